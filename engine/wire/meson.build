@@ -1,0 +1,9 @@
+wire_lib = static_library(
+  'drt-wire',
+  'event.c',
+  'settings.c',
+  include_directories: root_inc,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+wire_dep = declare_dependency(link_with: wire_lib, include_directories: root_inc)

@@ -1,0 +1,179 @@
+/* The messages between an agent and the recorder, on a Unix stream socket.
+ *
+ * A message is a header, the fixed part of its type, and for some types a tail of text or events,
+ * padded with zeros to a multiple of 8 bytes. Text is one or more strings, each ended by a NUL;
+ * it comes from the program and may be any bytes. Times are nanoseconds of CLOCK_MONOTONIC. The
+ * byte order is the machine's, and the layout is the same in 32-bit and 64-bit programs.
+ *
+ * A process has one connection. The agent says HELLO first, and defines each stream, track,
+ * string, command and pipeline before it uses the id. It never waits for an answer.
+ *
+ * Plain data: any thread. */
+#pragma once
+
+#include "engine/wire/event.h"
+
+#define DRT_WIRE_MAGIC 0x57545244u /* "DRTW" */
+#define DRT_WIRE_VERSION 1u
+
+/* The environment of a launched program. */
+#define DRT_ENV_ENABLE "DRAWTIME_ENABLE"           /* "1" loads the agent */
+#define DRT_ENV_SOCKET "DRAWTIME_SOCKET"           /* an abstract name, without the leading NUL */
+#define DRT_ENV_SOCKET_PATH "DRAWTIME_SOCKET_PATH" /* tried when that cannot be reached */
+
+#define DRT_MAX_MESSAGE_BYTES (256u << 20)
+#define DRT_MAX_TEXT_BYTES 4096u /* of one string, with its NUL; the agent cuts longer ones */
+
+typedef enum {
+    /* From the agent. */
+    DRT_MESSAGE_HELLO = 1,
+    DRT_MESSAGE_STREAM,
+    DRT_MESSAGE_TRACK,
+    DRT_MESSAGE_STRING,
+    DRT_MESSAGE_COMMAND,
+    DRT_MESSAGE_PIPELINE,
+    DRT_MESSAGE_EVENTS,
+    DRT_MESSAGE_LINK,
+    DRT_MESSAGE_FRAME,
+    DRT_MESSAGE_DELIMITER,
+    DRT_MESSAGE_NOTE,
+    DRT_MESSAGE_STREAM_END, /* no body: the device is gone and all of it was sent */
+
+    /* To the agent. */
+    DRT_MESSAGE_SETTING = 64,
+} DrtMessageType;
+
+typedef struct {
+    uint32_t size_bytes; /* of the whole message, with this header and the padding */
+    uint32_t type;       /* DrtMessageType */
+    uint32_t stream;     /* from 1 within the process; 0 for the process as a whole */
+    uint32_t reserved;
+} DrtMessageHeader;
+
+/* Text: the process's name. */
+typedef struct {
+    uint32_t magic;
+    uint32_t version;
+    uint32_t pid; /* as the process sees it */
+    uint32_t pointer_bits;
+} DrtHelloMessage;
+
+typedef enum {
+    /* The device could make a swapchain, so frames that end at submits may prove to be start-up. */
+    DRT_STREAM_MAY_PRESENT = 1 << 0,
+} DrtStreamFlags;
+
+/* Text: the API ("Vulkan"), its version, the device, the driver, the program's own name for
+ * itself, its engine. */
+typedef struct {
+    int64_t start_ns;
+    uint32_t vendor_id;
+    uint32_t device_id;
+    uint32_t flags; /* DrtStreamFlags */
+    uint32_t reserved;
+} DrtStreamMessage;
+
+typedef enum {
+    DRT_TRACK_QUEUE,
+    DRT_TRACK_THREAD,
+} DrtTrackKind;
+
+/* Text: its name. Sent again to rename. */
+typedef struct {
+    uint32_t id;     /* counts up from 1, over queues and threads together */
+    uint32_t kind;   /* DrtTrackKind */
+    uint32_t number; /* a queue's, from 0 within the stream; a thread's id */
+    uint32_t reserved;
+} DrtTrackMessage;
+
+/* Text: the string. An id never changes its text, but one text may come to have several ids. */
+typedef struct {
+    uint32_t id; /* counts up from 1 */
+    uint32_t reserved;
+} DrtStringMessage;
+
+/* Text: the name ("vkCmdDraw", "Render pass"), then the signature. */
+typedef struct {
+    uint32_t id; /* 1 to 255, in any order */
+    uint32_t reserved;
+} DrtCommandMessage;
+
+typedef enum {
+    DRT_PIPELINE_GRAPHICS,
+    DRT_PIPELINE_COMPUTE,
+    DRT_PIPELINE_RAYTRACING,
+    DRT_PIPELINE_KINDS
+} DrtPipelineKind;
+
+/* Text: its name, or empty. Sent again to rename, which holds for earlier events too. */
+typedef struct {
+    uint64_t shader_hash; /* the same in every run */
+    uint32_t id;          /* counts up from 1 */
+    uint32_t kind;        /* DrtPipelineKind */
+} DrtPipelineMessage;
+
+/* Tail: event_count events. On a queue they are one submit's tree, or none in frame mode; on a
+ * thread, spans that ended in this frame. A track's frame numbers never go down. Events come
+ * before their frame's FRAME, except a thread's, and those of work that outlasts later frames
+ * (DRT_FRAME_INCOMPLETE). */
+typedef struct {
+    uint32_t track;
+    uint32_t frame;
+    uint32_t event_count;
+    /* Events left out because the recorder or the agent could not keep up. On a queue that is
+     * the whole submit: event_count is 0, the counts still hold, and the span is a gap. */
+    uint32_t dropped_events;
+    int64_t start_ns; /* the submit's span, or DRT_UNMEASURED */
+    int64_t end_ns;
+    DrtCounts counts;
+    uint32_t reserved;
+} DrtEventsMessage;
+
+/* A semaphore that one queue signalled and another waited for. */
+typedef struct {
+    int64_t signal_ns; /* the end of the signalling submit */
+    int64_t wait_ns;   /* the start of the waiting submit */
+    uint32_t signal_track;
+    uint32_t wait_track;
+} DrtLinkMessage;
+
+typedef enum {
+    /* No boundary came before it, so it has no frame time: it starts with the stream. */
+    DRT_FRAME_FIRST = 1 << 0,
+    /* No boundary ended it, so it is no frame: the work after the last one. */
+    DRT_FRAME_UNFINISHED = 1 << 1,
+    /* Some of its GPU work was not measured, or not yet finished: it has no GPU time. */
+    DRT_FRAME_INCOMPLETE = 1 << 2,
+} DrtFrameFlags;
+
+/* Frames come in order, from 0, without gaps. */
+typedef struct {
+    int64_t start_ns; /* on the CPU: the previous boundary, and its own */
+    int64_t end_ns;
+    int64_t gpu_start_ns; /* these three are DRT_UNMEASURED without GPU work */
+    int64_t gpu_end_ns;
+    int64_t gpu_busy_ns; /* how long any queue worked for it */
+    uint32_t number;
+    uint8_t flags; /* DrtFrameFlags */
+    uint8_t mode;  /* the DrtMode in force */
+    uint16_t reserved;
+} DrtFrameMessage;
+
+/* The stream has found a better way to end frames: it made a swapchain, or marked a frame. The
+ * frames before first_frame are start-up. Sent before any message about first_frame or later. */
+typedef struct {
+    uint32_t first_frame;
+    uint32_t delimiter; /* DrtDelimiter */
+} DrtDelimiterMessage;
+
+/* DRT_MESSAGE_NOTE has only text: a sentence for the user on what could not be done, and why. */
+
+/* To stream 0: it holds for every stream of the process, present and future. */
+typedef struct {
+    uint32_t setting; /* DrtSettingId */
+    uint32_t value;
+} DrtSettingMessage;
+
+_Static_assert(sizeof(DrtEventsMessage) == 64 && sizeof(DrtFrameMessage) == 48 &&
+                   sizeof(DrtStreamMessage) == 24 && sizeof(DrtLinkMessage) == 24,
+               "laid out alike in 32-bit and 64-bit programs");

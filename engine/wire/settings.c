@@ -1,0 +1,110 @@
+#include "engine/wire/settings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Marks text for translation; the window looks it up. */
+#define N_(text) text
+#define CHOICES(array) array, sizeof(array) / sizeof *(array)
+
+static const DrtSettingChoice modes[] = {
+    [DRT_MODE_DRAWCALL] = {"drawcall", N_("Draw Calls"), N_("Times every command")},
+    [DRT_MODE_PIPELINE] = {"pipeline", N_("Pipelines"),
+                           N_("Times each continuous use of one set of shaders")},
+    [DRT_MODE_RENDERPASS] = {"renderpass", N_("Render Passes"),
+                             N_("Times render, compute and copy passes")},
+    [DRT_MODE_COMMANDBUFFER] = {"commandbuffer", N_("Command Buffers"),
+                                N_("Times whole command buffers")},
+    [DRT_MODE_SUBMIT] = {"submit", N_("Submits"), N_("Times whole submits")},
+    [DRT_MODE_FRAME] = {"frame", N_("Frames"), N_("Times whole frames"), "present"},
+};
+
+static const DrtSettingChoice syncs[] = {
+    [DRT_SYNC_PRESENT] = {"present", "Present", "Waits for the device at each present"},
+    [DRT_SYNC_SUBMIT] = {"submit", "Submit", "Waits for the queue after each submit"},
+    [DRT_SYNC_NONE] = {"none", "None", "Never waits"},
+};
+
+static const DrtSettingChoice delimiters[] = {
+    [DRT_DELIMITER_PRESENT] = {"present", "Present", "Frames end at each present"},
+    [DRT_DELIMITER_SUBMIT] = {"submit", "Submit", "Frames end at each submit"},
+    [DRT_DELIMITER_BOUNDARY] = {"boundary", "Boundary", "Frames end where the program marks them",
+                                "frame"},
+    [DRT_DELIMITER_AUTO] = {"auto", "Automatic",
+                            "At presents, else at the program's marks, else at submits"},
+};
+
+static const DrtSettingChoice off_on[] = {
+    {"false", "Off", "", "off no"},
+    {"true", "On", "", "on yes"},
+};
+
+const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
+    [DRT_SETTING_SAMPLING_MODE] = {"sampling_mode", "DRAWTIME_SAMPLING_MODE", "Sampling mode",
+                                   "The smallest piece of work that is timed", CHOICES(modes),
+                                   DRT_MODE_DRAWCALL},
+    [DRT_SETTING_SYNC_MODE] = {"sync_mode", "DRAWTIME_SYNC_MODE", "Synchronisation",
+                               "Makes the program wait for the GPU, to time work in isolation",
+                               CHOICES(syncs), DRT_SYNC_NONE},
+    [DRT_SETTING_FRAME_DELIMITER] = {"frame_delimiter", "DRAWTIME_FRAME_DELIMITER",
+                                     "Frame delimiter", "What ends a frame", CHOICES(delimiters),
+                                     DRT_DELIMITER_AUTO},
+    [DRT_SETTING_PASS_BEGIN_END] = {"enable_render_pass_begin_end_profiling",
+                                    "DRAWTIME_ENABLE_RENDER_PASS_BEGIN_END_PROFILING",
+                                    "Time loads and stores",
+                                    "Shows what the beginning and the end of each pass cost",
+                                    CHOICES(off_on), false, true},
+    [DRT_SETTING_OVERLAY] = {"enable_overlay", "DRAWTIME_ENABLE_OVERLAY", "Overlay",
+                             "Accepted, but this version draws no overlay", CHOICES(off_on), false,
+                             true},
+    [DRT_SETTING_PERFORMANCE_QUERY] = {"enable_performance_query_ext",
+                                       "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT", "Hardware counters",
+                                       "Accepted, but this version reads no hardware counters",
+                                       CHOICES(off_on), false, true},
+};
+
+/* In ASCII, because the program's locale may fold "I" to something other than "i". */
+static bool is_word(const char *text, const char *word, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != word[i] && !(text[i] >= 'A' && text[i] <= 'Z' && text[i] + 32 == word[i]))
+            return false;
+    }
+    return text[length] == '\0';
+}
+
+static bool is_among(const char *text, const char *words)
+{
+    while (words && *words) {
+        size_t length = strcspn(words, " ");
+        if (is_word(text, words, length))
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value)
+{
+    const DrtSetting *setting = &drt_settings[id];
+    for (uint32_t i = 0; i < setting->choice_count; i++) {
+        const char number[] = {(char)('0' + i), '\0'};
+        if (is_among(text, setting->choices[i].name) ||
+            is_among(text, setting->choices[i].aliases) || is_among(text, number)) {
+            *value = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes)
+{
+    const DrtSetting *setting = &drt_settings[id];
+    size_t length = 0;
+    for (uint32_t i = 0; i < setting->choice_count && length < size_bytes; i++) {
+        const char *separator = i == 0 ? "" : i + 1 < setting->choice_count ? ", " : " or ";
+        length += snprintf(text + length, size_bytes - length, "%s%s", separator,
+                           setting->choices[i].name);
+    }
+}

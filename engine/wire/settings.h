@@ -1,0 +1,74 @@
+/* The agent's settings: one table, from which parsing, help text and the layer manifest come.
+ *
+ * Constant tables and pure functions: any thread. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* From the finest to the coarsest. Users and sessions know these numbers. */
+typedef enum {
+    DRT_MODE_DRAWCALL,
+    DRT_MODE_PIPELINE,
+    DRT_MODE_RENDERPASS,
+    DRT_MODE_COMMANDBUFFER,
+    DRT_MODE_SUBMIT,
+    DRT_MODE_FRAME,
+    DRT_MODE_COUNT
+} DrtMode;
+
+typedef enum {
+    DRT_SYNC_PRESENT,
+    DRT_SYNC_SUBMIT,
+    DRT_SYNC_NONE,
+} DrtSync;
+
+typedef enum {
+    DRT_DELIMITER_PRESENT,
+    DRT_DELIMITER_SUBMIT,
+    DRT_DELIMITER_BOUNDARY, /* the program's own marks */
+    DRT_DELIMITER_AUTO,
+} DrtDelimiter;
+
+typedef enum {
+    DRT_SETTING_SAMPLING_MODE,
+    DRT_SETTING_SYNC_MODE,
+    DRT_SETTING_FRAME_DELIMITER,
+    DRT_SETTING_PASS_BEGIN_END,
+    DRT_SETTING_OVERLAY,
+    DRT_SETTING_PERFORMANCE_QUERY,
+    DRT_SETTING_COUNT
+} DrtSettingId;
+
+typedef struct {
+    const char *name;
+    const char *label;
+    const char *description;
+    const char *aliases; /* other spellings, separated by spaces, or NULL */
+} DrtSettingChoice;
+
+/* A value is an index into the choices. A switch has the two choices "false" and "true". */
+typedef struct {
+    const char *name;
+    const char *variable; /* in the environment */
+    const char *label;
+    const char *description;
+    const DrtSettingChoice *choices;
+    uint32_t choice_count;
+    uint32_t default_value;
+    bool is_switch;
+} DrtSetting;
+
+extern const DrtSetting drt_settings[DRT_SETTING_COUNT];
+
+/* Takes a choice's name, alias or number, in any letter case. */
+bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value);
+
+/* Writes "drawcall, pipeline, ... or frame", for messages. */
+void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes);
+
+static inline const char *drt_mode_name(DrtMode mode)
+{
+    return drt_settings[DRT_SETTING_SAMPLING_MODE].choices[mode].name;
+}
