@@ -1,0 +1,25 @@
+/* Why a launch or a recording failed. Each message names the thing, the cause and the next step,
+ * and is ready to be shown. Any thread. */
+#pragma once
+
+#include <glib.h>
+
+#define DRT_RECORD_ERROR (drt_record_error_quark())
+
+typedef enum {
+    /* Nothing was started. */
+    DRT_RECORD_ERROR_NOT_FOUND,      /* the program */
+    DRT_RECORD_ERROR_NOT_EXECUTABLE, /* the program */
+    DRT_RECORD_ERROR_INVALID,        /* the launch's folder, arguments or environment */
+    DRT_RECORD_ERROR_EXISTS,         /* the output, which was not to be replaced */
+    DRT_RECORD_ERROR_SETUP,          /* a part of Drawtime is missing, or the system refused */
+
+    /* Before the start or during the recording. */
+    DRT_RECORD_ERROR_OUTPUT, /* cannot be written, or its disk is nearly full */
+
+    /* After the start. */
+    DRT_RECORD_ERROR_NO_WORK,  /* it never used Vulkan, or submitted nothing */
+    DRT_RECORD_ERROR_PROTOCOL, /* an agent sent something that makes no sense */
+} DrtRecordError;
+
+GQuark drt_record_error_quark(void);

@@ -1,0 +1,46 @@
+/* A launch: which program to start, and how. It can be saved and restored, for recent launches.
+ *
+ * Plain data: one thread at a time. */
+#pragma once
+
+#include "engine/wire/settings.h"
+
+#include <glib.h>
+
+/* The user made no choice, so the program's own settings file or the default decides. */
+#define DRT_SETTING_UNSET (-1)
+
+#define DRT_LAUNCH_VARIANT_TYPE G_VARIANT_TYPE_VARDICT
+
+/* It owns its fields. Strings are in the file system's encoding, and the lists are never NULL. */
+typedef struct {
+    char *program;     /* a name to look up in PATH, or a path, which is relative to the folder */
+    GStrv arguments;   /* without the program */
+    char *folder;      /* the working folder, or NULL for ours */
+    GStrv environment; /* "NAME=value", on top of ours */
+    int settings[DRT_SETTING_COUNT]; /* the mode is settings[DRT_SETTING_SAMPLING_MODE] */
+} DrtLaunch;
+
+/* arguments may be NULL. Every setting starts unset. */
+DrtLaunch *drt_launch_new(const char *program, const char *const *arguments);
+DrtLaunch *drt_launch_copy(const DrtLaunch *launch);
+void drt_launch_free(DrtLaunch *launch);
+gboolean drt_launch_equal(const DrtLaunch *a, const DrtLaunch *b);
+
+/* The lists as the text of an entry: words quoted as in a shell, with nothing expanded. On an
+ * error (an open quote, a word of the environment that is not NAME=value) nothing changes. */
+gboolean drt_launch_parse_arguments(DrtLaunch *launch, const char *text, GError **error);
+gboolean drt_launch_parse_environment(DrtLaunch *launch, const char *text, GError **error);
+char *drt_launch_dup_arguments_text(const DrtLaunch *launch);
+char *drt_launch_dup_environment_text(const DrtLaunch *launch);
+
+/* For display, in UTF-8: "vkcube", and "vkcube --c 100". */
+char *drt_launch_dup_name(const DrtLaunch *launch);
+char *drt_launch_dup_command_text(const DrtLaunch *launch);
+
+/* A floating "a{sv}", so a GSettings key of recent launches has the type "aa{sv}". */
+GVariant *drt_launch_to_variant(const DrtLaunch *launch);
+/* NULL if it describes no launch. */
+DrtLaunch *drt_launch_new_from_variant(GVariant *variant);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtLaunch, drt_launch_free)
