@@ -1,0 +1,1 @@
+session_generator_dep = declare_dependency(dependencies: session_dep)

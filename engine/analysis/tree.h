@@ -1,0 +1,61 @@
+/* One frame's events as a tree in flat arrays, with names, self times and shares.
+ *
+ * Load on the session's thread. The result is immutable and may go to any thread. */
+#pragma once
+
+#include "engine/session/session.h"
+
+#define DRT_NO_NODE UINT32_MAX
+
+typedef enum {
+    DRT_TREE_GPU, /* the queues' submits, queue by queue */
+    DRT_TREE_CPU, /* the threads' spans, thread by thread; all are roots */
+} DrtTreeSide;
+
+typedef struct {
+    DrtEvent event;       /* its kind, depth, flags, start and duration */
+    DrtEventRef ref;      /* ref.track is its queue or thread */
+    const char *name;     /* to show */
+    const char *pipeline; /* its pipeline's name, or NULL */
+    int64_t self_ns;      /* less its nearest measured descendants; unmeasured if it is */
+    uint32_t parent;      /* or DRT_NO_NODE */
+    uint32_t end;         /* its descendants are the nodes after it and before this one */
+    uint32_t pass;        /* the id of the pass whose colour it has, or 0 */
+    DrtColourKey colour;
+} DrtNode;
+
+typedef struct {
+    uint32_t stream;
+    DrtFrame frame;
+    int64_t total_ns;     /* the sum over the roots; unmeasured if no node is measured */
+    const DrtNode *nodes; /* in pre-order; none on the GPU side in frame mode */
+    uint32_t node_count;
+} DrtTree;
+
+DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, DrtTreeSide side,
+                       GError **error);
+DrtTree *drt_tree_ref(DrtTree *self);
+void drt_tree_unref(DrtTree *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtTree, drt_tree_unref)
+
+/* The node of an event, or DRT_NO_NODE. */
+uint32_t drt_tree_find(const DrtTree *self, DrtEventRef ref);
+
+/* The node in the same place as one of another frame's tree, or DRT_NO_NODE: to keep a selection
+ * while stepping through frames. */
+uint32_t drt_tree_find_like(const DrtTree *self, const DrtTree *other, uint32_t other_node);
+
+/* Its duration over total_ns, from 0 to 1; NAN if it is unmeasured. */
+double drt_tree_get_share(const DrtTree *self, uint32_t node);
+
+/* The name of its command ("vkCmdDraw", "Render pass"), whatever its own name; may be empty. */
+const char *drt_tree_get_command(const DrtTree *self, uint32_t node);
+
+/* How many commands of each kind it is or holds, as far as the tree lists them. */
+DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node);
+
+/* Its arguments for people, as name, value, name, value, ..., NULL. */
+GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node);
+
+/* The translated word for a kind: "Command buffer", "Draw". */
+const char *drt_kind_get_label(DrtKind kind);

@@ -1,0 +1,27 @@
+/* Numbers and text for people, alike in the window and the CLI. Files use none of this.
+ *
+ * Pure functions: any thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Returned by value, so that drt_format_duration(ns).text can be passed on with nothing to free.
+ * It lasts until the end of the full expression. */
+typedef struct {
+    char text[48];
+} DrtText;
+
+/* Three significant digits: "840 ns", "12.3 µs", "1.67 ms", "2.50 s"; then "3 min 20 s". Empty if
+ * unmeasured. */
+DrtText drt_format_duration(int64_t duration_ns);
+
+/* A point in time, with the digits to tell it from one step_ns away: "1.2345 s". */
+DrtText drt_format_time(int64_t time_ns, int64_t step_ns);
+
+DrtText drt_format_size(uint64_t size_bytes); /* "1.2 MB" */
+DrtText drt_format_count(uint64_t count);     /* grouped as the locale does */
+DrtText drt_format_share(double share);       /* 0.123 is "12.3 %"; NAN is empty */
+
+/* A program's text made safe for one line of a terminal: control characters become escapes. */
+char *drt_escape_controls(const char *text);
