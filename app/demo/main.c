@@ -1,0 +1,251 @@
+/* drawtime-demo: a small renderer that gives the profiler something believable to show. */
+#include "config.h"
+
+#include "app/demo/output.h"
+#include "app/demo/renderer.h"
+#include "app/demo/window.h"
+
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#define FRAMES_IN_FLIGHT 2
+#define NOMINAL_FPS 60
+#define MIN_DRAWS 100
+#define MAX_DRAWS 1000000
+#define MAX_SIDE 8192
+#define MIN_LOAD 0.1
+#define MAX_LOAD 100.0
+#define EXIT_USAGE 2
+
+typedef struct {
+    int draws;
+    int frames;
+    double load;
+    VkExtent2D size;
+    gboolean headless;
+    char *save_path;
+} Options;
+
+typedef struct {
+    VkCommandBuffer commands;
+    VkSemaphore acquired;
+    VkFence done;
+} Slot;
+
+typedef struct {
+    Options options;
+    Kit kit;
+    DemoWindow window;
+    Output output;
+    Renderer renderer;
+    Scene scene;
+    VkCommandPool pool;
+    Slot slots[FRAMES_IN_FLIGHT];
+    uint64_t frames_drawn;
+} Demo;
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number)
+{
+    interrupted = true;
+}
+
+static bool parse_size(const char *text, VkExtent2D *size)
+{
+    g_auto(GStrv) sides = g_strsplit(text, "x", 0);
+    guint64 width, height;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(sides[0], 10, 1, MAX_SIDE, &width, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, 1, MAX_SIDE, &height, NULL))
+        return false;
+    *size = (VkExtent2D){width, height};
+    return true;
+}
+
+/* Returns what is wrong, or NULL. */
+static char *parse_options(Options *options, int argc, char **argv)
+{
+    *options = (Options){.draws = 2400, .load = 1, .size = {800, 450}};
+    g_autofree char *size = NULL;
+    const GOptionEntry entries[] = {
+        {"draws", 0, 0, G_OPTION_ARG_INT, &options->draws, N_("Draws in each frame (2400)"), "N"},
+        {"size", 0, 0, G_OPTION_ARG_STRING, &size, N_("Size of the picture (800x450)"), "WxH"},
+        {"load", 0, 0, G_OPTION_ARG_DOUBLE, &options->load,
+         N_("Multiply the shaders’ sample counts (1)"), N_("FACTOR")},
+        {"frames", 0, 0, G_OPTION_ARG_INT, &options->frames, N_("Stop after this many frames"),
+         "N"},
+        {"headless", 0, 0, G_OPTION_ARG_NONE, &options->headless, N_("Render without a window")},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME, &options->save_path,
+         N_("Render without a window and save the last frame as PPM"), N_("FILE")},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, _("Renders an island town for Drawtime to profile."));
+    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return g_strdup(error->message);
+    if (argc > 1)
+        return g_strdup(_("It takes only options"));
+    if (options->draws < MIN_DRAWS || options->draws > MAX_DRAWS)
+        return g_strdup_printf(_("--draws must be from %d to %d"), MIN_DRAWS, MAX_DRAWS);
+    if (!(options->load >= MIN_LOAD && options->load <= MAX_LOAD))
+        return g_strdup_printf(_("--load must be from %g to %g"), MIN_LOAD, MAX_LOAD);
+    if (options->frames < 0)
+        return g_strdup(_("--frames must not be negative"));
+    if (size && !parse_size(size, &options->size))
+        return g_strdup_printf(_("--size must be like 1280x720, each side from 1 to %d"), MAX_SIDE);
+    if (options->save_path && !options->frames)
+        options->frames = 1;
+    options->headless |= options->save_path != NULL;
+    return NULL;
+}
+
+/* Gives the window's surface, if there is to be one and there can be. */
+static VkSurfaceKHR open_device(Demo *demo)
+{
+    static const char *const swapchain[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME, NULL};
+    bool windowed = !demo->options.headless && window_connect(&demo->window);
+    KitOptions options = {
+        .name = "Drawtime demo",
+        .instance_extensions = windowed ? window_extensions : NULL,
+    };
+    kit_open_instance(&demo->kit, &options);
+    windowed = windowed && kit_has_device_extension(&demo->kit, swapchain[0]);
+    options.device_extensions = windowed ? swapchain : NULL;
+    kit_open_device(&demo->kit, &options);
+    KIT_NAME(&demo->kit, QUEUE, demo->kit.queue, "Graphics");
+
+    VkSurfaceKHR surface = VK_NULL_HANDLE;
+    if (windowed)
+        surface = window_show(&demo->window, &demo->kit, _("Drawtime Demo"), demo->options.size);
+    if (!surface && !demo->options.headless)
+        g_printerr(_("%s: There is no X11 display that %s can draw on, so the demo runs without a "
+                     "window.\n"),
+                   g_get_prgname(), demo->kit.properties.deviceName);
+    return surface;
+}
+
+static void demo_init(Demo *demo)
+{
+    const Kit *kit = &demo->kit;
+    output_init(&demo->output, kit, open_device(demo));
+    renderer_init(&demo->renderer, kit, demo->output.format, demo->output.layout);
+    scene_init(&demo->scene, demo->options.draws - RENDERER_OWN_DRAWS, demo->options.load);
+
+    demo->pool = kit_create_command_pool(kit, kit->queues[0].family);
+    for (Slot *slot = demo->slots; slot < demo->slots + FRAMES_IN_FLIGHT; slot++) {
+        slot->commands = kit_allocate_commands(kit, demo->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+        slot->acquired = kit_create_semaphore(kit);
+        slot->done = kit_create_fence(kit, true);
+        KIT_NAME(kit, COMMAND_BUFFER, slot->commands, "Scene");
+    }
+}
+
+static void demo_finish(Demo *demo)
+{
+    VkDevice device = demo->kit.device;
+    for (Slot *slot = demo->slots; slot < demo->slots + FRAMES_IN_FLIGHT; slot++) {
+        vkDestroySemaphore(device, slot->acquired, NULL);
+        vkDestroyFence(device, slot->done, NULL);
+    }
+    vkDestroyCommandPool(device, demo->pool, NULL);
+    scene_finish(&demo->scene);
+    output_finish(&demo->output);
+    renderer_finish(&demo->renderer);
+    kit_close(&demo->kit);
+    window_disconnect(&demo->window);
+    g_free(demo->options.save_path);
+}
+
+static void draw_frame(Demo *demo, double time_s)
+{
+    Output *output = &demo->output;
+    if (output->stale || demo->window.resized) {
+        KIT_CHECK(vkDeviceWaitIdle(demo->kit.device));
+        output_resize(output, demo->renderer.passes[PASS_OUTPUT],
+                      output->surface ? demo->window.extent : demo->options.size);
+        renderer_resize(&demo->renderer, output->extent);
+        demo->window.resized = false;
+    }
+
+    const Slot *slot = &demo->slots[demo->frames_drawn % FRAMES_IN_FLIGHT];
+    KIT_CHECK(vkWaitForFences(demo->kit.device, 1, &slot->done, VK_TRUE, UINT64_MAX));
+    VkFramebuffer framebuffer = output_acquire(output, slot->acquired);
+    if (!framebuffer)
+        return;
+    KIT_CHECK(vkResetFences(demo->kit.device, 1, &slot->done));
+
+    scene_advance(&demo->scene, time_s, (float)output->extent.width / output->extent.height);
+    kit_begin(slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    renderer_record(&demo->renderer, slot->commands, &demo->scene, framebuffer);
+    KIT_CHECK(vkEndCommandBuffer(slot->commands));
+    output_submit(output, slot->commands, slot->acquired, slot->done);
+    demo->frames_drawn++;
+}
+
+static void run(Demo *demo)
+{
+    uint64_t limit = demo->options.frames;
+    int64_t start_us = g_get_monotonic_time();
+    while (!interrupted && !demo->output.lost && (!limit || demo->frames_drawn < limit)) {
+        int64_t now_us = g_get_monotonic_time();
+        if (demo->output.surface) {
+            window_poll(&demo->window);
+            if (demo->window.closed)
+                break;
+            draw_frame(demo, (now_us - start_us) / 1e6);
+            continue;
+        }
+
+        /* Time goes by the frame here, so that a frame looks the same in every run. */
+        draw_frame(demo, (double)demo->frames_drawn / NOMINAL_FPS);
+        /* With no end and no display to pace it, a fast GPU would flood a recording. */
+        int64_t spare_us = now_us + G_USEC_PER_SEC / NOMINAL_FPS - g_get_monotonic_time();
+        if (!limit && spare_us > 0)
+            g_usleep(spare_us);
+    }
+    KIT_CHECK(vkDeviceWaitIdle(demo->kit.device));
+
+    if (demo->frames_drawn)
+        g_print(_("Frames: %llu of %d draws, %.2f ms each, on %s\n"),
+                (unsigned long long)demo->frames_drawn, demo->options.draws,
+                (g_get_monotonic_time() - start_us) / 1e3 / demo->frames_drawn,
+                demo->kit.properties.deviceName);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+
+    Demo demo = {0};
+    g_autofree char *problem = parse_options(&demo.options, argc, argv);
+    if (problem) {
+        g_printerr(_("%s: %s. See --help.\n"), g_get_prgname(), problem);
+        g_free(demo.options.save_path);
+        return EXIT_USAGE;
+    }
+
+    /* The first signal ends the demo after its frame; a second ends it at once. */
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    demo_init(&demo);
+    run(&demo);
+
+    g_autoptr(GError) error = NULL;
+    if (demo.options.save_path && demo.frames_drawn &&
+        !output_save(&demo.output, demo.options.save_path, &error))
+        g_printerr(_("%s: Cannot save the picture: %s. Choose another place with --save.\n"),
+                   g_get_prgname(), error->message);
+    demo_finish(&demo);
+    return error ? EXIT_FAILURE : EXIT_SUCCESS;
+}
