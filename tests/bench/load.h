@@ -1,0 +1,24 @@
+/* Draws one shape, frame after frame: re-recorded each time, with two frames in flight.
+ *
+ * Call it from one thread; it starts its own for a threaded shape. */
+#pragma once
+
+#include "app/demo/kit/kit.h"
+#include "tests/bench/shapes.h"
+
+#include <glib.h>
+
+typedef struct Load Load;
+
+typedef struct {
+    double frame_ms; /* the mean */
+    double cpu_ms;   /* the mean time in recording and submitting, summed over the threads */
+    double heavy_ns; /* the heavy draw's median by its own timestamps, or NAN */
+} LoadTimes;
+
+/* With timestamps, one is written after each command, and all are read once their frame is done. */
+Load *load_new(const Kit *kit, const Shape *shape, bool timestamps);
+void load_free(Load *load);
+
+/* Draws warm_up + frames frames, and measures the later ones. */
+LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames);
