@@ -26,16 +26,15 @@
 
 #define MATERIAL(name, code)                                                                       \
     {                                                                                              \
-        name, PASS_GEOMETRY, KIT_CODE(object_vert), KIT_CODE(code)                                 \
+        name, PASS_GEOMETRY, .vertex = KIT_CODE(object_vert), KIT_CODE(code)                       \
     }
-#define FULL_SCREEN(name, pass, code) name, pass, KIT_CODE(screen_vert), KIT_CODE(code)
+#define FULL_SCREEN(name, pass, code) name, pass, .vertex = KIT_CODE(screen_vert), KIT_CODE(code)
 
 static const struct {
     const char *name;
     PassId pass;
-    KitCode vertex, fragment;
     bool additive;
-    KitCode compute;
+    KitCode vertex, fragment, compute;
 } pipelines[PIPELINE_COUNT] = {
     [MATERIAL_HOUSE] = MATERIAL("Plaster and tiles", house_frag),
     [MATERIAL_FOLIAGE] = MATERIAL("Foliage", foliage_frag),
@@ -44,12 +43,13 @@ static const struct {
     [MATERIAL_CLOTH] = MATERIAL("Cloth", cloth_frag),
     [MATERIAL_TERRAIN] = MATERIAL("Terrain", terrain_frag),
     [MATERIAL_WATER] = MATERIAL("Water", water_frag),
-    [PIPELINE_SHADOW] = {"Shadow caster", PASS_SHADOW, KIT_CODE(shadow_vert)},
+    [PIPELINE_SHADOW] = {"Shadow caster", PASS_SHADOW, .vertex = KIT_CODE(shadow_vert)},
     [PIPELINE_LIGHTING] = {FULL_SCREEN("Sun and sky", PASS_LIGHTING, lighting_frag)},
-    [PIPELINE_EMBERS] = {"Embers", PASS_LIGHTING, KIT_CODE(embers_vert), KIT_CODE(embers_frag),
-                         true},
+    [PIPELINE_EMBERS] = {"Embers", PASS_LIGHTING, .vertex = KIT_CODE(embers_vert),
+                         KIT_CODE(embers_frag), .additive = true},
     [PIPELINE_BLOOM_DOWN] = {FULL_SCREEN("Bloom downsample", PASS_BLOOM_DOWN, bloom_frag)},
-    [PIPELINE_BLOOM_UP] = {FULL_SCREEN("Bloom upsample", PASS_BLOOM_UP, bloom_frag), true},
+    [PIPELINE_BLOOM_UP] = {FULL_SCREEN("Bloom upsample", PASS_BLOOM_UP, bloom_frag),
+                           .additive = true},
     [PIPELINE_TONE_MAP] = {FULL_SCREEN("Tone map and anti-alias", PASS_OUTPUT, tonemap_frag)},
     [PIPELINE_SIMULATE] = {"Ember simulation", .compute = KIT_CODE(embers_comp)},
     [PIPELINE_OCCLUSION] = {"Ambient occlusion", .compute = KIT_CODE(occlusion_comp)},
