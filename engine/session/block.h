@@ -1,0 +1,28 @@
+/* Blocks of events and of frame times: what they hold, and their coding as columns.
+ *
+ * A block decodes alone. All but the last of a track or a stream are full, so an event's index or
+ * a frame's number gives its block. Private to engine/session. Pure functions: any thread. */
+#pragma once
+
+#include "engine/session/columns.h"
+#include "engine/session/events.h"
+
+#define DRT_BLOCK_FRAMES 1024u
+
+/* A queue's block spans several large frames, so that their arguments are stored once. */
+static inline uint32_t drt_block_get_capacity(DrtTrackKind kind)
+{
+    return kind == DRT_TRACK_QUEUE ? 32768 : 4096;
+}
+
+const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent *events,
+                                        uint32_t count);
+
+/* False if the blob is damaged. Kinds, depths and times come back in range whatever it holds. */
+bool drt_block_unpack_events(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
+                             DrtStoredEvent *events, uint32_t count);
+
+/* Both take DRT_BLOCK_FRAMES frames. */
+const GByteArray *drt_block_pack_frames(DrtPacker *packer, const DrtFrameTime *frames);
+bool drt_block_unpack_frames(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
+                             DrtFrameTime *frames);

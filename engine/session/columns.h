@@ -1,0 +1,78 @@
+/* Columns of bytes and variable-length integers, compressed together as one zstd frame: the
+ * container of every blob in a session.
+ *
+ * Private to engine/session. A packer or an unpacker is used by one thread at a time. */
+#pragma once
+
+#include "engine/session/model.h"
+
+#define DRT_MAX_COLUMNS 16
+#define DRT_MAX_COLUMN_VALUES 65536
+
+typedef struct DrtPacker DrtPacker;
+
+DrtPacker *drt_packer_new(void);
+void drt_packer_free(DrtPacker *self);
+
+/* Points each cursor at an empty column with room for DRT_MAX_COLUMN_VALUES integers. */
+void drt_packer_begin(DrtPacker *self, uint8_t **cursors, uint32_t count);
+
+/* Compresses what lies before the cursors. The result lasts until the next call. */
+const GByteArray *drt_packer_end(DrtPacker *self, uint8_t *const *cursors, uint32_t count);
+
+static inline void drt_put_unsigned(uint8_t **cursor, uint64_t value)
+{
+    uint8_t *at = *cursor;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    *cursor = at;
+}
+
+static inline void drt_put_signed(uint8_t **cursor, int64_t value)
+{
+    drt_put_unsigned(cursor, ((uint64_t)value << 1) ^ (uint64_t)(value >> 63));
+}
+
+/* Reading past the end gives zeros, and leaves `at` beyond `size_bytes` to show it. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t at;
+    size_t size_bytes;
+} DrtColumn;
+
+typedef struct DrtUnpacker DrtUnpacker;
+
+DrtUnpacker *drt_unpacker_new(void);
+void drt_unpacker_free(DrtUnpacker *self);
+
+/* False for a blob that is damaged or too large. The columns last until the next call. */
+bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes, DrtColumn *columns,
+                       uint32_t count);
+
+/* Whether each was read exactly to its end. */
+bool drt_columns_are_spent(const DrtColumn *columns, uint32_t count);
+
+static inline uint8_t drt_take_byte(DrtColumn *column)
+{
+    size_t at = column->at++;
+    return at < column->size_bytes ? column->bytes[at] : 0;
+}
+
+static inline uint64_t drt_take_unsigned(DrtColumn *column)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = drt_take_byte(column);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
+}
+
+static inline int64_t drt_take_signed(DrtColumn *column)
+{
+    uint64_t value = drt_take_unsigned(column);
+    return (int64_t)((value >> 1) ^ -(value & 1));
+}

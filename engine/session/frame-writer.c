@@ -1,0 +1,173 @@
+#include "engine/session/frame-writer.h"
+
+#include "engine/session/block.h"
+#include "engine/session/schema.h"
+
+/* More open frames than this wait for their ends before they get rows. */
+#define MAX_UNFINISHED_ROWS 16384u
+
+struct DrtFrameWriter {
+    DrtDatabase *database;
+    DrtPacker *packer;
+    uint32_t stream;
+
+    GHashTable *open; /* DrtFrame by number: those with events and no end yet */
+    uint32_t open_limit;
+    uint32_t ended;
+    GArray *block;     /* the DrtFrameTime of those that are in no block yet */
+    DrtFrameTime last; /* that has ended */
+
+    int64_t end_ns;
+    int64_t gpu_busy_ns;
+    uint64_t dropped_events;
+    DrtTotals counts;
+};
+
+DrtFrameWriter *drt_frame_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream,
+                                     int64_t start_ns)
+{
+    DrtFrameWriter *self = g_new(DrtFrameWriter, 1);
+    *self = (DrtFrameWriter){
+        .database = database,
+        .packer = packer,
+        .stream = stream,
+        .open = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .block = g_array_new(FALSE, FALSE, sizeof(DrtFrameTime)),
+        .last = {.start_ns = INT64_MIN, .end_ns = start_ns},
+        .end_ns = start_ns,
+    };
+    return self;
+}
+
+void drt_frame_writer_free(DrtFrameWriter *self)
+{
+    g_hash_table_unref(self->open);
+    g_array_unref(self->block);
+    g_free(self);
+}
+
+int64_t drt_frame_writer_get_boundary(const DrtFrameWriter *self)
+{
+    return self->last.end_ns;
+}
+
+static void add_counts(DrtTotals *totals, const DrtCounts *counts)
+{
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        totals->of[i] += counts->of[i];
+}
+
+static void count_late(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit)
+{
+    if (!is_submit && !message->dropped_events)
+        return;
+    DRT_RUN(DRT_QUERY(self->database,
+                      "UPDATE frames SET (submits, dropped_events, " DRT_SQL_COUNTS ") ="
+                      " (submits + ?, dropped_events + ?, draws + ?, dispatches + ?,"
+                      " raytraces + ?, builds + ?, transfers + ?, barriers + ?, others + ?)"
+                      " WHERE stream = ? AND number = ?",
+                      is_submit, message->dropped_events, DRT_COUNTS_VALUES(message->counts),
+                      self->stream, message->frame));
+}
+
+void drt_frame_writer_count(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit,
+                            int64_t end_ns)
+{
+    self->end_ns = MAX(self->end_ns, end_ns);
+    self->dropped_events += message->dropped_events;
+    add_counts(&self->counts, &message->counts);
+    if (message->frame < self->ended) {
+        count_late(self, message, is_submit);
+        return;
+    }
+
+    DrtFrame *frame = g_hash_table_lookup(self->open, GUINT_TO_POINTER(message->frame));
+    if (!frame) {
+        frame = g_new0(DrtFrame, 1);
+        frame->time.end_ns = DRT_UNMEASURED;
+        g_hash_table_insert(self->open, GUINT_TO_POINTER(message->frame), frame);
+        self->open_limit = MAX(self->open_limit, message->frame + 1);
+    }
+    frame->time.end_ns = MAX(frame->time.end_ns, end_ns);
+    frame->submits += is_submit;
+    frame->dropped_events += message->dropped_events;
+    add_counts(&frame->counts, &message->counts);
+}
+
+static DrtFrame get_open_frame(const DrtFrameWriter *self, uint32_t number)
+{
+    const DrtFrame *open = g_hash_table_lookup(self->open, GUINT_TO_POINTER(number));
+    DrtFrame frame = open ? *open : (DrtFrame){.time.end_ns = DRT_UNMEASURED};
+    frame.number = number;
+    return frame;
+}
+
+static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
+{
+    DRT_RUN(DRT_QUERY(self->database,
+                      "REPLACE INTO frames VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                      self->stream, frame->number, frame->time.start_ns, frame->time.end_ns,
+                      frame->time.gpu_busy_ns, frame->time.flags, frame->time.mode,
+                      frame->gpu_start_ns, frame->gpu_end_ns, frame->submits, frame->dropped_events,
+                      DRT_COUNTS_VALUES(frame->counts)));
+}
+
+void drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message)
+{
+    g_return_if_fail(message->number == self->ended);
+
+    DrtFrame frame = get_open_frame(self, message->number);
+    g_hash_table_remove(self->open, GUINT_TO_POINTER(message->number));
+    int64_t start_ns = MAX(message->start_ns, self->last.start_ns);
+    bool has_gpu_time = message->gpu_busy_ns >= 0 && !(message->flags & DRT_FRAME_INCOMPLETE);
+    frame.time = (DrtFrameTime){
+        .start_ns = start_ns,
+        .end_ns = MAX(message->end_ns, start_ns),
+        .gpu_busy_ns = has_gpu_time ? message->gpu_busy_ns : DRT_UNMEASURED,
+        .flags = message->flags & ~DRT_FRAME_STARTUP,
+        .mode = message->mode,
+    };
+    frame.gpu_start_ns = message->gpu_start_ns;
+    frame.gpu_end_ns = message->gpu_end_ns;
+    write_frame(self, &frame);
+
+    self->last = frame.time;
+    self->end_ns = MAX(self->end_ns, MAX(frame.time.end_ns, frame.gpu_end_ns));
+    self->gpu_busy_ns += has_gpu_time ? message->gpu_busy_ns : 0;
+    self->ended++;
+
+    g_array_append_val(self->block, frame.time);
+    if (self->block->len == DRT_BLOCK_FRAMES) {
+        const GByteArray *blob =
+            drt_block_pack_frames(self->packer, (const DrtFrameTime *)self->block->data);
+        DrtQuery query = DRT_QUERY(self->database, "INSERT INTO frame_blocks VALUES (?, ?, ?)",
+                                   self->stream, message->number / DRT_BLOCK_FRAMES);
+        drt_query_bind_blob(&query, blob->data, blob->len);
+        DRT_RUN(query);
+        g_array_set_size(self->block, 0);
+    }
+}
+
+void drt_frame_writer_save(DrtFrameWriter *self)
+{
+    int64_t start_ns = self->last.end_ns;
+    for (uint32_t number = self->ended;
+         number < self->open_limit && number - self->ended < MAX_UNFINISHED_ROWS; number++) {
+        DrtFrame frame = get_open_frame(self, number);
+        frame.time = (DrtFrameTime){
+            .start_ns = start_ns,
+            .end_ns = MAX(frame.time.end_ns, start_ns),
+            .gpu_busy_ns = DRT_UNMEASURED,
+            .flags = DRT_FRAME_UNFINISHED | DRT_FRAME_INCOMPLETE,
+            .mode = self->last.mode,
+        };
+        frame.gpu_start_ns = frame.gpu_end_ns = DRT_UNMEASURED;
+        write_frame(self, &frame);
+        start_ns = frame.time.end_ns;
+    }
+    DRT_RUN(DRT_QUERY(self->database,
+                      "UPDATE streams SET (end_ns, gpu_busy_ns, dropped_events, " DRT_SQL_COUNTS
+                      ") = (?,?,?,?,?,?,?,?,?,?) WHERE id = ?",
+                      self->end_ns, self->gpu_busy_ns, self->dropped_events,
+                      DRT_COUNTS_VALUES(self->counts), self->stream));
+}

@@ -1,0 +1,41 @@
+/* What the reader's files share.
+ *
+ * Private to engine/session. The session's thread. */
+#pragma once
+
+#include "engine/session/columns.h"
+#include "engine/session/database.h"
+#include "engine/session/events.h"
+
+struct DrtSession {
+    char *path;
+    DrtDatabase database;
+    DrtUnpacker *unpacker;
+    uint32_t nesting; /* of drt_session_begin() */
+    bool is_live;
+    int64_t id; /* tells it from another session that takes its name */
+    int64_t revision;
+    DrtSessionInfo *info;
+    uint64_t block_frames; /* read from blocks, in all streams */
+
+    GQueue blocks; /* decoded, the last used first */
+    uint64_t cached_events;
+};
+
+void drt_session_fail_damaged(DrtSession *self);
+void drt_session_clear_blocks(DrtSession *self);
+
+/* The block's events as of the last refresh, until the next call; NULL after a fault. */
+const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
+                                            const DrtTrack *track, uint64_t number,
+                                            uint32_t *count);
+
+/* Shares what it can with the session's last info. Incomplete after a fault. */
+DrtSessionInfo *drt_session_info_read(DrtSession *session);
+
+/* `previous` may be NULL. Incomplete after a fault. */
+DrtFrameList *drt_frame_list_read(DrtSession *session, uint32_t stream, uint32_t startup_frames,
+                                  const DrtFrameList *previous);
+
+/* Reads the columns DRT_SQL_COUNTS. */
+DrtTotals drt_query_read_totals(DrtQuery *query);

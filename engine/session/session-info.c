@@ -1,0 +1,227 @@
+#include "engine/session/reader.h"
+#include "engine/session/schema.h"
+
+typedef struct {
+    DrtSessionInfo public;
+    GStringChunk *pool;
+    GPtrArray *argv;
+    GPtrArray *environment;
+    GArray *streams;
+    GArray *notes;
+} Info;
+
+static void stream_clear(void *data)
+{
+    DrtStream *stream = data;
+    drt_frame_list_unref(stream->frames);
+    g_free((void *)stream->tracks);
+}
+
+static void info_clear(void *data)
+{
+    Info *self = data;
+    g_array_unref(self->streams);
+    g_array_unref(self->notes);
+    g_ptr_array_unref(self->argv);
+    g_ptr_array_unref(self->environment);
+    g_string_chunk_free(self->pool);
+}
+
+DrtSessionInfo *drt_session_info_ref(DrtSessionInfo *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void drt_session_info_unref(DrtSessionInfo *self)
+{
+    g_atomic_rc_box_release_full(self, info_clear);
+}
+
+const DrtStream *drt_session_info_get_stream(const DrtSessionInfo *self, uint32_t id)
+{
+    /* Ids count from 1, so this is nearly always right. */
+    if (id - 1 < self->stream_count && self->streams[id - 1].id == id)
+        return &self->streams[id - 1];
+    for (uint32_t i = 0; i < self->stream_count; i++) {
+        if (self->streams[i].id == id)
+            return &self->streams[i];
+    }
+    return NULL;
+}
+
+static uint64_t count_commands(const DrtStream *stream)
+{
+    uint64_t commands = 0;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        commands += stream->counts.of[i];
+    return commands;
+}
+
+const DrtStream *drt_session_info_get_default_stream(const DrtSessionInfo *self)
+{
+    const DrtStream *best = NULL;
+    for (uint32_t i = 0; i < self->stream_count; i++) {
+        const DrtStream *stream = &self->streams[i];
+        if (!best || stream->gpu_busy_ns > best->gpu_busy_ns ||
+            (stream->gpu_busy_ns == best->gpu_busy_ns &&
+             count_commands(stream) > count_commands(best)))
+            best = stream;
+    }
+    return best;
+}
+
+static void read_session(Info *self, DrtSession *session)
+{
+    DrtSessionInfo *info = &self->public;
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&session->database, "SELECT finished, ending, status, output_bytes, folder, date,"
+                                      " system, kernel, processor, version FROM session");
+    if (!drt_query_step(&query))
+        return;
+    if (drt_query_read_integer(&query))
+        info->state = DRT_SESSION_FINISHED;
+    else
+        info->state = session->is_live ? DRT_SESSION_RECORDING : DRT_SESSION_INTERRUPTED;
+    uint64_t ending = drt_query_read_count(&query);
+    info->ending = ending < DRT_ENDING_COUNT ? ending : DRT_ENDING_NONE;
+    info->status = drt_query_read_integer(&query);
+    info->output_bytes = drt_query_read_count(&query);
+    info->folder = drt_query_read_text(&query, self->pool);
+    info->date = drt_query_read_text(&query, self->pool);
+    info->system = drt_query_read_text(&query, self->pool);
+    info->kernel = drt_query_read_text(&query, self->pool);
+    info->processor = drt_query_read_text(&query, self->pool);
+    info->version = drt_query_read_text(&query, self->pool);
+}
+
+static GPtrArray *read_texts(Info *self, DrtSession *session, const char *sql)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    g_auto(DrtQuery) query = DRT_QUERY(&session->database, sql);
+    while (drt_query_step(&query))
+        g_ptr_array_add(texts, (void *)drt_query_read_text(&query, self->pool));
+    g_ptr_array_add(texts, NULL);
+    return texts;
+}
+
+static void read_notes(Info *self, DrtSession *session)
+{
+    g_auto(DrtQuery) query = DRT_QUERY(&session->database, "SELECT stream, text FROM notes");
+    while (drt_query_step(&query)) {
+        DrtNote note = {.stream = drt_query_read_count(&query)};
+        note.text = drt_query_read_text(&query, self->pool);
+        g_array_append_val(self->notes, note);
+    }
+}
+
+static void read_tracks(Info *self, DrtSession *session, DrtStream *stream)
+{
+    GArray *tracks = g_array_new(FALSE, FALSE, sizeof(DrtTrack));
+    g_auto(DrtQuery) query = DRT_QUERY(
+        &session->database,
+        "SELECT id, kind, number, depths, events, name FROM tracks WHERE stream = ? ORDER BY id",
+        stream->id);
+    while (drt_query_step(&query)) {
+        DrtTrack track = {.id = drt_query_read_count(&query)};
+        track.kind = drt_query_read_count(&query) ? DRT_TRACK_THREAD : DRT_TRACK_QUEUE;
+        track.number = drt_query_read_count(&query);
+        track.depths = drt_query_read_count(&query);
+        track.event_count = drt_query_read_count(&query);
+        track.name = drt_query_read_text(&query, self->pool);
+        if (track.id != tracks->len + 1 || track.depths > DRT_MAX_DEPTH)
+            drt_session_fail_damaged(session);
+        g_array_append_val(tracks, track);
+    }
+    stream->track_count = tracks->len;
+    stream->tracks = (DrtTrack *)g_array_free(tracks, FALSE);
+}
+
+static DrtStreamDescription read_description(Info *self, DrtQuery *query)
+{
+    DrtStreamDescription about = {.start_ns = drt_clamp_time(drt_query_read_integer(query))};
+    about.pid = drt_query_read_count(query);
+    about.vendor_id = drt_query_read_count(query);
+    about.device_id = drt_query_read_count(query);
+    about.flags = drt_query_read_count(query);
+    about.process = drt_query_read_text(query, self->pool);
+    about.api = drt_query_read_text(query, self->pool);
+    about.api_version = drt_query_read_text(query, self->pool);
+    about.device = drt_query_read_text(query, self->pool);
+    about.driver = drt_query_read_text(query, self->pool);
+    about.application = drt_query_read_text(query, self->pool);
+    about.engine = drt_query_read_text(query, self->pool);
+    return about;
+}
+
+static void read_streams(Info *self, DrtSession *session)
+{
+    g_auto(DrtQuery) query = DRT_QUERY(
+        &session->database,
+        "SELECT id, start_ns, pid, vendor_id, device_id, flags, process, api, api_version, device,"
+        " driver, application, engine, ended, delimiter, startup_frames, end_ns, gpu_busy_ns,"
+        " dropped_events, " DRT_SQL_COUNTS " FROM streams ORDER BY id");
+    int64_t last_id = 0;
+    while (drt_query_step(&query)) {
+        int64_t id = drt_query_read_integer(&query);
+        if (id <= last_id || id > UINT32_MAX)
+            drt_session_fail_damaged(session);
+        last_id = id;
+
+        DrtStream stream = {.id = id, .about = read_description(self, &query)};
+        stream.ended = drt_query_read_integer(&query);
+        uint64_t delimiter = drt_query_read_count(&query);
+        stream.delimiter = MIN(delimiter, DRT_DELIMITER_AUTO);
+        stream.startup_frames = drt_query_read_count(&query);
+        int64_t end_ns = drt_query_read_time(&query);
+        stream.end_ns = MAX(end_ns, stream.about.start_ns);
+        stream.gpu_busy_ns = drt_query_read_count(&query);
+        stream.dropped_events = drt_query_read_count(&query);
+        stream.counts = drt_query_read_totals(&query);
+
+        const DrtStream *before =
+            session->info ? drt_session_info_get_stream(session->info, stream.id) : NULL;
+        stream.frames = before && before->ended
+                            ? drt_frame_list_ref(before->frames)
+                            : drt_frame_list_read(session, stream.id, stream.startup_frames,
+                                                  before ? before->frames : NULL);
+        read_tracks(self, session, &stream);
+        g_array_append_val(self->streams, stream);
+    }
+}
+
+static const char *get_program(const DrtSessionInfo *info)
+{
+    if (info->argv[0]) {
+        const char *slash = strrchr(info->argv[0], '/');
+        return slash ? slash + 1 : info->argv[0];
+    }
+    const DrtStream *stream = drt_session_info_get_default_stream(info);
+    return stream ? stream->about.process : "";
+}
+
+DrtSessionInfo *drt_session_info_read(DrtSession *session)
+{
+    Info *self = g_atomic_rc_box_new0(Info);
+    self->pool = g_string_chunk_new(1024);
+    self->notes = g_array_new(FALSE, FALSE, sizeof(DrtNote));
+    self->streams = g_array_new(FALSE, FALSE, sizeof(DrtStream));
+    g_array_set_clear_func(self->streams, stream_clear);
+    self->argv = read_texts(self, session, "SELECT text FROM arguments ORDER BY position");
+    self->environment =
+        read_texts(self, session, "SELECT name || '=' || value FROM environment ORDER BY name");
+    read_session(self, session);
+    read_notes(self, session);
+    read_streams(self, session);
+
+    DrtSessionInfo *info = &self->public;
+    info->path = g_string_chunk_insert(self->pool, session->path);
+    info->size_bytes = drt_database_read_size(&session->database);
+    info->argv = (const char *const *)self->argv->pdata;
+    info->environment = (const char *const *)self->environment->pdata;
+    info->streams = (const DrtStream *)self->streams->data;
+    info->stream_count = self->streams->len;
+    info->notes = (const DrtNote *)self->notes->data;
+    info->note_count = self->notes->len;
+    info->program = get_program(info);
+    return info;
+}

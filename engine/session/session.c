@@ -1,0 +1,205 @@
+#include "engine/session/file.h"
+#include "engine/session/reader.h"
+#include "engine/session/schema.h"
+#include "engine/session/writer.h"
+
+#include <glib/gi18n.h>
+
+DrtSession *drt_session_open(const char *path, GError **error)
+{
+    g_autoptr(DrtSession) self = g_new0(DrtSession, 1);
+    self->path = drt_file_resolve(path);
+    self->unpacker = drt_unpacker_new();
+    drt_database_init(&self->database, path, false);
+    return drt_session_refresh(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void drt_session_free(DrtSession *self)
+{
+    drt_session_clear_blocks(self);
+    g_clear_pointer(&self->info, drt_session_info_unref);
+    drt_database_clear(&self->database);
+    drt_unpacker_free(self->unpacker);
+    g_free(self->path);
+    g_free(self);
+}
+
+void drt_session_fail_damaged(DrtSession *self)
+{
+    drt_database_fail(&self->database, DRT_SESSION_ERROR_DAMAGED,
+                      _("some of its data is missing or fails its checks"));
+}
+
+static void connect_to_file(DrtSession *self)
+{
+    self->is_live = drt_file_connect(&self->database, self->path);
+    g_auto(DrtQuery) query = DRT_QUERY(&self->database, "SELECT id FROM session");
+    if (!drt_query_step(&query)) {
+        drt_session_fail_damaged(self);
+        return;
+    }
+    int64_t id = drt_query_read_integer(&query);
+    if (self->info && id != self->id)
+        drt_database_fail(&self->database, DRT_SESSION_ERROR_IO,
+                          _("another session has taken its name"));
+    else
+        self->id = id;
+}
+
+void drt_session_begin(DrtSession *self)
+{
+    if (self->nesting++)
+        return;
+    if (!self->database.handle)
+        connect_to_file(self);
+    drt_database_execute(&self->database, "BEGIN");
+}
+
+bool drt_session_end(DrtSession *self, GError **error)
+{
+    if (--self->nesting)
+        return drt_database_check(&self->database, error);
+    drt_database_execute(&self->database, "COMMIT");
+    bool succeeded = drt_database_check(&self->database, error);
+    if (self->is_live || !succeeded)
+        drt_database_disconnect(&self->database);
+    g_clear_error(&self->database.error);
+    return succeeded;
+}
+
+bool drt_session_refresh(DrtSession *self, GError **error)
+{
+    if (self->info && self->info->state != DRT_SESSION_RECORDING)
+        return true;
+    drt_session_begin(self);
+    int64_t revision = drt_database_read_integer(&self->database, "SELECT revision FROM session");
+    g_autoptr(DrtSessionInfo) info = NULL;
+    if (!self->info || revision != self->revision || !self->is_live)
+        info = drt_session_info_read(self);
+    if (!drt_session_end(self, error))
+        return false;
+    if (info) {
+        g_clear_pointer(&self->info, drt_session_info_unref);
+        self->info = g_steal_pointer(&info);
+        self->revision = revision;
+    }
+    return true;
+}
+
+DrtSessionInfo *drt_session_get_info(DrtSession *self)
+{
+    return self->info;
+}
+
+const DrtStream *drt_session_get_stream(DrtSession *self, uint32_t id, GError **error)
+{
+    const DrtStream *stream = drt_session_info_get_stream(self->info, id);
+    if (stream)
+        return stream;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (uint32_t i = 0; i < self->info->stream_count; i++)
+        g_string_append_printf(ids, i ? ", %u" : "%u", self->info->streams[i].id);
+    g_set_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_NOT_FOUND,
+                ids->len ? _("%s has no stream %u. Choose one of its streams: %s.")
+                         : _("%s has no stream %u: it holds no GPU work.%s"),
+                self->database.name, id, ids->str);
+    return NULL;
+}
+
+DrtTotals drt_query_read_totals(DrtQuery *query)
+{
+    DrtTotals totals;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        totals.of[i] = drt_query_read_count(query);
+    return totals;
+}
+
+static uint32_t read_frame_rows(DrtSession *self, const DrtStream *stream, uint32_t first,
+                                uint32_t count, DrtFrame *frames)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&self->database,
+                  "SELECT number, gpu_start_ns, gpu_end_ns, submits, dropped_events,"
+                  " " DRT_SQL_COUNTS " FROM frames WHERE stream = ? AND number >= ? ORDER BY number",
+                  stream->id, first);
+    uint32_t done = 0;
+    while (done < count && drt_query_step(&query) && drt_query_read_count(&query) == first + done) {
+        DrtFrame *frame = &frames[done];
+        frame->number = first + done++;
+        frame->time = drt_frame_list_get(stream->frames, frame->number);
+        frame->gpu_start_ns = drt_query_read_time(&query);
+        frame->gpu_end_ns = drt_query_read_time(&query);
+        frame->submits = drt_query_read_count(&query);
+        frame->dropped_events = drt_query_read_count(&query);
+        frame->counts = drt_query_read_totals(&query);
+    }
+    return done;
+}
+
+bool drt_session_read_frames(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count,
+                             DrtFrame *frames, GError **error)
+{
+    const DrtStream *from = drt_session_get_stream(self, stream, error);
+    if (!from)
+        return false;
+    uint32_t length = drt_frame_list_get_length(from->frames);
+    if ((uint64_t)first + count > length) {
+        g_set_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_NOT_FOUND,
+                    _("%s has no frame %u. Choose one below %u."), self->database.name,
+                    MAX(first, length), length);
+        return false;
+    }
+    drt_session_begin(self);
+    if (read_frame_rows(self, from, first, count, frames) < count)
+        drt_session_fail_damaged(self);
+    return drt_session_end(self, error);
+}
+
+static void read_output(DrtSession *self, GString *output)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&self->database, "SELECT data FROM output ORDER BY end_byte");
+    while (output->len < 2 * DRT_MAX_OUTPUT_BYTES && drt_query_step(&query)) {
+        size_t size_bytes;
+        const char *bytes = drt_query_read_blob(&query, &size_bytes);
+        if (bytes)
+            g_string_append_len(output, bytes, size_bytes);
+    }
+    if (output->len > DRT_MAX_OUTPUT_BYTES)
+        g_string_erase(output, 0, output->len - DRT_MAX_OUTPUT_BYTES);
+}
+
+/* Takes what follows an escape character, and returns where its sequence ends. */
+static const char *skip_escape(const char *text)
+{
+    if (*text == ']') /* a title, which a bell or another escape ends */
+        return text + strcspn(text, "\a\033\n");
+    bool has_parameters = *text == '[';
+    text += has_parameters;
+    while (*text >= ' ' && *text <= (has_parameters ? '?' : '/'))
+        text++;
+    return text + g_ascii_isgraph(*text);
+}
+
+char *drt_session_dup_output(DrtSession *self, GError **error)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+    drt_session_begin(self);
+    read_output(self, output);
+    if (!drt_session_end(self, error))
+        return NULL;
+
+    g_autofree char *valid = g_utf8_make_valid(output->str, output->len);
+    g_string_truncate(output, 0);
+    for (const char *at = valid; *at;) {
+        gunichar character = g_utf8_get_char(at);
+        at = g_utf8_next_char(at);
+        if (character == '\033')
+            at = skip_escape(at);
+        else if (character == '\r' && *at != '\n') /* redraws a line of progress */
+            g_string_append_c(output, '\n');
+        else if (!g_unichar_iscntrl(character) || character == '\n' || character == '\t')
+            g_string_append_unichar(output, character);
+    }
+    return g_string_free(g_steal_pointer(&output), FALSE);
+}

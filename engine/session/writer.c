@@ -1,0 +1,352 @@
+#include "engine/session/writer.h"
+
+#include "engine/session/cost-writer.h"
+#include "engine/session/file.h"
+#include "engine/session/frame-writer.h"
+#include "engine/session/metadata.h"
+#include "engine/session/track-writer.h"
+
+#include <sys/statvfs.h>
+
+#define MAX_NOTES 1000
+#define CHECKPOINT_US G_USEC_PER_SEC
+#define GROWTH_SAMPLES 5 /* one at each checkpoint */
+
+/* Finishing copies the log into the file, and other programs need some room too. */
+#define RESERVE_BYTES (32u << 20)
+#define RESERVE_SECONDS 3
+
+typedef struct {
+    GPtrArray *tracks; /* by id - 1 */
+    DrtFrameWriter *frames;
+    DrtCostWriter *costs;
+    bool changed;
+} Stream;
+
+typedef struct {
+    int64_t time_us;
+    uint64_t size_bytes;
+} SizeSample;
+
+struct DrtWriter {
+    char *path;
+    DrtDatabase database;
+    int lock;
+    DrtPacker *packer;
+    GHashTable *streams; /* by id, until they end */
+    bool in_transaction;
+
+    GHashTable *notes;
+    GByteArray *output; /* since the last commit */
+    uint64_t output_bytes;
+
+    uint64_t size_bytes;
+    SizeSample samples[GROWTH_SAMPLES]; /* the newest first */
+    bool must_checkpoint;
+};
+
+static void free_track(void *track)
+{
+    drt_track_writer_free(track);
+}
+
+static void stream_free(void *data)
+{
+    Stream *stream = data;
+    g_ptr_array_unref(stream->tracks);
+    drt_frame_writer_free(stream->frames);
+    drt_cost_writer_free(stream->costs);
+    g_free(stream);
+}
+
+DrtWriter *drt_writer_new(const char *path, const DrtWriterOptions *options, GError **error)
+{
+    g_autoptr(DrtWriter) self = g_new0(DrtWriter, 1);
+    self->path = drt_file_resolve(path);
+    self->packer = drt_packer_new();
+    self->streams = g_hash_table_new_full(NULL, NULL, NULL, stream_free);
+    self->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->output = g_byte_array_new();
+    drt_database_init(&self->database, path, true);
+    self->lock =
+        drt_file_create(&self->database, self->path, options->replace, drt_metadata_write, options);
+
+    self->size_bytes = drt_database_read_size(&self->database);
+    for (size_t i = 0; i < GROWTH_SAMPLES; i++)
+        self->samples[i] = (SizeSample){g_get_monotonic_time(), self->size_bytes};
+    return drt_database_check(&self->database, error) ? g_steal_pointer(&self) : NULL;
+}
+
+static void unlock(DrtWriter *self)
+{
+    if (self->lock >= 0)
+        close(self->lock);
+    self->lock = -1;
+}
+
+void drt_writer_free(DrtWriter *self)
+{
+    if (self->database.handle)
+        drt_file_seal(&self->database);
+    unlock(self);
+    drt_database_clear(&self->database);
+    g_hash_table_unref(self->streams);
+    g_hash_table_unref(self->notes);
+    g_byte_array_unref(self->output);
+    drt_packer_free(self->packer);
+    g_free(self->path);
+    g_free(self);
+}
+
+void drt_writer_discard(DrtWriter *self)
+{
+    drt_database_disconnect(&self->database);
+    drt_file_remove(self->path);
+    drt_writer_free(self);
+}
+
+/* Returns whether writing can go on. */
+static bool begin(DrtWriter *self)
+{
+    if (!self->in_transaction)
+        drt_database_execute(&self->database, "BEGIN IMMEDIATE");
+    self->in_transaction = true;
+    return !self->database.error;
+}
+
+static Stream *change_stream(DrtWriter *self, uint32_t id)
+{
+    if (!begin(self))
+        return NULL;
+    Stream *stream = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(id));
+    g_return_val_if_fail(stream, NULL);
+    stream->changed = true;
+    return stream;
+}
+
+static void save_stream(Stream *stream, bool is_last)
+{
+    if (!stream->changed && !is_last)
+        return;
+    stream->changed = false;
+    for (uint32_t i = 0; i < stream->tracks->len; i++)
+        drt_track_writer_save(stream->tracks->pdata[i]);
+    drt_frame_writer_save(stream->frames);
+    drt_cost_writer_save(stream->costs, is_last);
+}
+
+void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDescription *about)
+{
+    if (!begin(self))
+        return;
+    DrtDatabase *database = &self->database;
+    DRT_RUN(DRT_QUERY(database,
+                      "INSERT INTO streams (ended, startup_frames, delimiter, id, start_ns, pid,"
+                      " vendor_id, device_id, flags, process, api, api_version, device, driver,"
+                      " application, engine) VALUES (0,0,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                      DRT_DELIMITER_SUBMIT, stream, about->start_ns, about->pid, about->vendor_id,
+                      about->device_id, about->flags),
+            about->process, about->api, about->api_version, about->device, about->driver,
+            about->application, about->engine);
+    Stream *added = g_new(Stream, 1);
+    *added = (Stream){
+        .tracks = g_ptr_array_new_with_free_func(free_track),
+        .frames = drt_frame_writer_new(database, self->packer, stream, about->start_ns),
+        .costs = drt_cost_writer_new(database, stream),
+        .changed = true,
+    };
+    g_hash_table_insert(self->streams, GUINT_TO_POINTER(stream), added);
+}
+
+void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
+{
+    Stream *ended = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(stream));
+    if (!ended || !begin(self))
+        return;
+    save_stream(ended, true);
+    DRT_RUN(DRT_QUERY(&self->database, "UPDATE streams SET ended = 1 WHERE id = ?", stream));
+    g_hash_table_remove(self->streams, GUINT_TO_POINTER(stream));
+}
+
+void drt_writer_add_track(DrtWriter *self, uint32_t stream, const DrtTrackMessage *track,
+                          const char *name)
+{
+    Stream *to = change_stream(self, stream);
+    if (!to)
+        return;
+    g_return_if_fail(track->id - 1 <= to->tracks->len);
+    if (track->id > to->tracks->len)
+        g_ptr_array_add(to->tracks,
+                        drt_track_writer_new(&self->database, self->packer, stream, track));
+    drt_track_writer_set_name(to->tracks->pdata[track->id - 1], name);
+}
+
+void drt_writer_add_pipeline(DrtWriter *self, uint32_t stream, const DrtPipelineMessage *pipeline,
+                             const char *name)
+{
+    Stream *to = change_stream(self, stream);
+    if (to)
+        drt_cost_writer_add_pipeline(to->costs, pipeline, name);
+}
+
+void drt_writer_add_string(DrtWriter *self, uint32_t stream, uint32_t id, const char *text)
+{
+    if (begin(self))
+        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO strings VALUES (?, ?, ?)", stream,
+                          id),
+                text);
+}
+
+void drt_writer_add_command(DrtWriter *self, uint32_t stream, uint32_t id, const char *name,
+                            const char *signature)
+{
+    if (begin(self))
+        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?)",
+                          stream, id),
+                name, signature);
+}
+
+void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMessage *message,
+                           const DrtEvent *events)
+{
+    Stream *to = change_stream(self, stream);
+    if (!to)
+        return;
+    g_return_if_fail(message->track - 1 < to->tracks->len);
+    DrtTrackWriter *track = to->tracks->pdata[message->track - 1];
+
+    const uint32_t *passes =
+        drt_cost_writer_add_events(to->costs, message->frame, events, message->event_count);
+    int64_t end_ns =
+        drt_track_writer_add(track, message->frame, events, passes, message->event_count);
+    if (message->dropped_events)
+        drt_track_writer_add_gap(track, message, drt_frame_writer_get_boundary(to->frames));
+    drt_frame_writer_count(to->frames, message, drt_track_writer_get_kind(track) == DRT_TRACK_QUEUE,
+                           MAX(end_ns, message->end_ns));
+}
+
+void drt_writer_add_link(DrtWriter *self, uint32_t stream, const DrtLinkMessage *link)
+{
+    /* Of several semaphores between two queues, the last to be signalled held the work up. */
+    if (link->signal_ns != DRT_UNMEASURED && link->wait_ns != DRT_UNMEASURED && begin(self))
+        DRT_RUN(DRT_QUERY(&self->database,
+                          "INSERT INTO links VALUES (?1, ?2, ?3, ?4, ?5)"
+                          " ON CONFLICT DO UPDATE SET signal_ns = max(signal_ns, ?5)",
+                          stream, link->wait_ns, link->wait_track, link->signal_track,
+                          link->signal_ns));
+}
+
+void drt_writer_add_frame(DrtWriter *self, uint32_t stream, const DrtFrameMessage *frame)
+{
+    Stream *to = change_stream(self, stream);
+    if (to)
+        drt_frame_writer_end_frame(to->frames, frame);
+}
+
+void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimiterMessage *message)
+{
+    Stream *to = change_stream(self, stream);
+    if (!to)
+        return;
+    drt_cost_writer_restart(to->costs, message->first_frame);
+    DRT_RUN(DRT_QUERY(&self->database,
+                      "UPDATE streams SET delimiter = ?, startup_frames = ? WHERE id = ?",
+                      message->delimiter, message->first_frame, stream));
+}
+
+void drt_writer_add_note(DrtWriter *self, uint32_t stream, const char *text)
+{
+    if (g_hash_table_size(self->notes) < MAX_NOTES &&
+        g_hash_table_add(self->notes, g_strdup_printf("%u %s", stream, text)) && begin(self))
+        DRT_RUN(DRT_QUERY(&self->database, "INSERT INTO notes VALUES (?, ?)", stream), text);
+}
+
+void drt_writer_add_output(DrtWriter *self, const void *bytes, size_t size_bytes)
+{
+    if (!size_bytes || !begin(self))
+        return;
+    size_t kept_bytes = MIN(size_bytes, DRT_MAX_OUTPUT_BYTES);
+    g_byte_array_append(self->output, (const uint8_t *)bytes + size_bytes - kept_bytes, kept_bytes);
+    self->output_bytes += size_bytes;
+    if (self->output->len > 2 * DRT_MAX_OUTPUT_BYTES)
+        g_byte_array_remove_range(self->output, 0, self->output->len - DRT_MAX_OUTPUT_BYTES);
+}
+
+static void save_output(DrtWriter *self)
+{
+    if (!self->output->len)
+        return;
+    DRT_RUN(DRT_QUERY(&self->database, "DELETE FROM output WHERE end_byte <= ?",
+                      (int64_t)self->output_bytes - DRT_MAX_OUTPUT_BYTES));
+    uint32_t kept_bytes = MIN(self->output->len, DRT_MAX_OUTPUT_BYTES);
+    DrtQuery query =
+        DRT_QUERY(&self->database, "INSERT INTO output VALUES (?, ?)", self->output_bytes);
+    drt_query_bind_blob(&query, self->output->data + self->output->len - kept_bytes, kept_bytes);
+    DRT_RUN(query);
+    g_byte_array_set_size(self->output, 0);
+}
+
+static void commit(DrtWriter *self, bool is_last)
+{
+    if (!self->in_transaction || self->database.error)
+        return;
+    GHashTableIter iter;
+    void *stream;
+    g_hash_table_iter_init(&iter, self->streams);
+    while (g_hash_table_iter_next(&iter, NULL, &stream))
+        save_stream(stream, is_last);
+    save_output(self);
+    DRT_RUN(DRT_QUERY(&self->database,
+                      "UPDATE session SET revision = revision + 1, output_bytes = ?",
+                      self->output_bytes));
+    drt_database_execute(&self->database, "COMMIT");
+    self->in_transaction = false;
+    self->must_checkpoint = true;
+    if (!self->database.error)
+        self->size_bytes = drt_database_read_size(&self->database);
+}
+
+bool drt_writer_commit(DrtWriter *self, GError **error)
+{
+    commit(self, false);
+    int64_t now_us = g_get_monotonic_time();
+    if (now_us - self->samples[0].time_us >= CHECKPOINT_US) {
+        if (self->must_checkpoint)
+            drt_database_execute(&self->database, "PRAGMA wal_checkpoint(PASSIVE)");
+        self->must_checkpoint = false;
+        memmove(self->samples + 1, self->samples, sizeof self->samples - sizeof(SizeSample));
+        self->samples[0] = (SizeSample){now_us, self->size_bytes};
+    }
+    return drt_database_check(&self->database, error);
+}
+
+bool drt_writer_finish(DrtWriter *self, DrtEnding ending, int status, GError **error)
+{
+    begin(self);
+    DRT_RUN(DRT_QUERY(&self->database, "UPDATE session SET finished = 1, ending = ?, status = ?",
+                      ending, status));
+    commit(self, true);
+    drt_file_seal(&self->database);
+    unlock(self);
+    return drt_database_check(&self->database, error);
+}
+
+DrtWriterUsage drt_writer_get_usage(DrtWriter *self)
+{
+    DrtWriterUsage usage = {.size_bytes = self->size_bytes};
+    const SizeSample *oldest = &self->samples[GROWTH_SAMPLES - 1];
+    int64_t elapsed_us = MAX(g_get_monotonic_time() - oldest->time_us, CHECKPOINT_US);
+    if (self->size_bytes > oldest->size_bytes)
+        usage.growth_bytes_per_s =
+            (self->size_bytes - oldest->size_bytes) * G_USEC_PER_SEC / elapsed_us;
+
+    struct statvfs disk;
+    /* Some network and virtual file systems report no size at all. */
+    if (statvfs(self->path, &disk) == 0 && disk.f_blocks) {
+        uint64_t reserve_bytes = MIN(RESERVE_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / 8);
+        usage.free_bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+        usage.nearly_full =
+            usage.free_bytes < reserve_bytes + RESERVE_SECONDS * usage.growth_bytes_per_s;
+    }
+    return usage;
+}
