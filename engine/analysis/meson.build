@@ -1,1 +1,13 @@
-analysis_dep = declare_dependency(dependencies: session_dep)
+analysis_lib = static_library(
+  'drt-analysis',
+  'causes.c',
+  'hitches.c',
+  'report.c',
+  'statistics.c',
+  'tree-view.c',
+  'tree.c',
+  'units.c',
+  c_args: session_c_args,
+  dependencies: [session_dep, m_dep],
+)
+analysis_dep = declare_dependency(link_with: analysis_lib, dependencies: [session_dep, m_dep])

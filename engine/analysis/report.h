@@ -65,5 +65,11 @@ DrtReport *drt_report_ref(DrtReport *self);
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)
 
+/* Whether a note is about the report's stream or the whole session. */
+static inline bool drt_report_has_note(const DrtReport *self, const DrtNote *note)
+{
+    return !note->stream || !self->stream || note->stream == self->stream->id;
+}
+
 /* How the recording ended, as a translated sentence: "The program exited with status 1." */
 char *drt_describe_ending(const DrtSessionInfo *info);

@@ -6,6 +6,7 @@
 #include "engine/session/session.h"
 
 #define DRT_NO_NODE UINT32_MAX
+#define DRT_MAX_TREE_NODES 8000000u /* a larger frame is an error here, but can be exported */
 
 typedef enum {
     DRT_TREE_GPU, /* the queues' submits, queue by queue */
@@ -44,6 +45,9 @@ uint32_t drt_tree_find(const DrtTree *self, DrtEventRef ref);
 /* The node in the same place as one of another frame's tree, or DRT_NO_NODE: to keep a selection
  * while stepping through frames. */
 uint32_t drt_tree_find_like(const DrtTree *self, const DrtTree *other, uint32_t other_node);
+
+/* Equal for siblings that are the same thing, or differ only in the numbers in their names. */
+uint64_t drt_tree_hash_node(const DrtTree *self, uint32_t node);
 
 /* Its duration over total_ns, from 0 to 1; NAN if it is unmeasured. */
 double drt_tree_get_share(const DrtTree *self, uint32_t node);

@@ -25,3 +25,6 @@ DrtText drt_format_share(double share);       /* 0.123 is "12.3 %"; NAN is empty
 
 /* A program's text made safe for one line of a terminal: control characters become escapes. */
 char *drt_escape_controls(const char *text);
+
+/* The same for valid UTF-8, except for the control characters in `kept`. */
+void drt_append_escaped(GString *to, const char *text, const char *kept);

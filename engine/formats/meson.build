@@ -1,1 +1,10 @@
-formats_dep = declare_dependency(dependencies: analysis_dep)
+formats_lib = static_library(
+  'drt-formats',
+  'csv.c',
+  'report-json.c',
+  'report-text.c',
+  c_args: session_c_args,
+  implicit_include_directories: false, # or <csv.h> would be this folder's
+  dependencies: [analysis_dep, json_dep, cc.find_library('csv', has_headers: 'csv.h')],
+)
+formats_dep = declare_dependency(link_with: formats_lib, dependencies: analysis_dep)

@@ -171,8 +171,9 @@ bool drt_block_unpack_events(DrtUnpacker *unpacker, const void *blob, size_t siz
         } else {
             int64_t late_ns = shape & SHAPE_START ? drt_take_signed(&from[COLUMN_START]) : 0;
             event->start_ns = drt_clamp_time(predictor.next_start_ns[depth] + late_ns);
-            event->duration_ns = clamp_duration(drt_take_unsigned(&from[COLUMN_DURATION_HIGH]) << 8 |
-                                                drt_take_byte(&from[COLUMN_DURATION_LOW]));
+            event->duration_ns =
+                clamp_duration(drt_take_unsigned(&from[COLUMN_DURATION_HIGH]) << 8 |
+                               drt_take_byte(&from[COLUMN_DURATION_LOW]));
         }
         predictor_advance(&predictor, stored);
     }

@@ -7,7 +7,7 @@
 #define MAX_TEXT_BYTES (256 << 10) /* Linux allows half of it in one argument */
 #define BUSY_TIMEOUT_MS 10000
 
-G_DEFINE_QUARK(drt-session-error-quark, drt_session_error)
+G_DEFINE_QUARK(drt - session - error - quark, drt_session_error)
 
 void drt_database_init(DrtDatabase *self, const char *path, bool writing)
 {
@@ -44,8 +44,9 @@ static const char *get_message_format(const DrtDatabase *self, DrtSessionError c
     case DRT_SESSION_ERROR_IO:
         break;
     }
-    return self->writing ? _("Cannot write %s: %s. Choose a file in a folder that you can write to.")
-                         : _("Cannot read %s: %s. Check the file's name and its permissions.");
+    return self->writing
+               ? _("Cannot write %s: %s. Choose a file in a folder that you can write to.")
+               : _("Cannot read %s: %s. Check the file's name and its permissions.");
 }
 
 void drt_database_fail(DrtDatabase *self, DrtSessionError code, const char *cause)

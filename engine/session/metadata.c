@@ -9,13 +9,13 @@
 /* An environment holds secrets, so only what sets up graphics is stored. A plain VK_* would take
  * in the tokens of the social network of that name. */
 static const char *const stored_variables[] = {
-    "ACO_*",        "AMD_DEBUG",     "AMD_VULKAN_*", "ANV_*",         "DRAWTIME_*",
-    "DRI_PRIME",    "DXVK_*",        "GALLIUM_*",    "INTEL_DEBUG",   "LIBGL_*",
-    "LP_*",         "LVP_*",         "MANGOHUD*",    "MESA_*",        "NVK_*",
-    "PROTON_*",     "RADV_*",        "SDL_VIDEO*",   "TU_DEBUG",      "VKD3D_*",
-    "VKPROF_*",     "VK_ADD_*",      "VK_DRIVER_*",  "VK_ICD_*",      "VK_INSTANCE_LAYERS",
-    "VK_LAYER_*",   "VK_LOADER_*",   "ZINK_*",       "__GLX_VENDOR_*", "XDG_SESSION_TYPE",
-    "__GL_*",       "__NV_PRIME_*",  "__VK_LAYER_*", "vblank_mode",
+    "ACO_*",      "AMD_DEBUG",    "AMD_VULKAN_*", "ANV_*",          "DRAWTIME_*",
+    "DRI_PRIME",  "DXVK_*",       "GALLIUM_*",    "INTEL_DEBUG",    "LIBGL_*",
+    "LP_*",       "LVP_*",        "MANGOHUD*",    "MESA_*",         "NVK_*",
+    "PROTON_*",   "RADV_*",       "SDL_VIDEO*",   "TU_DEBUG",       "VKD3D_*",
+    "VKPROF_*",   "VK_ADD_*",     "VK_DRIVER_*",  "VK_ICD_*",       "VK_INSTANCE_LAYERS",
+    "VK_LAYER_*", "VK_LOADER_*",  "ZINK_*",       "__GLX_VENDOR_*", "XDG_SESSION_TYPE",
+    "__GL_*",     "__NV_PRIME_*", "__VK_LAYER_*", "vblank_mode",
 };
 
 static const char *const withheld_variables[] = {
@@ -71,8 +71,9 @@ void drt_metadata_write(DrtDatabase *database, const void *data)
     uname(&host);
     g_autofree char *kernel = g_strjoin(" ", host.sysname, host.release, host.machine, NULL);
 
-    DRT_RUN(DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, ?,?,?,?,?,?)"),
-            options->folder, date, system, kernel, processor, DRT_VERSION);
+    DRT_RUN(
+        DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, ?,?,?,?,?,?)"),
+        options->folder, date, system, kernel, processor, DRT_VERSION);
     for (int i = 0; options->argv && options->argv[i]; i++)
         DRT_RUN(DRT_QUERY(database, "INSERT INTO arguments VALUES (?, ?)", i), options->argv[i]);
     write_environment(database, options->environment);

@@ -117,11 +117,11 @@ DrtTotals drt_query_read_totals(DrtQuery *query)
 static uint32_t read_frame_rows(DrtSession *self, const DrtStream *stream, uint32_t first,
                                 uint32_t count, DrtFrame *frames)
 {
-    g_auto(DrtQuery) query =
-        DRT_QUERY(&self->database,
-                  "SELECT number, gpu_start_ns, gpu_end_ns, submits, dropped_events,"
-                  " " DRT_SQL_COUNTS " FROM frames WHERE stream = ? AND number >= ? ORDER BY number",
-                  stream->id, first);
+    g_auto(DrtQuery) query = DRT_QUERY(
+        &self->database,
+        "SELECT number, gpu_start_ns, gpu_end_ns, submits, dropped_events,"
+        " " DRT_SQL_COUNTS " FROM frames WHERE stream = ? AND number >= ? ORDER BY number",
+        stream->id, first);
     uint32_t done = 0;
     while (done < count && drt_query_step(&query) && drt_query_read_count(&query) == first + done) {
         DrtFrame *frame = &frames[done];

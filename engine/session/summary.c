@@ -171,8 +171,8 @@ bool drt_summary_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_byt
     for (DrtSpan *span = spans; span < spans + count; previous = span++) {
         span->start_ns = drt_clamp_time(previous->end_ns + drt_take_signed(&from[COLUMN_START]));
         span->longest_ns = drt_clamp_time((int64_t)drt_take_unsigned(&from[COLUMN_LONGEST]));
-        span->end_ns = drt_clamp_time(span->start_ns + span->longest_ns +
-                                      drt_take_signed(&from[COLUMN_REST]));
+        span->end_ns =
+            drt_clamp_time(span->start_ns + span->longest_ns + drt_take_signed(&from[COLUMN_REST]));
         span->count = drt_take_unsigned(&from[COLUMN_COUNT]);
         span->index = previous->index + drt_take_signed(&from[COLUMN_INDEX]);
         span->frame = previous->frame + drt_take_signed(&from[COLUMN_FRAME]);

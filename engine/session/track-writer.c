@@ -222,6 +222,7 @@ void drt_track_writer_save(DrtTrackWriter *self)
         write_block(self);
     DRT_RUN(DRT_QUERY(
         self->database, "UPDATE tracks SET depths = ?, events = ? WHERE stream = ? AND id = ?",
-        self->depths, self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len,
+        self->depths,
+        self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len,
         self->stream, self->about.id));
 }

@@ -1,0 +1,99 @@
+#include "engine/analysis/hitches.h"
+
+#define REACH 16 /* neighbours on each side */
+#define MIN_NEIGHBOURS 4
+
+/* Just under twice the median, so that a missed refresh of the display counts. */
+#define MIN_RATIO 1.9
+#define MIN_EXCESS_NS 2000000
+
+/* Where a quarter of the neighbours are about as long, long frames are the program's rhythm. */
+#define RHYTHM_RATIO 1.5
+
+typedef struct {
+    const DrtFrameList *frames;
+    const int64_t *times_ns;
+    uint32_t frame;
+    uint32_t first;
+    uint32_t end;
+} Neighbourhood;
+
+static bool is_neighbour(const Neighbourhood *around, uint32_t frame)
+{
+    return frame != around->frame && around->times_ns[frame] != DRT_UNMEASURED;
+}
+
+/* Rules out nearly every frame without a sort. */
+static bool stands_out(const Neighbourhood *around)
+{
+    int64_t alike_ns = (int64_t)((double)around->times_ns[around->frame] / RHYTHM_RATIO);
+    uint32_t neighbours = 0;
+    uint32_t alike = 0;
+    for (uint32_t i = around->first; i < around->end && alike < REACH / 2; i++) {
+        neighbours += is_neighbour(around, i);
+        alike += is_neighbour(around, i) && around->times_ns[i] > alike_ns;
+    }
+    return neighbours >= MIN_NEIGHBOURS && alike * 4 < neighbours;
+}
+
+static DrtSlowFrame compare_with_neighbours(const Neighbourhood *around)
+{
+    int64_t times_ns[2 * REACH];
+    int64_t busy_ns[2 * REACH];
+    uint32_t timed = 0;
+    uint32_t busy = 0;
+    for (uint32_t i = around->first; i < around->end; i++) {
+        if (!is_neighbour(around, i))
+            continue;
+        times_ns[timed++] = around->times_ns[i];
+        busy_ns[busy] = drt_frame_list_get(around->frames, i).gpu_busy_ns;
+        busy += busy_ns[busy] != DRT_UNMEASURED;
+    }
+    DrtSlowFrame slow = {
+        .frame = around->frame,
+        .duration_ns = around->times_ns[around->frame],
+        .usual_ns = drt_distribution_of(times_ns, timed).median_ns,
+        .usual_busy_ns = drt_distribution_of(busy_ns, busy).median_ns,
+    };
+    int64_t nearest_ns = INT64_MAX;
+    for (uint32_t i = around->first; i < around->end; i++) {
+        if (is_neighbour(around, i) && ABS(around->times_ns[i] - slow.usual_ns) < nearest_ns) {
+            nearest_ns = ABS(around->times_ns[i] - slow.usual_ns);
+            slow.usual_frame = i;
+        }
+    }
+    return slow;
+}
+
+static void keep_if_worst(DrtSlowFrame *worst, uint32_t count, const DrtSlowFrame *slow)
+{
+    uint32_t place = MIN(count, DRT_MAX_HITCHES);
+    for (; place && worst[place - 1].duration_ns < slow->duration_ns; place--) {
+        if (place < DRT_MAX_HITCHES)
+            worst[place] = worst[place - 1];
+    }
+    if (place < DRT_MAX_HITCHES)
+        worst[place] = *slow;
+}
+
+uint32_t drt_find_slow_frames(const DrtFrameList *frames, DrtSlowFrame *worst)
+{
+    uint32_t length = drt_frame_list_get_length(frames);
+    g_autofree int64_t *times_ns = g_new0(int64_t, length + 1);
+    for (uint32_t i = 0; i < length; i++) {
+        DrtFrameTime frame = drt_frame_list_get(frames, i);
+        times_ns[i] = drt_frame_get_time_ns(&frame);
+    }
+
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        Neighbourhood around = {frames, times_ns, i, i - MIN(i, REACH), MIN(i + REACH + 1, length)};
+        if (times_ns[i] < MIN_EXCESS_NS || !stands_out(&around))
+            continue;
+        DrtSlowFrame slow = compare_with_neighbours(&around);
+        if ((double)slow.duration_ns >= MIN_RATIO * (double)slow.usual_ns &&
+            slow.duration_ns - slow.usual_ns >= MIN_EXCESS_NS)
+            keep_if_worst(worst, found++, &slow);
+    }
+    return found;
+}

@@ -1,0 +1,327 @@
+#include "engine/analysis/tree.h"
+
+#include "engine/analysis/units.h"
+#include "engine/session/events.h"
+#include "engine/session/names.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+typedef struct {
+    DrtTree public;
+    GArray *nodes;
+    DrtNames *names;
+} Tree;
+
+typedef struct {
+    char type; /* DrtArgType */
+    const char *name;
+    int name_length;
+    uint64_t value;
+} Argument;
+
+static DrtNames *get_names(const DrtTree *self)
+{
+    return ((const Tree *)self)->names;
+}
+
+static void tree_clear(void *data)
+{
+    Tree *self = data;
+    g_array_unref(self->nodes);
+    drt_names_free(self->names);
+}
+
+DrtTree *drt_tree_ref(DrtTree *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void drt_tree_unref(DrtTree *self)
+{
+    g_atomic_rc_box_release_full(self, tree_clear);
+}
+
+/* Returns how many of DRT_EVENT_ARGS it filled in. A malformed signature ends where it goes wrong.
+ */
+static uint32_t decode_arguments(const char *signature, const DrtEvent *event, Argument *arguments)
+{
+    uint32_t count = 0;
+    for (uint32_t used = 0; signature[0] && signature[1] == ':';) {
+        bool is_wide = signature[0] == DRT_ARG_BYTES;
+        if (used + is_wide >= DRT_EVENT_ARGS)
+            break;
+        Argument *argument = &arguments[count++];
+        *argument = (Argument){signature[0], signature + 2, (int)strcspn(signature + 2, ","),
+                               event->args[used++]};
+        if (is_wide)
+            argument->value |= (uint64_t)event->args[used++] << 32;
+        signature = argument->name + argument->name_length;
+        signature += *signature == ',';
+    }
+    return count;
+}
+
+/* NULL for an argument that is no id. */
+static const char *look_up(DrtNames *names, const Argument *argument)
+{
+    if (argument->type == DRT_ARG_STRING)
+        return drt_names_get_string(names, argument->value);
+    if (argument->type == DRT_ARG_PIPELINE)
+        return argument->value ? drt_names_get_pipeline(names, argument->value) : "";
+    return NULL;
+}
+
+/* The text of arguments is read now, while the session is at hand. */
+static void name_nodes(Tree *self)
+{
+    enum {
+        UNSEEN,
+        NUMBERS_ONLY,
+        HAS_IDS
+    } commands[256] = {UNSEEN};
+    for (uint32_t i = 0; i < self->nodes->len; i++) {
+        DrtNode *node = &g_array_index(self->nodes, DrtNode, i);
+        const DrtEvent *event = &node->event;
+        const DrtPassName *pass = drt_names_get_pass(self->names, node->pass);
+        node->pass = pass->id;
+        node->colour = pass->colour;
+        node->name = drt_names_get_event(self->names, event);
+        node->pipeline = drt_names_get_pipeline(self->names, event->pipeline);
+        if (commands[event->command] == NUMBERS_ONLY)
+            continue;
+
+        Argument arguments[DRT_EVENT_ARGS];
+        uint32_t count = decode_arguments(
+            drt_names_get_command(self->names, event->command)->signature, event, arguments);
+        commands[event->command] = NUMBERS_ONLY;
+        for (uint32_t j = 0; j < count; j++) {
+            if (look_up(self->names, &arguments[j]))
+                commands[event->command] = HAS_IDS;
+        }
+    }
+}
+
+/* Returns false if they are too many. */
+static bool append_events(GArray *nodes, DrtEventCursor cursor)
+{
+    while (drt_event_cursor_next(&cursor)) {
+        uint32_t first = nodes->len;
+        if (first + cursor.count > DRT_MAX_TREE_NODES)
+            return false;
+        g_array_set_size(nodes, first + cursor.count);
+        for (uint32_t i = 0; i < cursor.count; i++) {
+            DrtNode *node = &g_array_index(nodes, DrtNode, first + i);
+            *node = (DrtNode){
+                .event = cursor.events[i].event,
+                .ref = {cursor.track->id, cursor.frame, cursor.first_index + i},
+                .self_ns = cursor.events[i].event.duration_ns,
+                .pass = cursor.events[i].pass,
+            };
+            if (cursor.track->kind == DRT_TRACK_THREAD)
+                node->event.depth = 0;
+        }
+    }
+    return true;
+}
+
+/* Returns the time of the measured nodes that have no measured ancestor. */
+static int64_t link_nodes(DrtNode *nodes, uint32_t count)
+{
+    int64_t total_ns = DRT_UNMEASURED;
+    uint32_t open[DRT_MAX_DEPTH];
+    uint32_t open_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        DrtNode *node = &nodes[i];
+        while (open_count > node->event.depth)
+            nodes[open[--open_count]].end = i;
+        node->event.depth = open_count;
+        node->parent = open_count ? open[open_count - 1] : DRT_NO_NODE;
+        open[open_count++] = i;
+
+        int64_t duration_ns = node->event.duration_ns;
+        if (duration_ns == DRT_UNMEASURED)
+            continue;
+        uint32_t above = node->parent;
+        while (above != DRT_NO_NODE && nodes[above].self_ns == DRT_UNMEASURED)
+            above = nodes[above].parent;
+        if (above == DRT_NO_NODE)
+            total_ns = MAX(total_ns, 0) + duration_ns;
+        else
+            nodes[above].self_ns = MAX(nodes[above].self_ns - duration_ns, 0);
+    }
+    while (open_count)
+        nodes[open[--open_count]].end = count;
+    return total_ns;
+}
+
+DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, DrtTreeSide side,
+                       GError **error)
+{
+    const DrtStream *from = drt_session_get_stream(session, stream, error);
+    if (!from)
+        return NULL;
+    Tree *self = g_atomic_rc_box_new0(Tree);
+    self->nodes = g_array_new(FALSE, FALSE, sizeof(DrtNode));
+    self->names = drt_names_new(session, stream);
+    g_autoptr(DrtTree) tree = &self->public;
+
+    drt_session_begin(session);
+    bool has_frame = drt_session_read_frames(session, stream, frame, 1, &tree->frame, error);
+    bool fits = true;
+    DrtTrackKind kind = side == DRT_TREE_GPU ? DRT_TRACK_QUEUE : DRT_TRACK_THREAD;
+    for (uint32_t i = 0; has_frame && fits && i < from->track_count; i++) {
+        if (from->tracks[i].kind == kind)
+            fits = append_events(self->nodes,
+                                 (DrtEventCursor){session, stream, &from->tracks[i], frame});
+    }
+    if (fits)
+        name_nodes(self);
+    drt_names_detach(self->names);
+    if (!drt_session_end(session, has_frame ? error : NULL) || !has_frame)
+        return NULL;
+    if (!fits) {
+        g_set_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_IO,
+                    _("Cannot show frame %u as a tree: it has more than %s events. Export the "
+                      "session as CSV to see them."),
+                    frame, drt_format_count(DRT_MAX_TREE_NODES).text);
+        return NULL;
+    }
+
+    tree->stream = stream;
+    tree->nodes = (const DrtNode *)self->nodes->data;
+    tree->node_count = self->nodes->len;
+    tree->total_ns = link_nodes((DrtNode *)self->nodes->data, self->nodes->len);
+    return g_steal_pointer(&tree);
+}
+
+static int compare_ref(const void *key, const void *element)
+{
+    const DrtEventRef *a = key;
+    const DrtEventRef *b = &((const DrtNode *)element)->ref;
+    if (a->track != b->track)
+        return a->track < b->track ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+uint32_t drt_tree_find(const DrtTree *self, DrtEventRef ref)
+{
+    const DrtNode *node =
+        self->node_count ? bsearch(&ref, self->nodes, self->node_count, sizeof *node, compare_ref)
+                         : NULL;
+    return node ? node - self->nodes : DRT_NO_NODE;
+}
+
+uint64_t drt_tree_hash_node(const DrtTree *self, uint32_t node)
+{
+    const DrtNode *from = &self->nodes[node];
+    uint64_t hash = (uint64_t)from->event.pipeline << 32 | from->ref.track << 8 | from->event.kind;
+    for (const char *at = from->name; *at; at++) {
+        if (!g_ascii_isdigit(*at))
+            hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+static uint32_t get_end(const DrtTree *self, uint32_t parent)
+{
+    return parent == DRT_NO_NODE ? self->node_count : self->nodes[parent].end;
+}
+
+uint32_t drt_tree_find_like(const DrtTree *self, const DrtTree *other, uint32_t other_node)
+{
+    if (other_node >= other->node_count)
+        return DRT_NO_NODE;
+    uint32_t other_parent = other->nodes[other_node].parent;
+    uint32_t parent = drt_tree_find_like(self, other, other_parent);
+    if (parent == DRT_NO_NODE && other_parent != DRT_NO_NODE)
+        return DRT_NO_NODE;
+
+    /* The first child follows its parent, and the first root follows DRT_NO_NODE. */
+    uint64_t hash = drt_tree_hash_node(other, other_node);
+    uint32_t occurrence = 0;
+    for (uint32_t i = other_parent + 1; i < other_node; i = other->nodes[i].end)
+        occurrence += drt_tree_hash_node(other, i) == hash;
+    for (uint32_t i = parent + 1; i < get_end(self, parent); i = self->nodes[i].end) {
+        if (drt_tree_hash_node(self, i) == hash && occurrence-- == 0)
+            return i;
+    }
+    return DRT_NO_NODE;
+}
+
+double drt_tree_get_share(const DrtTree *self, uint32_t node)
+{
+    int64_t duration_ns = self->nodes[node].event.duration_ns;
+    if (duration_ns == DRT_UNMEASURED)
+        return NAN;
+    return self->total_ns > 0 ? MIN((double)duration_ns / (double)self->total_ns, 1) : 0;
+}
+
+const char *drt_tree_get_command(const DrtTree *self, uint32_t node)
+{
+    return drt_names_get_command(get_names(self), self->nodes[node].event.command)->name;
+}
+
+DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node)
+{
+    DrtTotals totals = {0};
+    for (uint32_t i = node; i < self->nodes[node].end; i++) {
+        DrtKind kind = self->nodes[i].event.kind;
+        if (drt_kind_is_command(kind))
+            totals.of[kind - DRT_KIND_DRAW]++;
+    }
+    return totals;
+}
+
+static char *format_number(const Argument *argument)
+{
+    switch (argument->type) {
+    case DRT_ARG_SIGNED:
+        return g_strdup_printf("%d", (int32_t)argument->value);
+    case DRT_ARG_HEX:
+        return g_strdup_printf("0x%x", (uint32_t)argument->value);
+    case DRT_ARG_BYTES:
+        /* APIs spell "to the end of the buffer" as the largest size. */
+        return argument->value == UINT64_MAX
+                   ? g_strdup(_("Whole size"))
+                   : g_format_size_full(argument->value, G_FORMAT_SIZE_LONG_FORMAT);
+    default:
+        return g_strdup_printf("%u", (uint32_t)argument->value);
+    }
+}
+
+GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
+{
+    const DrtEvent *event = &self->nodes[node].event;
+    Argument arguments[DRT_EVENT_ARGS];
+    uint32_t count = decode_arguments(
+        drt_names_get_command(get_names(self), event->command)->signature, event, arguments);
+    bool has_no_size = event->kind == DRT_KIND_PASS && !event->args[DRT_PASS_WIDTH];
+
+    GPtrArray *texts = g_ptr_array_new();
+    for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
+        const char *text = look_up(get_names(self), &arguments[i]);
+        if (text && !*text)
+            continue;
+        g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));
+        g_ptr_array_add(texts, text ? g_strdup(text) : format_number(&arguments[i]));
+    }
+    g_ptr_array_add(texts, NULL);
+    return (GStrv)g_ptr_array_free(texts, FALSE);
+}
+
+const char *drt_kind_get_label(DrtKind kind)
+{
+    static const char *const labels[DRT_KIND_COUNT] = {
+        [DRT_KIND_SUBMIT] = N_("Submit"),         [DRT_KIND_COMMAND_BUFFER] = N_("Command buffer"),
+        [DRT_KIND_LABEL] = N_("Label"),           [DRT_KIND_PASS] = N_("Pass"),
+        [DRT_KIND_PIPELINE] = N_("Pipeline"),     [DRT_KIND_DRAW] = N_("Draw"),
+        [DRT_KIND_DISPATCH] = N_("Dispatch"),     [DRT_KIND_RAYTRACE] = N_("Ray tracing"),
+        [DRT_KIND_BUILD] = N_("Structure build"), [DRT_KIND_TRANSFER] = N_("Transfer"),
+        [DRT_KIND_BARRIER] = N_("Barrier"),       [DRT_KIND_OTHER] = N_("Other command"),
+        [DRT_KIND_CPU_RECORD] = N_("Recording"),  [DRT_KIND_CPU_SUBMIT] = N_("Submitting"),
+        [DRT_KIND_CPU_ACQUIRE] = N_("Acquiring"), [DRT_KIND_CPU_PRESENT] = N_("Presenting"),
+        [DRT_KIND_CPU_WAIT] = N_("Waiting"),      [DRT_KIND_CPU_COMPILE] = N_("Compiling"),
+    };
+    return _(labels[kind]);
+}

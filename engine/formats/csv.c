@@ -1,0 +1,245 @@
+#include "engine/formats/csv.h"
+
+#include "engine/analysis/units.h"
+#include "engine/session/events.h"
+#include "engine/session/names.h"
+
+#include <csv.h>
+
+/* The session is let go between batches, so that a slow reader of the output holds up no
+ * recorder. Only a very large frame is written in the middle of one. */
+#define BATCH_BYTES (1u << 20)
+#define MAX_BUFFER_BYTES (16u << 20)
+#define BATCHES_BETWEEN_FORGETTING 16 /* of names, for programs that keep making new ones */
+#define FRAMES_IN_BATCH 4096
+
+#define MAX_NUMBER_BYTES 24 /* with its comma */
+
+typedef struct {
+    DrtSession *session;
+    const DrtStream *stream;
+    GOutputStream *out;
+    GCancellable *cancellable;
+    GError *error;
+    GString *buffer;
+    DrtNames *names;
+    GHashTable *fields; /* GString, by the address of their text */
+} Export;
+
+static void flush(Export *self)
+{
+    if (!self->error)
+        g_output_stream_write_all(self->out, self->buffer->str, self->buffer->len, NULL,
+                                  self->cancellable, &self->error);
+    g_string_truncate(self->buffer, 0);
+}
+
+/* Returns where to write up to size_bytes, which end_row() takes back. */
+static inline char *begin_row(Export *self, size_t size_bytes)
+{
+    size_t length = self->buffer->len;
+    if (length + size_bytes >= self->buffer->allocated_len)
+        g_string_truncate(g_string_set_size(self->buffer, length + size_bytes), length);
+    return self->buffer->str + length;
+}
+
+/* Every field ends with a comma, and the last one's becomes the end of the line. */
+static inline void end_row(Export *self, char *at)
+{
+    at[-1] = '\n';
+    self->buffer->len = at - self->buffer->str;
+}
+
+/* printf would take most of the export's time. */
+static inline char *put_number(char *at, int64_t value)
+{
+    if (value != DRT_UNMEASURED) {
+        if (value < 0)
+            *at++ = '-';
+        uint64_t rest = ABS(value);
+        for (uint64_t power = 10; power <= rest; power *= 10)
+            at++;
+        char *digit = ++at;
+        do
+            *--digit = (char)('0' + rest % 10);
+        while (rest /= 10);
+    }
+    *at = ',';
+    return at + 1;
+}
+
+static inline char *put_word(char *at, const char *word)
+{
+    at = stpcpy(at, word);
+    *at = ',';
+    return at + 1;
+}
+
+static GString *make_field(const char *text)
+{
+    /* A spreadsheet would run what begins like a formula. */
+    char first = text[strspn(text, " ")];
+    GString *field = g_string_new(first && strchr("=+-@\t\r\n", first) ? "'" : "");
+    drt_append_escaped(field, text, "\t\r\n");
+    if (strpbrk(field->str, ",;\"\t\r\n") || *text == ' ' || g_str_has_suffix(text, " ")) {
+        g_autofree char *bare = g_strdup(field->str);
+        size_t length = field->len;
+        g_string_set_size(field, csv_write(NULL, 0, bare, length));
+        csv_write(field->str, field->len, bare, length);
+    }
+    return g_string_append_c(field, ',');
+}
+
+static void free_field(void *field)
+{
+    g_string_free(field, TRUE);
+}
+
+static const GString *get_field(Export *self, const char *text)
+{
+    GString *field = g_hash_table_lookup(self->fields, text);
+    if (!field) {
+        field = make_field(text ? text : "");
+        g_hash_table_insert(self->fields, (void *)text, field);
+    }
+    return field;
+}
+
+static const char *get_name(Export *self, const DrtEvent *event)
+{
+    const char *command = drt_names_get_command(self->names, event->command)->name;
+    return drt_kind_is_command(event->kind) && *command ? command
+                                                        : drt_names_get_event(self->names, event);
+}
+
+static void add_events(Export *self, const DrtEventCursor *cursor)
+{
+    char prefix[2 * MAX_NUMBER_BYTES];
+    size_t prefix_bytes =
+        put_number(put_number(prefix, cursor->frame), cursor->track->number) - prefix;
+    const GString *pipeline = NULL;
+    uint32_t pipeline_id = 0;
+    for (uint32_t i = 0; i < cursor->count; i++) {
+        const DrtEvent *event = &cursor->events[i].event;
+        const GString *name = get_field(self, get_name(self, event));
+        if (!pipeline || event->pipeline != pipeline_id)
+            pipeline = get_field(self, drt_names_get_pipeline(self->names, event->pipeline));
+        pipeline_id = event->pipeline;
+
+        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->len + pipeline->len);
+        at = mempcpy(at, prefix, prefix_bytes);
+        at = put_number(at, event->depth);
+        at = put_word(at, drt_kind_name(event->kind));
+        at = mempcpy(at, name->str, name->len);
+        at = mempcpy(at, pipeline->str, pipeline->len);
+        at = put_number(at, event->start_ns);
+        end_row(self, put_number(at, event->duration_ns));
+        if (self->buffer->len > MAX_BUFFER_BYTES)
+            flush(self);
+    }
+}
+
+/* Both return the frame to go on from. */
+static uint32_t add_event_rows(Export *self, uint32_t frame, uint32_t end)
+{
+    for (; frame < end && self->buffer->len < BATCH_BYTES && !self->error; frame++) {
+        for (uint32_t i = 0; i < self->stream->track_count; i++) {
+            DrtEventCursor cursor = {self->session, self->stream->id, &self->stream->tracks[i],
+                                     frame};
+            while (cursor.track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor))
+                add_events(self, &cursor);
+        }
+    }
+    return frame;
+}
+
+static const char *get_state(const DrtFrameTime *frame)
+{
+    if (frame->flags & DRT_FRAME_STARTUP)
+        return "startup";
+    if (frame->flags & DRT_FRAME_UNFINISHED)
+        return "unfinished";
+    return frame->flags & DRT_FRAME_FIRST ? "first" : "frame";
+}
+
+static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
+{
+    uint32_t count = MIN(end - first, FRAMES_IN_BATCH);
+    g_autofree DrtFrame *frames = g_new(DrtFrame, count);
+    if (!drt_session_read_frames(self->session, self->stream->id, first, count, frames,
+                                 &self->error))
+        return end;
+    for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
+        char *at = begin_row(self, (10 + DRT_COMMAND_KINDS) * MAX_NUMBER_BYTES);
+        at = put_number(at, frame->number);
+        at = put_word(at, get_state(&frame->time));
+        /* A frame that never ended never said its mode. */
+        bool has_mode = !(frame->time.flags & DRT_FRAME_UNFINISHED);
+        at = put_word(at, has_mode ? drt_mode_name(frame->time.mode) : "");
+        at = put_number(at, frame->time.start_ns);
+        at = put_number(at, drt_frame_get_time_ns(&frame->time));
+        at = put_number(at, frame->gpu_start_ns);
+        at = put_number(at, frame->gpu_end_ns);
+        at = put_number(at, frame->time.gpu_busy_ns);
+        at = put_number(at, (int64_t)frame->submits);
+        for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+            at = put_number(at, (int64_t)frame->counts.of[i]);
+        end_row(self, put_number(at, (int64_t)frame->dropped_events));
+    }
+    return first + count;
+}
+
+static const struct {
+    const char *name;
+    const char *header;
+    uint32_t (*add_rows)(Export *self, uint32_t first, uint32_t end);
+} tables[DRT_CSV_TABLE_COUNT] = {
+    [DRT_CSV_EVENTS] = {"events", "frame,queue,depth,kind,name,pipeline,start_ns,duration_ns\n",
+                        add_event_rows},
+    [DRT_CSV_FRAMES] = {"frames",
+                        "frame,state,mode,start_ns,duration_ns,gpu_start_ns,gpu_end_ns,gpu_busy_ns,"
+                        "submits,draws,dispatches,raytraces,builds,transfers,barriers,others,"
+                        "dropped_events\n",
+                        add_frame_rows},
+};
+
+const char *drt_csv_table_name(DrtCsvTable table)
+{
+    return tables[table].name;
+}
+
+static uint32_t add_batches(Export *self, DrtCsvTable table, uint32_t frame, uint32_t end)
+{
+    g_autoptr(DrtNames) names = drt_names_new(self->session, self->stream->id);
+    g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, free_field);
+    self->names = names;
+    self->fields = fields;
+    for (int i = 0; i < BATCHES_BETWEEN_FORGETTING && frame < end && !self->error; i++) {
+        drt_session_begin(self->session);
+        frame = tables[table].add_rows(self, frame, end);
+        drt_session_end(self->session, self->error ? NULL : &self->error);
+        flush(self);
+    }
+    return frame;
+}
+
+bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOutputStream *out,
+                    GCancellable *cancellable, GError **error)
+{
+    const DrtStream *chosen =
+        stream ? drt_session_get_stream(session, stream, error)
+               : drt_session_info_get_default_stream(drt_session_get_info(session));
+    if (stream && !chosen)
+        return false;
+
+    g_autoptr(GString) buffer = g_string_new(tables[table].header);
+    Export self = {session, chosen, out, cancellable, .buffer = buffer};
+    uint32_t end = chosen ? drt_frame_list_get_length(chosen->frames) : 0;
+    for (uint32_t frame = 0; frame < end && !self.error;)
+        frame = add_batches(&self, table, frame, end);
+    flush(&self);
+    if (!self.error)
+        return true;
+    g_propagate_error(error, self.error);
+    return false;
+}

@@ -1,0 +1,206 @@
+#include "engine/analysis/units.h"
+#include "engine/formats/report.h"
+
+#include <glib/gi18n.h>
+
+#define LISTED 10
+#define LABEL_COLUMNS 12
+#define NUMBER_COLUMNS 11
+
+/* Every line goes through here, since any of them may hold a program's text. */
+G_GNUC_PRINTF(2, 3) static void add_line(GString *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *escaped = drt_escape_controls(line);
+    g_string_append(out, escaped);
+    g_string_append_c(out, '\n');
+}
+
+/* The width for printf, which counts bytes, that takes up so many columns. */
+static int get_width(const char *text, int columns)
+{
+    return columns + (int)(strlen(text) - g_utf8_strlen(text, -1));
+}
+
+static void add_fact(GString *out, const char *label, const char *text)
+{
+    if (*text)
+        add_line(out, "%-*s %s", get_width(label, LABEL_COLUMNS), label, text);
+}
+
+/* Numbers to the right, and then text of any length. `cells` ends with NULL. */
+static void add_row(GString *out, const char *const *cells, const char *text)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+    for (; *cells; cells++)
+        g_string_append_printf(row, " %*s", get_width(*cells, NUMBER_COLUMNS - 1), *cells);
+    add_line(out, "%s%s%s", row->str, *text ? "  " : "", text);
+}
+
+static void add_heading(GString *out, const char *heading)
+{
+    g_string_append_c(out, '\n');
+    add_line(out, "%s", heading);
+}
+
+static void add_listed(GString *list, const char *text)
+{
+    g_string_append_printf(list, "%s%s", list->len ? ", " : "", text);
+}
+
+static void add_session(GString *out, const DrtSessionInfo *info)
+{
+    g_autofree char *command = g_strjoinv(" ", (char **)info->argv);
+    g_autofree char *ending = drt_describe_ending(info);
+    add_fact(out, _("Program"), *command ? command : info->program);
+    add_fact(out, _("Recorded"), info->date);
+    add_fact(out, _("Ending"), ending);
+}
+
+static void add_stream(GString *out, const DrtReport *report)
+{
+    static const char *const kinds[DRT_COMMAND_KINDS] = {
+        N_("Draws"),     N_("Dispatches"), N_("Ray traces"), N_("Builds"),
+        N_("Transfers"), N_("Barriers"),   N_("Others"),
+    };
+    const DrtStream *stream = report->stream;
+    g_autofree char *api = g_strjoin(" ", stream->about.api, stream->about.api_version, NULL);
+    add_fact(out, _("Device"), stream->about.device);
+    add_fact(out, _("Driver"), stream->about.driver);
+    add_fact(out, _("API"), g_strstrip(api));
+
+    g_autoptr(GString) modes = g_string_new(NULL);
+    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
+        if (report->statistics.modes & 1u << mode)
+            add_listed(modes, drt_mode_name(mode));
+    }
+    add_fact(out, _("Mode"), modes->str);
+    add_fact(out, _("Length"), drt_format_duration(stream->end_ns - stream->about.start_ns).text);
+    add_fact(out, _("Frames"), drt_format_count(report->statistics.frames).text);
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++) {
+        if (stream->counts.of[i] || i == 0)
+            add_fact(out, _(kinds[i]), drt_format_count(stream->counts.of[i]).text);
+    }
+    if (stream->dropped_events) {
+        g_autofree char *dropped = g_strdup_printf(
+            _("%s events, which pass and pipeline times lack. A coarser mode makes fewer."),
+            drt_format_count(stream->dropped_events).text);
+        add_fact(out, _("Dropped"), dropped);
+    }
+}
+
+static void add_distribution(GString *out, const char *label, const DrtDistribution *times)
+{
+    if (times->samples)
+        add_row(out,
+                (const char *[]){drt_format_duration(times->mean_ns).text,
+                                 drt_format_duration(times->median_ns).text,
+                                 drt_format_duration(times->p99_ns).text,
+                                 drt_format_duration(times->max_ns).text, NULL},
+                label);
+}
+
+static void add_frames(GString *out, const DrtFrameStatistics *statistics)
+{
+    add_heading(out, _("Frame times"));
+    if (!statistics->frame_time.samples) {
+        add_line(out, "  %s", _("None: that takes two frames, since the first has no start."));
+        return;
+    }
+    add_row(out, (const char *[]){_("Mean"), _("Median"), _("p99"), _("Longest"), NULL}, "");
+    add_distribution(out, _("Frame"), &statistics->frame_time);
+    add_distribution(out, _("GPU busy"), &statistics->gpu_busy);
+}
+
+static void add_costs(GString *out, const char *heading, const DrtCost *costs, uint32_t count)
+{
+    if (!count)
+        return;
+    add_heading(out, heading);
+    add_row(out, (const char *[]){_("Share"), _("Per frame"), _("Longest"), _("Frames"), NULL}, "");
+    for (const DrtCost *cost = costs; cost < costs + MIN(count, LISTED); cost++)
+        add_row(out,
+                (const char *[]){drt_format_share(cost->share).text,
+                                 drt_format_duration(cost->mean_ns).text,
+                                 drt_format_duration(cost->max_ns).text,
+                                 drt_format_count(cost->frames).text, NULL},
+                cost->name);
+}
+
+static void add_hitches(GString *out, const DrtReport *report)
+{
+    if (!report->statistics.frame_time.samples)
+        return;
+    add_heading(out, _("Hitches"));
+    if (!report->hitch_count) {
+        add_line(out, "  %s", _("None."));
+        return;
+    }
+    add_row(out, (const char *[]){_("Frame"), _("Time"), _("Usual"), NULL}, "");
+    for (uint32_t i = 0; i < MIN(report->hitch_count, LISTED); i++) {
+        const DrtHitch *hitch = &report->hitches[i];
+        g_autofree char *number = g_strdup_printf("%u", hitch->frame);
+        g_autofree char *why = g_strconcat(drt_cause_name(hitch->cause), ": ", hitch->detail, NULL);
+        add_row(out,
+                (const char *[]){number, drt_format_duration(hitch->duration_ns).text,
+                                 drt_format_duration(hitch->usual_ns).text, NULL},
+                why);
+    }
+    if (report->hitches_found > LISTED)
+        add_line(out, _("  These are the worst of %s."),
+                 drt_format_count(report->hitches_found).text);
+}
+
+static void add_streams(GString *out, const DrtReport *report)
+{
+    if (report->info->stream_count < 2)
+        return;
+    add_heading(out, _("Streams"));
+    add_row(out, (const char *[]){_("Stream"), _("Frames"), _("GPU time"), NULL}, "");
+    for (uint32_t i = 0; i < report->info->stream_count; i++) {
+        const DrtStream *stream = &report->info->streams[i];
+        g_autofree char *id = g_strdup_printf("%u", stream->id);
+        g_autofree char *text = g_strdup_printf(
+            stream == report->stream ? _("%s (%u), %s on %s: shown above") : _("%s (%u), %s on %s"),
+            stream->about.process, stream->about.pid, stream->about.api, stream->about.device);
+        int64_t busy_ns = stream->gpu_busy_ns ? stream->gpu_busy_ns : DRT_UNMEASURED;
+        add_row(out,
+                (const char *[]){id,
+                                 drt_format_count(drt_frame_list_get_counted(stream->frames)).text,
+                                 drt_format_duration(busy_ns).text, NULL},
+                text);
+    }
+}
+
+static void add_notes(GString *out, const DrtReport *report)
+{
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < report->info->note_count; i++) {
+        if (!drt_report_has_note(report, &report->info->notes[i]))
+            continue;
+        if (!shown++)
+            add_heading(out, _("Notes"));
+        add_line(out, "  %s", report->info->notes[i].text);
+    }
+}
+
+char *drt_report_to_text(const DrtReport *report)
+{
+    GString *out = g_string_new(NULL);
+    add_session(out, report->info);
+    if (report->stream) {
+        add_stream(out, report);
+        add_frames(out, &report->statistics);
+        add_costs(out, _("Costliest passes"), report->passes, report->pass_count);
+        add_costs(out, _("Costliest pipelines"), report->pipelines, report->pipeline_count);
+        add_hitches(out, report);
+        add_streams(out, report);
+    } else {
+        add_heading(out, _("The session holds no GPU work."));
+    }
+    add_notes(out, report);
+    return g_string_free(out, FALSE);
+}
