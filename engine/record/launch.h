@@ -34,6 +34,9 @@ gboolean drt_launch_parse_environment(DrtLaunch *launch, const char *text, GErro
 char *drt_launch_dup_arguments_text(const DrtLaunch *launch);
 char *drt_launch_dup_environment_text(const DrtLaunch *launch);
 
+/* Whether each is "NAME=value". */
+gboolean drt_launch_check_variables(const char *const *variables, GError **error);
+
 /* For display, in UTF-8: "vkcube", and "vkcube --c 100". */
 char *drt_launch_dup_name(const DrtLaunch *launch);
 char *drt_launch_dup_command_text(const DrtLaunch *launch);

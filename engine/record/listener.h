@@ -1,0 +1,30 @@
+/* The sockets that agents connect to: one with a random abstract name, which crosses containers'
+ * file systems, and one in a private folder, which crosses network namespaces.
+ *
+ * One thread at a time. */
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+#define DRT_LISTENER_SOCKETS 2
+
+typedef struct DrtListener DrtListener;
+
+DrtListener *drt_listener_new(GError **error);
+void drt_listener_free(DrtListener *self);
+
+/* Adds the sockets' addresses, in the manner of g_environ_setenv(). */
+GStrv drt_listener_announce(const DrtListener *self, GStrv environment);
+
+/* Whether a process that knows the addresses is running, and so may yet connect. */
+gboolean drt_listener_is_known(const DrtListener *self);
+
+/* To wait on. */
+int drt_listener_get_fd(const DrtListener *self, int index);
+
+/* The next connection from a process of our own user, which does not block; -1 if none waits. */
+int drt_listener_accept(DrtListener *self, pid_t *pid);
+
+/* Whether another user's process was turned away. */
+gboolean drt_listener_has_refused(const DrtListener *self);

@@ -1,0 +1,35 @@
+/* The running program: the process that we launched, and those whose agents connected. Its
+ * functions never block. One thread at a time. */
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid;
+    gboolean has_group; /* it leads a process group of its own */
+    gboolean exited;
+    int exit_status; /* 128 + the signal, if one ended it */
+    int exit_signal;
+    gboolean quit;
+    gint64 kill_at_us; /* or 0 */
+    GArray *others;
+} DrtProgram;
+
+void drt_program_init(DrtProgram *self, pid_t pid, gboolean has_group);
+/* Reaps it. Until then its pid cannot pass to another process, so signals are safe. */
+void drt_program_finish(DrtProgram *self);
+
+void drt_program_add_process(DrtProgram *self, pid_t pid);
+
+/* Looks at every process, and kills those that were slow to quit. TRUE while one is running. */
+gboolean drt_program_update(DrtProgram *self);
+
+void drt_program_signal(DrtProgram *self, int signal_number);
+void drt_program_quit(DrtProgram *self);
+
+/* Whether any process has this "NAME=value" in its environment, as the program's descendants do. */
+gboolean drt_any_process_has_variable(const char *variable);
+
+/* "was ended by signal 11 (Segmentation fault)", as a whole sentence; NULL if all went well. */
+char *drt_describe_exit(const char *name, int exit_status, int exit_signal);
