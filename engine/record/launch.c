@@ -54,6 +54,14 @@ gboolean drt_launch_equal(const DrtLaunch *a, const DrtLaunch *b)
     return g_variant_equal(first, second);
 }
 
+GStrv drt_launch_dup_argv(const DrtLaunch *launch)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, launch->program);
+    g_strv_builder_addv(builder, (const char **)launch->arguments);
+    return g_strv_builder_end(builder);
+}
+
 static GStrv split_words(const char *text, GError **error)
 {
     g_autoptr(GError) cause = NULL;

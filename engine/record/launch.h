@@ -27,6 +27,9 @@ DrtLaunch *drt_launch_copy(const DrtLaunch *launch);
 void drt_launch_free(DrtLaunch *launch);
 gboolean drt_launch_equal(const DrtLaunch *a, const DrtLaunch *b);
 
+/* The program, then its arguments. */
+GStrv drt_launch_dup_argv(const DrtLaunch *launch);
+
 /* The lists as the text of an entry: words quoted as in a shell, with nothing expanded. On an
  * error (an open quote, a word of the environment that is not NAME=value) nothing changes. */
 gboolean drt_launch_parse_arguments(DrtLaunch *launch, const char *text, GError **error);

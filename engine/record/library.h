@@ -1,9 +1,7 @@
 /* The session library: the folder for recordings that were given no file name. Any thread. */
 #pragma once
 
-#include <glib.h>
-
-#define DRT_SESSION_SUFFIX ".drawtime"
+#include "engine/session/model.h"
 
 /* $XDG_DATA_HOME/drawtime/sessions. It may not exist yet. */
 char *drt_library_dup_folder(void);

@@ -8,8 +8,6 @@
 
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 struct DrtListener {
@@ -17,7 +15,6 @@ struct DrtListener {
     char *name;
     char *folder;
     char *path;
-    gboolean has_refused;
 };
 
 static GSocket *listen_at(const char *address, GUnixSocketAddressType type, GError **error)
@@ -92,26 +89,17 @@ int drt_listener_get_fd(const DrtListener *self, int index)
     return self->sockets[index] ? g_socket_get_fd(self->sockets[index]) : -1;
 }
 
-int drt_listener_accept(DrtListener *self, pid_t *pid)
+int drt_listener_accept(DrtListener *self, struct ucred *peer)
 {
     for (int i = 0; i < DRT_LISTENER_SOCKETS && self->sockets[i]; i++) {
-        int listening_fd = g_socket_get_fd(self->sockets[i]);
-        for (int fd; (fd = accept4(listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
-            struct ucred peer;
-            socklen_t size_bytes = sizeof peer;
-            if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size_bytes) == 0 &&
-                peer.uid == geteuid()) {
-                *pid = peer.pid;
-                return fd;
-            }
-            self->has_refused = TRUE;
-            close(fd);
+        int fd =
+            accept4(g_socket_get_fd(self->sockets[i]), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd >= 0) {
+            socklen_t size_bytes = sizeof *peer;
+            *peer = (struct ucred){.uid = (uid_t)-1};
+            getsockopt(fd, SOL_SOCKET, SO_PEERCRED, peer, &size_bytes);
+            return fd;
         }
     }
     return -1;
-}
-
-gboolean drt_listener_has_refused(const DrtListener *self)
-{
-    return self->has_refused;
 }

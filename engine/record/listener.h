@@ -5,7 +5,7 @@
 #pragma once
 
 #include <glib.h>
-#include <sys/types.h>
+#include <sys/socket.h>
 
 #define DRT_LISTENER_SOCKETS 2
 
@@ -23,8 +23,6 @@ gboolean drt_listener_is_known(const DrtListener *self);
 /* To wait on. */
 int drt_listener_get_fd(const DrtListener *self, int index);
 
-/* The next connection from a process of our own user, which does not block; -1 if none waits. */
-int drt_listener_accept(DrtListener *self, pid_t *pid);
-
-/* Whether another user's process was turned away. */
-gboolean drt_listener_has_refused(const DrtListener *self);
+/* The next connection, which does not block, and who made it; -1 if none waits. Anyone on the
+ * machine can reach the abstract socket, so check the user. */
+int drt_listener_accept(DrtListener *self, struct ucred *peer);

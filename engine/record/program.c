@@ -111,9 +111,9 @@ void drt_program_signal(DrtProgram *self, int signal_number)
 
 void drt_program_quit(DrtProgram *self)
 {
-    if (self->quit || !drt_program_update(self))
+    if (self->quit)
         return;
-    self->quit = TRUE;
+    self->quit = drt_program_update(self);
     self->kill_at_us = g_get_monotonic_time() + QUIT_GRACE_US;
     drt_program_signal(self, SIGTERM);
 }

@@ -11,7 +11,7 @@ typedef struct {
     gboolean exited;
     int exit_status; /* 128 + the signal, if one ended it */
     int exit_signal;
-    gboolean quit;
+    gboolean quit; /* it was running when it was told to quit */
     gint64 kill_at_us; /* or 0 */
     GArray *others;
 } DrtProgram;
@@ -31,5 +31,5 @@ void drt_program_quit(DrtProgram *self);
 /* Whether any process has this "NAME=value" in its environment, as the program's descendants do. */
 gboolean drt_any_process_has_variable(const char *variable);
 
-/* "was ended by signal 11 (Segmentation fault)", as a whole sentence; NULL if all went well. */
+/* A sentence on how a program crashed or failed; NULL if all went well. */
 char *drt_describe_exit(const char *name, int exit_status, int exit_signal);

@@ -23,13 +23,13 @@
 
 typedef struct {
     const char *path; /* of the session, or NULL for a new file in the library */
-    gboolean replace; /* an existing file, once there is GPU work to put in its place */
+    gboolean replace; /* an existing file, which comes back if no GPU work is recorded */
     /* TRUE for a window: the program gets a process group of its own and no input, and its
      * standard output and error go, merged, to the session and to "output". It comes to no harm
      * when we stop reading or die. FALSE leaves all of that as ours. */
     gboolean capture_output;
     uint32_t frame_limit;      /* end after this many frames of one stream; 0 for no limit */
-    int64_t duration_limit_ns; /* end this long after the first GPU work; 0 for no limit */
+    int64_t duration_limit_ns; /* end this long after the launch; 0 for no limit */
 } DrtRecorderOptions;
 
 typedef enum {
@@ -74,7 +74,7 @@ DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptio
 
 const DrtLaunch *drt_recorder_get_launch(DrtRecorder *self);
 
-/* The session, which can be opened from the start (unless it is to replace another file). */
+/* The session, which can be opened from the start. */
 const char *drt_recorder_get_path(DrtRecorder *self);
 
 /* These four change only just before a signal. */
@@ -91,6 +91,9 @@ void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value
 
 /* Ends the recording; "finished" follows. The program goes on running. */
 void drt_recorder_stop(DrtRecorder *self);
+
+/* Sends a signal to the program and its processes with agents. */
+void drt_recorder_signal_program(DrtRecorder *self, int signal_number);
 
 /* Sends SIGTERM to the program and its processes with agents, and SIGKILL to what is left some
  * seconds later. A recording that is still going ends with them. */

@@ -1,0 +1,255 @@
+#include "config.h"
+
+#include "engine/record/checker.h"
+
+#include "engine/wire/settings.h"
+
+#include <glib/gi18n-lib.h>
+
+/* From a little before the start, for the error of a GPU's clock, to about a year after it. */
+#define EARLIEST_NS (-60 * INT64_C(1000000000))
+#define LATEST_NS (INT64_C(1) << 55)
+#define MAX_TRACKS 65536
+#define MAX_FRAMES_AHEAD (1u << 20)
+
+#define EVENT_FLAGS (DRT_EVENT_CONTINUED | DRT_EVENT_OTHER_MODE | DRT_EVENT_OPAQUE)
+#define FRAME_FLAGS (DRT_FRAME_FIRST | DRT_FRAME_UNFINISHED | DRT_FRAME_INCOMPLETE)
+
+#define BAD_ID _("an id that was not defined, or out of turn")
+#define BAD_KIND _("an unknown kind or flag")
+#define BAD_TIME _("an impossible time")
+#define BAD_FRAME _("a frame out of turn")
+#define BAD_TREE _("events that form no tree")
+#define BAD_SIGNATURE _("a command with malformed arguments")
+
+typedef struct {
+    DrtTrackKind kind;
+    uint32_t frame;
+    int64_t end_ns[DRT_MAX_DEPTH]; /* of the latest measured event at each depth */
+} Track;
+
+void drt_checker_init(DrtChecker *self, int64_t origin_ns)
+{
+    *self = (DrtChecker){
+        .origin_ns = origin_ns,
+        .frame_start_ns = EARLIEST_NS,
+        .tracks = g_array_new(FALSE, FALSE, sizeof(Track)),
+        .commands[0].is_defined = true,
+    };
+}
+
+void drt_checker_finish(DrtChecker *self)
+{
+    g_array_unref(self->tracks);
+}
+
+static inline bool move_time(int64_t origin_ns, int64_t *time_ns)
+{
+    if (*time_ns < origin_ns + EARLIEST_NS || *time_ns > origin_ns + LATEST_NS)
+        return false;
+    *time_ns -= origin_ns;
+    return true;
+}
+
+static bool move_span(const DrtChecker *self, int64_t *start_ns, int64_t *end_ns)
+{
+    return *start_ns <= *end_ns && move_time(self->origin_ns, start_ns) &&
+           move_time(self->origin_ns, end_ns);
+}
+
+static bool move_optional_span(const DrtChecker *self, int64_t *start_ns, int64_t *end_ns)
+{
+    return (*start_ns == DRT_UNMEASURED && *end_ns == DRT_UNMEASURED) ||
+           move_span(self, start_ns, end_ns);
+}
+
+static Track *find_track(const DrtChecker *self, uint32_t id)
+{
+    return id >= 1 && id <= self->tracks->len ? &g_array_index(self->tracks, Track, id - 1) : NULL;
+}
+
+const char *drt_check_stream(DrtChecker *self, DrtStreamMessage *message)
+{
+    if (message->flags & ~DRT_STREAM_MAY_PRESENT)
+        return BAD_KIND;
+    return move_time(self->origin_ns, &message->start_ns) ? NULL : BAD_TIME;
+}
+
+const char *drt_check_track(DrtChecker *self, const DrtTrackMessage *message)
+{
+    if (message->kind > DRT_TRACK_THREAD)
+        return BAD_KIND;
+    const Track *known = find_track(self, message->id);
+    if (known)
+        return known->kind == message->kind ? NULL : BAD_KIND;
+    if (message->id != self->tracks->len + 1)
+        return BAD_ID;
+    if (message->id > MAX_TRACKS)
+        return _("more than 65,536 queues and threads");
+
+    Track track = {.kind = message->kind};
+    for (int depth = 0; depth < DRT_MAX_DEPTH; depth++)
+        track.end_ns[depth] = EARLIEST_NS;
+    g_array_append_val(self->tracks, track);
+    return NULL;
+}
+
+const char *drt_check_string(DrtChecker *self, const DrtStringMessage *message)
+{
+    return message->id != 0 && message->id == ++self->strings ? NULL : BAD_ID;
+}
+
+const char *drt_check_command(DrtChecker *self, const DrtCommandMessage *message,
+                              const char *signature)
+{
+    if (message->id >= G_N_ELEMENTS(self->commands) || self->commands[message->id].is_defined)
+        return BAD_ID;
+    self->commands[message->id].is_defined = true;
+
+    g_auto(GStrv) arguments = g_strsplit(signature, ",", -1);
+    int slot = 0;
+    for (GStrv argument = arguments; *argument; argument++) {
+        char type = **argument;
+        int slots = type == DRT_ARG_BYTES ? 2 : 1;
+        if (!type || !strchr("uixbsp", type) || (*argument)[1] != ':' ||
+            slot + slots > DRT_EVENT_ARGS)
+            return BAD_SIGNATURE;
+        self->commands[message->id].string_args |= (type == DRT_ARG_STRING) << slot;
+        self->commands[message->id].pipeline_args |= (type == DRT_ARG_PIPELINE) << slot;
+        slot += slots;
+    }
+    return NULL;
+}
+
+const char *drt_check_pipeline(DrtChecker *self, const DrtPipelineMessage *message)
+{
+    if (message->id == 0 || message->id - 1 > self->pipelines)
+        return BAD_ID;
+    self->pipelines = MAX(self->pipelines, message->id);
+    return message->kind < DRT_PIPELINE_KINDS ? NULL : BAD_KIND;
+}
+
+static inline bool has_defined_ids(const DrtChecker *self, const DrtEvent *event)
+{
+    if (event->name > self->strings || event->pipeline > self->pipelines ||
+        !self->commands[event->command].is_defined)
+        return false;
+
+    unsigned strings = self->commands[event->command].string_args;
+    unsigned pipelines = self->commands[event->command].pipeline_args;
+    if (event->kind == DRT_KIND_PASS) {
+        strings |= 1u << DRT_PASS_ATTACHMENTS;
+        pipelines |= 1u << DRT_PASS_FIRST_PIPELINE;
+    }
+    for (int slot = 0; (strings | pipelines) >> slot; slot++) {
+        if ((strings >> slot & 1 && event->args[slot] > self->strings) ||
+            (pipelines >> slot & 1 && event->args[slot] > self->pipelines))
+            return false;
+    }
+    return true;
+}
+
+/* The hot loop: inlined once for queues and once for threads. */
+G_ALWAYS_INLINE static inline const char *check_events(DrtChecker *self, Track *track,
+                                                       DrtEvent *events, uint32_t count,
+                                                       bool is_queue)
+{
+    typedef struct {
+        int64_t start_ns;
+        int64_t end_ns;
+    } Span;
+    /* For each depth, the span of the nearest measured ancestor. */
+    Span room[DRT_MAX_DEPTH + 1];
+    room[0] = (Span){EARLIEST_NS, LATEST_NS};
+    const int64_t origin_ns = self->origin_ns;
+    unsigned deepest = 0;
+
+    for (DrtEvent *event = events; event < events + count; event++) {
+        const unsigned depth = event->depth;
+        if (event->kind >= DRT_KIND_COUNT || drt_kind_is_cpu(event->kind) == is_queue ||
+            event->flags & ~EVENT_FLAGS)
+            return BAD_KIND;
+        if (depth >= DRT_MAX_DEPTH ||
+            (is_queue && (depth > deepest || (depth == 0) != (event == events) ||
+                          (depth == 0) != (event->kind == DRT_KIND_SUBMIT))))
+            return BAD_TREE;
+        if (!has_defined_ids(self, event))
+            return BAD_ID;
+
+        Span span = room[is_queue ? depth : 0];
+        if (event->start_ns != DRT_UNMEASURED || event->duration_ns != DRT_UNMEASURED) {
+            if (!move_time(origin_ns, &event->start_ns) || event->duration_ns < 0 ||
+                event->duration_ns > LATEST_NS - event->start_ns)
+                return BAD_TIME;
+            const Span own = {event->start_ns, event->start_ns + event->duration_ns};
+            if (G_LIKELY(own.start_ns >= MAX(span.start_ns, track->end_ns[depth]) &&
+                         own.end_ns <= span.end_ns)) {
+                span = own;
+                track->end_ns[depth] = own.end_ns;
+            } else {
+                event->start_ns = event->duration_ns = DRT_UNMEASURED;
+                self->has_disorder = true;
+            }
+        }
+        deepest = depth + 1;
+        room[deepest] = span;
+    }
+    return NULL;
+}
+
+static bool is_frame_in_reach(const DrtChecker *self, uint32_t frame)
+{
+    return frame < (uint64_t)self->frames + MAX_FRAMES_AHEAD;
+}
+
+const char *drt_check_events(DrtChecker *self, DrtEventsMessage *message, DrtTrackKind *kind)
+{
+    Track *track = find_track(self, message->track);
+    if (!track)
+        return BAD_ID;
+    if (message->frame < track->frame || !is_frame_in_reach(self, message->frame))
+        return BAD_FRAME;
+    if (!move_optional_span(self, &message->start_ns, &message->end_ns))
+        return BAD_TIME;
+    track->frame = message->frame;
+    *kind = track->kind;
+
+    DrtEvent *events = (DrtEvent *)(message + 1);
+    return track->kind == DRT_TRACK_QUEUE
+               ? check_events(self, track, events, message->event_count, true)
+               : check_events(self, track, events, message->event_count, false);
+}
+
+const char *drt_check_link(DrtChecker *self, DrtLinkMessage *message)
+{
+    if (!find_track(self, message->signal_track) || !find_track(self, message->wait_track))
+        return BAD_ID;
+    return move_time(self->origin_ns, &message->signal_ns) &&
+                   move_time(self->origin_ns, &message->wait_ns)
+               ? NULL
+               : BAD_TIME;
+}
+
+const char *drt_check_frame(DrtChecker *self, DrtFrameMessage *message)
+{
+    if (message->number != self->frames || message->number == UINT32_MAX)
+        return BAD_FRAME;
+    if (message->flags & ~FRAME_FLAGS || message->mode >= DRT_MODE_COUNT)
+        return BAD_KIND;
+    if (!move_span(self, &message->start_ns, &message->end_ns) ||
+        message->start_ns < self->frame_start_ns ||
+        !move_optional_span(self, &message->gpu_start_ns, &message->gpu_end_ns) ||
+        (message->gpu_busy_ns != DRT_UNMEASURED &&
+         (message->gpu_busy_ns < 0 || message->gpu_busy_ns > LATEST_NS)))
+        return BAD_TIME;
+    self->frames++;
+    self->frame_start_ns = message->start_ns;
+    return NULL;
+}
+
+const char *drt_check_delimiter(DrtChecker *self, const DrtDelimiterMessage *message)
+{
+    if (message->first_frame < self->frames || !is_frame_in_reach(self, message->first_frame))
+        return BAD_FRAME;
+    return message->delimiter < DRT_DELIMITER_AUTO ? NULL : BAD_KIND;
+}

@@ -1,0 +1,90 @@
+#include "engine/record/connection.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Many messages long, so that the unfinished one at its end is seldom moved. */
+#define BUFFER_BYTES (4u << 20)
+
+DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns)
+{
+    DrtConnection *self = g_new0(DrtConnection, 1);
+    self->fd = fd;
+    self->capacity_bytes = BUFFER_BYTES;
+    self->buffer = g_malloc(self->capacity_bytes);
+    drt_decoder_init(&self->decoder, sink, origin_ns, pid);
+    return self;
+}
+
+void drt_connection_free(DrtConnection *self)
+{
+    close(self->fd);
+    drt_decoder_finish(&self->decoder);
+    g_free(self->buffer);
+    g_free(self);
+}
+
+/* Before the rest of a message comes, while there is little to move. The buffer grows with what
+ * has arrived, never with what a header claims. */
+static void make_room(DrtConnection *self, size_t message_bytes)
+{
+    if (self->start == self->end || self->start + message_bytes > self->capacity_bytes) {
+        if (self->start > 0)
+            memmove(self->buffer, self->buffer + self->start, self->end - self->start);
+        self->end -= self->start;
+        self->start = 0;
+    }
+    if (self->end == self->capacity_bytes) {
+        self->capacity_bytes *= 2;
+        self->buffer = g_realloc(self->buffer, self->capacity_bytes);
+    }
+}
+
+DrtReadResult drt_connection_read(DrtConnection *self, GError **error)
+{
+    ssize_t count = read(self->fd, self->buffer + self->end, self->capacity_bytes - self->end);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return DRT_READ_NOTHING;
+    /* A process that is killed may leave half a message. That is no fault of its agent. */
+    if (count <= 0)
+        return DRT_READ_CLOSED;
+    self->end += count;
+
+    size_t next_bytes = sizeof(DrtMessageHeader);
+    while (self->end - self->start >= sizeof(DrtMessageHeader)) {
+        DrtMessageHeader *header = (DrtMessageHeader *)(self->buffer + self->start);
+        if (!drt_decoder_check_header(&self->decoder, header, error))
+            return DRT_READ_CLOSED;
+        if (self->end - self->start < header->size_bytes) {
+            next_bytes = header->size_bytes;
+            break;
+        }
+        if (!drt_decoder_take(&self->decoder, header, error))
+            return DRT_READ_CLOSED;
+        self->start += header->size_bytes;
+    }
+    make_room(self, next_bytes);
+    return DRT_READ_SOME;
+}
+
+void drt_connection_shut(DrtConnection *self)
+{
+    shutdown(self->fd, SHUT_RD);
+}
+
+void drt_connection_send_settings(DrtConnection *self, const uint32_t values[DRT_SETTING_COUNT])
+{
+    /* Only HELLO shows that the agent will understand. */
+    while (self->unsent_settings && self->decoder.process) {
+        uint32_t id = g_bit_nth_lsf(self->unsent_settings, -1);
+        const struct {
+            DrtMessageHeader header;
+            DrtSettingMessage body;
+        } message = {{sizeof message, DRT_MESSAGE_SETTING}, {id, values[id]}};
+        /* A Unix socket takes so few bytes whole or not at all. */
+        if (send(self->fd, &message, sizeof message, MSG_NOSIGNAL) < 0)
+            return;
+        self->unsent_settings &= ~(1u << id);
+    }
+}

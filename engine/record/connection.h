@@ -1,0 +1,34 @@
+/* One agent's socket: cuts what comes into messages, which are decoded where they lie, and sends
+ * settings back. It never blocks. One thread at a time. */
+#pragma once
+
+#include "engine/record/decoder.h"
+
+typedef struct {
+    int fd;
+    DrtDecoder decoder;
+    uint32_t unsent_settings; /* a bit for each DrtSettingId */
+    char *buffer;
+    size_t capacity_bytes;
+    size_t start; /* of what is not yet decoded */
+    size_t end;
+} DrtConnection;
+
+typedef enum {
+    DRT_READ_SOME,
+    DRT_READ_NOTHING,
+    DRT_READ_CLOSED, /* with an error, if the agent sent nonsense */
+} DrtReadResult;
+
+/* Takes the descriptor. */
+DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns);
+void drt_connection_free(DrtConnection *self);
+
+/* Reads once, and decodes every message that is then whole. */
+DrtReadResult drt_connection_read(DrtConnection *self, GError **error);
+
+/* The agent can send no more, so reading comes to an end after what is in the socket. */
+void drt_connection_shut(DrtConnection *self);
+
+/* Sends the unsent ones. What the socket cannot take yet stays unsent. */
+void drt_connection_send_settings(DrtConnection *self, const uint32_t values[DRT_SETTING_COUNT]);

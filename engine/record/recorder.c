@@ -1,0 +1,215 @@
+#include "engine/record/recorder.h"
+
+#include "engine/record/program.h"
+#include "engine/record/worker.h"
+
+struct _DrtRecorder {
+    GObject parent;
+    DrtLaunch *launch;
+    char *path; /* NULL if the launch failed */
+    DrtMailbox *mailbox;
+    GSource *source;
+    DrtRecorderStatus status;
+    GError *error;
+    GString *output;
+};
+
+G_DEFINE_FINAL_TYPE(DrtRecorder, drt_recorder, G_TYPE_OBJECT)
+
+enum {
+    CHANGED,
+    OUTPUT,
+    NOTE,
+    FINISHING,
+    FINISHED,
+    SIGNAL_COUNT
+};
+static guint signals[SIGNAL_COUNT];
+
+static DrtRequests *begin_request(DrtRecorder *self)
+{
+    g_mutex_lock(&self->mailbox->lock);
+    return &self->mailbox->requests;
+}
+
+static void end_request(DrtRecorder *self)
+{
+    drt_mailbox_unlock_and_wake(self->mailbox);
+}
+
+static gboolean on_news(gpointer data)
+{
+    /* A handler may drop the last reference. */
+    g_autoptr(DrtRecorder) self = g_object_ref(data);
+    DrtMailbox *mailbox = self->mailbox;
+    DrtRecorderState before = self->status.state;
+
+    g_mutex_lock(&mailbox->lock);
+    g_source_set_ready_time(self->source, -1);
+    self->status = mailbox->status;
+    if (mailbox->error)
+        self->error = g_steal_pointer(&mailbox->error);
+    g_autoptr(GString) output = mailbox->output;
+    g_autoptr(GPtrArray) notes = mailbox->notes;
+    mailbox->output = g_string_new(NULL);
+    mailbox->notes = g_ptr_array_new_with_free_func(g_free);
+    g_mutex_unlock(&mailbox->lock);
+
+    if (output->len > 0) {
+        drt_append_recent_output(self->output, output->str);
+        g_signal_emit(self, signals[OUTPUT], 0, output->str);
+    }
+    for (guint i = 0; i < notes->len; i++)
+        g_signal_emit(self, signals[NOTE], 0, notes->pdata[i]);
+    g_signal_emit(self, signals[CHANGED], 0);
+
+    if (self->status.state != before && self->status.state == DRT_RECORDER_FINISHING) {
+        g_signal_emit(self, signals[FINISHING], 0);
+        begin_request(self)->may_finish = TRUE;
+        end_request(self);
+    } else if (self->status.state != before && self->status.state == DRT_RECORDER_FINISHED) {
+        g_signal_emit(self, signals[FINISHED], 0);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
+{
+    return callback(data);
+}
+
+DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,
+                                 GError **error)
+{
+    static const DrtRecorderOptions defaults;
+    static GSourceFuncs source_functions = {.dispatch = dispatch};
+
+    g_autoptr(DrtRecorder) self = g_object_new(DRT_TYPE_RECORDER, NULL);
+    self->launch = drt_launch_copy(launch);
+    self->mailbox = drt_mailbox_new(error);
+    if (self->mailbox)
+        self->path = drt_worker_start(launch, options ? options : &defaults, self->mailbox, error);
+    if (!self->path)
+        return NULL;
+
+    self->source = g_source_new(&source_functions, sizeof(GSource));
+    g_source_set_callback(self->source, on_news, self, NULL);
+    g_source_set_ready_time(self->source, 0);
+    g_source_attach(self->source, g_main_context_get_thread_default());
+    g_mutex_lock(&self->mailbox->lock);
+    self->mailbox->source = self->source;
+    self->status = (DrtRecorderStatus){
+        .mode = DRT_SETTING_UNSET,
+        .pid = self->mailbox->status.pid,
+        .running = TRUE,
+    };
+    g_mutex_unlock(&self->mailbox->lock);
+    return g_steal_pointer(&self);
+}
+
+static void stop_and_wait(DrtRecorder *self)
+{
+    DrtMailbox *mailbox = self->mailbox;
+    DrtRequests *requests = begin_request(self);
+    requests->stop = requests->may_finish = TRUE;
+    mailbox->source = NULL;
+    end_request(self);
+
+    g_mutex_lock(&mailbox->lock);
+    while (mailbox->status.state != DRT_RECORDER_FINISHED)
+        g_cond_wait(&mailbox->finished, &mailbox->lock);
+    g_mutex_unlock(&mailbox->lock);
+}
+
+static void drt_recorder_finalize(GObject *object)
+{
+    DrtRecorder *self = DRT_RECORDER(object);
+    if (self->path) {
+        stop_and_wait(self);
+        g_source_destroy(self->source);
+        g_source_unref(self->source);
+    }
+    g_clear_pointer(&self->mailbox, drt_mailbox_unref);
+    g_clear_pointer(&self->launch, drt_launch_free);
+    g_clear_error(&self->error);
+    g_string_free(self->output, TRUE);
+    g_free(self->path);
+    G_OBJECT_CLASS(drt_recorder_parent_class)->finalize(object);
+}
+
+static void drt_recorder_class_init(DrtRecorderClass *klass)
+{
+    static const char *const names[SIGNAL_COUNT] = {"changed", "output", "note", "finishing",
+                                                    "finished"};
+    G_OBJECT_CLASS(klass)->finalize = drt_recorder_finalize;
+    for (int i = 0; i < SIGNAL_COUNT; i++)
+        signals[i] = g_signal_new(names[i], DRT_TYPE_RECORDER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, i == OUTPUT || i == NOTE,
+                                  G_TYPE_STRING | G_SIGNAL_TYPE_STATIC_SCOPE);
+}
+
+static void drt_recorder_init(DrtRecorder *self)
+{
+    self->output = g_string_new(NULL);
+}
+
+const DrtLaunch *drt_recorder_get_launch(DrtRecorder *self)
+{
+    return self->launch;
+}
+
+const char *drt_recorder_get_path(DrtRecorder *self)
+{
+    return self->path;
+}
+
+const DrtRecorderStatus *drt_recorder_get_status(DrtRecorder *self)
+{
+    return &self->status;
+}
+
+const GError *drt_recorder_get_error(DrtRecorder *self)
+{
+    return self->error;
+}
+
+const char *drt_recorder_get_output(DrtRecorder *self)
+{
+    return self->output->str;
+}
+
+char *drt_recorder_dup_exit_text(DrtRecorder *self)
+{
+    if (!self->status.exited || self->status.quit)
+        return NULL;
+    g_autofree char *name = drt_launch_dup_name(self->launch);
+    return drt_describe_exit(name, self->status.exit_status, self->status.exit_signal);
+}
+
+void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value)
+{
+    g_return_if_fail(id < DRT_SETTING_COUNT && value < drt_settings[id].choice_count);
+    DrtRequests *requests = begin_request(self);
+    requests->changed_settings |= 1u << id;
+    requests->settings[id] = value;
+    end_request(self);
+}
+
+void drt_recorder_stop(DrtRecorder *self)
+{
+    begin_request(self)->stop = TRUE;
+    end_request(self);
+}
+
+void drt_recorder_signal_program(DrtRecorder *self, int signal_number)
+{
+    g_return_if_fail(signal_number >= 1 && signal_number <= 64);
+    begin_request(self)->signals |= UINT64_C(1) << (signal_number - 1);
+    end_request(self);
+}
+
+void drt_recorder_quit_program(DrtRecorder *self)
+{
+    begin_request(self)->quit = TRUE;
+    end_request(self);
+}

@@ -1,0 +1,188 @@
+#include "engine/record/sink.h"
+
+/* How long to wait at the limit: for a swapchain, or else for the last frame's late spans. */
+#define SWAPCHAIN_WAIT_US (2 * G_TIME_SPAN_SECOND)
+#define LATE_WAIT_US (250 * G_TIME_SPAN_MILLISECOND)
+#define MAX_HELD_BYTES (64u << 20)
+#define MAX_NOTES 100
+
+struct DrtSinkStream {
+    gboolean may_present;
+    gboolean is_settled; /* its start-up will grow no longer */
+    gboolean is_past;    /* GPU work past the limit has come */
+    uint32_t startup_frames;
+    uint32_t frames;
+    gint64 full_at_us; /* or 0 */
+    GByteArray *held;  /* whole messages, or NULL */
+};
+
+static void free_stream(gpointer data)
+{
+    DrtSinkStream *stream = data;
+    g_clear_pointer(&stream->held, g_byte_array_unref);
+    g_free(stream);
+}
+
+void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit)
+{
+    *self = (DrtSink){
+        .writer = writer,
+        .frame_limit = frame_limit,
+        .streams = g_ptr_array_new_with_free_func(free_stream),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .mode = -1,
+    };
+}
+
+void drt_sink_finish(DrtSink *self)
+{
+    g_ptr_array_unref(self->streams);
+    g_ptr_array_unref(self->notes);
+}
+
+static DrtSinkStream *get_stream(const DrtSink *self, uint32_t id)
+{
+    return self->streams->pdata[id - 1];
+}
+
+uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about)
+{
+    DrtSinkStream *stream = g_new0(DrtSinkStream, 1);
+    stream->may_present = (about->flags & DRT_STREAM_MAY_PRESENT) != 0;
+    g_ptr_array_add(self->streams, stream);
+    drt_writer_add_stream(self->writer, self->streams->len, about);
+    return self->streams->len;
+}
+
+static void stop_waiting(DrtSinkStream *stream)
+{
+    stream->is_settled = TRUE;
+    g_clear_pointer(&stream->held, g_byte_array_unref);
+    if (stream->full_at_us)
+        stream->full_at_us = 1;
+}
+
+void drt_sink_end_stream(DrtSink *self, uint32_t stream)
+{
+    stop_waiting(get_stream(self, stream));
+    drt_writer_end_stream(self->writer, stream);
+}
+
+static void write_message(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    const void *body = header + 1;
+    if (header->type == DRT_MESSAGE_EVENTS) {
+        const DrtEventsMessage *message = body;
+        self->events += message->event_count;
+        self->dropped_events += message->dropped_events;
+        drt_writer_add_events(self->writer, stream, message, (const DrtEvent *)(message + 1));
+    } else if (header->type == DRT_MESSAGE_FRAME) {
+        drt_writer_add_frame(self->writer, stream, body);
+    } else {
+        drt_writer_add_link(self->writer, stream, body);
+    }
+}
+
+static gboolean is_past_limit(const DrtSink *self, const DrtSinkStream *stream, uint32_t frame)
+{
+    return self->frame_limit && frame >= (uint64_t)stream->startup_frames + self->frame_limit;
+}
+
+static void hold(DrtSinkStream *stream, const DrtMessageHeader *header)
+{
+    if (stream->is_settled)
+        return;
+    if (!stream->held)
+        stream->held = g_byte_array_new();
+    if (stream->held->len + header->size_bytes > MAX_HELD_BYTES)
+        stop_waiting(stream);
+    else
+        g_byte_array_append(stream->held, (const guint8 *)header, header->size_bytes);
+}
+
+void drt_sink_add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header,
+                         DrtTrackKind kind)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    const DrtEventsMessage *message = (const void *)(header + 1);
+    if (is_past_limit(self, state, message->frame)) {
+        state->is_past |= kind == DRT_TRACK_QUEUE;
+        hold(state, header);
+    } else {
+        self->has_work |= kind == DRT_TRACK_QUEUE;
+        write_message(self, stream, header);
+    }
+}
+
+void drt_sink_add_link(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    if (state->is_past || state->full_at_us)
+        hold(state, header);
+    else
+        write_message(self, stream, header);
+}
+
+void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    const DrtFrameMessage *frame = (const void *)(header + 1);
+    if (is_past_limit(self, state, frame->number)) {
+        hold(state, header);
+        return;
+    }
+
+    write_message(self, stream, header);
+    self->mode = frame->mode;
+    if (frame->flags & DRT_FRAME_UNFINISHED || frame->number < state->startup_frames)
+        return;
+    self->frames = MAX(self->frames, state->frames + 1);
+    if (++state->frames == self->frame_limit)
+        state->full_at_us =
+            g_get_monotonic_time() +
+            (state->may_present && !state->is_settled ? SWAPCHAIN_WAIT_US : LATE_WAIT_US);
+}
+
+void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    const DrtDelimiterMessage *message = (const void *)(header + 1);
+    /* What went past the limit is gone, so the frames so far are the recording. */
+    if (state->is_settled && (state->is_past || state->full_at_us))
+        return;
+
+    for (guint at = 0; state->held && at < state->held->len;) {
+        const DrtMessageHeader *held = (const void *)(state->held->data + at);
+        write_message(self, stream, held);
+        at += held->size_bytes;
+    }
+    self->has_work |= state->is_past;
+    drt_writer_set_delimiter(self->writer, stream, message);
+    stop_waiting(state);
+    *state = (DrtSinkStream){.is_settled = TRUE, .startup_frames = message->first_frame};
+
+    self->frames = 0;
+    for (uint32_t id = 1; id <= self->streams->len; id++)
+        self->frames = MAX(self->frames, get_stream(self, id)->frames);
+}
+
+void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    drt_writer_add_note(self->writer, stream, valid);
+    if (self->notes->len < MAX_NOTES &&
+        !g_ptr_array_find_with_equal_func(self->notes, valid, g_str_equal, NULL))
+        g_ptr_array_add(self->notes, g_steal_pointer(&valid));
+}
+
+gboolean drt_sink_is_full(const DrtSink *self, gint64 now_us)
+{
+    if (!self->frame_limit || self->frames < self->frame_limit)
+        return FALSE;
+    for (uint32_t id = 1; id <= self->streams->len; id++) {
+        gint64 full_at_us = get_stream(self, id)->full_at_us;
+        if (full_at_us && now_us >= full_at_us)
+            return TRUE;
+    }
+    return FALSE;
+}

@@ -1,0 +1,44 @@
+/* Where checked messages from all connections meet. It numbers the streams, counts what passes to
+ * the writer, and holds back whatever lies past the frame limit.
+ *
+ * Until a stream has found its way to end frames, its frames may yet prove to be start-up, which
+ * moves the limit. So what lies past it is kept for a while, and written if that happens.
+ *
+ * One thread at a time. */
+#pragma once
+
+#include "engine/session/writer.h"
+
+typedef struct DrtSinkStream DrtSinkStream;
+
+typedef struct {
+    DrtWriter *writer; /* borrowed; definitions go straight to it */
+    uint32_t frame_limit;
+    GPtrArray *streams;
+    GPtrArray *notes; /* for the user, each once */
+
+    gboolean has_work;
+    uint32_t frames; /* of the stream with the most, without start-up */
+    uint64_t events;
+    uint64_t dropped_events;
+    int mode; /* of the latest frame, or -1 */
+} DrtSink;
+
+void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit);
+void drt_sink_finish(DrtSink *self);
+
+/* Returns the stream's id in the session. */
+uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
+void drt_sink_end_stream(DrtSink *self, uint32_t stream);
+
+/* An EVENTS, LINK, FRAME or DELIMITER message, checked and in the session's time. */
+void drt_sink_add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header,
+                         DrtTrackKind kind);
+void drt_sink_add_link(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
+void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
+void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
+
+void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text);
+
+/* Whether a stream has all its frames, and nothing more about them is to be waited for. */
+gboolean drt_sink_is_full(const DrtSink *self, gint64 now_us);
