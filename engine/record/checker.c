@@ -150,9 +150,8 @@ static inline bool has_defined_ids(const DrtChecker *self, const DrtEvent *event
 }
 
 /* The hot loop: inlined once for queues and once for threads. */
-G_ALWAYS_INLINE static inline const char *check_events(DrtChecker *self, Track *track,
-                                                       DrtEvent *events, uint32_t count,
-                                                       bool is_queue)
+G_ALWAYS_INLINE static inline const char *
+check_events(DrtChecker *self, Track *track, DrtEvent *events, uint32_t count, bool is_queue)
 {
     typedef struct {
         int64_t start_ns;

@@ -1,3 +1,3 @@
 #include "engine/record/error.h"
 
-G_DEFINE_QUARK(drt-record-error, drt_record_error)
+G_DEFINE_QUARK(drt - record - error, drt_record_error)

@@ -20,8 +20,8 @@ struct DrtListener {
 static GSocket *listen_at(const char *address, GUnixSocketAddressType type, GError **error)
 {
     g_autoptr(GSocketAddress) place = g_unix_socket_address_new_with_type(address, -1, type);
-    g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM,
-                                             G_SOCKET_PROTOCOL_DEFAULT, error);
+    g_autoptr(GSocket) socket =
+        g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
     if (!socket)
         return NULL;
     g_socket_set_listen_backlog(socket, SOMAXCONN);

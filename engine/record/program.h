@@ -11,7 +11,7 @@ typedef struct {
     gboolean exited;
     int exit_status; /* 128 + the signal, if one ended it */
     int exit_signal;
-    gboolean quit; /* it was running when it was told to quit */
+    gboolean quit;     /* it was running when it was told to quit */
     gint64 kill_at_us; /* or 0 */
     GArray *others;
 } DrtProgram;

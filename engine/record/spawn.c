@@ -123,8 +123,8 @@ char *drt_spawn_find_program(const DrtLaunch *launch, GStrv environment, GError 
 
     int cause = ENOENT;
     for (GStrv place = places; *place; place++) {
-        g_autofree char *relative = is_path ? g_strdup(launch->program)
-                                            : g_build_filename(*place, launch->program, NULL);
+        g_autofree char *relative =
+            is_path ? g_strdup(launch->program) : g_build_filename(*place, launch->program, NULL);
         g_autofree char *path = g_path_is_absolute(relative)
                                     ? g_strdup(relative)
                                     : g_build_filename(folder, relative, NULL);

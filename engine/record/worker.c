@@ -210,9 +210,8 @@ static gboolean is_program_over(Worker *self, gint64 now_us)
     }
     if (!self->idle_since_us)
         self->idle_since_us = now_us;
-    if (self->wants_quit || now_us - self->idle_since_us >= (self->sink.has_work
-                                                                 ? LATER_CHILD_WAIT_US
-                                                                 : FIRST_CHILD_WAIT_US))
+    if (self->wants_quit || now_us - self->idle_since_us >=
+                                (self->sink.has_work ? LATER_CHILD_WAIT_US : FIRST_CHILD_WAIT_US))
         return TRUE;
     if (drt_listener_is_known(self->listener))
         self->looks_without_children = 0;
@@ -268,7 +267,8 @@ static void wait_and_serve(Worker *self, gint64 until_us)
     struct pollfd fds[AGENTS + DRT_MAX_AGENT_FDS];
     fds[WAKE] = (struct pollfd){self->mailbox->wake_fd, POLLIN};
     fds[OUTPUT] = (struct pollfd){self->capture ? drt_capture_get_fd(self->capture) : -1, POLLIN};
-    int count = AGENTS + (is_recording(self) ? drt_agents_fill_fds(&self->agents, fds + AGENTS) : 0);
+    int count =
+        AGENTS + (is_recording(self) ? drt_agents_fill_fds(&self->agents, fds + AGENTS) : 0);
 
     gint64 wait_ms = (until_us - g_get_monotonic_time() + 999) / 1000;
     if (poll(fds, count, (int)MAX(wait_ms, 0)) <= 0)
@@ -294,6 +294,12 @@ static void free_worker(Worker *self)
 static gpointer run(gpointer data)
 {
     Worker *self = data;
+    /* So that a limit on file size is a write error, and not the end of the window. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+
     gint64 look_at_us = 0;
     gint64 commit_at_us = 0;
     while (self->status.state != DRT_RECORDER_FINISHED || self->status.running) {

@@ -11,6 +11,7 @@ test_env = environment({
   'G_TEST_BUILDDIR': meson.project_build_root(),
   'G_TEST_SRCDIR': meson.project_source_root(),
   'G_DEBUG': 'fatal-warnings',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'LC_ALL': 'C.UTF-8',
   'VK_ICD_FILENAMES': lavapipe_icd,
   'VK_DRIVER_FILES': lavapipe_icd,

@@ -1,0 +1,93 @@
+#include "config.h"
+
+#include "app/cli.h"
+
+#include "engine/analysis/units.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+void drt_cli_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *safe = drt_escape_controls(valid);
+    fprintf(stderr, "drawtime: %s\n", safe);
+}
+
+int drt_cli_print(const char *text)
+{
+    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+        return EXIT_SUCCESS;
+    drt_cli_say(_("Cannot write to standard output: %s. Send it elsewhere."), g_strerror(errno));
+    return DRT_EXIT_ERROR;
+}
+
+char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean is_wrapper,
+                     int argc, char **argv)
+{
+    g_autofree char *command = g_strconcat("drawtime ", verb->name, NULL);
+    g_set_prgname(command);
+    g_autoptr(GOptionContext) context = g_option_context_new(_(verb->parameters));
+    g_option_context_set_summary(context, _(verb->summary));
+    g_option_context_set_strict_posix(context, is_wrapper);
+    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error)) {
+        drt_cli_say(_("%s. See \"%s --help\"."), error->message, command);
+        return NULL;
+    }
+    /* GOption leaves the separator in if something after it looks like an option. */
+    argv[argc] = NULL;
+    return argv + (g_strcmp0(argv[1], "--") == 0 ? 2 : 1);
+}
+
+gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *value)
+{
+    guint64 number = *value;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &number, NULL)) {
+        drt_cli_say(_("%s cannot be \"%s\". Give a whole number from 1 to %u."), option, text,
+                    UINT32_MAX);
+        return FALSE;
+    }
+    *value = number;
+    return TRUE;
+}
+
+GOptionEntry drt_cli_stream_option(char **text)
+{
+    return (GOptionEntry){
+        .long_name = "stream",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = text,
+        .description = N_("Use this process and device, not the one with the most GPU time"),
+        .arg_description = N_("ID"),
+    };
+}
+
+DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
+                                 uint32_t *stream)
+{
+    if (g_strv_length(files) != 1) {
+        drt_cli_say(_("\"%s\" takes one session file. See \"drawtime %s --help\"."), verb->name,
+                    verb->name);
+        return NULL;
+    }
+    *stream = 0;
+    if (!drt_cli_parse_count("--stream", stream_text, stream))
+        return NULL;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DrtSession) session = drt_session_open(files[0], &error);
+    if (!session || (*stream && !drt_session_get_stream(session, *stream, &error))) {
+        drt_cli_say("%s", error->message);
+        return NULL;
+    }
+    return g_steal_pointer(&session);
+}

@@ -1,0 +1,49 @@
+/* What the verbs of the command line share: exit statuses, messages and options. Main thread. */
+#pragma once
+
+#include "engine/session/session.h"
+
+enum {
+    DRT_EXIT_ERROR = 2,
+    /* Those of `record`, whose other statuses are the program's. */
+    DRT_EXIT_RECORD_FAILED = 125,
+    DRT_EXIT_NOT_EXECUTABLE = 126,
+    DRT_EXIT_NOT_FOUND = 127,
+};
+
+typedef struct DrtVerb DrtVerb;
+struct DrtVerb {
+    const char *name;
+    const char *parameters; /* both untranslated */
+    const char *summary;
+    /* The arguments begin with the verb. NULL if this version does not have it. */
+    int (*run)(const DrtVerb *verb, int argc, char **argv);
+};
+
+int drt_verb_record(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
+
+/* One line on standard error, with control characters escaped. */
+void drt_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Writes to standard output, and returns the exit status. */
+int drt_cli_print(const char *text);
+
+/* Functions below that can fail have said why. */
+
+/* Returns the arguments that are no options, which are part of argv, or NULL. With is_wrapper,
+ * options end at the first of those. Declare text options as file names, which are not converted
+ * from the locale's encoding. */
+char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean is_wrapper,
+                     int argc, char **argv);
+
+/* From 1 to UINT32_MAX. Without text, the value stays. */
+gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *value);
+
+/* The --stream option, for a `char *`. */
+GOptionEntry drt_cli_stream_option(char **text);
+
+/* Opens the one file that is named, and finds the stream: 0 if none was asked for. */
+DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
+                                 uint32_t *stream);

@@ -1,0 +1,101 @@
+/* The `drawtime` command. It links no GTK: the window is another program, which it executes. */
+#include "config.h"
+
+#include "app/cli.h"
+#include "engine/record/paths.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <unistd.h>
+
+static const DrtVerb verbs[] = {
+    {"record", N_("-- PROGRAM [ARG...]"), N_("Launch a program and record it"), drt_verb_record},
+    {"report", N_("FILE"), N_("Sum up a session"), drt_verb_report},
+    {"export", N_("FILE --format csv"), N_("Write a session's events or frames as a table"),
+     drt_verb_export},
+    /* Reserved, so that they never come to be taken for files. */
+    {"run"},
+    {"list"},
+    {"attach"},
+    {"compare"},
+    {"import"},
+    {"counters"},
+    {"doctor"},
+};
+
+static int print_help(void)
+{
+    g_autoptr(GString) text = g_string_new(_("Drawtime shows where each frame's GPU time goes.\n"));
+    g_string_append_printf(text, "\n  drawtime %-28s%s\n", _("[FILE...]"), _("Open the window"));
+    for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
+        if (verb->run)
+            g_string_append_printf(text, "  drawtime %-7s%-21s%s\n", verb->name,
+                                   _(verb->parameters), _(verb->summary));
+    }
+    g_string_append_printf(text, "  drawtime %-28s%s\n\n%s\n", "--version", _("Show the version"),
+                           _("\"drawtime COMMAND --help\" lists a command's options."));
+    return drt_cli_print(text->str);
+}
+
+static int open_window(char **argv)
+{
+    if (!DRT_HAS_WINDOW) {
+        drt_cli_say(_("This Drawtime was built without its window. Build it with -Dgui=true, or "
+                      "see \"drawtime --help\" for the commands."));
+        return DRT_EXIT_ERROR;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_autofree char *window = drt_part_dup_path(DRT_PART_WINDOW, &error);
+    if (window) {
+        execv(window, argv);
+        drt_cli_say(_("Cannot start %s: %s. Build or install Drawtime again."), window,
+                    g_strerror(errno));
+    } else {
+        drt_cli_say("%s", error->message);
+    }
+    return DRT_EXIT_ERROR;
+}
+
+/* The window says what is wrong with a file. A bare word is more likely a mistyped verb. */
+static gboolean is_meant_as_file(const char *word)
+{
+    return *word != '-' && (strpbrk(word, "./") || g_file_test(word, G_FILE_TEST_EXISTS));
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+
+    if (argc < 2)
+        return open_window(argv);
+
+    const char *word = argv[1];
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help"))
+        return print_help();
+    if (g_str_equal(word, "--version"))
+        return drt_cli_print("drawtime " DRT_VERSION "\n");
+
+    for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
+        if (!g_str_equal(word, verb->name))
+            continue;
+        if (!verb->run) {
+            drt_cli_say(_("This version has no \"%s\" command. See \"drawtime --help\" for those "
+                          "that it has."),
+                        word);
+            return DRT_EXIT_ERROR;
+        }
+        /* So that a limit on file size is an error to report, and not our end. */
+        signal(SIGXFSZ, SIG_IGN);
+        return verb->run(verb, argc - 1, argv + 1);
+    }
+
+    if (g_str_equal(word, "--") || is_meant_as_file(word))
+        return open_window(argv);
+    drt_cli_say(_("\"%s\" is not a command, an option or a file. See \"drawtime --help\"."), word);
+    return DRT_EXIT_ERROR;
+}

@@ -1,0 +1,33 @@
+/* drawtime report */
+#include "config.h"
+
+#include "app/cli.h"
+#include "engine/formats/report.h"
+
+#include <glib/gi18n.h>
+
+int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
+{
+    gboolean as_json = FALSE;
+    g_autofree char *stream_text = NULL;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        drt_cli_stream_option(&stream_text),
+        G_OPTION_ENTRY_NULL,
+    };
+    char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);
+    uint32_t stream = 0;
+    g_autoptr(DrtSession) session =
+        files ? drt_cli_open_session(verb, files, stream_text, &stream) : NULL;
+    if (!session)
+        return DRT_EXIT_ERROR;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DrtReport) report = drt_report_new(session, stream, &error);
+    if (!report) {
+        drt_cli_say("%s", error->message);
+        return DRT_EXIT_ERROR;
+    }
+    g_autofree char *text = as_json ? drt_report_to_json(report) : drt_report_to_text(report);
+    return drt_cli_print(text);
+}
