@@ -21,6 +21,8 @@ record_lib = static_library(
   'sink.c',
   'spawn.c',
   'worker.c',
+  # Or spawn.h and paths.h would hide the C library's.
+  implicit_include_directories: false,
   c_args: '-DDRT_PREFIX="@0@"'.format(prefix),
   dependencies: record_deps,
 )
