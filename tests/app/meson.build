@@ -1,0 +1,22 @@
+cli_harness_lib = static_library(
+  'drt-cli-harness',
+  'cli-harness.c',
+  dependencies: record_harness_dep,
+)
+
+foreach name : ['record', 'verbs', 'vkcube']
+  test(
+    name,
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      link_with: cli_harness_lib,
+      dependencies: record_harness_dep,
+    ),
+    depends: [drawtime_exe, fake_agent_exe],
+    env: test_env,
+    protocol: 'tap',
+    suite: 'app',
+    timeout: 300,
+  )
+endforeach

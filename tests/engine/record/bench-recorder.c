@@ -1,0 +1,37 @@
+/* How many events the recorder takes from a socket to the disk in a second of one core's time. */
+#include "tests/engine/record/harness.h"
+
+#include <sys/resource.h>
+
+static double get_cpu_s(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+static void measure(gconstpointer script)
+{
+    g_autofree char *path = drt_test_dup_temp_path("session");
+    double start_s = get_cpu_s();
+    g_autoptr(DrtRecorder) recorder = start_script(script, (DrtRecorderOptions){path});
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    while (status->state != DRT_RECORDER_FINISHED)
+        g_main_context_iteration(NULL, TRUE);
+    g_assert_no_error(drt_recorder_get_error(recorder));
+
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    g_test_message("%s: %.1f million events/s of CPU time, peak memory %ld MB", g_test_get_path(),
+                   (double)status->events / 1e6 / (get_cpu_s() - start_s), usage.ru_maxrss / 1000);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_data_func("/recorder/10000-draws-a-submit", "agent stream draws=10000 frames=5000",
+                         measure);
+    g_test_add_data_func("/recorder/10-draws-a-submit", "agent stream draws=10 frames=200000",
+                         measure);
+    return g_test_run();
+}

@@ -1,0 +1,349 @@
+/* A program that speaks the agent's protocol by a script, well or badly. Each argument is a step,
+ * "NAME" or "NAME=VALUE"; the table at the end lists them. */
+#include "tests/engine/record/fake-agent.h"
+
+#include "engine/wire/settings.h"
+
+#include <gio/gio.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    QUEUE = 1,
+    THREAD,
+    SECOND_QUEUE,
+};
+
+enum {
+    COMMAND_PASS = 1,
+    COMMAND_DRAW,
+};
+
+typedef struct {
+    uint32_t frame;
+    int64_t start_ns; /* of that frame */
+} Stream;
+
+static GSocket *peer;
+static Stream streams[8];
+static uint32_t stream_count;
+static uint32_t current;
+static uint32_t draws = FAKE_DRAWS;
+static size_t piece_bytes = SIZE_MAX;
+static gboolean cut_short;
+static GRand *fuzz;
+static struct {
+    gint64 type, offset, size_bytes, value;
+} poke;
+
+static gint64 to_number(const char *text)
+{
+    return g_ascii_strtoll(text, NULL, 10);
+}
+
+/* Like the real agent, it carries on when the recorder has gone. */
+static void send_bytes(const guint8 *bytes, size_t size_bytes)
+{
+    while (size_bytes > 0) {
+        gssize sent =
+            g_socket_send(peer, (const char *)bytes, MIN(size_bytes, piece_bytes), NULL, NULL);
+        if (sent <= 0)
+            return;
+        bytes += sent;
+        size_bytes -= sent;
+    }
+}
+
+static void send_message(DrtMessageType type, const void *body, size_t body_bytes, const void *tail,
+                         size_t tail_bytes)
+{
+    static GByteArray *message;
+    if (!message)
+        message = g_byte_array_new();
+    const guint64 zeros = 0;
+    const size_t padding_bytes = -tail_bytes % 8;
+    const DrtMessageHeader header = {sizeof header + body_bytes + tail_bytes + padding_bytes, type,
+                                     current};
+    g_byte_array_set_size(message, 0);
+    g_byte_array_append(message, (const guint8 *)&header, sizeof header);
+    g_byte_array_append(message, body ? body : &zeros, body_bytes);
+    g_byte_array_append(message, tail ? tail : &zeros, tail_bytes);
+    g_byte_array_append(message, (const guint8 *)&zeros, padding_bytes);
+
+    if (poke.type == type) {
+        g_assert_cmpint(poke.offset + poke.size_bytes, <=, message->len);
+        memcpy(message->data + poke.offset, &poke.value, poke.size_bytes);
+        poke.type = 0;
+    }
+    if (fuzz && g_rand_int_range(fuzz, 0, 3) == 0)
+        message->data[g_rand_int_range(fuzz, 0, (int)message->len)] ^=
+            1 << g_rand_int_range(fuzz, 0, 8);
+    send_bytes(message->data, cut_short ? message->len / 2 : message->len);
+}
+
+#define SEND(type, body, text) send_message(type, &(body), sizeof(body), text, sizeof(text))
+
+static void step_connect(const char *how)
+{
+    g_autoptr(GSocketAddress) address =
+        g_str_equal(how, "path")
+            ? g_unix_socket_address_new(g_getenv(DRT_ENV_SOCKET_PATH))
+            : g_unix_socket_address_new_with_type(g_getenv(DRT_ENV_SOCKET), -1,
+                                                  G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+    g_clear_object(&peer);
+    peer = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
+    g_assert_true(g_socket_connect(peer, address, NULL, NULL));
+    stream_count = current = 0;
+    const DrtHelloMessage hello = {DRT_WIRE_MAGIC, DRT_WIRE_VERSION, getpid(), 64};
+    SEND(DRT_MESSAGE_HELLO, hello, "fake\xff");
+}
+
+static void step_stream(const char *kind)
+{
+    if (!peer)
+        step_connect("");
+    current = ++stream_count;
+    streams[current] = (Stream){.start_ns = g_get_monotonic_time() * 1000};
+    const DrtStreamMessage stream = {streams[current].start_ns, 1, 2,
+                                     g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0};
+    SEND(DRT_MESSAGE_STREAM, stream, "Vulkan\0v1\0Fake GPU\0Fake driver\0Script\0None");
+    SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){QUEUE, DRT_TRACK_QUEUE, 0}), "Graphics");
+    SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){THREAD, DRT_TRACK_THREAD, getpid()}), "Main");
+    SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){SECOND_QUEUE, DRT_TRACK_QUEUE, 1}), "Compute");
+    SEND(DRT_MESSAGE_STRING, ((DrtStringMessage){1}), "Scene");
+    SEND(DRT_MESSAGE_PIPELINE, ((DrtPipelineMessage){7, 1, DRT_PIPELINE_GRAPHICS}), "Opaque");
+    SEND(DRT_MESSAGE_COMMAND, ((DrtCommandMessage){COMMAND_PASS}),
+         "Render pass\0u:width,u:height,s:attachments,u:commands,p:first pipeline");
+    SEND(DRT_MESSAGE_COMMAND, ((DrtCommandMessage){COMMAND_DRAW}), "vkCmdDraw\0u:count,s:target");
+}
+
+static void step_use(const char *id)
+{
+    current = to_number(id);
+}
+
+static int64_t get_frame_ns(void)
+{
+    return FAKE_FRAME_NS * (1 + draws * (int64_t)FAKE_DRAW_NS / FAKE_FRAME_NS);
+}
+
+static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
+{
+    const uint32_t count = FAKE_FIRST_DRAW + draws;
+    const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
+    g_autofree DrtEvent *events = g_new(DrtEvent, count);
+    events[0] = (DrtEvent){start_ns, busy_ns, .kind = DRT_KIND_SUBMIT};
+    events[1] = (DrtEvent){start_ns, busy_ns, .kind = DRT_KIND_COMMAND_BUFFER, .depth = 1};
+    events[2] =
+        (DrtEvent){start_ns, busy_ns, 1, 0, {64, 64, 0, draws, 1}, COMMAND_PASS, DRT_KIND_PASS, 2};
+    for (uint32_t i = 0; i < draws; i++)
+        events[FAKE_FIRST_DRAW + i] = (DrtEvent){
+            .start_ns = start_ns + i * (int64_t)FAKE_DRAW_NS,
+            .duration_ns = FAKE_DRAW_NS,
+            .pipeline = 1,
+            .args = {3 * (i % 100 + 1)},
+            .command = COMMAND_DRAW,
+            .kind = DRT_KIND_DRAW,
+            .depth = 3,
+        };
+    const DrtEventsMessage message = {track,    frame, count, 0, start_ns, start_ns + busy_ns,
+                                      {{draws}}};
+    send_message(DRT_MESSAGE_EVENTS, &message, sizeof message, events, count * sizeof *events);
+}
+
+static void send_frame(uint8_t flags)
+{
+    Stream *stream = &streams[current];
+    const int64_t start_ns = stream->start_ns;
+    const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
+    stream->start_ns += get_frame_ns();
+    send_submit(QUEUE, stream->frame, start_ns);
+    const DrtFrameMessage frame = {
+        start_ns,
+        stream->start_ns,
+        start_ns,
+        start_ns + busy_ns,
+        busy_ns,
+        stream->frame,
+        flags | (stream->frame == 0 ? DRT_FRAME_FIRST : 0),
+    };
+    send_message(DRT_MESSAGE_FRAME, &frame, sizeof frame, NULL, 0);
+
+    /* A thread's spans may come after their frame. */
+    const DrtEventsMessage spans = {THREAD, stream->frame++, 1, 0, DRT_UNMEASURED, DRT_UNMEASURED};
+    const DrtEvent span = {start_ns, FAKE_DRAW_NS, .kind = DRT_KIND_CPU_SUBMIT};
+    send_message(DRT_MESSAGE_EVENTS, &spans, sizeof spans, &span, sizeof span);
+}
+
+static void step_frames(const char *count)
+{
+    for (gint64 left = to_number(count); left > 0; left--)
+        send_frame(0);
+}
+
+static void step_unfinished(const char *value)
+{
+    send_frame(DRT_FRAME_UNFINISHED);
+}
+
+static void step_endless(const char *value)
+{
+    for (;;) {
+        send_frame(0);
+        g_usleep(get_frame_ns() / 1000);
+    }
+}
+
+static void step_ahead(const char *value)
+{
+    const Stream *stream = &streams[current];
+    const gint64 frames = to_number(value);
+    send_submit(SECOND_QUEUE, stream->frame + frames, stream->start_ns + frames * get_frame_ns());
+}
+
+static void step_link(const char *value)
+{
+    const int64_t now_ns = streams[current].start_ns;
+    const DrtLinkMessage link = {now_ns - 1, now_ns, QUEUE, SECOND_QUEUE};
+    send_message(DRT_MESSAGE_LINK, &link, sizeof link, NULL, 0);
+}
+
+static void step_swapchain(const char *value)
+{
+    const DrtDelimiterMessage message = {streams[current].frame, DRT_DELIMITER_PRESENT};
+    send_message(DRT_MESSAGE_DELIMITER, &message, sizeof message, NULL, 0);
+}
+
+static void step_note(const char *text)
+{
+    send_message(DRT_MESSAGE_NOTE, NULL, 0, text, strlen(text) + 1);
+}
+
+static void step_end(const char *value)
+{
+    send_message(DRT_MESSAGE_STREAM_END, NULL, 0, NULL, 0);
+}
+
+static void step_draws(const char *count)
+{
+    draws = to_number(count);
+}
+
+static void step_pieces(const char *size)
+{
+    piece_bytes = to_number(size);
+}
+
+static void step_half(const char *value)
+{
+    cut_short = TRUE;
+    send_submit(QUEUE, streams[current].frame, streams[current].start_ns);
+}
+
+static void step_poke(const char *value)
+{
+    g_auto(GStrv) numbers = g_strsplit(value, ",", 4);
+    poke.type = to_number(numbers[0]);
+    poke.offset = to_number(numbers[1]);
+    poke.size_bytes = to_number(numbers[2]);
+    poke.value = to_number(numbers[3]);
+}
+
+static void step_fuzz(const char *seed)
+{
+    fuzz = g_rand_new_with_seed(to_number(seed));
+}
+
+static void step_setting(const char *value)
+{
+    struct {
+        DrtMessageHeader header;
+        DrtSettingMessage body;
+    } message;
+    g_assert_cmpint(g_socket_receive(peer, (char *)&message, sizeof message, NULL, NULL), ==,
+                    sizeof message);
+    g_assert_cmpuint(message.header.size_bytes, ==, sizeof message);
+    g_assert_cmpuint(message.header.type, ==, DRT_MESSAGE_SETTING);
+    const DrtSetting *setting = &drt_settings[message.body.setting];
+    printf("%s=%s\n", setting->name, setting->choices[message.body.value].name);
+    fflush(stdout);
+}
+
+static void step_touch(const char *path)
+{
+    g_autofree char *pid = g_strdup_printf("%d", getpid());
+    g_assert_true(g_file_set_contents(path, pid, -1, NULL));
+}
+
+static void step_await(const char *path)
+{
+    while (!g_file_test(path, G_FILE_TEST_EXISTS))
+        g_usleep(2 * G_TIME_SPAN_MILLISECOND);
+}
+
+static void step_hang(const char *value)
+{
+    pause();
+}
+
+static void step_ignore(const char *number)
+{
+    signal((int)to_number(number), SIG_IGN);
+}
+
+static void step_raise(const char *number)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal((int)to_number(number), SIG_DFL);
+    raise((int)to_number(number));
+}
+
+static void step_exit(const char *status)
+{
+    exit((int)to_number(status));
+}
+
+static const struct {
+    const char *name;
+    void (*run)(const char *value);
+} steps[] = {
+    {"connect", step_connect},       /* and say HELLO; =path uses the socket's path */
+    {"stream", step_stream},         /* connecting if need be; =present may present */
+    {"use", step_use},               /* =ID: an earlier stream */
+    {"frames", step_frames},         /* =N */
+    {"unfinished", step_unfinished}, /* work after the last frame */
+    {"endless", step_endless},       /* frames in real time */
+    {"ahead", step_ahead},           /* =N: a submit that belongs N frames later */
+    {"link", step_link},
+    {"swapchain", step_swapchain}, /* all frames so far are start-up */
+    {"note", step_note},           /* =TEXT */
+    {"end", step_end},             /* the stream */
+    {"draws", step_draws},         /* =N in each frame from now on */
+    {"pieces", step_pieces},       /* =BYTES: write no more at once */
+    {"half", step_half},           /* of a message */
+    {"poke", step_poke},           /* =TYPE,OFFSET,BYTES,VALUE into the next such message */
+    {"fuzz", step_fuzz},           /* =SEED: flip bits from now on */
+    {"setting", step_setting},     /* wait for one, and print it */
+    {"touch", step_touch},         /* =PATH: write our pid there */
+    {"await", step_await},         /* =PATH */
+    {"hang", step_hang},
+    {"ignore", step_ignore}, /* =SIGNAL */
+    {"raise", step_raise},   /* =SIGNAL */
+    {"exit", step_exit},     /* =STATUS */
+};
+
+int main(int argc, char **argv)
+{
+    /* A test that fails must not leave us behind for good. */
+    alarm(300);
+    for (int i = 1; i < argc; i++) {
+        g_auto(GStrv) parts = g_strsplit(argv[i], "=", 2);
+        size_t step = 0;
+        while (step < G_N_ELEMENTS(steps) && !g_str_equal(steps[step].name, parts[0]))
+            step++;
+        g_assert_cmpuint(step, <, G_N_ELEMENTS(steps));
+        steps[step].run(parts[1] ? parts[1] : "");
+    }
+    return 0;
+}
