@@ -21,8 +21,11 @@ void drt_test_start_display(void);
 
 /* Runs the default main context until the condition holds; fails after DRT_TEST_TIMEOUT_S. */
 #define drt_test_wait_until(condition)                                                             \
-    for (gint64 drt_since_us = g_get_monotonic_time(); !(condition);)                              \
-    drt_test_wait_step(drt_since_us, #condition)
+    do {                                                                                           \
+        const gint64 drt_since_us = g_get_monotonic_time();                                        \
+        while (!(condition))                                                                       \
+            drt_test_wait_step(drt_since_us, #condition);                                          \
+    } while (0)
 void drt_test_wait_step(gint64 since_us, const char *condition);
 
 /* A NULL-terminated list: DRT_STRV("vkcube", "--c", "100"). */

@@ -207,6 +207,7 @@ static void test_flipped_bits(void)
         for (uint32_t frame = 0; frame < MIN(drt_frame_list_get_length(report->stream->frames), 20);
              frame++) {
             g_autoptr(DrtTree) tree = drt_tree_load(session, id, frame, DRT_TREE_GPU, &error);
+            g_assert_nonnull(tree);
             g_assert_no_error(error);
         }
     }
