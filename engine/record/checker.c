@@ -25,7 +25,7 @@
 typedef struct {
     DrtTrackKind kind;
     uint32_t frame;
-    int64_t end_ns[DRT_MAX_DEPTH]; /* of the latest measured event at each depth */
+    int64_t end_ns[DRT_MAX_DEPTH]; /* at each depth, the next measured event starts no earlier */
 } Track;
 
 void drt_checker_init(DrtChecker *self, int64_t origin_ns)
@@ -129,69 +129,96 @@ const char *drt_check_pipeline(DrtChecker *self, const DrtPipelineMessage *messa
     return message->kind < DRT_PIPELINE_KINDS ? NULL : BAD_KIND;
 }
 
-static inline bool has_defined_ids(const DrtChecker *self, const DrtEvent *event)
-{
-    if (event->name > self->strings || event->pipeline > self->pipelines ||
-        !self->commands[event->command].is_defined)
-        return false;
+typedef struct {
+    int64_t start_ns;
+    int64_t end_ns;
+} Span;
 
-    unsigned strings = self->commands[event->command].string_args;
-    unsigned pipelines = self->commands[event->command].pipeline_args;
-    if (event->kind == DRT_KIND_PASS) {
-        strings |= 1u << DRT_PASS_ATTACHMENTS;
-        pipelines |= 1u << DRT_PASS_FIRST_PIPELINE;
-    }
-    for (int slot = 0; (strings | pipelines) >> slot; slot++) {
-        if ((strings >> slot & 1 && event->args[slot] > self->strings) ||
-            (pipelines >> slot & 1 && event->args[slot] > self->pipelines))
-            return false;
-    }
-    return true;
+/* An event's shape is its command, kind, depth and flags. Most events come in runs of one shape,
+ * which is then checked once. */
+static bool has_same_shape(const DrtEvent *a, const DrtEvent *b)
+{
+    const size_t offset = offsetof(DrtEvent, command);
+    return memcmp((const char *)a + offset, (const char *)b + offset, sizeof *a - offset) == 0;
 }
 
-/* The hot loop: inlined once for queues and once for threads. */
-G_ALWAYS_INLINE static inline const char *
-check_events(DrtChecker *self, Track *track, DrtEvent *events, uint32_t count, bool is_queue)
+/* On a queue, `previous` is the event before it in the tree, or NULL. */
+static const char *check_shape(const DrtChecker *self, const DrtEvent *event,
+                               const DrtEvent *previous, bool is_queue)
 {
-    typedef struct {
-        int64_t start_ns;
-        int64_t end_ns;
-    } Span;
-    /* For each depth, the span of the nearest measured ancestor. */
-    Span room[DRT_MAX_DEPTH + 1];
-    room[0] = (Span){EARLIEST_NS, LATEST_NS};
+    if (event->kind >= DRT_KIND_COUNT || drt_kind_is_cpu(event->kind) == is_queue ||
+        event->flags & ~EVENT_FLAGS)
+        return BAD_KIND;
+    if (event->depth >= DRT_MAX_DEPTH)
+        return BAD_TREE;
+    if (is_queue &&
+        ((event->kind == DRT_KIND_SUBMIT) != !previous ||
+         (previous ? event->depth == 0 || event->depth > previous->depth + 1 : event->depth != 0)))
+        return BAD_TREE;
+    return self->commands[event->command].is_defined ? NULL : BAD_ID;
+}
+
+/* The largest value that each argument may have. */
+static void get_arg_limits(const DrtChecker *self, const DrtEvent *event, uint32_t *limits)
+{
+    const unsigned is_pass = event->kind == DRT_KIND_PASS;
+    const unsigned strings =
+        self->commands[event->command].string_args | is_pass << DRT_PASS_ATTACHMENTS;
+    const unsigned pipelines =
+        self->commands[event->command].pipeline_args | is_pass << DRT_PASS_FIRST_PIPELINE;
+    for (int slot = 0; slot < DRT_EVENT_ARGS; slot++)
+        limits[slot] = MIN(strings >> slot & 1 ? self->strings : UINT32_MAX,
+                           pipelines >> slot & 1 ? self->pipelines : UINT32_MAX);
+}
+
+static bool has_defined_ids(const DrtChecker *self, const DrtEvent *event, const uint32_t *limits)
+{
+    unsigned beyond = (event->name > self->strings) | (event->pipeline > self->pipelines);
+#pragma GCC unroll 8
+    for (int slot = 0; slot < DRT_EVENT_ARGS; slot++)
+        beyond |= event->args[slot] > limits[slot];
+    return !beyond;
+}
+
+static const char *check_events(DrtChecker *self, Track *track, DrtEvent *events, uint32_t count)
+{
+    const bool is_queue = track->kind == DRT_TRACK_QUEUE;
     const int64_t origin_ns = self->origin_ns;
-    unsigned deepest = 0;
+    const DrtEvent *const end = events + count;
+    /* For each depth of a queue, the span of the nearest measured ancestor. */
+    Span rooms[DRT_MAX_DEPTH + 1];
+    rooms[0] = (Span){EARLIEST_NS, LATEST_NS};
 
-    for (DrtEvent *event = events; event < events + count; event++) {
-        const unsigned depth = event->depth;
-        if (event->kind >= DRT_KIND_COUNT || drt_kind_is_cpu(event->kind) == is_queue ||
-            event->flags & ~EVENT_FLAGS)
-            return BAD_KIND;
-        if (depth >= DRT_MAX_DEPTH ||
-            (is_queue && (depth > deepest || (depth == 0) != (event == events) ||
-                          (depth == 0) != (event->kind == DRT_KIND_SUBMIT))))
-            return BAD_TREE;
-        if (!has_defined_ids(self, event))
-            return BAD_ID;
+    for (DrtEvent *event = events; event < end;) {
+        const DrtEvent *first = event;
+        const char *fault = check_shape(self, first, first > events ? first - 1 : NULL, is_queue);
+        if (fault)
+            return fault;
+        uint32_t limits[DRT_EVENT_ARGS];
+        get_arg_limits(self, first, limits);
+        const Span room = rooms[is_queue ? first->depth : 0];
+        int64_t end_ns = MAX(track->end_ns[first->depth], room.start_ns);
 
-        Span span = room[is_queue ? depth : 0];
-        if (event->start_ns != DRT_UNMEASURED || event->duration_ns != DRT_UNMEASURED) {
+        do {
+            if (!has_defined_ids(self, event, limits))
+                return BAD_ID;
+            if (event->start_ns == DRT_UNMEASURED && event->duration_ns == DRT_UNMEASURED)
+                continue;
             if (!move_time(origin_ns, &event->start_ns) || event->duration_ns < 0 ||
                 event->duration_ns > LATEST_NS - event->start_ns)
                 return BAD_TIME;
-            const Span own = {event->start_ns, event->start_ns + event->duration_ns};
-            if (G_LIKELY(own.start_ns >= MAX(span.start_ns, track->end_ns[depth]) &&
-                         own.end_ns <= span.end_ns)) {
-                span = own;
-                track->end_ns[depth] = own.end_ns;
+            if (event->start_ns >= end_ns && event->start_ns + event->duration_ns <= room.end_ns) {
+                end_ns = event->start_ns + event->duration_ns;
             } else {
                 event->start_ns = event->duration_ns = DRT_UNMEASURED;
                 self->has_disorder = true;
             }
-        }
-        deepest = depth + 1;
-        room[deepest] = span;
+        } while (++event < end && first->depth > 0 && has_same_shape(event, first));
+
+        const DrtEvent *last = event - 1;
+        track->end_ns[last->depth] = end_ns;
+        rooms[last->depth + 1] =
+            last->start_ns == DRT_UNMEASURED ? room : (Span){last->start_ns, end_ns};
     }
     return NULL;
 }
@@ -212,11 +239,7 @@ const char *drt_check_events(DrtChecker *self, DrtEventsMessage *message, DrtTra
         return BAD_TIME;
     track->frame = message->frame;
     *kind = track->kind;
-
-    DrtEvent *events = (DrtEvent *)(message + 1);
-    return track->kind == DRT_TRACK_QUEUE
-               ? check_events(self, track, events, message->event_count, true)
-               : check_events(self, track, events, message->event_count, false);
+    return check_events(self, track, (DrtEvent *)(message + 1), message->event_count);
 }
 
 const char *drt_check_link(DrtChecker *self, DrtLinkMessage *message)

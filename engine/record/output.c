@@ -21,6 +21,15 @@ GError *drt_output_convert_error(GError *cause)
     return cause;
 }
 
+GError *drt_output_new_full_error(const DrtOutput *self)
+{
+    g_autofree char *shown = g_filename_display_name(self->path);
+    return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_OUTPUT,
+                       _("Cannot go on recording to %s: its disk is nearly full. Free some space, "
+                         "or record to another disk."),
+                       shown);
+}
+
 static gboolean refuse(const DrtOutput *self, const char *cause, GError **error)
 {
     g_autofree char *shown = g_filename_display_name(self->path);
@@ -85,13 +94,14 @@ gboolean drt_output_open(DrtOutput *self, const char *path, const char *program_
     writer_options.replace |= !path;
     GError *cause = NULL;
     self->writer = drt_writer_new(self->path, &writer_options, &cause);
-    if (self->writer)
+    if (self->writer && !drt_writer_get_usage(self->writer).nearly_full)
         return TRUE;
 
-    if (!path)
+    g_propagate_error(error,
+                      cause ? drt_output_convert_error(cause) : drt_output_new_full_error(self));
+    if (!path && !self->writer)
         unlink(self->path);
     drt_output_discard(self);
-    g_propagate_error(error, drt_output_convert_error(cause));
     return FALSE;
 }
 

@@ -24,3 +24,5 @@ void drt_output_clear(DrtOutput *self);
 
 /* Takes a writer's error and gives the DRT_RECORD_ERROR that says the same. */
 GError *drt_output_convert_error(GError *cause);
+
+GError *drt_output_new_full_error(const DrtOutput *self);

@@ -20,11 +20,12 @@ static sigset_t blocked_signals;
 /* Before main(), because GIO and GTK ignore SIGPIPE as they start, and a child would inherit it. */
 __attribute__((constructor)) static void remember_signals(void)
 {
-    sigemptyset(&default_signals);
+    /* sigfillset() leaves out the C library's own signals, which posix_spawn() then ignores. */
+    memset(&default_signals, 0xff, sizeof default_signals);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&default_signals, number);
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigdelset(&default_signals, number);
     }
     sigprocmask(SIG_BLOCK, NULL, &blocked_signals);
     /* While it is ignored, exit statuses are thrown away. */

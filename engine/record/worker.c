@@ -140,11 +140,7 @@ static void save(Worker *self)
     if (!commit(self)) {
         end_recording(self, DRT_ENDING_FAILED);
     } else if (measure(self).nearly_full) {
-        g_autofree char *shown = g_filename_display_name(self->output.path);
-        fail(self, g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_OUTPUT,
-                               _("The recording was stopped because the disk that holds %s is "
-                                 "nearly full. Free some space, or record to another disk."),
-                               shown));
+        fail(self, drt_output_new_full_error(&self->output));
         end_recording(self, DRT_ENDING_DISK_FULL);
     }
 }

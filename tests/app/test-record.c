@@ -7,7 +7,8 @@
     "[ $(drawtime export s --format csv --table frames | wc -l) = $((" #count " + 1)) ]"
 #define ONLY(names) "[ \"$(echo $(ls -A))\" = '" names "' ]"
 #define OLD_IS_KEPT ONLY("s") "; [ $(cat s) = old ]"
-#define SIGNALS "grep -E 'Sig(Ign|Blk)' /proc/self/status"
+/* The first 28: after them come the C library's own, which depend on how the test was started. */
+#define SIGNALS "sed -nE 's/^(SigIgn|SigBlk).*(.{7})$/\\1 \\2/p' /proc/self/status"
 
 static const ShellCase cases[] = {
     {"success", RECORD "-- " WORK, 0, "Recorded 3 frames", FRAMES(3) ";" ONLY("s")},
@@ -60,7 +61,7 @@ static const ShellCase cases[] = {
     {"descriptors", "ls /proc/self/fd >bare; " RECORD "-- ls /proc/self/fd >ours", 125, NULL,
      "cmp bare ours"},
     {"dispositions", "trap '' HUP; " SIGNALS " >bare; " RECORD "-- " SIGNALS " >ours", 125, NULL,
-     "cmp bare ours"},
+     "grep SigIgn ours; cmp bare ours"},
     {"process-group",
      "cut -d' ' -f5,6 /proc/self/stat >bare; " RECORD "-- cut -d' ' -f5,6 /proc/self/stat >ours",
      125, NULL, "cmp bare ours"},
@@ -135,6 +136,28 @@ static void test_write_error(void)
     g_assert_cmpint(get_reported("s", "frames"), >=, 3);
 }
 
+static void test_disk_fills(void)
+{
+    g_autoptr(DrtTestRun) probe = run_shell("mkdir disk; unshare -rm mount -t tmpfs none disk");
+    if (probe->status != 0) {
+        g_test_skip("A small disk cannot be mounted here");
+        return;
+    }
+    /* The program takes most of the space, once its first frames are saved. */
+    g_autoptr(DrtTestRun) run = run_shell(
+        "unshare -rm sh -c 'mount -t tmpfs -o size=32m none disk;"
+        "drawtime record -o disk/s --kill -- sh -c \"" WORK ";"
+        "  until drawtime report disk/s | grep -q Fake; do sleep 0.02; done;"
+        "  fallocate -l 29M disk/ballast; exec agent hang\";"
+        "echo $?; cp disk/s s; drawtime record -o disk/t -- touch ran; echo $?; ls disk'");
+    g_assert_cmpstr(run->out, ==, "125\n125\nballast\ns\n");
+    drt_test_assert_contains(run->err, "nearly full");
+    g_assert_false(exists("ran"));
+    g_autoptr(DrtSessionInfo) info = read_own_session();
+    g_assert_cmpint(info->ending, ==, DRT_ENDING_DISK_FULL);
+    assert_frames(info, 1, 3, 3 * FAKE_DRAWS);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -145,5 +168,6 @@ int main(int argc, char **argv)
     g_test_add_data_func("/record/sighup", GINT_TO_POINTER(SIGHUP), test_signal);
     g_test_add_func("/record/nohup", test_nohup);
     g_test_add_func("/record/write-error", test_write_error);
+    g_test_add_func("/record/disk-fills", test_disk_fills);
     return g_test_run();
 }
