@@ -160,7 +160,7 @@ typedef struct {
 } DrtFrameMessage;
 
 /* The stream has found a better way to end frames: it made a swapchain, or marked a frame. The
- * frames before first_frame are start-up. Sent before any message about first_frame or later. */
+ * frames before first_frame are start-up. Sent before the FRAME of first_frame. */
 typedef struct {
     uint32_t first_frame;
     uint32_t delimiter; /* DrtDelimiter */

@@ -29,7 +29,7 @@ static const DrtSettingChoice delimiters[] = {
     [DRT_DELIMITER_PRESENT] = {"present", "Present", "Frames end at each present"},
     [DRT_DELIMITER_SUBMIT] = {"submit", "Submit", "Frames end at each submit"},
     [DRT_DELIMITER_BOUNDARY] = {"boundary", "Boundary", "Frames end where the program marks them",
-                                "frame"},
+                                "frame_boundary_ext"},
     [DRT_DELIMITER_AUTO] = {"auto", "Automatic",
                             "At presents, else at the program's marks, else at submits"},
 };
@@ -37,6 +37,12 @@ static const DrtSettingChoice delimiters[] = {
 static const DrtSettingChoice off_on[] = {
     {"false", "Off", "", "off no"},
     {"true", "On", "", "on yes"},
+};
+
+/* VulkanProfiler names a vendor here. */
+static const DrtSettingChoice off_on_vendor[] = {
+    {"false", "Off", "", "off no none"},
+    {"true", "On", "", "on yes intel khr nvidia"},
 };
 
 const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
@@ -60,7 +66,7 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
     [DRT_SETTING_PERFORMANCE_QUERY] = {"enable_performance_query_ext",
                                        "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT", "Hardware counters",
                                        "Accepted, but this version reads no hardware counters",
-                                       CHOICES(off_on), false, true},
+                                       CHOICES(off_on_vendor), false, true},
 };
 
 /* In ASCII, because the program's locale may fold "I" to something other than "i". */
@@ -73,7 +79,7 @@ static bool is_word(const char *text, const char *word, size_t length)
     return text[length] == '\0';
 }
 
-static bool is_among(const char *text, const char *words)
+bool drt_is_among(const char *text, const char *words)
 {
     while (words && *words) {
         size_t length = strcspn(words, " ");
@@ -89,8 +95,8 @@ bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value)
     const DrtSetting *setting = &drt_settings[id];
     for (uint32_t i = 0; i < setting->choice_count; i++) {
         const char number[] = {(char)('0' + i), '\0'};
-        if (is_among(text, setting->choices[i].name) ||
-            is_among(text, setting->choices[i].aliases) || is_among(text, number)) {
+        if (drt_is_among(text, setting->choices[i].name) ||
+            drt_is_among(text, setting->choices[i].aliases) || drt_is_among(text, number)) {
             *value = i;
             return true;
         }

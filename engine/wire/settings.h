@@ -62,11 +62,19 @@ typedef struct {
 
 extern const DrtSetting drt_settings[DRT_SETTING_COUNT];
 
+/* Whether text, in any letter case, is one of the lower-case words, separated by spaces. */
+bool drt_is_among(const char *text, const char *words);
+
 /* Takes a choice's name, alias or number, in any letter case. */
 bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value);
 
 /* Writes "drawcall, pipeline, ... or frame", for messages. */
 void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes);
+
+static inline bool drt_setting_is_valid(uint32_t id, uint32_t value)
+{
+    return id < DRT_SETTING_COUNT && value < drt_settings[id].choice_count;
+}
 
 static inline const char *drt_mode_name(DrtMode mode)
 {

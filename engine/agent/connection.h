@@ -1,0 +1,43 @@
+/* The process's socket to the recorder. It never blocks: what the socket will not take yet waits
+ * in a buffer, and the caller drops work while that is too full. Without a recorder, or after it
+ * has gone, sending does nothing.
+ *
+ * For whoever holds the worker's lock. */
+#pragma once
+
+#include "engine/agent/packet.h"
+#include "engine/wire/settings.h"
+
+typedef struct {
+    int fd; /* -1 without a recorder */
+    DrtBytes out;
+    size_t sent_bytes; /* of `out` */
+    struct {
+        DrtMessageHeader header;
+        DrtSettingMessage body;
+    } in;
+    size_t received_bytes; /* of `in` */
+} DrtConnection;
+
+/* Connects to the recorder named in the environment, if there is one, and says hello. */
+void drt_connection_open(DrtConnection *connection);
+void drt_connection_close(DrtConnection *connection);
+
+void drt_connection_send(DrtConnection *connection, const DrtPacket *packet);
+/* Writes what the socket takes. */
+void drt_connection_flush(DrtConnection *connection);
+/* Takes the next setting that has arrived. Anything else closes the connection. */
+bool drt_connection_receive(DrtConnection *connection, DrtSettingMessage *setting);
+/* Sleeps until the socket or wake_fd, if not -1, needs attention. A timeout of -1 is none.
+ * Returns whether wake_fd does. */
+bool drt_connection_wait(int fd, bool has_backlog, int wake_fd, int timeout_ms);
+
+static inline bool drt_connection_is_open(const DrtConnection *connection)
+{
+    return connection->fd >= 0;
+}
+
+static inline size_t drt_connection_backlog_bytes(const DrtConnection *connection)
+{
+    return connection->out.count - connection->sent_bytes;
+}

@@ -1,0 +1,31 @@
+/* A frame's events with their text, kept for the in-program API.
+ *
+ * A snapshot is used by one thread at a time. */
+#pragma once
+
+#include "engine/agent/array.h"
+#include "engine/agent/drawtime.h"
+#include "engine/wire/event.h"
+
+typedef struct {
+    int64_t start_ns;
+    int64_t duration_ns;
+    uint32_t name; /* 1 more than an offset in `text`, or 0 */
+    uint32_t pipeline;
+    uint32_t queue;
+    uint8_t kind;
+    uint8_t depth;
+} DrtSnapshotNode;
+
+typedef struct {
+    DrawtimeFrame frame;
+    DRT_ARRAY(DrtSnapshotNode) nodes;
+    DrtBytes text;
+    bool is_cut; /* it outgrew its limit, and has no tree */
+} DrtSnapshot;
+
+void drt_snapshot_finish(DrtSnapshot *snapshot);
+void drt_snapshot_add(DrtSnapshot *snapshot, const DrtEvent *event, uint32_t queue,
+                      const char *name, const char *pipeline);
+/* One block for free(), or NULL. */
+DrawtimeFrame *drt_snapshot_copy(const DrtSnapshot *snapshot);

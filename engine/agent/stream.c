@@ -1,0 +1,170 @@
+#include "engine/agent/stream.h"
+
+#include "engine/agent/worker.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Past this the worker is not keeping up, and spans are dropped. */
+#define MAX_INBOX_BYTES (8 << 20)
+
+bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStreamInfo *info,
+                     const DrtConfig *config)
+{
+    *stream = (DrtStream){
+        .backend = backend,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .names_lock = PTHREAD_MUTEX_INITIALIZER,
+        .names = DRT_MAP_INIT,
+    };
+    for (int id = 0; id < DRT_SETTING_COUNT; id++)
+        stream->settings[id] = config->values[id];
+    if (!drt_worker_add(stream, info))
+        return false;
+    for (size_t i = 0; drt_config_get_warning(i); i++)
+        drt_stream_note(stream, "%s", drt_config_get_warning(i));
+    return true;
+}
+
+void drt_stream_finish(DrtStream *stream)
+{
+    drt_worker_remove(stream);
+    drt_array_finish(&stream->inbox);
+    drt_map_finish(&stream->names, free);
+    for (size_t i = 0; i < DRT_COUNT(stream->notes); i++)
+        free(stream->notes[i]);
+}
+
+static void post(DrtStream *stream, const DrtPacket *item)
+{
+    pthread_mutex_lock(&stream->lock);
+    if (item->type == DRT_ITEM_SPAN && stream->inbox.count > MAX_INBOX_BYTES)
+        stream->dropped_spans++;
+    else
+        drt_packet_append(&stream->inbox, item);
+    pthread_mutex_unlock(&stream->lock);
+    drt_worker_wake();
+}
+
+void drt_stream_note(DrtStream *stream, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+
+    pthread_mutex_lock(&stream->lock);
+    size_t i = 0;
+    while (i < DRT_COUNT(stream->notes) && stream->notes[i] && strcmp(stream->notes[i], text) != 0)
+        i++;
+    if (i < DRT_COUNT(stream->notes) && !stream->notes[i])
+        stream->notes[i] = strdup(text);
+    pthread_mutex_unlock(&stream->lock);
+    drt_worker_wake();
+}
+
+void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name)
+{
+    bool has_name = name && *name;
+    if (!has_name && !drt_map_get(&stream->names, object))
+        return;
+    char *copy = has_name ? strndup(name, DRT_MAX_TEXT_BYTES - 1) : NULL;
+    pthread_mutex_lock(&stream->names_lock);
+    free(drt_map_remove_pointer(&stream->names, object));
+    if (copy && !drt_map_set(&stream->names, object, (uintptr_t)copy))
+        free(copy);
+    pthread_mutex_unlock(&stream->names_lock);
+}
+
+void drt_stream_get_name(DrtStream *stream, uint64_t object, char *name, size_t size_bytes)
+{
+    pthread_mutex_lock(&stream->names_lock);
+    const char *found = drt_map_get_pointer(&stream->names, object);
+    snprintf(name, size_bytes, "%s", found ? found : "");
+    pthread_mutex_unlock(&stream->names_lock);
+}
+
+static uint32_t copy_name(DrtStream *stream, DrtSubmission *submission, uint64_t object)
+{
+    const char *name = drt_map_get_pointer(&stream->names, object);
+    return name ? drt_bytes_add_text(&submission->text, name) : 0;
+}
+
+void drt_stream_name_submission(DrtStream *stream, DrtSubmission *submission)
+{
+    if (!stream->names.table)
+        return;
+    pthread_mutex_lock(&stream->names_lock);
+    submission->queue_name = copy_name(stream, submission, submission->queue->object);
+    for (size_t i = 0; i < submission->parts.count; i++) {
+        DrtPart *part = &submission->parts.at[i];
+        size_t count = part->recording->objects.count;
+        part->first_name = submission->names.count;
+        uint32_t *names = count ? drt_array_add(&submission->names, count) : NULL;
+        if (!names) {
+            submission->names.count = 0;
+            break;
+        }
+        for (size_t j = 0; j < count; j++)
+            names[j] = copy_name(stream, submission, part->recording->objects.at[j]);
+    }
+    pthread_mutex_unlock(&stream->names_lock);
+}
+
+void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline, const char *name)
+{
+    /* Ids reach the recorder in order. */
+    pthread_mutex_lock(&stream->lock);
+    DrtPipelineMessage defined = *pipeline;
+    if (!defined.id)
+        defined.id = stream->pipeline_count + 1;
+    DrtPacket item = {DRT_ITEM_PIPELINE, DRT_BODY(defined), .texts = {name ? name : ""}};
+    if (drt_packet_append(&stream->inbox, &item) && !pipeline->id)
+        pipeline->id = ++stream->pipeline_count;
+    pthread_mutex_unlock(&stream->lock);
+    drt_worker_wake();
+}
+
+void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id)
+{
+    post(stream, &(DrtPacket){DRT_ITEM_PIPELINE_GONE, DRT_BODY(id)});
+}
+
+void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter)
+{
+    post(stream, &(DrtPacket){DRT_ITEM_DELIMITER, DRT_BODY(delimiter)});
+}
+
+void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter)
+{
+    if (!drt_stream_is_timing(stream))
+        return;
+    DrtBoundaryItem boundary = {drt_now_ns(), delimiter};
+    post(stream, &(DrtPacket){DRT_ITEM_BOUNDARY, DRT_BODY(boundary)});
+}
+
+void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission)
+{
+    post(stream, &(DrtPacket){DRT_ITEM_SUBMISSION, DRT_BODY(submission)});
+}
+
+void drt_stream_end_span(DrtStream *stream, int64_t start_ns, DrtKind kind, uint8_t command,
+                         uint32_t arg)
+{
+    static _Thread_local DrtSpanItem span;
+    if (!start_ns)
+        return;
+    span.end_ns = drt_now_ns();
+    span.start_ns = start_ns;
+    span.arg = arg;
+    span.command = command;
+    span.kind = kind;
+    if (!span.thread) {
+        span.thread = gettid();
+        prctl(PR_GET_NAME, span.thread_name);
+    }
+    post(stream, &(DrtPacket){DRT_ITEM_SPAN, DRT_BODY(span)});
+}

@@ -1,0 +1,153 @@
+/* A stream, one device of one API, as a back end sees it.
+ *
+ * The program's threads tell the stream what happens. Each call appends a small item to an inbox
+ * under a short lock, and the worker (pump.h) does the rest.
+ *
+ * Any thread, unless a function says otherwise. */
+#pragma once
+
+#include "engine/agent/clock.h"
+#include "engine/agent/config.h"
+#include "engine/agent/map.h"
+#include "engine/agent/submission.h"
+#include "engine/agent/tree.h"
+
+typedef struct DrtStream DrtStream;
+
+typedef struct {
+    const char *name;
+    const char *signature;
+} DrtCommand;
+
+/* A back end embeds one for each queue, and keeps it until the stream has finished. */
+typedef struct DrtQueue {
+    uint32_t number;
+    uint64_t object;
+    char default_name[48];
+
+    /* The worker's, from the first submission on. */
+    struct DrtQueue *next;
+    uint32_t track;
+    uint64_t name_hash;
+    DrtClock clock;
+    DrtLabels labels;
+    uint32_t label_frame;
+    DrtSubmission *oldest;
+    DrtSubmission *newest;
+} DrtQueue;
+
+/* Called by the worker. */
+typedef struct {
+    const DrtCommand *commands; /* from DRT_COMMAND_FIRST_OWN on */
+    size_t command_count;
+    /* Whether it has finished or never will. If so, its ticks are set. It must not wait. */
+    bool (*poll)(DrtSubmission *submission);
+    void (*release)(DrtSubmission *submission);
+    bool (*calibrate)(DrtStream *stream, DrtCalibration *calibration);
+} DrtBackend;
+
+typedef struct {
+    const char *api;
+    const char *api_version;
+    const char *device;
+    const char *driver;
+    const char *program;
+    const char *engine;
+    uint32_t vendor_id;
+    uint32_t device_id;
+    bool may_present;
+} DrtStreamInfo;
+
+/* What the inbox holds, in the wire's layout. */
+enum {
+    DRT_ITEM_SUBMISSION = 1024, /* a pointer */
+    DRT_ITEM_BOUNDARY,
+    DRT_ITEM_DELIMITER,
+    DRT_ITEM_SPAN,
+    DRT_ITEM_PIPELINE,      /* a DrtPipelineMessage and its name; the id is given already */
+    DRT_ITEM_PIPELINE_GONE, /* an id */
+};
+
+typedef struct {
+    int64_t ns;
+    DrtDelimiter delimiter;
+} DrtBoundaryItem;
+
+typedef struct {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t thread;
+    uint32_t arg;
+    uint8_t command;
+    uint8_t kind;
+    char thread_name[16];
+} DrtSpanItem;
+
+struct DrtStream {
+    const DrtBackend *backend;
+    struct DrtPump *pump;
+
+    _Atomic uint32_t settings[DRT_SETTING_COUNT];
+    _Atomic uint32_t pinned; /* a bit for each setting that the profiler has set */
+    _Atomic bool has_recorder;
+    _Atomic bool has_reader; /* the program has fetched the API */
+
+    pthread_mutex_t lock; /* of the inbox and of adding a note */
+    DrtBytes inbox;
+    uint32_t dropped_spans;
+    uint32_t pipeline_count;
+    char *_Atomic notes[32];
+
+    pthread_mutex_t names_lock; /* held while a name's text is in use */
+    DrtMap names;
+};
+
+/* Starts the worker and connects to the recorder, if this is the first stream. */
+bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStreamInfo *info,
+                     const DrtConfig *config);
+/* Sends what is left, waiting for it for at most a second. Submissions that have not finished by
+ * then are not released. No other thread may be using the stream. */
+void drt_stream_finish(DrtStream *stream);
+
+/* Whether anyone wants times. If not, command buffers are only counted. */
+static inline bool drt_stream_is_timing(const DrtStream *stream)
+{
+    return stream->has_recorder || stream->has_reader;
+}
+
+static inline DrtMode drt_stream_get_mode(const DrtStream *stream)
+{
+    return drt_stream_is_timing(stream) ? stream->settings[DRT_SETTING_SAMPLING_MODE]
+                                        : DRT_MODE_FRAME;
+}
+
+/* Tells the user what could not be done, and why. Each sentence is said once. */
+__attribute__((format(printf, 2, 3))) void drt_stream_note(DrtStream *stream, const char *format,
+                                                           ...);
+
+/* `object` is any key that is unique among the living objects. NULL or "" removes the name. */
+void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name);
+/* Copies the name, or "". */
+void drt_stream_get_name(DrtStream *stream, uint64_t object, char *name, size_t size_bytes);
+/* Gives a submission the names that its objects have now, when all of them must still exist. */
+void drt_stream_name_submission(DrtStream *stream, DrtSubmission *submission);
+
+/* Gives an id to a pipeline that has none, and tells the worker of it or its new name. */
+void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline, const char *name);
+void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id);
+
+/* The stream now has this way to end frames. */
+void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter);
+/* Ends the frame, if this is how its frames end. */
+void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter);
+/* Hands it over, in the order of its queue. */
+void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission);
+
+/* The start of a span of this thread's time, or 0 if nobody is recording. */
+static inline int64_t drt_stream_begin_span(const DrtStream *stream)
+{
+    return stream->has_recorder ? drt_now_ns() : 0;
+}
+
+void drt_stream_end_span(DrtStream *stream, int64_t start_ns, DrtKind kind, uint8_t command,
+                         uint32_t arg);
