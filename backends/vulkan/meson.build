@@ -1,0 +1,56 @@
+vk_xml = vulkan_dep.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
+
+dispatch = custom_target(
+  input: ['generate.py', vk_xml, 'supplement.txt', 'commands.txt'],
+  output: ['dispatch.h', 'dispatch.c'],
+  command: [find_program('python3'), '-B', '@INPUT@', '@OUTDIR@'],
+  depend_files: 'registry.py',
+)
+
+agent_dir = prefix / get_option('libdir') / 'drawtime'
+
+# It stays loaded, because its exit and fork handlers and its connection outlive any instance.
+vulkan_agent = shared_module(
+  'drawtime-vulkan',
+  'api.c',
+  'arguments.c',
+  'buffers.c',
+  'chain.c',
+  'device.c',
+  'execution.c',
+  'extensions.c',
+  'labels.c',
+  'layer.c',
+  'passes.c',
+  'pipelines.c',
+  'present.c',
+  'progress.c',
+  'queue.c',
+  'slots.c',
+  'submit.c',
+  dispatch,
+  dependencies: [agent_dep, vulkan_headers_dep],
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic'],
+  install: true,
+  install_dir: agent_dir,
+)
+
+write_manifest = executable(
+  'write-manifest',
+  'manifest.c',
+  dependencies: [wire_dep, json_dep, vulkan_headers_dep],
+)
+subdir('vulkan/implicit_layer.d')
+
+# One copy is for programs that ask for the layer themselves. The other has a folder to itself,
+# which a launch can put first without moving other layers.
+foreach name, folder : {'drawtime': 'vulkan', 'drawtime-launch': 'drawtime/vulkan'}
+  custom_target(
+    output: name + '.json',
+    command: [write_manifest, agent_dir / 'libdrawtime-vulkan.so'],
+    capture: true,
+    install: true,
+    install_dir: get_option('datadir') / folder / 'implicit_layer.d',
+  )
+endforeach

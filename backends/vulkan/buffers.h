@@ -1,0 +1,56 @@
+/* Command buffers, their recordings, and the queries that hold a recording's timestamps.
+ *
+ * The queries belong to the recording, and the recording lasts until the worker has read its last
+ * execution, however soon the program records the buffer again or frees it.
+ *
+ * For the thread that the program lets use the buffer. */
+#pragma once
+
+#include "backends/vulkan/device.h"
+
+/* A bind point's pipeline is yet to be worked out from its shader objects. */
+#define DRT_VK_SHADER_SET UINT32_MAX
+#define DRT_VK_SHADER_STAGES 8
+
+typedef struct {
+    DrtVkBlock block;
+    uint32_t used;
+} DrtVkRange;
+
+typedef struct DrtVkRecording {
+    DrtRecording base;
+    DrtVkDevice *device;
+    VkCommandBuffer handle;
+    int64_t began_ns;
+
+    DRT_ARRAY(DrtVkRange) ranges;
+    uint32_t slot_count; /* of all ranges */
+    uint32_t expected_slots;
+    uint32_t view_count; /* each timestamp takes a slot for each view */
+
+    const struct DrtVkRenderPass *render_pass;
+    uint32_t subpass;
+    uint32_t pipelines[DRT_PIPELINE_KINDS];
+    VkShaderEXT shaders[DRT_VK_SHADER_STAGES];
+
+    /* Its buffer has been recorded again or freed. Only an invalid program still submits it, as
+     * part of a primary, and then its timestamps would be waited for in vain. */
+    _Atomic bool is_outdated;
+
+    /* For the submitting threads. */
+    _Atomic uint64_t segment;
+    _Atomic bool is_contended; /* it was pending on two queues at once, which share its queries */
+    struct DrtVkQueue *_Atomic last_queue;
+    _Atomic uint64_t last_serial;
+    uint64_t *unread_ticks; /* where its last timestamps are to go; under the host lock */
+} DrtVkRecording;
+
+extern DrtMap drt_vk_buffers;
+
+static inline DrtVkBuffer *drt_vk_get_buffer(VkCommandBuffer handle)
+{
+    DrtVkBuffer *buffer = drt_map_get_pointer(&drt_vk_buffers, (uintptr_t)handle);
+    return buffer ? buffer : &drt_vk_get_device(handle)->unknown_buffer;
+}
+
+void drt_vk_free_pool(void *pool);

@@ -1,0 +1,75 @@
+/* A device and the stream that it is.
+ *
+ * Any thread. What is not a map, atomic or behind a lock is fixed once the device exists. */
+#pragma once
+
+#include "backends/vulkan/extensions.h"
+#include "backends/vulkan/slots.h"
+
+typedef enum {
+    DRT_VK_UNTIMED,
+    DRT_VK_READ_ON_GPU,
+    DRT_VK_READ_ON_HOST, /* a queue that can write timestamps, but not reset or copy them */
+} DrtVkTiming;
+
+typedef struct {
+    VkQueueFamilyProperties properties;
+    DrtVkTiming timing;
+} DrtVkFamily;
+
+/* A command buffer. */
+typedef struct DrtVkBuffer {
+    DrtVkDevice *device;
+    struct DrtVkRecording *recording; /* NULL before it is begun, or if memory ran out */
+    struct DrtVkRecording *previous;  /* to reuse once the worker has let go of it */
+    VkCommandBuffer handle;
+    struct DrtVkPool *pool;
+    struct DrtVkBuffer *next; /* in its pool */
+    struct DrtVkBuffer **link;
+    bool is_secondary;
+} DrtVkBuffer;
+
+struct DrtVkDevice {
+    DrtStream stream;
+    VkDevice handle;
+    DrtVkDeviceTable vk;
+    PFN_vkSetDeviceLoaderData set_loader_data;
+    bool is_profiled; /* if not, the stream does not exist and calls pass through */
+    bool is_tiled;
+    DrtVkFeatures features;
+    float period_ns;
+    VkPhysicalDeviceMemoryProperties memory;
+    DrtVkFamily *families;
+
+    DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
+    DrtVkSlots slots;
+    pthread_mutex_t host_lock; /* of timestamps that are read on the host */
+
+    struct DrtVkQueue *queues;
+    uint32_t queue_count;
+    _Atomic uint64_t semaphore_count;
+
+    /* By handle. */
+    DrtMap pools;
+    DrtMap render_passes;
+    DrtMap view_formats;
+    DrtMap module_hashes;
+    DrtMap shader_hashes;
+    DrtMap pipelines;
+    DrtMap semaphores;
+    DrtMap shader_sets; /* the pipeline id of each combination of shader objects, by its hash */
+};
+
+extern DrtMap drt_vk_devices;
+
+/* Of a device, a queue or a command buffer. */
+static inline DrtVkDevice *drt_vk_get_device(const void *handle)
+{
+    return drt_map_get_pointer(&drt_vk_devices, drt_vk_dispatch_key(handle));
+}
+
+/* The key of an object's name. Handles of different types may be equal. */
+static inline uint64_t drt_vk_object(VkObjectType type, uint64_t handle)
+{
+    return handle ^ (uint64_t)type * DRT_GOLDEN_RATIO;
+}

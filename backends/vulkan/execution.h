@@ -1,0 +1,41 @@
+/* One execution of a batch of command buffers, and the read-back of its timestamps.
+ *
+ * The agent adds a command buffer of its own before the batch, which resets the queries, and one
+ * after, which copies them to mapped memory that belongs to this execution. The program may then
+ * submit the same buffers again at once. Where a buffer comes twice in the batch, a third stands
+ * between and does both. On a queue that can do neither, the host resets and reads.
+ *
+ * For the thread that holds the queue's lock, except the two that the worker calls. */
+#pragma once
+
+#include "backends/vulkan/queue.h"
+
+/* One of the agent's command buffers, and the index of the program's that it goes before. */
+typedef struct {
+    VkCommandBuffer handle;
+    uint32_t position;
+    uint32_t first_part; /* of those that follow it */
+} DrtVkInsert;
+
+typedef struct DrtVkExecution {
+    DrtSubmission base;
+    struct DrtVkExecution *next_made;
+    struct DrtVkExecution *next_spare;
+    uint64_t serial;
+
+    DRT_ARRAY(DrtVkInsert) inserts; /* they are kept, and the first insert_count are in use */
+    uint32_t insert_count;
+    DrtVkBlock queries; /* for the batch's own start and end */
+    DrtVkBlock results;
+    DRT_ARRAY(uint64_t) host_ticks;
+    uint64_t *ticks; /* in one of those two, or NULL if the batch is not timed */
+} DrtVkExecution;
+
+/* The program's handles are `stride` bytes apart. NULL if memory ran out. */
+DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles, size_t stride,
+                                         uint32_t count, bool may_insert);
+
+bool drt_vk_execution_poll(DrtSubmission *submission);
+void drt_vk_execution_release(DrtSubmission *submission);
+
+void drt_vk_free_executions(DrtVkQueue *queue);

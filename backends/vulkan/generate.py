@@ -1,0 +1,223 @@
+#!/usr/bin/env python3
+"""Writes dispatch.h and dispatch.c: the dispatch tables, hooks and name tables of the agent.
+
+Usage: generate.py VK_XML SUPPLEMENT_TXT COMMANDS_TXT OUTPUT_FOLDER
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from registry import Command, Registry, read_lines
+
+MAX_ARGS = 5
+GPU_ROLES = {"draw", "dispatch", "generated", "raytrace", "build", "transfer", "barrier", "other"}
+OBJECT_TYPES = {
+    "buffer": "VK_OBJECT_TYPE_BUFFER",
+    "image": "VK_OBJECT_TYPE_IMAGE",
+    "structure": "VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR",
+}
+BARRIER_SIGNATURE = "s:from,s:to,s:layouts,u:buffers,u:images"
+
+
+@dataclass
+class Arg:
+    type: str
+    name: str
+    expression: str
+
+    def object_key(self) -> str:
+        return f"drt_vk_object({OBJECT_TYPES[self.type]}, (uint64_t)({self.expression}))"
+
+
+@dataclass
+class Entry:
+    """One line of commands.txt."""
+
+    role: str
+    name: str
+    command: Command
+    has_id: bool
+    args: list[Arg] = field(default_factory=list)
+    condition: str = ""
+    describer: str = ""
+
+    @property
+    def member(self) -> str:
+        return self.name.removeprefix("vk")
+
+    @property
+    def is_device_level(self) -> bool:
+        return self.command.params[0].type in ("VkDevice", "VkQueue", "VkCommandBuffer")
+
+    @property
+    def signature(self) -> str:
+        if self.describer:
+            return BARRIER_SIGNATURE
+        return ",".join(f"{'s' if a.type in OBJECT_TYPES else a.type}:{a.name}" for a in self.args)
+
+    def prototype(self, name: str) -> str:
+        params = ", ".join(param.declaration for param in self.command.params)
+        return f"{self.command.result} {name}({params})"
+
+    @property
+    def hook(self) -> str:
+        return self.prototype(f"VKAPI_CALL drt_vk_{self.member}")
+
+    @property
+    def call(self) -> str:
+        return f"{self.member}({', '.join(param.name for param in self.command.params)})"
+
+
+def parse_entry(line: str, registry: Registry) -> Entry:
+    head, colon, tail = line.partition(":")
+    role, name = head.split()
+    entry = Entry(role, name, registry.find(name), has_id=bool(colon) and role != "forget")
+    for item in filter(None, map(str.strip, tail.split(";"))):
+        kind, rest = item.split(" ", 1)
+        if kind == "if":
+            entry.condition = rest
+        elif kind == "@":
+            entry.describer = rest
+        else:
+            label, _, expression = rest.partition(" = ")
+            entry.args.append(Arg(kind, re.split(r"\W+", label)[-1], expression or label))
+    if sum(2 if arg.type == "b" else 1 for arg in entry.args) > MAX_ARGS:
+        sys.exit(f"{name} has more than {MAX_ARGS} args")
+    return entry
+
+
+def store_args(entry: Entry) -> Iterator[str]:
+    if entry.describer:
+        yield f"{entry.describer};"
+    index = 0
+    for arg in entry.args:
+        if arg.type == "b":
+            yield f"drt_vk_set_bytes(&args[{index}], {arg.expression});"
+            index += 1
+        elif arg.type in OBJECT_TYPES:
+            yield f"args[{index}] = drt_recording_object(recording, {arg.object_key()});"
+        else:
+            yield f"args[{index}] = (uint32_t)({arg.expression});"
+        index += 1
+
+
+def gpu_hook(entry: Entry) -> Iterator[str]:
+    kind = f"DRT_KIND_{entry.role.upper()}"
+    if entry.role == "generated":
+        kind = f"drt_vk_prepare_{entry.member}(target, {entry.command.params[-1].name})"
+    yield "DrtVkBuffer *target = drt_vk_get_buffer(commandBuffer);"
+    yield f"DrtRecord *record = drt_vk_begin_command(target, DRT_VK_{entry.member}, {kind});"
+    yield "if (!record) {"
+    yield f"    target->device->vk.{entry.call};"
+    yield "    return;"
+    yield "}"
+    yield "DrtRecording *recording = &target->recording->base;"
+    if entry.signature:
+        yield "uint32_t *args = record->args;"
+    yield from store_args(entry)
+    yield f"target->device->vk.{entry.call};"
+    yield "drt_recording_end_command(recording, record);"
+
+
+def cpu_hook(entry: Entry) -> Iterator[str]:
+    begin = "drt_stream_begin_span(&owner->stream)"
+    if entry.condition:
+        begin = f"({entry.condition}) ? {begin} : 0"
+    arg = entry.args[0].expression if entry.args else "0"
+    yield f"DrtVkDevice *owner = drt_vk_get_device({entry.command.params[0].name});"
+    yield f"int64_t start_ns = {begin};"
+    yield f"VkResult result = owner->vk.{entry.call};"
+    yield (
+        f"drt_stream_end_span(&owner->stream, start_ns, DRT_KIND_{entry.role.upper()}, "
+        f"DRT_VK_{entry.member}, {arg});"
+    )
+    yield "return result;"
+
+
+def forget_hook(entry: Entry) -> Iterator[str]:
+    yield "DrtVkDevice *owner = drt_vk_get_device(device);"
+    yield f"drt_stream_set_name(&owner->stream, {entry.args[0].object_key()}, NULL);"
+    yield f"owner->vk.{entry.call};"
+
+
+def block(opening: str, lines: Iterator[str], closing: str) -> str:
+    return "\n".join([opening, *(f"    {line}" for line in lines), closing, ""])
+
+
+def write_header(entries: list[Entry]) -> Iterator[str]:
+    yield "#pragma once\n"
+    yield '#include "backends/vulkan/supplement.h"\n#include "engine/agent/recording.h"\n'
+    for level, is_device_level in (("Instance", False), ("Device", True)):
+        members = (
+            entry.prototype(f"(VKAPI_PTR *{entry.member})") + ";"
+            for entry in entries
+            if entry.is_device_level == is_device_level
+        )
+        yield block("typedef struct {", members, f"}} DrtVk{level}Table;")
+    ids = (f"DRT_VK_{entry.member}," for entry in entries if entry.has_id)
+    first = "enum {\n    DRT_VK_BEFORE_FIRST = DRT_COMMAND_FIRST_OWN - 1,"
+    yield block(first, ids, "    DRT_VK_PAST_LAST\n};")
+    yield from (f"{entry.hook};" for entry in entries if entry.role == "hook")
+
+
+def write_hooks(entries: list[Entry]) -> Iterator[str]:
+    for entry in entries:
+        if entry.role in GPU_ROLES:
+            body = gpu_hook(entry)
+        elif entry.role.startswith("cpu_"):
+            body = cpu_hook(entry)
+        elif entry.role == "forget":
+            body = forget_hook(entry)
+        else:
+            continue
+        yield block(f"static {entry.hook}\n{{", body, "}")
+
+
+def write_table(item_type: str, name: str, rows: list[str]) -> str:
+    opening = f"const {item_type} drt_vk_{name}s[] = {{"
+    closing = f"}};\nconst size_t drt_vk_{name}_count = {len(rows)};"
+    return block(opening, (f"{row}," for row in rows), closing)
+
+
+def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
+    yield '#include "backends/vulkan/arguments.h"\n#include "backends/vulkan/tables.h"\n'
+    yield from write_hooks(entries)
+
+    procs = []
+    for entry in entries:
+        hook = "NULL" if entry.role == "call" else f"(PFN_vkVoidFunction)drt_vk_{entry.member}"
+        table = "DrtVkDeviceTable" if entry.is_device_level else "DrtVkInstanceTable"
+        where = f"offsetof({table}, {entry.member}), {str(entry.is_device_level).lower()}"
+        procs += [(name, f"{hook}, {where}") for name in registry.names_of(entry.name)]
+    yield write_table("DrtVkProc", "proc", [f'{{"{n}", {rest}}}' for n, rest in sorted(procs)])
+
+    commands = [f'{{"{e.name}", "{e.signature}"}}' for e in entries if e.has_id]
+    yield write_table("DrtCommand", "command", commands)
+    yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
+
+    chained = registry.structures_extending({"VkDeviceCreateInfo", "VkSubmitInfo"})
+    yield write_table("DrtVkStructure", "structure", [f"{{{t}, sizeof({s})}}" for s, t in chained])
+
+    for name, enum, affixes in (
+        ("format", "VkFormat", "^VK_FORMAT_"),
+        ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
+        ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
+    ):
+        rows = [f'{{{value}, "{re.sub(affixes, "", value)}"}}' for value in registry.values_of(enum)]
+        yield write_table("DrtVkName", name, rows)
+
+
+def main() -> None:
+    vk_xml, supplement, commands, folder = map(Path, sys.argv[1:])
+    registry = Registry(vk_xml, supplement)
+    entries = [parse_entry(line, registry) for line in read_lines(commands)]
+    notice = "/* Generated by generate.py from commands.txt. */\n"
+    (folder / "dispatch.h").write_text(notice + "\n".join(write_header(entries)) + "\n")
+    (folder / "dispatch.c").write_text(notice + "\n".join(write_source(entries, registry)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+/* Prints the layer's manifest, with the settings described for Vulkan Configurator. It runs at
+ * build time, with the path of the library as its argument. */
+#include "config.h"
+
+#include "backends/vulkan/supplement.h"
+#include "engine/agent/drawtime.h"
+#include "engine/wire/message.h"
+#include "engine/wire/settings.h"
+
+#include <json-glib/json-glib.h>
+
+static void add_string(JsonBuilder *json, const char *name, const char *value)
+{
+    json_builder_add_string_value(json_builder_set_member_name(json, name), value);
+}
+
+static void begin_described(JsonBuilder *json, const char *key, const char *label,
+                            const char *description)
+{
+    json_builder_begin_object(json);
+    add_string(json, "key", key);
+    add_string(json, "label", label);
+    add_string(json, "description", description);
+}
+
+static void add_setting(JsonBuilder *json, const DrtSetting *setting)
+{
+    begin_described(json, setting->name, setting->label, setting->description);
+    add_string(json, "env", setting->variable);
+    add_string(json, "type", setting->is_switch ? "BOOL" : "ENUM");
+    if (setting->is_switch) {
+        json_builder_add_boolean_value(json_builder_set_member_name(json, "default"),
+                                       setting->default_value != 0);
+    } else {
+        add_string(json, "default", setting->choices[setting->default_value].name);
+        json_builder_begin_array(json_builder_set_member_name(json, "flags"));
+        for (uint32_t i = 0; i < setting->choice_count; i++) {
+            const DrtSettingChoice *choice = &setting->choices[i];
+            begin_described(json, choice->name, choice->label, choice->description);
+            json_builder_end_object(json);
+        }
+        json_builder_end_array(json);
+    }
+    json_builder_end_object(json);
+}
+
+static void add_extension(JsonBuilder *json, const char *list, const char *name,
+                          const char *version)
+{
+    json_builder_begin_object(json_builder_begin_array(json_builder_set_member_name(json, list)));
+    add_string(json, "name", name);
+    add_string(json, "spec_version", version);
+    json_builder_end_array(json_builder_end_object(json));
+}
+
+static void add_variable(JsonBuilder *json, const char *name, const char *variable)
+{
+    add_string(json_builder_begin_object(json_builder_set_member_name(json, name)), variable, "1");
+    json_builder_end_object(json);
+}
+
+int main(int argc, char **argv)
+{
+    g_return_val_if_fail(argc == 2, 1);
+    g_autoptr(JsonBuilder) json = json_builder_new();
+    add_string(json_builder_begin_object(json), "file_format_version", "1.2.0");
+    json_builder_begin_object(json_builder_set_member_name(json, "layer"));
+    add_string(json, "name", DRAWTIME_LAYER_NAME);
+    add_string(json, "type", "GLOBAL");
+    add_string(json, "library_path", argv[1]);
+    /* Newer commands pass through, so it need not hold a program to the headers' version. */
+    add_string(json, "api_version", "1.4.0");
+    add_string(json, "implementation_version", "1");
+    add_string(json, "description", "Drawtime GPU profiler " DRT_VERSION);
+    add_variable(json, "enable_environment", DRT_ENV_ENABLE);
+    add_variable(json, "disable_environment", "DRAWTIME_DISABLE");
+    add_extension(json, "instance_extensions", VK_EXT_LAYER_SETTINGS_EXTENSION_NAME, "2");
+    add_extension(json, "device_extensions", VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME, "1");
+
+    json_builder_begin_object(json_builder_set_member_name(json, "features"));
+    json_builder_begin_array(json_builder_set_member_name(json, "settings"));
+    for (int id = 0; id < DRT_SETTING_COUNT; id++)
+        add_setting(json, &drt_settings[id]);
+    json_builder_end_object(json_builder_end_array(json));
+    json_builder_end_object(json_builder_end_object(json));
+
+    g_autoptr(JsonNode) root = json_builder_get_root(json);
+    g_autofree char *text = json_to_string(root, TRUE);
+    g_print("%s\n", text);
+    return 0;
+}

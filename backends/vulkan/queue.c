@@ -1,0 +1,188 @@
+#include "backends/vulkan/queue.h"
+
+#include "backends/vulkan/execution.h"
+
+#include <stdio.h>
+
+#define MAX_WAIT_NS (1000 * DRT_MS)
+#define POLL_NS 20000
+
+static const char *describe_family(VkQueueFlags flags)
+{
+    if (flags & VK_QUEUE_GRAPHICS_BIT)
+        return "Graphics";
+    if (flags & VK_QUEUE_COMPUTE_BIT)
+        return "Compute";
+    if (flags & VK_QUEUE_OPTICAL_FLOW_BIT_NV)
+        return "Optical flow";
+    return flags & ~(VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT)
+               ? "Video"
+               : "Transfer";
+}
+
+bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info)
+{
+    size_t count = 1;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        count += info->pQueueCreateInfos[i].queueCount;
+    device->queues = calloc(count, sizeof *device->queues);
+
+    for (uint32_t i = 0; device->queues && i < info->queueCreateInfoCount; i++) {
+        const VkDeviceQueueCreateInfo *group = &info->pQueueCreateInfos[i];
+        const DrtVkFamily *family = &device->families[group->queueFamilyIndex];
+        for (uint32_t index = 0; index < group->queueCount; index++) {
+            DrtVkQueue *queue = &device->queues[device->queue_count];
+            *queue = (DrtVkQueue){
+                .base.number = device->queue_count++,
+                .device = device,
+                .family = group->queueFamilyIndex,
+                .index = index,
+                .flags = group->flags,
+                .timing = family->timing,
+                .progress.lock = PTHREAD_MUTEX_INITIALIZER,
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+            };
+            snprintf(queue->base.default_name, sizeof queue->base.default_name,
+                     group->queueCount > 1 ? "%s queue %u" : "%s queue",
+                     describe_family(family->properties.queueFlags), index);
+            drt_clock_init(&queue->base.clock, device->period_ns,
+                           family->properties.timestampValidBits);
+        }
+    }
+    return device->queues;
+}
+
+void drt_vk_finish_queues(DrtVkDevice *device)
+{
+    for (uint32_t i = 0; i < device->queue_count; i++) {
+        DrtVkQueue *queue = &device->queues[i];
+        drt_vk_free_executions(queue);
+        drt_vk_progress_finish(device, &queue->progress);
+        drt_vk_scratch_finish(&queue->scratch);
+        for (size_t j = 0; j < DRT_COUNT(queue->labels); j++)
+            free(queue->labels[j]);
+    }
+    free(device->queues);
+}
+
+DrtVkQueue *drt_vk_find_queue(DrtVkDevice *device, VkQueue handle)
+{
+    for (uint32_t i = 0; i < device->queue_count; i++) {
+        if (device->queues[i].handle == handle)
+            return &device->queues[i];
+    }
+    return NULL;
+}
+
+static void meet_queue(DrtVkDevice *device, uint32_t family, uint32_t index,
+                       VkDeviceQueueCreateFlags flags, VkQueue handle)
+{
+    for (uint32_t i = 0; handle && i < device->queue_count; i++) {
+        DrtVkQueue *queue = &device->queues[i];
+        if (queue->handle || queue->family != family || queue->index != index ||
+            queue->flags != flags)
+            continue;
+        pthread_mutex_lock(&queue->lock);
+        queue->base.object = drt_vk_object(VK_OBJECT_TYPE_QUEUE, (uintptr_t)handle);
+        queue->handle = handle;
+        pthread_mutex_unlock(&queue->lock);
+    }
+}
+
+void drt_vk_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)
+{
+    DrtVkDevice *device = drt_vk_get_device(handle);
+    device->vk.GetDeviceQueue(handle, family, index, queue);
+    meet_queue(device, family, index, 0, *queue);
+}
+
+void drt_vk_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQueue *queue)
+{
+    DrtVkDevice *device = drt_vk_get_device(handle);
+    device->vk.GetDeviceQueue2(handle, info, queue);
+    meet_queue(device, info->queueFamilyIndex, info->queueIndex, info->flags, *queue);
+}
+
+/* A ring, so that labels that are never ended do not hide later ones. */
+void drt_vk_queue_push_label(DrtVkQueue *queue, const char *text)
+{
+    pthread_mutex_lock(&queue->lock);
+    char **label = &queue->labels[queue->label_count++ % DRT_COUNT(queue->labels)];
+    free(*label);
+    *label = text ? strndup(text, DRT_MAX_TEXT_BYTES) : NULL;
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void drt_vk_queue_pop_label(DrtVkQueue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    if (queue->label_count) {
+        char **label = &queue->labels[--queue->label_count % DRT_COUNT(queue->labels)];
+        free(*label);
+        *label = NULL;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+const char *drt_vk_queue_get_label(const DrtVkQueue *queue)
+{
+    return queue->labels[(queue->label_count - 1) % DRT_COUNT(queue->labels)];
+}
+
+void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *only)
+{
+    DrtVkQueue *end = device->queues + device->queue_count;
+    for (DrtVkQueue *queue = device->queues; queue < end; queue++) {
+        if (!drt_vk_progress_poll(device, &queue->progress, queue->blocked_serial))
+            return;
+    }
+    int64_t start_ns = drt_now_ns();
+    for (DrtVkQueue *queue = device->queues; queue < end; queue++) {
+        uint64_t serial = only && queue != only ? 0 : queue->progress.submitted;
+        while (!drt_vk_progress_poll(device, &queue->progress, serial) &&
+               !queue->progress.is_lost && drt_now_ns() - start_ns < MAX_WAIT_NS)
+            drt_sleep_ns(POLL_NS);
+    }
+}
+
+bool drt_vk_offer_boundary(DrtVkDevice *device, const void *chain)
+{
+    const VkFrameBoundaryEXT *boundary =
+        drt_vk_chain_find(chain, VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT);
+    if (boundary)
+        drt_stream_offer_delimiter(&device->stream, DRT_DELIMITER_BOUNDARY);
+    return boundary && boundary->flags & VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT;
+}
+
+VkResult drt_vk_CreateSemaphore(VkDevice handle, const VkSemaphoreCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkSemaphore *semaphore)
+{
+    DrtVkDevice *device = drt_vk_get_device(handle);
+    VkResult result = device->vk.CreateSemaphore(handle, info, allocator, semaphore);
+    if (result != VK_SUCCESS)
+        return result;
+    const VkSemaphoreTypeCreateInfo *type =
+        drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+    bool is_timeline = type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+    DrtSemaphore state = {++device->semaphore_count, is_timeline,
+                          is_timeline ? type->initialValue : 0};
+    drt_map_set_copy(&device->semaphores, (uint64_t)*semaphore, &state, sizeof state);
+    return result;
+}
+
+void drt_vk_DestroySemaphore(VkDevice handle, VkSemaphore semaphore,
+                             const VkAllocationCallbacks *allocator)
+{
+    DrtVkDevice *device = drt_vk_get_device(handle);
+    free(drt_map_remove_pointer(&device->semaphores, (uint64_t)semaphore));
+    device->vk.DestroySemaphore(handle, semaphore, allocator);
+}
+
+VkResult drt_vk_SignalSemaphore(VkDevice handle, const VkSemaphoreSignalInfo *info)
+{
+    DrtVkDevice *device = drt_vk_get_device(handle);
+    DrtSemaphore *semaphore = drt_vk_find_semaphore(device, info->semaphore);
+    if (semaphore)
+        drt_semaphore_signal(semaphore, info->value);
+    return device->vk.SignalSemaphore(handle, info);
+}

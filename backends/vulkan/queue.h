@@ -1,0 +1,50 @@
+/* A device's queues, and the semaphores between them.
+ *
+ * The agent only touches a queue inside the program's own call on it. The lock is for queues that
+ * the driver synchronises itself. */
+#pragma once
+
+#include "backends/vulkan/chain.h"
+#include "backends/vulkan/progress.h"
+
+typedef struct DrtVkQueue {
+    DrtQueue base;
+    DrtVkDevice *device;
+    _Atomic VkQueue handle; /* once the program has fetched it */
+    uint32_t family;
+    uint32_t index;
+    VkDeviceQueueCreateFlags flags;
+    DrtVkTiming timing;
+    DrtVkProgress progress;
+    _Atomic uint64_t blocked_serial; /* the last that waits for a signal not yet submitted */
+
+    pthread_mutex_t lock;
+    DrtVkScratch scratch;
+    VkCommandPool pool;
+    struct DrtVkExecution *executions; /* all of them */
+    struct DrtVkExecution *spare;
+    struct DrtVkExecution *_Atomic released; /* by the worker, without the lock */
+    char *labels[8];
+    uint32_t label_count; /* may be more than are kept */
+} DrtVkQueue;
+
+bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info);
+void drt_vk_finish_queues(DrtVkDevice *device);
+DrtVkQueue *drt_vk_find_queue(DrtVkDevice *device, VkQueue handle);
+
+void drt_vk_queue_push_label(DrtVkQueue *queue, const char *text);
+void drt_vk_queue_pop_label(DrtVkQueue *queue);
+/* The innermost, or NULL. Under the lock. */
+const char *drt_vk_queue_get_label(const DrtVkQueue *queue);
+
+/* For sync_mode: waits until the queue, or with NULL every queue, is idle. It gives up rather than
+ * wait for something that the program has yet to do. */
+void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *queue);
+
+/* Tells the stream of a VkFrameBoundaryEXT in the chain. Returns whether it ends the frame. */
+bool drt_vk_offer_boundary(DrtVkDevice *device, const void *chain);
+
+static inline DrtSemaphore *drt_vk_find_semaphore(DrtVkDevice *device, VkSemaphore handle)
+{
+    return drt_map_get_pointer(&device->semaphores, (uint64_t)handle);
+}
