@@ -143,7 +143,8 @@ static const char *take_events(DrtDecoder *self, const Message *message)
         drt_sink_add_note(self->sink, message->stream->id,
                           _("Some events had times that contradict their neighbours', and are "
                             "shown as unmeasured."));
-    drt_sink_add_events(self->sink, message->stream->id, message->header, kind);
+    message->header->reserved = kind;
+    drt_sink_add(self->sink, message->stream->id, message->header);
     return NULL;
 }
 
@@ -151,7 +152,7 @@ static const char *take_link(DrtDecoder *self, const Message *message)
 {
     const char *fault = drt_check_link(&message->stream->checker, message->body);
     if (!fault)
-        drt_sink_add_link(self->sink, message->stream->id, message->header);
+        drt_sink_add(self->sink, message->stream->id, message->header);
     return fault;
 }
 
@@ -159,7 +160,7 @@ static const char *take_frame(DrtDecoder *self, const Message *message)
 {
     const char *fault = drt_check_frame(&message->stream->checker, message->body);
     if (!fault)
-        drt_sink_add_frame(self->sink, message->stream->id, message->header);
+        drt_sink_add(self->sink, message->stream->id, message->header);
     return fault;
 }
 
@@ -167,7 +168,7 @@ static const char *take_delimiter(DrtDecoder *self, const Message *message)
 {
     const char *fault = drt_check_delimiter(&message->stream->checker, message->body);
     if (!fault)
-        drt_sink_set_delimiter(self->sink, message->stream->id, message->header);
+        drt_sink_set_delimiter(self->sink, message->stream->id, message->body);
     return fault;
 }
 

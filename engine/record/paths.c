@@ -6,21 +6,17 @@
 
 #include <glib/gi18n-lib.h>
 
+#define MANIFESTS "/vulkan/implicit_layer.d/"
+
+/* A part's file. The agents' is a manifest, and their part is the folder above MANIFESTS. */
 static const struct {
     const char *built;
     const char *installed;
-    const char *proof; /* what must be inside it */
-    const char *missing;
 } parts[] = {
-    [DRT_PART_AGENTS] = {"backends/vulkan", DRT_DATADIR, "vulkan/implicit_layer.d/drawtime.json",
-                         N_("Drawtime's Vulkan layer is missing: there is no %s. Build or install "
-                            "Drawtime again.")},
-    [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window", NULL,
-                         N_("Drawtime's window is missing: there is no %s. Build or install "
-                            "Drawtime again.")},
-    [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo", NULL,
-                       N_("Drawtime's demo is missing: there is no %s. Build or install Drawtime "
-                          "again.")},
+    [DRT_PART_AGENTS] = {"backends/vulkan" MANIFESTS "drawtime.json",
+                         DRT_DATADIR MANIFESTS "drawtime-launch.json"},
+    [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
+    [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an
@@ -44,11 +40,14 @@ char *drt_part_dup_path(DrtPart part, GError **error)
     g_autofree char *tree = dup_build_tree();
     g_autofree char *path =
         tree ? g_build_filename(tree, parts[part].built, NULL) : g_strdup(parts[part].installed);
-    g_autofree char *proof = g_build_filename(path, parts[part].proof, NULL);
-    if (g_file_test(proof, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&path);
-
-    g_autofree char *shown = g_filename_display_name(proof);
-    g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP, _(parts[part].missing), shown);
-    return NULL;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_autofree char *shown = g_filename_display_name(path);
+        g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                    _("A part of Drawtime is missing: %s. Build or install Drawtime again."),
+                    shown);
+        return NULL;
+    }
+    if (part == DRT_PART_AGENTS)
+        *g_strrstr(path, MANIFESTS) = '\0';
+    return g_steal_pointer(&path);
 }

@@ -188,7 +188,7 @@ char *drt_recorder_dup_exit_text(DrtRecorder *self)
 
 void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value)
 {
-    g_return_if_fail(id < DRT_SETTING_COUNT && value < drt_settings[id].choice_count);
+    g_return_if_fail(drt_setting_is_valid(id, value));
     DrtRequests *requests = begin_request(self);
     requests->changed_settings |= 1u << id;
     requests->settings[id] = value;

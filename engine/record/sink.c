@@ -68,21 +68,6 @@ void drt_sink_end_stream(DrtSink *self, uint32_t stream)
     drt_writer_end_stream(self->writer, stream);
 }
 
-static void write_message(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
-{
-    const void *body = header + 1;
-    if (header->type == DRT_MESSAGE_EVENTS) {
-        const DrtEventsMessage *message = body;
-        self->events += message->event_count;
-        self->dropped_events += message->dropped_events;
-        drt_writer_add_events(self->writer, stream, message, (const DrtEvent *)(message + 1));
-    } else if (header->type == DRT_MESSAGE_FRAME) {
-        drt_writer_add_frame(self->writer, stream, body);
-    } else {
-        drt_writer_add_link(self->writer, stream, body);
-    }
-}
-
 static gboolean is_past_limit(const DrtSink *self, const DrtSinkStream *stream, uint32_t frame)
 {
     return self->frame_limit && frame >= (uint64_t)stream->startup_frames + self->frame_limit;
@@ -100,30 +85,33 @@ static void hold(DrtSinkStream *stream, const DrtMessageHeader *header)
         g_byte_array_append(stream->held, (const guint8 *)header, header->size_bytes);
 }
 
-void drt_sink_add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header,
-                         DrtTrackKind kind)
+static void add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
 {
     DrtSinkStream *state = get_stream(self, stream);
     const DrtEventsMessage *message = (const void *)(header + 1);
+    gboolean is_work = header->reserved == DRT_TRACK_QUEUE;
     if (is_past_limit(self, state, message->frame)) {
-        state->is_past |= kind == DRT_TRACK_QUEUE;
+        state->is_past |= is_work;
         hold(state, header);
-    } else {
-        self->has_work |= kind == DRT_TRACK_QUEUE;
-        write_message(self, stream, header);
+        return;
     }
+
+    self->has_work |= is_work;
+    self->events += message->event_count;
+    self->dropped_events += message->dropped_events;
+    drt_writer_add_events(self->writer, stream, message, (const DrtEvent *)(message + 1));
 }
 
-void drt_sink_add_link(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+static void add_link(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
 {
     DrtSinkStream *state = get_stream(self, stream);
     if (state->is_past || state->full_at_us)
         hold(state, header);
     else
-        write_message(self, stream, header);
+        drt_writer_add_link(self->writer, stream, (const void *)(header + 1));
 }
 
-void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+static void add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
 {
     DrtSinkStream *state = get_stream(self, stream);
     const DrtFrameMessage *frame = (const void *)(header + 1);
@@ -132,7 +120,7 @@ void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *
         return;
     }
 
-    write_message(self, stream, header);
+    drt_writer_add_frame(self->writer, stream, frame);
     self->mode = frame->mode;
     if (frame->flags & DRT_FRAME_UNFINISHED || frame->number < state->startup_frames)
         return;
@@ -143,23 +131,31 @@ void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *
             (state->may_present && !state->is_settled ? SWAPCHAIN_WAIT_US : LATE_WAIT_US);
 }
 
-void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+void drt_sink_add(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    if (header->type == DRT_MESSAGE_EVENTS)
+        add_events(self, stream, header);
+    else if (header->type == DRT_MESSAGE_FRAME)
+        add_frame(self, stream, header);
+    else
+        add_link(self, stream, header);
+}
+
+void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMessage *message)
 {
     DrtSinkStream *state = get_stream(self, stream);
-    const DrtDelimiterMessage *message = (const void *)(header + 1);
     /* What went past the limit is gone, so the frames so far are the recording. */
     if (state->is_settled && (state->is_past || state->full_at_us))
         return;
 
-    for (guint at = 0; state->held && at < state->held->len;) {
-        const DrtMessageHeader *held = (const void *)(state->held->data + at);
-        write_message(self, stream, held);
-        at += held->size_bytes;
-    }
-    self->has_work |= state->is_past;
-    drt_writer_set_delimiter(self->writer, stream, message);
-    stop_waiting(state);
+    g_autoptr(GByteArray) held = state->held;
     *state = (DrtSinkStream){.is_settled = TRUE, .startup_frames = message->first_frame};
+    drt_writer_set_delimiter(self->writer, stream, message);
+    for (guint at = 0; held && at < held->len;) {
+        const DrtMessageHeader *header = (const void *)(held->data + at);
+        drt_sink_add(self, stream, header);
+        at += header->size_bytes;
+    }
 
     self->frames = 0;
     for (uint32_t id = 1; id <= self->streams->len; id++)

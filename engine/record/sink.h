@@ -31,12 +31,10 @@ void drt_sink_finish(DrtSink *self);
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
 void drt_sink_end_stream(DrtSink *self, uint32_t stream);
 
-/* An EVENTS, LINK, FRAME or DELIMITER message, checked and in the session's time. */
-void drt_sink_add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header,
-                         DrtTrackKind kind);
-void drt_sink_add_link(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
-void drt_sink_add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
-void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
+/* A whole EVENTS, LINK or FRAME message, checked and in the session's time. For EVENTS, the
+ * header's `reserved` holds the track's DrtTrackKind. */
+void drt_sink_add(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
+void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMessage *message);
 
 void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text);
 

@@ -102,9 +102,9 @@ int main(int argc, char **argv)
     g_test_add_data_func("/vkcube/frames-kill", RECORD "--frames 100 --kill -- vkcube",
                          test_hundred);
     g_test_add_data_func("/vkcube/launcher", RECORD "-- sh -c 'vkcube --c 100 &'", test_hundred);
-    g_test_add_func("/vkcube/no-submit", test_no_submit);
     g_test_add_func("/vkcube/program-killed", test_program_killed);
     g_test_add_func("/vkcube/recorder-killed", test_recorder_killed);
     g_test_add_func("/vkcube/ctrl-c", test_ctrl_c);
+    g_test_add_func("/vulkaninfo/no-submit", test_no_submit);
     return g_test_run();
 }

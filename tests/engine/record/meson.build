@@ -10,7 +10,7 @@ foreach name : ['launch', 'protocol', 'recorder']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_harness_dep),
-    depends: fake_agent_exe,
+    depends: [fake_agent_exe, vulkan_manifest],
     env: test_env,
     protocol: 'tap',
     suite: 'record',
@@ -21,7 +21,7 @@ endforeach
 benchmark(
   'recorder',
   executable('bench-recorder', 'bench-recorder.c', dependencies: record_harness_dep),
-  depends: fake_agent_exe,
+  depends: [fake_agent_exe, vulkan_manifest],
   env: test_env,
   timeout: 300,
 )

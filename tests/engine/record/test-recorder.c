@@ -17,6 +17,8 @@ static const LimitCase limit_cases[] = {
     {"short-start-up", "exec agent stream=present frames=2 swapchain frames=20 hang", 2, LIMIT + 2},
     {"long-start-up", "exec agent stream=present frames=12 swapchain frames=20 hang", 12,
      LIMIT + 12},
+    {"work-before-swapchain-is-known",
+     "exec agent stream=present frames=6 ahead=4 ahead=5 swapchain frames=9 hang", 6, LIMIT + 7},
     {"no-swapchain", "exec agent stream=present endless", 0, LIMIT},
     {"too-much-to-hold",
      "exec agent stream=present frames=5 draws=100000 frames=20 swapchain frames=9 hang", 0, LIMIT},
