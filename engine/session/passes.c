@@ -20,7 +20,8 @@ typedef struct {
     uint32_t value_counts[2];
     uint32_t frame;
     uint32_t changes; /* frames in a row that shared no value with the one before */
-    bool repeated;
+    bool repeated;    /* in this frame */
+    bool has_repeated;
     bool ignored;
 } Number;
 
@@ -42,6 +43,8 @@ struct DrtPasses {
     GHashTable *numbers;
     GString *identity;
     bool must_merge;
+    uint32_t merged_in_frame;
+    bool settled;
 };
 
 static uint64_t hash_byte(uint64_t hash, char byte)
@@ -123,26 +126,29 @@ static bool has_value(const Number *number, int which, uint64_t value)
     return false;
 }
 
-/* Returns whether to leave the number out. Without a frame, it only looks. */
-static bool observe(DrtPasses *self, uint64_t place, uint64_t value, const uint32_t *frame)
+/* Without a frame, it only looks. */
+static const Number *observe(DrtPasses *self, uint64_t place, uint64_t value, const uint32_t *frame)
 {
+    static const Number untracked = {.ignored = true};
     Number *number = g_hash_table_lookup(self->numbers, &place);
     if (!number) {
         if (g_hash_table_size(self->numbers) >= MAX_NUMBERS)
-            return true;
+            return &untracked;
         number = g_new0(Number, 1);
         number->place = place;
         g_hash_table_add(self->numbers, number);
     }
     if (!frame || number->ignored || *frame < number->frame)
-        return number->ignored;
+        return number;
     if (*frame > number->frame)
         end_frame(self, number);
     number->frame = *frame;
     number->repeated |= has_value(number, 1, value);
+    if (number->repeated && !number->has_repeated)
+        number->has_repeated = self->must_merge = true;
     if (number->value_counts[0] < KEPT_VALUES && !has_value(number, 0, value))
         number->values[0][number->value_counts[0]++] = value;
-    return number->ignored;
+    return number;
 }
 
 /* Takes "16.7" as one number. */
@@ -165,14 +171,15 @@ static uint64_t hash_without_numbers(const char *label)
 }
 
 /* Leaves the path's part of the identity in self->identity. Returns whether that is enough to know
- * a pass by: "Frame #" around all of them is not. */
+ * a pass by: "Frame #" around all of them is not. Nor is "Frame 1", for as long as it may turn out
+ * to be that, since passes can be merged later but never split. */
 static bool reduce_path(DrtPasses *self, const char *path, const uint32_t *frame)
 {
     /* Numbers that do repeat can still be too many to tell apart. */
     bool crowded = self->passes->len >= DRT_MAX_PASSES / 2;
     GString *identity = g_string_truncate(self->identity, 0);
     uint32_t labels = 0;
-    bool has_wildcard = false;
+    bool is_steady = true;
     for (const char *at = path; *at; at++, labels++) {
         const char *label = at;
         uint64_t place = 0;
@@ -183,17 +190,18 @@ static bool reduce_path(DrtPasses *self, const char *path, const uint32_t *frame
             }
             const char *end = skip_number(at);
             place = hash_byte(place ? place : hash_without_numbers(label), WILDCARD);
-            if (observe(self, place, hash_text(at, end), frame) || crowded) {
+            const Number *number = observe(self, place, hash_text(at, end), frame);
+            bool ignored = number->ignored || crowded;
+            if (ignored)
                 g_string_append_c(identity, WILDCARD);
-                has_wildcard = true;
-            } else {
+            else
                 g_string_append_len(identity, at, end - at);
-            }
+            is_steady &= number->has_repeated || (self->settled && !ignored);
             at = end;
         }
         g_string_append_c(identity, SEPARATOR);
     }
-    return labels > 1 || (labels == 1 && !has_wildcard);
+    return labels > 1 || (labels == 1 && is_steady);
 }
 
 static void merge_passes(DrtPasses *self)
@@ -271,12 +279,12 @@ static Pass *add_pass(DrtPasses *self, const char *path, char *look, char *look_
 
 static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting)
 {
-    bool is_enough = reduce_path(self, sighting->path->str, &frame);
-    if (self->must_merge) {
+    /* Merging visits every pass, so it waits for the next frame. */
+    if (self->must_merge && frame > self->merged_in_frame) {
+        self->merged_in_frame = frame;
         merge_passes(self);
-        is_enough = reduce_path(self, sighting->path->str, NULL);
     }
-    if (!is_enough)
+    if (!reduce_path(self, sighting->path->str, &frame))
         append_look(self->identity, sighting);
     Pass *pass = g_hash_table_lookup(self->by_identity, self->identity->str);
     if (pass)
@@ -294,7 +302,7 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
                     drt_name_unnamed_pass(sighting->command, sighting->event));
     pass->first_pipeline = sighting->event->args[DRT_PASS_FIRST_PIPELINE];
     /* From here on numbers are left out, so the passes known so far must lose theirs. */
-    self->must_merge = self->passes->len == DRT_MAX_PASSES / 2;
+    self->must_merge |= self->passes->len == DRT_MAX_PASSES / 2;
     return pass;
 }
 
@@ -328,8 +336,7 @@ void drt_passes_settle(DrtPasses *self)
         if (((Number *)number)->value_counts[0])
             end_frame(self, number);
     }
-    if (self->must_merge)
-        merge_passes(self);
+    self->settled = self->must_merge = true;
 }
 
 /* "Shadow / Cascade 2". An outermost "Frame #" tells nothing, if there is another label. */
@@ -338,13 +345,16 @@ static char *dup_name(const Pass *pass)
     g_auto(GStrv) parts = g_strsplit(pass->identity, (const char[]){SEPARATOR, 0}, -1);
     uint32_t labels = g_strv_length(parts) - 1;
     g_autofree char *look = parts[labels];
-    parts[labels] = *look ? g_strdup(pass->look_name) : NULL;
+    bool is_named = labels && !strchr(parts[0], WILDCARD);
+    parts[labels] = *look && !is_named ? g_strdup(pass->look_name) : NULL;
     char *name = g_strjoinv(" / ", parts + (labels > 1 && strchr(parts[0], WILDCARD)));
     return g_strdelimit(name, (const char[]){WILDCARD, 0}, '#');
 }
 
 void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream)
 {
+    if (self->must_merge)
+        merge_passes(self);
     for (uint32_t i = 0; i < self->passes->len; i++) {
         Pass *pass = self->passes->pdata[i];
         if (!pass->changed)

@@ -1,0 +1,10 @@
+foreach name : ['hitches', 'numbers', 'tree']
+  test(
+    name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: session_fixture_dep),
+    env: test_env,
+    protocol: 'tap',
+    suite: 'analysis',
+    timeout: 300,
+  )
+endforeach

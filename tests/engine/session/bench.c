@@ -1,6 +1,7 @@
 /* Measures writing, opening and querying sessions of several shapes.
  *
- * An argument scales the number of frames: 1 makes the first session 100 million events. */
+ * bench-session [SCALE [SHAPE]]: the scale multiplies the numbers of frames, and at 1 the first
+ * session has 100 million events. The shape, from 0, measures one row alone. */
 #include "engine/analysis/tree-view.h"
 #include "engine/formats/csv.h"
 #include "engine/formats/report.h"
@@ -162,8 +163,10 @@ int main(int argc, char **argv)
         " events   write    size    open    zoom   frame    sort  search  report     CSV    peak",
         "",
         "      M     M/s  B/draw      ms      ms      ms      ms      ms      ms     M/s      MB");
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
-        measure(path, &shapes[i], scale);
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (argc < 3 || g_ascii_strtoull(argv[2], NULL, 10) == i)
+            measure(path, &shapes[i], scale);
+    }
     g_unlink(path);
     g_rmdir(folder);
     return 0;

@@ -1,0 +1,136 @@
+#include "engine/analysis/report.h"
+#include "tests/engine/session/fixture.h"
+
+/* A usual frame takes 10 ms. All of these are milliseconds more than in that. */
+typedef struct {
+    int compile;
+    int work;
+    int wait;
+    int present;
+    int gpu;
+    int background_compile;
+} Extra;
+
+static void add_frame(Fixture *fixture, Extra extra)
+{
+    const int ms = 1000000;
+    int submit = 3 + extra.compile + extra.work;
+    int end = submit + 7 + extra.wait + extra.present;
+    if (extra.compile)
+        fixture_add(fixture, THREAD, "0 cpu-compile %d %d p3", ms, extra.compile * ms);
+    if (extra.background_compile)
+        fixture_add(fixture, OTHER_THREAD, "0 cpu-compile 0 %d", extra.background_compile * ms);
+    else
+        fixture_add(fixture, OTHER_THREAD, "0 cpu-wait 0 %d", end * ms);
+    fixture_add(fixture, THREAD, "0 cpu-submit %d %d\n0 cpu-wait %d %d\n0 cpu-present %d %d",
+                submit * ms, ms, (submit + 1) * ms, (4 + extra.wait) * ms,
+                (submit + 5 + extra.wait) * ms, (2 + extra.present) * ms);
+    fixture_add(fixture, QUEUE, "0 submit %d %d\n1 pass %d %d =Shadow\n1 pass %d %d =Post",
+                (submit + 1) * ms, (4 + extra.gpu) * ms, (submit + 1) * ms, 3 * ms,
+                (submit + 4) * ms, (1 + extra.gpu) * ms);
+    fixture_end_frame(fixture, end * MS, (submit + 1) * MS, (4 + extra.gpu) * MS);
+}
+
+static void add_usual_frames(Fixture *fixture, int count)
+{
+    for (int i = 0; i < count; i++)
+        add_frame(fixture, (Extra){0});
+}
+
+static void test_causes(void)
+{
+    static const struct {
+        Extra before;
+        Extra extra;
+        DrtCause cause;
+        const char *detail;
+    } cases[] = {
+        {{0}, {.wait = 90, .gpu = 90}, DRT_CAUSE_GPU, "\"Post\" grew from 1.00 ms to 91.0 ms"},
+        {{.gpu = 80}, {.wait = 80}, DRT_CAUSE_GPU, "84.0 ms for frame 39"},
+        {{0}, {.compile = 70}, DRT_CAUSE_PIPELINE_COMPILE, "70.0 ms. The slowest was \"Glass\""},
+        {{0}, {.wait = 60}, DRT_CAUSE_WAIT, "64.0 ms"},
+        {{0}, {.present = 50}, DRT_CAUSE_PRESENT, "52.0 ms, against a usual 2.00 ms"},
+        {{0}, {.work = 45}, DRT_CAUSE_CPU, "48.0 ms"},
+        {{0}, {.work = 40, .background_compile = 39}, DRT_CAUSE_CPU, "another thread"},
+        {{0}, {.work = 11, .wait = 11, .present = 11}, DRT_CAUSE_UNKNOWN, "No single"},
+        /* Heavy GPU work that only starts after the delay did not cause it. */
+        {{0}, {.work = 30, .gpu = 30}, DRT_CAUSE_CPU, "33.0 ms"},
+    };
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        add_usual_frames(fixture, i ? 18 : 19);
+        add_frame(fixture, cases[i].before);
+        add_frame(fixture, cases[i].extra);
+    }
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL);
+    g_assert_cmpuint(report->hitch_count, ==, G_N_ELEMENTS(cases));
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const DrtHitch *hitch = &report->hitches[i];
+        g_assert_cmpuint(hitch->frame, ==, 20 * (i + 1));
+        g_assert_cmpint(hitch->usual_ns, ==, 10 * MS);
+        g_assert_cmpstr(drt_cause_name(hitch->cause), ==, drt_cause_name(cases[i].cause));
+        drt_test_assert_contains(hitch->detail, cases[i].detail);
+    }
+}
+
+static DrtReport *report_on_times(int64_t (*get_time_ns)(uint32_t frame))
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (uint32_t i = 0; i < 3000; i++)
+        fixture_end_frame(fixture, get_time_ns(i), 0, DRT_UNMEASURED);
+    return drt_report_new(fixture_finish(fixture), 0, NULL);
+}
+
+static int64_t slow_first_frame(uint32_t frame)
+{
+    return frame ? 10 * MS + frame % 7 * MS / 2 : 900 * MS;
+}
+
+static int64_t new_level(uint32_t frame)
+{
+    return frame < 1500 ? 5 * MS : 40 * MS;
+}
+
+static int64_t rhythm(uint32_t frame)
+{
+    return frame % 3 == 1 ? 20 * MS : MS;
+}
+
+static int64_t tiny_spikes(uint32_t frame)
+{
+    return frame % 100 ? 50000 : MS;
+}
+
+static int64_t growing_spikes(uint32_t frame)
+{
+    return frame % 30 == 15 ? 33 * MS + frame : 16 * MS;
+}
+
+static void test_no_hitch(void)
+{
+    int64_t (*const shapes[])(uint32_t) = {slow_first_frame, new_level, rhythm, tiny_spikes};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autoptr(DrtReport) report = report_on_times(shapes[i]);
+        g_assert_cmpuint(report->hitches_found, ==, 0);
+    }
+}
+
+static void test_many(void)
+{
+    g_autoptr(DrtReport) report = report_on_times(growing_spikes);
+    g_assert_cmpuint(report->hitches_found, ==, 100);
+    g_assert_cmpuint(report->hitch_count, ==, DRT_MAX_HITCHES);
+    for (uint32_t i = 0; i < DRT_MAX_HITCHES; i++) {
+        g_assert_cmpuint(report->hitches[i].frame, ==, 2985 - 30 * i);
+        g_assert_cmpint(report->hitches[i].cause, ==, DRT_CAUSE_UNKNOWN);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/hitches/causes", test_causes);
+    g_test_add_func("/hitches/no-hitch", test_no_hitch);
+    g_test_add_func("/hitches/many", test_many);
+    return g_test_run();
+}

@@ -1,0 +1,107 @@
+#include "engine/formats/report.h"
+#include "tests/engine/session/fixture.h"
+
+#define ODD_NAME "<b>\"%s\"\033[2J\x1f\xc2\x9b"
+
+static DrtReport *make_report(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int i = 0; i < 11; i++) {
+        fixture_add(fixture, QUEUE,
+                    "0 submit 0 1500000\n1 pass 0 1500000 =%s\n2 draw 0 500000 p1\n2 draw - - p1\n"
+                    "2 dispatch - -",
+                    ODD_NAME);
+        fixture_end_frame(fixture, i == 5 ? 50 * MS : 10 * MS, 0, 1500000);
+    }
+    drt_writer_add_note(fixture->writer, STREAM, "Ours");
+    drt_writer_add_stream(fixture->writer, 2, &(DrtStreamDescription){"helper"});
+    drt_writer_add_note(fixture->writer, 2, "Theirs");
+    return drt_report_new(fixture_finish(fixture), 0, NULL);
+}
+
+static void assert_no_controls(const char *text)
+{
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    for (; *text; text = g_utf8_next_char(text))
+        g_assert_true(*text == '\n' || !g_unichar_iscntrl(g_utf8_get_char(text)));
+}
+
+static JsonObject *parse_report(const DrtReport *report)
+{
+    g_autofree char *text = drt_report_to_json(report);
+    assert_no_controls(text);
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    return json_node_dup_object(root);
+}
+
+static JsonObject *get_first(JsonObject *object, const char *name)
+{
+    return json_array_get_object_element(json_object_get_array_member(object, name), 0);
+}
+
+static void test_json(void)
+{
+    g_autoptr(DrtReport) report = make_report();
+    g_autoptr(JsonObject) json = parse_report(report);
+    g_assert_cmpint(json_object_get_int_member(json, "frames"), ==, 11);
+    g_assert_cmpint(json_object_get_int_member(json, "draws"), ==, 22);
+    g_assert_cmpint(json_object_get_int_member(json, "dispatches"), ==, 11);
+    g_assert_cmpint(json_object_get_int_member(json, "dropped_events"), ==, 0);
+    JsonObject *times = json_object_get_object_member(json, "frame_ms");
+    g_assert_cmpfloat(json_object_get_double_member(times, "mean"), ==, 14);
+    g_assert_cmpfloat(json_object_get_double_member(times, "median"), ==, 10);
+    g_assert_cmpfloat(json_object_get_double_member(times, "p99"), ==, 50);
+    JsonObject *hitch = get_first(json, "hitches");
+    g_assert_cmpint(json_object_get_int_member(hitch, "frame"), ==, 5);
+    g_assert_cmpfloat(json_object_get_double_member(hitch, "ms"), ==, 50);
+    g_assert_cmpstr(json_object_get_string_member(hitch, "cause"), ==, "unknown");
+    g_assert_cmpstr(json_object_get_string_member(hitch, "detail"), !=, "");
+    g_assert_cmpfloat(json_object_get_double_member(get_first(json, "passes"), "mean_ms"), ==, 1.5);
+    g_assert_cmpstr(json_object_get_string_member(get_first(json, "passes"), "name"), ==,
+                    "<b>\"%s\"\033[2J \xc2\x9b");
+    g_assert_cmpuint(json_array_get_length(json_object_get_array_member(json, "notes")), ==, 1);
+}
+
+static void test_text(void)
+{
+    g_autoptr(DrtReport) report = make_report();
+    g_autofree char *text = drt_report_to_text(report);
+    assert_no_controls(text);
+    const char *const parts[] = {
+        "/opt/game --level 3\n",
+        "exited with status 3",
+        "Draws        22\n",
+        "    14.0 ms    10.0 ms    50.0 ms    50.0 ms  Frame\n",
+        "    100.0 %     500 µs     500 µs         11  Opaque\n",
+        "<b>\"%s\"\\x1b[2J",
+        "unknown: ",
+        "helper",
+        "  Ours\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        drt_test_assert_contains(text, parts[i]);
+}
+
+static void test_no_gpu_work(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("empty.drawtime");
+    g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL);
+    g_autoptr(JsonObject) json = parse_report(report);
+    g_assert_cmpint(json_object_get_int_member(json, "frames"), ==, 0);
+    g_assert_true(
+        json_object_get_null_member(json_object_get_object_member(json, "frame_ms"), "mean"));
+    g_autofree char *text = drt_report_to_text(report);
+    drt_test_assert_contains(text, "no GPU work");
+    g_assert_null(drt_report_new(session, 1, NULL));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/report/json", test_json);
+    g_test_add_func("/report/text", test_text);
+    g_test_add_func("/report/no-gpu-work", test_no_gpu_work);
+    return g_test_run();
+}

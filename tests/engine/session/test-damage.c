@@ -1,0 +1,172 @@
+/* Files that are no sessions, or damaged ones, get an error and nothing worse. */
+#include "engine/analysis/tree-view.h"
+#include "engine/formats/csv.h"
+#include "engine/formats/report.h"
+#include "engine/session/block.h"
+#include "engine/session/summary.h"
+#include "engine/session/timeline.h"
+#include "tests/engine/session/generate.h"
+#include "tests/support/support.h"
+
+#include <sqlite3.h>
+
+static char *good_bytes;
+static size_t good_size_bytes;
+
+static char *write_file(const char *bytes, size_t size_bytes)
+{
+    char *path = drt_test_dup_temp_path("test.drawtime");
+    g_assert_true(
+        g_file_set_contents_full(path, bytes, size_bytes, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return path;
+}
+
+static char *write_altered(const char *sql)
+{
+    char *path = write_file(good_bytes, good_size_bytes);
+    sqlite3 *database;
+    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
+    sqlite3_exec(database, "PRAGMA synchronous = OFF", NULL, NULL, NULL);
+    g_assert_cmpint(sqlite3_exec(database, sql, NULL, NULL, NULL), ==, SQLITE_OK);
+    sqlite3_close(database);
+    return path;
+}
+
+/* Does all that the window and the CLI would, and returns the first error. */
+static GError *read_everything(const char *path)
+{
+    GError *error = NULL;
+    g_autoptr(DrtSession) session = drt_session_open(path, &error);
+    g_autoptr(DrtReport) report = session ? drt_report_new(session, 0, &error) : NULL;
+    if (!report || !report->stream)
+        return error;
+    g_free(drt_report_to_text(report));
+    g_free(drt_report_to_json(report));
+    g_free(drt_session_dup_output(session, &error));
+
+    const DrtStream *stream = report->stream;
+    for (int64_t end_ns = stream->end_ns; end_ns > 1000 && !error; end_ns /= 100) {
+        g_autoptr(DrtTimeline) timeline =
+            drt_timeline_query(session, &(DrtTimelineQuery){stream->id, 0, end_ns, 300}, &error);
+    }
+    g_autoptr(DrtTree) tree =
+        error ? NULL : drt_tree_load(session, stream->id, 1, DRT_TREE_GPU, &error);
+    g_autoptr(DrtTreeView) view = tree ? drt_tree_view_new(tree, NULL) : NULL;
+    for (uint32_t node = 0; tree && node < tree->node_count; node++)
+        g_strfreev(drt_tree_dup_arguments(tree, node));
+    for (DrtCsvTable table = 0; table < DRT_CSV_TABLE_COUNT && !error; table++) {
+        g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
+        drt_csv_export(session, 0, table, out, NULL, &error);
+    }
+    return error;
+}
+
+static void assert_fails(char *path, DrtSessionError code)
+{
+    g_autoptr(GError) error = read_everything(path);
+    g_assert_error(error, DRT_SESSION_ERROR, (int)code);
+    drt_test_assert_contains(error->message, path);
+    g_free(path);
+}
+
+static void test_not_a_session(void)
+{
+    g_autofree char *text = g_strnfill(5000, 'x');
+    assert_fails(drt_test_dup_temp_path("missing"), DRT_SESSION_ERROR_NOT_FOUND);
+    assert_fails(drt_test_make_folder(), DRT_SESSION_ERROR_IO);
+    assert_fails(write_file("", 0), DRT_SESSION_ERROR_NOT_A_SESSION);
+    assert_fails(write_file(text, 5), DRT_SESSION_ERROR_NOT_A_SESSION);
+    assert_fails(write_file(text, 5000), DRT_SESSION_ERROR_NOT_A_SESSION);
+    assert_fails(write_altered("PRAGMA user_version = 2"), DRT_SESSION_ERROR_NEWER_FORMAT);
+
+    g_autofree char *other = write_altered("PRAGMA application_id = 0; PRAGMA journal_mode = WAL");
+    g_autofree char *log = g_strconcat(other, "-wal", NULL);
+    assert_fails(g_strdup(other), DRT_SESSION_ERROR_NOT_A_SESSION);
+    g_assert_false(g_file_test(log, G_FILE_TEST_EXISTS));
+}
+
+static void test_damaged(void)
+{
+    static const char *const alterations[] = {
+        "DELETE FROM session",
+        "DROP TABLE passes",
+        ("DROP TABLE notes; CREATE VIEW notes AS WITH RECURSIVE forever(stream, text) AS"
+         " (SELECT 0, '' UNION ALL SELECT * FROM forever) SELECT * FROM forever"),
+        "DELETE FROM frames WHERE number = 1050",
+        "DELETE FROM frames WHERE number = 1",
+        "UPDATE frames SET mode = 200",
+        "UPDATE frame_blocks SET data = zeroblob(100)",
+        "UPDATE tracks SET events = 9000000000000000000",
+        "UPDATE tracks SET depths = 1000",
+        "UPDATE event_blocks SET events = events + 1",
+        "UPDATE event_blocks SET data = substr(data, 1, 500) || x'5a' || substr(data, 502)",
+        "UPDATE event_blocks SET data = NULL",
+        "UPDATE summaries SET spans = 4000000000",
+        "UPDATE summaries SET spans = spans - 1",
+        "DELETE FROM summaries",
+    };
+    g_autofree char *good = write_file(good_bytes, good_size_bytes);
+    g_assert_null(read_everything(good));
+    for (size_t i = 0; i < G_N_ELEMENTS(alterations); i++) {
+        g_test_message("%s", alterations[i]);
+        assert_fails(write_altered(alterations[i]), DRT_SESSION_ERROR_DAMAGED);
+    }
+    assert_fails(write_file(good_bytes, good_size_bytes / 2), DRT_SESSION_ERROR_DAMAGED);
+}
+
+static void test_flipped_bytes(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    uint32_t refused = 0;
+    for (int round = 0; round < 150; round++) {
+        g_autofree char *bytes = g_memdup2(good_bytes, good_size_bytes);
+        for (int i = 0; i <= round % 20; i++)
+            bytes[g_rand_int(random) % good_size_bytes] = (char)g_rand_int(random);
+        g_autofree char *path = write_file(bytes, good_size_bytes);
+        g_autoptr(GError) error = read_everything(path);
+        refused += error != NULL;
+        g_assert_true(!error || error->domain == DRT_SESSION_ERROR);
+    }
+    g_assert_cmpuint(refused, >, 50);
+}
+
+/* Noise under a right checksum gets past zstd, to the decoders themselves. */
+static void test_noise_in_blobs(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    DrtPacker *packer = drt_packer_new();
+    DrtUnpacker *unpacker = drt_unpacker_new();
+    for (int round = 0; round < 3000; round++) {
+        uint32_t count = 1 + round % DRT_MAX_COLUMNS;
+        uint8_t *cursors[DRT_MAX_COLUMNS];
+        drt_packer_begin(packer, cursors, count);
+        for (int i = 0; i < 1000; i++)
+            *cursors[g_rand_int(random) % count]++ = g_rand_int(random) >> (round % 7 + 24);
+        const GByteArray *blob = drt_packer_end(packer, cursors, count);
+
+        static DrtStoredEvent events[200];
+        static DrtSpan spans[200];
+        static DrtFrameTime frames[DRT_BLOCK_FRAMES];
+        g_assert_false(drt_block_unpack_events(unpacker, blob->data, blob->len, events, 200));
+        g_assert_false(drt_summary_unpack(unpacker, blob->data, blob->len, spans, 200));
+        g_assert_false(drt_block_unpack_frames(unpacker, blob->data, blob->len, frames));
+    }
+    drt_unpacker_free(unpacker);
+    drt_packer_free(packer);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_autofree char *folder = drt_test_make_folder();
+    g_autofree char *path = g_build_filename(folder, "good.drawtime", NULL);
+    drt_generate_session(path,
+                         &(DrtGenerateOptions){.frames = 1100, .draws = 20, .hitch_frame = 9});
+    g_assert_true(g_file_get_contents(path, &good_bytes, &good_size_bytes, NULL));
+
+    g_test_add_func("/damage/not-a-session", test_not_a_session);
+    g_test_add_func("/damage/damaged", test_damaged);
+    g_test_add_func("/damage/flipped-bytes", test_flipped_bytes);
+    g_test_add_func("/damage/noise-in-blobs", test_noise_in_blobs);
+    return g_test_run();
+}
