@@ -11,7 +11,7 @@
 #define GPU_FRAMES 2000 /* over all rounds */
 #define SOFTWARE_FRAMES 4
 /* The peer is tens of times slower when it saves, and writes megabytes for each frame. */
-#define PEER_SAVING_FRAMES 20
+#define PEER_SAVING_FRAMES 40
 #define MAX_ROUNDS 99
 #define EXIT_ERROR 2
 
