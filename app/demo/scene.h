@@ -7,7 +7,7 @@
 #include "app/demo/mesh.h"
 
 #define CASCADES 3
-#define SHADOW_TEXELS 1024
+#define SHADOW_TEXELS 768
 
 typedef enum {
     MATERIAL_HOUSE,
