@@ -11,10 +11,10 @@
 /* Reading stops when these are spent. A stretch of a track too large for the session's cache is
  * charged for the block that it has to decode. */
 #define GPU_EVENT_BUDGET 2000000
-#define CPU_EVENT_BUDGET 8000000
+#define CPU_EVENT_BUDGET 16000000
 #define LARGE_TRACK_EVENTS 300000
-#define GPU_STRETCH_EVENTS 32768
-#define CPU_STRETCH_EVENTS 4096
+#define GPU_STRETCH_EVENTS 65536
+#define CPU_STRETCH_EVENTS 8192
 
 typedef struct {
     DrtSession *session;

@@ -8,11 +8,13 @@
 #include "engine/session/events.h"
 
 #define DRT_BLOCK_FRAMES 1024u
+#define DRT_QUEUE_BLOCK_EVENTS 65536u
+#define DRT_THREAD_BLOCK_EVENTS 8192u
 
 /* A queue's block spans several large frames, so that their arguments are stored once. */
 static inline uint32_t drt_block_get_capacity(DrtTrackKind kind)
 {
-    return kind == DRT_TRACK_QUEUE ? 32768 : 4096;
+    return kind == DRT_TRACK_QUEUE ? DRT_QUEUE_BLOCK_EVENTS : DRT_THREAD_BLOCK_EVENTS;
 }
 
 const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent *events,

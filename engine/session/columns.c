@@ -2,7 +2,7 @@
 
 #include <zstd.h>
 
-#define COLUMN_BYTES ((size_t)DRT_MAX_COLUMN_VALUES * 10)
+#define COLUMN_BYTES ((size_t)DRT_MAX_COLUMN_VALUES * 10 + 64)
 #define HEADER_BYTES (DRT_MAX_COLUMNS * 10)
 #define MAX_CONTENT_BYTES (HEADER_BYTES + DRT_MAX_COLUMNS * COLUMN_BYTES)
 
@@ -128,4 +128,16 @@ bool drt_columns_are_spent(const DrtColumn *columns, uint32_t count)
             return false;
     }
     return true;
+}
+
+uint64_t drt_take_long_unsigned(DrtColumn *column)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = drt_take_byte(column);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
 }

@@ -20,13 +20,21 @@ void drt_packer_begin(DrtPacker *self, uint8_t **cursors, uint32_t count);
 /* Compresses what lies before the cursors. The result lasts until the next call. */
 const GByteArray *drt_packer_end(DrtPacker *self, uint8_t *const *cursors, uint32_t count);
 
+/* Integers are LEB128. The lengths of durations and arguments cannot be predicted, so up to four
+ * bytes are coded without a branch on the length. Writing may spill three bytes past the end. */
+#define DRT_MORE_BITS 0x80808080u
+
 static inline void drt_put_unsigned(uint8_t **cursor, uint64_t value)
 {
     uint8_t *at = *cursor;
-    for (; value >= 0x80; value >>= 7)
+    for (; G_UNLIKELY(value >> 28); value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    *cursor = at;
+    uint32_t spread = (value & 0x3fff) | (value & 0xfffc000) << 2;
+    spread = (spread & 0x007f007f) | (spread & 0x3f803f80) << 1;
+    unsigned last_bit = (31 ^ __builtin_clz(spread | 1)) & ~7u;
+    uint32_t bytes = GUINT32_TO_LE(spread | (DRT_MORE_BITS & ((1u << last_bit) - 1)));
+    memcpy(at, &bytes, sizeof bytes);
+    *cursor = at + last_bit / 8 + 1;
 }
 
 static inline void drt_put_signed(uint8_t **cursor, int64_t value)
@@ -59,16 +67,22 @@ static inline uint8_t drt_take_byte(DrtColumn *column)
     return at < column->size_bytes ? column->bytes[at] : 0;
 }
 
+uint64_t drt_take_long_unsigned(DrtColumn *column);
+
 static inline uint64_t drt_take_unsigned(DrtColumn *column)
 {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = drt_take_byte(column);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            break;
+    uint32_t bytes = DRT_MORE_BITS;
+    if (G_LIKELY(column->at + sizeof bytes <= column->size_bytes))
+        memcpy(&bytes, column->bytes + column->at, sizeof bytes);
+    bytes = GUINT32_FROM_LE(bytes);
+    uint32_t ends = ~bytes & DRT_MORE_BITS;
+    if (G_LIKELY(ends)) {
+        column->at += __builtin_ctz(ends) / 8 + 1;
+        bytes &= ends ^ (ends - 1);
+        bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
+        return (bytes & 0x3fff) | (bytes & 0x3fff0000) >> 2;
     }
-    return value;
+    return drt_take_long_unsigned(column);
 }
 
 static inline int64_t drt_take_signed(DrtColumn *column)

@@ -13,7 +13,7 @@
 
 #define DRT_SUMMARY_FANOUT 8
 #define DRT_SUMMARY_LEVELS 12
-#define DRT_SUMMARY_STEPS 256 /* its span over its resolution */
+#define DRT_SUMMARY_STEPS 512 /* its span over its resolution */
 #define DRT_SUMMARY_MAX_SPANS DRT_MAX_COLUMN_VALUES
 
 typedef struct {

@@ -92,7 +92,7 @@ static void test_damaged(void)
         "DROP TABLE passes",
         ("DROP TABLE notes; CREATE VIEW notes AS WITH RECURSIVE forever(stream, text) AS"
          " (SELECT 0, '' UNION ALL SELECT * FROM forever) SELECT * FROM forever"),
-        "DELETE FROM frames WHERE number = 1050",
+        "DELETE FROM frames WHERE number = 2060",
         "DELETE FROM frames WHERE number = 1",
         "UPDATE frames SET mode = 200",
         "UPDATE frame_blocks SET data = zeroblob(100)",
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *path = g_build_filename(folder, "good.drawtime", NULL);
     drt_generate_session(path,
-                         &(DrtGenerateOptions){.frames = 1100, .draws = 20, .hitch_frame = 9});
+                         &(DrtGenerateOptions){.frames = 2100, .draws = 20, .hitch_frame = 9});
     g_assert_true(g_file_get_contents(path, &good_bytes, &good_size_bytes, NULL));
 
     g_test_add_func("/damage/not-a-session", test_not_a_session);

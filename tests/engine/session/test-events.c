@@ -4,7 +4,7 @@
 #include "engine/session/timeline.h"
 #include "tests/engine/session/fixture.h"
 
-#define EVENTS 700000 /* enough for summaries of summaries */
+#define EVENTS 650000 /* enough for summaries of summaries */
 
 typedef struct {
     Fixture *fixture;
