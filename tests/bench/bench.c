@@ -225,7 +225,8 @@ static void print_heading(const Bench *bench)
            "range of the rounds. CPU ms is the time to record and submit, summed over threads.\n",
            bench->frames, bench->rounds);
     if (calibration->is_software)
-        printf("This is a software device: these figures mean nothing for GPU overhead.\n");
+        printf("This is a software device: these figures mean nothing for GPU overhead.\n"
+               "It may also charge a draw's pixels to the draw before, the heavy draw's too.\n");
 }
 
 static int run(Bench *bench)
