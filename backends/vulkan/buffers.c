@@ -36,13 +36,13 @@ static uint32_t write_timestamp(DrtRecording *base)
     if (!range)
         return DRT_NO_SLOT;
 
-    uint32_t slot = recording->slot_count;
+    recording->last_slot = recording->slot_count;
     uint32_t query = range->block.first + range->used;
     range->used += recording->view_count;
     recording->slot_count += recording->view_count;
     recording->device->vk.CmdWriteTimestamp(recording->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                             range->block.chunk->pool, query);
-    return slot;
+    return recording->last_slot;
 }
 
 static void return_ranges(DrtVkRecording *recording)
@@ -68,6 +68,7 @@ static DrtVkRecording *new_recording(const DrtVkBuffer *buffer)
         drt_recording_init(&recording->base, &class);
         recording->device = buffer->device;
         recording->handle = buffer->handle;
+        recording->unread_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     }
     return recording;
 }
@@ -119,6 +120,7 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
     memset(recording->shaders, 0, sizeof recording->shaders);
     recording->is_outdated = false;
     recording->is_contended = false;
+    recording->was_submitted = false;
     recording->last_queue = NULL;
     return recording;
 }

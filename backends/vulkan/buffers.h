@@ -25,6 +25,7 @@ typedef struct DrtVkRecording {
 
     DRT_ARRAY(DrtVkRange) ranges;
     uint32_t slot_count; /* of all ranges */
+    uint32_t last_slot;
     uint32_t expected_slots;
     uint32_t view_count; /* each timestamp takes a slot for each view */
 
@@ -42,7 +43,9 @@ typedef struct DrtVkRecording {
     _Atomic bool is_contended; /* it was pending on two queues at once, which share its queries */
     struct DrtVkQueue *_Atomic last_queue;
     _Atomic uint64_t last_serial;
-    uint64_t *unread_ticks; /* where its last timestamps are to go; under the host lock */
+    _Atomic bool was_submitted;
+    pthread_mutex_t unread_lock;
+    uint64_t *unread_ticks; /* where the host is to put its last timestamps */
 } DrtVkRecording;
 
 extern DrtMap drt_vk_buffers;

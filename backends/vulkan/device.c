@@ -61,7 +61,7 @@ static DrtVkTiming choose_timing(const DrtVkDevice *device, const VkQueueFamilyP
     if (!family->timestampValidBits || !(device->period_ns > 0))
         return DRT_VK_UNTIMED;
     if (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
-        return DRT_VK_READ_ON_GPU;
+        return DRT_VK_READ_ANYWHERE;
     return device->features.has_host_reset ? DRT_VK_READ_ON_HOST : DRT_VK_UNTIMED;
 }
 
@@ -144,6 +144,9 @@ static bool start_stream(DrtVkDevice *device, const DrtVkInstance *instance,
     instance->vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
     VkPhysicalDeviceDriverProperties driver = get_driver(instance, physical, &properties);
     device->period_ns = properties.limits.timestampPeriod;
+    /* Lavapipe waits for the whole device to answer the host. */
+    device->prefers_host =
+        device->features.has_host_reset && properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
     /* Mesa's driver for Apple's GPUs has Mesa's own vendor id. */
     device->is_tiled = is_tiler(properties.vendorID) || !strcmp(driver.driverName, "Honeykrisp");
     if (!device->set_loader_data || !read_families(device, instance, physical, info) ||
@@ -184,7 +187,6 @@ static DrtVkDevice *new_device(void)
         *device = (DrtVkDevice){
             .unknown_buffer.device = device,
             .slots.lock = PTHREAD_MUTEX_INITIALIZER,
-            .host_lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
             .view_formats = DRT_MAP_INIT,

@@ -8,7 +8,7 @@
 
 typedef enum {
     DRT_VK_UNTIMED,
-    DRT_VK_READ_ON_GPU,
+    DRT_VK_READ_ANYWHERE,
     DRT_VK_READ_ON_HOST, /* a queue that can write timestamps, but not reset or copy them */
 } DrtVkTiming;
 
@@ -36,6 +36,7 @@ struct DrtVkDevice {
     PFN_vkSetDeviceLoaderData set_loader_data;
     bool is_profiled; /* if not, the stream does not exist and calls pass through */
     bool is_tiled;
+    bool prefers_host; /* to reset and read the timestamps of newly recorded buffers */
     DrtVkFeatures features;
     float period_ns;
     VkPhysicalDeviceMemoryProperties memory;
@@ -43,7 +44,6 @@ struct DrtVkDevice {
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;
-    pthread_mutex_t host_lock; /* of timestamps that are read on the host */
 
     struct DrtVkQueue *queues;
     uint32_t queue_count;

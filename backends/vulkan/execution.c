@@ -29,17 +29,23 @@ static DrtVkExecution *take_execution(DrtVkQueue *queue)
     return execution;
 }
 
-/* Has the host read a recording's last timestamps, if nobody has. They are complete: it is not
- * for simultaneous use, and is being submitted again or has been seen to finish. */
-static void read_on_host(DrtVkDevice *device, DrtVkRecording *recording)
+static void read_on_host(const DrtVkDevice *device, const DrtVkBlock *block, uint32_t count,
+                         uint64_t *ticks)
+{
+    if (count)
+        device->vk.GetQueryPoolResults(device->handle, block->chunk->pool, block->first, count,
+                                       count * TICK_BYTES, ticks, TICK_BYTES,
+                                       VK_QUERY_RESULT_64_BIT);
+}
+
+/* Reads a recording's last timestamps, if nobody has. They are complete: it is not for
+ * simultaneous use, and is being submitted again or has been seen to finish. */
+static void read_unread(DrtVkRecording *recording)
 {
     uint64_t *ticks = recording->unread_ticks;
     for (size_t i = 0; ticks && i < recording->ranges.count; i++) {
         const DrtVkRange *range = &recording->ranges.at[i];
-        if (range->used)
-            device->vk.GetQueryPoolResults(
-                device->handle, range->block.chunk->pool, range->block.first, range->used,
-                range->used * TICK_BYTES, ticks, TICK_BYTES, VK_QUERY_RESULT_64_BIT);
+        read_on_host(recording->device, &range->block, range->used, ticks);
         ticks += range->used;
     }
     recording->unread_ticks = NULL;
@@ -48,72 +54,85 @@ static void read_on_host(DrtVkDevice *device, DrtVkRecording *recording)
 /* Reads what the execution is still owed, or only gives it up. */
 static void settle_on_host(DrtVkExecution *execution, bool wants_ticks)
 {
-    DrtVkDevice *device = get_queue(execution)->device;
-    pthread_mutex_lock(&device->host_lock);
     for (size_t i = 0; i < execution->base.parts.count; i++) {
         const DrtPart *part = &execution->base.parts.at[i];
         DrtVkRecording *recording = get_recording(part);
-        if (part->first_tick == DRT_NO_SLOT ||
-            recording->unread_ticks != execution->ticks + part->first_tick)
+        if (part->first_tick == DRT_NO_SLOT)
             continue;
-        if (wants_ticks)
-            read_on_host(device, recording);
-        recording->unread_ticks = NULL;
+        pthread_mutex_lock(&recording->unread_lock);
+        if (recording->unread_ticks == execution->ticks + part->first_tick) {
+            if (!wants_ticks)
+                recording->unread_ticks = NULL;
+            read_unread(recording);
+        }
+        pthread_mutex_unlock(&recording->unread_lock);
     }
-    pthread_mutex_unlock(&device->host_lock);
-    if (wants_ticks)
-        device->vk.GetQueryPoolResults(device->handle, execution->queries.chunk->pool,
-                                       execution->queries.first, DRT_TICK_FIRST_PART,
-                                       DRT_TICK_FIRST_PART * TICK_BYTES, execution->ticks,
-                                       TICK_BYTES, VK_QUERY_RESULT_64_BIT);
+}
+
+/* Without inserts, the batch lasts from its first mark to its latest. */
+static void find_own_ticks(DrtVkExecution *execution)
+{
+    uint64_t *ticks = execution->ticks;
+    uint64_t mask = execution->base.queue->clock.mask;
+    uint64_t start = ticks[DRT_TICK_START] = ticks[DRT_TICK_END] = ticks[DRT_TICK_FIRST_PART];
+    for (size_t i = 0; i < execution->base.parts.count; i++) {
+        const DrtPart *part = &execution->base.parts.at[i];
+        if (part->first_tick == DRT_NO_SLOT)
+            continue;
+        uint64_t last = ticks[part->first_tick + get_recording(part)->last_slot];
+        if (((last - start) & mask) > ((ticks[DRT_TICK_END] - start) & mask))
+            ticks[DRT_TICK_END] = last;
+    }
 }
 
 static void reset(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkBlock *block,
                   uint32_t count)
 {
-    const DrtVkQueue *queue = get_queue(execution);
-    const DrtVkDevice *device = queue->device;
-    if (count && queue->timing == DRT_VK_READ_ON_GPU)
-        device->vk.CmdResetQueryPool(own, block->chunk->pool, block->first, count);
-    else if (count)
+    const DrtVkDevice *device = get_queue(execution)->device;
+    if (count && execution->is_on_host)
         device->vk.ResetQueryPool(device->handle, block->chunk->pool, block->first, count);
+    else if (count)
+        device->vk.CmdResetQueryPool(own, block->chunk->pool, block->first, count);
 }
 
 static void copy(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkBlock *block,
                  uint32_t count, uint32_t first_tick)
 {
-    const DrtVkQueue *queue = get_queue(execution);
     const DrtVkBlock *results = &execution->results;
-    if (count && queue->timing == DRT_VK_READ_ON_GPU)
-        queue->device->vk.CmdCopyQueryPoolResults(
+    if (count)
+        get_queue(execution)->device->vk.CmdCopyQueryPoolResults(
             own, block->chunk->pool, block->first, count, results->chunk->buffer,
             (VkDeviceSize)(results->first + first_tick) * TICK_BYTES, TICK_BYTES,
             VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
 
-static void reset_part(DrtVkExecution *execution, VkCommandBuffer own, const DrtPart *part)
+static void reset_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t first, size_t end)
 {
-    DrtVkQueue *queue = get_queue(execution);
-    DrtVkRecording *recording = get_recording(part);
-    if (part->first_tick == DRT_NO_SLOT)
-        return;
-    if (queue->timing == DRT_VK_READ_ON_HOST) {
-        pthread_mutex_lock(&queue->device->host_lock);
-        read_on_host(queue->device, recording);
-        recording->unread_ticks = execution->ticks + part->first_tick;
-        pthread_mutex_unlock(&queue->device->host_lock);
+    for (size_t i = first; i < end; i++) {
+        const DrtPart *part = &execution->base.parts.at[i];
+        DrtVkRecording *recording = get_recording(part);
+        if (part->first_tick == DRT_NO_SLOT)
+            continue;
+        pthread_mutex_lock(&recording->unread_lock);
+        read_unread(recording);
+        if (execution->is_on_host)
+            recording->unread_ticks = execution->ticks + part->first_tick;
+        pthread_mutex_unlock(&recording->unread_lock);
+        for (size_t j = 0; j < recording->ranges.count; j++)
+            reset(execution, own, &recording->ranges.at[j].block, recording->ranges.at[j].used);
     }
-    for (size_t i = 0; i < recording->ranges.count; i++)
-        reset(execution, own, &recording->ranges.at[i].block, recording->ranges.at[i].used);
 }
 
-static void copy_part(DrtVkExecution *execution, VkCommandBuffer own, const DrtPart *part)
+static void copy_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t first, size_t end)
 {
-    const DrtVkRecording *recording = get_recording(part);
-    uint32_t tick = part->first_tick;
-    for (size_t i = 0; part->first_tick != DRT_NO_SLOT && i < recording->ranges.count; i++) {
-        copy(execution, own, &recording->ranges.at[i].block, recording->ranges.at[i].used, tick);
-        tick += recording->ranges.at[i].used;
+    for (size_t i = first; i < end; i++) {
+        const DrtVkRecording *recording = get_recording(&execution->base.parts.at[i]);
+        uint32_t tick = execution->base.parts.at[i].first_tick;
+        for (size_t j = 0; tick != DRT_NO_SLOT && j < recording->ranges.count; j++) {
+            copy(execution, own, &recording->ranges.at[j].block, recording->ranges.at[j].used,
+                 tick);
+            tick += recording->ranges.at[j].used;
+        }
     }
 }
 
@@ -122,47 +141,6 @@ static void write_own(DrtVkExecution *execution, VkCommandBuffer own, uint32_t t
     get_queue(execution)->device->vk.CmdWriteTimestamp(own, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                                        execution->queries.chunk->pool,
                                                        execution->queries.first + tick);
-}
-
-static void show_to_host(DrtVkExecution *execution, VkCommandBuffer own)
-{
-    const DrtVkQueue *queue = get_queue(execution);
-    const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                     VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
-    if (queue->timing == DRT_VK_READ_ON_GPU)
-        queue->device->vk.CmdPipelineBarrier(own, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                             VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0,
-                                             NULL);
-}
-
-/* Records the insert that stands between the parts before `first` and those from it to `end`. */
-static bool record_insert(DrtVkExecution *execution, uint32_t index, size_t previous, size_t first,
-                          size_t end)
-{
-    const DrtVkDeviceTable *vk = &get_queue(execution)->device->vk;
-    const DrtPart *parts = execution->base.parts.at;
-    VkCommandBuffer own = execution->inserts.at[index].handle;
-    bool is_last = index == execution->insert_count - 1;
-    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (vk->BeginCommandBuffer(own, &info))
-        return false;
-
-    if (is_last) {
-        write_own(execution, own, DRT_TICK_END);
-        copy(execution, own, &execution->queries, DRT_TICK_FIRST_PART, 0);
-    }
-    for (size_t i = previous; i < first; i++)
-        copy_part(execution, own, &parts[i]);
-    for (size_t i = first; i < end; i++)
-        reset_part(execution, own, &parts[i]);
-    if (index == 0) {
-        reset(execution, own, &execution->queries, DRT_TICK_FIRST_PART);
-        write_own(execution, own, DRT_TICK_START);
-    }
-    if (is_last)
-        show_to_host(execution, own);
-    return !vk->EndCommandBuffer(own);
 }
 
 static VkCommandBuffer make_buffer(DrtVkQueue *queue)
@@ -185,13 +163,51 @@ static VkCommandBuffer make_buffer(DrtVkQueue *queue)
                : handle;
 }
 
+/* Copies the parts since the insert before it, and resets those up to the next. */
+static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *insert, bool is_first,
+                             bool is_last)
+{
+    static const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                            VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
+    VkCommandBuffer own = insert->handle;
+    if (is_first)
+        reset(execution, own, &execution->queries, DRT_TICK_FIRST_PART);
+    else
+        copy_parts(execution, own, insert[-1].first_part, insert->first_part);
+    if (!is_last) {
+        reset_parts(execution, own, insert->first_part, insert[1].first_part);
+        return;
+    }
+    copy(execution, own, &execution->queries, DRT_TICK_FIRST_PART, 0);
+    get_queue(execution)->device->vk.CmdPipelineBarrier(own, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                                        VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier,
+                                                        0, NULL, 0, NULL);
+}
+
+static bool record_insert(DrtVkExecution *execution, uint32_t index)
+{
+    static const VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    const DrtVkDeviceTable *vk = &get_queue(execution)->device->vk;
+    DrtVkInsert *insert = &execution->inserts.at[index];
+    bool is_last = index == execution->insert_count - 1;
+    if (!insert->handle)
+        insert->handle = make_buffer(get_queue(execution));
+    if (!insert->handle || vk->BeginCommandBuffer(insert->handle, &info))
+        return false;
+    if (is_last)
+        write_own(execution, insert->handle, DRT_TICK_END);
+    if (!execution->is_on_host)
+        record_read_back(execution, insert, index == 0, is_last);
+    if (index == 0)
+        write_own(execution, insert->handle, DRT_TICK_START);
+    return !vk->EndCommandBuffer(insert->handle);
+}
+
 static bool add_insert(DrtVkExecution *execution, uint32_t position)
 {
-    if (execution->insert_count == execution->inserts.count) {
-        DrtVkInsert insert = {make_buffer(get_queue(execution))};
-        if (!insert.handle || !drt_array_push(&execution->inserts, insert))
-            return false;
-    }
+    if (execution->insert_count == execution->inserts.count &&
+        !drt_array_push(&execution->inserts, (DrtVkInsert){0}))
+        return false;
     DrtVkInsert *insert = &execution->inserts.at[execution->insert_count++];
     insert->position = position;
     insert->first_part = execution->base.parts.count;
@@ -233,28 +249,46 @@ static bool add_buffers(DrtVkExecution *execution, const char *handles, size_t s
     return !is_timed || add_insert(execution, count);
 }
 
-static bool make_room_for_ticks(DrtVkExecution *execution)
+/* Gives each part its place among the ticks, and chooses how they come back. Returns how many. */
+static uint32_t plan_ticks(DrtVkExecution *execution)
 {
-    DrtVkQueue *queue = get_queue(execution);
+    const DrtVkQueue *queue = get_queue(execution);
     uint32_t count = DRT_TICK_FIRST_PART;
+    bool is_new = queue->device->prefers_host;
+    bool spans_itself = true;
+    size_t next_primary = 0;
     for (size_t i = 0; i < execution->base.parts.count; i++) {
         DrtPart *part = &execution->base.parts.at[i];
-        const DrtVkRecording *recording = get_recording(part);
-        if (recording->slot_count && !recording->is_outdated) {
+        DrtVkRecording *recording = get_recording(part);
+        const struct DrtRecordingState *state = &recording->base.state;
+        if (i == next_primary) {
+            next_primary += state->part_count;
+            spans_itself &= !state->has_work || (drt_recording_times_itself(&recording->base) &&
+                                                 !state->options.is_opaque);
+        }
+        if (recording->is_outdated) {
+            spans_itself = false;
+        } else if (recording->slot_count) {
+            is_new &= !state->options.is_simultaneous &&
+                      !atomic_exchange(&recording->was_submitted, true);
             part->first_tick = count;
             count += recording->slot_count;
         }
     }
-    if (!execution->queries.chunk)
-        execution->queries = drt_vk_take_slots(queue->device, DRT_VK_QUERIES, DRT_TICK_FIRST_PART);
-    if (!execution->queries.chunk)
-        return false;
+    execution->is_on_host = is_new || queue->timing == DRT_VK_READ_ON_HOST;
+    if (execution->is_on_host && spans_itself && count > DRT_TICK_FIRST_PART)
+        execution->insert_count = 0;
+    return count;
+}
 
-    /* A result that never arrives must not look like the last one that did. */
-    if (queue->timing == DRT_VK_READ_ON_HOST) {
+/* A result that never arrives must not look like the last one that did. Stale ones from inside
+ * the batch give themselves away by lying outside its span. */
+static bool make_room_for_ticks(DrtVkExecution *execution, uint32_t count)
+{
+    if (execution->is_on_host) {
         execution->ticks = drt_array_add(&execution->host_ticks, count);
     } else {
-        DrtVkBlock block = drt_vk_take_slots(queue->device, DRT_VK_RESULTS, count);
+        DrtVkBlock block = drt_vk_take_slots(get_queue(execution)->device, DRT_VK_RESULTS, count);
         execution->results = block;
         execution->ticks = block.chunk ? block.chunk->ticks + block.first : NULL;
         count = DRT_TICK_FIRST_PART;
@@ -262,15 +296,31 @@ static bool make_room_for_ticks(DrtVkExecution *execution)
     return execution->ticks && memset(execution->ticks, 0, count * TICK_BYTES);
 }
 
-static bool record_inserts(DrtVkExecution *execution)
+static bool arrange_read_back(DrtVkExecution *execution)
 {
-    const DrtVkInsert *inserts = execution->inserts.at;
-    uint32_t last = execution->insert_count - 1;
-    for (uint32_t i = 0; i <= last; i++) {
-        if (!record_insert(execution, i, inserts[i - (i > 0)].first_part, inserts[i].first_part,
-                           inserts[i + (i < last)].first_part))
+    if (!make_room_for_ticks(execution, plan_ticks(execution)))
+        return false;
+    if (execution->is_on_host)
+        reset_parts(execution, VK_NULL_HANDLE, 0, execution->base.parts.count);
+    if (!execution->insert_count)
+        return true;
+
+    if (!execution->queries.chunk)
+        execution->queries =
+            drt_vk_take_slots(get_queue(execution)->device, DRT_VK_QUERIES, DRT_TICK_FIRST_PART);
+    if (!execution->queries.chunk)
+        return false;
+    if (execution->is_on_host)
+        reset(execution, VK_NULL_HANDLE, &execution->queries, DRT_TICK_FIRST_PART);
+    if (execution->is_on_host && execution->has_plain_inserts)
+        return true;
+
+    execution->has_plain_inserts = false;
+    for (uint32_t i = 0; i < execution->insert_count; i++) {
+        if (!record_insert(execution, i))
             return false;
     }
+    execution->has_plain_inserts = execution->is_on_host;
     return true;
 }
 
@@ -282,7 +332,7 @@ DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles,
         return NULL;
     bool is_timed = may_insert && queue->timing != DRT_VK_UNTIMED;
     if (!add_buffers(execution, handles, stride, count, is_timed) ||
-        (is_timed && !(make_room_for_ticks(execution) && record_inserts(execution)))) {
+        (is_timed && !arrange_read_back(execution))) {
         drt_vk_execution_release(&execution->base);
         return NULL;
     }
@@ -299,8 +349,13 @@ bool drt_vk_execution_poll(DrtSubmission *submission)
     if (submission->ticks || !execution->ticks)
         return true;
 
-    if (queue->timing == DRT_VK_READ_ON_HOST)
+    if (execution->is_on_host) {
         settle_on_host(execution, true);
+        if (execution->insert_count)
+            read_on_host(queue->device, &execution->queries, DRT_TICK_FIRST_PART, execution->ticks);
+        else
+            find_own_ticks(execution);
+    }
     for (size_t i = 0; i < submission->parts.count; i++) {
         if (get_recording(&submission->parts.at[i])->is_contended)
             submission->parts.at[i].first_tick = DRT_NO_SLOT;
@@ -313,7 +368,7 @@ void drt_vk_execution_release(DrtSubmission *submission)
 {
     DrtVkExecution *execution = (DrtVkExecution *)submission;
     DrtVkQueue *queue = get_queue(execution);
-    if (queue->timing == DRT_VK_READ_ON_HOST && execution->ticks && !submission->ticks)
+    if (execution->is_on_host && execution->ticks && !submission->ticks)
         settle_on_host(execution, false);
     drt_submission_clear(submission);
     drt_vk_return_slots(queue->device, &execution->results);

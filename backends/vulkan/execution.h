@@ -1,9 +1,13 @@
-/* One execution of a batch of command buffers, and the read-back of its timestamps.
+/* One execution of a batch of command buffers, and the way its timestamps come back.
  *
- * The agent adds a command buffer of its own before the batch, which resets the queries, and one
- * after, which copies them to mapped memory that belongs to this execution. The program may then
- * submit the same buffers again at once. Where a buffer comes twice in the batch, a third stands
- * between and does both. On a queue that can do neither, the host resets and reads.
+ * On the GPU, which always works: the agent adds a command buffer of its own before the batch,
+ * which resets the queries, and one after, which copies them to mapped memory that belongs to this
+ * execution. The program may then submit the same buffers again at once. Where a buffer comes
+ * twice in the batch, a third stands between and does both.
+ *
+ * On the host, which costs the GPU nothing: for a batch of newly recorded buffers, and on a queue
+ * that cannot reset or copy. If the buffers mark their own start and end, nothing is added at all.
+ * Should one be submitted again before the worker has read it, that thread reads it first.
  *
  * For the thread that holds the queue's lock, except the two that the worker calls. */
 #pragma once
@@ -22,10 +26,12 @@ typedef struct DrtVkExecution {
     struct DrtVkExecution *next_made;
     struct DrtVkExecution *next_spare;
     uint64_t serial;
+    bool is_on_host;
 
     DRT_ARRAY(DrtVkInsert) inserts; /* they are kept, and the first insert_count are in use */
     uint32_t insert_count;
-    DrtVkBlock queries; /* for the batch's own start and end */
+    bool has_plain_inserts; /* the first two hold only the batch's start and end, for reuse */
+    DrtVkBlock queries;     /* for those two timestamps */
     DrtVkBlock results;
     DRT_ARRAY(uint64_t) host_ticks;
     uint64_t *ticks; /* in one of those two, or NULL if the batch is not timed */

@@ -88,7 +88,7 @@ static bool prepare(Call *call, Batch *batch, const void *handles, size_t stride
     batch->execution = drt_vk_execution_prepare(queue, handles, stride, count, may_insert);
     if (!batch->execution)
         return false;
-    if (!batch->execution->insert_count)
+    if (!batch->execution->ticks)
         drt_stream_note(stream,
                         "%s: some submits are counted but not timed, as the queue has no usable "
                         "timestamps or the work is protected.",
