@@ -13,11 +13,11 @@ typedef struct DrtVkPool {
 
 DrtMap drt_vk_buffers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static DrtVkRange *add_range(DrtVkRecording *recording)
+static DrtVkRange *add_range(DrtVkRecording *recording, uint32_t needed)
 {
     uint32_t wanted =
         recording->ranges.count ? recording->slot_count * RANGE_GROWTH : recording->expected_slots;
-    wanted = DRT_MAX(DRT_MIN(wanted, MAX_RANGE_SLOTS), recording->view_count);
+    wanted = DRT_MAX(DRT_MIN(wanted, MAX_RANGE_SLOTS), needed);
     DrtVkRange range = {drt_vk_take_slots(recording->device, DRT_VK_QUERIES, wanted)};
     if (range.block.chunk && drt_array_push(&recording->ranges, range))
         return &recording->ranges.at[recording->ranges.count - 1];
@@ -29,19 +29,20 @@ static DrtVkRange *add_range(DrtVkRecording *recording)
 static uint32_t write_timestamp(DrtRecording *base)
 {
     DrtVkRecording *recording = (DrtVkRecording *)base;
+    uint32_t needed = recording->view_count * recording->device->queries_per_mark;
     size_t count = recording->ranges.count;
     DrtVkRange *range = count ? &recording->ranges.at[count - 1] : NULL;
-    if (!range || range->used + recording->view_count > range->block.size)
-        range = add_range(recording);
+    if (!range || range->used + needed > range->block.size)
+        range = add_range(recording, needed);
     if (!range)
         return DRT_NO_SLOT;
 
     recording->last_slot = recording->slot_count;
     uint32_t query = range->block.first + range->used;
-    range->used += recording->view_count;
-    recording->slot_count += recording->view_count;
-    recording->device->vk.CmdWriteTimestamp(recording->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                            range->block.chunk->pool, query);
+    range->used += needed;
+    recording->slot_count += needed;
+    drt_vk_write_mark(recording->device, recording->handle, range->block.chunk->pool, query,
+                      query + recording->view_count);
     return recording->last_slot;
 }
 

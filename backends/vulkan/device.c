@@ -147,6 +147,7 @@ static bool start_stream(DrtVkDevice *device, const DrtVkInstance *instance,
     /* Lavapipe waits for the whole device to answer the host. */
     device->prefers_host =
         device->features.has_host_reset && properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    device->queries_per_mark = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 2 : 1;
     /* Mesa's driver for Apple's GPUs has Mesa's own vendor id. */
     device->is_tiled = is_tiler(properties.vendorID) || !strcmp(driver.driverName, "Honeykrisp");
     if (!device->set_loader_data || !read_families(device, instance, physical, info) ||

@@ -36,7 +36,8 @@ struct DrtVkDevice {
     PFN_vkSetDeviceLoaderData set_loader_data;
     bool is_profiled; /* if not, the stream does not exist and calls pass through */
     bool is_tiled;
-    bool prefers_host; /* to reset and read the timestamps of newly recorded buffers */
+    uint32_t queries_per_mark; /* 1, or 2 where drt_vk_write_mark() needs a spare */
+    bool prefers_host;         /* to reset and read the timestamps of newly recorded buffers */
     DrtVkFeatures features;
     float period_ns;
     VkPhysicalDeviceMemoryProperties memory;
@@ -66,6 +67,19 @@ extern DrtMap drt_vk_devices;
 static inline DrtVkDevice *drt_vk_get_device(const void *handle)
 {
     return drt_map_get_pointer(&drt_vk_devices, drt_vk_dispatch_key(handle));
+}
+
+/* Lavapipe gathers work into scenes, which it runs tile by tile. A bottom-of-pipe timestamp starts
+ * a new scene and is taken again for each tile, so it comes to include nearly all of the next
+ * draw. A top-of-pipe one goes at the end of the current scene, and the spare then closes that. */
+static inline void drt_vk_write_mark(const DrtVkDevice *device, VkCommandBuffer commands,
+                                     VkQueryPool pool, uint32_t query, uint32_t spare_query)
+{
+    if (device->queries_per_mark > 1) {
+        device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, query);
+        query = spare_query;
+    }
+    device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
 }
 
 /* The key of an object's name. Handles of different types may be equal. */

@@ -3,6 +3,7 @@
 #include "backends/vulkan/buffers.h"
 
 #define TICK_BYTES sizeof(uint64_t)
+#define OWN_QUERIES (2 * DRT_TICK_FIRST_PART) /* with a spare for each */
 
 static DrtVkQueue *get_queue(const DrtVkExecution *execution)
 {
@@ -138,9 +139,9 @@ static void copy_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t fi
 
 static void write_own(DrtVkExecution *execution, VkCommandBuffer own, uint32_t tick)
 {
-    get_queue(execution)->device->vk.CmdWriteTimestamp(own, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                                       execution->queries.chunk->pool,
-                                                       execution->queries.first + tick);
+    uint32_t query = execution->queries.first + tick;
+    drt_vk_write_mark(get_queue(execution)->device, own, execution->queries.chunk->pool, query,
+                      query + DRT_TICK_FIRST_PART);
 }
 
 static VkCommandBuffer make_buffer(DrtVkQueue *queue)
@@ -171,7 +172,7 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
                                             VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
     VkCommandBuffer own = insert->handle;
     if (is_first)
-        reset(execution, own, &execution->queries, DRT_TICK_FIRST_PART);
+        reset(execution, own, &execution->queries, OWN_QUERIES);
     else
         copy_parts(execution, own, insert[-1].first_part, insert->first_part);
     if (!is_last) {
@@ -307,11 +308,11 @@ static bool arrange_read_back(DrtVkExecution *execution)
 
     if (!execution->queries.chunk)
         execution->queries =
-            drt_vk_take_slots(get_queue(execution)->device, DRT_VK_QUERIES, DRT_TICK_FIRST_PART);
+            drt_vk_take_slots(get_queue(execution)->device, DRT_VK_QUERIES, OWN_QUERIES);
     if (!execution->queries.chunk)
         return false;
     if (execution->is_on_host)
-        reset(execution, VK_NULL_HANDLE, &execution->queries, DRT_TICK_FIRST_PART);
+        reset(execution, VK_NULL_HANDLE, &execution->queries, OWN_QUERIES);
     if (execution->is_on_host && execution->has_plain_inserts)
         return true;
 
