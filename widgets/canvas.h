@@ -1,0 +1,27 @@
+/* A widget that paints with Cairo and keeps the picture, so that hovering, and redraws of the rest
+ * of the window, cost no painting. Subclasses draw what changes often after chaining up snapshot.
+ *
+ * Main thread. */
+#pragma once
+
+#include "widgets/paint/painter.h"
+
+#include <gtk/gtk.h>
+
+#define DRT_TYPE_CANVAS (drt_canvas_get_type())
+G_DECLARE_DERIVABLE_TYPE(DrtCanvas, drt_canvas, DRT, CANVAS, GtkWidget)
+
+struct _DrtCanvasClass {
+    GtkWidgetClass parent_class;
+    void (*paint)(DrtCanvas *self, DrtPainter *painter, cairo_t *cr);
+};
+
+/* The picture is painted again at the next redraw. */
+void drt_canvas_invalidate(DrtCanvas *self);
+/* Valid until the style changes. */
+DrtPainter *drt_canvas_get_painter(DrtCanvas *self);
+
+/* The palette of any widget's style. */
+DrtPalette drt_widget_get_palette(GtkWidget *widget);
+void drt_snapshot_fill(GtkSnapshot *snapshot, DrtColor color, double alpha, double x, double y,
+                       double width, double height);

@@ -1,0 +1,59 @@
+#include "widgets/paint/palette.h"
+
+static const uint32_t hues[DRT_HUE_COUNT] = {
+    0x3584e4, 0xff7800, 0x2ec27e, 0xc061cb, 0xe5b50a, 0x21a9c4,
+    0xed4c5c, 0x8ab82e, 0x7a6ff0, 0xb5835a, 0xf06eaa,
+};
+static const uint32_t grey = 0x868a96;
+
+/* How far each tone goes from the background to the hue: in the light style, then the dark. */
+static const double strengths[][2] = {
+    [DRT_TONE_FAINT] = {0.22, 0.26},
+    [DRT_TONE_SOFT] = {0.38, 0.42},
+    [DRT_TONE_STRONG] = {0.62, 0.62},
+    [DRT_TONE_SOLID] = {1.0, 0.95},
+};
+
+static DrtColor from_hex(uint32_t rgb)
+{
+    return (DrtColor){(rgb >> 16) / 255.0, (rgb >> 8 & 0xff) / 255.0, (rgb & 0xff) / 255.0};
+}
+
+DrtPalette drt_palette_new(gboolean dark)
+{
+    return (DrtPalette){
+        .foreground = from_hex(dark ? 0xffffff : 0x1c1c20),
+        .background = from_hex(dark ? 0x1e1e1e : 0xffffff),
+        .accent = from_hex(dark ? 0x78aeed : 0x1c71d8),
+        .warning = from_hex(dark ? 0xff7b63 : 0xe01b24),
+    };
+}
+
+DrtColor drt_palette_fill(const DrtPalette *palette, uint32_t hue, DrtTone tone)
+{
+    gboolean dark = palette->background.green < 0.5;
+    uint32_t rgb = hue == DRT_HUE_NONE ? grey : hues[(hue - 1) % DRT_HUE_COUNT];
+    return drt_color_mix(palette->background, from_hex(rgb), strengths[tone][dark]);
+}
+
+DrtColor drt_color_mix(DrtColor from, DrtColor to, double amount)
+{
+    return (DrtColor){
+        from.red + (to.red - from.red) * amount,
+        from.green + (to.green - from.green) * amount,
+        from.blue + (to.blue - from.blue) * amount,
+    };
+}
+
+void drt_color_use(cairo_t *cr, DrtColor color, double alpha)
+{
+    cairo_set_source_rgba(cr, color.red, color.green, color.blue, alpha);
+}
+
+void drt_color_fill_rectangle(cairo_t *cr, DrtColor color, double alpha, double x, double y,
+                              double width, double height)
+{
+    drt_color_use(cr, color, alpha);
+    cairo_rectangle(cr, x, y, width, height);
+    cairo_fill(cr);
+}

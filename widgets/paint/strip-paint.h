@@ -1,0 +1,37 @@
+/* Draws the frame strip: a bar for each frame, or for the longest of the frames that share one.
+ *
+ * The painter's thread. */
+#pragma once
+
+#include "widgets/paint/painter.h"
+
+typedef struct {
+    uint32_t first;
+    uint32_t count;
+} DrtFrameRange;
+
+typedef struct {
+    DrtFrameRange frames;
+    uint32_t longest;
+    int64_t frame_ns; /* the longest of each; negative if none was measured */
+    int64_t gpu_ns;
+    gboolean is_startup;
+} DrtStripColumn;
+
+typedef struct {
+    const DrtStripColumn *columns; /* in order, without gaps */
+    guint column_count;
+    int width;
+    int height;
+} DrtStrip;
+
+/* How many columns fit. */
+guint drt_strip_get_capacity(int width);
+/* The nearest column; NULL only if there are none. */
+const DrtStripColumn *drt_strip_pick(const DrtStrip *strip, double x);
+/* The box of the columns that hold these frames; false if there are none. */
+gboolean drt_strip_locate(const DrtStrip *strip, DrtFrameRange frames, cairo_rectangle_int_t *box);
+/* The time at the top. A few spikes do not flatten the rest: they reach the top and are marked. */
+int64_t drt_strip_get_scale_ns(const DrtStrip *strip);
+
+void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip);
