@@ -1,0 +1,115 @@
+#include "config.h"
+
+#include "ui/application.h"
+
+#include "ui/resources.h"
+#include "ui/window.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <locale.h>
+
+static const struct {
+    const char *action;
+    const char *keys[2];
+} accelerators[] = {
+    {"app.new-window", {"<Control>n"}}, {"app.quit", {"<Control>q"}},
+    {"window.close", {"<Control>w"}},   {"win.open", {"<Control>o"}},
+    {"win.back", {"<Alt>Left"}},        {"win.launch-again", {"<Control>r"}},
+};
+
+static DrtWindow *present_window(GtkApplication *application)
+{
+    DrtWindow *window = drt_window_new(application);
+    gtk_window_present(GTK_WINDOW(window));
+    return window;
+}
+
+static void on_new_window(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    present_window(application);
+}
+
+static void on_quit(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+    for (GList *link = windows; link; link = link->next)
+        gtk_window_close(link->data);
+}
+
+static void on_about(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    adw_show_about_window(gtk_application_get_active_window(application), "application-name",
+                          _("Drawtime"), "application-icon", DRT_APP_ID, "version", DRT_VERSION,
+                          "comments", _("See where each frame’s GPU time goes, down to the draw."),
+                          "license-type", GTK_LICENSE_MIT_X11, NULL);
+}
+
+static void on_startup(GtkApplication *application)
+{
+    static const GActionEntry actions[] = {
+        {"new-window", on_new_window},
+        {"quit", on_quit},
+        {"about", on_about},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
+                                    application);
+    for (size_t i = 0; i < G_N_ELEMENTS(accelerators); i++)
+        gtk_application_set_accels_for_action(application, accelerators[i].action,
+                                              accelerators[i].keys);
+    gtk_window_set_default_icon_name(DRT_APP_ID);
+}
+
+static void on_open(GtkApplication *application, GFile **files, int count)
+{
+    for (int i = 0; i < count; i++) {
+        g_autofree char *path = g_file_get_path(files[i]) ?: g_file_get_uri(files[i]);
+        drt_window_open(present_window(application), path);
+    }
+}
+
+GtkApplication *drt_application_new(void)
+{
+    drt_register_resource();
+    /* Not unique: a program must be launched from the folder and the environment in which this
+     * very command was given. */
+    GtkApplication *application = GTK_APPLICATION(
+        adw_application_new(DRT_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE));
+    g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
+    g_signal_connect(application, "activate", G_CALLBACK(present_window), NULL);
+    g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+    return application;
+}
+
+static gboolean on_signal(gpointer application)
+{
+    for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
+        if (DRT_IS_WINDOW(link->data))
+            drt_window_finish_and_close(link->data);
+    }
+    return G_SOURCE_REMOVE;
+}
+
+int drt_ui_main(int argc, char **argv)
+{
+    /* GTK may draw with Vulkan, and the window must not profile itself. */
+    g_unsetenv(DRT_ENV_ENABLE);
+    setlocale(LC_ALL, "");
+    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+    g_set_prgname(DRT_APP_ID);
+    g_set_application_name(_("Drawtime"));
+
+    if (!gtk_init_check()) {
+        g_printerr("%s\n", _("Cannot open the window: there is no display. Run Drawtime in a "
+                             "desktop session, or use “drawtime record” and “drawtime report”."));
+        return 2;
+    }
+    g_autoptr(GtkApplication) application = drt_application_new();
+    g_unix_signal_add(SIGINT, on_signal, application);
+    g_unix_signal_add(SIGTERM, on_signal, application);
+    int status = g_application_run(G_APPLICATION(application), argc, argv);
+    g_settings_sync();
+    return status;
+}

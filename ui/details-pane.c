@@ -1,0 +1,243 @@
+#include "config.h"
+
+#include "ui/details-pane.h"
+
+#include "engine/analysis/report.h"
+#include "ui/fact-list.h"
+#include "ui/wording.h"
+#include "widgets/share-bar.h"
+
+#include <glib/gi18n.h>
+
+#define CARD_COUNT 4
+
+struct _DrtDetailsPane {
+    DrtPane parent_instance;
+    GtkBox *box;
+    DrtShareBar *swatch;
+    GtkLabel *title;
+    GtkLabel *subtitle;
+    GtkLabel *explanation;
+    DrtFactList *cards[CARD_COUNT];
+    guint card_count; /* begun in this filling */
+};
+
+G_DEFINE_FINAL_TYPE(DrtDetailsPane, drt_details_pane, DRT_TYPE_PANE)
+
+static const char *const command_plurals[DRT_COMMAND_KINDS] = {
+    N_("Draws"),     N_("Dispatches"), N_("Ray traces"),     N_("Structure builds"),
+    N_("Transfers"), N_("Barriers"),   N_("Other commands"),
+};
+
+static void begin_card(DrtDetailsPane *self, const char *title)
+{
+    drt_fact_list_begin(self->cards[self->card_count++], title);
+}
+
+static void add_text(DrtDetailsPane *self, const char *name, const char *value)
+{
+    drt_fact_list_add(self->cards[self->card_count - 1], name, value);
+}
+
+static void add_time(DrtDetailsPane *self, const char *name, int64_t duration_ns)
+{
+    add_text(self, name, drt_format_duration(duration_ns).text);
+}
+
+static void add_count(DrtDetailsPane *self, const char *name, uint64_t count)
+{
+    if (count > 0)
+        add_text(self, name, drt_format_count(count).text);
+}
+
+static void add_commands(DrtDetailsPane *self, const DrtTotals *totals)
+{
+    for (size_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        add_count(self, _(command_plurals[i]), totals->of[i]);
+}
+
+static void set_heading(DrtDetailsPane *self, const char *title, const char *subtitle,
+                        const char *explanation)
+{
+    drt_label_update(self->title, title);
+    drt_label_update(self->subtitle, subtitle);
+    drt_label_update(self->explanation, explanation);
+    gtk_widget_set_visible(GTK_WIDGET(self->explanation), *explanation != '\0');
+}
+
+static void add_ancestors(DrtDetailsPane *self, const DrtTree *tree, uint32_t index)
+{
+    uint32_t path[DRT_MAX_DEPTH];
+    size_t length = 0;
+    for (uint32_t i = tree->nodes[index].parent; i != DRT_NO_NODE && length < DRT_MAX_DEPTH;
+         i = tree->nodes[i].parent)
+        path[length++] = i;
+    while (length > 0) {
+        const DrtNode *node = &tree->nodes[path[--length]];
+        add_text(self, drt_kind_get_label(node->event.kind), node->name);
+    }
+}
+
+static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTree *tree,
+                       uint32_t index)
+{
+    const DrtNode *node = &tree->nodes[index];
+    const DrtEvent *event = &node->event;
+    gboolean on_cpu = drt_kind_is_cpu(event->kind);
+    g_autofree char *explanation = drt_event_dup_explanation(event->flags);
+    g_autofree char *frame = drt_frame_dup_title(tree->frame.number, &tree->frame.time);
+    g_autofree char *subtitle = g_strdup_printf("%s · %s", drt_kind_get_label(event->kind), frame);
+    gboolean needs_reason = !*explanation && event->duration_ns == DRT_UNMEASURED;
+    set_heading(self, node->name, subtitle,
+                needs_reason ? _("This was not timed by itself, so its times are empty. What "
+                                 "holds it may have been.")
+                             : explanation);
+    drt_share_bar_set(self->swatch, 1,
+                      drt_hues_get(drt_document_get_hues(document), node->colour, event->kind));
+
+    begin_card(self, _("Times"));
+    add_time(self, on_cpu ? _("CPU time") : _("GPU time"), event->duration_ns);
+    add_time(self, _("Self time"), node->self_ns);
+    add_text(self, _("Share of frame"), drt_format_share(drt_tree_get_share(tree, index)).text);
+    add_text(self, _("Start in frame"),
+             drt_format_offset(event->start_ns, tree->frame.time.start_ns).text);
+
+    g_auto(GStrv) arguments = drt_tree_dup_arguments(tree, index);
+    const char *command = drt_tree_get_command(tree, index);
+    begin_card(self, _("Arguments"));
+    if (!g_str_equal(command, node->name) && (on_cpu || drt_kind_is_command(event->kind)))
+        add_text(self, _("Command"), command);
+    add_text(self, _("Pipeline"), node->pipeline);
+    for (char **pair = arguments; pair[0] && pair[1]; pair += 2)
+        add_text(self, pair[0], pair[1]);
+
+    if (node->end > index + 1) {
+        DrtTotals totals = drt_tree_count_commands(tree, index);
+        begin_card(self, _("Contents"));
+        add_commands(self, &totals);
+    }
+
+    begin_card(self, _("Path"));
+    add_text(self, on_cpu ? _("Thread") : _("Queue"),
+             drt_document_get_track_name(document, tree, index));
+    add_ancestors(self, tree, index);
+}
+
+static void add_session(DrtDetailsPane *self, DrtDocument *document)
+{
+    const DrtSessionInfo *info = drt_document_get_info(document);
+    const DrtStreamDescription *about = &drt_document_get_stream(document)->about;
+    g_autofree char *command = g_strjoinv(" ", (char **)info->argv);
+    g_autofree char *api = g_strdup_printf("%s %s", about->api, about->api_version);
+    g_autofree char *file = g_filename_display_name(info->path);
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);
+    g_autofree char *when = date ? drt_date_dup_text(date) : NULL;
+    g_autofree char *ending =
+        drt_document_is_recording(document) ? NULL : drt_describe_ending(info);
+
+    begin_card(self, _("Session"));
+    add_text(self, _("Command"), command);
+    add_text(self, _("Device"), about->device);
+    add_text(self, _("Driver"), about->driver);
+    add_text(self, _("API"), api);
+    add_text(self, _("Engine"), about->engine);
+    add_text(self, _("Recorded"), when);
+    add_text(self, _("End"), ending);
+    add_text(self, _("File"), file);
+}
+
+static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFrame *frame)
+{
+    g_autofree char *title = drt_frame_dup_title(frame->number, &frame->time);
+    g_autofree char *explanation = drt_frame_dup_explanation(frame);
+    g_autofree char *subtitle = g_strdup_printf(_("%s mode"), drt_mode_get_label(frame->time.mode));
+    set_heading(self, title, subtitle, explanation);
+
+    begin_card(self, _("Times"));
+    add_time(self, _("Frame time"), drt_frame_get_time_ns(&frame->time));
+    add_time(self, _("GPU time"), frame->time.gpu_busy_ns);
+    add_text(self, _("Start"), drt_format_time(frame->time.start_ns, 1000000).text);
+
+    begin_card(self, _("Work"));
+    add_count(self, _("Submits"), frame->submits);
+    add_commands(self, &frame->counts);
+    add_count(self, _("Dropped events"), frame->dropped_events);
+    add_session(self, document);
+}
+
+static void add_distribution(DrtDetailsPane *self, const char *title, const DrtDistribution *times)
+{
+    begin_card(self, title);
+    add_time(self, _("Mean"), times->mean_ns);
+    add_time(self, _("Median"), times->median_ns);
+    add_time(self, _("99th percentile"), times->p99_ns);
+    add_time(self, _("Shortest"), times->min_ns);
+    add_time(self, _("Longest"), times->max_ns);
+}
+
+static void show_range(DrtDetailsPane *self, const DrtSummary *summary)
+{
+    uint32_t frames = summary->statistics.frames;
+    g_autofree char *title = drt_frames_dup_title(summary->frames.first, summary->frames.count);
+    g_autofree char *subtitle =
+        g_strdup_printf(ngettext("%s frame", "%s frames", frames), drt_format_count(frames).text);
+    set_heading(self, title, subtitle,
+                frames < summary->frames.count
+                    ? _("Start-up and unfinished work stay out of these statistics.")
+                    : "");
+    add_distribution(self, _("Frame Time"), &summary->statistics.frame_time);
+    add_distribution(self, _("GPU Time"), &summary->statistics.gpu_busy);
+}
+
+static void update(DrtPane *pane)
+{
+    DrtDetailsPane *self = DRT_DETAILS_PANE(pane);
+    DrtDocument *document = drt_pane_get_document(pane);
+    const DrtSelection *selection = drt_document_get_selection(document);
+    const DrtSummary *summary = drt_document_get_summary(document);
+    if (!selection->tree)
+        return;
+
+    self->card_count = 0;
+    gtk_widget_set_visible(GTK_WIDGET(self->swatch), selection->node != DRT_NO_NODE);
+    if (selection->node != DRT_NO_NODE)
+        show_event(self, document, selection->tree, selection->node);
+    else if (selection->range.count > 0 && summary && summary->is_selection)
+        show_range(self, summary);
+    else
+        show_frame(self, document, &selection->tree->frame);
+
+    while (self->card_count < CARD_COUNT)
+        begin_card(self, "");
+    for (size_t i = 0; i < CARD_COUNT; i++)
+        drt_fact_list_end(self->cards[i]);
+}
+
+static void drt_details_pane_selected(DrtPane *pane, DrtReveal reveal)
+{
+    update(pane);
+}
+
+static void drt_details_pane_class_init(DrtDetailsPaneClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    DRT_PANE_CLASS(klass)->changed = update;
+    DRT_PANE_CLASS(klass)->selected = drt_details_pane_selected;
+
+    g_type_ensure(DRT_TYPE_SHARE_BAR);
+    gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/details-pane.ui");
+    gtk_widget_class_bind_template_child(widget_class, DrtDetailsPane, box);
+    gtk_widget_class_bind_template_child(widget_class, DrtDetailsPane, swatch);
+    gtk_widget_class_bind_template_child(widget_class, DrtDetailsPane, title);
+    gtk_widget_class_bind_template_child(widget_class, DrtDetailsPane, subtitle);
+    gtk_widget_class_bind_template_child(widget_class, DrtDetailsPane, explanation);
+}
+
+static void drt_details_pane_init(DrtDetailsPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    for (size_t i = 0; i < CARD_COUNT; i++) {
+        self->cards[i] = g_object_new(DRT_TYPE_FACT_LIST, NULL);
+        gtk_box_append(self->box, GTK_WIDGET(self->cards[i]));
+    }
+}

@@ -1,0 +1,85 @@
+/* An open session, saved or being recorded, and the one selection that all its views share.
+ *
+ * Whatever reads the file goes to the worker, so a selection changes a moment after it was asked
+ * for. While the document is live, the selection follows the newest frame; selecting holds it.
+ *
+ * Signals:
+ *   "changed" (void)                 the session, its stream, the recorder's status, the summary,
+ *                                    the error, or whether it is live
+ *   "selected" (DrtReveal reveal)    the selection
+ *
+ * Main thread. */
+#pragma once
+
+#include "engine/analysis/statistics.h"
+#include "engine/analysis/tree.h"
+#include "engine/record/recorder.h"
+#include "ui/hues.h"
+#include "ui/worker.h"
+#include "widgets/paint/strip-paint.h"
+
+/* What the timeline should do about a new selection. */
+typedef enum {
+    DRT_REVEAL_NOTHING,
+    DRT_REVEAL_SHOW, /* move only if it cannot be seen */
+    DRT_REVEAL_STEP, /* move with it, at the same zoom */
+    DRT_REVEAL_FIT,
+} DrtReveal;
+
+typedef struct {
+    DrtTree *tree; /* of the frame being inspected; NULL until there is one */
+    DrtTreeSide side;
+    uint32_t node;       /* or DRT_NO_NODE */
+    DrtFrameRange range; /* around that frame, or empty */
+} DrtSelection;
+
+/* Of the selected range; else of the last moments while recording; else of all frames. */
+typedef struct {
+    DrtFrameRange frames;
+    gboolean is_selection;
+    DrtFrameStatistics statistics;
+} DrtSummary;
+
+#define DRT_RECENT_S 2
+
+#define DRT_TYPE_DOCUMENT (drt_document_get_type())
+G_DECLARE_FINAL_TYPE(DrtDocument, drt_document, DRT, DOCUMENT, GObject)
+
+DrtDocument *drt_document_new_for_file(const char *path);
+DrtDocument *drt_document_new_for_recorder(DrtRecorder *recorder);
+/* Ends all jobs, so that their owners can go, and finishes a recording. */
+void drt_document_close(DrtDocument *self);
+
+const char *drt_document_get_path(DrtDocument *self);
+DrtWorker *drt_document_get_worker(DrtDocument *self);
+DrtHues *drt_document_get_hues(DrtDocument *self);
+
+/* Each of these may be NULL, and is borrowed until the next "changed". */
+DrtRecorder *drt_document_get_recorder(DrtDocument *self);
+DrtSessionInfo *drt_document_get_info(DrtDocument *self);
+const DrtStream *drt_document_get_stream(DrtDocument *self);
+const GError *drt_document_get_error(DrtDocument *self);
+const DrtSummary *drt_document_get_summary(DrtDocument *self);
+
+/* By this window or by another process. */
+gboolean drt_document_is_recording(DrtDocument *self);
+gboolean drt_document_is_live(DrtDocument *self);
+void drt_document_set_live(DrtDocument *self, gboolean live);
+void drt_document_set_stream(DrtDocument *self, uint32_t id);
+
+const DrtSelection *drt_document_get_selection(DrtDocument *self);
+/* The selected node, or NULL. */
+const DrtNode *drt_document_get_node(DrtDocument *self);
+/* The queue or thread of any tree's node; empty if it is not known. */
+const char *drt_document_get_track_name(DrtDocument *self, const DrtTree *tree, uint32_t node);
+
+/* Of a range, the longest frame is inspected. */
+void drt_document_select_frames(DrtDocument *self, DrtFrameRange frames, DrtReveal reveal);
+/* Keeps the node in the same place selected. Stops at the first and the last frame. */
+void drt_document_step(DrtDocument *self, int64_t frames);
+void drt_document_select_event(DrtDocument *self, DrtEventRef event, DrtReveal reveal);
+/* At once. The tree need not be the selection's: a view may still show an earlier one. */
+void drt_document_select_node(DrtDocument *self, DrtTree *tree, uint32_t node, DrtReveal reveal);
+/* Drops the node, or else the range. */
+void drt_document_widen_selection(DrtDocument *self);
+void drt_document_set_side(DrtDocument *self, DrtTreeSide side);

@@ -1,0 +1,156 @@
+#include "config.h"
+
+#include "ui/launch-form.h"
+
+#include "ui/chooser.h"
+#include "ui/wording.h"
+
+#include <glib/gi18n.h>
+
+struct _DrtLaunchForm {
+    AdwBin parent_instance;
+    GtkEditable *program;
+    GtkEditable *arguments;
+    GtkEditable *folder;
+    GtkEditable *environment;
+    AdwComboRow *mode;
+    GtkLabel *error;
+};
+
+G_DEFINE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, ADW_TYPE_BIN)
+
+void drt_launch_form_show_error(DrtLaunchForm *self, const char *message)
+{
+    gtk_label_set_text(self->error, message);
+    gtk_widget_set_visible(GTK_WIDGET(self->error), TRUE);
+}
+
+static void clear_error(DrtLaunchForm *self)
+{
+    GtkEditable *rows[] = {self->program, self->arguments, self->environment};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        gtk_widget_remove_css_class(GTK_WIDGET(rows[i]), "error");
+    gtk_widget_set_visible(GTK_WIDGET(self->error), FALSE);
+}
+
+static void refuse(DrtLaunchForm *self, GtkEditable *row, const char *message)
+{
+    gtk_widget_add_css_class(GTK_WIDGET(row), "error");
+    gtk_widget_grab_focus(GTK_WIDGET(row));
+    drt_launch_form_show_error(self, message);
+}
+
+/* People type "~/game" as in a shell. NULL if the row is empty. */
+static char *dup_path(GtkEditable *row)
+{
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(row)));
+    if (!*text)
+        return NULL;
+    char *path = g_filename_from_utf8(text, -1, NULL, NULL, NULL) ?: g_strdup(text);
+    if (path[0] != '~' || (path[1] != '/' && path[1] != '\0'))
+        return path;
+    char *expanded = g_strconcat(g_get_home_dir(), path + 1, NULL);
+    g_free(path);
+    return expanded;
+}
+
+static void set_path(GtkEditable *row, const char *path)
+{
+    g_autofree char *text = g_filename_display_name(path ?: "");
+    gtk_editable_set_text(row, text);
+}
+
+static void on_record(DrtLaunchForm *self)
+{
+    g_autofree char *program = dup_path(self->program);
+    g_autoptr(GError) error = NULL;
+    clear_error(self);
+    if (!program) {
+        refuse(self, self->program, _("Type the name of a program, or choose its file."));
+        return;
+    }
+
+    g_autoptr(DrtLaunch) launch = drt_launch_new(program, NULL);
+    launch->folder = dup_path(self->folder);
+    launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)drt_launch_form_get_mode(self);
+    if (!drt_launch_parse_arguments(launch, gtk_editable_get_text(self->arguments), &error))
+        refuse(self, self->arguments, error->message);
+    else if (!drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment), &error))
+        refuse(self, self->environment, error->message);
+    else
+        gtk_widget_activate_action_variant(GTK_WIDGET(self), "win.launch",
+                                           drt_launch_to_variant(launch));
+}
+
+void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch)
+{
+    g_autofree char *arguments = drt_launch_dup_arguments_text(launch);
+    g_autofree char *environment = drt_launch_dup_environment_text(launch);
+    set_path(self->program, launch->program);
+    set_path(self->folder, launch->folder);
+    gtk_editable_set_text(self->arguments, arguments);
+    gtk_editable_set_text(self->environment, environment);
+    adw_combo_row_set_selected(self->mode, drt_launch_get_mode(launch));
+    clear_error(self);
+}
+
+DrtMode drt_launch_form_get_mode(DrtLaunchForm *self)
+{
+    return adw_combo_row_get_selected(self->mode);
+}
+
+static void on_mode_chosen(DrtLaunchForm *self)
+{
+    DrtMode mode = drt_launch_form_get_mode(self);
+    g_autofree char *markup =
+        g_markup_escape_text(mode < DRT_MODE_COUNT ? drt_mode_get_description(mode) : "", -1);
+    adw_action_row_set_subtitle(ADW_ACTION_ROW(self->mode), markup);
+}
+
+static void on_program_chosen(gpointer form, const char *path)
+{
+    set_path(DRT_LAUNCH_FORM(form)->program, path);
+}
+
+static void on_folder_chosen(gpointer form, const char *path)
+{
+    set_path(DRT_LAUNCH_FORM(form)->folder, path);
+}
+
+static void on_choose_program(DrtLaunchForm *self)
+{
+    gtk_native_dialog_show(drt_chooser_new(self, _("Choose a Program"),
+                                           GTK_FILE_CHOOSER_ACTION_OPEN, on_program_chosen));
+}
+
+static void on_choose_folder(DrtLaunchForm *self)
+{
+    gtk_native_dialog_show(drt_chooser_new(self, _("Choose the Working Folder"),
+                                           GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, on_folder_chosen));
+}
+
+static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/launch-form.ui");
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, program);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, arguments);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, folder);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, environment);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, mode);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, error);
+    gtk_widget_class_bind_template_callback(widget_class, clear_error);
+    gtk_widget_class_bind_template_callback(widget_class, on_record);
+    gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, on_choose_program);
+    gtk_widget_class_bind_template_callback(widget_class, on_choose_folder);
+}
+
+static void drt_launch_form_init(DrtLaunchForm *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_autoptr(GListModel) modes = drt_mode_list_new();
+    adw_combo_row_set_model(self->mode, modes);
+    adw_combo_row_set_selected(self->mode, drt_settings[DRT_SETTING_SAMPLING_MODE].default_value);
+    on_mode_chosen(self);
+}

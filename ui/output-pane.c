@@ -1,0 +1,171 @@
+#include "config.h"
+
+#include "ui/output-pane.h"
+
+#include <glib/gi18n.h>
+
+/* A talkative program would have the view lay out a megabyte five times a second. */
+#define LIVE_BYTES (32 << 10)
+/* Pango's time for a paragraph grows faster than its length. */
+#define MAX_LINE_CHARACTERS 2000
+
+typedef struct {
+    gboolean recording;
+    char *text;
+} OutputJob;
+
+struct _DrtOutputPane {
+    DrtPane parent_instance;
+    GtkStack *stack;
+    GtkTextView *view;
+    AdwStatusPage *empty;
+    GtkTextMark *end;
+    char *shown;
+    uint64_t requested_bytes;
+    gboolean requested_whole;
+};
+
+G_DEFINE_FINAL_TYPE(DrtOutputPane, drt_output_pane, DRT_TYPE_PANE)
+
+static char *dup_broken_into_lines(const char *text)
+{
+    GString *result = g_string_new(NULL);
+    guint column = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        column = *at == '\n' ? 0 : column + 1;
+        if (column > MAX_LINE_CHARACTERS) {
+            g_string_append_c(result, '\n');
+            column = 1;
+        }
+        g_string_append_len(result, at, g_utf8_next_char(at) - at);
+    }
+    return g_string_free(result, FALSE);
+}
+
+static gboolean is_at_end(DrtOutputPane *self)
+{
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    return gtk_adjustment_get_value(scroll) + 1.5 * gtk_adjustment_get_page_size(scroll) >=
+           gtk_adjustment_get_upper(scroll);
+}
+
+static void show_text(DrtOutputPane *self, char *text, gboolean recording)
+{
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
+    gboolean at_end = is_at_end(self);
+    if (g_str_has_prefix(text, self->shown)) {
+        GtkTextIter end;
+        gtk_text_buffer_get_end_iter(buffer, &end);
+        gtk_text_buffer_insert(buffer, &end, text + strlen(self->shown), -1);
+    } else if (at_end || !recording) {
+        gtk_text_buffer_set_text(buffer, text, -1);
+    } else {
+        /* What the user is reading stays. */
+        g_free(text);
+        self->requested_bytes = 0;
+        return;
+    }
+    g_free(self->shown);
+    self->shown = text;
+    gtk_stack_set_visible_child_name(self->stack, *text ? "text" : "empty");
+    if (at_end)
+        gtk_text_view_scroll_mark_onscreen(self->view, self->end);
+}
+
+static gboolean run_output(gpointer data, DrtSession *session, GError **error)
+{
+    OutputJob *job = data;
+    g_autofree char *text = drt_session_dup_output(session, error);
+    if (!text)
+        return FALSE;
+    size_t length = strlen(text);
+    const char *start = text;
+    if (job->recording && length > LIVE_BYTES) {
+        start = g_utf8_find_next_char(text + length - LIVE_BYTES, NULL);
+        start = strchr(start, '\n') ?: start;
+    }
+    job->text = dup_broken_into_lines(start);
+    return TRUE;
+}
+
+static void on_output(gpointer owner, gpointer data)
+{
+    OutputJob *job = data;
+    show_text(owner, g_steal_pointer(&job->text), job->recording);
+}
+
+static void output_job_free(gpointer data)
+{
+    g_free(((OutputJob *)data)->text);
+    g_free(data);
+}
+
+static const DrtJobType output_job = {run_output, on_output, output_job_free};
+
+static void update(DrtPane *pane)
+{
+    DrtOutputPane *self = DRT_OUTPUT_PANE(pane);
+    DrtDocument *document = drt_pane_get_document(pane);
+    DrtRecorder *recorder = drt_document_get_recorder(document);
+    const DrtSessionInfo *info = drt_document_get_info(document);
+    gboolean recording = drt_document_is_recording(document);
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+
+    drt_status_page_update(self->empty, _("No Output"),
+                           !recorder   ? _("The program wrote nothing, or it was recorded from a "
+                                           "terminal and wrote there.")
+                           : recording ? _("What the program writes will appear here.")
+                                       : _("The program wrote nothing while it was recorded."));
+
+    if (recorder && !recording && !drt_recorder_get_status(recorder)->has_work) {
+        /* A recording without GPU work leaves no file. */
+        g_autoptr(GRegex) escapes = g_regex_new("\\e\\[[0-?]*[ -/]*[@-~]|[^\\P{Cc}\n\t]", 0, 0, NULL);
+        g_autofree char *text = g_regex_replace_literal(escapes, drt_recorder_get_output(recorder),
+                                                        -1, 0, "", 0, NULL);
+        show_text(self, dup_broken_into_lines(text ?: ""), FALSE);
+    } else if (info &&
+               (info->output_bytes != self->requested_bytes || recording == self->requested_whole)) {
+        OutputJob *job = g_new0(OutputJob, 1);
+        job->recording = recording;
+        self->requested_bytes = info->output_bytes;
+        self->requested_whole = !recording;
+        drt_pane_submit(self, &output_job, job);
+    }
+}
+
+static void drt_output_pane_map(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(drt_output_pane_parent_class)->map(widget);
+    update(DRT_PANE(widget));
+}
+
+static void drt_output_pane_finalize(GObject *object)
+{
+    g_free(DRT_OUTPUT_PANE(object)->shown);
+    G_OBJECT_CLASS(drt_output_pane_parent_class)->finalize(object);
+}
+
+static void drt_output_pane_class_init(DrtOutputPaneClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->finalize = drt_output_pane_finalize;
+    DRT_PANE_CLASS(klass)->changed = update;
+    widget_class->map = drt_output_pane_map;
+
+    gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/output-pane.ui");
+    gtk_widget_class_bind_template_child(widget_class, DrtOutputPane, stack);
+    gtk_widget_class_bind_template_child(widget_class, DrtOutputPane, view);
+    gtk_widget_class_bind_template_child(widget_class, DrtOutputPane, empty);
+}
+
+static void drt_output_pane_init(DrtOutputPane *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
+    GtkTextIter end;
+    gtk_text_buffer_set_enable_undo(buffer, FALSE);
+    gtk_text_buffer_get_end_iter(buffer, &end);
+    self->end = gtk_text_buffer_create_mark(buffer, NULL, &end, FALSE);
+    self->shown = g_strdup("");
+}

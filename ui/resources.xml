@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/drawtime/Drawtime">
+    <file>details-pane.ui</file>
+    <file>frames-pane.ui</file>
+    <file>launch-form.ui</file>
+    <file>main-menu.ui</file>
+    <file>output-pane.ui</file>
+    <file>session-page.ui</file>
+    <file>start-page.ui</file>
+    <file>summary-pane.ui</file>
+    <file>tree-pane.ui</file>
+    <file>window.ui</file>
+    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file>style.css</file>
+  </gresource>
+  <gresource prefix="/org/drawtime/Drawtime/icons/scalable/apps">
+    <file>org.drawtime.Drawtime.svg</file>
+    <file>org.drawtime.Drawtime-symbolic.svg</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,83 @@
+#include "config.h"
+
+#include "ui/session-status.h"
+
+#include "engine/analysis/report.h"
+#include "engine/analysis/units.h"
+
+#include <glib/gi18n.h>
+
+static void add_sentence(GString *text, const char *sentence)
+{
+    if (sentence && !strstr(text->str, sentence))
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", sentence);
+}
+
+static gboolean ended_badly(const DrtSessionInfo *info)
+{
+    return info->state == DRT_SESSION_INTERRUPTED || info->ending == DRT_ENDING_SIGNALED ||
+           info->ending == DRT_ENDING_DISK_FULL || info->ending == DRT_ENDING_FAILED ||
+           (info->ending == DRT_ENDING_EXITED && info->status != 0);
+}
+
+static char *dup_warning(DrtDocument *document)
+{
+    DrtRecorder *recorder = drt_document_get_recorder(document);
+    const DrtSessionInfo *info = drt_document_get_info(document);
+    const GError *error = drt_document_get_error(document);
+    g_autofree char *ending = recorder            ? drt_recorder_dup_exit_text(recorder)
+                              : ended_badly(info) ? drt_describe_ending(info)
+                                                  : NULL;
+    GString *text = g_string_new(error ? error->message : NULL);
+    add_sentence(text, ending);
+    if (ending && info->output_bytes > 0)
+        add_sentence(text, _("What came before is saved; the Output page may say why."));
+    if (drt_document_get_stream(document)->dropped_events > 0)
+        add_sentence(text, _("Recording could not keep up, so some events were dropped; the "
+                             "timeline shows the gaps. A coarser mode makes fewer events."));
+    return g_string_free(text, FALSE);
+}
+
+static const char *get_failure_title(DrtDocument *document, const GError *error)
+{
+    DrtRecorder *recorder = drt_document_get_recorder(document);
+    if (!recorder)
+        return g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_NOT_A_SESSION)
+                   ? _("Not a Drawtime Session")
+                   : _("Cannot Open the Session");
+
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    if (status->exit_signal && !status->quit)
+        return _("The Program Crashed");
+    return g_error_matches(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK)
+               ? _("Nothing Was Recorded")
+               : _("Recording Failed");
+}
+
+DrtSessionStatus drt_session_status_of(DrtDocument *document)
+{
+    const GError *error = drt_document_get_error(document);
+    const DrtStream *stream = drt_document_get_stream(document);
+    const DrtSessionInfo *info = drt_document_get_info(document);
+
+    if (stream && drt_frame_list_get_length(stream->frames) > 0)
+        return (DrtSessionStatus){DRT_STATUS_READY, NULL, dup_warning(document)};
+    if (error)
+        return (DrtSessionStatus){DRT_STATUS_FAILED, get_failure_title(document, error),
+                                  g_strdup(error->message)};
+    if (drt_document_is_recording(document))
+        return (DrtSessionStatus){
+            DRT_STATUS_WAITING, _("Waiting for the First Frame"),
+            g_strdup(stream ? _("The program has a Vulkan device, but has finished no GPU work yet.")
+                            : _("The program is running, but has not used Vulkan yet. If it has a "
+                                "choice of renderers, choose Vulkan."))};
+    if (!info || info->state == DRT_SESSION_RECORDING)
+        return (DrtSessionStatus){DRT_STATUS_WAITING, _("Opening…"), g_strdup("")};
+
+    g_autofree char *ending = drt_describe_ending(info);
+    return (DrtSessionStatus){
+        DRT_STATUS_FAILED, _("No Frames"),
+        g_strdup_printf(_("The recording ended before any GPU work was finished. %s Record again, "
+                          "and let the program draw for a moment."),
+                        ending)};
+}

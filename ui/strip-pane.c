@@ -1,0 +1,112 @@
+#include "config.h"
+
+#include "ui/strip-pane.h"
+
+#include "ui/tooltips.h"
+#include "widgets/frame-strip.h"
+
+#include <glib/gi18n.h>
+
+struct _DrtStripPane {
+    DrtPane parent_instance;
+    DrtFrameStrip *strip;
+    DrtFrameList *frames; /* or NULL */
+    DrtTimeRange visible;
+};
+
+G_DEFINE_FINAL_TYPE(DrtStripPane, drt_strip_pane, DRT_TYPE_PANE)
+
+static guint fill_columns(DrtStripColumn *columns, guint capacity, gpointer data)
+{
+    const DrtFrameList *frames = data;
+    g_autofree DrtFrameBucket *buckets = g_new(DrtFrameBucket, capacity);
+    guint count = drt_frame_list_fill_buckets(frames, 0, drt_frame_list_get_length(frames), buckets,
+                                              capacity);
+    for (guint i = 0; i < count; i++) {
+        columns[i] = (DrtStripColumn){
+            .frames = {buckets[i].first, buckets[i].count},
+            .longest = buckets[i].longest,
+            .frame_ns = buckets[i].max_ns,
+            .gpu_ns = buckets[i].gpu_max_ns,
+            .is_startup = (buckets[i].flags & DRT_FRAME_STARTUP) != 0,
+        };
+    }
+    return count;
+}
+
+static void update_marks(DrtStripPane *self)
+{
+    const DrtSelection *selection = drt_document_get_selection(drt_pane_get_document(self));
+    DrtFrameRange current = {0};
+    DrtFrameRange visible = {0};
+    if (selection->tree && self->frames) {
+        current = (DrtFrameRange){selection->tree->frame.number, 1};
+        visible.first = drt_frame_list_find(self->frames, self->visible.start_ns);
+        visible.count = drt_frame_list_find(self->frames, self->visible.end_ns) - visible.first + 1;
+    }
+    drt_frame_strip_set_marks(self->strip, current, selection->range, visible);
+}
+
+void drt_strip_pane_set_visible_range(DrtStripPane *self, DrtTimeRange range)
+{
+    self->visible = range;
+    update_marks(self);
+}
+
+static void drt_strip_pane_changed(DrtPane *pane)
+{
+    DrtStripPane *self = DRT_STRIP_PANE(pane);
+    const DrtStream *stream = drt_document_get_stream(drt_pane_get_document(pane));
+    if (!stream || stream->frames == self->frames)
+        return;
+    g_clear_pointer(&self->frames, drt_frame_list_unref);
+    self->frames = drt_frame_list_ref(stream->frames);
+    drt_frame_strip_set_source(self->strip, fill_columns, self->frames);
+}
+
+static void drt_strip_pane_selected(DrtPane *pane, DrtReveal reveal)
+{
+    update_marks(DRT_STRIP_PANE(pane));
+}
+
+static void on_frames_picked(DrtStripPane *self, guint first, guint count)
+{
+    drt_document_select_frames(drt_pane_get_document(self), (DrtFrameRange){first, count},
+                               DRT_REVEAL_FIT);
+}
+
+static gboolean on_query_tooltip(DrtStripPane *self, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip)
+{
+    const DrtStripColumn *column = by_keyboard ? NULL : drt_frame_strip_pick(self->strip, x);
+    if (!column)
+        return FALSE;
+    g_autofree char *text =
+        drt_tooltip_for_frames(self->frames, column->frames.first, column->frames.count);
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+}
+
+static void drt_strip_pane_finalize(GObject *object)
+{
+    g_clear_pointer(&DRT_STRIP_PANE(object)->frames, drt_frame_list_unref);
+    G_OBJECT_CLASS(drt_strip_pane_parent_class)->finalize(object);
+}
+
+static void drt_strip_pane_class_init(DrtStripPaneClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = drt_strip_pane_finalize;
+    DRT_PANE_CLASS(klass)->changed = drt_strip_pane_changed;
+    DRT_PANE_CLASS(klass)->selected = drt_strip_pane_selected;
+}
+
+static void drt_strip_pane_init(DrtStripPane *self)
+{
+    self->strip = g_object_new(DRT_TYPE_FRAME_STRIP, "has-tooltip", TRUE, NULL);
+    gtk_accessible_update_property(
+        GTK_ACCESSIBLE(self->strip), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Frame times"),
+        GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, _("The left and right arrows step through frames"), -1);
+    g_signal_connect_swapped(self->strip, "frames-picked", G_CALLBACK(on_frames_picked), self);
+    g_signal_connect_swapped(self->strip, "query-tooltip", G_CALLBACK(on_query_tooltip), self);
+    adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->strip));
+}

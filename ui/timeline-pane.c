@@ -1,0 +1,346 @@
+#include "config.h"
+
+#include "ui/timeline-pane.h"
+
+#include "ui/session-scene.h"
+#include "ui/tooltips.h"
+
+#include <glib/gi18n.h>
+
+#define FIT_FACTOR 1.06
+#define FIT_EVENT_FACTOR 1.3
+/* A scene reaches a view's width to either side, so that a pan finds its slices ready. */
+#define SCENE_FACTOR 3
+/* How far the view may zoom from its scene's scale before it needs another. */
+#define MAX_SCALE_DRIFT 1.2
+#define MIN_WIDTH_PX 400
+
+typedef struct {
+    DrtTimelineQuery query;
+    DrtHues *hues;
+    DrtTimeRange view;
+    guint jump; /* not 0: the view goes there together with the scene, unless it moved since */
+    DrtSessionScene result;
+} SceneJob;
+
+struct _DrtTimelinePane {
+    DrtPane parent_instance;
+    DrtTimelineView *view;
+    DrtSessionScene scene;
+    DrtTimeRange bounds;
+    DrtTimeRange range;         /* the view's, or where it is about to jump */
+    DrtTimelineQuery requested; /* the latest */
+    int64_t requested_end_ns;   /* where the stream ended then */
+    guint jump;
+    gboolean jumping;
+    DrtTimeRange last_extent; /* of the selection */
+};
+
+G_DEFINE_FINAL_TYPE(DrtTimelinePane, drt_timeline_pane, DRT_TYPE_PANE)
+
+static guint range_changed_signal;
+
+static int64_t get_length_ns(DrtTimeRange range)
+{
+    return range.end_ns - range.start_ns;
+}
+
+static gboolean run_scene(gpointer data, DrtSession *session, GError **error)
+{
+    SceneJob *job = data;
+    return drt_session_scene_build(&job->result, session, &job->query, job->hues, error);
+}
+
+static void show_selection(DrtTimelinePane *self);
+
+static void on_scene(gpointer owner, gpointer data)
+{
+    DrtTimelinePane *self = owner;
+    SceneJob *job = data;
+    const DrtTree *tree = drt_document_get_selection(drt_pane_get_document(self))->tree;
+    if (!tree || tree->stream != job->query.stream || (job->jump && job->jump != self->jump))
+        return;
+
+    drt_session_scene_clear(&self->scene);
+    self->scene = job->result;
+    job->result = (DrtSessionScene){0};
+    drt_timeline_view_set_scene(self->view, self->scene.scene);
+    if (job->jump) {
+        self->jumping = get_length_ns(job->view) != get_length_ns(self->range) ||
+                        job->view.start_ns != self->range.start_ns;
+        drt_timeline_view_set_range(self->view, job->view);
+        show_selection(self);
+        g_signal_emit(self, range_changed_signal, 0);
+        g_debug("Showing frame %u, which ended at %" G_GINT64_FORMAT " ns", tree->frame.number,
+                tree->frame.time.end_ns);
+    }
+}
+
+static void scene_job_free(gpointer data)
+{
+    drt_session_scene_clear(&((SceneJob *)data)->result);
+    g_free(data);
+}
+
+static const DrtJobType scene_job = {run_scene, on_scene, scene_job_free};
+
+static int get_width_px(DrtTimelinePane *self)
+{
+    return MAX(drt_timeline_view_get_layout(self->view).axis.width, MIN_WIDTH_PX);
+}
+
+static void request_scene(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    const DrtStream *stream = drt_document_get_stream(document);
+    /* A live view is replaced before anyone could pan it. */
+    int factor = drt_document_is_live(document) ? 1 : SCENE_FACTOR;
+    DrtTimeRange range = drt_time_range_zoom(self->range, factor, 0.5);
+
+    self->requested = (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns,
+                                         get_width_px(self) * factor};
+    self->requested_end_ns = stream->end_ns;
+    SceneJob *job = g_new(SceneJob, 1);
+    *job = (SceneJob){self->requested, drt_document_get_hues(document), self->range,
+                      self->jumping ? self->jump : 0};
+    drt_pane_submit(self, &scene_job, job);
+}
+
+static void request_scene_if_needed(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    if (!document || !drt_document_get_selection(document)->tree)
+        return;
+
+    const DrtTimelineQuery *has = &self->requested;
+    double drift = (double)get_length_ns(self->range) / get_width_px(self) /
+                   ((double)(has->end_ns - has->start_ns) / has->width_px);
+    DrtTimeRange near = drt_document_is_live(document) ? self->range
+                                                       : drt_time_range_zoom(self->range, 2, 0.5);
+    gboolean grew = !drt_document_is_live(document) && self->requested_end_ns < has->end_ns &&
+                    drt_document_get_stream(document)->end_ns > self->requested_end_ns;
+    if (grew || drift > MAX_SCALE_DRIFT || drift < 1 / MAX_SCALE_DRIFT ||
+        near.start_ns < has->start_ns || near.end_ns > has->end_ns)
+        request_scene(self);
+}
+
+/* The old scene holds nothing of a distant place, so the view waits for the new one. */
+static void jump_to(DrtTimelinePane *self, DrtTimeRange range)
+{
+    self->range = drt_time_range_clamp(range, self->bounds);
+    self->jumping = TRUE;
+    request_scene(self);
+}
+
+static void cancel_jump(DrtTimelinePane *self)
+{
+    self->range = drt_timeline_view_get_range(self->view);
+    if (!self->jumping)
+        return;
+    self->jumping = FALSE;
+    self->jump++;
+    show_selection(self);
+    request_scene(self);
+}
+
+static DrtTimeRange get_event_time(const DrtEvent *event)
+{
+    return (DrtTimeRange){event->start_ns, event->start_ns + event->duration_ns};
+}
+
+static DrtTimeRange get_selected_frames(DrtDocument *document)
+{
+    const DrtSelection *selection = drt_document_get_selection(document);
+    const DrtFrameList *frames = drt_document_get_stream(document)->frames;
+    DrtFrameRange range = selection->range;
+    if (range.count == 0)
+        range = (DrtFrameRange){selection->tree->frame.number, 1};
+    return (DrtTimeRange){drt_frame_list_get(frames, range.first).start_ns,
+                          drt_frame_list_get(frames, range.first + range.count - 1).end_ns};
+}
+
+/* Of the nearest measured node; else of the frames, with the GPU's work for them. */
+static DrtTimeRange get_selection_extent(DrtDocument *document)
+{
+    const DrtSelection *selection = drt_document_get_selection(document);
+    const DrtTree *tree = selection->tree;
+    for (uint32_t node = selection->node; node != DRT_NO_NODE; node = tree->nodes[node].parent) {
+        if (tree->nodes[node].event.duration_ns != DRT_UNMEASURED)
+            return get_event_time(&tree->nodes[node].event);
+    }
+    DrtTimeRange extent = get_selected_frames(document);
+    extent.end_ns = MAX(extent.end_ns, tree->frame.gpu_end_ns);
+    return extent;
+}
+
+static void show_selection(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    const DrtNode *node = drt_document_get_node(document);
+    gboolean measured = node && node->event.duration_ns != DRT_UNMEASURED;
+    DrtPlace place = {0};
+    if (measured)
+        place = (DrtPlace){node->ref.track, node->event.depth, get_event_time(&node->event)};
+    drt_timeline_view_set_selection(self->view, measured ? &place : NULL,
+                                    get_selected_frames(document));
+}
+
+static void fit(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    double factor = drt_document_get_node(document) ? FIT_EVENT_FACTOR : FIT_FACTOR;
+    jump_to(self, drt_time_range_zoom(get_selection_extent(document), factor, 0.5));
+}
+
+void drt_timeline_pane_fit_selection(DrtTimelinePane *self)
+{
+    if (drt_document_get_selection(drt_pane_get_document(self))->tree)
+        fit(self);
+}
+
+void drt_timeline_pane_fit_all(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    drt_document_set_live(document, FALSE);
+    if (drt_document_get_selection(document)->tree)
+        jump_to(self, drt_time_range_zoom(self->bounds, FIT_FACTOR, 0.5));
+}
+
+static void shift_by(DrtTimelinePane *self, int64_t shift_ns)
+{
+    jump_to(self, (DrtTimeRange){self->range.start_ns + shift_ns, self->range.end_ns + shift_ns});
+}
+
+static gboolean is_in_view(DrtTimelinePane *self, DrtTimeRange extent)
+{
+    return extent.end_ns >= self->range.start_ns && extent.start_ns <= self->range.end_ns;
+}
+
+static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
+{
+    DrtTimelinePane *self = DRT_TIMELINE_PANE(pane);
+    DrtDocument *document = drt_pane_get_document(pane);
+    if (!drt_document_get_selection(document)->tree)
+        return;
+
+    DrtTimeRange extent = get_selection_extent(document);
+    if (reveal == DRT_REVEAL_FIT)
+        fit(self);
+    else if (reveal == DRT_REVEAL_STEP && is_in_view(self, self->last_extent))
+        shift_by(self, extent.start_ns - self->last_extent.start_ns);
+    else if (reveal != DRT_REVEAL_NOTHING && !is_in_view(self, extent))
+        shift_by(self, extent.start_ns - self->range.start_ns - get_length_ns(self->range) / 4);
+    else if (reveal == DRT_REVEAL_NOTHING && !drt_document_is_live(document))
+        cancel_jump(self);
+    self->last_extent = extent;
+
+    if (!self->jumping || reveal == DRT_REVEAL_SHOW)
+        show_selection(self);
+    if (reveal == DRT_REVEAL_SHOW)
+        drt_timeline_view_scroll_to_selection(self->view);
+}
+
+static void drt_timeline_pane_changed(DrtPane *pane)
+{
+    DrtTimelinePane *self = DRT_TIMELINE_PANE(pane);
+    const DrtStream *stream = drt_document_get_stream(drt_pane_get_document(pane));
+    if (!stream)
+        return;
+    self->bounds = (DrtTimeRange){stream->about.start_ns, stream->end_ns};
+    drt_timeline_view_set_bounds(self->view, self->bounds);
+    request_scene_if_needed(self);
+}
+
+static void on_moved(DrtTimelinePane *self)
+{
+    if (!self->scene.scene)
+        return;
+    cancel_jump(self);
+    drt_document_set_live(drt_pane_get_document(self), FALSE);
+    request_scene_if_needed(self);
+    g_signal_emit(self, range_changed_signal, 0);
+}
+
+static void select_hit(DrtTimelinePane *self, const DrtHit *hit, DrtReveal reveal)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    const DrtSlice *slice = hit ? drt_session_scene_get_slice(&self->scene, hit) : NULL;
+    if (slice) {
+        drt_document_select_event(document, slice->event, reveal);
+    } else if (hit && !hit->is_gap) {
+        drt_document_select_frames(document, (DrtFrameRange){hit->span->id, hit->span->count},
+                                   reveal);
+    } else {
+        drt_document_set_live(document, FALSE);
+        drt_document_widen_selection(document);
+    }
+}
+
+static void on_picked(DrtTimelinePane *self, const DrtHit *hit)
+{
+    select_hit(self, hit, DRT_REVEAL_NOTHING);
+}
+
+static void on_activated(DrtTimelinePane *self, const DrtHit *hit)
+{
+    select_hit(self, hit, DRT_REVEAL_FIT);
+}
+
+static char *dup_tooltip(DrtTimelinePane *self, const DrtHit *hit)
+{
+    const DrtSlice *slice = drt_session_scene_get_slice(&self->scene, hit);
+    if (slice)
+        return drt_tooltip_for_slice(slice);
+    if (hit->is_gap)
+        return drt_tooltip_for_gap(hit->span->id);
+    return drt_tooltip_for_frames(drt_document_get_stream(drt_pane_get_document(self))->frames,
+                                  hit->span->id, hit->span->count);
+}
+
+static gboolean on_query_tooltip(DrtTimelinePane *self, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip)
+{
+    DrtTimelineLayout layout = drt_timeline_view_get_layout(self->view);
+    DrtHit hit;
+    if (by_keyboard || !drt_timeline_layout_pick(&layout, x, y, &hit))
+        return FALSE;
+    g_autofree char *text = dup_tooltip(self, &hit);
+    gtk_tooltip_set_text(tooltip, text);
+    return text != NULL;
+}
+
+DrtTimelineView *drt_timeline_pane_get_view(DrtTimelinePane *self)
+{
+    return self->view;
+}
+
+static void drt_timeline_pane_finalize(GObject *object)
+{
+    drt_session_scene_clear(&DRT_TIMELINE_PANE(object)->scene);
+    G_OBJECT_CLASS(drt_timeline_pane_parent_class)->finalize(object);
+}
+
+static void drt_timeline_pane_class_init(DrtTimelinePaneClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = drt_timeline_pane_finalize;
+    DRT_PANE_CLASS(klass)->changed = drt_timeline_pane_changed;
+    DRT_PANE_CLASS(klass)->selected = drt_timeline_pane_selected;
+    range_changed_signal = g_signal_new("range-changed", DRT_TYPE_TIMELINE_PANE, G_SIGNAL_RUN_LAST,
+                                        0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void drt_timeline_pane_init(DrtTimelinePane *self)
+{
+    self->jump = 1;
+    self->view = g_object_new(DRT_TYPE_TIMELINE_VIEW, "has-tooltip", TRUE, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Timeline"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   _("The table below lists the same events"), -1);
+    g_signal_connect_swapped(self->view, "moved", G_CALLBACK(on_moved), self);
+    g_signal_connect_swapped(self->view, "resized", G_CALLBACK(request_scene_if_needed), self);
+    g_signal_connect_swapped(self->view, "picked", G_CALLBACK(on_picked), self);
+    g_signal_connect_swapped(self->view, "activated", G_CALLBACK(on_activated), self);
+    g_signal_connect_swapped(self->view, "query-tooltip", G_CALLBACK(on_query_tooltip), self);
+    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
+                                                  GTK_POLICY_NEVER, "child", self->view, NULL));
+}

@@ -1,0 +1,53 @@
+#include "config.h"
+
+#include "ui/tooltips.h"
+
+#include "engine/analysis/tree.h"
+#include "ui/wording.h"
+
+#include <glib/gi18n.h>
+
+static void add_time(GString *text, const char *name, int64_t duration_ns)
+{
+    if (duration_ns != DRT_UNMEASURED)
+        g_string_append_printf(text, "\n%s %s", name, drt_format_duration(duration_ns).text);
+}
+
+char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_t count)
+{
+    DrtFrameBucket all;
+    if (!drt_frame_list_fill_buckets(frames, first, count, &all, 1))
+        return NULL;
+    DrtFrameTime frame = drt_frame_list_get(frames, all.longest);
+    g_autofree char *title = drt_frame_dup_title(all.longest, &frame);
+    GString *text = g_string_new(NULL);
+
+    if (count > 1)
+        g_string_printf(text, _("%s, the longest of %s"), title, drt_format_count(count).text);
+    else
+        g_string_assign(text, title);
+    add_time(text, _("Frame time"), drt_frame_get_time_ns(&frame));
+    add_time(text, _("GPU time"), frame.gpu_busy_ns);
+    return g_string_free(text, FALSE);
+}
+
+char *drt_tooltip_for_slice(const DrtSlice *slice)
+{
+    g_autofree char *explanation = drt_event_dup_explanation(slice->flags);
+    GString *text = g_string_new(NULL);
+    if (slice->count > 1)
+        g_string_printf(text, _("%s events, too small to tell apart. The longest:\n"),
+                        drt_format_count(slice->count).text);
+    g_string_append_printf(text, "%s\n%s · %s", slice->name, drt_kind_get_label(slice->kind),
+                           drt_format_duration(slice->longest_ns).text);
+    if (*explanation)
+        g_string_append_printf(text, "\n\n%s", explanation);
+    return g_string_free(text, FALSE);
+}
+
+char *drt_tooltip_for_gap(uint64_t dropped_events)
+{
+    return g_strdup_printf(_("Events dropped here: %s\nRecording could not keep up. A coarser "
+                             "mode makes fewer events."),
+                           drt_format_count(dropped_events).text);
+}

@@ -1,0 +1,291 @@
+#include "config.h"
+
+#include "ui/tree-columns.h"
+
+#include "ui/pane.h"
+#include "ui/wording.h"
+#include "widgets/share-bar.h"
+
+#include <glib/gi18n.h>
+
+#define INDENT_PX 14
+#define MAX_INDENTS 16
+
+typedef struct {
+    DrtDocument *document;
+    const DrtTreeView *view;
+    const DrtTree *tree;
+    uint32_t index;
+    const DrtNode *node;
+} Row;
+
+typedef struct {
+    const char *title;
+    int width_px;
+    DrtSortColumn sort;
+    gboolean longest_first; /* at the first click */
+    GtkWidget *(*create)(GtkListItem *item);
+    void (*fill)(GtkWidget *cell, const Row *row);
+} ColumnType;
+
+typedef struct {
+    DrtTreeColumns *all;
+    const ColumnType *type;
+} Column;
+
+struct DrtTreeColumns {
+    GtkColumnView *table;
+    Column *columns;
+    GHashTable *bound; /* GtkListItem to its Column */
+    DrtDocument *document;
+    const DrtTreeView *view;
+    const ColumnType *asked; /* the column whose sorter was last consulted */
+};
+
+static GtkWidget *create_text(GtkListItem *item)
+{
+    return g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
+                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "hexpand", TRUE, "valign",
+                        GTK_ALIGN_CENTER, NULL);
+}
+
+static GtkWidget *create_dim_text(GtkListItem *item)
+{
+    GtkWidget *cell = create_text(item);
+    gtk_widget_add_css_class(cell, "secondary");
+    return cell;
+}
+
+static GtkWidget *create_number(GtkListItem *item)
+{
+    GtkWidget *cell = create_text(item);
+    gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), 1);
+    gtk_widget_add_css_class(cell, "numeric");
+    return cell;
+}
+
+static GtkWidget *create_dim_number(GtkListItem *item)
+{
+    GtkWidget *cell = create_number(item);
+    gtk_widget_add_css_class(cell, "secondary");
+    return cell;
+}
+
+static void set_text(GtkWidget *cell, const char *text)
+{
+    gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
+}
+
+static uint32_t get_hue(const Row *row)
+{
+    return drt_hues_get(drt_document_get_hues(row->document), row->node->colour,
+                        row->node->event.kind);
+}
+
+static void on_expander_pressed(GtkGesture *gesture, int presses, double x, double y,
+                                GtkListItem *item)
+{
+    gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+    gtk_widget_activate_action(gtk_list_item_get_child(item), "tree.toggle", "u",
+                               gtk_list_item_get_position(item));
+}
+
+static GtkWidget *create_name(GtkListItem *item)
+{
+    GtkWidget *cell = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkWidget *expander = g_object_new(GTK_TYPE_IMAGE, "accessible-role",
+                                       GTK_ACCESSIBLE_ROLE_PRESENTATION, "width-request", 20, NULL);
+    GtkGesture *click = gtk_gesture_click_new();
+    g_signal_connect(click, "pressed", G_CALLBACK(on_expander_pressed), item);
+    gtk_widget_add_controller(expander, GTK_EVENT_CONTROLLER(click));
+    GtkWidget *swatch =
+        g_object_new(DRT_TYPE_SHARE_BAR, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+    gtk_widget_add_css_class(swatch, "swatch");
+    GtkWidget *badge = g_object_new(GTK_TYPE_LABEL, "valign", GTK_ALIGN_CENTER, "ellipsize",
+                                    PANGO_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(badge, "badge");
+
+    gtk_box_append(GTK_BOX(cell), expander);
+    gtk_box_append(GTK_BOX(cell), swatch);
+    gtk_box_append(GTK_BOX(cell), create_text(item));
+    gtk_box_append(GTK_BOX(cell), badge);
+    return cell;
+}
+
+static void fill_name(GtkWidget *cell, const Row *row)
+{
+    GtkWidget *expander = gtk_widget_get_first_child(cell);
+    GtkWidget *swatch = gtk_widget_get_next_sibling(expander);
+    GtkWidget *badge = gtk_widget_get_last_child(cell);
+    const DrtEvent *event = &row->node->event;
+
+    gboolean expandable = drt_tree_view_is_expandable(row->view, row->index);
+    gboolean expanded = expandable && drt_tree_view_is_expanded(row->view, row->index);
+    const char *icon = expanded ? "pan-down-symbolic" : expandable ? "pan-end-symbolic" : NULL;
+    if (g_strcmp0(icon, gtk_image_get_icon_name(GTK_IMAGE(expander))) != 0) {
+        gtk_image_set_from_icon_name(GTK_IMAGE(expander), icon);
+        gtk_accessible_update_state(GTK_ACCESSIBLE(cell), GTK_ACCESSIBLE_STATE_EXPANDED,
+                                    expandable ? expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED, -1);
+    }
+    gtk_widget_set_can_target(expander, expandable);
+    /* A thread's depth is only its lane. */
+    int indent_px = drt_kind_is_cpu(event->kind) ? 0 : MIN(event->depth, MAX_INDENTS) * INDENT_PX;
+    if (indent_px != gtk_widget_get_margin_start(expander))
+        gtk_widget_set_margin_start(expander, indent_px);
+
+    drt_share_bar_set(DRT_SHARE_BAR(swatch), 1, get_hue(row));
+    set_text(gtk_widget_get_next_sibling(swatch), row->node->name);
+
+    const char *badge_text = drt_event_get_badge(event->flags);
+    gtk_widget_set_visible(badge, badge_text != NULL);
+    if (badge_text) {
+        g_autofree char *explanation = drt_event_dup_explanation(event->flags);
+        drt_label_update(GTK_LABEL(badge), badge_text);
+        gtk_widget_set_tooltip_text(badge, explanation);
+    }
+}
+
+static GtkWidget *create_share(GtkListItem *item)
+{
+    GtkWidget *cell = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
+    GtkWidget *bar = drt_share_bar_new();
+    GtkWidget *number = create_dim_number(item);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(bar), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Share of the frame"), -1);
+    gtk_widget_set_hexpand(bar, TRUE);
+    gtk_widget_set_hexpand(number, FALSE);
+    gtk_inscription_set_min_chars(GTK_INSCRIPTION(number), 7);
+    gtk_box_append(GTK_BOX(cell), bar);
+    gtk_box_append(GTK_BOX(cell), number);
+    return cell;
+}
+
+static void fill_share(GtkWidget *cell, const Row *row)
+{
+    double share = drt_tree_get_share(row->tree, row->index);
+    drt_share_bar_set(DRT_SHARE_BAR(gtk_widget_get_first_child(cell)), share, get_hue(row));
+    set_text(gtk_widget_get_last_child(cell), drt_format_share(share).text);
+}
+
+static void fill_time(GtkWidget *cell, const Row *row)
+{
+    set_text(cell, drt_format_duration(row->node->event.duration_ns).text);
+}
+
+static void fill_self(GtkWidget *cell, const Row *row)
+{
+    set_text(cell, drt_format_duration(row->node->self_ns).text);
+}
+
+static void fill_pipeline(GtkWidget *cell, const Row *row)
+{
+    set_text(cell, row->node->pipeline);
+}
+
+static void fill_start(GtkWidget *cell, const Row *row)
+{
+    set_text(cell, drt_format_offset(row->node->event.start_ns, row->tree->frame.time.start_ns).text);
+}
+
+static void fill_track(GtkWidget *cell, const Row *row)
+{
+    set_text(cell, drt_document_get_track_name(row->document, row->tree, row->index));
+}
+
+static const ColumnType column_types[] = {
+    {N_("Name"), 240, DRT_SORT_NAME, FALSE, create_name, fill_name},
+    {N_("Time"), 78, DRT_SORT_DURATION, TRUE, create_number, fill_time},
+    {N_("Share"), 146, DRT_SORT_DURATION, TRUE, create_share, fill_share},
+    {N_("Self"), 78, DRT_SORT_SELF, TRUE, create_dim_number, fill_self},
+    {N_("Start"), 88, DRT_SORT_START, FALSE, create_dim_number, fill_start},
+    {N_("Pipeline"), 170, DRT_SORT_PIPELINE, FALSE, create_dim_text, fill_pipeline},
+    {N_("Track"), 130, DRT_SORT_ORDER, FALSE, create_dim_text, fill_track},
+};
+
+static void fill_cell(GtkListItem *item, const Column *column)
+{
+    const DrtTreeColumns *self = column->all;
+    Row row = {self->document, self->view};
+    row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
+    if (row.index == DRT_NO_NODE)
+        return;
+    row.tree = drt_tree_view_get_tree(self->view);
+    row.node = &row.tree->nodes[row.index];
+    column->type->fill(gtk_list_item_get_child(item), &row);
+}
+
+static void on_setup(Column *column, GtkListItem *item)
+{
+    gtk_list_item_set_child(item, column->type->create(item));
+}
+
+static void on_bind(Column *column, GtkListItem *item)
+{
+    g_hash_table_insert(column->all->bound, item, column);
+    fill_cell(item, column);
+}
+
+static void on_unbind(Column *column, GtkListItem *item)
+{
+    g_hash_table_remove(column->all->bound, item);
+}
+
+static int note_sorter(gconstpointer a, gconstpointer b, gpointer data)
+{
+    Column *column = data;
+    column->all->asked = column->type;
+    return column->type->longest_first ? 1 : -1;
+}
+
+/* The engine sorts. GTK 4.8 does not say which header was clicked, but a comparison shows it. */
+DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending)
+{
+    GtkSorter *sorter = gtk_column_view_get_sorter(self->table);
+    self->asked = NULL;
+    *descending = gtk_sorter_compare(sorter, sorter, self->table) == GTK_ORDERING_LARGER;
+    return self->asked ? self->asked->sort : DRT_SORT_ORDER;
+}
+
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view)
+{
+    GHashTableIter iter;
+    gpointer item;
+    gpointer column;
+    self->document = document;
+    self->view = view;
+    g_hash_table_iter_init(&iter, self->bound);
+    while (g_hash_table_iter_next(&iter, &item, &column))
+        fill_cell(item, column);
+}
+
+DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
+{
+    DrtTreeColumns *self = g_new0(DrtTreeColumns, 1);
+    self->table = table;
+    self->columns = g_new(Column, G_N_ELEMENTS(column_types));
+    self->bound = g_hash_table_new(NULL, NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(column_types); i++) {
+        Column *column = &self->columns[i];
+        *column = (Column){self, &column_types[i]};
+        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+        g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
+        g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
+        g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
+
+        g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(note_sorter, column, NULL);
+        g_autoptr(GtkColumnViewColumn) added =
+            gtk_column_view_column_new(_(column->type->title), factory);
+        g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable",
+                     TRUE, "expand", i == 0, NULL);
+        gtk_column_view_append_column(table, added);
+    }
+    return self;
+}
+
+void drt_tree_columns_free(DrtTreeColumns *self)
+{
+    g_hash_table_unref(self->bound);
+    g_free(self->columns);
+    g_free(self);
+}

@@ -1,0 +1,22 @@
+/* The columns of the event tree: one table of their titles, sorting and cells.
+ *
+ * Main thread. */
+#pragma once
+
+#include "engine/analysis/tree-view.h"
+#include "ui/document.h"
+
+#include <gtk/gtk.h>
+
+typedef struct DrtTreeColumns DrtTreeColumns;
+
+/* A click on a row's expander activates "tree.toggle" with the row's position. */
+DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table);
+/* After the table is gone. */
+void drt_tree_columns_free(DrtTreeColumns *self);
+
+/* Fills the cells again. The view is borrowed until the next call. */
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view);
+
+/* What the user chose in the header. */
+DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending);

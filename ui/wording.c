@@ -1,0 +1,128 @@
+#include "config.h"
+
+#include "ui/wording.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+    uint8_t flag;
+    const char *explanation;
+    const char *badge;
+} Flag;
+
+static const Flag event_flags[] = {
+    {DRT_EVENT_OTHER_MODE,
+     N_("This command buffer was recorded in another mode. It keeps that level of detail until "
+        "the program records it again."),
+     N_("earlier mode")},
+    {DRT_EVENT_OPAQUE,
+     N_("The commands in here cannot be timed singly: they are in simultaneous use, on a tiling "
+        "GPU, or on a queue without timestamps."),
+     N_("timed as a whole")},
+    {DRT_EVENT_CONTINUED,
+     N_("This is a later piece of a label or pass that began in an earlier pass or command "
+        "buffer."),
+     N_("continued")},
+    {0},
+};
+
+static const Flag frame_flags[] = {
+    {DRT_FRAME_STARTUP, N_("This work came before the program’s first frame, so it stays out of "
+                           "frame statistics.")},
+    {DRT_FRAME_FIRST, N_("Nothing came before this frame, so it has no frame time.")},
+    {DRT_FRAME_UNFINISHED, N_("This work came after the last frame, so it has no frame time.")},
+    {DRT_FRAME_INCOMPLETE, N_("Some of its GPU work was not measured, so it has no GPU time.")},
+    {0},
+};
+
+const char *drt_mode_get_label(DrtMode mode)
+{
+    return _(drt_settings[DRT_SETTING_SAMPLING_MODE].choices[mode].label);
+}
+
+const char *drt_mode_get_description(DrtMode mode)
+{
+    return _(drt_settings[DRT_SETTING_SAMPLING_MODE].choices[mode].description);
+}
+
+GListModel *drt_mode_list_new(void)
+{
+    GtkStringList *list = gtk_string_list_new(NULL);
+    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++)
+        gtk_string_list_append(list, drt_mode_get_label(mode));
+    return G_LIST_MODEL(list);
+}
+
+DrtMode drt_launch_get_mode(const DrtLaunch *launch)
+{
+    int mode = launch->settings[DRT_SETTING_SAMPLING_MODE];
+    return mode == DRT_SETTING_UNSET ? drt_settings[DRT_SETTING_SAMPLING_MODE].default_value
+                                     : (DrtMode)mode;
+}
+
+char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame)
+{
+    if (frame->flags & DRT_FRAME_STARTUP)
+        return g_strdup_printf(_("Start-up %u"), number);
+    if (frame->flags & DRT_FRAME_UNFINISHED)
+        return g_strdup(_("After the Last Frame"));
+    return g_strdup_printf(_("Frame %u"), number);
+}
+
+char *drt_frames_dup_title(uint32_t first, uint32_t count)
+{
+    return g_strdup_printf(_("Frames %u–%u"), first, first + count - 1);
+}
+
+static GString *explain(const Flag *table, uint8_t flags)
+{
+    GString *text = g_string_new(NULL);
+    for (const Flag *entry = table; entry->flag; entry++) {
+        if (flags & entry->flag)
+            g_string_append_printf(text, "%s%s", text->len ? " " : "", _(entry->explanation));
+    }
+    return text;
+}
+
+char *drt_frame_dup_explanation(const DrtFrame *frame)
+{
+    uint8_t flags = frame->time.flags;
+    if (flags & DRT_FRAME_STARTUP)
+        flags &= ~DRT_FRAME_FIRST;
+    return g_string_free(explain(frame_flags, flags), FALSE);
+}
+
+char *drt_event_dup_explanation(uint8_t flags)
+{
+    return g_string_free(explain(event_flags, flags), FALSE);
+}
+
+const char *drt_event_get_badge(uint8_t flags)
+{
+    for (const Flag *entry = event_flags; entry->flag; entry++) {
+        if (flags & entry->flag)
+            return _(entry->badge);
+    }
+    return NULL;
+}
+
+DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns)
+{
+    DrtText offset = {""};
+    if (time_ns != DRT_UNMEASURED)
+        g_snprintf(offset.text, sizeof offset.text, "%s%s", time_ns < origin_ns ? "−" : "+",
+                   drt_format_duration(ABS(time_ns - origin_ns)).text);
+    return offset;
+}
+
+char *drt_date_dup_text(GDateTime *date)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autoptr(GDateTime) local = g_date_time_to_local(date);
+    if (!local)
+        return NULL;
+    gboolean today = g_date_time_get_year(local) == g_date_time_get_year(now) &&
+                     g_date_time_get_day_of_year(local) == g_date_time_get_day_of_year(now);
+    /* Translators: these are formats for g_date_time_format(). */
+    return g_date_time_format(local, today ? _("Today %H:%M") : _("%-e %b %Y %H:%M"));
+}

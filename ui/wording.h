@@ -1,0 +1,31 @@
+/* The window's words for things that several views name. Any thread. */
+#pragma once
+
+#include "engine/analysis/units.h"
+#include "engine/record/launch.h"
+#include "engine/session/session.h"
+
+#include <gtk/gtk.h>
+
+const char *drt_mode_get_label(DrtMode mode);
+const char *drt_mode_get_description(DrtMode mode);
+/* The modes' labels, by number. */
+GListModel *drt_mode_list_new(void);
+/* The one that it names, or else the default. */
+DrtMode drt_launch_get_mode(const DrtLaunch *launch);
+
+/* "Frame 12", "Start-up 3". */
+char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame);
+/* "Frames 12–40". */
+char *drt_frames_dup_title(uint32_t first, uint32_t count);
+
+/* Why a frame lacks numbers, or what an event's flags mean: sentences, or an empty string. */
+char *drt_frame_dup_explanation(const DrtFrame *frame);
+char *drt_event_dup_explanation(uint8_t flags);
+/* A word or two for the most telling flag, or NULL. */
+const char *drt_event_get_badge(uint8_t flags);
+
+/* A time from an origin, with its sign: "+1.20 ms". Empty if unmeasured. */
+DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns);
+/* "Today 08:15", "2 Jan 2027 08:15", in local time. */
+char *drt_date_dup_text(GDateTime *date);
