@@ -12,7 +12,7 @@ drawtime_exe = executable(
   install: true,
 )
 
-if is_variable('ui_dep')
+if get_option('gui')
   window_exe = executable(
     'drawtime-window',
     'window-main.c',
