@@ -11,6 +11,7 @@
  * Plain data: any thread. */
 #pragma once
 
+#include "engine/wire/counter.h"
 #include "engine/wire/event.h"
 
 #define DRT_WIRE_MAGIC 0x57545244u /* "DRTW" */
@@ -20,6 +21,7 @@
 #define DRT_ENV_ENABLE "DRAWTIME_ENABLE"           /* "1" loads the agent */
 #define DRT_ENV_SOCKET "DRAWTIME_SOCKET"           /* an abstract name, without the leading NUL */
 #define DRT_ENV_SOCKET_PATH "DRAWTIME_SOCKET_PATH" /* tried when that cannot be reached */
+#define DRT_ENV_COUNTERS "DRAWTIME_COUNTERS"       /* as in DRT_MESSAGE_CHOOSE_COUNTERS */
 
 #define DRT_MAX_MESSAGE_BYTES (256u << 20)
 #define DRT_MAX_TEXT_BYTES 4096u /* of one string, with its NUL; the agent cuts longer ones */
@@ -38,9 +40,13 @@ typedef enum {
     DRT_MESSAGE_DELIMITER,
     DRT_MESSAGE_NOTE,
     DRT_MESSAGE_STREAM_END, /* no body: the device is gone and all of it was sent */
+    DRT_MESSAGE_COUNTER,
+    DRT_MESSAGE_COUNTER_PLAN,
+    DRT_MESSAGE_VALUES,
 
     /* To the agent. */
     DRT_MESSAGE_SETTING = 64,
+    DRT_MESSAGE_CHOOSE_COUNTERS,
 } DrtMessageType;
 
 typedef struct {
@@ -63,6 +69,17 @@ typedef enum {
     DRT_STREAM_MAY_PRESENT = 1 << 0,
 } DrtStreamFlags;
 
+/* Which of the machine's GPUs a device is. What the API does not say is 0. */
+typedef struct {
+    uint8_t uuid[16];
+    uint32_t pci_domain;
+    uint32_t pci_bus;
+    uint32_t pci_device;
+    uint32_t pci_function;
+    uint32_t has_pci;
+    uint32_t render_minor; /* of /dev/dri/renderD128 and on */
+} DrtDeviceAddress;
+
 /* Text: the API ("Vulkan"), its version, the device, the driver, the program's own name for
  * itself, its engine. */
 typedef struct {
@@ -71,6 +88,7 @@ typedef struct {
     uint32_t device_id;
     uint32_t flags; /* DrtStreamFlags */
     uint32_t reserved;
+    DrtDeviceAddress address;
 } DrtStreamMessage;
 
 typedef enum {
@@ -166,6 +184,44 @@ typedef struct {
     uint32_t delimiter; /* DrtDelimiter */
 } DrtDelimiterMessage;
 
+#define DRT_MAX_COUNTERS 4096
+
+/* A discrete counter that the device offers, chosen or not. Text: its id, name, group and
+ * description. */
+typedef struct {
+    DrtCounterTraits traits;
+    uint32_t number; /* counts up from 1 */
+    uint32_t reserved;
+} DrtCounterMessage;
+
+/* Which counters are collected from now on. Command buffers that are recorded during a frame
+ * collect one pass, and the passes take turns. Tail: count DrtPlannedCounter. */
+typedef struct {
+    uint32_t pass_count;
+    uint32_t count;
+} DrtCounterPlanMessage;
+
+typedef struct {
+    uint32_t number;
+    uint32_t pass; /* from 0, or DRT_EVERY_PASS */
+} DrtPlannedCounter;
+
+#define DRT_EVERY_PASS UINT32_MAX
+
+/* Counter values for the submit whose EVENTS is the stream's very next message. Tail: the numbers
+ * of counter_count counters, as uint32_t, padded to 8 bytes; then for each a column of row_count
+ * doubles. Row i is event i. Parents are filled in: they are the sums of their children where all
+ * that do such work have a value. Row 0 is the whole submit, and is there in frame mode too. */
+typedef struct {
+    uint32_t counter_count;
+    uint32_t row_count; /* the EVENTS' event_count, or 1 if that is 0 */
+} DrtValuesMessage;
+
+/* DRT_MESSAGE_CHOOSE_COUNTERS goes to stream 0 and has only text, of any length up to this: the
+ * ids of the counters to collect, separated by commas. Ids joined by "+" are a formula's inputs,
+ * to be kept in one pass. Ids that a device does not offer are passed over. */
+#define DRT_MAX_CHOICE_BYTES (256u << 10)
+
 /* DRT_MESSAGE_NOTE has only text: a sentence for the user on what could not be done, and why. */
 
 /* To stream 0: it holds for every stream of the process, present and future. */
@@ -175,5 +231,5 @@ typedef struct {
 } DrtSettingMessage;
 
 _Static_assert(sizeof(DrtEventsMessage) == 64 && sizeof(DrtFrameMessage) == 48 &&
-                   sizeof(DrtStreamMessage) == 24 && sizeof(DrtLinkMessage) == 24,
+                   sizeof(DrtStreamMessage) == 64 && sizeof(DrtLinkMessage) == 24,
                "laid out alike in 32-bit and 64-bit programs");
