@@ -5,6 +5,7 @@
 #include "engine/session/events.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 
 #define FRAMES_IN_FLIGHT 3
 
@@ -33,6 +34,28 @@ typedef struct {
     uint32_t compiled;  /* the pipeline that took it longest, or 0 */
     int64_t background_compile_ns;
 } CpuEvidence;
+
+typedef struct {
+    GString *translated;
+    GString *plain;
+    locale_t plain_locale;
+} Detail;
+
+/* Adds a sentence to both. A macro, because the numbers must be formatted in each locale. */
+#define SAY(detail, format, ...)                                                                   \
+    G_STMT_START                                                                                   \
+    {                                                                                              \
+        g_string_append_printf(begin_sentence((detail)->translated), _(format), __VA_ARGS__);      \
+        locale_t own_locale = uselocale((detail)->plain_locale);                                   \
+        g_string_append_printf(begin_sentence((detail)->plain), format, __VA_ARGS__);              \
+        uselocale(own_locale);                                                                     \
+    }                                                                                              \
+    G_STMT_END
+
+static GString *begin_sentence(GString *text)
+{
+    return text->len ? g_string_append_c(text, ' ') : text;
+}
 
 const char *drt_cause_name(DrtCause cause)
 {
@@ -155,7 +178,7 @@ static GArray *read_pass_times(Inquiry *inquiry, uint32_t frame)
 }
 
 static void describe_passes(Inquiry *inquiry, uint32_t frame, uint32_t usual_frame,
-                            int64_t extra_ns, GString *detail)
+                            int64_t extra_ns, Detail *detail)
 {
     g_autoptr(GArray) now = read_pass_times(inquiry, frame);
     g_autoptr(GArray) usual = read_pass_times(inquiry, usual_frame);
@@ -175,19 +198,16 @@ static void describe_passes(Inquiry *inquiry, uint32_t frame, uint32_t usual_fra
     if (!grown)
         return;
     const char *name = drt_names_get_pass(inquiry->names, grown)->name;
-    g_string_append_c(detail, ' ');
     if (usual_ns[grown])
-        g_string_append_printf(detail, _("The pass \"%s\" grew from %s to %s."), name,
-                               drt_format_duration(usual_ns[grown]).text,
-                               drt_format_duration(now_ns[grown]).text);
+        SAY(detail, N_("The pass \"%s\" grew from %s to %s."), name,
+            drt_format_duration(usual_ns[grown]).text, drt_format_duration(now_ns[grown]).text);
     else
-        g_string_append_printf(detail, _("The pass \"%s\", which frame %u lacks, took %s."), name,
-                               usual_frame, drt_format_duration(now_ns[grown]).text);
+        SAY(detail, N_("The pass \"%s\", which frame %u lacks, took %s."), name, usual_frame,
+            drt_format_duration(now_ns[grown]).text);
 }
 
 /* The CPU runs ahead, so it is often an earlier frame's work that holds this one up. */
-static bool blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough_ns,
-                      GString *detail)
+static bool blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough_ns, Detail *detail)
 {
     DrtFrame frames[FRAMES_IN_FLIGHT + 1];
     uint32_t before = MIN(slow->frame, FRAMES_IN_FLIGHT);
@@ -214,9 +234,9 @@ static bool blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough
     }
     if (!worst || total_ns < enough_ns)
         return false;
-    g_string_printf(detail, _("The GPU worked %s for frame %u, against a usual %s."),
-                    drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
-                    drt_format_duration(slow->usual_busy_ns).text);
+    SAY(detail, N_("The GPU worked %s for frame %u, against a usual %s."),
+        drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
+        drt_format_duration(slow->usual_busy_ns).text);
     describe_passes(inquiry, worst->number, slow->usual_frame, worst_ns, detail);
     return true;
 }
@@ -233,7 +253,7 @@ static int64_t get_outside_ns(const CpuEvidence *evidence, int64_t frame_ns)
 }
 
 static DrtCause blame_thread(const DrtSlowFrame *slow, const CpuEvidence *now,
-                             const CpuEvidence *usual, int64_t enough_ns, GString *detail)
+                             const CpuEvidence *usual, int64_t enough_ns, Detail *detail)
 {
     const struct {
         DrtCause cause;
@@ -256,26 +276,25 @@ static DrtCause blame_thread(const DrtSlowFrame *slow, const CpuEvidence *now,
         int64_t usual_ns = MAX(suspects[i].usual_ns, 0);
         if (suspects[i].now_ns - usual_ns < enough_ns)
             continue;
-        g_string_printf(detail, _(suspects[i].format), drt_format_duration(suspects[i].now_ns).text,
-                        drt_format_duration(usual_ns).text);
+        SAY(detail, suspects[i].format, drt_format_duration(suspects[i].now_ns).text,
+            drt_format_duration(usual_ns).text);
         return suspects[i].cause;
     }
-    g_string_assign(detail, _("No single thing that was measured accounts for the delay."));
+    SAY(detail, N_("No single thing that was measured accounts for the delay of %s."),
+        drt_format_duration(slow->duration_ns - slow->usual_ns).text);
     return DRT_CAUSE_UNKNOWN;
 }
 
-static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, GString *detail)
+static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, Detail *detail)
 {
     int64_t enough_ns = (slow->duration_ns - slow->usual_ns) / 2;
     CpuEvidence now = read_cpu(inquiry, slow->frame);
     CpuEvidence usual = read_cpu(inquiry, slow->usual_frame);
     if (usual.is_known && now.compile_ns - usual.compile_ns >= enough_ns) {
-        g_string_printf(detail, _("Creating pipelines took %s."),
-                        drt_format_duration(now.compile_ns).text);
+        SAY(detail, N_("Creating pipelines took %s."), drt_format_duration(now.compile_ns).text);
         if (now.compiled) {
-            g_string_append_c(detail, ' ');
-            g_string_append_printf(detail, _("The slowest was \"%s\"."),
-                                   drt_names_get_pipeline(inquiry->names, now.compiled));
+            SAY(detail, N_("The slowest was \"%s\"."),
+                drt_names_get_pipeline(inquiry->names, now.compiled));
         }
         return DRT_CAUSE_PIPELINE_COMPILE;
     }
@@ -284,9 +303,8 @@ static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, GString *det
 
     DrtCause cause = blame_thread(slow, &now, &usual, enough_ns, detail);
     if (now.background_compile_ns - usual.background_compile_ns >= enough_ns) {
-        g_string_append_c(detail, ' ');
-        g_string_append_printf(detail, _("Meanwhile another thread spent %s creating pipelines."),
-                               drt_format_duration(now.background_compile_ns).text);
+        SAY(detail, N_("Meanwhile another thread spent %s creating pipelines."),
+            drt_format_duration(now.background_compile_ns).text);
     }
     return cause;
 }
@@ -296,10 +314,19 @@ void drt_explain_slow_frames(DrtSession *session, const DrtStream *stream, DrtNa
                              GStringChunk *pool)
 {
     Inquiry inquiry = {session, stream, names, GPU_EVENT_BUDGET, CPU_EVENT_BUDGET};
-    g_autoptr(GString) detail = g_string_new(NULL);
+    locale_t plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     for (uint32_t i = 0; i < count; i++) {
-        DrtCause cause = explain(&inquiry, &slow[i], detail);
-        hitches[i] = (DrtHitch){slow[i].frame, slow[i].duration_ns, slow[i].usual_ns, cause,
-                                g_string_chunk_insert(pool, detail->str)};
+        g_autoptr(GString) translated = g_string_new(NULL);
+        g_autoptr(GString) plain = g_string_new(NULL);
+        DrtCause cause = explain(&inquiry, &slow[i], &(Detail){translated, plain, plain_locale});
+        hitches[i] = (DrtHitch){
+            .frame = slow[i].frame,
+            .duration_ns = slow[i].duration_ns,
+            .usual_ns = slow[i].usual_ns,
+            .cause = cause,
+            .detail = g_string_chunk_insert(pool, translated->str),
+            .plain_detail = g_string_chunk_insert(pool, plain->str),
+        };
     }
+    freelocale(plain_locale);
 }

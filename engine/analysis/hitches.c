@@ -5,7 +5,7 @@
 
 /* Just under twice the median, so that a missed refresh of the display counts. */
 #define MIN_RATIO 1.9
-#define MIN_EXCESS_NS 2000000
+#define MIN_EXCESS_NS 4000000 /* one refresh at 240 Hz */
 
 /* Where a quarter of the neighbours are about as long, long frames are the program's rhythm. */
 #define RHYTHM_RATIO 1.5

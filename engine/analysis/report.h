@@ -30,7 +30,8 @@ typedef struct {
     int64_t duration_ns;
     int64_t usual_ns; /* that median */
     DrtCause cause;
-    const char *detail; /* the evidence, as a translated sentence */
+    const char *detail;       /* the evidence, as a translated sentence */
+    const char *plain_detail; /* the same in the C locale, for files */
 } DrtHitch;
 
 /* The GPU time of a pass or a pipeline, start-up aside. */

@@ -83,6 +83,10 @@ static bool is_direction_control(gunichar character)
 
 void drt_append_escaped(GString *to, const char *text, const char *kept)
 {
+    const char *plain = text;
+    while (g_ascii_isprint(*text))
+        text++;
+    g_string_append_len(to, plain, text - plain);
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
         if (is_direction_control(character))

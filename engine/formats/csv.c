@@ -10,10 +10,16 @@
  * recorder. Only a very large frame is written in the middle of one. */
 #define BATCH_BYTES (1u << 20)
 #define MAX_BUFFER_BYTES (16u << 20)
-#define BATCHES_BETWEEN_FORGETTING 16 /* of names, for programs that keep making new ones */
+#define MAX_FIELDS 100000 /* some programs keep making new names */
 #define FRAMES_IN_BATCH 4096
 
 #define MAX_NUMBER_BYTES 24 /* with its comma */
+
+/* Text as it is written, with its comma. */
+typedef struct {
+    size_t size_bytes;
+    char bytes[];
+} Field;
 
 typedef struct {
     DrtSession *session;
@@ -22,8 +28,9 @@ typedef struct {
     GCancellable *cancellable;
     GError *error;
     GString *buffer;
+    GString *scratch;
     DrtNames *names;
-    GHashTable *fields; /* GString, by the address of their text */
+    GHashTable *fields; /* by the address of their text */
 } Export;
 
 static void flush(Export *self)
@@ -75,34 +82,40 @@ static inline char *put_word(char *at, const char *word)
     return at + 1;
 }
 
-static GString *make_field(const char *text)
+static Field *make_field(GString *scratch, const char *text)
 {
     /* A spreadsheet would run what begins like a formula. */
     char first = text[strspn(text, " ")];
-    GString *field = g_string_new(first && strchr("=+-@\t\r\n", first) ? "'" : "");
-    drt_append_escaped(field, text, "\t\r\n");
-    if (strpbrk(field->str, ",;\"\t\r\n") || *text == ' ' || g_str_has_suffix(text, " ")) {
-        g_autofree char *bare = g_strdup(field->str);
-        size_t length = field->len;
-        g_string_set_size(field, csv_write(NULL, 0, bare, length));
-        csv_write(field->str, field->len, bare, length);
-    }
-    return g_string_append_c(field, ',');
+    g_string_assign(scratch, first && strchr("=+-@\t\r\n", first) ? "'" : "");
+    drt_append_escaped(scratch, text, "\t\r\n");
+    bool is_quoted =
+        strpbrk(scratch->str, ",;\"\t\r\n") || *text == ' ' || g_str_has_suffix(text, " ");
+    size_t size_bytes = is_quoted ? csv_write(NULL, 0, scratch->str, scratch->len) : scratch->len;
+
+    Field *field = g_malloc(sizeof(Field) + size_bytes + 1);
+    if (is_quoted)
+        csv_write(field->bytes, size_bytes, scratch->str, scratch->len);
+    else
+        memcpy(field->bytes, scratch->str, size_bytes);
+    field->bytes[size_bytes] = ',';
+    field->size_bytes = size_bytes + 1;
+    return field;
 }
 
-static void free_field(void *field)
+static const Field *get_field(Export *self, const char *text)
 {
-    g_string_free(field, TRUE);
-}
-
-static const GString *get_field(Export *self, const char *text)
-{
-    GString *field = g_hash_table_lookup(self->fields, text);
+    Field *field = g_hash_table_lookup(self->fields, text);
     if (!field) {
-        field = make_field(text ? text : "");
+        field = make_field(self->scratch, text ? text : "");
         g_hash_table_insert(self->fields, (void *)text, field);
     }
     return field;
+}
+
+static void forget_names(Export *self)
+{
+    g_hash_table_remove_all(self->fields);
+    g_clear_pointer(&self->names, drt_names_free);
 }
 
 static const char *get_name(Export *self, const DrtEvent *event)
@@ -114,24 +127,29 @@ static const char *get_name(Export *self, const DrtEvent *event)
 
 static void add_events(Export *self, const DrtEventCursor *cursor)
 {
+    if (g_hash_table_size(self->fields) > MAX_FIELDS)
+        forget_names(self);
+    if (!self->names)
+        self->names = drt_names_new(self->session, self->stream->id);
+
     char prefix[2 * MAX_NUMBER_BYTES];
     size_t prefix_bytes =
         put_number(put_number(prefix, cursor->frame), cursor->track->number) - prefix;
-    const GString *pipeline = NULL;
+    const Field *pipeline = NULL;
     uint32_t pipeline_id = 0;
     for (uint32_t i = 0; i < cursor->count; i++) {
         const DrtEvent *event = &cursor->events[i].event;
-        const GString *name = get_field(self, get_name(self, event));
+        const Field *name = get_field(self, get_name(self, event));
         if (!pipeline || event->pipeline != pipeline_id)
             pipeline = get_field(self, drt_names_get_pipeline(self->names, event->pipeline));
         pipeline_id = event->pipeline;
 
-        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->len + pipeline->len);
+        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->size_bytes + pipeline->size_bytes);
         at = mempcpy(at, prefix, prefix_bytes);
         at = put_number(at, event->depth);
         at = put_word(at, drt_kind_name(event->kind));
-        at = mempcpy(at, name->str, name->len);
-        at = mempcpy(at, pipeline->str, pipeline->len);
+        at = mempcpy(at, name->bytes, name->size_bytes);
+        at = mempcpy(at, pipeline->bytes, pipeline->size_bytes);
         at = put_number(at, event->start_ns);
         end_row(self, put_number(at, event->duration_ns));
         if (self->buffer->len > MAX_BUFFER_BYTES)
@@ -170,6 +188,9 @@ static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
                                  &self->error))
         return end;
     for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
+        /* Nearly every program makes some last calls after its last frame. */
+        if (frame->time.flags & DRT_FRAME_UNFINISHED && !frame->submits && !frame->dropped_events)
+            continue;
         char *at = begin_row(self, (10 + DRT_COMMAND_KINDS) * MAX_NUMBER_BYTES);
         at = put_number(at, frame->number);
         at = put_word(at, get_state(&frame->time));
@@ -208,21 +229,6 @@ const char *drt_csv_table_name(DrtCsvTable table)
     return tables[table].name;
 }
 
-static uint32_t add_batches(Export *self, DrtCsvTable table, uint32_t frame, uint32_t end)
-{
-    g_autoptr(DrtNames) names = drt_names_new(self->session, self->stream->id);
-    g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, free_field);
-    self->names = names;
-    self->fields = fields;
-    for (int i = 0; i < BATCHES_BETWEEN_FORGETTING && frame < end && !self->error; i++) {
-        drt_session_begin(self->session);
-        frame = tables[table].add_rows(self, frame, end);
-        drt_session_end(self->session, self->error ? NULL : &self->error);
-        flush(self);
-    }
-    return frame;
-}
-
 bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOutputStream *out,
                     GCancellable *cancellable, GError **error)
 {
@@ -233,11 +239,19 @@ bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOu
         return false;
 
     g_autoptr(GString) buffer = g_string_new(tables[table].header);
-    Export self = {session, chosen, out, cancellable, .buffer = buffer};
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Export self = {session,         chosen, out, cancellable, .buffer = buffer, .scratch = scratch,
+                   .fields = fields};
     uint32_t end = chosen ? drt_frame_list_get_length(chosen->frames) : 0;
-    for (uint32_t frame = 0; frame < end && !self.error;)
-        frame = add_batches(&self, table, frame, end);
+    for (uint32_t frame = 0; frame < end && !self.error;) {
+        drt_session_begin(session);
+        frame = tables[table].add_rows(&self, frame, end);
+        drt_session_end(session, self.error ? NULL : &self.error);
+        flush(&self);
+    }
     flush(&self);
+    forget_names(&self);
     if (!self.error)
         return true;
     g_propagate_error(error, self.error);

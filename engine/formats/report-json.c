@@ -149,7 +149,7 @@ static void add_hitches(JsonBuilder *json, const DrtReport *report)
         add_ms(json, "ms", hitch->duration_ns);
         add_ms(json, "usual_ms", hitch->usual_ns);
         add_text(json, "cause", drt_cause_name(hitch->cause));
-        add_text(json, "detail", hitch->detail);
+        add_text(json, "detail", hitch->plain_detail);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);

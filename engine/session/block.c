@@ -187,7 +187,11 @@ const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent 
                 drt_put_signed(&to[COLUMN_START], late_ns);
             }
             *to[COLUMN_DURATION_LOW]++ = (uint8_t)duration_ns;
-            drt_put_unsigned(&to[COLUMN_DURATION_HIGH], duration_ns >> 8);
+            /* Where events are many, they are short. */
+            if (G_LIKELY(duration_ns >> 8 < 0x80))
+                *to[COLUMN_DURATION_HIGH]++ = duration_ns >> 8;
+            else
+                drt_put_unsigned(&to[COLUMN_DURATION_HIGH], duration_ns >> 8);
         }
         predictor_advance(&predictor, stored);
         *to[COLUMN_SHAPE]++ = shape;

@@ -98,7 +98,7 @@ static const char *get_string(DrtCostWriter *self, uint32_t id)
     CachedString *cached = &self->strings[id % CACHED_STRINGS];
     if (cached->id != id) {
         g_free(cached->text);
-        cached->text = dup_text(self, "SELECT text FROM strings WHERE stream = ? AND id = ?", id);
+        cached->text = dup_text(self, "SELECT text FROM strings WHERE key = ? << 32 | ?", id);
         cached->id = id;
     }
     return cached->text;

@@ -41,6 +41,13 @@ static int open_log(const char *log, int flags)
     return open(log, flags | O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
 }
 
+/* A lock on a log that has been removed in the meantime is worth nothing. */
+static bool try_lock(int lock, int operation)
+{
+    struct stat status;
+    return flock(lock, operation | LOCK_NB) == 0 && fstat(lock, &status) == 0 && status.st_nlink;
+}
+
 /* Readers hold the lock for an instant when they probe it, hence the attempts. */
 static int lock_log(DrtDatabase *database, const char *log)
 {
@@ -50,8 +57,7 @@ static int lock_log(DrtDatabase *database, const char *log)
             drt_database_fail_errno(database, errno);
             return -1;
         }
-        struct stat status;
-        if (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &status) == 0 && status.st_nlink)
+        if (try_lock(lock, LOCK_EX))
             return lock;
         close(lock);
         g_usleep(RETRY_US);
@@ -101,10 +107,12 @@ static void write_draft(DrtDatabase *database, char *draft, DrtFileFill fill, co
     }
     close(file);
     drt_database_connect(database, draft, "mode=rw");
-    drt_database_execute(database, "PRAGMA journal_mode = MEMORY; BEGIN");
+    drt_database_execute(database, "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; BEGIN");
     drt_database_execute(database, drt_schema);
     fill(database, data);
-    drt_database_execute(database, "COMMIT");
+    /* Some network file systems cannot keep a log, which must show before anything is replaced. */
+    drt_database_execute(database, "COMMIT; PRAGMA journal_mode = WAL;"
+                                   "UPDATE session SET revision = 1");
     drt_database_disconnect(database);
 }
 
@@ -119,9 +127,9 @@ static int put_in_place(DrtDatabase *database, const char *draft, const char *pa
     /* An empty log is no log to SQLite, so the old one is set aside until the draft is in. */
     g_autofree char *old_log = g_strconcat(draft, "-old", NULL);
     bool kept = has_content(log) && link(log, old_log) == 0;
+    remove_beside(path, "-shm");
     if (g_rename(draft_log, log) == 0 && g_rename(draft, path) == 0) {
         g_unlink(old_log);
-        remove_beside(path, "-shm");
         remove_beside(path, "-journal");
         return lock;
     }
@@ -157,7 +165,7 @@ int drt_file_create(DrtDatabase *database, const char *path, bool replace, DrtFi
     close(old_lock);
 
     drt_database_connect(database, path, "mode=rw");
-    drt_database_execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+    drt_database_execute(database, "PRAGMA synchronous = NORMAL;"
                                    "PRAGMA wal_autocheckpoint = 0;"
                                    "PRAGMA journal_size_limit = 67108864;"
                                    "SELECT revision FROM session");
@@ -211,16 +219,21 @@ static void connect_at_rest(DrtDatabase *database, const char *path, const char 
     check_format(database);
 }
 
-static void recover(const char *path)
+/* The shared lock keeps a new recorder from taking the name meanwhile. */
+static void recover(const char *path, const char *log)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_access(path, W_OK) != 0 || g_access(folder, W_OK) != 0)
+    int lock = g_access(path, W_OK) == 0 && g_access(folder, W_OK) == 0 ? open_log(log, 0) : -1;
+    if (lock < 0)
         return;
-    g_auto(DrtDatabase) database;
-    drt_database_init(&database, path, true);
-    drt_database_connect(&database, path, "mode=rw");
-    if (database.handle)
-        leave_log_mode(&database, 0);
+    if (try_lock(lock, LOCK_SH)) {
+        g_auto(DrtDatabase) database;
+        drt_database_init(&database, path, true);
+        drt_database_connect(&database, path, "mode=rw");
+        if (database.handle)
+            leave_log_mode(&database, 0);
+    }
+    close(lock);
 }
 
 bool drt_file_connect(DrtDatabase *database, const char *path)
@@ -235,7 +248,7 @@ bool drt_file_connect(DrtDatabase *database, const char *path)
     connect_at_rest(database, path, log);
     if (!database->error && g_file_test(log, G_FILE_TEST_EXISTS)) {
         drt_database_disconnect(database);
-        recover(path);
+        recover(path, log);
         connect_at_rest(database, path, log);
     }
     return false;

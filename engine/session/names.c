@@ -36,7 +36,8 @@ DrtNames *drt_names_new(DrtSession *session, uint32_t stream)
     self->stream = stream;
     self->pool = g_string_chunk_new(16384);
     self->strings = (PagedTable){
-        "SELECT id, text FROM strings WHERE stream = ? AND id BETWEEN ? AND ?", new_id_table()};
+        "SELECT key, text FROM strings WHERE key BETWEEN ?1 << 32 | ?2 AND ?1 << 32 | ?3",
+        new_id_table()};
     self->pipelines = (PagedTable){
         "SELECT id, name FROM pipelines WHERE stream = ? AND id BETWEEN ? AND ?", new_id_table()};
     self->passes = new_id_table();

@@ -25,8 +25,9 @@ const char drt_schema[] =
     " dropped_events INTEGER, " COUNTS ");"
     "CREATE TABLE tracks (stream INTEGER, id INTEGER, kind INTEGER, number INTEGER,"
     " depths INTEGER, events INTEGER, name TEXT, PRIMARY KEY (stream, id)) WITHOUT ROWID;"
-    "CREATE TABLE strings (stream INTEGER, id INTEGER, text TEXT,"
-    " PRIMARY KEY (stream, id)) WITHOUT ROWID;"
+    /* Some programs make a label for every draw, and a plain row id is much the fastest key. */
+    "CREATE TABLE strings (key INTEGER PRIMARY KEY, text TEXT,"
+    " stream INTEGER AS (key >> 32), id INTEGER AS (key & 0xffffffff));"
     "CREATE TABLE commands (stream INTEGER, id INTEGER, name TEXT, signature TEXT,"
     " PRIMARY KEY (stream, id)) WITHOUT ROWID;"
     "CREATE TABLE pipelines (stream INTEGER, id INTEGER, kind INTEGER, shader_hash TEXT,"

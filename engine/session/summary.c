@@ -76,6 +76,7 @@ static void add_span(DrtFolder *self, const DrtSpan *span)
     if (!*spans)
         *spans = g_array_new(FALSE, FALSE, sizeof(DrtSpan));
     g_array_append_vals(*spans, span, 1);
+    self->span_count++;
     bool is_small = span->end_ns - span->start_ns < self->resolution_ns;
     *run = is_small ? &g_array_index(*spans, DrtSpan, (*spans)->len - 1) : NULL;
 }

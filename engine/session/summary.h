@@ -46,6 +46,7 @@ typedef struct {
     int64_t resolution_ns;
     int64_t start_ns; /* what lies wholly outside these is left out */
     int64_t end_ns;
+    uint64_t span_count;
     GArray *spans[DRT_MAX_DEPTH];
     DrtSpan *runs[DRT_MAX_DEPTH]; /* the last of those, if it can take more */
 } DrtFolder;

@@ -8,6 +8,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_WIDTH_PX 65536u
+#define MAX_SPANS (DRT_MAX_DEPTH * MAX_WIDTH_PX) /* more must overlap */
 #define LINK_SPACING_PX 8
 #define LINKS_IN_SPACING 4
 #define LINKS_PAST_THE_END 64
@@ -107,6 +108,8 @@ static int64_t read_resolution(Walk *walk, uint32_t level, uint64_t number)
 
 static void visit(Walk *walk, uint32_t level, uint64_t number)
 {
+    if (walk->folder.span_count > MAX_SPANS)
+        drt_session_fail_damaged(walk->session);
     int64_t resolution_ns = read_resolution(walk, level, number);
     if (resolution_ns == DRT_UNMEASURED)
         return;

@@ -5,10 +5,11 @@
 
 typedef struct {
     int64_t start_ns;
+    int64_t last_start_ns;
     int64_t end_ns;
 } Extent;
 
-static const Extent no_extent = {INT64_MAX, DRT_UNMEASURED};
+static const Extent no_extent = {INT64_MAX, DRT_UNMEASURED, DRT_UNMEASURED};
 
 /* What the next summary of a level will be made of. */
 typedef struct {
@@ -80,11 +81,18 @@ static int64_t get_start(Extent extent)
     return extent.end_ns == DRT_UNMEASURED ? DRT_UNMEASURED : extent.start_ns;
 }
 
+static inline Extent join_extents(Extent a, Extent b)
+{
+    return (Extent){MIN(a.start_ns, b.start_ns), MAX(a.last_start_ns, b.last_start_ns),
+                    MAX(a.end_ns, b.end_ns)};
+}
+
+/* From the starts alone: a submit may go on for many blocks after its own. */
 static int64_t get_resolution(Extent extent)
 {
     return extent.end_ns == DRT_UNMEASURED
                ? 1
-               : MAX(extent.end_ns - extent.start_ns, 0) / DRT_SUMMARY_STEPS + 1;
+               : MAX(extent.last_start_ns - extent.start_ns, 0) / DRT_SUMMARY_STEPS + 1;
 }
 
 static GArray *fold_again(GArray *spans, int64_t resolution_ns)
@@ -133,8 +141,7 @@ static void summarise_block(DrtTrackWriter *self)
         if (above->spans) {
             g_array_append_vals(above->spans, spans->data, spans->len);
             g_array_unref(spans);
-            extent.start_ns = MIN(extent.start_ns, above->extent.start_ns);
-            extent.end_ns = MAX(extent.end_ns, above->extent.end_ns);
+            extent = join_extents(extent, above->extent);
         } else {
             above->spans = spans;
         }
@@ -175,14 +182,13 @@ int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEven
             const DrtEvent *event = &events[done];
             *to++ = (DrtStoredEvent){*event, frame, passes[done]};
             if (event->start_ns != DRT_UNMEASURED) {
-                extent.start_ns = MIN(extent.start_ns, event->start_ns);
-                extent.end_ns = MAX(extent.end_ns, event->start_ns + event->duration_ns);
+                extent = join_extents(extent, (Extent){event->start_ns, event->start_ns,
+                                                       event->start_ns + event->duration_ns});
                 depths = MAX(depths, event->depth + 1u);
             }
         }
         self->depths = depths;
-        self->extent.start_ns = MIN(self->extent.start_ns, extent.start_ns);
-        self->extent.end_ns = MAX(self->extent.end_ns, extent.end_ns);
+        self->extent = join_extents(self->extent, extent);
         latest_ns = MAX(latest_ns, extent.end_ns);
         self->changed = true;
 

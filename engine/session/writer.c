@@ -192,8 +192,8 @@ void drt_writer_add_pipeline(DrtWriter *self, uint32_t stream, const DrtPipeline
 void drt_writer_add_string(DrtWriter *self, uint32_t stream, uint32_t id, const char *text)
 {
     if (begin(self))
-        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO strings VALUES (?, ?, ?)", stream,
-                          id),
+        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO strings VALUES (? << 32 | ?, ?)",
+                          stream, id),
                 text);
 }
 

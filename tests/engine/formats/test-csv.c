@@ -25,6 +25,8 @@ static void test_tables(void)
     fixture_end_frame(fixture, 2000, 0, 1000);
     fixture_end_frame(fixture, 500, 0, DRT_UNMEASURED);
     fixture_add(fixture, QUEUE, "0 submit 0 7");
+    fixture->frames++;
+    fixture_add(fixture, THREAD, "0 cpu-wait 0 5");
 
     g_autofree char *events = export(fixture_finish(fixture), DRT_CSV_EVENTS);
     g_assert_cmpstr(events, ==,
