@@ -1,6 +1,5 @@
 subdir('support')
 subdir('workloads')
-subdir('engine/wire')
 subdir('engine/counters')
 subdir('engine/agent')
 subdir('engine/session')
