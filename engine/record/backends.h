@@ -1,0 +1,30 @@
+/* The back ends of this build. Each main() in app/ sets them before anything else, so the recorder,
+ * the survey and the window never name one. After that, any thread. */
+#pragma once
+
+#include "engine/record/source.h"
+
+/* Holds a GPU's clocks steady. The recorder's thread calls it, except `prepare`. */
+typedef struct {
+    gboolean (*serves)(const DrtGpu *gpu);
+    /* Changes the program's environment, in the manner of g_environ_setenv(), so that a driver that
+     * sets the clocks itself chooses the same ones. */
+    GStrv (*prepare)(GStrv environment);
+    /* If the program's driver sets the clocks itself, and so must not be hindered: a sentence that
+     * says so. Else NULL. */
+    char *(*explain_driver_hold)(const char *driver, GStrv environment,
+                                 gboolean has_hardware_counters);
+    /* The clocks are as before after the release, and also if this process dies. */
+    void *(*hold)(const DrtGpu *gpu, GError **error);
+    void (*release)(void *hold);
+} DrtClockControl;
+
+typedef struct {
+    const DrtSource *const *sources; /* ended by NULL; the earlier is preferred for an id */
+    const DrtClockControl *clocks;   /* may be NULL */
+    const char *root;                /* as in DrtGpu */
+} DrtBackends;
+
+/* It is borrowed for good. Until then there are no streaming counters. */
+void drt_backends_set(const DrtBackends *backends);
+const DrtBackends *drt_backends_get(void);

@@ -1,0 +1,27 @@
+/* Finds the kernel's side of the device that a program uses. It reads only what sysfs has cached,
+ * so it wakes no GPU. Any thread. */
+#pragma once
+
+#include "engine/wire/message.h"
+
+#include <glib.h>
+#include <sys/types.h>
+
+/* What could not be found is NULL. */
+typedef struct {
+    uint32_t vendor_id;
+    uint32_t device_id;
+    DrtDeviceAddress address;
+    char *root;        /* before /sys, /proc and /dev: empty, except in tests */
+    char *pci_slot;    /* "0000:03:00.0" */
+    char *card_folder; /* "/sys/class/drm/card1" */
+    char *driver;      /* the kernel's: "amdgpu" */
+    char *render_node; /* "/dev/dri/renderD128" */
+} DrtGpu;
+
+/* By the PCI address, else the render node, else the ids if just one GPU has them. */
+DrtGpu *drt_gpu_find(const char *root, const DrtStreamMessage *stream);
+void drt_gpu_free(DrtGpu *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtGpu, drt_gpu_free)
+
+gboolean drt_gpu_has_uuid(const DrtGpu *self);
