@@ -14,10 +14,10 @@ typedef struct {
 } Tree;
 
 typedef struct {
-    char type; /* DrtArgType */
+    uint64_t value;
     const char *name;
     int name_length;
-    uint64_t value;
+    char type; /* DrtArgType */
 } Argument;
 
 static DrtNames *get_names(const DrtTree *self)
@@ -52,8 +52,8 @@ static uint32_t decode_arguments(const char *signature, const DrtEvent *event, A
         if (used + is_wide >= DRT_EVENT_ARGS)
             break;
         Argument *argument = &arguments[count++];
-        *argument = (Argument){signature[0], signature + 2, (int)strcspn(signature + 2, ","),
-                               event->args[used++]};
+        *argument = (Argument){event->args[used++], signature + 2, (int)strcspn(signature + 2, ","),
+                               signature[0]};
         if (is_wide)
             argument->value |= (uint64_t)event->args[used++] << 32;
         signature = argument->name + argument->name_length;

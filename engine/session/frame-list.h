@@ -30,11 +30,11 @@ typedef struct {
     uint32_t first;
     uint32_t count;
     uint32_t longest; /* the frame that has max_ns; `first` if none has */
+    uint8_t flags;    /* those of any of its frames */
     int64_t min_ns;   /* of frame times; unmeasured if none of its frames has one */
     int64_t max_ns;
     int64_t gpu_min_ns; /* of GPU busy times; likewise */
     int64_t gpu_max_ns;
-    uint8_t flags; /* those of any of its frames */
 } DrtFrameBucket;
 
 /* Shares `count` frames from `first` evenly among at most bucket_count buckets, and returns how

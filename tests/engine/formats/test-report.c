@@ -99,8 +99,9 @@ static void use_decimal_comma(void)
                         "<code_set_name> ANSI_X3.4-1968\n<escape_char> "
                         "/\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n",
                         -1, NULL);
-    g_autoptr(DrtTestRun) run =
-        drt_test_run(DRT_STRV("localedef", "-c", "-i", source, "-f", charmap, compiled), NULL);
+    /* It complains of the missing categories, and compiles the locale all the same. */
+    drt_test_run_free(
+        drt_test_run(DRT_STRV("localedef", "-c", "-i", source, "-f", charmap, compiled), NULL));
     g_setenv("LOCPATH", folder, TRUE);
     g_assert_nonnull(setlocale(LC_NUMERIC, "comma"));
 }
@@ -121,6 +122,7 @@ static void test_no_gpu_work(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("empty.drawtime");
     g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
+    g_assert_true(drt_writer_finish(writer, DRT_ENDING_EXITED, 0, NULL));
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
     g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL);
     g_autoptr(JsonObject) json = parse_report(report);

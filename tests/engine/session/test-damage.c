@@ -48,10 +48,12 @@ static GError *read_everything(const char *path)
     for (int64_t end_ns = stream->end_ns; end_ns > 1000 && !error; end_ns /= 100) {
         g_autoptr(DrtTimeline) timeline =
             drt_timeline_query(session, &(DrtTimelineQuery){stream->id, 0, end_ns, 300}, &error);
+        g_assert_true(!timeline != !error);
     }
     g_autoptr(DrtTree) tree =
         error ? NULL : drt_tree_load(session, stream->id, 1, DRT_TREE_GPU, &error);
-    g_autoptr(DrtTreeView) view = tree ? drt_tree_view_new(tree, NULL) : NULL;
+    if (tree)
+        drt_tree_view_free(drt_tree_view_new(tree, NULL));
     for (uint32_t node = 0; tree && node < tree->node_count; node++)
         g_strfreev(drt_tree_dup_arguments(tree, node));
     for (DrtCsvTable table = 0; table < DRT_CSV_TABLE_COUNT && !error; table++) {

@@ -18,7 +18,7 @@ static Recording recording;
 
 static uint32_t roll(uint32_t sides)
 {
-    return g_rand_int(recording.random) % sides;
+    return g_rand_int_range(recording.random, 0, (int32_t)sides);
 }
 
 static void add_subtree(uint8_t depth)

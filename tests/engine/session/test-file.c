@@ -6,10 +6,10 @@
 #include "tests/engine/session/generate.h"
 
 #include <glib/gstdio.h>
+#include <linux/capability.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
-
-#define NOBODY 65534
 
 static uint32_t count_files_beside(const char *path)
 {
@@ -112,11 +112,12 @@ static void test_killed(void)
     check_killed_session(path);
 }
 
-/* Root may write anywhere, so the child first becomes a user who may not. */
+/* Root may write anywhere, so the child first gives up its privileges. */
 static void read_without_writing(const char *path)
 {
-    if (geteuid() == 0)
-        g_assert_cmpint(setuid(NOBODY), ==, 0);
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[2] = {{0}};
+    g_assert_cmpint(syscall(SYS_capset, &header, none), ==, 0);
     check_killed_session(path);
     assert_refused(path, true, DRT_SESSION_ERROR_IO, "Permission denied");
 }
@@ -124,9 +125,6 @@ static void read_without_writing(const char *path)
 static void check_read_only(const char *path, uint32_t files)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *above = g_path_get_dirname(folder);
-    if (!g_str_equal(above, g_get_tmp_dir()))
-        g_chmod(above, 0755);
     g_chmod(folder, 0555);
     int status = run_in_child(read_without_writing, path);
     g_chmod(folder, 0755);
@@ -284,6 +282,7 @@ static void *read_until_finished(void *data)
         g_autoptr(DrtTimeline) timeline = drt_timeline_query(
             session, &(DrtTimelineQuery){STREAM, 0, stream->end_ns, 500}, &error);
         g_assert_no_error(error);
+        g_assert_nonnull(drt_timeline_track_find(timeline->tracks, 0, tree->frame.gpu_start_ns, 0));
     }
     return NULL;
 }
@@ -312,7 +311,6 @@ static void test_busy_reader(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    umask(022);
     g_test_add_func("/file/killed", test_killed);
     g_test_add_func("/file/read-only", test_read_only);
     g_test_add_func("/file/existing", test_existing);
