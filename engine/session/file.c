@@ -165,7 +165,8 @@ int drt_file_create(DrtDatabase *database, const char *path, bool replace, DrtFi
     close(old_lock);
 
     drt_database_connect(database, path, "mode=rw");
-    drt_database_execute(database, "PRAGMA synchronous = NORMAL;"
+    /* Some builds wipe freed pages, and a block that is filling frees its own at every commit. */
+    drt_database_execute(database, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
                                    "PRAGMA wal_autocheckpoint = 0;"
                                    "PRAGMA journal_size_limit = 67108864;"
                                    "SELECT revision FROM session");
