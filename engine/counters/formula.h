@@ -7,7 +7,7 @@
 
 #define DRT_MAX_FORMULA_INPUTS 512
 #define DRT_MAX_FORMULA_STEPS 4096 /* with the derived counters that it uses written out */
-#define DRT_MAX_FORMULA_DEPTH 32   /* of brackets and calls, and of derived counters in turn */
+#define DRT_MAX_FORMULA_DEPTH 32   /* of brackets and calls */
 
 /* The measured counters that a counter needs, through any derived ones, each once. For a measured
  * counter that is itself; for an unavailable one, none. */
@@ -17,7 +17,7 @@ const uint32_t *drt_catalogue_get_inputs(const DrtCatalogue *self, uint32_t inde
 typedef struct {
     const double *const *inputs; /* in the order of drt_catalogue_get_inputs() */
     const double *elapsed_ns;    /* the rows' durations */
-    const double *pixels;        /* width times height of the row's pass, or the sum of its passes */
+    const double *pixels; /* width times height of the row's pass, or the sum of its passes */
     size_t row_count;
 } DrtFormulaColumns;
 

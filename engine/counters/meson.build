@@ -1,1 +1,30 @@
-counters_dep = declare_dependency(dependencies: [wire_dep, m_dep])
+shipped_formulas = custom_target(
+  input: files(
+    '../../data/counters/pipeline.counters',
+    '../../data/counters/hardware.counters',
+    '../../data/counters/device.counters',
+    '../../data/counters/presets.counters',
+  ),
+  output: 'shipped-formulas.c',
+  command: [find_program('embed.sh'), '@INPUT@'],
+  capture: true,
+)
+counters_lib = static_library(
+  'drt-counters',
+  'catalogue.c',
+  'choice.c',
+  'compile.c',
+  'dimension.c',
+  'formula-file.c',
+  'formula.c',
+  'naming.c',
+  'parse.c',
+  'schedule.c',
+  'token.c',
+  'typing.c',
+  shipped_formulas,
+  dependencies: wire_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+counters_dep = declare_dependency(link_with: counters_lib, dependencies: wire_dep)
