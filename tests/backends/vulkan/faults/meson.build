@@ -1,0 +1,11 @@
+fault_layer = shared_module(
+  'drt-faults',
+  'clock.c',
+  'layer.c',
+  'properties.c',
+  'queues.c',
+  include_directories: root_inc,
+  dependencies: [threads_dep, vulkan_headers_dep],
+  gnu_symbol_visibility: 'hidden',
+)
+configure_file(input: 'faults.json', output: 'faults.json', copy: true)
