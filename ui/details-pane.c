@@ -4,6 +4,7 @@
 
 #include "engine/analysis/report.h"
 #include "ui/fact-list.h"
+#include "ui/numbering.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 
@@ -88,7 +89,9 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     g_autofree char *frame = drt_frame_dup_title(tree->frame.number, &tree->frame.time);
     g_autofree char *subtitle = g_strdup_printf("%s · %s", drt_kind_get_label(event->kind), frame);
     gboolean needs_reason = !*explanation && event->duration_ns == DRT_UNMEASURED;
-    set_heading(self, node->name, subtitle,
+    g_autofree uint32_t *numbers = drt_number_nodes(tree);
+    g_autofree char *title = drt_node_dup_title(tree, numbers, index);
+    set_heading(self, title, subtitle,
                 needs_reason ? _("This was not timed by itself, so its times are empty. What "
                                  "holds it may have been.")
                              : explanation);
@@ -127,7 +130,8 @@ static void add_session(DrtDetailsPane *self, DrtDocument *document)
 {
     const DrtSessionInfo *info = drt_document_get_info(document);
     const DrtStreamDescription *about = &drt_document_get_stream(document)->about;
-    g_autofree char *command = g_strjoinv(" ", (char **)info->argv);
+    g_autoptr(DrtLaunch) launch = drt_launch_new(info->program, info->argv + (*info->argv != NULL));
+    g_autofree char *command = drt_launch_dup_command_text(launch);
     g_autofree char *api = g_strdup_printf("%s %s", about->api, about->api_version);
     g_autofree char *file = g_filename_display_name(info->path);
     g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);

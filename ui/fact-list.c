@@ -3,6 +3,7 @@
 #include "ui/pane.h"
 
 #define MAX_LINES 6
+#define MAX_CHARACTERS_BESIDE 32 /* of a name and its value; a longer value goes below */
 
 struct _DrtFactList {
     GtkBox parent_instance;
@@ -15,12 +16,15 @@ G_DEFINE_FINAL_TYPE(DrtFactList, drt_fact_list, GTK_TYPE_BOX)
 
 static GtkWidget *append_row(DrtFactList *self)
 {
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
+    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 1);
     GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "valign", GTK_ALIGN_START, NULL);
     GtkWidget *value =
-        g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "justify", GTK_JUSTIFY_RIGHT, "hexpand", TRUE,
+        g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE,
                      "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", MAX_LINES,
                      "ellipsize", PANGO_ELLIPSIZE_END, "selectable", TRUE, NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    gtk_label_set_attributes(GTK_LABEL(value), attributes);
     gtk_widget_add_css_class(name, "secondary");
     gtk_widget_add_css_class(value, "numeric");
     gtk_accessible_update_relation(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_RELATION_DESCRIBED_BY, name,
@@ -43,7 +47,12 @@ void drt_fact_list_add(DrtFactList *self, const char *name, const char *value)
         return;
     GtkWidget *row = self->next_row ?: append_row(self);
     drt_label_update(GTK_LABEL(gtk_widget_get_first_child(row)), name);
-    drt_label_update(GTK_LABEL(gtk_widget_get_last_child(row)), value);
+    GtkLabel *value_label = GTK_LABEL(gtk_widget_get_last_child(row));
+    gboolean below = g_utf8_strlen(name, -1) + g_utf8_strlen(value, -1) > MAX_CHARACTERS_BESIDE;
+    drt_label_update(value_label, value);
+    gtk_label_set_xalign(value_label, below ? 0 : 1);
+    gtk_orientable_set_orientation(GTK_ORIENTABLE(row),
+                                   below ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
     gtk_widget_set_visible(row, TRUE);
     self->next_row = gtk_widget_get_next_sibling(row);
 }

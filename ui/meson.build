@@ -27,6 +27,7 @@ ui_dep = declare_dependency(
     'hues.c',
     'launch-form.c',
     'main-menu.c',
+    'numbering.c',
     'output-pane.c',
     'pane.c',
     'preferences.c',

@@ -159,6 +159,7 @@ gboolean drt_session_scene_build(DrtSessionScene *self, DrtSession *session,
     if (!self->timeline)
         return FALSE;
     self->scene = drt_scene_new();
+    self->scene->frames_name = _("Frames");
     const Builder builder = {
         .scene = self->scene,
         .hues = hues,

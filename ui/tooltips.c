@@ -38,8 +38,10 @@ char *drt_tooltip_for_slice(const DrtSlice *slice)
     if (slice->count > 1)
         g_string_printf(text, _("%s events, too small to tell apart. The longest:\n"),
                         drt_format_count(slice->count).text);
-    g_string_append_printf(text, "%s\n%s · %s", slice->name, drt_kind_get_label(slice->kind),
-                           drt_format_duration(slice->longest_ns).text);
+    const char *kind = drt_kind_get_label(slice->kind);
+    if (!g_str_equal(slice->name, kind))
+        g_string_append_printf(text, "%s\n", slice->name);
+    g_string_append_printf(text, "%s · %s", kind, drt_format_duration(slice->longest_ns).text);
     if (*explanation)
         g_string_append_printf(text, "\n\n%s", explanation);
     return g_string_free(text, FALSE);

@@ -2,18 +2,20 @@
 
 #include "ui/tree-columns.h"
 
+#include "ui/numbering.h"
 #include "ui/pane.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 
 #include <glib/gi18n.h>
 
-#define INDENT_PX 14
+#define INDENT_PX 12
 #define MAX_INDENTS 16
 
 typedef struct {
     DrtDocument *document;
     const DrtTreeView *view;
+    const uint32_t *numbers;
     const DrtTree *tree;
     uint32_t index;
     const DrtNode *node;
@@ -39,13 +41,14 @@ struct DrtTreeColumns {
     GHashTable *bound; /* GtkListItem to its Column */
     DrtDocument *document;
     const DrtTreeView *view;
+    const uint32_t *numbers;
     const ColumnType *asked; /* the column whose sorter was last consulted */
 };
 
 static GtkWidget *create_text(GtkListItem *item)
 {
     return g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
-                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "hexpand", TRUE, "valign",
+                        GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "hexpand", TRUE, "valign",
                         GTK_ALIGN_CENTER, NULL);
 }
 
@@ -134,7 +137,8 @@ static void fill_name(GtkWidget *cell, const Row *row)
         gtk_widget_set_margin_start(expander, indent_px);
 
     drt_share_bar_set(DRT_SHARE_BAR(swatch), 1, get_hue(row));
-    set_text(gtk_widget_get_next_sibling(swatch), row->node->name);
+    g_autofree char *title = drt_node_dup_title(row->tree, row->numbers, row->index);
+    set_text(gtk_widget_get_next_sibling(swatch), title);
 
     const char *badge_text = drt_event_get_badge(event->flags);
     gtk_widget_set_visible(badge, badge_text != NULL);
@@ -193,7 +197,7 @@ static void fill_track(GtkWidget *cell, const Row *row)
 }
 
 static const ColumnType column_types[] = {
-    {N_("Name"), 240, DRT_SORT_NAME, FALSE, create_name, fill_name},
+    {N_("Name"), 300, DRT_SORT_NAME, FALSE, create_name, fill_name},
     {N_("Time"), 78, DRT_SORT_DURATION, TRUE, create_number, fill_time},
     {N_("Share"), 146, DRT_SORT_DURATION, TRUE, create_share, fill_share},
     {N_("Self"), 78, DRT_SORT_SELF, TRUE, create_dim_number, fill_self},
@@ -205,7 +209,7 @@ static const ColumnType column_types[] = {
 static void fill_cell(GtkListItem *item, const Column *column)
 {
     const DrtTreeColumns *self = column->all;
-    Row row = {self->document, self->view};
+    Row row = {self->document, self->view, self->numbers};
     row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
     if (row.index == DRT_NO_NODE)
         return;
@@ -246,16 +250,25 @@ DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descendi
     return self->asked ? self->asked->sort : DRT_SORT_ORDER;
 }
 
-void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view)
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view, const uint32_t *numbers)
 {
     GHashTableIter iter;
     gpointer item;
     gpointer column;
     self->document = document;
     self->view = view;
+    self->numbers = numbers;
     g_hash_table_iter_init(&iter, self->bound);
     while (g_hash_table_iter_next(&iter, &item, &column))
         fill_cell(item, column);
+}
+
+/* Titles have no API: the table's first child is its header, and each of its buttons has a box. */
+static void align_last_title_to_end(GtkColumnView *table)
+{
+    GtkWidget *button = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(table)));
+    gtk_widget_set_halign(gtk_widget_get_first_child(button), GTK_ALIGN_END);
+    gtk_widget_add_css_class(button, "number");
 }
 
 DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
@@ -279,6 +292,8 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
         g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable",
                      TRUE, "expand", i == 0, NULL);
         gtk_column_view_append_column(table, added);
+        if (column->type->create == create_number || column->type->create == create_dim_number)
+            align_last_title_to_end(table);
     }
     return self;
 }

@@ -15,8 +15,8 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table);
 /* After the table is gone. */
 void drt_tree_columns_free(DrtTreeColumns *self);
 
-/* Fills the cells again. The view is borrowed until the next call. */
-void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view);
+/* Fills the cells again. The view and its nodes' numbers are borrowed until the next call. */
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view, const uint32_t *numbers);
 
 /* What the user chose in the header. */
 DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending);

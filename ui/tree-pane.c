@@ -2,6 +2,7 @@
 
 #include "ui/tree-pane.h"
 
+#include "ui/numbering.h"
 #include "ui/row-list.h"
 #include "ui/tree-columns.h"
 #include "ui/wording.h"
@@ -13,6 +14,7 @@
 typedef struct {
     GMutex lock;
     DrtTreeView *view;
+    uint32_t *numbers;
 } SharedView;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     gboolean search_changed;
     guint edits;
     DrtTreeView *result;
+    uint32_t *numbers;
 } ViewJob;
 
 struct _DrtTreePane {
@@ -58,6 +61,7 @@ static void shared_view_clear(gpointer data)
     SharedView *shared = data;
     g_mutex_clear(&shared->lock);
     drt_tree_view_free(shared->view);
+    g_free(shared->numbers);
 }
 
 static void shared_view_unref(SharedView *shared)
@@ -104,7 +108,7 @@ static void show_rows(DrtTreePane *self)
     uint32_t node = shows_selected_tree(self) ? get_selection(self)->node : DRT_NO_NODE;
 
     self->updating = TRUE;
-    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view);
+    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->numbers);
     drt_row_list_set_length(self->rows, count);
     G_STATIC_ASSERT(DRT_NO_ROW == GTK_INVALID_LIST_POSITION);
     gtk_single_selection_set_selected(
@@ -114,19 +118,35 @@ static void show_rows(DrtTreePane *self)
     guint matches = drt_tree_view_get_match_count(view);
     g_autofree char *text = g_strdup_printf(ngettext("%s match", "%s matches", matches),
                                             drt_format_count(matches).text);
-    drt_label_update(self->matches, text);
-    gtk_widget_set_visible(GTK_WIDGET(self->matches), *self->arrangement.search != '\0');
+    drt_label_update(self->matches, drt_format_count(matches).text);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->matches), text);
+    gtk_widget_set_visible(GTK_WIDGET(self->matches), *self->arrangement.search && matches > 0);
     if (count == 0)
         explain_empty(self, drt_tree_view_get_tree(view));
     gtk_stack_set_visible_child_name(self->stack, count > 0 ? "table" : "empty");
 }
 
-/* GTK 4.8 offers scrolling only as an action of the list inside the table. */
+/* Brings a row that is out of sight to the middle. GTK 4.8 offers scrolling only as an action of
+ * the list inside the table, and that stops as soon as a row shows. */
 static void scroll_to_row(DrtTreePane *self, guint row)
 {
     GtkWidget *list = gtk_widget_get_last_child(GTK_WIDGET(self->table));
-    if (row < g_list_model_get_n_items(G_LIST_MODEL(self->rows)))
-        gtk_widget_activate_action(list, "list.scroll-to-item", "u", row);
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->table));
+    guint count = g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+    if (row >= count)
+        return;
+
+    int height = 1;
+    gtk_widget_measure(gtk_widget_get_first_child(list), GTK_ORIENTATION_VERTICAL, -1, &height, NULL,
+                       NULL, NULL);
+    double top = gtk_adjustment_get_value(scroll) / MAX(height, 1);
+    double page = gtk_adjustment_get_page_size(scroll) / MAX(height, 1);
+    double target = row;
+    if (row + 1 < top)
+        target -= page / 2;
+    else if (row > top + page)
+        target += page / 2;
+    gtk_widget_activate_action(list, "list.scroll-to-item", "u", (guint)CLAMP(target, 0, count - 1));
 }
 
 static void reveal_selected(DrtTreePane *self)
@@ -150,6 +170,7 @@ static gboolean run_view(gpointer data, DrtSession *session, GError **error)
     if (job->previous)
         g_mutex_unlock(&job->previous->lock);
 
+    job->numbers = drt_number_nodes(job->tree);
     if (job->sort_changed)
         drt_tree_view_set_sort(job->result, job->arrangement.column, job->arrangement.descending);
     if (job->search_changed)
@@ -172,6 +193,7 @@ static void on_view(gpointer owner, gpointer data)
     self->shown = g_rc_box_new0(SharedView);
     g_mutex_init(&self->shown->lock);
     self->shown->view = g_steal_pointer(&job->result);
+    self->shown->numbers = g_steal_pointer(&job->numbers);
     g_free(self->arrangement.search);
     self->arrangement = job->arrangement;
     job->arrangement.search = NULL;
@@ -189,6 +211,7 @@ static void view_job_free(gpointer data)
     drt_tree_unref(job->tree);
     g_clear_pointer(&job->previous, shared_view_unref);
     g_clear_pointer(&job->result, drt_tree_view_free);
+    g_free(job->numbers);
     g_free(job->arrangement.search);
     g_free(job);
 }

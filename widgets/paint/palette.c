@@ -33,7 +33,9 @@ DrtColor drt_palette_fill(const DrtPalette *palette, uint32_t hue, DrtTone tone)
 {
     gboolean dark = palette->background.green < 0.5;
     uint32_t rgb = hue == DRT_HUE_NONE ? grey : hues[(hue - 1) % DRT_HUE_COUNT];
-    return drt_color_mix(palette->background, from_hex(rgb), strengths[tone][dark]);
+    /* Grey surrounds the passes, and must not outweigh them. */
+    double weight = hue == DRT_HUE_NONE && tone != DRT_TONE_SOLID ? 0.75 : 1;
+    return drt_color_mix(palette->background, from_hex(rgb), strengths[tone][dark] * weight);
 }
 
 DrtColor drt_color_mix(DrtColor from, DrtColor to, double amount)

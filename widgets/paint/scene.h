@@ -33,6 +33,7 @@ typedef struct {
 } DrtArrow;
 
 typedef struct {
+    const char *frames_name; /* or NULL */
     GArray *frames;    /* of DrtSpan, like a lane */
     GPtrArray *tracks; /* of DrtSceneTrack, from the top */
     GArray *arrows;    /* of DrtArrow */

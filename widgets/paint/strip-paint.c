@@ -127,7 +127,7 @@ void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip)
 {
     const DrtPalette *palette = &painter->palette;
     DrtColor frame_color = drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOFT);
-    DrtColor gpu_color = drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOLID);
+    DrtColor gpu_color = drt_color_mix(frame_color, drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOLID), 0.7);
     DrtColor stub_color = drt_palette_fill(palette, DRT_HUE_NONE, DRT_TONE_STRONG);
     int64_t scale_ns = drt_strip_get_scale_ns(strip);
     paint_guides(painter, cr, strip, scale_ns);
@@ -140,7 +140,7 @@ void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip)
         if (column->is_startup)
             drt_color_fill_rectangle(cr, palette->foreground, 0.08, box.x, box.y, box.width,
                                      box.height);
-        box.width -= get_column_width(strip) >= 4;
+        box.width -= get_column_width(strip) >= 5;
         if (column->frame_ns < 0) {
             drt_color_fill_rectangle(cr, stub_color, 1, box.x, box.y + box.height - STUB_HEIGHT,
                                      box.width, STUB_HEIGHT);

@@ -22,7 +22,9 @@ DrtTimelineLayout drt_timeline_layout(const DrtScene *scene, DrtTimeRange view, 
 
 int drt_timeline_layout_track_height(const DrtTimelineLayout *layout, const DrtSceneTrack *track)
 {
-    return (int)MAX(track->lanes->len, 1) * layout->lane_height + 2 * TRACK_PADDING;
+    /* A single lane is lower than the name with its caption. */
+    return MAX((int)track->lanes->len * layout->lane_height + 2 * TRACK_PADDING,
+               2 * layout->lane_height + 2);
 }
 
 int drt_timeline_layout_content_height(const DrtTimelineLayout *layout)

@@ -161,7 +161,7 @@ static void paint_track_name(const Picture *picture, const DrtSceneTrack *track,
                    picture->layout->lane_height / 2;
     drt_painter_text(picture->painter, picture->cr, track->name, 0.95, GUTTER_PADDING, middle_y,
                      width);
-    if (track->caption && track->lanes->len > 1)
+    if (track->caption)
         drt_painter_text(picture->painter, picture->cr, track->caption, DIM_ALPHA, GUTTER_PADDING,
                          middle_y + picture->painter->line_height, width);
 }
@@ -190,13 +190,17 @@ static void paint_frames(const Picture *picture, DrtTimeRange selected)
     cairo_rectangle_int_t box;
     drt_timeline_layout_locate(layout, &(DrtPlace){DRT_FRAMES_TRACK, 0, selected}, &box);
 
+    if (layout->scene->frames_name)
+        drt_painter_text(picture->painter, picture->cr, layout->scene->frames_name, 0.95,
+                         GUTTER_PADDING, box.y + layout->lane_height / 2,
+                         picture->axis->x - GUTTER_PADDING);
     clip(picture, picture->axis->x, 0);
     paint_lane(picture, frames, box.y);
     if (selected.end_ns > selected.start_ns) {
         DrtColor accent = picture->palette->accent;
-        drt_color_fill_rectangle(picture->cr, accent, 0.25, box.x, box.y, box.width, box.height);
+        drt_color_fill_rectangle(picture->cr, accent, 0.14, box.x, box.y, box.width, box.height);
         drt_color_fill_rectangle(picture->cr, accent, 1, box.x, box.y + box.height, box.width, 2);
-        drt_color_fill_rectangle(picture->cr, accent, 0.05, box.x, layout->tracks_y, box.width,
+        drt_color_fill_rectangle(picture->cr, accent, 0.035, box.x, layout->tracks_y, box.width,
                                  below);
     }
     for (guint i = drt_lane_find(frames, picture->axis->range.start_ns); i < frames->len; i++) {
