@@ -20,6 +20,8 @@ struct _DrtOutputPane {
     GtkTextView *view;
     AdwStatusPage *empty;
     GtkTextMark *end;
+    gboolean at_end;
+    double scrolled_to;
     char *shown;
     uint64_t requested_bytes;
     gboolean requested_whole;
@@ -42,17 +44,27 @@ static char *dup_broken_into_lines(const char *text)
     return g_string_free(result, FALSE);
 }
 
-static gboolean is_at_end(DrtOutputPane *self)
+/* The view stays at the end while the text is laid out and grows, unless the user scrolls up. */
+static void on_scrolled(DrtOutputPane *self, GtkAdjustment *scroll)
 {
-    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
-    return gtk_adjustment_get_value(scroll) + 1.5 * gtk_adjustment_get_page_size(scroll) >=
-           gtk_adjustment_get_upper(scroll);
+    double value = gtk_adjustment_get_value(scroll);
+    if (value + gtk_adjustment_get_page_size(scroll) >= gtk_adjustment_get_upper(scroll) - 1)
+        self->at_end = TRUE;
+    else if (value < self->scrolled_to)
+        self->at_end = FALSE;
+    self->scrolled_to = value;
+}
+
+static void on_extent_changed(DrtOutputPane *self)
+{
+    if (self->at_end)
+        gtk_text_view_scroll_to_mark(self->view, self->end, 0, TRUE, 1, 1);
 }
 
 static void show_text(DrtOutputPane *self, char *text, gboolean recording)
 {
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
-    gboolean at_end = is_at_end(self);
+    gboolean at_end = self->at_end;
     if (g_str_has_prefix(text, self->shown)) {
         GtkTextIter end;
         gtk_text_buffer_get_end_iter(buffer, &end);
@@ -68,8 +80,8 @@ static void show_text(DrtOutputPane *self, char *text, gboolean recording)
     g_free(self->shown);
     self->shown = text;
     gtk_stack_set_visible_child_name(self->stack, *text ? "text" : "empty");
-    if (at_end)
-        gtk_text_view_scroll_mark_onscreen(self->view, self->end);
+    self->at_end = at_end;
+    on_extent_changed(self);
 }
 
 static gboolean run_output(gpointer data, DrtSession *session, GError **error)
@@ -168,4 +180,11 @@ static void drt_output_pane_init(DrtOutputPane *self)
     gtk_text_buffer_get_end_iter(buffer, &end);
     self->end = gtk_text_buffer_create_mark(buffer, NULL, &end, FALSE);
     self->shown = g_strdup("");
+    self->at_end = TRUE;
+
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    g_signal_connect_object(scroll, "value-changed", G_CALLBACK(on_scrolled), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(scroll, "changed", G_CALLBACK(on_extent_changed), self,
+                            G_CONNECT_SWAPPED);
 }

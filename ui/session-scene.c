@@ -125,9 +125,9 @@ static void add_track(const Builder *builder, const DrtTrack *about, const DrtTi
 {
     if (about->depths == 0 && source->gap_count == 0)
         return;
-    DrtSceneTrack *track =
-        drt_scene_add_track(builder->scene, about->id, about->name,
-                            about->kind == DRT_TRACK_QUEUE ? _("GPU queue") : _("CPU thread"));
+    g_autofree char *caption = g_strdup_printf(
+        about->kind == DRT_TRACK_QUEUE ? _("GPU queue %u") : _("Thread %u"), about->number);
+    DrtSceneTrack *track = drt_scene_add_track(builder->scene, about->id, about->name, caption);
     drt_scene_track_get_lane(track, MAX(about->depths, 1) - 1);
 
     for (uint32_t i = 0; i < source->slice_count; i++) {

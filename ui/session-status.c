@@ -50,8 +50,17 @@ static const char *get_failure_title(DrtDocument *document, const GError *error)
     if (status->exit_signal && !status->quit)
         return _("The Program Crashed");
     return g_error_matches(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK)
-               ? _("Nothing Was Recorded")
+               ? _("No GPU Work Was Seen")
                : _("Recording Failed");
+}
+
+static char *dup_failure(DrtDocument *document, const GError *error)
+{
+    DrtRecorder *recorder = drt_document_get_recorder(document);
+    g_autofree char *ending = recorder ? drt_recorder_dup_exit_text(recorder) : NULL;
+    GString *text = g_string_new(ending);
+    add_sentence(text, error->message);
+    return g_string_free(text, FALSE);
 }
 
 DrtSessionStatus drt_session_status_of(DrtDocument *document)
@@ -64,7 +73,7 @@ DrtSessionStatus drt_session_status_of(DrtDocument *document)
         return (DrtSessionStatus){DRT_STATUS_READY, NULL, dup_warning(document)};
     if (error)
         return (DrtSessionStatus){DRT_STATUS_FAILED, get_failure_title(document, error),
-                                  g_strdup(error->message)};
+                                  dup_failure(document, error)};
     if (drt_document_is_recording(document))
         return (DrtSessionStatus){
             DRT_STATUS_WAITING, _("Waiting for the First Frame"),

@@ -104,7 +104,7 @@ static void drt_summary_pane_changed(DrtPane *pane)
     if (!stream)
         return;
     const DrtSessionInfo *info = drt_document_get_info(document);
-    drt_label_update(self->program, info->stream_count > 1 ? stream->about.process : info->program);
+    drt_label_update(self->program, *stream->about.process ? stream->about.process : info->program);
     drt_label_update(self->device, stream->about.device);
     show_streams(self, info, stream->id);
     show_statistics(self, document);

@@ -72,8 +72,6 @@ static void on_scene(gpointer owner, gpointer data)
         show_selection(self);
         g_signal_emit(self, range_changed_signal, 0);
         gtk_widget_trigger_tooltip_query(GTK_WIDGET(self->view));
-        g_debug("Showing frame %u, which ended at %" G_GINT64_FORMAT " ns", tree->frame.number,
-                tree->frame.time.end_ns);
     }
 }
 

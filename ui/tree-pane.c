@@ -9,6 +9,9 @@
 
 #include <glib/gi18n.h>
 
+/* Until the user expands or collapses something, a frame this small shows all its rows. */
+#define MAX_NODES_EXPANDED 150
+
 /* The worker builds each view from the one on show. Both threads may read that one; the main
  * thread takes the lock to change it, and the worker to read it. */
 typedef struct {
@@ -50,7 +53,7 @@ struct _DrtTreePane {
     GtkSingleSelection *selection;
     SharedView *shown;
     Arrangement arrangement; /* of what is shown */
-    guint edits;             /* counts expansions, which a view in the making would miss */
+    guint edits;             /* the user's expansions; a view in the making would miss one */
     gboolean updating;       /* changes to the widgets are ours, not the user's */
 };
 
@@ -171,9 +174,11 @@ static gboolean run_view(gpointer data, DrtSession *session, GError **error)
         g_mutex_unlock(&job->previous->lock);
 
     job->numbers = drt_number_nodes(job->tree);
-    if (job->sort_changed)
+    if (!job->previous && job->tree->node_count <= MAX_NODES_EXPANDED)
+        drt_tree_view_set_expanded(job->result, DRT_NO_NODE, true, true);
+    if (job->sort_changed || !job->previous)
         drt_tree_view_set_sort(job->result, job->arrangement.column, job->arrangement.descending);
-    if (job->search_changed)
+    if (job->search_changed || !job->previous)
         drt_tree_view_set_search(job->result, job->arrangement.search);
     return TRUE;
 }
@@ -225,7 +230,7 @@ static void request_view(DrtTreePane *self)
     ViewJob *job = g_new0(ViewJob, 1);
     Arrangement *wanted = &job->arrangement;
     job->tree = drt_tree_ref(get_selection(self)->tree);
-    job->previous = self->shown ? g_rc_box_acquire(self->shown) : NULL;
+    job->previous = self->edits > 0 ? g_rc_box_acquire(self->shown) : NULL;
     job->edits = self->edits;
     wanted->column = drt_tree_columns_get_sort(self->columns, &wanted->descending);
     wanted->search = g_strdup(gtk_editable_get_text(self->search));

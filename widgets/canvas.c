@@ -85,11 +85,8 @@ static void drt_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
     if (!priv->picture || gdk_texture_get_width(priv->picture) != width * scale ||
         gdk_texture_get_height(priv->picture) != height * scale) {
-        gint64 since_us = g_get_monotonic_time();
         g_clear_object(&priv->picture);
         priv->picture = paint_picture(self, painter, width * scale, height * scale, scale);
-        g_debug("%s painted in %" G_GINT64_FORMAT " us", G_OBJECT_TYPE_NAME(self),
-                g_get_monotonic_time() - since_us);
     }
     gtk_snapshot_append_texture(snapshot, priv->picture, &GRAPHENE_RECT_INIT(0, 0, width, height));
 }

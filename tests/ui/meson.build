@@ -1,0 +1,27 @@
+driver_deps = [ui_dep, desktop_dep, session_fixture_dep]
+driver_dep = declare_dependency(
+  link_with: static_library('drt-test-driver', 'driver.c', dependencies: driver_deps),
+  dependencies: driver_deps,
+)
+driver_programs = [drawtime_exe, window_exe, demo_exe, fake_agent_exe, vulkan_agent, vulkan_manifest]
+
+foreach name : ['failures', 'inspecting', 'recording', 'templates']
+  test(
+    name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: driver_dep),
+    depends: driver_programs,
+    env: test_env,
+    protocol: 'tap',
+    suite: 'ui',
+    timeout: 300,
+  )
+endforeach
+
+benchmark(
+  'window',
+  executable('bench-window', 'bench-window.c', dependencies: driver_dep),
+  depends: driver_programs,
+  env: test_env,
+  timeout: 600,
+  verbose: true,
+)

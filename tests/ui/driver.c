@@ -1,0 +1,165 @@
+#include "tests/ui/driver.h"
+
+#include "ui/application.h"
+
+typedef gboolean (*Matcher)(GtkWidget *widget, const char *text);
+
+static GtkApplication *application;
+static DrtWindow *window;
+
+void driver_init(int *argc, char ***argv)
+{
+    g_autofree char *library = drt_test_make_folder();
+    g_setenv("XDG_DATA_HOME", library, TRUE);
+    desktop_init(argc, argv);
+    application = drt_application_new();
+    g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+}
+
+DrtWindow *open_window(void)
+{
+    g_assert_null(window);
+    g_set_weak_pointer(&window, drt_window_new(application));
+    gtk_window_set_default_size(GTK_WINDOW(window), 1280, 820);
+    gtk_window_present(GTK_WINDOW(window));
+    wait_for_redraw(window);
+    return window;
+}
+
+void close_window(void)
+{
+    gtk_window_close(GTK_WINDOW(window));
+    drt_test_wait_until(!window);
+}
+
+DrtWindow *get_window(void)
+{
+    return window;
+}
+
+DrtDocument *get_document(void)
+{
+    return drt_window_get_document(window);
+}
+
+const DrtRecorderStatus *get_status(void)
+{
+    return drt_recorder_get_status(drt_document_get_recorder(get_document()));
+}
+
+uint32_t get_frame(void)
+{
+    const DrtTree *tree = get_document() ? drt_document_get_selection(get_document())->tree : NULL;
+    return tree ? tree->frame.number : DRT_NO_FRAME;
+}
+
+static GtkWidget *search(GtkWidget *widget, Matcher matches, const char *text)
+{
+    if (!gtk_widget_get_mapped(widget))
+        return NULL;
+    GtkWidget *found = matches(widget, text) ? widget : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = search(child, matches, text);
+    return found;
+}
+
+static gboolean has_name(GtkWidget *widget, const char *name)
+{
+    return g_str_equal(G_OBJECT_TYPE_NAME(widget), name) ||
+           g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), name) == 0;
+}
+
+static gboolean holds_text(GtkWidget *widget, const char *part)
+{
+    g_autofree char *text = NULL;
+    if (GTK_IS_LABEL(widget))
+        text = g_strdup(gtk_label_get_text(GTK_LABEL(widget)));
+    else if (GTK_IS_INSCRIPTION(widget))
+        g_object_get(widget, "text", &text, NULL);
+    else if (GTK_IS_TEXT_VIEW(widget))
+        g_object_get(gtk_text_view_get_buffer(GTK_TEXT_VIEW(widget)), "text", &text, NULL);
+    return text && strstr(text, part);
+}
+
+static gboolean is_fact(GtkWidget *widget, const char *name)
+{
+    return GTK_IS_LABEL(widget) && g_str_equal(gtk_label_get_text(GTK_LABEL(widget)), name) &&
+           GTK_IS_LABEL(gtk_widget_get_next_sibling(widget));
+}
+
+gpointer find_in(gpointer parent, const char *name)
+{
+    drt_test_wait_until(search(parent, has_name, name));
+    return search(parent, has_name, name);
+}
+
+gpointer find(const char *name)
+{
+    return find_in(window, name);
+}
+
+GtkWidget *find_text(gpointer parent, const char *text)
+{
+    return search(parent, holds_text, text);
+}
+
+const char *get_fact(const char *name)
+{
+    GtkWidget *label = search(find("DrtDetailsPane"), is_fact, name);
+    return label ? gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(label))) : NULL;
+}
+
+void settle(void)
+{
+    DrtWorker *worker = drt_document_get_worker(get_document());
+    do {
+        drt_test_wait_until(!drt_worker_is_busy(worker));
+        wait_for_redraw(window);
+    } while (drt_worker_is_busy(worker));
+}
+
+void press(const char *keys)
+{
+    /* Keys go to the window under the pointer; this corner has nothing that reacts to it. */
+    input_at(window, 3, 3, "key %s", keys);
+}
+
+void launch(const char *program, const char *arguments)
+{
+    gtk_editable_set_text(find("program"), program);
+    gtk_editable_set_text(find("arguments"), arguments);
+    g_signal_emit_by_name(find("record_button"), "clicked");
+}
+
+void launch_built(const char *relative_path, const char *arguments)
+{
+    g_autofree char *path = drt_test_dup_built_path(relative_path);
+    launch(path, arguments);
+    g_assert_nonnull(get_document());
+}
+
+void open_session(const char *path)
+{
+    drt_window_open(window, path);
+    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    settle();
+}
+
+static AdwMessageDialog *find_question(void)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (GList *link = windows; link; link = link->next) {
+        if (ADW_IS_MESSAGE_DIALOG(link->data) && gtk_widget_get_mapped(link->data))
+            return link->data;
+    }
+    return NULL;
+}
+
+void answer(const char *response)
+{
+    drt_test_wait_until(find_question());
+    g_autoptr(AdwMessageDialog) question = g_object_ref(find_question());
+    adw_message_dialog_response(question, response);
+    gtk_window_destroy(GTK_WINDOW(question));
+}

@@ -1,0 +1,39 @@
+/* Drives the real window and reads what it shows. Main thread. */
+#pragma once
+
+#include "tests/widgets/desktop.h"
+#include "ui/timeline-pane.h"
+#include "ui/window.h"
+
+/* Starts a display and the application, with a session library of their own. */
+void driver_init(int *argc, char ***argv);
+
+/* One window at a time; the other functions work on it. */
+DrtWindow *open_window(void);
+void close_window(void);
+DrtWindow *get_window(void);
+DrtDocument *get_document(void);
+const DrtRecorderStatus *get_status(void);
+/* The number of the frame being inspected, or DRT_NO_FRAME. */
+uint32_t get_frame(void);
+
+/* The first widget on show with this template id or type name; it must come to exist. */
+gpointer find(const char *name);
+gpointer find_in(gpointer parent, const char *name);
+/* The first label, cell or text view on show whose text holds this; or NULL. */
+GtkWidget *find_text(gpointer parent, const char *text);
+#define wait_for_text(name, text) drt_test_wait_until(find_text(find(name), text))
+/* The value beside a name in the details; NULL if there is none. */
+const char *get_fact(const char *name);
+
+/* Until the worker has nothing left to do and the window has been drawn. */
+void settle(void);
+/* As xdotool names them, separated by spaces: "ctrl+f Right". */
+void press(const char *keys);
+
+/* Fills in the form and clicks Record. */
+void launch(const char *program, const char *arguments);
+void launch_built(const char *relative_path, const char *arguments);
+void open_session(const char *path);
+/* The question that leaving a recording raises: "cancel", "leave" or "quit". */
+void answer(const char *response);

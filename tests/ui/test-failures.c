@@ -1,0 +1,115 @@
+/* Each empty or failed state says why. */
+#include "engine/record/library.h"
+#include "tests/engine/record/fake-agent.h"
+#include "tests/ui/driver.h"
+
+#include <glib/gstdio.h>
+
+static void assert_refused(const char *program, const char *arguments, const char *message)
+{
+    launch(program, arguments);
+    g_assert_null(get_document());
+    drt_test_assert_contains(gtk_label_get_text(find("error")), message);
+}
+
+static void test_unwritable_library(void)
+{
+    /* A file in the folder's place stops even root. */
+    g_autofree char *library = drt_library_dup_folder();
+    g_autofree char *parent = g_path_get_dirname(library);
+    g_assert_true(g_file_set_contents(parent, "", 0, NULL));
+    open_window();
+    assert_refused("true", "", parent);
+    close_window();
+    g_assert_cmpint(g_unlink(parent), ==, 0);
+}
+
+static void test_bad_launches(void)
+{
+    open_window();
+    assert_refused(" ", "", "Type the name of a program");
+    assert_refused("no-such-<b>program", "", "no-such-<b>program");
+    assert_refused("true", "'open", "quote");
+    g_assert_true(gtk_widget_has_css_class(find("arguments"), "error"));
+
+    gtk_editable_set_text(find("environment"), "LONELY");
+    assert_refused("true", "", "LONELY");
+    gtk_editable_set_text(find("environment"), "");
+    gtk_editable_set_text(find("folder"), "/no/such/folder");
+    assert_refused("true", "", "/no/such/folder");
+    close_window();
+}
+
+static void test_waiting_then_no_vulkan(void)
+{
+    open_window();
+    launch("sh", "-c 'printf \"\\033[1mloading <b>\\033[0m.\\n\"; exec sleep 300'");
+    wait_for_text("status", "has not used Vulkan yet");
+    click(find("output_button"));
+    wait_for_text("DrtOutputPane", "loading <b>.");
+
+    drt_recorder_quit_program(drt_document_get_recorder(get_document()));
+    find("again_button");
+    g_assert_nonnull(find_text(find("DrtOutputPane"), "loading <b>."));
+    press("alt+1");
+    wait_for_text("status", "No GPU Work Was Seen");
+    click(find("back_button"));
+    find("DrtStartPage");
+    close_window();
+}
+
+static void test_crash_before_work(void)
+{
+    open_window();
+    launch_built(FAKE_AGENT, "raise=11");
+    wait_for_text("status", "The Program Crashed");
+    close_window();
+}
+
+static void test_crash_keeps_frames(void)
+{
+    open_window();
+    launch_built(FAKE_AGENT, "stream frames=7 raise=11");
+    wait_for_text("banner", "Segmentation fault");
+    wait_for_text("DrtSummaryPane", "7 frames");
+
+    g_autofree char *path = g_strdup(drt_document_get_path(get_document()));
+    open_session(path);
+    wait_for_text("banner", "Segmentation fault");
+    close_window();
+}
+
+static void test_bad_files(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("<b>notes &.drawtime");
+    drt_window_open(open_window(), path);
+    wait_for_text("status", "Cannot Open the Session");
+
+    g_assert_true(g_file_set_contents(path, "These are only words.", -1, NULL));
+    drt_window_open(get_window(), path);
+    wait_for_text("status", "Not a Drawtime Session");
+    g_assert_nonnull(find_text(find("status"), "<b>notes &.drawtime"));
+    press("f Right ctrl+l ctrl+e ctrl+r alt+2");
+    wait_for_text("DrtOutputPane", "No Output");
+    close_window();
+}
+
+static void test_no_display(void)
+{
+    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(DRT_STRV("a.drawtime"), DRT_STRV("DISPLAY"));
+    drt_test_assert_status(run, 2);
+    drt_test_assert_contains(run->err, "display");
+}
+
+int main(int argc, char **argv)
+{
+    driver_init(&argc, &argv);
+    g_test_add_func("/failures/unwritable-library", test_unwritable_library);
+    g_test_add_func("/failures/bad-launches", test_bad_launches);
+    g_test_add_func("/failures/no-vulkan", test_waiting_then_no_vulkan);
+    g_test_add_func("/failures/crash-before-work", test_crash_before_work);
+    g_test_add_func("/failures/crash-keeps-frames", test_crash_keeps_frames);
+    g_test_add_func("/failures/bad-files", test_bad_files);
+    g_test_add_func("/failures/no-display", test_no_display);
+    return g_test_run();
+}

@@ -1,0 +1,121 @@
+/* What the compiler cannot check: templates, the smallest size, and the list for translators. */
+#include "tests/engine/record/fake-agent.h"
+#include "tests/ui/driver.h"
+
+#define RESOURCES "/org/drawtime/Drawtime/"
+
+static void test_every_template(void)
+{
+    open_window();
+    launch_built(FAKE_AGENT, "stream frames=3");
+    wait_for_text("DrtSummaryPane", "Saved");
+    g_auto(GStrv) names = g_resources_enumerate_children(RESOURCES, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new("<template class=\"(\\w+)\"", 0, 0, NULL);
+    guint templates = 0;
+
+    for (char **name = names; *name; name++) {
+        if (!g_str_has_suffix(*name, ".ui"))
+            continue;
+        g_autofree char *path = g_strconcat(RESOURCES, *name, NULL);
+        g_autoptr(GBytes) text = g_resources_lookup_data(path, 0, NULL);
+        g_auto(GStrv) parts = g_regex_split(pattern, g_bytes_get_data(text, NULL), 0);
+        GObject *widget = g_object_ref_sink(g_object_new(g_type_from_name(parts[1]), NULL));
+        g_object_add_weak_pointer(widget, (gpointer *)&widget);
+        if (GTK_IS_WINDOW(widget))
+            gtk_window_destroy(GTK_WINDOW(widget));
+        g_object_unref(widget);
+        g_assert_null(widget);
+        templates++;
+    }
+    g_assert_cmpuint(templates, >=, 10);
+    close_window();
+}
+
+static GtkWindow *find_dialog(GType type)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (GList *link = windows; link; link = link->next) {
+        if (G_TYPE_CHECK_INSTANCE_TYPE(link->data, type) && gtk_widget_get_mapped(link->data))
+            return link->data;
+    }
+    return NULL;
+}
+
+static void test_menu(void)
+{
+    const struct {
+        const char *action;
+        GType type;
+        const char *text;
+    } dialogs[] = {
+        {"win.show-help-overlay", GTK_TYPE_SHORTCUTS_WINDOW, "Fit the selection"},
+        {"app.about", ADW_TYPE_ABOUT_WINDOW, "Drawtime"},
+    };
+    open_window();
+    for (size_t i = 0; i < G_N_ELEMENTS(dialogs); i++) {
+        g_assert_true(gtk_widget_activate_action(find("DrtMainMenu"), dialogs[i].action, NULL));
+        drt_test_wait_until(find_dialog(dialogs[i].type));
+        g_assert_nonnull(find_text(find_dialog(dialogs[i].type), dialogs[i].text));
+        gtk_window_close(find_dialog(dialogs[i].type));
+    }
+    close_window();
+}
+
+static void assert_fits_small_screen(void)
+{
+    int width;
+    int height;
+    wait_for_redraw(get_window());
+    gtk_widget_measure(GTK_WIDGET(get_window()), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL,
+                       NULL);
+    g_assert_cmpint(width, <=, 800);
+    gtk_widget_measure(GTK_WIDGET(get_window()), GTK_ORIENTATION_VERTICAL, 800, &height, NULL, NULL,
+                       NULL);
+    g_assert_cmpint(height, <=, 600);
+    /* The window's content is clipped to the window rather than widening it. */
+    gtk_widget_measure(find("stack"), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+    g_assert_cmpint(width, <=, 790);
+}
+
+static void test_small_and_dark(void)
+{
+    open_window();
+    assert_fits_small_screen();
+    adw_combo_row_set_selected(find("mode"), DRT_MODE_COMMANDBUFFER);
+    launch_built(FAKE_AGENT, "stream frames=3 note=Note stream frames=9 hang");
+    drt_test_wait_until(get_frame() == 8);
+    drt_document_set_live(get_document(), FALSE);
+    find("notes_button");
+    assert_fits_small_screen();
+
+    DrtCanvas *timeline = find("DrtTimelineView");
+    g_assert_cmpfloat(drt_canvas_get_painter(timeline)->palette.background.red, >, 0.5);
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
+    drt_test_wait_until(drt_canvas_get_painter(timeline)->palette.background.red < 0.5);
+    gtk_window_close(GTK_WINDOW(get_window()));
+    answer("quit");
+    drt_test_wait_until(!get_window());
+}
+
+static void test_potfiles(void)
+{
+    g_autofree char *script = g_test_build_filename(G_TEST_DIST, "po", "list-files", NULL);
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "po", "POTFILES", NULL);
+    g_autoptr(DrtTestRun) run = drt_test_run(DRT_STRV(script), NULL);
+    g_autofree char *listed = NULL;
+    drt_test_assert_status(run, 0);
+    drt_test_assert_contains(run->out, "ui/window.c\n");
+    g_assert_true(g_file_get_contents(path, &listed, NULL, NULL));
+    if (!g_str_equal(listed, run->out))
+        g_test_fail_printf("po/POTFILES is out of date. Run: po/list-files > po/POTFILES");
+}
+
+int main(int argc, char **argv)
+{
+    driver_init(&argc, &argv);
+    g_test_add_func("/templates/every-one", test_every_template);
+    g_test_add_func("/templates/menu", test_menu);
+    g_test_add_func("/templates/small-and-dark", test_small_and_dark);
+    g_test_add_func("/templates/potfiles", test_potfiles);
+    return g_test_run();
+}
