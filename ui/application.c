@@ -58,6 +58,11 @@ static void on_startup(GtkApplication *application)
         gtk_application_set_accels_for_action(application, accelerators[i].action,
                                               accelerators[i].keys);
     gtk_window_set_default_icon_name(DRT_APP_ID);
+
+    /* Drawing on the CPU keeps the window off the GPU that it measures. The choice is made on the
+     * display, because the profiled program would inherit it from the environment. */
+    if (!g_getenv("GSK_RENDERER"))
+        g_object_set_data(G_OBJECT(gdk_display_get_default()), "gsk-renderer", "cairo");
 }
 
 static void on_open(GtkApplication *application, GFile **files, int count)

@@ -3,7 +3,8 @@
 
 typedef struct _GtkApplication GtkApplication;
 
-/* Runs the window until it is closed; the arguments are sessions to open. Returns the exit status. */
+/* Runs the window until it is closed; the arguments are sessions to open. Returns the exit status.
+ */
 int drt_ui_main(int argc, char **argv);
 
 GtkApplication *drt_application_new(void);

@@ -11,7 +11,7 @@ static void on_response(GtkFileChooser *chooser, int response, GObject *widget)
 }
 
 GtkNativeDialog *drt_chooser_new(gpointer widget, const char *title, GtkFileChooserAction action,
-                           DrtChosen chosen)
+                                 DrtChosen chosen)
 {
     GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
         title, GTK_WINDOW(gtk_widget_get_root(widget)), action, NULL, NULL);

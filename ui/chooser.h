@@ -8,4 +8,4 @@ typedef void (*DrtChosen)(gpointer widget, const char *path);
 /* Makes one for the widget's window, which the caller sets up and shows. It calls back unless it is
  * cancelled. The widget owns it. */
 GtkNativeDialog *drt_chooser_new(gpointer widget, const char *title, GtkFileChooserAction action,
-                           DrtChosen chosen);
+                                 DrtChosen chosen);

@@ -5,9 +5,9 @@
 typedef struct {
     uint32_t stream;
     uint32_t frame;
-    DrtEventRef event;    /* to select, or none */
-    DrtSelection like;    /* else the node in the same place as this one, if it has a tree */
-    DrtSelection result;  /* its side and range are asked for */
+    DrtEventRef event;   /* to select, or none */
+    DrtSelection like;   /* else the node in the same place as this one, if it has a tree */
+    DrtSelection result; /* its side and range are asked for */
     DrtReveal reveal;
     guint serial;
 } SelectJob;
@@ -123,8 +123,14 @@ static void on_select(gpointer owner, gpointer data)
 {
     DrtDocument *self = owner;
     const SelectJob *job = data;
-    if (job->serial == self->serial)
-        set_selection(self, &job->result, job->reveal);
+    if (job->serial != self->serial)
+        return;
+    set_selection(self, &job->result, job->reveal);
+    /* One frame that cannot be read says nothing of the next. */
+    if (self->error) {
+        g_clear_error(&self->error);
+        g_signal_emit(self, changed_signal, 0);
+    }
 }
 
 static void select_job_free(gpointer data)
@@ -223,6 +229,8 @@ static void on_refresh(gpointer owner, gpointer data)
     g_clear_pointer(&self->info, drt_session_info_unref);
     self->info = drt_session_info_ref(info);
     const DrtStream *busiest = drt_session_info_get_default_stream(info);
+    for (uint32_t i = 0; i < info->stream_count && !drt_stream_has_frames(busiest); i++)
+        busiest = &info->streams[i];
     if (busiest && busiest->id != self->stream && self->following && !self->stream_chosen)
         switch_stream(self, busiest->id);
     catch_up(self);
@@ -352,7 +360,7 @@ gboolean drt_document_is_live(DrtDocument *self)
 
 void drt_document_set_live(DrtDocument *self, gboolean live)
 {
-    if (self->following == !!live || !self->selection.tree)
+    if (self->following == !!live || self->wanted_frame == DRT_NO_FRAME)
         return;
     self->following = !!live;
     self->serial++;
@@ -361,7 +369,11 @@ void drt_document_set_live(DrtDocument *self, gboolean live)
         self->wanted_range = (DrtFrameRange){0};
         catch_up(self);
     } else {
-        self->wanted_frame = self->selection.tree->frame.number;
+        if (self->selection.tree)
+            self->wanted_frame = self->selection.tree->frame.number;
+        else
+            request_selection(self,
+                              (SelectJob){.frame = self->wanted_frame, .reveal = DRT_REVEAL_FIT});
         g_signal_emit(self, changed_signal, 0);
     }
 }
@@ -397,7 +409,7 @@ const char *drt_document_get_track_name(DrtDocument *self, const DrtTree *tree, 
 static const DrtFrameList *begin_selecting(DrtDocument *self)
 {
     drt_document_set_live(self, FALSE);
-    return self->selection.tree ? drt_document_get_stream(self)->frames : NULL;
+    return self->wanted_frame == DRT_NO_FRAME ? NULL : drt_document_get_stream(self)->frames;
 }
 
 void drt_document_select_frames(DrtDocument *self, DrtFrameRange frames, DrtReveal reveal)

@@ -42,6 +42,12 @@ typedef struct {
 
 #define DRT_RECENT_S 2
 
+/* Only such a stream can be shown. */
+static inline gboolean drt_stream_has_frames(const DrtStream *stream)
+{
+    return stream && drt_frame_list_get_length(stream->frames) > 0;
+}
+
 #define DRT_TYPE_DOCUMENT (drt_document_get_type())
 G_DECLARE_FINAL_TYPE(DrtDocument, drt_document, DRT, DOCUMENT, GObject)
 

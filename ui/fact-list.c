@@ -18,17 +18,16 @@ static GtkWidget *append_row(DrtFactList *self)
 {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 1);
     GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "valign", GTK_ALIGN_START, NULL);
-    GtkWidget *value =
-        g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE,
-                     "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", MAX_LINES,
-                     "ellipsize", PANGO_ELLIPSIZE_END, "selectable", TRUE, NULL);
+    GtkWidget *value = g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
+                                    PANGO_WRAP_WORD_CHAR, "lines", MAX_LINES, "ellipsize",
+                                    PANGO_ELLIPSIZE_END, "selectable", TRUE, NULL);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     gtk_label_set_attributes(GTK_LABEL(value), attributes);
     gtk_widget_add_css_class(name, "secondary");
     gtk_widget_add_css_class(value, "numeric");
-    gtk_accessible_update_relation(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_RELATION_DESCRIBED_BY, name,
-                                   NULL, -1);
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_RELATION_DESCRIBED_BY,
+                                   name, NULL, -1);
     gtk_box_append(GTK_BOX(row), name);
     gtk_box_append(GTK_BOX(row), value);
     gtk_box_append(GTK_BOX(self->card), row);
@@ -72,7 +71,8 @@ static void drt_fact_list_class_init(DrtFactListClass *klass)
 
 static void drt_fact_list_init(DrtFactList *self)
 {
-    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, "visible", FALSE, NULL);
+    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, "visible", FALSE,
+                 NULL);
     self->title = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, NULL);
     self->card = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     gtk_widget_add_css_class(GTK_WIDGET(self->title), "heading");

@@ -97,8 +97,7 @@ gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifi
     gboolean in_tree =
         (gtk_widget_get_state_flags(GTK_WIDGET(self->tree)) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].keyval == keyval &&
-            keys[i].modifiers == modifiers &&
+        if (keys[i].keyval == keyval && keys[i].modifiers == modifiers &&
             !(in_tree && keys[i].used_by_tree)) {
             keys[i].act(self, keys[i].amount);
             return TRUE;

@@ -75,7 +75,8 @@ static void on_record(DrtLaunchForm *self)
     launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)drt_launch_form_get_mode(self);
     if (!drt_launch_parse_arguments(launch, gtk_editable_get_text(self->arguments), &error))
         refuse(self, self->arguments, error->message);
-    else if (!drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment), &error))
+    else if (!drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment),
+                                           &error))
         refuse(self, self->environment, error->message);
     else
         gtk_widget_activate_action_variant(GTK_WIDGET(self), "win.launch",
@@ -126,7 +127,8 @@ static void on_choose_program(DrtLaunchForm *self)
 static void on_choose_folder(DrtLaunchForm *self)
 {
     gtk_native_dialog_show(drt_chooser_new(self, _("Choose the Working Folder"),
-                                           GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, on_folder_chosen));
+                                           GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+                                           on_folder_chosen));
 }
 
 static void drt_launch_form_class_init(DrtLaunchFormClass *klass)

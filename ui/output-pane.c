@@ -126,18 +126,19 @@ static void update(DrtPane *pane)
 
     drt_status_page_update(self->empty, _("No Output"),
                            !recorder   ? _("The program wrote nothing, or it was recorded from a "
-                                           "terminal and wrote there.")
+                                             "terminal and wrote there.")
                            : recording ? _("What the program writes will appear here.")
                                        : _("The program wrote nothing while it was recorded."));
 
     if (recorder && !recording && !drt_recorder_get_status(recorder)->has_work) {
         /* A recording without GPU work leaves no file. */
-        g_autoptr(GRegex) escapes = g_regex_new("\\e\\[[0-?]*[ -/]*[@-~]|[^\\P{Cc}\n\t]", 0, 0, NULL);
-        g_autofree char *text = g_regex_replace_literal(escapes, drt_recorder_get_output(recorder),
-                                                        -1, 0, "", 0, NULL);
+        g_autoptr(GRegex) escapes =
+            g_regex_new("\\e\\[[0-?]*[ -/]*[@-~]|[^\\P{Cc}\n\t]", 0, 0, NULL);
+        g_autofree char *text =
+            g_regex_replace_literal(escapes, drt_recorder_get_output(recorder), -1, 0, "", 0, NULL);
         show_text(self, dup_broken_into_lines(text ?: ""), FALSE);
-    } else if (info &&
-               (info->output_bytes != self->requested_bytes || recording == self->requested_whole)) {
+    } else if (info && (info->output_bytes != self->requested_bytes ||
+                        recording == self->requested_whole)) {
         OutputJob *job = g_new0(OutputJob, 1);
         job->recording = recording;
         self->requested_bytes = info->output_bytes;

@@ -39,7 +39,8 @@ GPtrArray *drt_recordings_list_finish(GAsyncResult *result)
 
 char *drt_recording_dup_title(GFileInfo *recording)
 {
-    g_autoptr(GRegex) tail =
-        g_regex_new("(?<=.)(-\\d{4}-\\d\\d-\\d\\d-\\d{6}(-\\d+)?)?\\" DRT_SESSION_SUFFIX "$", 0, 0, NULL);
-    return g_regex_replace_literal(tail, g_file_info_get_display_name(recording), -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) tail = g_regex_new(
+        "(?<=.)(-\\d{4}-\\d\\d-\\d\\d-\\d{6}(-\\d+)?)?\\" DRT_SESSION_SUFFIX "$", 0, 0, NULL);
+    return g_regex_replace_literal(tail, g_file_info_get_display_name(recording), -1, 0, "", 0,
+                                   NULL);
 }

@@ -10,8 +10,6 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_NOTES 50
-
 struct _DrtSessionPage {
     DrtPane parent_instance;
     GtkWidget *stop_button;
@@ -64,7 +62,7 @@ static void show_controls(DrtSessionPage *self, DrtDocument *document, gboolean 
 
     if (gtk_widget_has_css_class(self->live_button, "suggested-action") != live)
         return;
-    g_object_set(self->live_content, "label", live ? _("_Hold") : _("Go _Live"), "icon-name",
+    g_object_set(self->live_content, "label", live ? _("_Hold") : _("_Live"), "icon-name",
                  live ? "media-playback-pause-symbolic" : "media-skip-forward-symbolic", NULL);
     gtk_widget_set_tooltip_text(self->live_button, live ? _("Hold the View While Recording Goes On")
                                                         : _("Follow the Newest Frame"));
@@ -74,7 +72,7 @@ static void show_controls(DrtSessionPage *self, DrtDocument *document, gboolean 
 
 static void show_notes(DrtSessionPage *self, const DrtSessionInfo *info)
 {
-    for (; info && self->note_count < MIN(info->note_count, MAX_NOTES); self->note_count++) {
+    for (; info && self->note_count < info->note_count; self->note_count++) {
         gtk_box_append(self->notes,
                        g_object_new(GTK_TYPE_LABEL, "label", info->notes[self->note_count].text,
                                     "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
@@ -111,8 +109,9 @@ static void drt_session_page_changed(DrtPane *pane)
     adw_status_page_set_icon_name(self->status, failed ? "dialog-warning-symbolic" : NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->spinner), !failed);
     gtk_widget_set_visible(self->back_button, failed);
-    gtk_widget_set_visible(self->output_button, recorder ? *drt_recorder_get_output(recorder) != '\0'
-                                                         : info && info->output_bytes > 0);
+    gtk_widget_set_visible(self->output_button, recorder
+                                                    ? *drt_recorder_get_output(recorder) != '\0'
+                                                    : info && info->output_bytes > 0);
     gtk_stack_set_visible_child_name(self->content, "status");
 }
 
@@ -157,7 +156,8 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
     for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
         if (shortcuts[i].keyval == keyval && shortcuts[i].modifiers == modifiers)
             return gtk_widget_activate_action(GTK_WIDGET(self), shortcuts[i].action,
-                                              shortcuts[i].target ? "s" : NULL, shortcuts[i].target);
+                                              shortcuts[i].target ? "s" : NULL,
+                                              shortcuts[i].target);
     }
     if (!gtk_widget_get_mapped(GTK_WIDGET(self->frames)) ||
         (focus && (GTK_IS_EDITABLE(focus) || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))))
@@ -200,7 +200,8 @@ DrtSessionPage *drt_session_page_new(DrtDocument *document)
     DrtSessionPage *self = g_object_new(DRT_TYPE_SESSION_PAGE, NULL);
     DrtRecorder *recorder = drt_document_get_recorder(document);
     if (recorder)
-        gtk_drop_down_set_selected(self->mode, drt_launch_get_mode(drt_recorder_get_launch(recorder)));
+        gtk_drop_down_set_selected(self->mode,
+                                   drt_launch_get_mode(drt_recorder_get_launch(recorder)));
     drt_frames_pane_set_document(self->frames, document);
     drt_pane_set_document(self->output, document);
     drt_pane_set_document(self, document);
@@ -251,7 +252,8 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_install_action(widget_class, "session.stop", NULL, on_stop);
     gtk_widget_class_install_action(widget_class, "session.quit-program", NULL, on_quit_program);
     gtk_widget_class_install_action(widget_class, "session.toggle-live", NULL, on_toggle_live);
-    gtk_widget_class_install_action(widget_class, "session.toggle-details", NULL, on_toggle_details);
+    gtk_widget_class_install_action(widget_class, "session.toggle-details", NULL,
+                                    on_toggle_details);
     gtk_widget_class_install_action(widget_class, "session.show-page", "s", on_show_page);
 }
 

@@ -69,7 +69,7 @@ DrtSessionStatus drt_session_status_of(DrtDocument *document)
     const DrtStream *stream = drt_document_get_stream(document);
     const DrtSessionInfo *info = drt_document_get_info(document);
 
-    if (stream && drt_frame_list_get_length(stream->frames) > 0)
+    if (drt_stream_has_frames(stream))
         return (DrtSessionStatus){DRT_STATUS_READY, NULL, dup_warning(document)};
     if (error)
         return (DrtSessionStatus){DRT_STATUS_FAILED, get_failure_title(document, error),
@@ -77,9 +77,10 @@ DrtSessionStatus drt_session_status_of(DrtDocument *document)
     if (drt_document_is_recording(document))
         return (DrtSessionStatus){
             DRT_STATUS_WAITING, _("Waiting for the First Frame"),
-            g_strdup(stream ? _("The program has a Vulkan device, but has finished no GPU work yet.")
-                            : _("The program is running, but has not used Vulkan yet. If it has a "
-                                "choice of renderers, choose Vulkan."))};
+            g_strdup(stream
+                         ? _("The program has a Vulkan device, but has finished no GPU work yet.")
+                         : _("The program is running, but has not used Vulkan yet. If it has a "
+                             "choice of renderers, choose Vulkan."))};
     if (!info || info->state == DRT_SESSION_RECORDING)
         return (DrtSessionStatus){DRT_STATUS_WAITING, _("Opening…"), g_strdup("")};
 

@@ -45,10 +45,11 @@ static AdwActionRow *append_row(GtkListBox *list, const char *icon, const char *
 static void add_button(AdwActionRow *row, const char *icon, const char *label, const char *action,
                        GVariant *target)
 {
-    GtkWidget *button =
-        g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", label, "has-frame", FALSE,
-                     "valign", GTK_ALIGN_CENTER, "action-target", target, "action-name", action, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", label,
+                                     "has-frame", FALSE, "valign", GTK_ALIGN_CENTER,
+                                     "action-target", target, "action-name", action, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                   -1);
     adw_action_row_add_suffix(row, button);
 }
 
@@ -96,8 +97,8 @@ static void show_recordings(DrtStartPage *self, const GPtrArray *recordings)
         g_autofree char *count = g_strdup_printf(
             ngettext("%u session in the library", "%u sessions in the library", recordings->len),
             recordings->len);
-        append_row(self->recordings, "folder-open-symbolic", _("All Recordings…"), count, "win.open",
-                   NULL);
+        append_row(self->recordings, "folder-open-symbolic", _("All Recordings…"), count,
+                   "win.open", NULL);
     }
 }
 

@@ -103,9 +103,9 @@ static void drt_strip_pane_class_init(DrtStripPaneClass *klass)
 static void drt_strip_pane_init(DrtStripPane *self)
 {
     self->strip = g_object_new(DRT_TYPE_FRAME_STRIP, "has-tooltip", TRUE, NULL);
-    gtk_accessible_update_property(
-        GTK_ACCESSIBLE(self->strip), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Frame times"),
-        GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, _("The left and right arrows step through frames"), -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->strip), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Frame times"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   _("The left and right arrows step through frames"), -1);
     g_signal_connect_swapped(self->strip, "frames-picked", G_CALLBACK(on_frames_picked), self);
     g_signal_connect_swapped(self->strip, "query-tooltip", G_CALLBACK(on_query_tooltip), self);
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->strip));

@@ -34,13 +34,18 @@ static void show_figure(GtkLabel *label, const char *text)
 static void show_streams(DrtSummaryPane *self, const DrtSessionInfo *info, uint32_t current)
 {
     g_simple_action_set_state(self->stream_action, g_variant_new_uint32(current));
-    if (info->stream_count == self->stream_count)
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->stream_count; i++)
+        count += drt_stream_has_frames(&info->streams[i]);
+    if (count == self->stream_count)
         return;
-    self->stream_count = info->stream_count;
+    self->stream_count = count;
 
     g_autoptr(GMenu) menu = g_menu_new();
     for (uint32_t i = 0; i < info->stream_count; i++) {
         const DrtStream *stream = &info->streams[i];
+        if (!drt_stream_has_frames(stream))
+            continue;
         g_autoptr(GString) label = g_string_new(NULL);
         g_string_printf(label, "%u · %.40s (%u) · %s · %.60s", stream->id, stream->about.process,
                         stream->about.pid, stream->about.api, stream->about.device);
@@ -52,7 +57,7 @@ static void show_streams(DrtSummaryPane *self, const DrtSessionInfo *info, uint3
         g_menu_append_item(menu, item);
     }
     gtk_menu_button_set_menu_model(self->streams, G_MENU_MODEL(menu));
-    gtk_widget_set_visible(GTK_WIDGET(self->streams), info->stream_count > 1);
+    gtk_widget_set_visible(GTK_WIDGET(self->streams), count > 1);
 }
 
 static void show_statistics(DrtSummaryPane *self, DrtDocument *document)

@@ -96,8 +96,8 @@ static void request_scene(DrtTimelinePane *self)
     int factor = drt_document_is_live(document) ? 1 : SCENE_FACTOR;
     DrtTimeRange range = drt_time_range_zoom(self->range, factor, 0.5);
 
-    self->requested = (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns,
-                                         get_width_px(self) * factor};
+    self->requested =
+        (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns, get_width_px(self) * factor};
     self->requested_end_ns = stream->end_ns;
     SceneJob *job = g_new(SceneJob, 1);
     *job = (SceneJob){self->requested, drt_document_get_hues(document), self->range,
@@ -114,8 +114,8 @@ static void request_scene_if_needed(DrtTimelinePane *self)
     const DrtTimelineQuery *has = &self->requested;
     double drift = (double)get_length_ns(self->range) / get_width_px(self) /
                    ((double)(has->end_ns - has->start_ns) / has->width_px);
-    DrtTimeRange near = drt_document_is_live(document) ? self->range
-                                                       : drt_time_range_zoom(self->range, 2, 0.5);
+    DrtTimeRange near =
+        drt_document_is_live(document) ? self->range : drt_time_range_zoom(self->range, 2, 0.5);
     gboolean grew = !drt_document_is_live(document) && self->requested_end_ns < has->end_ns &&
                     drt_document_get_stream(document)->end_ns > self->requested_end_ns;
     if (grew || drift > MAX_SCALE_DRIFT || drift < 1 / MAX_SCALE_DRIFT ||
@@ -223,7 +223,7 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
         return;
 
     DrtTimeRange extent = get_selection_extent(document);
-    if (reveal == DRT_REVEAL_FIT)
+    if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
         fit(self);
     else if (reveal == DRT_REVEAL_STEP && is_in_view(self, self->last_extent))
         shift_by(self, extent.start_ns - self->last_extent.start_ns);

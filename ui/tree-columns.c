@@ -188,7 +188,8 @@ static void fill_pipeline(GtkWidget *cell, const Row *row)
 
 static void fill_start(GtkWidget *cell, const Row *row)
 {
-    set_text(cell, drt_format_offset(row->node->event.start_ns, row->tree->frame.time.start_ns).text);
+    set_text(cell,
+             drt_format_offset(row->node->event.start_ns, row->tree->frame.time.start_ns).text);
 }
 
 static void fill_track(GtkWidget *cell, const Row *row)
@@ -250,7 +251,8 @@ DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descendi
     return self->asked ? self->asked->sort : DRT_SORT_ORDER;
 }
 
-void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view, const uint32_t *numbers)
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
+                           const uint32_t *numbers)
 {
     GHashTableIter iter;
     gpointer item;

@@ -16,7 +16,8 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table);
 void drt_tree_columns_free(DrtTreeColumns *self);
 
 /* Fills the cells again. The view and its nodes' numbers are borrowed until the next call. */
-void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view, const uint32_t *numbers);
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
+                           const uint32_t *numbers);
 
 /* What the user chose in the header. */
 DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending);

@@ -140,8 +140,8 @@ static void scroll_to_row(DrtTreePane *self, guint row)
         return;
 
     int height = 1;
-    gtk_widget_measure(gtk_widget_get_first_child(list), GTK_ORIENTATION_VERTICAL, -1, &height, NULL,
-                       NULL, NULL);
+    gtk_widget_measure(gtk_widget_get_first_child(list), GTK_ORIENTATION_VERTICAL, -1, &height,
+                       NULL, NULL, NULL);
     double top = gtk_adjustment_get_value(scroll) / MAX(height, 1);
     double page = gtk_adjustment_get_page_size(scroll) / MAX(height, 1);
     double target = row;
@@ -149,7 +149,8 @@ static void scroll_to_row(DrtTreePane *self, guint row)
         target -= page / 2;
     else if (row > top + page)
         target += page / 2;
-    gtk_widget_activate_action(list, "list.scroll-to-item", "u", (guint)CLAMP(target, 0, count - 1));
+    gtk_widget_activate_action(list, "list.scroll-to-item", "u",
+                               (guint)CLAMP(target, 0, count - 1));
 }
 
 static void reveal_selected(DrtTreePane *self)

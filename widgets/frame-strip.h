@@ -18,7 +18,8 @@ typedef guint (*DrtStripSource)(DrtStripColumn *columns, guint capacity, gpointe
 /* Call it again when the frames have changed. */
 void drt_frame_strip_set_source(DrtFrameStrip *self, DrtStripSource source, gpointer data);
 
-/* The frame being inspected, the range around it, and what the timeline shows. Each may be empty. */
+/* The frame being inspected, the range around it, and what the timeline shows. Each may be empty.
+ */
 void drt_frame_strip_set_marks(DrtFrameStrip *self, DrtFrameRange current, DrtFrameRange selected,
                                DrtFrameRange visible);
 

@@ -32,8 +32,19 @@ struct _DrtTimelineView {
 G_DEFINE_FINAL_TYPE_WITH_CODE(DrtTimelineView, drt_timeline_view, DRT_TYPE_CANVAS,
                               G_IMPLEMENT_INTERFACE(GTK_TYPE_SCROLLABLE, NULL))
 
-enum { PROP_HADJUSTMENT = 1, PROP_VADJUSTMENT, PROP_HSCROLL_POLICY, PROP_VSCROLL_POLICY };
-enum { MOVED, RESIZED, PICKED, ACTIVATED, SIGNAL_COUNT };
+enum {
+    PROP_HADJUSTMENT = 1,
+    PROP_VADJUSTMENT,
+    PROP_HSCROLL_POLICY,
+    PROP_VSCROLL_POLICY
+};
+enum {
+    MOVED,
+    RESIZED,
+    PICKED,
+    ACTIVATED,
+    SIGNAL_COUNT
+};
 static guint signals[SIGNAL_COUNT];
 
 DrtTimelineLayout drt_timeline_view_get_layout(DrtTimelineView *self)

@@ -14,7 +14,8 @@ typedef struct {
     int64_t origin_ns; /* of the session's clock */
     int64_t shown_ns;  /* the end of the frame on show */
     int64_t paint_began_ns;
-    GArray *lags_ns;
+    GArray *delays_ns;
+    GArray *ages_ns;
     GArray *redraws_ns;
 } Live;
 
@@ -103,7 +104,8 @@ static void bench_saved(void)
 
 static void on_status(Live *live)
 {
-    live->origin_ns = MIN(live->origin_ns, read_clock_ns(CLOCK_MONOTONIC) - get_status()->elapsed_ns);
+    live->origin_ns =
+        MIN(live->origin_ns, read_clock_ns(CLOCK_MONOTONIC) - get_status()->elapsed_ns);
 }
 
 static void on_before_paint(Live *live)
@@ -115,15 +117,22 @@ static void on_before_paint(Live *live)
 static void on_after_paint(Live *live)
 {
     add_time(live->redraws_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - live->paint_began_ns);
-    int64_t shown_ns = drt_timeline_view_get_range(find("DrtTimelineView")).end_ns;
-    if (shown_ns != live->shown_ns && live->shown_ns)
-        add_time(live->lags_ns, read_clock_ns(CLOCK_MONOTONIC) - live->origin_ns - live->shown_ns);
+    int64_t now_ns = read_clock_ns(CLOCK_MONOTONIC) - live->origin_ns;
+    int64_t shown_ns = drt_document_get_selection(get_document())->tree->frame.time.end_ns;
+    if (shown_ns == live->shown_ns ||
+        drt_timeline_view_get_range(find("DrtTimelineView")).end_ns < shown_ns)
+        return;
+    if (live->shown_ns) {
+        add_time(live->delays_ns, now_ns - shown_ns);
+        add_time(live->ages_ns, now_ns - live->shown_ns);
+    }
     live->shown_ns = shown_ns;
 }
 
 static void bench_live(const char *program, const char *arguments)
 {
-    Live live = {INT64_MAX, .lags_ns = times_new(), .redraws_ns = times_new()};
+    Live live = {INT64_MAX, .delays_ns = times_new(), .ages_ns = times_new(),
+                 .redraws_ns = times_new()};
     open_window();
     launch(program, arguments);
     DrtRecorder *recorder = drt_document_get_recorder(get_document());
@@ -150,7 +159,8 @@ static void bench_live(const char *program, const char *arguments)
     g_print("  %-38s %.1f %% of one core\n", "window, reader and recorder",
             (double)cpu_ns / 1e7 / elapsed_s);
     report("redraw of the window (CPU)", live.redraws_ns);
-    report("age of the picture when replaced", live.lags_ns);
+    report("from a frame's end to its picture", live.delays_ns);
+    report("and to the next picture", live.ages_ns);
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");
     drt_test_wait_until(!get_window());

@@ -29,7 +29,7 @@ static void test_bad_launches(void)
     open_window();
     assert_refused(" ", "", "Type the name of a program");
     assert_refused("no-such-<b>program", "", "no-such-<b>program");
-    assert_refused("true", "'open", "quote");
+    assert_refused("true", "'open", "left open");
     g_assert_true(gtk_widget_has_css_class(find("arguments"), "error"));
 
     gtk_editable_set_text(find("environment"), "LONELY");

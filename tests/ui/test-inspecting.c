@@ -50,7 +50,8 @@ static void click_timeline(uint32_t track, guint lane, int64_t offset_ns)
 {
     settle();
     DrtTimelineLayout layout = drt_timeline_view_get_layout(find("DrtTimelineView"));
-    int64_t time_ns = drt_document_get_selection(get_document())->tree->frame.time.start_ns + offset_ns;
+    int64_t time_ns =
+        drt_document_get_selection(get_document())->tree->frame.time.start_ns + offset_ns;
     cairo_rectangle_int_t box;
     g_assert_true(
         drt_timeline_layout_locate(&layout, &(DrtPlace){track, lane, {time_ns, time_ns}}, &box));
@@ -135,7 +136,8 @@ static void test_strip(void)
     input_at(find("DrtFrameStrip"), find_in_strip(3), 40, "click 1");
     wait_for_text("DrtDetailsPane", "Frame 3");
 
-    input_at(find("DrtFrameStrip"), find_in_strip(10), 40, "mousedown 1 mousemove_relative %d 0 mouseup 1",
+    input_at(find("DrtFrameStrip"), find_in_strip(10), 40,
+             "mousedown 1 mousemove_relative %d 0 mouseup 1",
              find_in_strip(14) - find_in_strip(10));
     wait_for_text("DrtDetailsPane", "Frames 10–14");
     settle();

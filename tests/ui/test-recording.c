@@ -140,13 +140,16 @@ static void test_streams_and_notes(void)
 {
     open_window();
     launch_built(FAKE_AGENT, "stream frames=3 'note=No <b>timestamps</b> & so on' link "
-                             "stream frames=20");
+                             "stream frames=20 stream");
     wait_for_text("DrtSummaryPane", "20 frames");
+    g_assert_cmpint(g_menu_model_get_n_items(gtk_menu_button_get_menu_model(find("streams"))), ==,
+                    2);
     g_assert_true(gtk_widget_activate_action(find("streams"), "summary.stream", "u", 1));
     wait_for_text("DrtSummaryPane", "3 frames");
     settle();
     g_assert_cmpuint(get_frame(), ==, 2);
-    g_assert_cmpuint(drt_timeline_view_get_layout(find("DrtTimelineView")).scene->arrows->len, ==, 1);
+    g_assert_cmpuint(drt_timeline_view_get_layout(find("DrtTimelineView")).scene->arrows->len, ==,
+                     1);
 
     gtk_menu_button_popup(find("notes_button"));
     wait_for_text("notes", "No <b>timestamps</b> & so on");

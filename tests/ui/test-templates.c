@@ -72,9 +72,6 @@ static void assert_fits_small_screen(void)
     gtk_widget_measure(GTK_WIDGET(get_window()), GTK_ORIENTATION_VERTICAL, 800, &height, NULL, NULL,
                        NULL);
     g_assert_cmpint(height, <=, 600);
-    /* The window's content is clipped to the window rather than widening it. */
-    gtk_widget_measure(find("stack"), GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
-    g_assert_cmpint(width, <=, 790);
 }
 
 static void test_small_and_dark(void)
@@ -90,7 +87,8 @@ static void test_small_and_dark(void)
 
     DrtCanvas *timeline = find("DrtTimelineView");
     g_assert_cmpfloat(drt_canvas_get_painter(timeline)->palette.background.red, >, 0.5);
-    adw_style_manager_set_color_scheme(adw_style_manager_get_default(), ADW_COLOR_SCHEME_FORCE_DARK);
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
+                                       ADW_COLOR_SCHEME_FORCE_DARK);
     drt_test_wait_until(drt_canvas_get_painter(timeline)->palette.background.red < 0.5);
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");

@@ -8,7 +8,7 @@ void desktop_init(int *argc, char ***argv)
     drt_test_start_display();
     gtk_init();
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-font-name",
-                 "Cantarell 11", "gtk-decoration-layout", ":close", NULL);
+                 "Cantarell 11", NULL);
 }
 
 static void count_paint(guint *paints)

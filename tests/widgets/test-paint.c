@@ -16,9 +16,9 @@ typedef struct {
 
 static void set_up(Easel *easel, gconstpointer data)
 {
-    g_autoptr(PangoContext) context =
-        pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     easel->painter = drt_painter_new(context, drt_palette_new(FALSE));
+    g_object_unref(context);
     easel->image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
     easel->cr = cairo_create(easel->image);
 }
@@ -53,7 +53,8 @@ static void test_axis(void)
     zoomed = drt_time_range_zoom(axis.range, 0, 0);
     g_assert_cmpint(zoomed.end_ns - zoomed.start_ns, ==, DRT_AXIS_MIN_SPAN_NS);
 
-    DrtTimeRange clamped = drt_time_range_clamp((DrtTimeRange){-9000, 90000}, (DrtTimeRange){0, 1000});
+    DrtTimeRange clamped =
+        drt_time_range_clamp((DrtTimeRange){-9000, 90000}, (DrtTimeRange){0, 1000});
     g_assert_cmpint(clamped.start_ns, ==, -50);
     g_assert_cmpint(clamped.end_ns, ==, 1050);
 }
@@ -107,7 +108,9 @@ static void test_spike_among_small_spans(Easel *easel, gconstpointer data)
     int64_t time_ns = 0;
     for (guint i = 0; i < 200000; i++) {
         gboolean is_spike = i == 123456;
-        DrtSpan span = {{time_ns, time_ns + (is_spike ? 1500 : 1)}, .id = i, .count = 1,
+        DrtSpan span = {{time_ns, time_ns + (is_spike ? 1500 : 1)},
+                        .id = i,
+                        .count = 1,
                         .hue = is_spike ? 2 : 1};
         g_array_append_val(lane, span);
         time_ns = span.time.end_ns;

@@ -41,7 +41,8 @@ DrtTimeRange drt_time_range_clamp(DrtTimeRange range, DrtTimeRange bounds)
     int64_t longest_ns = to_time((double)(last_ns - first_ns) * (1 + 2 * MARGIN));
     int64_t span_ns = MAX(MIN(range.end_ns - range.start_ns, longest_ns), DRT_AXIS_MIN_SPAN_NS);
     int64_t margin_ns = to_time(MIN((double)span_ns / 2, (double)(last_ns - first_ns) * MARGIN));
-    int64_t start_ns = MAX(MIN(range.start_ns, last_ns + margin_ns - span_ns), first_ns - margin_ns);
+    int64_t start_ns =
+        MAX(MIN(range.start_ns, last_ns + margin_ns - span_ns), first_ns - margin_ns);
     return (DrtTimeRange){start_ns, start_ns + span_ns};
 }
 

@@ -34,9 +34,9 @@ typedef struct {
 
 typedef struct {
     const char *frames_name; /* or NULL */
-    GArray *frames;    /* of DrtSpan, like a lane */
-    GPtrArray *tracks; /* of DrtSceneTrack, from the top */
-    GArray *arrows;    /* of DrtArrow */
+    GArray *frames;          /* of DrtSpan, like a lane */
+    GPtrArray *tracks;       /* of DrtSceneTrack, from the top */
+    GArray *arrows;          /* of DrtArrow */
     GStringChunk *strings;
 } DrtScene;
 

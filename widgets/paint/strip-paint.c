@@ -113,12 +113,13 @@ static void paint_guides(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip
     }
 }
 
-static void paint_bar(cairo_t *cr, DrtColor color, const cairo_rectangle_int_t *box, int64_t time_ns,
-                      int64_t scale_ns)
+static void paint_bar(cairo_t *cr, DrtColor color, const cairo_rectangle_int_t *box,
+                      int64_t time_ns, int64_t scale_ns)
 {
     if (time_ns < 0)
         return;
-    int height = (int)CLAMP(round((double)time_ns * box->height / (double)scale_ns), 1, box->height);
+    int height =
+        (int)CLAMP(round((double)time_ns * box->height / (double)scale_ns), 1, box->height);
     drt_color_fill_rectangle(cr, color, 1, box->x, box->y + box->height - height, box->width,
                              height);
 }
@@ -127,7 +128,8 @@ void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip)
 {
     const DrtPalette *palette = &painter->palette;
     DrtColor frame_color = drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOFT);
-    DrtColor gpu_color = drt_color_mix(frame_color, drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOLID), 0.7);
+    DrtColor gpu_color =
+        drt_color_mix(frame_color, drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOLID), 0.7);
     DrtColor stub_color = drt_palette_fill(palette, DRT_HUE_NONE, DRT_TONE_STRONG);
     int64_t scale_ns = drt_strip_get_scale_ns(strip);
     paint_guides(painter, cr, strip, scale_ns);

@@ -157,8 +157,8 @@ static void paint_gaps(const Picture *picture, const GArray *gaps, int y, int he
 static void paint_track_name(const Picture *picture, const DrtSceneTrack *track, int y)
 {
     int width = picture->axis->x - GUTTER_PADDING - TEXT_PADDING;
-    int middle_y = drt_timeline_layout_lane_y(picture->layout, y, 0) +
-                   picture->layout->lane_height / 2;
+    int middle_y =
+        drt_timeline_layout_lane_y(picture->layout, y, 0) + picture->layout->lane_height / 2;
     drt_painter_text(picture->painter, picture->cr, track->name, 0.95, GUTTER_PADDING, middle_y,
                      width);
     if (track->caption)
