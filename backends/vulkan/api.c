@@ -4,6 +4,7 @@
 #include "backends/vulkan/chain.h"
 #include "engine/agent/pump.h"
 #include "engine/agent/worker.h"
+#include "engine/counters/naming.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -81,7 +82,7 @@ static VkBool32 set_setting(VkDevice device, const char *name, const char *text)
                         text ? text : "", name ? name : "");
         return VK_FALSE;
     }
-    if (stream->pinned >> id & 1)
+    if (drt_stream_is_pinned(stream, 1u << id))
         return VK_FALSE;
     stream->settings[id] = value;
     return VK_TRUE;
@@ -89,7 +90,7 @@ static VkBool32 set_setting(VkDevice device, const char *name, const char *text)
 
 static DrawtimeFrame *get_frame(VkDevice device)
 {
-    return drt_pump_copy_frame(get_stream(device)->pump);
+    return drt_reader_copy_frame(&get_stream(device)->pump->reader);
 }
 
 static void free_frame(DrawtimeFrame *frame)
@@ -127,11 +128,46 @@ static void set_log_callback(VkDevice device, DrawtimeLogCallback callback, void
     drt_worker_set_log(get_stream(device), callback, user_data);
 }
 
+static uint32_t list_counters(VkDevice device, uint32_t capacity, DrawtimeCounter *counters)
+{
+    const DrtCatalogue *catalogue = drt_counting_get_catalogue(get_stream(device)->counting);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < drt_catalogue_get_count(catalogue); i++) {
+        const DrtCounter *counter = drt_catalogue_get(catalogue, i);
+        if (!counter->unavailable && count++ < capacity)
+            counters[count - 1] =
+                (DrawtimeCounter){counter->id, counter->name, counter->group, counter->description,
+                                  drt_unit_name(counter->traits.unit)};
+    }
+    return count;
+}
+
+static VkBool32 enable_counters(VkDevice device, const char *request)
+{
+    DrtStream *stream = get_stream(device);
+    if (drt_stream_is_pinned(stream, DRT_PINNED_COUNTERS))
+        return VK_FALSE;
+    if (drt_counting_choose(stream->counting, request ? request : "", true))
+        return VK_TRUE;
+    drt_stream_note(stream,
+                    "Ignoring \"%.200s\" in enable_counters(): the device lacks one of them. "
+                    "See list_counters().",
+                    request ? request : "");
+    return VK_FALSE;
+}
+
+static uint32_t get_pass_count(VkDevice device)
+{
+    const DrtPlan *plan = get_stream(device)->counting->plan;
+    return plan ? plan->passes.count : 0;
+}
+
 const DrawtimeApi *drt_vk_get_api(VkDevice device, uint32_t version)
 {
     static const DrawtimeApi api = {
-        DRAWTIME_API_VERSION, set_setting,  get_frame,  free_frame,       flush,
-        mark_frame,           begin_sample, end_sample, set_log_callback,
+        DRAWTIME_API_VERSION, set_setting,    get_frame,  free_frame,       flush,
+        mark_frame,           begin_sample,   end_sample, set_log_callback, list_counters,
+        enable_counters,      get_pass_count,
     };
     if (version > DRAWTIME_API_VERSION)
         return NULL;

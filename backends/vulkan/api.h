@@ -6,7 +6,7 @@
 
 #include "backends/vulkan/supplement.h"
 #include "engine/agent/config.h"
-#include "engine/agent/drawtime.h"
+#include "engine/agent/include/drawtime.h"
 
 /* From the chain of an instance's create-info, and of a device's. */
 void drt_vk_read_layer_settings(DrtConfig *config, const void *chain);

@@ -127,8 +127,8 @@ void drt_vk_describe_dependencies(DrtRecording *recording, uint32_t *args, uint3
     store_barrier(recording, args, &barrier);
 }
 
-DrtKind drt_vk_prepare_CmdExecuteGeneratedCommandsEXT(DrtVkBuffer *buffer,
-                                                      const VkGeneratedCommandsInfoEXT *info)
+DrtVkWork drt_vk_prepare_CmdExecuteGeneratedCommandsEXT(DrtVkBuffer *buffer,
+                                                        const VkGeneratedCommandsInfoEXT *info)
 {
     static const DrtKind kinds[] = {DRT_KIND_DRAW, DRT_KIND_DISPATCH, DRT_KIND_RAYTRACE};
     DrtPipelineKind bind_point = DRT_PIPELINE_RAYTRACING;
@@ -139,12 +139,12 @@ DrtKind drt_vk_prepare_CmdExecuteGeneratedCommandsEXT(DrtVkBuffer *buffer,
     /* Then the GPU chooses the pipelines, and what is bound afterwards is undefined. */
     if (info->indirectExecutionSet && buffer->recording)
         buffer->recording->pipelines[bind_point] = 0;
-    return kinds[bind_point];
+    return (DrtVkWork){kinds[bind_point], info->shaderStages & VK_SHADER_STAGE_MESH_BIT_EXT};
 }
 
-DrtKind drt_vk_prepare_CmdExecuteGeneratedCommandsNV(DrtVkBuffer *buffer,
-                                                     const VkGeneratedCommandsInfoNV *info)
+DrtVkWork drt_vk_prepare_CmdExecuteGeneratedCommandsNV(DrtVkBuffer *buffer,
+                                                       const VkGeneratedCommandsInfoNV *info)
 {
-    return info->pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? DRT_KIND_DISPATCH
-                                                                     : DRT_KIND_DRAW;
+    return (DrtVkWork){info->pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE ? DRT_KIND_DISPATCH
+                                                                                 : DRT_KIND_DRAW};
 }

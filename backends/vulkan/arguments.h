@@ -21,11 +21,19 @@ static inline void drt_vk_set_bytes(uint32_t *args, uint64_t size_bytes)
     args[1] = (uint32_t)(size_bytes >> 32);
 }
 
-static inline DrtRecord *drt_vk_begin_command(DrtVkBuffer *buffer, uint8_t command, DrtKind kind)
+typedef struct {
+    DrtKind kind;
+    bool is_mesh;
+} DrtVkWork;
+
+static inline DrtRecord *drt_vk_begin_command(DrtVkBuffer *buffer, uint8_t command, DrtVkWork work)
 {
     DrtVkRecording *recording = buffer->recording;
     if (!recording)
         return NULL;
+    if (work.is_mesh != recording->readings.is_mesh)
+        drt_vk_readings_set_mesh(recording, work.is_mesh);
+    DrtKind kind = work.kind;
     uint32_t pipeline = 0;
     if (kind == DRT_KIND_DRAW)
         pipeline = drt_vk_get_pipeline(recording, DRT_PIPELINE_GRAPHICS);
@@ -37,10 +45,10 @@ static inline DrtRecord *drt_vk_begin_command(DrtVkBuffer *buffer, uint8_t comma
 }
 
 /* Both return the kind of work that is generated. */
-DrtKind drt_vk_prepare_CmdExecuteGeneratedCommandsEXT(DrtVkBuffer *buffer,
-                                                      const VkGeneratedCommandsInfoEXT *info);
-DrtKind drt_vk_prepare_CmdExecuteGeneratedCommandsNV(DrtVkBuffer *buffer,
-                                                     const VkGeneratedCommandsInfoNV *info);
+DrtVkWork drt_vk_prepare_CmdExecuteGeneratedCommandsEXT(DrtVkBuffer *buffer,
+                                                        const VkGeneratedCommandsInfoEXT *info);
+DrtVkWork drt_vk_prepare_CmdExecuteGeneratedCommandsNV(DrtVkBuffer *buffer,
+                                                       const VkGeneratedCommandsInfoNV *info);
 
 uint32_t drt_vk_size_detail(DrtRecording *recording, VkDeviceSize size_bytes);
 uint32_t drt_vk_stages_detail(DrtRecording *recording, VkPipelineStageFlags2 stages);

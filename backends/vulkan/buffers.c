@@ -2,68 +2,41 @@
 
 #include "backends/vulkan/passes.h"
 
-/* A recording's next range is this much larger than its last, up to the limit. */
-#define RANGE_GROWTH 8
-#define MAX_RANGE_SLOTS 16384
-
-typedef struct DrtVkPool {
-    DrtVkTiming timing;
-    DrtVkBuffer *buffers;
-} Pool;
-
 DrtMap drt_vk_buffers = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static DrtVkRange *add_range(DrtVkRecording *recording, uint32_t needed)
-{
-    uint32_t wanted =
-        recording->ranges.count ? recording->slot_count * RANGE_GROWTH : recording->expected_slots;
-    wanted = DRT_MAX(DRT_MIN(wanted, MAX_RANGE_SLOTS), needed);
-    DrtVkRange range = {drt_vk_take_slots(recording->device, DRT_VK_QUERIES, wanted)};
-    if (range.block.chunk && drt_array_push(&recording->ranges, range))
-        return &recording->ranges.at[recording->ranges.count - 1];
-    drt_vk_return_slots(recording->device, &range.block);
-    recording->base.state.options.is_opaque = true;
-    return NULL;
-}
 
 static uint32_t write_timestamp(DrtRecording *base)
 {
     DrtVkRecording *recording = (DrtVkRecording *)base;
-    uint32_t needed = recording->view_count * recording->device->queries_per_mark;
-    size_t count = recording->ranges.count;
-    DrtVkRange *range = count ? &recording->ranges.at[count - 1] : NULL;
-    if (!range || range->used + needed > range->block.size)
-        range = add_range(recording, needed);
-    if (!range)
-        return DRT_NO_SLOT;
-
-    recording->last_slot = recording->slot_count;
-    uint32_t query = range->block.first + range->used;
-    range->used += needed;
-    recording->slot_count += needed;
-    drt_vk_write_mark(recording->device, recording->handle, range->block.chunk->pool, query,
-                      query + recording->view_count);
-    return recording->last_slot;
-}
-
-static void return_ranges(DrtVkRecording *recording)
-{
-    while (recording->ranges.count)
-        drt_vk_return_slots(recording->device,
-                            &recording->ranges.at[--recording->ranges.count].block);
+    DrtVkDevice *device = recording->device;
+    DrtVkQuery query = drt_vk_queries_add(device, &recording->queries[DRT_VK_TIMESTAMPS],
+                                          recording->view_count * device->queries_per_mark);
+    if (query.pool) {
+        drt_vk_write_mark(device, recording->handle, query.pool, query.query,
+                          query.query + recording->view_count);
+        recording->last_mark = query.slot;
+        if (recording->view_count > 1)
+            drt_array_push(
+                &recording->skips,
+                (DrtVkSkip){query.slot + 1, recording->view_count * device->queries_per_mark - 1});
+    } else {
+        base->state.options.is_opaque = true;
+    }
+    return query.slot;
 }
 
 static void free_recording(DrtRecording *base)
 {
     DrtVkRecording *recording = (DrtVkRecording *)base;
-    return_ranges(recording);
-    drt_array_finish(&recording->ranges);
+    drt_vk_readings_release(recording);
+    drt_vk_queries_finish(recording->device, &recording->queries[DRT_VK_TIMESTAMPS]);
+    drt_array_finish(&recording->skips);
     free(recording);
 }
 
 static DrtVkRecording *new_recording(const DrtVkBuffer *buffer)
 {
-    static const DrtRecordingClass class = {write_timestamp, free_recording};
+    static const DrtRecordingClass class = {write_timestamp, drt_vk_begin_reading,
+                                            drt_vk_end_reading, free_recording};
     DrtVkRecording *recording = calloc(1, sizeof *recording);
     if (recording) {
         drt_recording_init(&recording->base, &class);
@@ -91,7 +64,6 @@ static bool is_free(const DrtVkRecording *recording)
 static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
 {
     DrtVkRecording *last = buffer->recording;
-    uint32_t expected_slots = last ? last->slot_count : 0;
     if (!is_free(last)) {
         if (last)
             last->is_outdated = true;
@@ -106,15 +78,10 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
     if (!recording)
         return NULL;
 
-    /* One range is the cheapest to reset and copy, so settle on one that fits. */
-    DrtVkRange *range = recording->ranges.at;
-    if (recording->ranges.count == 1 && range->block.size >= expected_slots &&
-        range->block.size / 16 <= DRT_MAX(expected_slots, 1))
-        range->used = 0;
-    else
-        return_ranges(recording);
-    recording->expected_slots = expected_slots;
-    recording->slot_count = 0;
+    /* A spare must not keep the driver's profiling lock for ever. */
+    if (is_free(buffer->previous) && buffer->previous->readings.holds_lock)
+        drt_vk_readings_release(buffer->previous);
+    drt_array_clear(&recording->skips);
     recording->view_count = 1;
     recording->render_pass = NULL;
     memset(recording->pipelines, 0, sizeof recording->pipelines);
@@ -126,20 +93,21 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
     return recording;
 }
 
-VkResult drt_vk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo *info)
 {
-    DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     DrtVkDevice *device = buffer->device;
-    int64_t began_ns = drt_stream_begin_span(&device->stream);
-    VkResult result = device->vk.BeginCommandBuffer(handle, info);
-    DrtVkRecording *recording = buffer->pool ? take_recording(buffer) : NULL;
+    uint32_t expected[DRT_VK_LISTS] = {0};
+    for (int list = 0; buffer->recording && list < DRT_VK_LISTS; list++)
+        expected[list] = buffer->recording->queries[list].wanted;
+    DrtVkRecording *recording = take_recording(buffer);
     if (!recording)
-        return result;
+        return;
 
     DrtRecordingOptions options = {
         .level = drt_stream_get_mode(&device->stream),
         .times_edges = device->stream.settings[DRT_SETTING_PASS_BEGIN_END],
         .is_tiled = device->is_tiled,
+        .counter_pass = drt_stream_get_counter_pass(&device->stream),
         .is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
         .inherits_pass =
             buffer->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
@@ -152,9 +120,22 @@ VkResult drt_vk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
     options.is_opaque =
         timing == DRT_VK_UNTIMED || !recording->view_count ||
         (options.is_simultaneous && (buffer->is_secondary || timing == DRT_VK_READ_ON_HOST));
-    recording->began_ns = began_ns;
+    recording->began_ns = drt_stream_begin_span(&device->stream);
+    drt_vk_queries_restart(device, &recording->queries[DRT_VK_TIMESTAMPS], device->slots.timestamps,
+                           expected[DRT_VK_TIMESTAMPS]);
+    drt_vk_readings_prepare(recording, buffer, info, &options, expected);
     drt_recording_begin(&recording->base, options,
-                        drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)handle));
+                        drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)buffer->handle));
+}
+
+VkResult drt_vk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
+    if (buffer->pool)
+        begin_recording(buffer, info);
+    VkResult result = buffer->device->vk.BeginCommandBuffer(handle, info);
+    if (result == VK_SUCCESS && buffer->recording)
+        drt_vk_begin_total(buffer->recording, VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR);
     return result;
 }
 
@@ -162,8 +143,10 @@ VkResult drt_vk_EndCommandBuffer(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     DrtVkRecording *recording = buffer->recording;
-    if (recording)
+    if (recording) {
         drt_recording_end(&recording->base);
+        drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR);
+    }
     VkResult result = buffer->device->vk.EndCommandBuffer(handle);
     if (recording)
         drt_stream_end_span(&buffer->device->stream, recording->began_ns, DRT_KIND_CPU_RECORD,
@@ -177,6 +160,9 @@ void drt_vk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     const DrtVkDeviceTable *vk = &buffer->device->vk;
     DrtRecording *recording = buffer->recording ? &buffer->recording->base : NULL;
+
+    if (recording)
+        drt_vk_abandon_total(buffer->recording);
 
     /* They stay in one call, as far as no timestamp has to stand between them. */
     uint32_t issued = 0;
@@ -205,9 +191,10 @@ VkResult drt_vk_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo
     DrtVkDevice *device = drt_vk_get_device(handle);
     VkResult result = device->vk.CreateCommandPool(handle, info, allocator, pool);
     if (result == VK_SUCCESS) {
-        Pool state = {info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT
-                          ? DRT_VK_UNTIMED
-                          : device->families[info->queueFamilyIndex].timing};
+        DrtVkPool state = {info->queueFamilyIndex,
+                           info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT
+                               ? DRT_VK_UNTIMED
+                               : drt_vk_get_timing(device, info->queueFamilyIndex)};
         drt_map_set_copy(&device->pools, (uint64_t)*pool, &state, sizeof state);
     }
     return result;
@@ -218,7 +205,7 @@ VkResult drt_vk_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAll
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
     VkResult result = device->vk.AllocateCommandBuffers(handle, info, handles);
-    Pool *pool = drt_map_get_pointer(&device->pools, (uint64_t)info->commandPool);
+    DrtVkPool *pool = drt_map_get_pointer(&device->pools, (uint64_t)info->commandPool);
     for (uint32_t i = 0; result == VK_SUCCESS && pool && i < info->commandBufferCount; i++) {
         DrtVkBuffer state = {
             .device = device,
@@ -264,7 +251,7 @@ void drt_vk_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t cou
 
 void drt_vk_free_pool(void *pool)
 {
-    const Pool *state = pool;
+    const DrtVkPool *state = pool;
     while (state && state->buffers)
         free_buffer(state->buffers->handle);
     free(pool);

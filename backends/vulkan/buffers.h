@@ -6,28 +6,33 @@
  * For the thread that the program lets use the buffer. */
 #pragma once
 
-#include "backends/vulkan/device.h"
+#include "backends/vulkan/readings.h"
 
 /* A bind point's pipeline is yet to be worked out from its shader objects. */
 #define DRT_VK_SHADER_SET UINT32_MAX
 #define DRT_VK_SHADER_STAGES 8
 
-typedef struct {
-    DrtVkBlock block;
-    uint32_t used;
-} DrtVkRange;
+/* Stands where a counter's result has not arrived. */
+#define DRT_VK_MISSING UINT64_MAX
 
-typedef struct DrtVkRecording {
+/* The slots of a timestamp's further views. They are not copied: they say nothing more, and the
+ * validation layer takes them to be unwritten. */
+typedef struct {
+    uint32_t slot;
+    uint32_t count;
+} DrtVkSkip;
+
+struct DrtVkRecording {
     DrtRecording base;
     DrtVkDevice *device;
     VkCommandBuffer handle;
     int64_t began_ns;
 
-    DRT_ARRAY(DrtVkRange) ranges;
-    uint32_t slot_count; /* of all ranges */
-    uint32_t last_slot;
-    uint32_t expected_slots;
-    uint32_t view_count; /* each timestamp takes a slot for each view */
+    DrtVkQueries queries[DRT_VK_LISTS];
+    uint32_t last_mark;
+    DRT_ARRAY(DrtVkSkip) skips;
+    uint32_t view_count; /* each query takes a slot for each view */
+    DrtVkReadings readings;
 
     const struct DrtVkRenderPass *render_pass;
     uint32_t subpass;
@@ -45,8 +50,9 @@ typedef struct DrtVkRecording {
     _Atomic uint64_t last_serial;
     _Atomic bool was_submitted;
     pthread_mutex_t unread_lock;
-    uint64_t *unread_ticks; /* where the host is to put its last timestamps */
-} DrtVkRecording;
+    uint64_t *unread_ticks; /* where the host is to put its last results */
+    bool is_all_unread;     /* and not only what the GPU cannot copy */
+};
 
 extern DrtMap drt_vk_buffers;
 
@@ -54,6 +60,16 @@ static inline DrtVkBuffer *drt_vk_get_buffer(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = drt_map_get_pointer(&drt_vk_buffers, (uintptr_t)handle);
     return buffer ? buffer : &drt_vk_get_device(handle)->unknown_buffer;
+}
+
+/* A recording's results are those of its lists, one after another. This gives where a list's
+ * start, or with DRT_VK_LISTS how many there are. */
+static inline uint32_t drt_vk_count_words(const DrtVkRecording *recording, int list)
+{
+    uint32_t words = 0;
+    while (list-- > 0)
+        words += drt_vk_queries_count_words(&recording->queries[list]);
+    return words;
 }
 
 void drt_vk_free_pool(void *pool);

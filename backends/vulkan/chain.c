@@ -1,7 +1,7 @@
 #include "backends/vulkan/chain.h"
 
 #include "backends/vulkan/tables.h"
-#include "engine/agent/drawtime.h"
+#include "engine/agent/include/drawtime.h"
 
 #include <vulkan/vk_layer.h>
 

@@ -20,23 +20,6 @@ static bool is_bystander(void)
                         "kwin_wayland kwin_x11 sway hyprland weston cosmic-comp xorg xwayland");
 }
 
-/* These run a pass tile by tile, so a timestamp inside one says nothing of a single draw. */
-static bool is_tiler(uint32_t vendor_id)
-{
-    static const uint32_t tilers[] = {
-        0x1010, /* Imagination */
-        0x106b, /* Apple */
-        0x13b5, /* Arm */
-        0x14e4, /* Broadcom */
-        0x5143, /* Qualcomm */
-    };
-    for (size_t i = 0; i < DRT_COUNT(tilers); i++) {
-        if (tilers[i] == vendor_id)
-            return true;
-    }
-    return false;
-}
-
 static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
 {
     static const VkCalibratedTimestampInfoEXT domains[] = {
@@ -56,38 +39,15 @@ static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
     return best_ns != UINT64_MAX;
 }
 
-static DrtVkTiming choose_timing(const DrtVkDevice *device, const VkQueueFamilyProperties *family)
+DrtVkTiming drt_vk_get_timing(const DrtVkDevice *device, uint32_t family)
 {
-    if (!family->timestampValidBits || !(device->period_ns > 0))
+    const VkQueueFamilyProperties *properties = &device->physical.families.at[family];
+    if (device->is_group || !properties->timestampValidBits ||
+        !(device->physical.properties.limits.timestampPeriod > 0))
         return DRT_VK_UNTIMED;
-    if (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
+    if (properties->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
         return DRT_VK_READ_ANYWHERE;
     return device->features.has_host_reset ? DRT_VK_READ_ON_HOST : DRT_VK_UNTIMED;
-}
-
-static bool is_group(const VkDeviceCreateInfo *info)
-{
-    const VkDeviceGroupDeviceCreateInfo *group =
-        drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-    return group && group->physicalDeviceCount > 1;
-}
-
-static bool read_families(DrtVkDevice *device, const DrtVkInstance *instance,
-                          VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
-{
-    uint32_t count;
-    instance->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
-    VkQueueFamilyProperties *properties = calloc(count, sizeof *properties);
-    device->families = properties ? calloc(count, sizeof *device->families) : NULL;
-    if (device->families) {
-        instance->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, properties);
-        for (uint32_t i = 0; i < count; i++)
-            device->families[i] = (DrtVkFamily){
-                properties[i],
-                is_group(info) ? DRT_VK_UNTIMED : choose_timing(device, &properties[i])};
-    }
-    free(properties);
-    return device->families;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -109,7 +69,7 @@ static void note_limits(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                         "%s. Any GPU commands of theirs are not listed, and their time goes to "
                         "what comes next.",
                         unknown);
-    if (is_group(info))
+    if (device->is_group)
         drt_stream_note(&device->stream, "This device is a group of GPUs. Its commands are counted "
                                          "but not timed.");
     if (device->is_tiled)
@@ -117,20 +77,8 @@ static void note_limits(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                                          "commands inside them cannot be.");
 }
 
-static VkPhysicalDeviceDriverProperties get_driver(const DrtVkInstance *instance,
-                                                   VkPhysicalDevice physical,
-                                                   const VkPhysicalDeviceProperties *properties)
-{
-    VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-    VkPhysicalDeviceProperties2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
-    if (instance->has_properties2 && instance->vk.GetPhysicalDeviceProperties2 &&
-        properties->apiVersion >= VK_API_VERSION_1_2)
-        instance->vk.GetPhysicalDeviceProperties2(physical, &query);
-    return driver;
-}
-
-static bool start_stream(DrtVkDevice *device, const DrtVkInstance *instance,
-                         VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
+static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
+                         const DrtConfig *config)
 {
     static const DrtBackend backend = {
         drt_vk_commands,
@@ -138,47 +86,38 @@ static bool start_stream(DrtVkDevice *device, const DrtVkInstance *instance,
         drt_vk_execution_poll,
         drt_vk_execution_release,
         calibrate,
+        drt_vk_read_counters,
     };
-    VkPhysicalDeviceProperties properties;
-    instance->vk.GetPhysicalDeviceProperties(physical, &properties);
-    instance->vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
-    VkPhysicalDeviceDriverProperties driver = get_driver(instance, physical, &properties);
-    device->period_ns = properties.limits.timestampPeriod;
+    const DrtVkPhysical *physical = &device->physical;
+    const VkDeviceGroupDeviceCreateInfo *group =
+        drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    physical->instance->vk.GetPhysicalDeviceMemoryProperties(physical->handle, &device->memory);
+    device->is_group = group && group->physicalDeviceCount > 1;
+    device->is_tiled = drt_vk_physical_is_tiler(physical);
+    device->queries_per_mark = physical->driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 2 : 1;
     /* Lavapipe waits for the whole device to answer the host. */
-    device->prefers_host =
-        device->features.has_host_reset && properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
-    device->queries_per_mark = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 2 : 1;
-    /* Mesa's driver for Apple's GPUs has Mesa's own vendor id. */
-    device->is_tiled = is_tiler(properties.vendorID) || !strcmp(driver.driverName, "Honeykrisp");
-    if (!device->set_loader_data || !read_families(device, instance, physical, info) ||
-        !drt_vk_init_queues(device, info))
+    device->prefers_host = device->features.has_host_reset &&
+                           physical->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (!device->set_loader_data || !drt_vk_init_slots(device) ||
+        !drt_vk_init_queues(device, info) ||
+        !drt_vk_offer_init(&device->offer, physical, &device->features, info))
         return false;
+    device->offer.counting.prepare_pass = drt_vk_prepare_counter_pass;
 
-    uint32_t version = DRT_MIN(instance->api_version, properties.apiVersion);
-    char api_version[32];
-    snprintf(api_version, sizeof api_version, "%u.%u", VK_API_VERSION_MAJOR(version),
-             VK_API_VERSION_MINOR(version));
-    char driver_text[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE] = "";
-    drt_text_append(driver_text, sizeof driver_text, " ", driver.driverName);
-    drt_text_append(driver_text, sizeof driver_text, " ", driver.driverInfo);
-    DrtStreamInfo stream = {
-        "Vulkan",
-        api_version,
-        properties.deviceName,
-        driver_text,
-        instance->program,
-        instance->engine,
-        properties.vendorID,
-        properties.deviceID,
-        drt_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                        VK_KHR_SWAPCHAIN_EXTENSION_NAME),
-    };
+    DrtStreamInfo stream = drt_vk_physical_describe(physical);
+    stream.counting = &device->offer.counting;
+    stream.may_present = drt_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                         VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    return drt_stream_init(&device->stream, &backend, &stream, config);
+}
 
+static DrtConfig read_config(const DrtVkInstance *instance, const VkDeviceCreateInfo *info)
+{
     DrtConfig config = instance->config;
     drt_config_read_files(&config);
     drt_vk_read_device_settings(&config, info->pNext);
     drt_config_read_environment(&config);
-    return drt_stream_init(&device->stream, &backend, &stream, &config);
+    return config;
 }
 
 static DrtVkDevice *new_device(void)
@@ -188,6 +127,7 @@ static DrtVkDevice *new_device(void)
         *device = (DrtVkDevice){
             .unknown_buffer.device = device,
             .slots.lock = PTHREAD_MUTEX_INITIALIZER,
+            .profiling_lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
             .view_formats = DRT_MAP_INIT,
@@ -195,6 +135,7 @@ static DrtVkDevice *new_device(void)
             .shader_hashes = DRT_MAP_INIT,
             .pipelines = DRT_MAP_INIT,
             .semaphores = DRT_MAP_INIT,
+            .query_types = DRT_MAP_INIT,
             .shader_sets = DRT_MAP_INIT,
         };
     }
@@ -217,8 +158,15 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     PFN_vkGetDeviceProcAddr next = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    VkResult result = drt_vk_create_device(instance, physical, info, allocator, handle,
-                                           is_bystander() ? NULL : &device->features);
+    bool is_wanted = drt_vk_physical_init(&device->physical, instance, physical) && !is_bystander();
+    DrtConfig config = instance->config;
+    if (is_wanted) {
+        config = read_config(instance, info);
+        device->features = drt_vk_list_features(&device->physical);
+        device->features.has_performance &= config.values[DRT_SETTING_PERFORMANCE_QUERY];
+    }
+    VkResult result =
+        drt_vk_create_device(&device->physical, info, allocator, handle, &device->features);
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
@@ -229,13 +177,14 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         }
     }
     if (result != VK_SUCCESS) {
+        drt_vk_physical_finish(&device->physical);
         free(device);
         return result;
     }
 
-    if (is_bystander())
+    if (!is_wanted)
         return VK_SUCCESS;
-    device->is_profiled = start_stream(device, instance, physical, info);
+    device->is_profiled = start_stream(device, info, &config);
     if (device->is_profiled)
         note_limits(device, info);
     else
@@ -261,8 +210,10 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     drt_map_finish(&device->shader_hashes, NULL);
     drt_map_finish(&device->pipelines, free);
     drt_map_finish(&device->semaphores, free);
+    drt_map_finish(&device->query_types, NULL);
     drt_map_finish(&device->shader_sets, NULL);
     device->vk.DestroyDevice(handle, allocator);
-    free(device->families);
+    drt_vk_offer_finish(&device->offer);
+    drt_vk_physical_finish(&device->physical);
     free(device);
 }

@@ -3,7 +3,7 @@
  * Any thread. What is not a map, atomic or behind a lock is fixed once the device exists. */
 #pragma once
 
-#include "backends/vulkan/extensions.h"
+#include "backends/vulkan/offer.h"
 #include "backends/vulkan/slots.h"
 
 typedef enum {
@@ -12,10 +12,11 @@ typedef enum {
     DRT_VK_READ_ON_HOST, /* a queue that can write timestamps, but not reset or copy them */
 } DrtVkTiming;
 
-typedef struct {
-    VkQueueFamilyProperties properties;
+typedef struct DrtVkPool {
+    uint32_t family;
     DrtVkTiming timing;
-} DrtVkFamily;
+    struct DrtVkBuffer *buffers;
+} DrtVkPool;
 
 /* A command buffer. */
 typedef struct DrtVkBuffer {
@@ -23,7 +24,7 @@ typedef struct DrtVkBuffer {
     struct DrtVkRecording *recording; /* NULL before it is begun, or if memory ran out */
     struct DrtVkRecording *previous;  /* to reuse once the worker has let go of it */
     VkCommandBuffer handle;
-    struct DrtVkPool *pool;
+    DrtVkPool *pool;
     struct DrtVkBuffer *next; /* in its pool */
     struct DrtVkBuffer **link;
     bool is_secondary;
@@ -38,10 +39,15 @@ struct DrtVkDevice {
     bool is_tiled;
     uint32_t queries_per_mark; /* 1, or 2 where drt_vk_write_mark() needs a spare */
     bool prefers_host;         /* to reset and read the timestamps of newly recorded buffers */
+    bool is_group;
+    DrtVkPhysical physical;
     DrtVkFeatures features;
-    float period_ns;
     VkPhysicalDeviceMemoryProperties memory;
-    DrtVkFamily *families;
+
+    DrtVkOffer offer;
+    pthread_mutex_t profiling_lock; /* of the count of recordings that need the driver's */
+    uint32_t profiling_holders;
+    _Atomic bool splits_buffers; /* it has executed a secondary or suspended a pass */
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;
@@ -58,6 +64,7 @@ struct DrtVkDevice {
     DrtMap shader_hashes;
     DrtMap pipelines;
     DrtMap semaphores;
+    DrtMap query_types;
     DrtMap shader_sets; /* the pipeline id of each combination of shader objects, by its hash */
 };
 
@@ -68,6 +75,8 @@ static inline DrtVkDevice *drt_vk_get_device(const void *handle)
 {
     return drt_map_get_pointer(&drt_vk_devices, drt_vk_dispatch_key(handle));
 }
+
+DrtVkTiming drt_vk_get_timing(const DrtVkDevice *device, uint32_t family);
 
 /* Lavapipe gathers work into scenes, which it runs tile by tile. A bottom-of-pipe timestamp starts
  * a new scene and is taken again for each tile, so it comes to include nearly all of the next

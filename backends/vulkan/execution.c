@@ -30,24 +30,51 @@ static DrtVkExecution *take_execution(DrtVkQueue *queue)
     return execution;
 }
 
-static void read_on_host(const DrtVkDevice *device, const DrtVkBlock *block, uint32_t count,
-                         uint64_t *ticks)
+static bool is_host_only(const DrtVkSlotKind *kind)
 {
-    if (count)
-        device->vk.GetQueryPoolResults(device->handle, block->chunk->pool, block->first, count,
-                                       count * TICK_BYTES, ticks, TICK_BYTES,
-                                       VK_QUERY_RESULT_64_BIT);
+    return kind->type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR;
 }
 
-/* Reads a recording's last timestamps, if nobody has. They are complete: it is not for
- * simultaneous use, and is being submitted again or has been seen to finish. */
+static void read_on_host(const DrtVkDevice *device, const DrtVkRange *range, uint64_t *ticks)
+{
+    const DrtVkChunk *chunk = range->block.chunk;
+    size_t stride = chunk->kind->words * TICK_BYTES;
+    device->vk.GetQueryPoolResults(device->handle, chunk->pool, range->block.first, range->used,
+                                   range->used * stride, ticks, stride,
+                                   is_host_only(chunk->kind) ? 0 : VK_QUERY_RESULT_64_BIT);
+}
+
+/* Walks the ranges that a recording has used, with the offset of each among its results. */
+typedef struct {
+    const DrtVkRecording *recording;
+    int list;
+    size_t next;
+    const DrtVkRange *range;
+    uint32_t offset;
+} Walk;
+
+static bool step(Walk *walk)
+{
+    if (walk->range)
+        walk->offset += walk->range->used * walk->range->block.chunk->kind->words;
+    for (; walk->list < DRT_VK_LISTS; walk->list++, walk->next = 0) {
+        const DrtVkQueries *queries = &walk->recording->queries[walk->list];
+        while (walk->next < queries->ranges.count) {
+            walk->range = &queries->ranges.at[walk->next++];
+            if (walk->range->used)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Reads a recording's last results, if nobody has. They are complete: it is not for simultaneous
+ * use, and is being submitted again or has been seen to finish. */
 static void read_unread(DrtVkRecording *recording)
 {
-    uint64_t *ticks = recording->unread_ticks;
-    for (size_t i = 0; ticks && i < recording->ranges.count; i++) {
-        const DrtVkRange *range = &recording->ranges.at[i];
-        read_on_host(recording->device, &range->block, range->used, ticks);
-        ticks += range->used;
+    for (Walk walk = {recording}; recording->unread_ticks && step(&walk);) {
+        if (recording->is_all_unread || is_host_only(walk.range->block.chunk->kind))
+            read_on_host(recording->device, walk.range, recording->unread_ticks + walk.offset);
     }
     recording->unread_ticks = NULL;
 }
@@ -78,33 +105,34 @@ static void find_own_ticks(DrtVkExecution *execution)
     uint64_t start = ticks[DRT_TICK_START] = ticks[DRT_TICK_END] = ticks[DRT_TICK_FIRST_PART];
     for (size_t i = 0; i < execution->base.parts.count; i++) {
         const DrtPart *part = &execution->base.parts.at[i];
-        if (part->first_tick == DRT_NO_SLOT)
+        if (part->first_tick == DRT_NO_SLOT || !part->recording->state.has_marks)
             continue;
-        uint64_t last = ticks[part->first_tick + get_recording(part)->last_slot];
+        uint64_t last = ticks[part->first_tick + get_recording(part)->last_mark];
         if (((last - start) & mask) > ((ticks[DRT_TICK_END] - start) & mask))
             ticks[DRT_TICK_END] = last;
     }
 }
 
-static void reset(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkBlock *block,
-                  uint32_t count)
+static void reset(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkRange *range)
 {
     const DrtVkDevice *device = get_queue(execution)->device;
-    if (count && execution->is_on_host)
-        device->vk.ResetQueryPool(device->handle, block->chunk->pool, block->first, count);
-    else if (count)
-        device->vk.CmdResetQueryPool(own, block->chunk->pool, block->first, count);
+    const DrtVkBlock *block = &range->block;
+    if (execution->is_on_host || is_host_only(block->chunk->kind))
+        device->vk.ResetQueryPool(device->handle, block->chunk->pool, block->first, range->used);
+    else
+        device->vk.CmdResetQueryPool(own, block->chunk->pool, block->first, range->used);
 }
 
-static void copy(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkBlock *block,
-                 uint32_t count, uint32_t first_tick)
+static void copy(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkRange *range,
+                 uint32_t first_tick)
 {
+    const DrtVkChunk *chunk = range->block.chunk;
     const DrtVkBlock *results = &execution->results;
-    if (count)
+    if (!is_host_only(chunk->kind))
         get_queue(execution)->device->vk.CmdCopyQueryPoolResults(
-            own, block->chunk->pool, block->first, count, results->chunk->buffer,
-            (VkDeviceSize)(results->first + first_tick) * TICK_BYTES, TICK_BYTES,
-            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+            own, chunk->pool, range->block.first, range->used, results->chunk->buffer,
+            (VkDeviceSize)(results->first + first_tick) * TICK_BYTES,
+            chunk->kind->words * TICK_BYTES, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
 
 static void reset_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t first, size_t end)
@@ -116,24 +144,34 @@ static void reset_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t f
             continue;
         pthread_mutex_lock(&recording->unread_lock);
         read_unread(recording);
-        if (execution->is_on_host)
+        recording->is_all_unread = execution->is_on_host;
+        if (execution->is_on_host || recording->queries[DRT_VK_PERFORMANCE].count)
             recording->unread_ticks = execution->ticks + part->first_tick;
         pthread_mutex_unlock(&recording->unread_lock);
-        for (size_t j = 0; j < recording->ranges.count; j++)
-            reset(execution, own, &recording->ranges.at[j].block, recording->ranges.at[j].used);
+        for (Walk walk = {recording}; step(&walk);)
+            reset(execution, own, walk.range);
     }
 }
 
-static void copy_parts(DrtVkExecution *execution, VkCommandBuffer own, size_t first, size_t end)
+static void copy_part(DrtVkExecution *execution, VkCommandBuffer own, const DrtPart *part)
 {
-    for (size_t i = first; i < end; i++) {
-        const DrtVkRecording *recording = get_recording(&execution->base.parts.at[i]);
-        uint32_t tick = execution->base.parts.at[i].first_tick;
-        for (size_t j = 0; tick != DRT_NO_SLOT && j < recording->ranges.count; j++) {
-            copy(execution, own, &recording->ranges.at[j].block, recording->ranges.at[j].used,
-                 tick);
-            tick += recording->ranges.at[j].used;
+    const DrtVkRecording *recording = get_recording(part);
+    size_t skipped = 0;
+    for (Walk walk = {recording}; part->first_tick != DRT_NO_SLOT && step(&walk);) {
+        DrtVkRange rest = *walk.range;
+        uint32_t offset = walk.offset;
+        while (skipped < recording->skips.count &&
+               recording->skips.at[skipped].slot < offset + rest.used) {
+            DrtVkSkip skip = recording->skips.at[skipped++];
+            uint32_t passed = skip.slot + skip.count - offset;
+            copy(execution, own, &(DrtVkRange){rest.block, skip.slot - offset},
+                 part->first_tick + offset);
+            rest.block.first += passed;
+            rest.used -= passed;
+            offset += passed;
         }
+        if (rest.used)
+            copy(execution, own, &rest, part->first_tick + offset);
     }
 }
 
@@ -172,14 +210,15 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
                                             VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
     VkCommandBuffer own = insert->handle;
     if (is_first)
-        reset(execution, own, &execution->queries, OWN_QUERIES);
+        reset(execution, own, &(DrtVkRange){execution->queries, OWN_QUERIES});
     else
-        copy_parts(execution, own, insert[-1].first_part, insert->first_part);
+        for (size_t i = insert[-1].first_part; i < insert->first_part; i++)
+            copy_part(execution, own, &execution->base.parts.at[i]);
     if (!is_last) {
         reset_parts(execution, own, insert->first_part, insert[1].first_part);
         return;
     }
-    copy(execution, own, &execution->queries, DRT_TICK_FIRST_PART, 0);
+    copy(execution, own, &(DrtVkRange){execution->queries, DRT_TICK_FIRST_PART}, 0);
     get_queue(execution)->device->vk.CmdPipelineBarrier(own, VK_PIPELINE_STAGE_TRANSFER_BIT,
                                                         VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier,
                                                         0, NULL, 0, NULL);
@@ -238,7 +277,8 @@ static bool add_buffers(DrtVkExecution *execution, const char *handles, size_t s
             drt_vk_get_buffer(*(const VkCommandBuffer *)(handles + i * stride))->recording;
         if (!recording)
             continue;
-        if (is_timed && recording->slot_count && recording->base.state.options.is_simultaneous &&
+        if (is_timed && drt_vk_count_words(recording, DRT_VK_LISTS) &&
+            recording->base.state.options.is_simultaneous &&
             repeats(get_queue(execution), recording, segment)) {
             recording->segment = segment = ++segment_count;
             if (!add_insert(execution, i))
@@ -269,11 +309,11 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
         }
         if (recording->is_outdated) {
             spans_itself = false;
-        } else if (recording->slot_count) {
+        } else if (drt_vk_count_words(recording, DRT_VK_LISTS)) {
             is_new &= !state->options.is_simultaneous &&
                       !atomic_exchange(&recording->was_submitted, true);
             part->first_tick = count;
-            count += recording->slot_count;
+            count += drt_vk_count_words(recording, DRT_VK_LISTS);
         }
     }
     execution->is_on_host = is_new || queue->timing == DRT_VK_READ_ON_HOST;
@@ -282,19 +322,31 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
     return count;
 }
 
-/* A result that never arrives must not look like the last one that did. Stale ones from inside
- * the batch give themselves away by lying outside its span. */
+/* A result that never arrives must not look like the last one that did. */
 static bool make_room_for_ticks(DrtVkExecution *execution, uint32_t count)
 {
+    DrtVkDevice *device = get_queue(execution)->device;
     if (execution->is_on_host) {
         execution->ticks = drt_array_add(&execution->host_ticks, count);
     } else {
-        DrtVkBlock block = drt_vk_take_slots(get_queue(execution)->device, DRT_VK_RESULTS, count);
+        DrtVkBlock block = drt_vk_take_slots(device, device->slots.results, count);
         execution->results = block;
         execution->ticks = block.chunk ? block.chunk->ticks + block.first : NULL;
-        count = DRT_TICK_FIRST_PART;
     }
-    return execution->ticks && memset(execution->ticks, 0, count * TICK_BYTES);
+    if (!execution->ticks)
+        return false;
+
+    memset(execution->ticks, 0, count * TICK_BYTES);
+    for (size_t i = 0; i < execution->base.parts.count; i++) {
+        const DrtPart *part = &execution->base.parts.at[i];
+        uint32_t end = part->first_tick == DRT_NO_SLOT
+                           ? 0
+                           : drt_vk_count_words(get_recording(part), DRT_VK_LISTS);
+        for (uint32_t word = drt_vk_count_words(get_recording(part), DRT_VK_STATISTICS); word < end;
+             word++)
+            execution->ticks[part->first_tick + word] = DRT_VK_MISSING;
+    }
+    return true;
 }
 
 static bool arrange_read_back(DrtVkExecution *execution)
@@ -308,11 +360,12 @@ static bool arrange_read_back(DrtVkExecution *execution)
 
     if (!execution->queries.chunk)
         execution->queries =
-            drt_vk_take_slots(get_queue(execution)->device, DRT_VK_QUERIES, OWN_QUERIES);
+            drt_vk_take_slots(get_queue(execution)->device,
+                              get_queue(execution)->device->slots.timestamps, OWN_QUERIES);
     if (!execution->queries.chunk)
         return false;
     if (execution->is_on_host)
-        reset(execution, VK_NULL_HANDLE, &execution->queries, OWN_QUERIES);
+        reset(execution, VK_NULL_HANDLE, &(DrtVkRange){execution->queries, OWN_QUERIES});
     if (execution->is_on_host && execution->has_plain_inserts)
         return true;
 
@@ -325,6 +378,16 @@ static bool arrange_read_back(DrtVkExecution *execution)
     return true;
 }
 
+static void give_up_ticks(DrtVkExecution *execution)
+{
+    if (execution->ticks && !execution->base.ticks)
+        settle_on_host(execution, false);
+    drt_vk_return_slots(get_queue(execution)->device, &execution->results);
+    drt_array_clear(&execution->host_ticks);
+    execution->ticks = NULL;
+    execution->insert_count = 0;
+}
+
 DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles, size_t stride,
                                          uint32_t count, bool may_insert)
 {
@@ -332,11 +395,12 @@ DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles,
     if (!execution)
         return NULL;
     bool is_timed = may_insert && queue->timing != DRT_VK_UNTIMED;
-    if (!add_buffers(execution, handles, stride, count, is_timed) ||
-        (is_timed && !arrange_read_back(execution))) {
+    if (!add_buffers(execution, handles, stride, count, is_timed)) {
         drt_vk_execution_release(&execution->base);
         return NULL;
     }
+    if (is_timed && !arrange_read_back(execution))
+        give_up_ticks(execution);
     execution->serial = queue->progress.submitted + 1;
     return execution;
 }
@@ -350,10 +414,11 @@ bool drt_vk_execution_poll(DrtSubmission *submission)
     if (submission->ticks || !execution->ticks)
         return true;
 
+    settle_on_host(execution, true);
     if (execution->is_on_host) {
-        settle_on_host(execution, true);
         if (execution->insert_count)
-            read_on_host(queue->device, &execution->queries, DRT_TICK_FIRST_PART, execution->ticks);
+            read_on_host(queue->device, &(DrtVkRange){execution->queries, DRT_TICK_FIRST_PART},
+                         execution->ticks);
         else
             find_own_ticks(execution);
     }
@@ -369,13 +434,8 @@ void drt_vk_execution_release(DrtSubmission *submission)
 {
     DrtVkExecution *execution = (DrtVkExecution *)submission;
     DrtVkQueue *queue = get_queue(execution);
-    if (execution->is_on_host && execution->ticks && !submission->ticks)
-        settle_on_host(execution, false);
+    give_up_ticks(execution);
     drt_submission_clear(submission);
-    drt_vk_return_slots(queue->device, &execution->results);
-    drt_array_clear(&execution->host_ticks);
-    execution->ticks = NULL;
-    execution->insert_count = 0;
 
     execution->next_spare = queue->released;
     while (!atomic_compare_exchange_weak(&queue->released, &execution->next_spare, execution))

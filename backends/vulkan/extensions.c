@@ -1,9 +1,9 @@
 #include "backends/vulkan/extensions.h"
 
 #include "backends/vulkan/chain.h"
-#include "engine/agent/drawtime.h"
+#include "engine/agent/include/drawtime.h"
 
-#define MAX_ADDED 3
+#define MAX_ADDED 4
 
 /* A feature that its extension requires, and so is there whenever the extension is. Its own
  * structure has it as the only member. */
@@ -31,18 +31,7 @@ typedef struct {
     DrtVkScratch scratch;
     VkDeviceCreateInfo info;
     const char **names;
-    VkExtensionProperties *offered;
-    uint32_t offered_count;
 } Request;
-
-static bool is_offered(const Request *request, const char *extension)
-{
-    for (uint32_t i = 0; i < request->offered_count; i++) {
-        if (!strcmp(request->offered[i].extensionName, extension))
-            return true;
-    }
-    return false;
-}
 
 static void add_extension(Request *request, const char *extension)
 {
@@ -78,52 +67,97 @@ static bool enable_feature(Request *request, const Feature *feature)
 
 static bool add_feature(Request *request, const Feature *feature)
 {
-    if (!is_offered(request, feature->extension) || !enable_feature(request, feature))
+    if (!enable_feature(request, feature))
         return false;
     add_extension(request, feature->extension);
     return true;
 }
 
-static bool add_calibration(Request *request, const DrtVkInstance *instance,
-                            VkPhysicalDevice physical)
+/* They are either in the create-info or in its chain. */
+static bool enable_core_features(Request *request, const DrtVkFeatures *features)
 {
+    const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+    VkPhysicalDeviceFeatures *core;
+    if (drt_vk_chain_find(request->info.pNext, type)) {
+        VkPhysicalDeviceFeatures2 *copy =
+            drt_vk_chain_edit(&request->scratch, &request->info.pNext, type);
+        core = copy ? &copy->features : NULL;
+    } else {
+        const VkPhysicalDeviceFeatures *asked = request->info.pEnabledFeatures;
+        core =
+            drt_vk_scratch_copy(&request->scratch, asked ? asked : &(VkPhysicalDeviceFeatures){0},
+                                sizeof *core, sizeof *core);
+        request->info.pEnabledFeatures = core ? core : asked;
+    }
+    if (core) {
+        core->pipelineStatisticsQuery |= features->has_statistics;
+        core->occlusionQueryPrecise |= features->has_precise_occlusion;
+    }
+    return core;
+}
+
+/* A program that has the extension itself keeps the hardware to itself. */
+static bool add_performance(Request *request, const DrtVkPhysical *physical)
+{
+    const char *extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
+    VkPhysicalDevicePerformanceQueryFeaturesKHR own = physical->performance;
+    own.pNext = (void *)request->info.pNext;
+    void *added = drt_vk_scratch_copy(&request->scratch, &own, sizeof own, sizeof own);
+    if (!added || drt_vk_chain_find(request->info.pNext, own.sType) ||
+        drt_vk_has_name(request->names, request->info.enabledExtensionCount, extension))
+        return false;
+    request->info.pNext = added;
+    add_extension(request, extension);
+    return true;
+}
+
+static bool can_calibrate(const DrtVkPhysical *physical)
+{
+    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
+        physical->instance->vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT;
     VkTimeDomainEXT domains[16];
     uint32_t count = DRT_COUNT(domains);
-    if (!is_offered(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) ||
-        !instance->vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT ||
-        instance->vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT(physical, &count, domains) < 0)
+    if (!drt_vk_physical_offers(physical, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) || !list ||
+        list(physical->handle, &count, domains) < 0)
         return false;
     int usable = 0;
     for (uint32_t i = 0; i < count; i++)
         usable += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT ||
                   domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
-    if (usable == 2)
-        add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
     return usable == 2;
 }
 
-static bool extend(Request *request, const DrtVkInstance *instance, VkPhysicalDevice physical,
-                   DrtVkFeatures *features)
+DrtVkFeatures drt_vk_list_features(const DrtVkPhysical *physical)
 {
-    uint32_t *count = &request->offered_count;
-    if (!instance->has_properties2 ||
-        instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, count, NULL))
-        return false;
+    bool has_host_reset = drt_vk_physical_offers(physical, host_reset.extension);
+    return (DrtVkFeatures){
+        .has_timeline = drt_vk_physical_offers(physical, timeline.extension),
+        .has_host_reset = has_host_reset,
+        .has_calibration = can_calibrate(physical),
+        .has_statistics = physical->features.pipelineStatisticsQuery,
+        .has_precise_occlusion = physical->features.occlusionQueryPrecise,
+        .has_performance = physical->performance.performanceCounterQueryPools && has_host_reset,
+    };
+}
+
+static bool extend(Request *request, const DrtVkPhysical *physical, DrtVkFeatures *features)
+{
     size_t names_bytes = request->info.enabledExtensionCount * sizeof *request->names;
-    request->offered =
-        drt_vk_scratch_copy(&request->scratch, NULL, 0, *count * sizeof *request->offered);
     request->names =
         drt_vk_scratch_copy(&request->scratch, request->info.ppEnabledExtensionNames, names_bytes,
                             names_bytes + MAX_ADDED * sizeof *request->names);
-    if (!request->offered || !request->names ||
-        instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, count, request->offered) <
-            0)
+    if (!request->names || !memcmp(features, &(DrtVkFeatures){0}, sizeof *features))
         return false;
 
     request->info.ppEnabledExtensionNames = request->names;
-    features->has_timeline = add_feature(request, &timeline);
-    features->has_host_reset = add_feature(request, &host_reset);
-    features->has_calibration = add_calibration(request, instance, physical);
+    if (!enable_core_features(request, features))
+        features->has_statistics = features->has_precise_occlusion = false;
+    features->has_timeline = features->has_timeline && add_feature(request, &timeline);
+    features->has_host_reset = features->has_host_reset && add_feature(request, &host_reset);
+    features->has_performance =
+        features->has_performance && features->has_host_reset && add_performance(request, physical);
+    if (features->has_calibration)
+        add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
     return true;
 }
 
@@ -133,14 +167,13 @@ static VkLayerDeviceCreateInfo *find_link(const VkDeviceCreateInfo *info)
                                    VK_LAYER_LINK_INFO);
 }
 
-VkResult drt_vk_create_device(const DrtVkInstance *instance, VkPhysicalDevice physical,
-                              const VkDeviceCreateInfo *info,
+VkResult drt_vk_create_device(const DrtVkPhysical *physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *device,
                               DrtVkFeatures *features)
 {
     const VkLayerDeviceLink *link = find_link(info)->u.pLayerInfo;
-    PFN_vkCreateDevice create =
-        (PFN_vkCreateDevice)link->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->pfnNextGetInstanceProcAddr(
+        physical->instance->handle, "vkCreateDevice");
 
     /* These two are for the agent, and a driver may refuse a feature that it lacks. */
     Request request = {.info = *info};
@@ -152,15 +185,14 @@ VkResult drt_vk_create_device(const DrtVkInstance *instance, VkPhysicalDevice ph
 
     /* Each layer steps the link on, so a second try must set it back. */
     VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
-    if (features && extend(&request, instance, physical, features)) {
+    if (extend(&request, physical, features)) {
         find_link(&request.info)->u.pLayerInfo = link->pNext;
-        result = create(physical, &request.info, allocator, device);
-        if (result != VK_SUCCESS)
-            *features = (DrtVkFeatures){0};
+        result = create(physical->handle, &request.info, allocator, device);
     }
     if (result != VK_SUCCESS) {
+        *features = (DrtVkFeatures){0};
         find_link(&plain)->u.pLayerInfo = link->pNext;
-        result = create(physical, &plain, allocator, device);
+        result = create(physical->handle, &plain, allocator, device);
     }
     drt_vk_scratch_finish(&request.scratch);
     return result;

@@ -3,17 +3,22 @@
  * Any thread. */
 #pragma once
 
-#include "backends/vulkan/layer.h"
+#include "backends/vulkan/physical.h"
 
 typedef struct {
     bool has_timeline;
     bool has_host_reset;
     bool has_calibration;
+    bool has_statistics;
+    bool has_precise_occlusion;
+    bool has_performance;
 } DrtVkFeatures;
 
-/* With `features` NULL, or if the driver refuses, it makes the device that the program asked for.
- */
-VkResult drt_vk_create_device(const DrtVkInstance *instance, VkPhysicalDevice physical,
-                              const VkDeviceCreateInfo *info,
+/* Those that the driver has. */
+DrtVkFeatures drt_vk_list_features(const DrtVkPhysical *physical);
+
+/* Turns on the features, and clears those that it cannot. If the driver refuses, it makes the
+ * device that the program asked for. */
+VkResult drt_vk_create_device(const DrtVkPhysical *physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *device,
                               DrtVkFeatures *features);

@@ -13,7 +13,7 @@ from pathlib import Path
 from registry import Command, Registry, read_lines
 
 MAX_ARGS = 5
-GPU_ROLES = {"draw", "dispatch", "generated", "raytrace", "build", "transfer", "barrier", "other"}
+GPU_ROLES = "draw mesh dispatch generated raytrace build transfer barrier other".split()
 OBJECT_TYPES = {
     "buffer": "VK_OBJECT_TYPE_BUFFER",
     "image": "VK_OBJECT_TYPE_IMAGE",
@@ -58,13 +58,13 @@ class Entry:
             return BARRIER_SIGNATURE
         return ",".join(f"{'s' if a.type in OBJECT_TYPES else a.type}:{a.name}" for a in self.args)
 
-    def prototype(self, name: str) -> str:
-        params = ", ".join(param.declaration for param in self.command.params)
-        return f"{self.command.result} {name}({params})"
+    def prototype(self, name: str, has_names: bool = False) -> str:
+        params = (p.declaration if has_names else p.nameless for p in self.command.params)
+        return f"{self.command.result} {name}({', '.join(params)})"
 
     @property
     def hook(self) -> str:
-        return self.prototype(f"VKAPI_CALL drt_vk_{self.member}")
+        return f"VKAPI_CALL drt_vk_{self.member}"
 
     @property
     def call(self) -> str:
@@ -105,11 +105,13 @@ def store_args(entry: Entry) -> Iterator[str]:
 
 
 def gpu_hook(entry: Entry) -> Iterator[str]:
-    kind = f"DRT_KIND_{entry.role.upper()}"
-    if entry.role == "generated":
-        kind = f"drt_vk_prepare_{entry.member}(target, {entry.command.params[-1].name})"
+    work = f"(DrtVkWork){{DRT_KIND_{entry.role.upper()}}}"
+    if entry.role == "mesh":
+        work = "(DrtVkWork){DRT_KIND_DRAW, .is_mesh = true}"
+    elif entry.role == "generated":
+        work = f"drt_vk_prepare_{entry.member}(target, {entry.command.params[-1].name})"
     yield "DrtVkBuffer *target = drt_vk_get_buffer(commandBuffer);"
-    yield f"DrtRecord *record = drt_vk_begin_command(target, DRT_VK_{entry.member}, {kind});"
+    yield f"DrtRecord *record = drt_vk_begin_command(target, DRT_VK_{entry.member}, {work});"
     yield "if (!record) {"
     yield f"    target->device->vk.{entry.call};"
     yield "    return;"
@@ -160,7 +162,7 @@ def write_header(entries: list[Entry]) -> Iterator[str]:
     ids = (f"DRT_VK_{entry.member}," for entry in entries if entry.has_id)
     first = "enum {\n    DRT_VK_BEFORE_FIRST = DRT_COMMAND_FIRST_OWN - 1,"
     yield block(first, ids, "    DRT_VK_PAST_LAST\n};")
-    yield from (f"{entry.hook};" for entry in entries if entry.role == "hook")
+    yield from (f"{entry.prototype(entry.hook)};" for entry in entries if entry.role == "hook")
 
 
 def write_hooks(entries: list[Entry]) -> Iterator[str]:
@@ -173,7 +175,7 @@ def write_hooks(entries: list[Entry]) -> Iterator[str]:
             body = forget_hook(entry)
         else:
             continue
-        yield block(f"static {entry.hook}\n{{", body, "}")
+        yield block(f"static {entry.prototype(entry.hook, has_names=True)}\n{{", body, "}")
 
 
 def write_table(item_type: str, name: str, rows: list[str]) -> str:

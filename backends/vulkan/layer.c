@@ -68,7 +68,7 @@ void drt_vk_load_device_table(const DrtVkInstance *instance, VkDevice device,
     table->GetDeviceProcAddr = next;
 }
 
-static void load_instance_table(DrtVkInstance *instance, PFN_vkGetInstanceProcAddr next)
+void drt_vk_load_instance_table(DrtVkInstance *instance, PFN_vkGetInstanceProcAddr next)
 {
     for (const DrtVkProc *proc = drt_vk_procs; proc < drt_vk_procs + drt_vk_proc_count; proc++) {
         if (!proc->is_device_level)
@@ -145,7 +145,7 @@ static VkResult create_instance(DrtVkInstance *instance, const VkInstanceCreateI
     }
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
-        load_instance_table(instance, link->pfnNextGetInstanceProcAddr);
+        drt_vk_load_instance_table(instance, link->pfnNextGetInstanceProcAddr);
     }
     return result;
 }

@@ -27,6 +27,7 @@ static inline uint64_t drt_vk_dispatch_key(const void *handle)
 /* Of an instance or a physical device. */
 DrtVkInstance *drt_vk_get_instance(const void *handle);
 
+void drt_vk_load_instance_table(DrtVkInstance *instance, PFN_vkGetInstanceProcAddr next);
 void drt_vk_load_device_table(const DrtVkInstance *instance, VkDevice device,
                               PFN_vkGetDeviceProcAddr next, DrtVkDeviceTable *table);
 

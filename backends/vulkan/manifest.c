@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include "backends/vulkan/supplement.h"
-#include "engine/agent/drawtime.h"
+#include "engine/agent/include/drawtime.h"
 #include "engine/wire/message.h"
 #include "engine/wire/settings.h"
 
@@ -74,7 +74,8 @@ int main(int argc, char **argv)
     add_string(json, "description", "Drawtime GPU profiler " DRT_VERSION);
     add_variable(json, "enable_environment", DRT_ENV_ENABLE);
     add_variable(json, "disable_environment", "DRAWTIME_DISABLE");
-    add_extension(json, "instance_extensions", VK_EXT_LAYER_SETTINGS_EXTENSION_NAME, "2");
+    /* VK_EXT_layer_settings is read but not listed: loader 1.3.239 would offer it to programs and
+     * then refuse those that enable it. */
     add_extension(json, "device_extensions", VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME, "1");
 
     json_builder_begin_object(json_builder_set_member_name(json, "features"));

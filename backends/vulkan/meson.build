@@ -9,9 +9,8 @@ dispatch = custom_target(
 
 agent_dir = prefix / get_option('libdir') / 'drawtime'
 
-# It stays loaded, because its exit and fork handlers and its connection outlive any instance.
-vulkan_agent = shared_module(
-  'drawtime-vulkan',
+vulkan_lib = static_library(
+  'drt-vulkan',
   'api.c',
   'arguments.c',
   'buffers.c',
@@ -21,19 +20,41 @@ vulkan_agent = shared_module(
   'extensions.c',
   'labels.c',
   'layer.c',
+  'offer.c',
   'passes.c',
+  'physical.c',
   'pipelines.c',
   'present.c',
   'progress.c',
+  'queries.c',
   'queue.c',
+  'readings.c',
   'slots.c',
   'submit.c',
   dispatch,
   dependencies: [agent_dep, vulkan_headers_dep],
   gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# It stays loaded, because its exit and fork handlers and its connection outlive any instance.
+vulkan_agent = shared_module(
+  'drawtime-vulkan',
+  link_whole: vulkan_lib,
+  dependencies: agent_dep,
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic'],
   install: true,
   install_dir: agent_dir,
+)
+
+vulkan_probe = executable(
+  'drawtime-vulkan-probe',
+  'probe.c',
+  dispatch[0],
+  link_with: vulkan_lib,
+  dependencies: [agent_dep, vulkan_dep],
+  install: true,
+  install_dir: get_option('libexecdir') / 'drawtime',
 )
 
 write_manifest = executable(

@@ -115,7 +115,7 @@ static bool enter_views(DrtVkRecording *recording, VkSubpassContents contents)
 }
 
 static DrtPassInfo before_render_pass(DrtVkRecording *recording, uint8_t command,
-                                      const VkRenderPassBeginInfo *info)
+                                      const VkRenderPassBeginInfo *info, VkSubpassContents contents)
 {
     DrtPassInfo pass = {command, .width = info->renderArea.extent.width,
                         .height = info->renderArea.extent.height};
@@ -131,6 +131,9 @@ static DrtPassInfo before_render_pass(DrtVkRecording *recording, uint8_t command
         pass.attachments =
             drt_vk_formats_detail(&recording->base, known->formats, known->format_count);
     drt_recording_before_pass(&recording->base, &pass);
+    /* Only where no secondary can follow. */
+    if (known && known->subpass_count == 1 && contents == VK_SUBPASS_CONTENTS_INLINE)
+        drt_vk_begin_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
     return pass;
 }
 
@@ -145,7 +148,8 @@ void drt_vk_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginIn
                                VkSubpassContents contents)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtPassInfo pass = before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass, info);
+    DrtPassInfo pass =
+        before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass, info, contents);
     buffer->device->vk.CmdBeginRenderPass(handle, info, contents);
     enter_render_pass(buffer->recording, &pass, contents);
 }
@@ -154,7 +158,8 @@ void drt_vk_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginI
                                 const VkSubpassBeginInfo *subpass)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtPassInfo pass = before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass2, info);
+    DrtPassInfo pass =
+        before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass2, info, subpass->contents);
     buffer->device->vk.CmdBeginRenderPass2(handle, info, subpass);
     enter_render_pass(buffer->recording, &pass, subpass->contents);
 }
@@ -191,7 +196,11 @@ void drt_vk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *inf
     };
     if (recording) {
         pass.attachments = describe_attachments(recording, info);
+        if (pass.resumes || pass.suspends)
+            drt_vk_abandon_total(recording);
         drt_recording_before_pass(&recording->base, &pass);
+        if (!info->flags)
+            drt_vk_begin_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
     }
     buffer->device->vk.CmdBeginRendering(handle, info);
     if (recording) {
@@ -216,7 +225,8 @@ static void enter_subpass(DrtVkRecording *recording, DrtRecord *record, VkSubpas
 void drt_vk_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtRecord *record = drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass, DRT_KIND_OTHER);
+    DrtRecord *record =
+        drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass, (DrtVkWork){DRT_KIND_OTHER});
     buffer->device->vk.CmdNextSubpass(handle, contents);
     enter_subpass(buffer->recording, record, contents);
 }
@@ -225,7 +235,8 @@ void drt_vk_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *be
                             const VkSubpassEndInfo *end)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtRecord *record = drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass2, DRT_KIND_OTHER);
+    DrtRecord *record =
+        drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass2, (DrtVkWork){DRT_KIND_OTHER});
     buffer->device->vk.CmdNextSubpass2(handle, begin, end);
     enter_subpass(buffer->recording, record, begin->contents);
 }
@@ -242,6 +253,7 @@ static void after_pass(DrtVkRecording *recording, uint8_t command)
 {
     if (recording) {
         recording->view_count = 1;
+        drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
         drt_recording_after_pass(&recording->base, command);
     }
 }

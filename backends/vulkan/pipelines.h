@@ -6,7 +6,7 @@
 
 #include "backends/vulkan/buffers.h"
 
-void drt_vk_name_pipeline(DrtVkDevice *device, VkPipeline pipeline, const char *name);
+void drt_vk_name_pipeline(DrtVkDevice *device, VkPipeline handle, const char *name);
 uint32_t drt_vk_identify_shaders(DrtVkRecording *recording, DrtPipelineKind kind);
 
 /* The id of the one in use at a bind point, or 0. */

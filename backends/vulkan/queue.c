@@ -29,7 +29,8 @@ bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info)
 
     for (uint32_t i = 0; device->queues && i < info->queueCreateInfoCount; i++) {
         const VkDeviceQueueCreateInfo *group = &info->pQueueCreateInfos[i];
-        const DrtVkFamily *family = &device->families[group->queueFamilyIndex];
+        const VkQueueFamilyProperties *family =
+            &device->physical.families.at[group->queueFamilyIndex];
         for (uint32_t index = 0; index < group->queueCount; index++) {
             DrtVkQueue *queue = &device->queues[device->queue_count];
             *queue = (DrtVkQueue){
@@ -38,15 +39,15 @@ bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                 .family = group->queueFamilyIndex,
                 .index = index,
                 .flags = group->flags,
-                .timing = family->timing,
+                .timing = drt_vk_get_timing(device, group->queueFamilyIndex),
                 .progress.lock = PTHREAD_MUTEX_INITIALIZER,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
             };
             snprintf(queue->base.default_name, sizeof queue->base.default_name,
                      group->queueCount > 1 ? "%s queue %u" : "%s queue",
-                     describe_family(family->properties.queueFlags), index);
-            drt_clock_init(&queue->base.clock, device->period_ns,
-                           family->properties.timestampValidBits);
+                     describe_family(family->queueFlags), index);
+            drt_clock_init(&queue->base.clock, device->physical.properties.limits.timestampPeriod,
+                           family->timestampValidBits);
         }
     }
     return device->queues;

@@ -37,9 +37,9 @@ void drt_vk_queue_pop_label(DrtVkQueue *queue);
 /* The innermost, or NULL. Under the lock. */
 const char *drt_vk_queue_get_label(const DrtVkQueue *queue);
 
-/* For sync_mode: waits until the queue, or with NULL every queue, is idle. It gives up rather than
+/* For sync_mode: waits until one queue, or with NULL every queue, is idle. It gives up rather than
  * wait for something that the program has yet to do. */
-void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *queue);
+void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *only);
 
 /* Tells the stream of a VkFrameBoundaryEXT in the chain. Returns whether it ends the frame. */
 bool drt_vk_offer_boundary(DrtVkDevice *device, const void *chain);

@@ -15,6 +15,10 @@ class Param:
         return re.split(r"\W+", self.declaration)[-1]
 
     @property
+    def nameless(self) -> str:
+        return self.declaration.removesuffix(self.name).strip()
+
+    @property
     def type(self) -> str:
         return self.declaration.split()[0]
 

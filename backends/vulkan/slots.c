@@ -4,12 +4,26 @@
 
 #define MIN_BLOCK_SLOTS 16
 
-static const uint32_t chunk_slots[DRT_VK_SLOT_KINDS] = {1024, 8192};
+#define CHUNK_QUERIES 1024
+#define CHUNK_RESULTS 8192
+
+/* A recording's next range is this much larger than what it has, up to the limit. */
+#define RANGE_GROWTH 8
+#define MAX_RANGE_SLOTS 16384
 
 static bool make_queries(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 {
+    const DrtVkSlotKind *kind = chunk->kind;
+    VkQueryPoolPerformanceCreateInfoKHR counters = {
+        VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, NULL, kind->family, kind->words,
+        kind->indices};
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                  .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = count};
+                                  kind->type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR ? &counters
+                                                                                    : NULL,
+                                  0,
+                                  kind->type,
+                                  count,
+                                  kind->statistics};
     VkQueryPool pool;
     if (device->vk.CreateQueryPool(device->handle, &info, NULL, &pool))
         return false;
@@ -74,14 +88,48 @@ static void free_chunk(DrtVkDevice *device, DrtVkChunk *chunk)
     free(chunk);
 }
 
-DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind kind, uint32_t count)
+DrtVkSlotKind *drt_vk_get_slot_kind(DrtVkDevice *device, const DrtVkSlotKind *like,
+                                    const uint32_t *indices)
+{
+    size_t indices_bytes = indices ? like->words * sizeof *indices : 0;
+    pthread_mutex_lock(&device->slots.lock);
+    DrtVkSlotKind *kind = device->slots.kinds;
+    while (kind && (kind->type != like->type || kind->statistics != like->statistics ||
+                    kind->words != like->words ||
+                    (indices && memcmp(kind->indices, indices, indices_bytes) != 0)))
+        kind = kind->next;
+    if (!kind && (kind = malloc(sizeof *kind + indices_bytes))) {
+        *kind = *like;
+        if (indices)
+            memcpy(kind->indices, indices, indices_bytes);
+        kind->next = device->slots.kinds;
+        device->slots.kinds = kind;
+    }
+    pthread_mutex_unlock(&device->slots.lock);
+    return kind;
+}
+
+bool drt_vk_init_slots(DrtVkDevice *device)
+{
+    DrtVkSlots *slots = &device->slots;
+    /* After a multiview pass, lavapipe goes on writing a slot for each view. */
+    DrtVkSlotKind timestamps = {
+        .type = VK_QUERY_TYPE_TIMESTAMP,
+        .words = 1,
+        .slack = device->physical.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 32 : 0};
+    slots->timestamps = drt_vk_get_slot_kind(device, &timestamps, NULL);
+    slots->results = drt_vk_get_slot_kind(device, &(DrtVkSlotKind){0}, NULL);
+    return slots->timestamps && slots->results;
+}
+
+DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind *kind, uint32_t count)
 {
     DrtVkSlots *slots = &device->slots;
     int size_class = 32 - __builtin_clz(DRT_MAX(count, MIN_BLOCK_SLOTS) - 1);
     DrtVkBlock block = {0};
     if (size_class > 28)
         return block;
-    typeof(&slots->free[0][0]) free_blocks = &slots->free[kind][size_class];
+    typeof(&kind->free[0]) free_blocks = &kind->free[size_class];
 
     pthread_mutex_lock(&slots->lock);
     if (free_blocks->count)
@@ -91,13 +139,16 @@ DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind kind, uint32_t c
         return block;
 
     uint32_t size = UINT32_C(1) << size_class;
-    uint32_t total = DRT_MAX(size, chunk_slots[kind]);
+    uint32_t total = DRT_MAX(size, kind->words ? CHUNK_QUERIES : CHUNK_RESULTS);
     DrtVkChunk *chunk = calloc(1, sizeof *chunk);
-    if (!chunk || !(kind == DRT_VK_QUERIES ? make_queries : make_results)(device, chunk, total)) {
+    if (chunk)
+        chunk->kind = kind;
+    if (!chunk || !(kind->words ? make_queries : make_results)(device, chunk, total)) {
         if (chunk)
             free_chunk(device, chunk);
-        drt_stream_note(&device->stream, "Some work has no times: the driver had no memory left "
-                                         "for timestamps. Try a coarser mode.");
+        drt_stream_note(&device->stream,
+                        "Some work was not measured: the driver had no memory left "
+                        "for queries. Try a coarser mode.");
         return block;
     }
 
@@ -114,9 +165,8 @@ void drt_vk_return_slots(DrtVkDevice *device, DrtVkBlock *block)
 {
     if (!block->chunk)
         return;
-    DrtVkSlotKind kind = block->chunk->pool ? DRT_VK_QUERIES : DRT_VK_RESULTS;
     pthread_mutex_lock(&device->slots.lock);
-    drt_array_push(&device->slots.free[kind][__builtin_ctz(block->size)], *block);
+    drt_array_push(&block->chunk->kind->free[__builtin_ctz(block->size)], *block);
     pthread_mutex_unlock(&device->slots.lock);
     *block = (DrtVkBlock){0};
 }
@@ -128,8 +178,72 @@ void drt_vk_finish_slots(DrtVkDevice *device)
         next = chunk->next;
         free_chunk(device, chunk);
     }
-    for (int kind = 0; kind < DRT_VK_SLOT_KINDS; kind++) {
-        for (size_t i = 0; i < DRT_COUNT(slots->free[kind]); i++)
-            drt_array_finish(&slots->free[kind][i]);
+    for (DrtVkSlotKind *kind = slots->kinds, *next; kind; kind = next) {
+        next = kind->next;
+        for (size_t i = 0; i < DRT_COUNT(kind->free); i++)
+            drt_array_finish(&kind->free[i]);
+        free(kind);
     }
+}
+
+static void return_ranges(DrtVkDevice *device, DrtVkQueries *queries)
+{
+    while (queries->ranges.count)
+        drt_vk_return_slots(device, &queries->ranges.at[--queries->ranges.count].block);
+}
+
+void drt_vk_queries_restart(DrtVkDevice *device, DrtVkQueries *queries, DrtVkSlotKind *kind,
+                            uint32_t expected)
+{
+    /* One range is the cheapest to reset and read, so settle on one that fits. */
+    DrtVkRange *range = queries->ranges.at;
+    if (queries->ranges.count == 1 && queries->kind == kind &&
+        range->block.size >= expected + kind->slack &&
+        range->block.size / 16 <= DRT_MAX(expected, queries->has_one_pool ? CHUNK_QUERIES : 16))
+        range->used = 0;
+    else
+        return_ranges(device, queries);
+    *queries = (DrtVkQueries){kind, queries->ranges, .expected = expected};
+}
+
+void drt_vk_queries_finish(DrtVkDevice *device, DrtVkQueries *queries)
+{
+    return_ranges(device, queries);
+    drt_array_finish(&queries->ranges);
+    *queries = (DrtVkQueries){0};
+}
+
+static DrtVkRange *add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count)
+{
+    uint32_t wanted = DRT_MIN(
+        queries->ranges.count ? queries->count * RANGE_GROWTH : queries->expected, MAX_RANGE_SLOTS);
+    /* Then there is no second chance, and the next recording takes more. */
+    if (queries->has_one_pool && queries->ranges.count)
+        return NULL;
+    if (queries->has_one_pool)
+        wanted = DRT_MAX(queries->expected * 2, CHUNK_QUERIES);
+
+    DrtVkRange range = {
+        drt_vk_take_slots(device, queries->kind, DRT_MAX(wanted, count) + queries->kind->slack)};
+    if (range.block.chunk && drt_array_push(&queries->ranges, range))
+        return &queries->ranges.at[queries->ranges.count - 1];
+    drt_vk_return_slots(device, &range.block);
+    return NULL;
+}
+
+DrtVkQuery drt_vk_queries_add(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count)
+{
+    bool has_run_out = queries->wanted > queries->count;
+    DrtVkRange *range =
+        queries->ranges.count ? &queries->ranges.at[queries->ranges.count - 1] : NULL;
+    queries->wanted += count;
+    if (!range || range->used + count + queries->kind->slack > range->block.size)
+        range = has_run_out ? NULL : add_range(device, queries, count);
+    if (!range)
+        return (DrtVkQuery){.slot = DRT_NO_SLOT};
+
+    DrtVkQuery query = {range->block.chunk->pool, range->block.first + range->used, queries->count};
+    range->used += count;
+    queries->count += count;
+    return query;
 }

@@ -1,9 +1,9 @@
-/* Room for timestamps, in query pools and in mapped memory to copy them to.
+/* Room for queries, in query pools and in mapped memory to copy their results to.
  *
  * Both come in blocks of a power of two slots, cut from large chunks that last as long as the
  * device, since drivers make and count allocations slowly.
  *
- * Any thread. */
+ * Any thread; a DrtVkQueries is for the thread that records with it. */
 #pragma once
 
 #include "backends/vulkan/supplement.h"
@@ -12,9 +12,11 @@
 #include <pthread.h>
 
 typedef struct DrtVkDevice DrtVkDevice;
+typedef struct DrtVkSlotKind DrtVkSlotKind;
 
 typedef struct DrtVkChunk {
     struct DrtVkChunk *next;
+    DrtVkSlotKind *kind;
     VkQueryPool pool; /* either this, or the rest */
     VkBuffer buffer;
     VkDeviceMemory memory;
@@ -27,20 +29,68 @@ typedef struct {
     uint32_t size;
 } DrtVkBlock;
 
-typedef enum {
-    DRT_VK_QUERIES,
-    DRT_VK_RESULTS,
-    DRT_VK_SLOT_KINDS
-} DrtVkSlotKind;
+/* Slots that can stand in for each other. */
+struct DrtVkSlotKind {
+    DrtVkSlotKind *next;
+    VkQueryType type;
+    VkQueryPipelineStatisticFlags statistics;
+    uint32_t words; /* of 64 bits, in a query's result; 0 for memory */
+    uint32_t slack; /* slots to leave unused at the end of a range */
+    uint32_t family;
+    DRT_ARRAY(DrtVkBlock) free[32];
+    uint32_t indices[]; /* of a performance query's counters */
+};
 
 typedef struct {
     pthread_mutex_t lock;
     DrtVkChunk *_Atomic chunks;
-    DRT_ARRAY(DrtVkBlock) free[DRT_VK_SLOT_KINDS][32];
+    DrtVkSlotKind *kinds;
+    DrtVkSlotKind *timestamps;
+    DrtVkSlotKind *results;
 } DrtVkSlots;
 
+bool drt_vk_init_slots(DrtVkDevice *device);
+void drt_vk_finish_slots(DrtVkDevice *device);
+
+/* The one kind like this, or NULL. */
+DrtVkSlotKind *drt_vk_get_slot_kind(DrtVkDevice *device, const DrtVkSlotKind *like,
+                                    const uint32_t *indices);
+
 /* At least `count` slots, or no block. */
-DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind kind, uint32_t count);
+DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind *kind, uint32_t count);
 /* Leaves no block. */
 void drt_vk_return_slots(DrtVkDevice *device, DrtVkBlock *block);
-void drt_vk_finish_slots(DrtVkDevice *device);
+
+typedef struct {
+    DrtVkBlock block;
+    uint32_t used;
+} DrtVkRange;
+
+/* A recording's queries of one kind. Their slots count from 0, through the used part of each range.
+ */
+typedef struct {
+    DrtVkSlotKind *kind; /* or NULL */
+    DRT_ARRAY(DrtVkRange) ranges;
+    uint32_t count;
+    uint32_t wanted; /* with those that there was no room for */
+    uint32_t expected;
+    bool has_one_pool;
+} DrtVkQueries;
+
+typedef struct {
+    VkQueryPool pool; /* null for none */
+    uint32_t query;
+    uint32_t slot;
+} DrtVkQuery;
+
+/* Empties it for another recording, of about this many queries. */
+void drt_vk_queries_restart(DrtVkDevice *device, DrtVkQueries *queries, DrtVkSlotKind *kind,
+                            uint32_t expected);
+void drt_vk_queries_finish(DrtVkDevice *device, DrtVkQueries *queries);
+/* The first of `count` in a row. */
+DrtVkQuery drt_vk_queries_add(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count);
+
+static inline uint32_t drt_vk_queries_count_words(const DrtVkQueries *queries)
+{
+    return queries->count ? queries->count * queries->kind->words : 0;
+}

@@ -91,7 +91,7 @@ static bool prepare(Call *call, Batch *batch, const void *handles, size_t stride
     if (!batch->execution->ticks)
         drt_stream_note(stream,
                         "%s: some submits are counted but not timed, as the queue has no usable "
-                        "timestamps or the work is protected.",
+                        "timestamps, the work is protected, or the driver ran out of memory.",
                         queue->base.default_name);
 
     DrtSubmission *submission = &batch->execution->base;

@@ -50,6 +50,7 @@ const char *drt_config_get_warning(size_t index)
 
 void drt_config_init(DrtConfig *config)
 {
+    config->from_launch = 0;
     for (int id = 0; id < DRT_SETTING_COUNT; id++)
         config->values[id] = drt_settings[id].default_value;
 }
@@ -201,5 +202,7 @@ void drt_config_read_environment(DrtConfig *config)
                 drt_config_set(config, setting->name, trim(copy), variable, true);
             free(copy);
         }
+        if (secure_getenv(setting->variable))
+            config->from_launch |= 1u << id;
     }
 }

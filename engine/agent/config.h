@@ -8,6 +8,7 @@
 
 typedef struct {
     uint32_t values[DRT_SETTING_COUNT];
+    uint32_t from_launch; /* a bit for each that a profiler's variable has set */
 } DrtConfig;
 
 void drt_config_init(DrtConfig *config);

@@ -54,7 +54,11 @@ void drt_connection_open(DrtConnection *connection)
     connection->fd = connect_to(abstract_name, true);
     if (connection->fd < 0)
         connection->fd = connect_to(path, false);
+    drt_connection_say_hello(connection);
+}
 
+void drt_connection_say_hello(DrtConnection *connection)
+{
     char name[256];
     get_process_name(name, sizeof name);
     DrtHelloMessage hello = {DRT_WIRE_MAGIC, DRT_WIRE_VERSION, getpid(), sizeof(void *) * 8};
@@ -67,6 +71,7 @@ void drt_connection_close(DrtConnection *connection)
     if (drt_connection_is_open(connection))
         close(connection->fd);
     drt_array_finish(&connection->out);
+    drt_array_finish(&connection->in);
     *connection = (DrtConnection){.fd = -1};
 }
 
@@ -100,30 +105,51 @@ void drt_connection_flush(DrtConnection *connection)
     }
 }
 
-bool drt_connection_receive(DrtConnection *connection, DrtSettingMessage *setting)
+static size_t get_wanted_bytes(const DrtBytes *in)
 {
-    while (connection->received_bytes < sizeof connection->in) {
-        if (!drt_connection_is_open(connection))
-            return false;
-        ssize_t received =
-            recv(connection->fd, (char *)&connection->in + connection->received_bytes,
-                 sizeof connection->in - connection->received_bytes, 0);
-        if (received < 0 && (errno == EAGAIN || errno == EINTR))
-            return false;
-        if (received <= 0)
-            drt_connection_close(connection);
-        else
-            connection->received_bytes += received;
-    }
+    return in->count < sizeof(DrtMessageHeader) ? sizeof(DrtMessageHeader)
+                                                : ((const DrtMessageHeader *)in->at)->size_bytes;
+}
 
-    connection->received_bytes = 0;
-    *setting = connection->in.body;
-    if (connection->in.header.type == DRT_MESSAGE_SETTING &&
-        connection->in.header.size_bytes == sizeof connection->in &&
-        drt_setting_is_valid(setting->setting, setting->value))
-        return true;
+static bool is_valid(const DrtMessageHeader *header, bool is_whole)
+{
+    const DrtSettingMessage *setting = (const void *)(header + 1);
+    size_t size_bytes = header->size_bytes - sizeof *header;
+    if (header->type == DRT_MESSAGE_SETTING)
+        return size_bytes == sizeof *setting &&
+               (!is_whole || drt_setting_is_valid(setting->setting, setting->value));
+    return header->type == DRT_MESSAGE_CHOOSE_COUNTERS && size_bytes > 0 &&
+           size_bytes <= DRT_MAX_CHOICE_BYTES && (!is_whole || memchr(header + 1, 0, size_bytes));
+}
+
+const DrtMessageHeader *drt_connection_receive(DrtConnection *connection)
+{
+    DrtBytes *in = &connection->in;
+    while (drt_connection_is_open(connection)) {
+        size_t missing_bytes = get_wanted_bytes(in) - in->count;
+        char *room = drt_array_add(in, missing_bytes);
+        if (!room)
+            break;
+        ssize_t received = recv(connection->fd, room, missing_bytes, 0);
+        in->count -= missing_bytes - DRT_MAX(received, 0);
+        if (received < 0 && (errno == EAGAIN || errno == EINTR))
+            return NULL;
+        if (received <= 0)
+            break;
+        if (in->count < sizeof(DrtMessageHeader))
+            continue;
+
+        const DrtMessageHeader *header = (const DrtMessageHeader *)in->at;
+        bool is_whole = in->count == header->size_bytes;
+        if (!is_valid(header, is_whole))
+            break;
+        if (is_whole) {
+            in->count = 0;
+            return header;
+        }
+    }
     drt_connection_close(connection);
-    return false;
+    return NULL;
 }
 
 bool drt_connection_wait(int fd, bool has_backlog, int wake_fd, int timeout_ms)

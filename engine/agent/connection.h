@@ -12,22 +12,20 @@ typedef struct {
     int fd; /* -1 without a recorder */
     DrtBytes out;
     size_t sent_bytes; /* of `out` */
-    struct {
-        DrtMessageHeader header;
-        DrtSettingMessage body;
-    } in;
-    size_t received_bytes; /* of `in` */
+    DrtBytes in;
 } DrtConnection;
 
 /* Connects to the recorder named in the environment, if there is one, and says hello. */
 void drt_connection_open(DrtConnection *connection);
+void drt_connection_say_hello(DrtConnection *connection);
 void drt_connection_close(DrtConnection *connection);
 
 void drt_connection_send(DrtConnection *connection, const DrtPacket *packet);
 /* Writes what the socket takes. */
 void drt_connection_flush(DrtConnection *connection);
-/* Takes the next setting that has arrived. Anything else closes the connection. */
-bool drt_connection_receive(DrtConnection *connection, DrtSettingMessage *setting);
+/* The next whole message, until the next call; or NULL. It is a valid setting or a choice of
+ * counters, since anything else closes the connection. */
+const DrtMessageHeader *drt_connection_receive(DrtConnection *connection);
 /* Sleeps until the socket or wake_fd, if not -1, needs attention. A timeout of -1 is none.
  * Returns whether wake_fd does. */
 bool drt_connection_wait(int fd, bool has_backlog, int wake_fd, int timeout_ms);

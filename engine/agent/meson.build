@@ -4,23 +4,28 @@ agent_lib = static_library(
   'clock.c',
   'config.c',
   'connection.c',
+  'counting.c',
   'frames.c',
   'intern.c',
   'links.c',
   'map.c',
   'packet.c',
   'pump.c',
+  'reader.c',
   'recording.c',
   'snapshot.c',
   'spans.c',
   'stream.c',
   'submission.c',
+  'tally.c',
   'tree.c',
   'worker.c',
-  dependencies: [wire_dep, threads_dep],
+  dependencies: [wire_dep, counters_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
-agent_dep = declare_dependency(link_with: agent_lib, dependencies: [wire_dep, threads_dep])
+agent_dep = declare_dependency(link_with: agent_lib, dependencies: [wire_dep, counters_dep, threads_dep])
 
-install_headers('drawtime.h')
+# As a program sees it: <drawtime.h>, and nothing to link.
+api_dep = declare_dependency(include_directories: 'include')
+install_headers('include/drawtime.h')

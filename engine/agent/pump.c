@@ -36,17 +36,6 @@ static const DrtCommand *get_command(const DrtPump *pump, uint32_t id)
                : &pump->stream->backend->commands[id - DRT_COMMAND_FIRST_OWN];
 }
 
-static bool chooses_delimiter(const DrtPump *pump)
-{
-    return pump->stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO;
-}
-
-static DrtDelimiter get_delimiter(const DrtPump *pump)
-{
-    DrtDelimiter setting = pump->stream->settings[DRT_SETTING_FRAME_DELIMITER];
-    return setting == DRT_DELIMITER_AUTO ? pump->best_delimiter : setting;
-}
-
 static uint32_t get_frame_number(DrtPump *pump)
 {
     return drt_frames_get_current(&pump->frames)->message.number;
@@ -62,30 +51,26 @@ DrtPump *drt_pump_new(DrtStream *stream, const DrtStreamInfo *info, DrtConnectio
         .stream = stream,
         .connection = connection,
         .id = id,
-        .best_delimiter = DRT_DELIMITER_SUBMIT,
         .strings = {connection, id},
         .tree = {&pump->strings},
         .spans = {connection, id},
-        .pipeline_names = DRT_MAP_INIT,
-        .last_frame_lock = PTHREAD_MUTEX_INITIALIZER,
+        .reader = DRT_READER_INIT,
     };
-    DrtStreamMessage message = {drt_now_ns(), info->vendor_id, info->device_id};
-    if (!drt_frames_init(&pump->frames, message.start_ns)) {
+    int64_t start_ns = drt_now_ns();
+    if (!drt_frames_init(&pump->frames, start_ns)) {
         free(pump);
         return NULL;
     }
 
-    if (info->may_present && chooses_delimiter(pump))
-        message.flags = DRT_STREAM_MAY_PRESENT;
-    SEND(pump, DRT_MESSAGE_STREAM, DRT_BODY(message),
-         .texts = {info->api, info->api_version, info->device, info->driver, info->program,
-                   info->engine});
+    DrtStreamInfo described = *info;
+    described.may_present &= stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO;
+    drt_stream_describe(&described, start_ns, connection, id);
     for (uint32_t i = 1; i < DRT_COMMAND_FIRST_OWN + stream->backend->command_count; i++) {
         const DrtCommand *command = get_command(pump, i);
         DrtCommandMessage definition = {i};
         SEND(pump, DRT_MESSAGE_COMMAND, DRT_BODY(definition),
              .texts = {command->name, command->signature});
-        drt_tree_define_command(&pump->tree, i, command->signature);
+        drt_tree_define_command(&pump->tree, i, command->name, command->signature);
     }
     return pump;
 }
@@ -96,13 +81,12 @@ void drt_pump_free(DrtPump *pump)
         drt_labels_clear(&queue->labels);
     drt_array_finish(&pump->items);
     drt_strings_finish(&pump->strings);
-    drt_array_finish(&pump->tree.events);
+    drt_tree_finish(&pump->tree);
+    drt_tally_finish(&pump->tally);
     drt_frames_finish(&pump->frames);
     drt_spans_finish(&pump->spans);
     drt_array_finish(&pump->links.waits);
-    drt_map_finish(&pump->pipeline_names, free);
-    drt_array_finish(&pump->gone_pipelines);
-    drt_snapshot_finish(&pump->last_frame);
+    drt_reader_finish(&pump->reader);
     free(pump);
 }
 
@@ -131,21 +115,17 @@ static void take_submission(DrtPump *pump, DrtSubmission *submission)
     DrtFrame *frame = drt_frames_get_current(&pump->frames);
     queue->newest = submission;
     submission->frame = frame->message.number;
-    frame->submitted++;
+    if (!frame->submitted++)
+        frame->snapshot.plan = pump->stream->counting->plan;
     frame->pending++;
 }
 
 static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
 {
-    if (pump->best_delimiter == DRT_DELIMITER_PRESENT || pump->best_delimiter == delimiter)
-        return;
-    pump->best_delimiter = delimiter;
-    if (chooses_delimiter(pump)) {
-        DrtFrameMessage *current = &drt_frames_get_current(&pump->frames)->message;
-        current->flags |= DRT_FRAME_FIRST;
-        DrtDelimiterMessage message = {current->number, delimiter};
-        SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
-    }
+    DrtFrameMessage *current = &drt_frames_get_current(&pump->frames)->message;
+    current->flags |= DRT_FRAME_FIRST;
+    DrtDelimiterMessage message = {current->number, delimiter};
+    SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
 }
 
 static void end_frame(DrtPump *pump, int64_t end_ns, DrtFrameFlags flags)
@@ -159,10 +139,7 @@ static void take_pipeline(DrtPump *pump, const DrtPipelineMessage *pipeline)
 {
     const char *name = (const char *)(pipeline + 1);
     SEND(pump, DRT_MESSAGE_PIPELINE, DRT_BODY(*pipeline), .texts = {name});
-    if (*name)
-        drt_map_set_copy(&pump->pipeline_names, pipeline->id, name, strlen(name) + 1);
-    else
-        free(drt_map_remove_pointer(&pump->pipeline_names, pipeline->id));
+    drt_reader_name_pipeline(&pump->reader, pipeline->id, name);
 }
 
 static bool is_congested(const DrtPump *pump)
@@ -190,15 +167,13 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
     for (size_t offset = 0; offset < size_bytes;) {
         const DrtMessageHeader *header = (const DrtMessageHeader *)(pump->items.at + offset);
         const void *body = header + 1;
-        const DrtBoundaryItem *boundary = body;
         offset += header->size_bytes;
         switch (header->type) {
         case DRT_ITEM_SUBMISSION:
             take_submission(pump, *(DrtSubmission *const *)body);
             break;
         case DRT_ITEM_BOUNDARY:
-            if (boundary->delimiter == get_delimiter(pump))
-                end_frame(pump, boundary->ns, 0);
+            end_frame(pump, *(const int64_t *)body, 0);
             break;
         case DRT_ITEM_DELIMITER:
             take_delimiter(pump, *(const DrtDelimiter *)body);
@@ -210,7 +185,7 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
             take_pipeline(pump, body);
             break;
         case DRT_ITEM_PIPELINE_GONE:
-            drt_array_push(&pump->gone_pipelines, *(const uint32_t *)body);
+            drt_reader_forget_pipeline(&pump->reader, *(const uint32_t *)body);
             break;
         }
     }
@@ -252,21 +227,23 @@ static void add_links(DrtPump *pump, const DrtSubmission *submission, const DrtG
                              (DrtLinkEnd){submission->signals.at[i], span->end_ns, track});
 }
 
-static void add_to_snapshot(DrtPump *pump, DrtSnapshot *snapshot, const DrtEventsMessage *message,
-                            uint32_t queue)
+/* Returns false if the submission has to be dropped. */
+static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSpan *span,
+                  DrtEventsMessage *message)
 {
-    snapshot->frame.draws += message->counts.of[0];
-    snapshot->frame.dispatches += message->counts.of[DRT_KIND_DISPATCH - DRT_KIND_DRAW];
-    for (size_t i = 0; i < message->event_count; i++) {
-        const DrtEvent *event = &pump->tree.events.at[i];
-        const char *pipeline = drt_map_get_pointer(&pump->pipeline_names, event->pipeline);
-        const char *name = get_command(pump, event->command)->name;
-        if (event->name)
-            name = drt_strings_get_text(&pump->strings, event->name);
-        else if (event->kind == DRT_KIND_PIPELINE && pipeline)
-            name = pipeline;
-        drt_snapshot_add(snapshot, event, queue, name, pipeline);
+    DrtQueue *queue = submission->queue;
+    DrtTree *tree = &pump->tree;
+    if (!drt_tree_build(tree, submission, &queue->labels, &queue->clock, span) ||
+        tree->events.count > MAX_EVENTS)
+        return false;
+    if (drt_tally_build(&pump->tally, tree, submission, pump->stream->backend->read_counters)) {
+        DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
+        SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,
+             pump->tally.tail.count);
     }
+    if (submission->mode != DRT_MODE_FRAME || tree->events.count > 1)
+        message->event_count = tree->events.count;
+    return true;
 }
 
 static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool is_dropped)
@@ -281,8 +258,8 @@ static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool
     }
 
     /* A label may span submits, but one that spans a real frame was left open by mistake. */
-    if (is_dropped ||
-        (queue->label_frame != submission->frame && get_delimiter(pump) != DRT_DELIMITER_SUBMIT))
+    if (is_dropped || (queue->label_frame != submission->frame &&
+                       drt_stream_get_delimiter(pump->stream) != DRT_DELIMITER_SUBMIT))
         drt_labels_clear(&queue->labels);
     queue->label_frame = submission->frame;
 
@@ -293,15 +270,9 @@ static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool
                                 interval.start_ns,
                                 interval.end_ns,
                                 drt_submission_count_commands(submission)};
-    if (drt_stream_is_timing(pump->stream)) {
-        if (!is_dropped &&
-            drt_tree_build(&pump->tree, submission, &queue->labels, &queue->clock,
-                           is_placed ? &span : NULL) &&
-            pump->tree.events.count <= MAX_EVENTS)
-            message.event_count = pump->tree.events.count;
-        else
-            message.dropped_events = drt_submission_count_records(submission);
-    }
+    if (is_dropped || !drt_stream_is_timing(pump->stream) ||
+        !build(pump, submission, is_placed ? &span : NULL, &message))
+        message.dropped_events = drt_submission_count_records(submission);
     SEND(pump, DRT_MESSAGE_EVENTS, DRT_BODY(message), pump->tree.events.at,
          message.event_count * sizeof(DrtEvent));
 
@@ -309,35 +280,9 @@ static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool
     if (frame) {
         drt_frame_add_work(frame, is_placed ? &interval : NULL);
         if (pump->stream->has_reader)
-            add_to_snapshot(pump, &frame->snapshot, &message, queue->number);
+            drt_reader_add_submit(&pump->reader, &frame->snapshot, &message, queue->number,
+                                  &pump->tree, &pump->tally);
     }
-}
-
-static void publish(DrtPump *pump, DrtFrame *frame)
-{
-    const DrtFrameMessage *message = &frame->message;
-    DrtSnapshot old = frame->snapshot;
-    if (pump->stream->has_reader && !(message->flags & DRT_FRAME_UNFINISHED)) {
-        DrawtimeFrame *summary = &frame->snapshot.frame;
-        summary->number = message->number;
-        summary->gpu_ns = message->gpu_busy_ns;
-        summary->frame_ns =
-            message->flags & DRT_FRAME_FIRST ? DRT_UNMEASURED : message->end_ns - message->start_ns;
-        pthread_mutex_lock(&pump->last_frame_lock);
-        old = pump->last_frame;
-        pump->last_frame = frame->snapshot;
-        pump->has_last_frame = true;
-        pthread_mutex_unlock(&pump->last_frame_lock);
-    }
-    drt_snapshot_finish(&old);
-}
-
-DrawtimeFrame *drt_pump_copy_frame(DrtPump *pump)
-{
-    pthread_mutex_lock(&pump->last_frame_lock);
-    DrawtimeFrame *frame = pump->has_last_frame ? drt_snapshot_copy(&pump->last_frame) : NULL;
-    pthread_mutex_unlock(&pump->last_frame_lock);
-    return frame;
 }
 
 static void send_frames(DrtPump *pump, int64_t now_ns)
@@ -345,7 +290,9 @@ static void send_frames(DrtPump *pump, int64_t now_ns)
     DrtFrame frame;
     while (drt_frames_take(&pump->frames, now_ns, &frame)) {
         SEND(pump, DRT_MESSAGE_FRAME, DRT_BODY(frame.message));
-        publish(pump, &frame);
+        if (pump->stream->has_reader && !(frame.message.flags & DRT_FRAME_UNFINISHED))
+            drt_reader_publish(&pump->reader, &frame);
+        drt_snapshot_finish(&frame.snapshot);
     }
 }
 
@@ -400,6 +347,12 @@ bool drt_pump_run(DrtPump *pump)
         return false;
     int64_t now_ns = drt_now_ns();
     bool is_busy = take_items(pump, now_ns);
+    const DrtPlan *plan = pump->stream->counting->plan;
+    if (plan && !pump->sent_plan)
+        drt_counting_send_offer(pump->stream->counting, pump->connection, pump->id);
+    if (plan != pump->sent_plan)
+        drt_plan_send(plan, pump->connection, pump->id);
+    pump->sent_plan = plan;
 
     /* In turns, so that a signal is still known when its wait comes. */
     for (bool has_advanced = true; has_advanced;) {
@@ -412,9 +365,7 @@ bool drt_pump_run(DrtPump *pump)
         send_frames(pump, now_ns);
     send_notes(pump);
 
-    while (pump->gone_pipelines.count)
-        free(drt_map_remove_pointer(&pump->pipeline_names,
-                                    pump->gone_pipelines.at[--pump->gone_pipelines.count]));
+    drt_reader_end_round(&pump->reader);
     if (!is_congested(pump))
         pump->congested_ns = 0;
     if (drt_connection_backlog_bytes(pump->connection) > ABANDONED_BYTES)

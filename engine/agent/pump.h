@@ -1,10 +1,10 @@
 /* The worker's side of a stream: it empties the inbox, turns finished submissions into events and
  * frames, and sends them to the recorder and to the program's own reader.
  *
- * For whoever holds the worker's lock, except drt_pump_copy_frame(). */
+ * For whoever holds the worker's lock. */
 #pragma once
 
-#include "engine/agent/frames.h"
+#include "engine/agent/reader.h"
 #include "engine/agent/spans.h"
 #include "engine/agent/stream.h"
 
@@ -17,27 +17,24 @@ typedef struct DrtPump {
 
     DrtBytes items;
     DrtQueue *queues;
-    DrtDelimiter best_delimiter;
+    const DrtPlan *sent_plan;
+    uint32_t choice_serial; /* of the profiler's choice of counters that it follows */
     DrtCalibration calibration;
     int64_t calibrated_ns;
     int64_t congested_ns; /* since when the recorder has been behind, or 0 */
 
     DrtStrings strings;
     DrtTree tree;
+    DrtTally tally;
     DrtFrames frames;
     DrtSpans spans;
     DrtLinks links;
+    DrtReader reader;
 
-    DrtMap pipeline_names;
-    DRT_ARRAY(uint32_t) gone_pipelines;
     size_t sent_notes;
     size_t logged_notes;
     DrawtimeLogCallback log;
     void *log_data;
-
-    pthread_mutex_t last_frame_lock;
-    bool has_last_frame;
-    DrtSnapshot last_frame;
 } DrtPump;
 
 DrtPump *drt_pump_new(DrtStream *stream, const DrtStreamInfo *info, DrtConnection *connection,
@@ -49,6 +46,3 @@ bool drt_pump_run(DrtPump *pump);
 bool drt_pump_has_pending(const DrtPump *pump);
 /* Lists what has not finished as unmeasured, and ends the stream. */
 void drt_pump_end(DrtPump *pump);
-
-/* Any thread. For free(). */
-DrawtimeFrame *drt_pump_copy_frame(DrtPump *pump);

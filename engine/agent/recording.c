@@ -28,9 +28,22 @@ static DrtRecord *get_pass(DrtRecording *recording)
                                                    : &recording->spare;
 }
 
+void drt_recording_end_reading(DrtRecording *recording)
+{
+    if (recording->state.is_reading)
+        recording->class->end_reading(recording);
+    recording->state.is_reading = false;
+}
+
+void drt_recording_add_total(DrtRecording *recording, DrtOp op)
+{
+    append(recording, op);
+}
+
 static uint32_t write_mark(DrtRecording *recording)
 {
     State *state = &recording->state;
+    drt_recording_end_reading(recording);
     if (state->is_marked || state->is_blocked || state->options.is_opaque)
         return DRT_NO_SLOT;
     uint32_t slot = recording->class->write_timestamp(recording);
@@ -67,11 +80,13 @@ static DrtRecord *append_work(DrtRecording *recording, DrtOp op)
     return append(recording, op);
 }
 
-static void append_unlisted(DrtRecording *recording, uint32_t pipeline)
+static DrtRecord *append_unlisted(DrtRecording *recording, uint32_t pipeline)
 {
-    append_work(recording, DRT_OP_WORK)->pipeline = pipeline;
+    DrtRecord *record = append_work(recording, DRT_OP_WORK);
+    record->pipeline = pipeline;
     recording->state.is_in_run = true;
     recording->state.run_pipeline = pipeline;
+    return record;
 }
 
 static DrtRecord *open_pass(DrtRecording *recording, uint8_t command)
@@ -154,6 +169,8 @@ void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, u
     drt_array_clear(&recording->records);
     drt_array_clear(&recording->side);
     drt_array_clear(&recording->objects);
+    if (options.is_opaque)
+        options.counter_pass = NULL;
     options.is_opaque |= options.inherits_pass && options.is_tiled;
     recording->state = (State){
         .options = options,
@@ -166,9 +183,25 @@ void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, u
 
 void drt_recording_end(DrtRecording *recording)
 {
+    drt_recording_end_reading(recording);
     close_implied_pass(recording);
     if (times(recording, DRT_MODE_COMMANDBUFFER) || recording->state.has_samples)
         mark_end(recording);
+}
+
+static bool wants_reading(const DrtRecording *recording, DrtKind kind)
+{
+    return recording->state.options.counter_pass && !recording->state.is_reading &&
+           kind < DRT_KIND_BARRIER;
+}
+
+static void begin_reading(DrtRecording *recording, DrtRecord *record, DrtKind kind)
+{
+    if (wants_reading(recording, kind)) {
+        recording->class->begin_reading(recording, kind);
+        recording->state.is_reading = true;
+        record->flags = true;
+    }
 }
 
 DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
@@ -176,6 +209,8 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
 {
     State *state = &recording->state;
     state->counts.of[kind - DRT_KIND_DRAW]++;
+    if (kind == DRT_KIND_OTHER)
+        drt_recording_end_reading(recording);
     if (times(recording, DRT_MODE_RENDERPASS)) {
         if (!drt_recording_is_in_pass(recording))
             imply_pass(recording, kind);
@@ -188,14 +223,16 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
         record->command = command;
         record->kind = kind;
         record->pipeline = pipeline;
+        begin_reading(recording, record, kind);
         return record;
     }
 
     bool times_runs = times(recording, DRT_MODE_PIPELINE);
     uint32_t run_pipeline = times_runs ? pipeline : 0;
-    if (!state->is_in_run || state->run_pipeline != run_pipeline) {
+    if (!state->is_in_run || state->run_pipeline != run_pipeline ||
+        wants_reading(recording, kind)) {
         mark_start(recording, times_runs);
-        append_unlisted(recording, run_pipeline);
+        begin_reading(recording, append_unlisted(recording, run_pipeline), kind);
     }
     return NULL;
 }
@@ -298,13 +335,17 @@ static void note_resumed_start(DrtRecording *recording)
     State *state = &recording->state;
     if (!state->has_work) {
         state->starts_resumed = true;
-        state->options.is_opaque |= state->options.is_simultaneous;
+        if (state->options.is_simultaneous) {
+            state->options.is_opaque = true;
+            state->options.counter_pass = NULL;
+        }
     }
 }
 
 void drt_recording_before_pass(DrtRecording *recording, const DrtPassInfo *pass)
 {
     State *state = &recording->state;
+    drt_recording_end_reading(recording);
     close_pass(recording);
     if (pass->resumes)
         note_resumed_start(recording);
@@ -344,6 +385,7 @@ void drt_recording_enter_pass(DrtRecording *recording, const DrtPassInfo *pass,
 void drt_recording_leave_pass(DrtRecording *recording)
 {
     const State *state = &recording->state;
+    drt_recording_end_reading(recording);
     /* After a suspended pass it is too late to end the pass, the buffer or a sample. */
     if (state->pass_suspends ? times(recording, DRT_MODE_COMMANDBUFFER) || state->has_samples
                              : times_inside_pass(recording))
@@ -371,6 +413,7 @@ void drt_recording_execute(DrtRecording *recording, DrtRecording *secondary)
 {
     State *state = &recording->state;
     const State *inner = &secondary->state;
+    drt_recording_end_reading(recording);
     close_implied_pass(recording);
     if (inner->starts_resumed)
         note_resumed_start(recording);

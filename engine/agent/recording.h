@@ -7,11 +7,15 @@
  * Marks that start something wait for the next work, because until then the buffer might turn out
  * to resume a suspended pass, before which nothing may stand.
  *
+ * With counters, each command or run of commands also gets a *reading*, which the back end takes
+ * with queries around it. A reading ends wherever a mark is due.
+ *
  * One thread records it, without locks. Once ended it does not change, and any thread that holds
  * a reference may read it. */
 #pragma once
 
 #include "engine/agent/array.h"
+#include "engine/agent/counting.h"
 #include "engine/wire/event.h"
 #include "engine/wire/settings.h"
 
@@ -46,13 +50,16 @@ typedef enum {
     DRT_OP_PASS_BEGIN,
     DRT_OP_PASS_END,
     DRT_OP_EXECUTE,
+    DRT_OP_PASS_TOTAL, /* a reading of the whole pass, or of the whole buffer */
+    DRT_OP_BUFFER_TOTAL,
 } DrtOp;
 
 typedef struct {
     uint8_t op;
     uint8_t command;
     uint8_t kind;
-    uint8_t flags; /* of a pass, DrtEventFlags; of a label, whether it is a sample */
+    uint8_t flags; /* of a pass, DrtEventFlags; of a label, whether it is a sample; of work,
+ whether a reading begins with it */
     union {
         uint32_t slot;         /* of the mark that follows it, or DRT_NO_SLOT */
         uint32_t labels_ended; /* by a pass, of those that were open before it */
@@ -79,6 +86,9 @@ typedef struct DrtRecording DrtRecording;
 typedef struct {
     /* Writes a timestamp and returns its slot, counting from 0, or DRT_NO_SLOT. */
     uint32_t (*write_timestamp)(DrtRecording *recording);
+    /* Readings count from 0, totals among them. */
+    void (*begin_reading)(DrtRecording *recording, DrtKind kind);
+    void (*end_reading)(DrtRecording *recording);
     void (*free)(DrtRecording *recording);
 } DrtRecordingClass;
 
@@ -89,6 +99,7 @@ typedef struct {
     bool is_tiled;        /* can hold none inside a pass */
     bool is_simultaneous; /* may be pending more than once */
     bool inherits_pass;
+    const DrtCounterPass *counter_pass; /* or NULL */
 } DrtRecordingOptions;
 
 typedef struct {
@@ -125,6 +136,7 @@ struct DrtRecording {
         bool wants_mark; /* before the next work */
         bool is_blocked; /* no timestamp may stand here */
         bool is_in_run;  /* the last record is unlisted work on run_pipeline */
+        bool is_reading;
         bool pass_suspends;
         uint8_t pass; /* the open pass's command, or 0 */
         uint32_t run_pipeline;
@@ -152,6 +164,11 @@ void drt_recording_end(DrtRecording *recording);
 DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
                                        uint32_t pipeline);
 void drt_recording_end_command(DrtRecording *recording, DrtRecord *record);
+
+/* Ends the open reading, if there is one. The next command begins another. */
+void drt_recording_end_reading(DrtRecording *recording);
+/* The back end has taken a reading of the pass that is about to end, or of the ended buffer. */
+void drt_recording_add_total(DrtRecording *recording, DrtOp op);
 
 /* The values for string args. An object's name is looked up at each submit. */
 uint32_t drt_recording_object(DrtRecording *recording, uint64_t object);
@@ -203,6 +220,13 @@ static inline uint32_t drt_counts_total(const DrtCounts *counts)
     for (int i = 0; i < DRT_COMMAND_KINDS; i++)
         total += counts->of[i];
     return total;
+}
+
+/* Whether any of the commands would have a reading. */
+static inline bool drt_counts_has_readable(const DrtCounts *counts)
+{
+    return drt_counts_total(counts) > counts->of[DRT_KIND_BARRIER - DRT_KIND_DRAW] +
+                                          counts->of[DRT_KIND_OTHER - DRT_KIND_DRAW];
 }
 
 static inline void drt_counts_add(DrtCounts *counts, const DrtCounts *more)

@@ -4,7 +4,8 @@
 #pragma once
 
 #include "engine/agent/array.h"
-#include "engine/agent/drawtime.h"
+#include "engine/agent/counting.h"
+#include "engine/agent/include/drawtime.h"
 #include "engine/wire/event.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     uint32_t name; /* 1 more than an offset in `text`, or 0 */
     uint32_t pipeline;
     uint32_t queue;
+    uint32_t pixels; /* of a render pass */
     uint8_t kind;
     uint8_t depth;
 } DrtSnapshotNode;
@@ -21,7 +23,9 @@ typedef struct {
     DrawtimeFrame frame;
     DRT_ARRAY(DrtSnapshotNode) nodes;
     DrtBytes text;
-    bool is_cut; /* it outgrew its limit, and has no tree */
+    const DrtPlan *plan;      /* or NULL */
+    DRT_ARRAY(double) values; /* a row of the planned counters for the frame, then for each node */
+    bool is_cut;              /* it outgrew its limit, and has no tree */
 } DrtSnapshot;
 
 void drt_snapshot_finish(DrtSnapshot *snapshot);

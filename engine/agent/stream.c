@@ -15,12 +15,20 @@ bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStre
 {
     *stream = (DrtStream){
         .backend = backend,
+        .counting = info->counting,
+        .pinned_at_launch = config->from_launch,
+        .best_delimiter = DRT_DELIMITER_SUBMIT,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .names_lock = PTHREAD_MUTEX_INITIALIZER,
         .names = DRT_MAP_INIT,
     };
     for (int id = 0; id < DRT_SETTING_COUNT; id++)
         stream->settings[id] = config->values[id];
+    const char *counters = secure_getenv(DRT_ENV_COUNTERS);
+    if (counters && *counters) {
+        drt_counting_choose(stream->counting, counters, false);
+        stream->pinned_at_launch |= DRT_PINNED_COUNTERS;
+    }
     if (!drt_worker_add(stream, info))
         return false;
     for (size_t i = 0; drt_config_get_warning(i); i++)
@@ -35,6 +43,18 @@ void drt_stream_finish(DrtStream *stream)
     drt_map_finish(&stream->names, free);
     for (size_t i = 0; i < DRT_COUNT(stream->notes); i++)
         free(stream->notes[i]);
+}
+
+void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnection *connection,
+                         uint32_t id)
+{
+    DrtStreamMessage message = {start_ns, info->vendor_id, info->device_id,
+                                info->may_present ? DRT_STREAM_MAY_PRESENT : 0,
+                                .address = info->address};
+    drt_connection_send(connection,
+                        &(DrtPacket){DRT_MESSAGE_STREAM, id, DRT_BODY(message),
+                                     .texts = {info->api, info->api_version, info->device,
+                                               info->driver, info->program, info->engine}});
 }
 
 static void post(DrtStream *stream, const DrtPacket *item)
@@ -135,15 +155,22 @@ void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id)
 
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter)
 {
-    post(stream, &(DrtPacket){DRT_ITEM_DELIMITER, DRT_BODY(delimiter)});
+    DrtDelimiter best = stream->best_delimiter;
+    do {
+        if (best == DRT_DELIMITER_PRESENT || best == delimiter)
+            return;
+    } while (!atomic_compare_exchange_weak(&stream->best_delimiter, &best, delimiter));
+    if (stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO)
+        post(stream, &(DrtPacket){DRT_ITEM_DELIMITER, DRT_BODY(delimiter)});
 }
 
 void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter)
 {
-    if (!drt_stream_is_timing(stream))
+    if (!drt_stream_is_timing(stream) || delimiter != drt_stream_get_delimiter(stream))
         return;
-    DrtBoundaryItem boundary = {drt_now_ns(), delimiter};
-    post(stream, &(DrtPacket){DRT_ITEM_BOUNDARY, DRT_BODY(boundary)});
+    int64_t now_ns = drt_now_ns();
+    stream->frame_count++;
+    post(stream, &(DrtPacket){DRT_ITEM_BOUNDARY, DRT_BODY(now_ns)});
 }
 
 void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission)

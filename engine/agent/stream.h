@@ -10,7 +10,7 @@
 #include "engine/agent/config.h"
 #include "engine/agent/map.h"
 #include "engine/agent/submission.h"
-#include "engine/agent/tree.h"
+#include "engine/agent/tally.h"
 
 typedef struct DrtStream DrtStream;
 
@@ -44,6 +44,7 @@ typedef struct {
     bool (*poll)(DrtSubmission *submission);
     void (*release)(DrtSubmission *submission);
     bool (*calibrate)(DrtStream *stream, DrtCalibration *calibration);
+    DrtReadCounters read_counters;
 } DrtBackend;
 
 typedef struct {
@@ -56,22 +57,19 @@ typedef struct {
     uint32_t vendor_id;
     uint32_t device_id;
     bool may_present;
+    DrtDeviceAddress address;
+    DrtCounting *counting; /* lasts as long as the stream */
 } DrtStreamInfo;
 
 /* What the inbox holds, in the wire's layout. */
 enum {
     DRT_ITEM_SUBMISSION = 1024, /* a pointer */
-    DRT_ITEM_BOUNDARY,
+    DRT_ITEM_BOUNDARY,          /* a time */
     DRT_ITEM_DELIMITER,
     DRT_ITEM_SPAN,
     DRT_ITEM_PIPELINE,      /* a DrtPipelineMessage and its name; the id is given already */
     DRT_ITEM_PIPELINE_GONE, /* an id */
 };
-
-typedef struct {
-    int64_t ns;
-    DrtDelimiter delimiter;
-} DrtBoundaryItem;
 
 typedef struct {
     int64_t start_ns;
@@ -83,14 +81,22 @@ typedef struct {
     char thread_name[16];
 } DrtSpanItem;
 
+#define DRT_PINNED_COUNTERS (1u << DRT_SETTING_COUNT)
+
 struct DrtStream {
     const DrtBackend *backend;
     struct DrtPump *pump;
+    DrtCounting *counting;
 
     _Atomic uint32_t settings[DRT_SETTING_COUNT];
-    _Atomic uint32_t pinned; /* a bit for each setting that the profiler has set */
+    _Atomic uint32_t
+        pinned; /* a bit for each setting that the profiler has set, and DRT_PINNED_COUNTERS */
+    uint32_t pinned_at_launch;
     _Atomic bool has_recorder;
     _Atomic bool has_reader; /* the program has fetched the API */
+
+    _Atomic DrtDelimiter best_delimiter;
+    _Atomic uint32_t frame_count;
 
     pthread_mutex_t lock; /* of the inbox and of adding a note */
     DrtBytes inbox;
@@ -120,6 +126,30 @@ static inline DrtMode drt_stream_get_mode(const DrtStream *stream)
     return drt_stream_is_timing(stream) ? stream->settings[DRT_SETTING_SAMPLING_MODE]
                                         : DRT_MODE_FRAME;
 }
+
+/* Whether a connected profiler has decided this, so that the program may not. */
+static inline bool drt_stream_is_pinned(const DrtStream *stream, uint32_t bit)
+{
+    return stream->has_recorder && (stream->pinned | stream->pinned_at_launch) & bit;
+}
+
+/* The counters that a command buffer which is begun now should collect, or NULL. */
+static inline const DrtCounterPass *drt_stream_get_counter_pass(const DrtStream *stream)
+{
+    return drt_stream_is_timing(stream)
+               ? drt_plan_get_pass(stream->counting->plan, stream->frame_count)
+               : NULL;
+}
+
+static inline DrtDelimiter drt_stream_get_delimiter(const DrtStream *stream)
+{
+    DrtDelimiter setting = stream->settings[DRT_SETTING_FRAME_DELIMITER];
+    return setting == DRT_DELIMITER_AUTO ? stream->best_delimiter : setting;
+}
+
+/* Sends a stream's definition. */
+void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnection *connection,
+                         uint32_t id);
 
 /* Tells the user what could not be done, and why. Each sentence is said once. */
 __attribute__((format(printf, 2, 3))) void drt_stream_note(DrtStream *stream, const char *format,

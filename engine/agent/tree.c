@@ -30,6 +30,8 @@ typedef struct {
 
     uint32_t next_part;
     uint32_t nesting;
+    uint32_t next_reading; /* of the part */
+    uint32_t buffer_node;
     uint32_t label_floor; /* a secondary cannot end the labels that it did not begin */
 
     uint32_t pass_node; /* 1 more than the open pass's depth, or 0 */
@@ -47,8 +49,10 @@ void drt_labels_clear(DrtLabels *labels)
     labels->too_deep = 0;
 }
 
-void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *signature)
+void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *name,
+                             const char *signature)
 {
+    tree->command_names[command] = name;
     for (unsigned arg = 0; *signature; arg++) {
         if (*signature == DRT_ARG_STRING)
             tree->string_args[command] |= 1u << arg;
@@ -56,6 +60,13 @@ void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *signatu
         signature += strcspn(signature, ",");
         signature += *signature == ',';
     }
+}
+
+void drt_tree_finish(DrtTree *tree)
+{
+    drt_array_finish(&tree->events);
+    drt_array_finish(&tree->readings);
+    drt_array_finish(&tree->totals);
 }
 
 static DrtEvent *get_event(Builder *b, uint32_t index)
@@ -294,6 +305,22 @@ static void end_pass(Builder *b)
     b->is_in_render_pass = false;
 }
 
+static DrtReading make_reading(const Builder *b, const DrtPart *part, bool is_of_last_event,
+                               uint32_t index)
+{
+    return (DrtReading){is_of_last_event ? b->tree->events.count - 1 : b->nodes[b->depth - 1].event,
+                        part - b->submission->parts.at, index};
+}
+
+static void add_total(Builder *b, const DrtPart *part, uint32_t node)
+{
+    uint32_t index = b->next_reading++;
+    if (!node)
+        return;
+    close_nodes(b, node);
+    b->has_failed |= !drt_array_push(&b->tree->totals, make_reading(b, part, false, index));
+}
+
 static void add_work(Builder *b, const DrtPart *part, const DrtRecord *record)
 {
     DrtEvent *event = NULL;
@@ -302,6 +329,9 @@ static void add_work(Builder *b, const DrtPart *part, const DrtRecord *record)
         event->pipeline = record->pipeline;
         set_args(b, part, record, event);
     }
+    if (record->flags)
+        b->has_failed |=
+            !drt_array_push(&b->tree->readings, make_reading(b, part, event, b->next_reading++));
     pass_work(b);
     pass_mark(b, part, record->slot);
     if (event)
@@ -362,6 +392,12 @@ static void add_record(Builder *b, const DrtPart *part, const DrtRecord *record)
         close_run(b);
         add_buffer(b, part, record->slot);
         break;
+    case DRT_OP_PASS_TOTAL:
+        add_total(b, part, b->pass_node);
+        break;
+    case DRT_OP_BUFFER_TOTAL:
+        add_total(b, part, b->buffer_node);
+        break;
     }
 }
 
@@ -393,6 +429,7 @@ static void add_buffer(Builder *b, const DrtPart *parent, uint32_t end_slot)
     uint32_t depth = b->depth;
     uint32_t label_floor = b->label_floor;
     uint32_t pass_node = b->pass_node;
+    uint32_t next_reading = b->next_reading;
     bool is_too_deep = ++b->nesting > MAX_NESTED_BUFFERS;
 
     if (!parent || drt_recording_times_itself(recording))
@@ -404,6 +441,13 @@ static void add_buffer(Builder *b, const DrtPart *parent, uint32_t end_slot)
                     DRT_MIN(state->options.level, b->submission->mode) <= DRT_MODE_COMMANDBUFFER);
     if (has_row)
         open_buffer(b, part, parent);
+    if (!parent)
+        b->buffer_node = has_row ? b->depth : 0;
+    b->next_reading = 0;
+    if ((!state->options.counter_pass || state->is_broken || is_too_deep) &&
+        drt_counts_has_readable(&state->counts))
+        b->has_failed |=
+            !drt_array_push(&b->tree->readings, make_reading(b, part, false, DRT_NO_SLOT));
 
     if (state->is_broken || is_too_deep)
         pass_work(b);
@@ -421,6 +465,7 @@ static void add_buffer(Builder *b, const DrtPart *parent, uint32_t end_slot)
     }
     close_nodes(b, depth);
     b->label_floor = label_floor;
+    b->next_reading = next_reading;
     b->next_part = end_part;
     b->nesting--;
 }
@@ -441,7 +486,7 @@ bool drt_tree_build(DrtTree *tree, const DrtSubmission *submission, DrtLabels *l
 {
     Builder b = {tree, submission, labels, clock, span};
     drt_strings_trim(tree->strings);
-    tree->events.count = 0;
+    tree->events.count = tree->readings.count = tree->totals.count = 0;
 
     b.cursor_ns = span ? span->start_ns : 0;
     b.cursor_holds = span;
@@ -457,8 +502,5 @@ bool drt_tree_build(DrtTree *tree, const DrtSubmission *submission, DrtLabels *l
     b.cursor_holds = span;
     close_nodes(&b, 0);
     keep_open_labels(labels);
-
-    if (submission->mode == DRT_MODE_FRAME && tree->events.count == 1)
-        tree->events.count = 0;
     return !b.has_failed;
 }

@@ -33,13 +33,25 @@ typedef struct {
 
 void drt_labels_clear(DrtLabels *labels);
 
+/* Which event a part's reading belongs to. */
+typedef struct {
+    uint32_t event;
+    uint32_t part;
+    uint32_t index; /* DRT_NO_SLOT where work has none */
+} DrtReading;
+
 typedef struct {
     DrtStrings *strings;
+    const char *command_names[256];
     uint8_t string_args[256]; /* for each command, a bit for each arg that is a string */
     DRT_ARRAY(DrtEvent) events;
+    DRT_ARRAY(DrtReading) readings;
+    DRT_ARRAY(DrtReading) totals; /* in the order of their events */
 } DrtTree;
 
-void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *signature);
+void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *name,
+                             const char *signature);
+void drt_tree_finish(DrtTree *tree);
 
 /* Replaces the events. `span` is NULL if the submission was not timed. False if memory ran out. */
 bool drt_tree_build(DrtTree *tree, const DrtSubmission *submission, DrtLabels *labels,

@@ -15,6 +15,11 @@
 #define DRAIN_GPU_NS (800 * DRT_MS)
 #define DRAIN_NS (1000 * DRT_MS)
 
+/* The C library has these, but no header for them. */
+extern void *__dso_handle;
+int __cxa_atexit(void (*handler)(void *), void *data, void *library);
+int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library);
+
 typedef struct {
     pthread_mutex_t life_lock; /* of starting and stopping; taken first */
     pthread_t thread;
@@ -31,6 +36,8 @@ typedef struct {
     DrtConnection connection;
     DrtConfig profiler;
     uint32_t pinned;
+    char *choice; /* of counters */
+    uint32_t choice_serial;
 } Worker;
 
 #define WORKER_INIT                                                                                \
@@ -41,19 +48,33 @@ typedef struct {
 
 static Worker worker = WORKER_INIT;
 
+/* Returns the bit of what it pins. */
+static uint32_t take_message(const DrtMessageHeader *header)
+{
+    if (header->type == DRT_MESSAGE_SETTING) {
+        const DrtSettingMessage *message = (const DrtSettingMessage *)(header + 1);
+        worker.profiler.values[message->setting] = message->value;
+        return 1u << message->setting;
+    }
+    free(worker.choice);
+    worker.choice = strdup((const char *)(header + 1));
+    worker.choice_serial++;
+    return DRT_PINNED_COUNTERS;
+}
+
 static void follow_profiler(void)
 {
-    DrtSettingMessage message;
     uint32_t changed = 0;
-    while (drt_connection_receive(&worker.connection, &message)) {
-        worker.profiler.values[message.setting] = message.value;
-        changed |= 1u << message.setting;
-    }
+    for (const DrtMessageHeader *header; (header = drt_connection_receive(&worker.connection));)
+        changed |= take_message(header);
     bool is_connected = drt_connection_is_open(&worker.connection);
     worker.pinned = is_connected ? worker.pinned | changed : 0;
 
     for (DrtPump *pump = worker.pumps; pump; pump = pump->next) {
         DrtStream *stream = pump->stream;
+        if (worker.choice && pump->choice_serial != worker.choice_serial && !pump->has_ended)
+            drt_counting_choose(stream->counting, worker.choice, false);
+        pump->choice_serial = worker.choice_serial;
         for (int id = 0; id < DRT_SETTING_COUNT; id++) {
             if (worker.pinned >> id & 1 && stream->settings[id] != worker.profiler.values[id])
                 stream->settings[id] = worker.profiler.values[id];
@@ -101,8 +122,31 @@ static void drain(const DrtPump *only)
     }
 }
 
+/* The worker does the draining, because exit() may come from a signal handler that interrupted
+ * this thread while it held one of the agent's locks. */
+static void handle_exit(void *data)
+{
+    if (!worker.is_running || atomic_exchange(&worker.is_exiting, true))
+        return;
+    eventfd_write(worker.wake_fd, 1);
+    int64_t limit_ns = drt_now_ns() + DRAIN_NS + 100 * DRT_MS;
+    struct timespec limit = {limit_ns / (1000 * DRT_MS), limit_ns % (1000 * DRT_MS)};
+    while (sem_clockwait(&worker.drained, CLOCK_MONOTONIC, &limit) && errno == EINTR)
+        continue;
+}
+
+/* The worker must be done before exit() destroys the statics of the driver and of other layers,
+ * which it does in the reverse order of their making. They are made as they are first needed, so
+ * the handler is registered anew, ever more rarely. */
+static void watch_exit(void)
+{
+    __cxa_atexit(handle_exit, NULL, &__dso_handle);
+}
+
 static void *work(void *data)
 {
+    uint64_t busy_rounds = 0;
+    uint64_t watched_rounds = 0;
     for (unsigned idle_rounds = 0; !worker.is_stopping && !worker.is_exiting;) {
         /* Announced before the round, so that whatever it misses wakes it. */
         bool may_sleep = idle_rounds >= IDLE_ROUNDS;
@@ -114,6 +158,11 @@ static void *work(void *data)
         bool has_backlog = drt_connection_backlog_bytes(&worker.connection);
         pthread_mutex_unlock(&worker.lock);
 
+        busy_rounds += !idle_rounds;
+        if (busy_rounds > watched_rounds + watched_rounds / 8) {
+            watched_rounds = busy_rounds;
+            watch_exit();
+        }
         int timeout_ms = may_sleep && idle_rounds ? -1 : ROUND_MS;
         if (drt_connection_wait(fd, has_backlog, worker.wake_fd, timeout_ms))
             eventfd_read(worker.wake_fd, &(eventfd_t){0});
@@ -127,23 +176,21 @@ static void *work(void *data)
     return NULL;
 }
 
-void drt_worker_wake(void)
+/* The first handler that exit() runs is one of the exiting thread's own. Any other thread's would
+ * also run when only that thread ends. */
+static void watch_main_thread(void)
 {
-    if (worker.is_asleep && atomic_exchange(&worker.is_asleep, false))
-        eventfd_write(worker.wake_fd, 1);
+    static _Thread_local bool is_known;
+    if (!is_known && gettid() == getpid())
+        __cxa_thread_atexit_impl(handle_exit, NULL, &__dso_handle);
+    is_known = true;
 }
 
-/* The worker does the draining, because exit() may come from a signal handler that interrupted
- * this thread while it held one of the agent's locks. */
-static void handle_exit(void)
+void drt_worker_wake(void)
 {
-    if (!worker.is_running || atomic_exchange(&worker.is_exiting, true))
-        return;
-    eventfd_write(worker.wake_fd, 1);
-    int64_t limit_ns = drt_now_ns() + DRAIN_NS + 100 * DRT_MS;
-    struct timespec limit = {limit_ns / (1000 * DRT_MS), limit_ns % (1000 * DRT_MS)};
-    while (sem_clockwait(&worker.drained, CLOCK_MONOTONIC, &limit) && errno == EINTR)
-        continue;
+    watch_main_thread();
+    if (worker.is_asleep && atomic_exchange(&worker.is_asleep, false))
+        eventfd_write(worker.wake_fd, 1);
 }
 
 /* The child has no worker, and must not keep the recorder waiting on the parent's socket. */
@@ -213,8 +260,7 @@ bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info)
         }
         pthread_mutex_unlock(&worker.lock);
         stop_if_unused();
-        /* Again for each device, so as to run before whatever its driver has registered. */
-        atexit(handle_exit);
+        watch_exit();
     }
     pthread_mutex_unlock(&worker.life_lock);
     drt_worker_wake();

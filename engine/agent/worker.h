@@ -8,7 +8,7 @@
  * Any thread. */
 #pragma once
 
-#include "engine/agent/drawtime.h"
+#include "engine/agent/include/drawtime.h"
 #include "engine/agent/stream.h"
 
 bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info);

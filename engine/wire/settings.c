@@ -63,10 +63,10 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
     [DRT_SETTING_OVERLAY] = {"enable_overlay", "DRAWTIME_ENABLE_OVERLAY", "Overlay",
                              "Accepted, but this version draws no overlay", CHOICES(off_on), false,
                              true},
-    [DRT_SETTING_PERFORMANCE_QUERY] = {"enable_performance_query_ext",
-                                       "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT", "Hardware counters",
-                                       "Accepted, but this version reads no hardware counters",
-                                       CHOICES(off_on_vendor), false, true},
+    [DRT_SETTING_PERFORMANCE_QUERY] =
+        {"enable_performance_query_ext", "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT",
+         "Hardware counters", "Offers the driver's own counters, through VK_KHR_performance_query",
+         CHOICES(off_on_vendor), true, true},
 };
 
 /* In ASCII, because the program's locale may fold "I" to something other than "i". */

@@ -45,7 +45,7 @@ static void free_recording(DrtRecording *base)
 
 static DrtRecording *begin(DrtRecordingOptions options)
 {
-    static const DrtRecordingClass class = {write_timestamp, free_recording};
+    static const DrtRecordingClass class = {write_timestamp, .free = free_recording};
     Recording *recording = g_new0(Recording, 1);
     drt_recording_init(&recording->base, &class);
     recording->ticks = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -216,7 +216,7 @@ static void check_nesting(const DrtTree *tree)
 static DrtMode finest_mode_without(DrtKind kind)
 {
     static const DrtMode modes[] = {
-        [DRT_KIND_SUBMIT] = DRT_MODE_FRAME,        [DRT_KIND_COMMAND_BUFFER] = DRT_MODE_SUBMIT,
+        [DRT_KIND_SUBMIT] = DRT_MODE_COUNT,        [DRT_KIND_COMMAND_BUFFER] = DRT_MODE_SUBMIT,
         [DRT_KIND_LABEL] = DRT_MODE_COMMANDBUFFER, [DRT_KIND_PASS] = DRT_MODE_COMMANDBUFFER,
         [DRT_KIND_PIPELINE] = DRT_MODE_RENDERPASS,
     };
@@ -292,7 +292,7 @@ static void run_seed(DrtMode level, guint32 seed)
     check_times(&tree);
 
     drt_labels_clear(&labels);
-    drt_array_finish(&tree.events);
+    drt_tree_finish(&tree);
     drt_strings_finish(&strings);
     drt_submission_finish(&submission);
 }

@@ -54,6 +54,7 @@ typedef struct DrawtimeNode {
     int64_t duration_ns;
     DrawtimeKind kind;
     uint32_t queue;
+    const double *values; /* as in its frame */
 } DrawtimeNode;
 
 typedef struct {
@@ -63,7 +64,22 @@ typedef struct {
     int64_t gpu_ns;   /* how long any queue worked for it */
     uint64_t draws;
     uint64_t dispatches;
+
+    /* A value for each enabled counter. It is NaN where there is none, as for a counter of another
+     * frame's pass. The ids last as long as the device. */
+    const char *const *counter_ids;
+    const double *values;
+    uint32_t counter_count;
 } DrawtimeFrame;
+
+/* The text lasts as long as the device. */
+typedef struct {
+    const char *id; /* "pipeline.vertex_invocations" */
+    const char *name;
+    const char *group;
+    const char *description;
+    const char *unit; /* "count", "percent", "bytes" */
+} DrawtimeCounter;
 
 /* Runs on Drawtime's thread or inside flush(). It must not call Drawtime or Vulkan. */
 typedef void (*DrawtimeLogCallback)(const char *message, void *user_data);
@@ -112,6 +128,16 @@ typedef struct {
     /* Says what could not be done and why, beginning with what has been said so far. Once this
      * returns, the previous callback is not called again. NULL removes it. */
     void (*set_log_callback)(VkDevice device, DrawtimeLogCallback callback, void *user_data);
+
+    /* Fills in at most `capacity` of the device's counters, measured and derived, and returns how
+     * many there are. */
+    uint32_t (*list_counters)(VkDevice device, uint32_t capacity, DrawtimeCounter *counters);
+    /* Replaces the enabled counters with those of these ids, names or presets, separated by commas.
+     * They reach each command buffer when that is next recorded. False, and nothing changes, if the
+     * device lacks one or a connected profiler has chosen. */
+    VkBool32 (*enable_counters)(VkDevice device, const char *request);
+    /* How many frames it takes to collect each enabled counter once. */
+    uint32_t (*get_pass_count)(VkDevice device);
 } DrawtimeApi;
 
 /* "vkGetDrawtimeApi": NULL if the layer is older than the version asked for. */
