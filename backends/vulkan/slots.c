@@ -147,7 +147,7 @@ DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind *kind, uint32_t 
         if (chunk)
             free_chunk(device, chunk);
         drt_stream_note(&device->stream,
-                        "Some work was not measured: the driver had no memory left "
+                        "Some work has no times or counts: the driver had no memory left "
                         "for queries. Try a coarser mode.");
         return block;
     }
