@@ -1,20 +1,13 @@
 /* A stream's counters, measured and derived, and their values over time.
  *
  * Call these on the session's thread. A DrtCounters is immutable and may go to any thread; the
- * values that a query gives are those of the session's last refresh. Counters are known by their
+ * values that a query gives are all that the recorder has committed. Counters are known by their
  * index in its catalogue, which holds for that object only: across objects, keep the id. */
 #pragma once
 
 #include "engine/analysis/units.h"
+#include "engine/session/counter-list.h"
 #include "engine/session/formula-files.h"
-#include "engine/session/session.h"
-
-typedef struct {
-    const char *source;
-    const char *reason;
-    int64_t start_ns; /* unmeasured for a source that could not be used at all */
-    int64_t end_ns;   /* unmeasured if it never came back */
-} DrtCounterGap;
 
 typedef struct {
     uint32_t stream;
@@ -46,7 +39,8 @@ bool drt_counters_is_recorded(const DrtCounters *self, uint32_t counter);
 bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter);
 
 /* A counter over a span of time: of a streaming counter's samples, or of a discrete counter's
- * totals for the frames that count in statistics, each lasting for its frame. NaN is no value.
+ * totals for frames, each lasting for its frame. NaN is no value. A counter of DRT_AGGREGATE_NONE
+ * has a mean only where its min and max agree.
  *
  * A derived counter's mean is its formula of its inputs' means. Its min and max are of single
  * samples, and have no value where that would take more than DRT_MAX_DERIVED_SAMPLES. */

@@ -8,7 +8,7 @@
 
 typedef struct {
     uint64_t shader_hash;
-    DrtTally tally;
+    DrtTallies tallies;
     bool changed;
 } Pipeline;
 
@@ -27,6 +27,7 @@ struct DrtCostWriter {
     DrtDatabase *database;
     uint32_t stream;
     uint32_t first_frame;
+    bool with_opening; /* as last saved */
     DrtPasses *passes;
     GArray *pipelines; /* by id - 1 */
     GArray *event_passes;
@@ -141,8 +142,7 @@ static uint32_t add_pass(DrtCostWriter *self, uint32_t frame, const DrtEvent *ev
         .shader_hash = first ? first->shader_hash : 0,
         .event = pass,
     };
-    bool counted = frame >= self->first_frame && pass->start_ns != DRT_UNMEASURED;
-    uint32_t id = drt_passes_add(self->passes, frame, &sighting, counted);
+    uint32_t id = drt_passes_add(self->passes, frame, &sighting, self->first_frame);
 
     for (uint32_t i = 0; i < label_count; i++) {
         uint32_t *colour = &g_array_index(self->event_passes, uint32_t, labels[i].index);
@@ -184,9 +184,8 @@ const uint32_t *drt_cost_writer_add_events(DrtCostWriter *self, uint32_t frame,
         passes[i] = pass;
 
         Pipeline *pipeline = get_pipeline(self, event->pipeline);
-        if (pipeline && event->start_ns != DRT_UNMEASURED && frame >= self->first_frame &&
-            (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind))) {
-            drt_tally_add(&pipeline->tally, frame, event);
+        if (pipeline && (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind)) &&
+            drt_tallies_add(&pipeline->tallies, self->first_frame, frame, event)) {
             pipeline->changed = true;
             run_depth = event->depth;
         }
@@ -200,23 +199,27 @@ void drt_cost_writer_restart(DrtCostWriter *self, uint32_t first_frame)
     drt_passes_restart(self->passes);
     for (uint32_t i = 0; i < self->pipelines->len; i++) {
         Pipeline *pipeline = &g_array_index(self->pipelines, Pipeline, i);
-        pipeline->changed |= pipeline->tally.frames > 0;
-        pipeline->tally = (DrtTally){0};
+        pipeline->changed |= drt_tallies_get(&pipeline->tallies, true).frames > 0;
+        pipeline->tallies = (DrtTallies){0};
     }
 }
 
-void drt_cost_writer_save(DrtCostWriter *self, bool is_last)
+void drt_cost_writer_save(DrtCostWriter *self, bool is_last, bool with_opening)
 {
     if (is_last)
         drt_passes_settle(self->passes);
-    drt_passes_save(self->passes, self->database, self->stream);
+    drt_passes_save(self->passes, self->database, self->stream, with_opening);
     for (uint32_t i = 0; i < self->pipelines->len; i++) {
         Pipeline *pipeline = &g_array_index(self->pipelines, Pipeline, i);
-        if (pipeline->changed)
-            DRT_RUN(DRT_QUERY(self->database,
-                              "UPDATE pipelines SET (" DRT_SQL_TALLY ") = (?, ?, ?, ?)"
-                              " WHERE stream = ? AND id = ?",
-                              DRT_TALLY_VALUES(pipeline->tally), self->stream, i + 1));
+        if (!pipeline->changed &&
+            (with_opening == self->with_opening || !pipeline->tallies.opening.frames))
+            continue;
+        DrtTally tally = drt_tallies_get(&pipeline->tallies, with_opening);
+        DRT_RUN(DRT_QUERY(self->database,
+                          "UPDATE pipelines SET (" DRT_SQL_TALLY ") = (?, ?, ?, ?)"
+                          " WHERE stream = ? AND id = ?",
+                          DRT_TALLY_VALUES(tally), self->stream, i + 1));
         pipeline->changed = false;
     }
+    self->with_opening = with_opening;
 }

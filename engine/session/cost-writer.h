@@ -21,4 +21,5 @@ const uint32_t *drt_cost_writer_add_events(DrtCostWriter *self, uint32_t frame,
 /* The frames before first_frame are start-up, and leave the totals. */
 void drt_cost_writer_restart(DrtCostWriter *self, uint32_t first_frame);
 
-void drt_cost_writer_save(DrtCostWriter *self, bool is_last);
+/* with_opening: as for drt_tallies_get(). */
+void drt_cost_writer_save(DrtCostWriter *self, bool is_last, bool with_opening);

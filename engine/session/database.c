@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define MAX_ROW_BYTES (16 << 20)
 #define MAX_TEXT_BYTES (256 << 10) /* Linux allows half of it in one argument */
@@ -187,6 +188,12 @@ void drt_query_bind_text(DrtQuery *self, const char *text)
                           g_free);
 }
 
+void drt_query_bind_real(DrtQuery *self, double value)
+{
+    if (self->statement)
+        sqlite3_bind_double(self->statement, ++self->parameter, value);
+}
+
 void drt_query_bind_blob(DrtQuery *self, const void *bytes, size_t size_bytes)
 {
     if (self->statement)
@@ -221,6 +228,13 @@ uint64_t drt_query_read_count(DrtQuery *self)
 {
     int64_t value = drt_query_read_integer(self);
     return MAX(value, 0);
+}
+
+double drt_query_read_real(DrtQuery *self)
+{
+    bool measured = sqlite3_column_type(self->statement, self->column) != SQLITE_NULL;
+    double value = sqlite3_column_double(self->statement, self->column++);
+    return measured && isfinite(value) ? value : NAN;
 }
 
 int64_t drt_query_read_time(DrtQuery *self)

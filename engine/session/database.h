@@ -66,6 +66,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DrtQuery, drt_query_clear)
 
 /* Text may be NULL, for empty, or any bytes. What is bound must outlive the step. */
 void drt_query_bind_text(DrtQuery *self, const char *text);
+void drt_query_bind_real(DrtQuery *self, double value); /* NaN is NULL */
 void drt_query_bind_blob(DrtQuery *self, const void *bytes, size_t size_bytes);
 
 /* Whether there is another row. */
@@ -79,6 +80,7 @@ void drt_query_run(DrtQuery query, const char *const *texts, size_t count);
 
 int64_t drt_query_read_integer(DrtQuery *self);
 uint64_t drt_query_read_count(DrtQuery *self); /* what is negative is 0 */
+double drt_query_read_real(DrtQuery *self);
 int64_t drt_query_read_time(DrtQuery *self);
 const char *drt_query_read_text(DrtQuery *self, GStringChunk *pool); /* valid and bounded */
 const void *drt_query_read_blob(DrtQuery *self, size_t *size_bytes); /* until the next step */

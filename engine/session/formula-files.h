@@ -12,6 +12,13 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtCatalogue, drt_catalogue_free)
 
+/* For the results of engine/counters, outside the agent. */
+static inline void drt_require_memory(bool succeeded)
+{
+    if (!succeeded)
+        g_error("Out of memory for the counters");
+}
+
 /* Immutable, with an atomic reference count. */
 typedef struct {
     const DrtFormulaFile *files; /* the shipped ones, then the user's in the order of their names */

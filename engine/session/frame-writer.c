@@ -112,9 +112,14 @@ static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
                       DRT_COUNTS_VALUES(frame->counts)));
 }
 
-void drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message)
+bool drt_frame_writer_has_ended(const DrtFrameWriter *self, uint32_t number)
 {
-    g_return_if_fail(message->number == self->ended);
+    return number < self->ended;
+}
+
+DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message)
+{
+    g_return_val_if_fail(message->number == self->ended, (DrtFrame){0});
 
     DrtFrame frame = get_open_frame(self, message->number);
     g_hash_table_remove(self->open, GUINT_TO_POINTER(message->number));
@@ -146,6 +151,7 @@ void drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *mes
         DRT_RUN(query);
         g_array_set_size(self->block, 0);
     }
+    return frame;
 }
 
 void drt_frame_writer_save(DrtFrameWriter *self)

@@ -33,7 +33,7 @@ typedef struct {
     char *look;
     char *look_name;
     char *identity;
-    DrtTally tally;
+    DrtTallies tallies;
     bool changed;
 } Pass;
 
@@ -45,6 +45,7 @@ struct DrtPasses {
     bool must_merge;
     uint32_t merged_in_frame;
     bool settled;
+    bool with_opening; /* as last saved */
 };
 
 static uint64_t hash_byte(uint64_t hash, char byte)
@@ -228,8 +229,9 @@ static void merge_passes(DrtPasses *self)
         }
         Pass *same = g_hash_table_lookup(self->by_identity, pass->identity);
         if (same) {
-            drt_tally_merge(&same->tally, &pass->tally);
-            pass->tally = (DrtTally){0};
+            drt_tally_merge(&same->tallies.opening, &pass->tallies.opening);
+            drt_tally_merge(&same->tallies.rest, &pass->tallies.rest);
+            pass->tallies = (DrtTallies){0};
             pass->merged_into = same->id;
             pass->changed = same->changed = true;
         } else {
@@ -307,13 +309,10 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
 }
 
 uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting,
-                        bool counted)
+                        uint32_t opening_frame)
 {
     Pass *pass = identify(self, frame, sighting);
-    if (counted) {
-        drt_tally_add(&pass->tally, frame, sighting->event);
-        pass->changed = true;
-    }
+    pass->changed |= drt_tallies_add(&pass->tallies, opening_frame, frame, sighting->event);
     return pass->id;
 }
 
@@ -322,7 +321,7 @@ void drt_passes_restart(DrtPasses *self)
     g_hash_table_remove_all(self->numbers);
     for (uint32_t i = 0; i < self->passes->len; i++) {
         Pass *pass = self->passes->pdata[i];
-        pass->tally = (DrtTally){0};
+        pass->tallies = (DrtTallies){0};
         pass->changed = true;
     }
 }
@@ -351,21 +350,23 @@ static char *dup_name(const Pass *pass)
     return g_strdelimit(name, (const char[]){WILDCARD, 0}, '#');
 }
 
-void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream)
+void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream, bool with_opening)
 {
     if (self->must_merge)
         merge_passes(self);
     for (uint32_t i = 0; i < self->passes->len; i++) {
         Pass *pass = self->passes->pdata[i];
-        if (!pass->changed)
+        if (!pass->changed && with_opening == self->with_opening)
             continue;
         pass->changed = false;
+        DrtTally tally = drt_tallies_get(&pass->tallies, with_opening);
         g_autofree char *name = dup_name(pass);
         DRT_RUN(DRT_QUERY(database,
                           "REPLACE INTO passes (stream, id, merged_into, colour, first_pipeline,"
                           " " DRT_SQL_TALLY ", name, identity) VALUES (?,?,?,?,?,?,?,?,?,?,?)",
                           stream, pass->id, pass->merged_into, get_colour(pass->identity),
-                          pass->first_pipeline, DRT_TALLY_VALUES(pass->tally)),
+                          pass->first_pipeline, DRT_TALLY_VALUES(tally)),
                 name, pass->identity);
     }
+    self->with_opening = with_opening;
 }

@@ -28,9 +28,9 @@ void drt_pass_path_append(GString *path, const char *label);
 DrtPasses *drt_passes_new(void);
 void drt_passes_free(DrtPasses *self);
 
-/* Returns the pass's id, from 1, and adds the event to its totals if `counted`. */
+/* Returns the pass's id, from 1, and adds the event to its DrtTallies. */
 uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting,
-                        bool counted);
+                        uint32_t opening_frame);
 
 /* The frames so far were start-up: forgets their totals, and what their numbers seemed to do. */
 void drt_passes_restart(DrtPasses *self);
@@ -39,4 +39,4 @@ void drt_passes_restart(DrtPasses *self);
 void drt_passes_settle(DrtPasses *self);
 
 /* Writes the rows that have changed. */
-void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream);
+void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream, bool with_opening);

@@ -22,7 +22,8 @@ const char drt_schema[] =
     " vendor_id INTEGER, device_id INTEGER, flags INTEGER, process TEXT, api TEXT,"
     " api_version TEXT, device TEXT, driver TEXT, application TEXT, engine TEXT, ended INTEGER,"
     " delimiter INTEGER, startup_frames INTEGER, end_ns INTEGER, gpu_busy_ns INTEGER,"
-    " dropped_events INTEGER, " COUNTS ");"
+    " dropped_events INTEGER, " COUNTS ", counter_revision INTEGER DEFAULT 0,"
+    " counter_passes INTEGER DEFAULT 0);"
     "CREATE TABLE tracks (stream INTEGER, id INTEGER, kind INTEGER, number INTEGER,"
     " depths INTEGER, events INTEGER, name TEXT, PRIMARY KEY (stream, id)) WITHOUT ROWID;"
     /* Some programs make a label for every draw, and a plain row id is much the fastest key. */
@@ -56,5 +57,27 @@ const char drt_schema[] =
     " PRIMARY KEY (stream, wait_ns, wait_track, signal_track)) WITHOUT ROWID;"
     "CREATE TABLE gaps (stream INTEGER, track INTEGER, end_ns INTEGER, dropped_before INTEGER,"
     " start_ns INTEGER, frame INTEGER, dropped_events INTEGER,"
-    " PRIMARY KEY (stream, track, end_ns, dropped_before)) WITHOUT ROWID;";
+    " PRIMARY KEY (stream, track, end_ns, dropped_before)) WITHOUT ROWID;"
+
+    "CREATE TABLE formulas (shipped INTEGER, name TEXT, text TEXT, PRIMARY KEY (shipped, name));"
+    "CREATE TABLE requests (text TEXT);"
+    "CREATE TABLE constants (stream INTEGER, unit INTEGER, value REAL, id TEXT,"
+    " PRIMARY KEY (stream, id)) WITHOUT ROWID;"
+    "CREATE TABLE counters (stream INTEGER, number INTEGER, period_ns INTEGER, unit INTEGER,"
+    " type INTEGER, sampling INTEGER, aggregation INTEGER, flags INTEGER, uuid BLOB, id TEXT,"
+    " name TEXT, group_name TEXT, description TEXT, source TEXT, unavailable TEXT,"
+    " PRIMARY KEY (stream, number)) WITHOUT ROWID;"
+    "CREATE TABLE plans (stream INTEGER, counter INTEGER, pass INTEGER, rotation INTEGER,"
+    " PRIMARY KEY (stream, counter)) WITHOUT ROWID;"
+    "CREATE TABLE source_gaps (stream INTEGER, start_ns INTEGER, end_ns INTEGER, source TEXT,"
+    " reason TEXT);"
+    "CREATE TABLE value_blocks (stream INTEGER, track INTEGER, first_event INTEGER,"
+    " end_event INTEGER, data BLOB, PRIMARY KEY (stream, track, end_event));"
+    "CREATE TABLE pass_values (stream INTEGER, counter INTEGER, pass INTEGER, executions INTEGER,"
+    " total REAL, min REAL, max REAL, elapsed_ns REAL, area REAL,"
+    " PRIMARY KEY (stream, counter, pass)) WITHOUT ROWID;"
+    "CREATE TABLE series (stream INTEGER, counter INTEGER, samples INTEGER,"
+    " PRIMARY KEY (stream, counter)) WITHOUT ROWID;"
+    "CREATE TABLE sample_blocks (stream INTEGER, counter INTEGER, level INTEGER, number INTEGER,"
+    " start_ns INTEGER, end_ns INTEGER, data BLOB, PRIMARY KEY (stream, counter, level, number));";
 /* clang-format on */

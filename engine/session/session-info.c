@@ -159,7 +159,8 @@ static void read_streams(Info *self, DrtSession *session)
         &session->database,
         "SELECT id, start_ns, pid, vendor_id, device_id, flags, process, api, api_version, device,"
         " driver, application, engine, ended, delimiter, startup_frames, end_ns, gpu_busy_ns,"
-        " dropped_events, " DRT_SQL_COUNTS " FROM streams ORDER BY id");
+        " dropped_events, " DRT_SQL_COUNTS
+        ", counter_revision, counter_passes FROM streams ORDER BY id");
     int64_t last_id = 0;
     while (drt_query_step(&query)) {
         int64_t id = drt_query_read_integer(&query);
@@ -177,6 +178,8 @@ static void read_streams(Info *self, DrtSession *session)
         stream.gpu_busy_ns = drt_query_read_count(&query);
         stream.dropped_events = drt_query_read_count(&query);
         stream.counts = drt_query_read_totals(&query);
+        stream.counter_revision = drt_query_read_count(&query);
+        stream.counter_passes = drt_query_read_count(&query);
 
         const DrtStream *before =
             session->info ? drt_session_info_get_stream(session->info, stream.id) : NULL;

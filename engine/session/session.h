@@ -27,7 +27,9 @@ typedef struct {
     int64_t end_ns;          /* of its last frame or event; it starts at about.start_ns */
     int64_t gpu_busy_ns;     /* the sum over the frames that have one */
     uint64_t dropped_events;
-    DrtTotals counts; /* everything executed, start-up and unfinished frames too */
+    DrtTotals counts;          /* everything executed, start-up and unfinished frames too */
+    uint64_t counter_revision; /* rises with all that changes its counters, but more values */
+    uint32_t counter_passes;   /* of the agent's latest plan */
     DrtFrameList *frames;
     const DrtTrack *tracks; /* by id: tracks[i].id is i + 1 */
     uint32_t track_count;

@@ -52,3 +52,28 @@ static inline void drt_tally_add(DrtTally *self, uint32_t frame, const DrtEvent 
                               .last_frame = frame,
                           });
 }
+
+/* A stream's opening frame, the first after start-up, has no frame time and is left out of the
+ * statistics. It is kept apart, and counts only for as long as there is no other. */
+typedef struct {
+    DrtTally opening;
+    DrtTally rest;
+} DrtTallies;
+
+/* Returns whether it counted: start-up does not. */
+static inline bool drt_tallies_add(DrtTallies *self, uint32_t opening_frame, uint32_t frame,
+                                   const DrtEvent *event)
+{
+    if (frame < opening_frame || event->start_ns == DRT_UNMEASURED)
+        return false;
+    drt_tally_add(frame == opening_frame ? &self->opening : &self->rest, frame, event);
+    return true;
+}
+
+static inline DrtTally drt_tallies_get(const DrtTallies *self, bool with_opening)
+{
+    DrtTally tally = self->rest;
+    if (with_opening)
+        drt_tally_merge(&tally, &self->opening);
+    return tally;
+}

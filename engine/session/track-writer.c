@@ -69,6 +69,11 @@ DrtTrackKind drt_track_writer_get_kind(const DrtTrackWriter *self)
     return self->about.kind;
 }
 
+uint64_t drt_track_writer_get_count(const DrtTrackWriter *self)
+{
+    return self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len;
+}
+
 void drt_track_writer_set_name(DrtTrackWriter *self, const char *name)
 {
     DRT_RUN(DRT_QUERY(self->database, "UPDATE tracks SET name = ?3 WHERE stream = ?1 AND id = ?2",
@@ -228,7 +233,5 @@ void drt_track_writer_save(DrtTrackWriter *self)
         write_block(self);
     DRT_RUN(DRT_QUERY(
         self->database, "UPDATE tracks SET depths = ?, events = ? WHERE stream = ? AND id = ?",
-        self->depths,
-        self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len,
-        self->stream, self->about.id));
+        self->depths, drt_track_writer_get_count(self), self->stream, self->about.id));
 }

@@ -13,6 +13,7 @@ DrtTrackWriter *drt_track_writer_new(DrtDatabase *database, DrtPacker *packer, u
 void drt_track_writer_free(DrtTrackWriter *self);
 
 DrtTrackKind drt_track_writer_get_kind(const DrtTrackWriter *self);
+uint64_t drt_track_writer_get_count(const DrtTrackWriter *self); /* of its events */
 void drt_track_writer_set_name(DrtTrackWriter *self, const char *name);
 
 /* `passes` has the pass of each event. Returns when the last of them ends, or DRT_UNMEASURED. */

@@ -5,6 +5,7 @@
 #include "engine/session/frame-writer.h"
 #include "engine/session/metadata.h"
 #include "engine/session/track-writer.h"
+#include "engine/session/writer-state.h"
 
 #include <sys/statvfs.h>
 
@@ -20,6 +21,9 @@ typedef struct {
     GPtrArray *tracks; /* by id - 1 */
     DrtFrameWriter *frames;
     DrtCostWriter *costs;
+    DrtStreamCounters *counters;
+    uint32_t opening_frame;
+    bool has_later_frame; /* that has ended, and so has a frame time */
     bool changed;
 } Stream;
 
@@ -56,6 +60,7 @@ static void stream_free(void *data)
     g_ptr_array_unref(stream->tracks);
     drt_frame_writer_free(stream->frames);
     drt_cost_writer_free(stream->costs);
+    drt_stream_counters_free(stream->counters);
     g_free(stream);
 }
 
@@ -124,6 +129,20 @@ static Stream *change_stream(DrtWriter *self, uint32_t id)
     return stream;
 }
 
+DrtDatabase *drt_writer_change(DrtWriter *self)
+{
+    return begin(self) ? &self->database : NULL;
+}
+
+DrtStreamCounters *drt_writer_change_counters(DrtWriter *self, uint32_t stream)
+{
+    Stream *to = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(stream));
+    if (!to || !begin(self))
+        return NULL;
+    to->changed = true;
+    return to->counters;
+}
+
 static void save_stream(Stream *stream, bool is_last)
 {
     if (!stream->changed && !is_last)
@@ -132,7 +151,8 @@ static void save_stream(Stream *stream, bool is_last)
     for (uint32_t i = 0; i < stream->tracks->len; i++)
         drt_track_writer_save(stream->tracks->pdata[i]);
     drt_frame_writer_save(stream->frames);
-    drt_cost_writer_save(stream->costs, is_last);
+    drt_cost_writer_save(stream->costs, is_last, !stream->has_later_frame);
+    drt_stream_counters_save(stream->counters, !stream->has_later_frame);
 }
 
 void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDescription *about)
@@ -153,6 +173,7 @@ void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDesc
         .tracks = g_ptr_array_new_with_free_func(free_track),
         .frames = drt_frame_writer_new(database, self->packer, stream, about->start_ns),
         .costs = drt_cost_writer_new(database, stream),
+        .counters = drt_stream_counters_new(database, self->packer, stream),
         .changed = true,
     };
     g_hash_table_insert(self->streams, GUINT_TO_POINTER(stream), added);
@@ -217,6 +238,10 @@ void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMess
 
     const uint32_t *passes =
         drt_cost_writer_add_events(to->costs, message->frame, events, message->event_count);
+    drt_value_writer_add_events(
+        drt_stream_counters_get_values(to->counters),
+        &(DrtSubmit){message, events, passes, drt_track_writer_get_count(track), to->opening_frame,
+                     drt_frame_writer_has_ended(to->frames, message->frame)});
     int64_t end_ns =
         drt_track_writer_add(track, message->frame, events, passes, message->event_count);
     if (message->dropped_events)
@@ -239,8 +264,12 @@ void drt_writer_add_link(DrtWriter *self, uint32_t stream, const DrtLinkMessage 
 void drt_writer_add_frame(DrtWriter *self, uint32_t stream, const DrtFrameMessage *frame)
 {
     Stream *to = change_stream(self, stream);
-    if (to)
-        drt_frame_writer_end_frame(to->frames, frame);
+    if (!to)
+        return;
+    DrtFrame ended = drt_frame_writer_end_frame(to->frames, frame);
+    drt_value_writer_end_frame(drt_stream_counters_get_values(to->counters), &ended);
+    to->has_later_frame |=
+        frame->number > to->opening_frame && !(frame->flags & DRT_FRAME_UNFINISHED);
 }
 
 void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimiterMessage *message)
@@ -249,6 +278,9 @@ void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimit
     if (!to)
         return;
     drt_cost_writer_restart(to->costs, message->first_frame);
+    drt_value_writer_restart(drt_stream_counters_get_values(to->counters));
+    to->opening_frame = message->first_frame;
+    to->has_later_frame = false;
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE streams SET delimiter = ?, startup_frames = ? WHERE id = ?",
                       message->delimiter, message->first_frame, stream));

@@ -81,7 +81,7 @@ static void check_killed_session(const char *path)
     g_assert_cmpuint(report->statistics.frames, ==, 20);
     g_assert_cmpuint(drt_totals_get(&report->stream->counts, DRT_KIND_DRAW), ==, 20 * 2000 + 7);
     g_assert_cmpuint(report->pass_count, ==, 4);
-    g_assert_cmpuint(report->passes[0].frames, ==, 20);
+    g_assert_cmpuint(report->passes[0].frames, ==, 19);
 
     g_autoptr(DrtTree) tree = drt_tree_load(session, STREAM, 20, DRT_TREE_GPU, NULL);
     g_assert_true(tree->frame.time.flags & DRT_FRAME_UNFINISHED);

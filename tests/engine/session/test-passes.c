@@ -35,10 +35,10 @@ static void test_numbers(void)
         g_autoptr(Fixture) fixture = fixture_new();
         g_autoptr(DrtReport) report = record_cascades(fixture, 98, frames);
         g_assert_cmpuint(report->pass_count, ==, 5);
-        assert_cost(&report->passes[0], "Cascade 1", 300, frames, frames);
-        assert_cost(&report->passes[1], "Cascade 2", 200, frames, frames);
-        assert_cost(&report->passes[2], "Blur 7 at # s", 100, frames, frames);
-        assert_cost(&report->passes[3], "Frame # / Render pass 64×64", 50, frames, frames);
+        assert_cost(&report->passes[0], "Cascade 1", 300, frames - 1, frames - 1);
+        assert_cost(&report->passes[1], "Cascade 2", 200, frames - 1, frames - 1);
+        assert_cost(&report->passes[2], "Blur 7 at # s", 100, frames - 1, frames - 1);
+        assert_cost(&report->passes[3], "Frame # / Render pass 64×64", 50, frames - 1, frames - 1);
         g_assert_cmpfloat_with_epsilon(report->passes[0].share, 300.0 / 690, 1e-9);
     }
 }
@@ -55,7 +55,8 @@ static void test_steady_number(void)
         }
         g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL);
         g_assert_cmpuint(report->pass_count, ==, 1);
-        assert_cost(&report->passes[0], "Cascade 2", 30, frames, 2 * frames);
+        uint32_t ranked = MAX(frames - 1, 1); /* the first counts only when it is alone */
+        assert_cost(&report->passes[0], "Cascade 2", 30, ranked, 2 * ranked);
     }
 }
 
@@ -107,6 +108,7 @@ static void test_modes(void)
     drt_writer_set_delimiter(fixture->writer, STREAM,
                              &(DrtDelimiterMessage){1, DRT_DELIMITER_PRESENT});
     const char *const frames[] = {
+        "0 submit 0 99\n1 pass 0 99 =Main\n2 draw 0 99 p1", /* the first: it has no frame time */
         ("0 submit 0 100\n1 pass 0 100 =Main\n2 label 0 90 =Main\n3 pipeline 0 60 p1\n"
          "4 draw 0 20 p1\n4 draw 20 40 p1\n3 draw 60 30 p2"),
         "0 submit 0 100\n1 pass 0 70 =Main\n1 pass 70 30 continued =Main",

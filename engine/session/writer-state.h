@@ -1,0 +1,20 @@
+/* What the writer's two faces, writer.c and counter-writer.c, share.
+ *
+ * Private to engine/session. The writer's thread. */
+#pragma once
+
+#include "engine/session/value-writer.h"
+#include "engine/session/writer.h"
+
+typedef struct DrtStreamCounters DrtStreamCounters;
+
+DrtStreamCounters *drt_stream_counters_new(DrtDatabase *database, DrtPacker *packer,
+                                           uint32_t stream);
+void drt_stream_counters_free(DrtStreamCounters *self);
+DrtValueWriter *drt_stream_counters_get_values(DrtStreamCounters *self);
+void drt_stream_counters_save(DrtStreamCounters *self, bool with_opening);
+
+/* Both give NULL once writing has failed; the second also for a stream that has ended, whose last
+ * samples may come after it. */
+DrtDatabase *drt_writer_change(DrtWriter *self);
+DrtStreamCounters *drt_writer_change_counters(DrtWriter *self, uint32_t stream);
