@@ -206,8 +206,6 @@ static VkCommandBuffer make_buffer(DrtVkQueue *queue)
 static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *insert, bool is_first,
                              bool is_last)
 {
-    static const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
-                                            VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
     VkCommandBuffer own = insert->handle;
     if (is_first)
         reset(execution, own, &(DrtVkRange){execution->queries, OWN_QUERIES});
@@ -219,9 +217,21 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
         return;
     }
     copy(execution, own, &(DrtVkRange){execution->queries, DRT_TICK_FIRST_PART}, 0);
+    const DrtVkBlock *results = &execution->results;
+    VkBufferMemoryBarrier barrier = {
+        VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .buffer = results->chunk->buffer,
+        .offset = (VkDeviceSize)results->first * TICK_BYTES,
+        .size = (VkDeviceSize)results->size * TICK_BYTES,
+    };
     get_queue(execution)->device->vk.CmdPipelineBarrier(own, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                                        VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier,
-                                                        0, NULL, 0, NULL);
+                                                        VK_PIPELINE_STAGE_HOST_BIT |
+                                                            VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                                        0, 0, NULL, 1, &barrier, 0, NULL);
 }
 
 static bool record_insert(DrtVkExecution *execution, uint32_t index)
@@ -329,7 +339,7 @@ static bool make_room_for_ticks(DrtVkExecution *execution, uint32_t count)
     if (execution->is_on_host) {
         execution->ticks = drt_array_add(&execution->host_ticks, count);
     } else {
-        DrtVkBlock block = drt_vk_take_slots(device, device->slots.results, count);
+        DrtVkBlock block = drt_vk_take_slots(device, get_queue(execution)->results, count);
         execution->results = block;
         execution->ticks = block.chunk ? block.chunk->ticks + block.first : NULL;
     }

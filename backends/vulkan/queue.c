@@ -40,9 +40,13 @@ bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                 .index = index,
                 .flags = group->flags,
                 .timing = drt_vk_get_timing(device, group->queueFamilyIndex),
+                .results = drt_vk_get_slot_kind(
+                    device, &(DrtVkSlotKind){.owner = queue - device->queues}, NULL),
                 .progress.lock = PTHREAD_MUTEX_INITIALIZER,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
             };
+            if (!queue->results)
+                return false;
             snprintf(queue->base.default_name, sizeof queue->base.default_name,
                      group->queueCount > 1 ? "%s queue %u" : "%s queue",
                      describe_family(family->queueFlags), index);

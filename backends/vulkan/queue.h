@@ -15,6 +15,7 @@ typedef struct DrtVkQueue {
     uint32_t index;
     VkDeviceQueueCreateFlags flags;
     DrtVkTiming timing;
+    DrtVkSlotKind *results;
     DrtVkProgress progress;
     _Atomic uint64_t blocked_serial; /* the last that waits for a signal not yet submitted */
 

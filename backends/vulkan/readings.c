@@ -37,7 +37,7 @@ bool drt_vk_prepare_counter_pass(DrtCounting *counting, DrtCounterPass *counter_
     uint32_t *indices = calloc(counter_pass->counters.count + 1, sizeof *indices);
     bool has_failed = !pass || !indices;
     DrtVkSlotKind performance = {.type = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
-                                 .family = device->offer.family};
+                                 .owner = device->offer.family};
     VkQueryPipelineStatisticFlags flags = 0;
     for (size_t i = 0; !has_failed && i < counter_pass->counters.count; i++) {
         const DrtVkCounter *counter =

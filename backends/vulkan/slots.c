@@ -15,7 +15,7 @@ static bool make_queries(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 {
     const DrtVkSlotKind *kind = chunk->kind;
     VkQueryPoolPerformanceCreateInfoKHR counters = {
-        VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, NULL, kind->family, kind->words,
+        VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, NULL, kind->owner, kind->words,
         kind->indices};
     VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   kind->type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR ? &counters
@@ -49,8 +49,6 @@ static uint32_t choose_memory_type(const DrtVkDevice *device, uint32_t allowed)
     return chosen;
 }
 
-/* The queues of several families write to it, but none ever reads what another wrote, so it needs
- * no transfer of ownership. */
 static bool make_results(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 {
     const DrtVkDeviceTable *vk = &device->vk;
@@ -95,7 +93,7 @@ DrtVkSlotKind *drt_vk_get_slot_kind(DrtVkDevice *device, const DrtVkSlotKind *li
     pthread_mutex_lock(&device->slots.lock);
     DrtVkSlotKind *kind = device->slots.kinds;
     while (kind && (kind->type != like->type || kind->statistics != like->statistics ||
-                    kind->words != like->words ||
+                    kind->words != like->words || kind->owner != like->owner ||
                     (indices && memcmp(kind->indices, indices, indices_bytes) != 0)))
         kind = kind->next;
     if (!kind && (kind = malloc(sizeof *kind + indices_bytes))) {
@@ -118,8 +116,7 @@ bool drt_vk_init_slots(DrtVkDevice *device)
         .words = 1,
         .slack = device->physical.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 32 : 0};
     slots->timestamps = drt_vk_get_slot_kind(device, &timestamps, NULL);
-    slots->results = drt_vk_get_slot_kind(device, &(DrtVkSlotKind){0}, NULL);
-    return slots->timestamps && slots->results;
+    return slots->timestamps;
 }
 
 DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind *kind, uint32_t count)

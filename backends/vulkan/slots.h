@@ -36,7 +36,7 @@ struct DrtVkSlotKind {
     VkQueryPipelineStatisticFlags statistics;
     uint32_t words; /* of 64 bits, in a query's result; 0 for memory */
     uint32_t slack; /* slots to leave unused at the end of a range */
-    uint32_t family;
+    uint32_t owner; /* a performance query's family; the queue that writes to the memory */
     DRT_ARRAY(DrtVkBlock) free[32];
     uint32_t indices[]; /* of a performance query's counters */
 };
@@ -46,7 +46,6 @@ typedef struct {
     DrtVkChunk *_Atomic chunks;
     DrtVkSlotKind *kinds;
     DrtVkSlotKind *timestamps;
-    DrtVkSlotKind *results;
 } DrtVkSlots;
 
 bool drt_vk_init_slots(DrtVkDevice *device);
