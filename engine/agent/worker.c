@@ -2,8 +2,6 @@
 
 #include "engine/agent/pump.h"
 
-#include <errno.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -23,7 +21,6 @@ int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library)
 typedef struct {
     pthread_mutex_t life_lock; /* of starting and stopping; taken first */
     pthread_t thread;
-    sem_t drained;
     _Atomic int wake_fd;
     _Atomic bool is_running;
     _Atomic bool is_asleep;
@@ -123,16 +120,17 @@ static void drain(const DrtPump *only)
 }
 
 /* The worker does the draining, because exit() may come from a signal handler that interrupted
- * this thread while it held one of the agent's locks. */
+ * this thread while it held one of the agent's locks. Only then is the limit reached. */
 static void handle_exit(void *data)
 {
     if (!worker.is_running || atomic_exchange(&worker.is_exiting, true))
         return;
     eventfd_write(worker.wake_fd, 1);
-    int64_t limit_ns = drt_now_ns() + DRAIN_NS + 100 * DRT_MS;
-    struct timespec limit = {limit_ns / (1000 * DRT_MS), limit_ns % (1000 * DRT_MS)};
-    while (sem_clockwait(&worker.drained, CLOCK_MONOTONIC, &limit) && errno == EINTR)
-        continue;
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += 2;
+    if (atomic_exchange(&worker.is_running, false))
+        pthread_timedjoin_np(worker.thread, NULL, &limit);
 }
 
 /* The worker must be done before exit() destroys the statics of the driver and of other layers,
@@ -171,7 +169,6 @@ static void *work(void *data)
         pthread_mutex_lock(&worker.lock);
         drain(NULL);
         pthread_mutex_unlock(&worker.lock);
-        sem_post(&worker.drained);
     }
     return NULL;
 }
@@ -216,10 +213,8 @@ static bool start(void)
         return false;
     if (worker.is_running)
         return true;
-    if (worker.wake_fd < 0) {
+    if (worker.wake_fd < 0)
         worker.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-        sem_init(&worker.drained, 0, 0);
-    }
     if (worker.wake_fd < 0)
         return false;
 
@@ -237,12 +232,11 @@ static bool start(void)
 /* Takes the life lock as held and the other as free. */
 static void stop_if_unused(void)
 {
-    if (worker.pumps || !worker.is_running)
+    if (worker.pumps || !atomic_exchange(&worker.is_running, false))
         return;
     worker.is_stopping = true;
     eventfd_write(worker.wake_fd, 1);
     pthread_join(worker.thread, NULL);
-    worker.is_running = false;
 }
 
 bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info)
