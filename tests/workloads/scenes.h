@@ -8,7 +8,7 @@
 #define SCENES(X)                                                                                  \
     /* basics */                                                                                   \
     X(known) X(plain) X(heavy) X(heavy_prerecorded) X(heavy_dispatch) X(self_timed) X(huge_pass)   \
-    X(impatient) X(own_queries) X(hazard)                                                          \
+    X(heavy_tiles) X(impatient) X(own_queries) X(hazard)                                           \
     /* draws */                                                                                    \
     X(draws) X(draws_by_extension) X(multi_draws) X(byte_count_draw) X(mesh_draws) X(dispatches)   \
     /* transfers, barriers, rays */                                                                \
@@ -22,7 +22,7 @@
     X(subpasses) X(multiview) X(multiview_dynamic) X(suspended) X(suspended_repeated)              \
     /* queues */                                                                                   \
     X(queues) X(queues_timeline) X(queues_lower_waits) X(queue_threads) X(recording_threads)       \
-    X(late_signal) X(never_signalled) X(lost_device)                                               \
+    X(transfer_repeats) X(late_signal) X(never_signalled) X(lost_device)                           \
     /* names */                                                                                    \
     X(odd_names) X(deep_labels) X(spanning_labels) X(unbalanced_labels) X(late_names)              \
     X(queue_labels) X(reused_handles)                                                              \
@@ -30,7 +30,7 @@
     X(constant_chain) X(constant_single_features) X(unknown_structure) X(no_extensions)            \
     X(two_devices) X(two_instances) X(probe_instance)                                              \
     /* frames */                                                                                   \
-    X(marked_frames) X(presenting)                                                                 \
+    X(marked_frames) X(presenting) X(presenting_beside)                                            \
     /* process */                                                                                  \
     X(abrupt_exit) X(reload) X(forking) X(guest) X(flood) X(endless)
 // clang-format on

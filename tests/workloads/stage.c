@@ -142,7 +142,8 @@ Stage *stage_open_unused(const StageOptions *options)
 
 static void create_target(Stage *stage)
 {
-    const VkExtent2D extent = {STAGE_SIZE, STAGE_SIZE};
+    uint32_t size = stage->options.size ? stage->options.size : STAGE_SIZE;
+    const VkExtent2D extent = {size, size};
     uint32_t view_mask = stage->options.view_mask;
     KitImageInfo image = {
         .name = "Target",
@@ -219,10 +220,11 @@ Stage *stage_open(const StageOptions *options)
 void stage_print_output(Stage *stage)
 {
     const KitImage *target = &stage->target;
-    KitBuffer pixels = stage_buffer(stage, STAGE_SIZE * STAGE_SIZE * 4 * target->layers,
+    uint32_t size = target->extent.width;
+    KitBuffer pixels = stage_buffer(stage, size * size * 4 * target->layers,
                                     VK_BUFFER_USAGE_TRANSFER_DST_BIT, NULL);
     VkBufferImageCopy region = {.imageSubresource = {target->aspect, 0, 0, target->layers},
-                                .imageExtent = {STAGE_SIZE, STAGE_SIZE, 1}};
+                                .imageExtent = {size, size, 1}};
     Commands *commands = stage->commands;
     begin(commands, ONCE);
     barrier(commands);
@@ -261,9 +263,10 @@ void stage_finish(Stage *stage)
     stage_close(stage);
 }
 
+/* Still in reach, so it is no leak. */
+static Stage *volatile abandoned;
+
 void stage_abandon(Stage *stage)
 {
-    /* Still in reach, so it is no leak. */
-    static Stage *volatile abandoned __attribute__((used));
     abandoned = stage;
 }

@@ -25,6 +25,7 @@ typedef struct {
     bool modern;
     bool dynamic_rendering;
     uint32_t view_mask;
+    uint32_t size;        /* of the picture: STAGE_SIZE */
     const Stage *sibling; /* whose instance to use */
 } StageOptions;
 

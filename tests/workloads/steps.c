@@ -1,6 +1,6 @@
 #include "tests/workloads/steps.h"
 
-static const VkRect2D whole_target = {.extent = {STAGE_SIZE, STAGE_SIZE}};
+#include <string.h>
 
 void barrier(Commands *commands)
 {
@@ -18,6 +18,7 @@ void transition(Commands *commands, const KitImage *image, VkImageLayout from, V
 void begin_pass(Commands *commands, VkRenderingFlags flags)
 {
     const Stage *stage = commands->stage;
+    const VkRect2D whole_target = {.extent = stage->target.extent};
     if (stage->options.dynamic_rendering) {
         VkRenderingAttachmentInfo color = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
                                            stage->target.view, VK_IMAGE_LAYOUT_GENERAL};
@@ -50,8 +51,9 @@ void end_pass(Commands *commands)
 void push_seed(Commands *commands, uint32_t seed)
 {
     /* Some milliseconds on a CPU, and some hundred microseconds on a GPU. */
-    bool is_cpu = commands->kit->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    const uint32_t push[] = {seed, is_cpu ? 4000 : 60000};
+    bool is_cpu = strstr(commands->kit->properties.deviceName, "llvmpipe");
+    uint32_t scale = commands->stage->target.extent.width / STAGE_SIZE;
+    const uint32_t push[] = {seed, is_cpu ? 4000 / scale / scale : 60000};
     vkCmdPushConstants(commands->vk, commands->stage->layout, VK_SHADER_STAGE_ALL, 0, sizeof push,
                        push);
 }
@@ -60,7 +62,7 @@ void bind_graphics(Commands *commands, Pipeline pipeline)
 {
     note(commands, "bind\tdraw\t%s", pipeline.name);
     vkCmdBindPipeline(commands->vk, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.handle);
-    kit_set_viewport(commands->vk, whole_target);
+    kit_set_viewport(commands->vk, (VkRect2D){.extent = commands->stage->target.extent});
     push_seed(commands, 0);
 }
 
@@ -142,6 +144,19 @@ Commands *record_frame(Commands *commands, VkCommandBufferUsageFlags usage, uint
     paint(commands, seed * 3, 3);
     end_label(commands);
     accumulate(commands, 1 + seed % 8);
+    end(commands);
+    return commands;
+}
+
+Commands *record_transfer(Stage *stage, uint32_t queue, VkCommandBufferUsageFlags usage)
+{
+    KitBuffer buffer = stage_buffer(
+        stage, 512, VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, NULL);
+    Commands *commands = new_primary(stage, queue);
+    begin(commands, usage);
+    DO(commands, transfer, vkCmdCopyBuffer, buffer.handle, buffer.handle, 1,
+       &(VkBufferCopy){0, 256, 256});
+    barrier(commands);
     end(commands);
     return commands;
 }

@@ -35,5 +35,7 @@ Commands *record_draws(Stage *stage, VkCommandBufferUsageFlags usage, uint32_t f
                        uint32_t count);
 /* A whole primary: a label around a pass of three draws, then a dispatch. */
 Commands *record_frame(Commands *commands, VkCommandBufferUsageFlags usage, uint32_t seed);
+/* A whole primary for any queue: a copy within a buffer of its own, and a barrier. */
+Commands *record_transfer(Stage *stage, uint32_t queue, VkCommandBufferUsageFlags usage);
 /* Records and runs that many. */
 void run_frames(Stage *stage, uint32_t count);

@@ -285,19 +285,30 @@ static char *dup_outline(const Take *take, DrtMode mode)
     return g_string_free(outline, FALSE);
 }
 
+static bool is_affordable(DrtMode mode)
+{
+    return !IS_SANITIZED || mode == DRT_MODE_DRAWCALL ||
+           mode == 1 + g_str_hash(g_test_get_path()) % (DRT_MODE_COUNT - 1);
+}
+
 void check_scene(const Scene *scene)
 {
     g_autoptr(Take) bare = play_bare(scene);
     if (!bare)
         return;
 
+    Scene as_gpu = *scene;
+    as_gpu.environment[g_strv_length((char **)scene->environment)] = AS_GPU;
+
     /* All at once, which is quicker, and loads the machine as a game would. */
-    int other_mode = 1 + g_str_hash(g_test_get_path()) % (DRT_MODE_COUNT - 1);
     g_autoptr(GPtrArray) takes = g_ptr_array_new_with_free_func((GDestroyNotify)take_free);
     for (int mode = 0; mode < DRT_MODE_COUNT; mode++) {
-        if (!IS_SANITIZED || mode == DRT_MODE_DRAWCALL || mode == other_mode)
+        if (is_affordable(mode))
             g_ptr_array_add(takes, take_start(scene, mode, false));
     }
+
+    if (!(scene->flags & SCENE_CPU_ONLY))
+        g_ptr_array_add(takes, take_start(&as_gpu, DRT_MODE_DRAWCALL, false));
 
     const Take *finest = takes->pdata[0];
     for (guint i = 0; i < takes->len; i++) {

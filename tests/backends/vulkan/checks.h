@@ -14,8 +14,8 @@
 /* How far a loaded machine may put GPU work off the CPU's clock. A wrong clock is seconds off. */
 #define CLOCK_SLACK_NS 200000000
 
-/* Plays the scene bare and in every mode, checks each take, and compares their trees. Sanitized
- * builds are slow, so there it is drawcall and one other mode, which differs between scenes. */
+/* Plays the scene bare, in every mode and AS_GPU, checks each take, and compares their trees.
+ * Sanitized builds are slow, so they take drawcall and one other mode, which differs by scene. */
 void check_scene(const Scene *scene);
 /* The same for one mode. Returns the take for further checks, or NULL as take_play() does. */
 Take *check_mode(const Scene *scene, DrtMode mode);

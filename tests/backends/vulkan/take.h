@@ -20,6 +20,7 @@ typedef enum {
     SCENE_TILED = 1 << 5,         /* commands inside render passes have no times */
     SCENE_UNTIMED = 1 << 6,       /* nothing has */
     SCENE_ANY_TIMES = 1 << 7,     /* whether anything has is left open */
+    SCENE_CPU_ONLY = 1 << 8,      /* it is not also played AS_GPU */
 } SceneFlags;
 
 typedef struct {
@@ -29,6 +30,9 @@ typedef struct {
     const char *note;           /* the pattern of a note that must be there, and of all */
     const char *test_name;      /* if not its own */
 } Scene;
+
+/* The agent reads timestamps in another way on a device that is not a CPU. */
+#define AS_GPU "DRT_FAULT_DEVICE_TYPE=2"
 
 #define BARE (-1) /* in place of a mode */
 

@@ -22,7 +22,7 @@ static bool has_display;
 
 static bool can_play(const Scene *scene)
 {
-    if (!g_str_equal(scene->name, "presenting"))
+    if (!g_str_has_prefix(scene->name, "presenting"))
         return true;
     if (!has_display)
         g_test_skip("There is no Xvfb");
@@ -119,6 +119,10 @@ static void test_thread_spans(void)
 static const Scene synchronised[] = {
     {"impatient", 0, {"DRAWTIME_SYNC_MODE=submit"}, .test_name = "sync-submit"},
     {"presenting", SCENE_OWN_FRAMES, {"DRAWTIME_SYNC_MODE=present"}, .test_name = "sync-present"},
+    {"presenting-beside",
+     SCENE_OWN_FRAMES,
+     {"DRAWTIME_SYNC_MODE=present", "DRT_FAULT_QUEUES=1"},
+     .test_name = "sync-present-beside-thread"},
 };
 
 static void test_sync(gconstpointer scene)

@@ -51,12 +51,19 @@ static void check_quick_exit(const Take *take)
     EXPECT(take, exit_us < 8 * G_TIME_SPAN_SECOND, "the exit was held up");
 }
 
-static void test_exit_with_pending_work(void)
+static const Scene hanging[] = {
+    {"never-signalled", 0, {NULL}, "had not finished", "pending-work"},
+    {"never-signalled", 0, {AS_GPU}, "had not finished", "pending-work-as-gpu"},
+};
+
+static void test_exit_with_pending_work(gconstpointer scene)
 {
-    static const Scene scene = {"never-signalled"};
-    g_autoptr(Take) take = take_start(&scene, DRT_MODE_DRAWCALL, false);
+    g_autoptr(Take) take = take_start(scene, DRT_MODE_DRAWCALL, true);
+    take_wait_for_frames(take, 5);
+    take_open_gate(take, "hang");
     check_quick_exit(take);
-    take_finish(take);
+    if (take_finish(take))
+        check_session(take);
 }
 
 static const Scene flood = {"flood", SCENE_NO_VALIDATION};
@@ -248,7 +255,7 @@ int main(int argc, char **argv)
     takes_init(&argc, &argv);
     ADD_SCENES("process", guests, test_guest);
     g_test_add_func("/process/lost-device", test_lost_device);
-    g_test_add_func("/process/exit-with-pending-work", test_exit_with_pending_work);
+    ADD_SCENES("process", hanging, test_exit_with_pending_work);
     g_test_add_func("/recorder/stalled", test_stalled_recorder);
     g_test_add_data_func("/recorder/stalled-to-the-end", GINT_TO_POINTER(SIGSTOP),
                          test_absent_recorder);

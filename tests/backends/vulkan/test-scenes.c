@@ -56,8 +56,10 @@ static const Scene queues[] = {
     {"queues-lower-waits", SCENE_RECENT, {QUEUES}},
     {"queue-threads", 0, {QUEUES}},
     {"queue-threads", 0, {QUEUES, "DRAWTIME_SYNC_MODE=submit"}, .test_name = "synchronised"},
+    {"transfer-repeats", SCENE_ANY_TIMES, {QUEUES}},
     {"late-signal"},
-    {"never-signalled", .note = "had not finished"},
+    /* Reading a query on the host makes lavapipe wait for all its work, even this. */
+    {"never-signalled", SCENE_CPU_ONLY, .note = "had not finished"},
 };
 
 static const Scene objects[] = {

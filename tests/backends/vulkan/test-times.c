@@ -151,12 +151,20 @@ static void test_coarse_modes(void)
 
 #define UNCALIBRATED "DRT_FAULT_HIDE=_calibrated_timestamps"
 
-static const Scene heavy_scenes[] = {{"heavy"}, {"heavy-prerecorded"}, {"heavy-dispatch"}};
+static const Scene heavy_scenes[] = {
+    {"heavy"},
+    {"heavy-tiles"},
+    {"heavy-prerecorded"},
+    {"heavy-dispatch"},
+    {"heavy-prerecorded", 0, {AS_GPU}, .test_name = "prerecorded-as-gpu"},
+    {"heavy-dispatch", 0, {AS_GPU}, .test_name = "dispatch-as-gpu"},
+};
 
 static const Scene clocks[] = {
     {"self-timed", .test_name = "sound"},
     {"self-timed", 0, {"DRT_FAULT_VALID_BITS=32"}, .test_name = "32-bits"},
     {"self-timed", 0, {"DRT_FAULT_VALID_BITS=36", "DRT_FAULT_PERIOD_NS=52.083"}, NULL, "36-bits"},
+    {"self-timed", 0, {"DRT_FAULT_VALID_BITS=36", AS_GPU}, .test_name = "36-bits-as-gpu"},
     {"self-timed", 0, {UNCALIBRATED}, "calibration", "uncalibrated"},
     {"self-timed",
      0,

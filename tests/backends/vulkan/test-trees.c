@@ -153,10 +153,10 @@ static void test_odd_names(void)
     if (!take)
         return;
     g_autoptr(GPtrArray) labels = find_nodes(take, DRT_KIND_LABEL);
-    if (!EXPECT_EQUAL(take, labels->len, 6))
-        return;
     const char *names[6];
-    for (guint i = 0; i < labels->len; i++) {
+    if (!EXPECT_EQUAL(take, labels->len, G_N_ELEMENTS(names)))
+        return;
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         names[i] = ((const DrtNode *)labels->pdata[i])->name;
         EXPECT(take, g_utf8_validate(names[i], -1, NULL), "label %u is not UTF-8", i);
     }

@@ -59,9 +59,8 @@ static uint32_t heavy_index(uint32_t frame)
 }
 
 /* One draw of ten is heavy, and it is another one in each frame. */
-SCENE(heavy)
+static void play_heavy(Stage *stage)
 {
-    Stage *stage = STAGE_OPEN(0);
     Commands *commands = stage->commands;
     for (uint32_t frame = 0; frame < HEAVY_FRAMES; frame++) {
         uint32_t before = heavy_index(frame);
@@ -74,6 +73,17 @@ SCENE(heavy)
         end_and_run(commands);
     }
     stage_finish(stage);
+}
+
+SCENE(heavy)
+{
+    play_heavy(STAGE_OPEN(0));
+}
+
+/* A driver on the CPU shares these among its threads. */
+SCENE(heavy_tiles)
+{
+    play_heavy(STAGE_OPEN(.size = 8 * STAGE_SIZE));
 }
 
 /* The same from one recording, so that results left from its previous run would show. */

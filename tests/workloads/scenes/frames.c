@@ -5,6 +5,8 @@
 #include "tests/workloads/scenes.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <xcb/xcb.h>
 
 #include <vulkan/vulkan_xcb.h>
@@ -141,27 +143,71 @@ static void present_frame(Stage *stage, VkSwapchainKHR swapchain, uint32_t frame
     KIT_CHECK(vkResetFences(device, 1, &stage->fence));
 }
 
-/* Presents to a window, and makes its swapchain anew half-way. */
-SCENE(presenting)
+typedef struct {
+    pthread_t thread;
+    Commands *commands;
+    uint32_t queue;
+    atomic_bool must_stop;
+} Uploader;
+
+static void *upload(void *data)
+{
+    Uploader *uploader = data;
+    Stage *stage = uploader->commands->stage;
+    do {
+        SUBMIT(stage, {{{uploader->commands}}}, .queue = uploader->queue);
+        KIT_CHECK(vkQueueWaitIdle(stage->kit.queues[uploader->queue].handle));
+    } while (!uploader->must_stop);
+    return NULL;
+}
+
+static void start_uploader(Stage *stage, Uploader *uploader)
+{
+    uploader->queue = stage_find_queue(stage, VK_QUEUE_COMPUTE_BIT, VK_QUEUE_GRAPHICS_BIT);
+    uploader->commands = record_transfer(stage, uploader->queue, 0);
+    if (pthread_create(&uploader->thread, NULL, upload, uploader) != 0)
+        kit_fail("cannot start a thread");
+}
+
+static void play_presents(Uploader *uploader)
 {
     xcb_connection_t *display = XCB(xcb_connect)(NULL, NULL);
     if (XCB(xcb_connection_has_error)(display))
         kit_unsupported("there is no X display");
     Stage *stage = STAGE_OPEN({.instance_extensions = NAMES(VK_KHR_SURFACE_EXTENSION_NAME,
                                                             VK_KHR_XCB_SURFACE_EXTENSION_NAME),
-                               .device_extensions = NAMES(VK_KHR_SWAPCHAIN_EXTENSION_NAME)});
+                               .device_extensions = NAMES(VK_KHR_SWAPCHAIN_EXTENSION_NAME),
+                               .every_queue_family = uploader != NULL});
     const Kit *kit = &stage->kit;
     run_frames(stage, 2);
 
     VkSurfaceKHR surface = create_window(kit, display);
     VkSwapchainKHR swapchain = VK_NULL_HANDLE;
+    if (uploader)
+        start_uploader(stage, uploader);
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         if (frame % (FRAMES / 2) == 0)
             swapchain = create_swapchain(kit, surface, swapchain);
         present_frame(stage, swapchain, frame);
     }
+    if (uploader) {
+        uploader->must_stop = true;
+        pthread_join(uploader->thread, NULL);
+    }
     vkDestroySwapchainKHR(kit->device, swapchain, NULL);
     vkDestroySurfaceKHR(kit->instance, surface, NULL);
     stage_finish(stage);
     XCB(xcb_disconnect)(display);
+}
+
+/* Presents to a window, and makes its swapchain anew half-way. */
+SCENE(presenting)
+{
+    play_presents(NULL);
+}
+
+/* Meanwhile a thread keeps another queue busy, so nobody else may wait for the whole device. */
+SCENE(presenting_beside)
+{
+    play_presents(&(Uploader){0});
 }

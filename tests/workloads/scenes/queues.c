@@ -106,6 +106,20 @@ SCENE(queues_lower_waits)
     play_relay(true, 1);
 }
 
+/* A transfer-only queue cannot reset queries, and here the host gets no chance to either: one
+ * buffer is in flight many times. */
+SCENE(transfer_repeats)
+{
+    Queues queues = open_queues(false);
+    Stage *stage = queues.stage;
+    Commands *again = record_transfer(stage, queues.transfer, SIMULTANEOUS);
+    for (uint32_t frame = 0; frame < 8; frame++)
+        SUBMIT(stage, {{{again}}}, .queue = queues.transfer);
+    SUBMIT(stage, {{{again, again}}, {{again}}}, 2, .queue = queues.transfer);
+    KIT_CHECK(vkDeviceWaitIdle(stage->kit.device));
+    stage_finish(stage);
+}
+
 typedef struct {
     pthread_t thread;
     Commands *commands;
@@ -222,6 +236,7 @@ SCENE(never_signalled)
     VkSemaphore semaphore = stage_semaphore(stage, VK_SEMAPHORE_TYPE_TIMELINE);
     run_frames(stage, 3);
     stage_print_output(stage);
+    gate_pass("hang");
     SUBMIT(stage, {{{record_frame(stage->commands, ONCE, 9)}, .wait = semaphore, .wait_value = 1}},
            .never_ends = true);
     stage_abandon(stage);

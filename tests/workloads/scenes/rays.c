@@ -30,10 +30,13 @@ static VkAccelerationStructureKHR create_structure(Stage *stage,
                                                    VkAccelerationStructureTypeKHR type)
 {
     const Kit *kit = &stage->kit;
-    KitBuffer buffer = stage_buffer(stage, ROOM_BYTES,
-                                    VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
-                                        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-                                    NULL);
+    KitBufferInfo storage = {.size_bytes = ROOM_BYTES,
+                             .usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                                      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+                             .device_local = true};
+    KitBuffer buffer = kit_create_buffer(kit, &storage);
+    OWN(stage, vkFreeMemory, buffer.memory);
+    OWN(stage, vkDestroyBuffer, buffer.handle);
     VkAccelerationStructureCreateInfoKHR info = {
         VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR, .buffer = buffer.handle,
         .size = ROOM_BYTES, .type = type};

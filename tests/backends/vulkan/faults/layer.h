@@ -8,6 +8,7 @@
  *   DRT_FAULT_PERIOD_NS=X      with that, one tick takes X ns
  *   DRT_FAULT_SKEW_MS=N        calibration reports the GPU's clock N ms off
  *   DRT_FAULT_VENDOR=ID        the vendor id
+ *   DRT_FAULT_DEVICE_TYPE=N    the VkPhysicalDeviceType
  *   DRT_FAULT_API_MINOR=N      the device has Vulkan 1.N
  *   DRT_FAULT_HIDE=NAME,...    device extensions whose names end so are absent
  *   DRT_FAULT_MAX_EXTENSIONS=N a device with more extensions cannot be made

@@ -84,6 +84,7 @@ void fault_GetPhysicalDeviceProperties(VkPhysicalDevice gpu, VkPhysicalDevicePro
     properties->apiVersion =
         VK_MAKE_API_VERSION(0, 1, minor, VK_API_VERSION_PATCH(properties->apiVersion));
     properties->vendorID = fault_number("DRT_FAULT_VENDOR", properties->vendorID);
+    properties->deviceType = fault_number("DRT_FAULT_DEVICE_TYPE", properties->deviceType);
     limits->timestampPeriod = fault_number("DRT_FAULT_PERIOD_NS", limits->timestampPeriod);
     if (fault_number("DRT_FAULT_VALID_BITS", 64) == 0)
         limits->timestampComputeAndGraphics = VK_FALSE;
