@@ -67,6 +67,3 @@ bool drt_counters_read_summary(const DrtCounters *self, DrtSession *session, uin
 /* The sample or frame that covers a time; NaN if none does. */
 bool drt_counters_read_value(const DrtCounters *self, DrtSession *session, uint32_t counter,
                              int64_t time_ns, double *value, GError **error);
-
-/* For people, with its unit: "12,345", "1.82", "63.0 %", "1.2 GB/s", "1.41 GHz". NaN is empty. */
-DrtText drt_format_counter(double value, DrtUnit unit);

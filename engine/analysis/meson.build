@@ -1,9 +1,13 @@
 analysis_lib = static_library(
   'drt-analysis',
   'causes.c',
+  'counter-reader.c',
+  'counters.c',
   'hitches.c',
   'report.c',
   'statistics.c',
+  'tree-counters.c',
+  'tree-match.c',
   'tree-view.c',
   'tree.c',
   'units.c',

@@ -1,5 +1,6 @@
 #include "engine/analysis/report.h"
 
+#include "engine/analysis/counter-reader.h"
 #include "engine/analysis/hitches.h"
 #include "engine/session/events.h"
 
@@ -17,6 +18,10 @@ static void report_clear(void *data)
 {
     Report *self = data;
     drt_session_info_unref(self->public.info);
+    for (uint32_t i = 0; i < self->public.total_count; i++)
+        g_free((void *)self->public.totals[i].passes);
+    g_free((void *)self->public.totals);
+    g_clear_pointer(&self->public.counters, drt_counters_unref);
     g_string_chunk_free(self->pool);
 }
 
@@ -76,7 +81,55 @@ static uint32_t rank(Report *self, DrtSession *session, DrtNames *names, DrtTota
     return count;
 }
 
+/* From the first frame that has a frame time to the last; else all time. */
+static void find_range(const DrtReport *report, int64_t *start_ns, int64_t *end_ns)
+{
+    *start_ns = INT64_MIN;
+    *end_ns = INT64_MAX;
+    const DrtFrameList *frames = report->stream->frames;
+    uint32_t length = drt_frame_list_get_length(frames);
+    for (uint32_t i = 0; i < length && *start_ns == INT64_MIN; i++) {
+        DrtFrameTime frame = drt_frame_list_get(frames, i);
+        if (drt_frame_get_time_ns(&frame) != DRT_UNMEASURED) {
+            *start_ns = frame.start_ns;
+            *end_ns = drt_frame_list_get(frames, drt_frame_list_get_latest(frames)).end_ns;
+        }
+    }
+}
+
+static void sum_counters(DrtReport *report, DrtSession *session)
+{
+    const DrtCounters *counters = report->counters;
+    DrtCounterTotals *totals = g_new(DrtCounterTotals, counters->recorded_count + 1);
+    report->totals = totals;
+    int64_t start_ns;
+    int64_t end_ns;
+    find_range(report, &start_ns, &end_ns);
+    for (uint32_t i = 0; i < counters->recorded_count; i++) {
+        uint32_t index = counters->recorded[i];
+        const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
+        if (!drt_counter_is_listed(counter, drt_counters_is_chosen(counters, index)))
+            continue;
+        DrtCounterTotals *total = &totals[report->total_count++];
+        *total = (DrtCounterTotals){index};
+        g_autoptr(DrtCounterReader) reader = drt_counter_reader_new(counters, session, index);
+        drt_counter_reader_summarise(reader, start_ns, end_ns, 1, &total->summary);
+        if (counter->traits.sampling != DRT_SAMPLING_DISCRETE)
+            continue;
+        DrtCounterSummary *passes = g_new(DrtCounterSummary, report->pass_count + 1);
+        total->passes = passes;
+        for (uint32_t pass = 0; pass < report->pass_count; pass++)
+            passes[pass] = drt_counter_reader_get_pass(reader, report->passes[pass].id);
+    }
+}
+
 DrtReport *drt_report_new(DrtSession *session, uint32_t stream, GError **error)
+{
+    return drt_report_new_with_formulas(session, stream, NULL, error);
+}
+
+DrtReport *drt_report_new_with_formulas(DrtSession *session, uint32_t stream,
+                                        const DrtFormulaFiles *formulas, GError **error)
 {
     DrtSessionInfo *info = drt_session_get_info(session);
     const DrtStream *chosen = stream ? drt_session_get_stream(session, stream, error)
@@ -110,6 +163,9 @@ DrtReport *drt_report_new(DrtSession *session, uint32_t stream, GError **error)
                             self->pool);
     report->pass_count = rank(self, session, names, DRT_TOTALS_OF_PASSES, self->passes);
     report->pipeline_count = rank(self, session, names, DRT_TOTALS_OF_PIPELINES, self->pipelines);
+    report->counters = drt_counters_load(session, chosen->id, formulas, NULL);
+    if (report->counters)
+        sum_counters(report, session);
     return drt_session_end(session, error) ? g_steal_pointer(&report) : NULL;
 }
 

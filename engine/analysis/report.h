@@ -4,8 +4,8 @@
  * Build on the session's thread. The result is immutable and may go to any thread. */
 #pragma once
 
+#include "engine/analysis/counters.h"
 #include "engine/analysis/statistics.h"
-#include "engine/session/session.h"
 
 #define DRT_MAX_HITCHES 50
 #define DRT_MAX_RANKED 50
@@ -34,7 +34,8 @@ typedef struct {
     const char *plain_detail; /* the same in the C locale, for files */
 } DrtHitch;
 
-/* The GPU time of a pass or a pipeline, start-up aside. */
+/* The GPU time of a pass or a pipeline, over the frames that the statistics cover if there are any.
+ */
 typedef struct {
     uint32_t id; /* as in DrtNode's pass and event.pipeline */
     const char *name;
@@ -48,6 +49,14 @@ typedef struct {
 } DrtCost;
 
 typedef struct {
+    uint32_t counter; /* in the catalogue */
+    /* Over the frames that the statistics cover, or without any the whole stream. */
+    DrtCounterSummary summary;
+    /* Of a discrete counter, over the executions of each of the report's passes; else NULL. */
+    const DrtCounterSummary *passes;
+} DrtCounterTotals;
+
+typedef struct {
     DrtSessionInfo *info;
     const DrtStream *stream; /* NULL in a session without GPU work; all below is then empty */
     DrtFrameStatistics statistics;
@@ -58,10 +67,16 @@ typedef struct {
     uint32_t pass_count;
     const DrtCost *pipelines;
     uint32_t pipeline_count;
+    DrtCounters *counters;
+    const DrtCounterTotals *totals; /* of the counters that have values, but raw ones not chosen */
+    uint32_t total_count;
 } DrtReport;
 
 /* Stream 0 is the default stream. */
 DrtReport *drt_report_new(DrtSession *session, uint32_t stream, GError **error);
+/* The same with the user's present formulas too, as drt_counters_load() takes them. */
+DrtReport *drt_report_new_with_formulas(DrtSession *session, uint32_t stream,
+                                        const DrtFormulaFiles *formulas, GError **error);
 DrtReport *drt_report_ref(DrtReport *self);
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)

@@ -14,13 +14,21 @@
 #define DRT_MAX_SOURCE_FRAMES 8
 
 typedef struct {
+    uint32_t first;
+    uint32_t last;
+} DrtFrameRange;
+
+typedef struct {
     uint32_t counter;     /* in the catalogue */
     const double *values; /* one for each node; NaN is no value */
-    double frame_value;   /* of the whole frame, in frame mode too */
-    /* Where the values were measured, ascending: one frame, or for a derived counter those of its
-     * inputs, up to the first DRT_MAX_SOURCE_FRAMES. None if no frame nearby has the counter. */
+    double frame_value;   /* of the whole frame, in frame mode too; never from another frame */
+    /* The frames in which the values were measured, ascending, up to DRT_MAX_SOURCE_FRAMES. None
+     * if no node has a value. */
     uint32_t frames[DRT_MAX_SOURCE_FRAMES];
     uint32_t frame_count;
+    /* For each node that has a value, its frame, or the first and last of its inputs' frames. NULL
+     * if all are of the tree's own frame. */
+    const DrtFrameRange *value_frames;
 } DrtCounterColumn;
 
 typedef struct {

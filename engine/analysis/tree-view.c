@@ -1,5 +1,7 @@
 #include "engine/analysis/tree-view.h"
 
+#include <math.h>
+
 /* Beyond this, only the choices about the last frame's nodes are carried on. */
 #define MAX_REMEMBERED 65536
 
@@ -22,7 +24,8 @@ struct DrtTreeView {
 
     DrtSortColumn column;
     bool descending;
-    char *search; /* case-folded, or NULL */
+    int64_t *ranks; /* for DRT_SORT_VALUES, or NULL */
+    char *search;   /* case-folded, or NULL */
     uint32_t match_count;
 
     /* A place is a hash of the way to a node, the same in every frame. */
@@ -150,6 +153,9 @@ static SortKey get_sort_key(const DrtTreeView *self, uint32_t node)
         break;
     case DRT_SORT_SELF:
         number = from->self_ns;
+        break;
+    case DRT_SORT_VALUES:
+        number = self->ranks ? self->ranks[node] : DRT_UNMEASURED;
         break;
     case DRT_SORT_ORDER:
         break;
@@ -287,6 +293,7 @@ void drt_tree_view_free(DrtTreeView *self)
 {
     drt_tree_unref(self->tree);
     g_hash_table_unref(self->toggled);
+    g_free(self->ranks);
     g_free(self->states);
     g_free(self->order);
     g_free(self->node_of_row);
@@ -358,6 +365,22 @@ void drt_tree_view_set_sort(DrtTreeView *self, DrtSortColumn column, bool descen
     self->descending = descending;
     sort(self);
     number_rows(self);
+}
+
+/* The bits of doubles of one sign are in the order of their sizes. */
+static int64_t get_rank(double value)
+{
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return isnan(value) ? DRT_UNMEASURED : bits < 0 ? -(bits & INT64_MAX) : bits;
+}
+
+void drt_tree_view_set_sort_values(DrtTreeView *self, const double *values, bool descending)
+{
+    self->ranks = g_renew(int64_t, self->ranks, self->tree->node_count + 1);
+    for (uint32_t i = 0; i < self->tree->node_count; i++)
+        self->ranks[i] = get_rank(values[i]);
+    drt_tree_view_set_sort(self, DRT_SORT_VALUES, descending);
 }
 
 void drt_tree_view_set_search(DrtTreeView *self, const char *text)

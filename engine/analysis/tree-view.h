@@ -18,6 +18,7 @@ typedef enum {
     DRT_SORT_START,
     DRT_SORT_DURATION, /* and so by share */
     DRT_SORT_SELF,
+    DRT_SORT_VALUES, /* those last given to drt_tree_view_set_sort_values() */
 } DrtSortColumn;
 
 /* At first it is expanded down to the passes. Given a previous view, it takes over its sort, its
@@ -44,6 +45,10 @@ uint32_t drt_tree_view_reveal(DrtTreeView *self, uint32_t node);
 
 /* Stable; what is unmeasured comes last in both directions. */
 void drt_tree_view_set_sort(DrtTreeView *self, DrtSortColumn column, bool descending);
+
+/* Sorts by a value for each node, such as a counter's; NaN comes last. They are copied. A view of
+ * another tree cannot take them over, and is in the order executed until it gets its own. */
+void drt_tree_view_set_sort_values(DrtTreeView *self, const double *values, bool descending);
 
 /* Shows the nodes whose name or pipeline holds the text, in any letter case, under their expanded
  * ancestors. A match can be expanded to all that it holds. NULL or "" ends the search and brings

@@ -11,6 +11,7 @@ typedef struct {
     DrtTree public;
     GArray *nodes;
     DrtNames *names;
+    bool has_ids[256]; /* among a command's arguments */
 } Tree;
 
 typedef struct {
@@ -75,11 +76,7 @@ static const char *look_up(DrtNames *names, const Argument *argument)
 /* The text of arguments is read now, while the session is at hand. */
 static void name_nodes(Tree *self)
 {
-    enum {
-        UNSEEN,
-        NUMBERS_ONLY,
-        HAS_IDS
-    } commands[256] = {UNSEEN};
+    bool seen[256] = {false};
     for (uint32_t i = 0; i < self->nodes->len; i++) {
         DrtNode *node = &g_array_index(self->nodes, DrtNode, i);
         const DrtEvent *event = &node->event;
@@ -88,16 +85,16 @@ static void name_nodes(Tree *self)
         node->colour = pass->colour;
         node->name = drt_names_get_event(self->names, event);
         node->pipeline = drt_names_get_pipeline(self->names, event->pipeline);
-        if (commands[event->command] == NUMBERS_ONLY)
+        if (seen[event->command] && !self->has_ids[event->command])
             continue;
 
         Argument arguments[DRT_EVENT_ARGS];
         uint32_t count = decode_arguments(
             drt_names_get_command(self->names, event->command)->signature, event, arguments);
-        commands[event->command] = NUMBERS_ONLY;
+        seen[event->command] = true;
         for (uint32_t j = 0; j < count; j++) {
             if (look_up(self->names, &arguments[j]))
-                commands[event->command] = HAS_IDS;
+                self->has_ids[event->command] = true;
         }
     }
 }
@@ -219,6 +216,28 @@ uint64_t drt_tree_hash_node(const DrtTree *self, uint32_t node)
     for (const char *at = from->name; *at; at++) {
         if (!g_ascii_isdigit(*at))
             hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+uint64_t drt_tree_hash_call(const DrtTree *self, uint32_t node)
+{
+    const DrtEvent *event = &self->nodes[node].event;
+    uint64_t hash = event->command;
+    if (!((const Tree *)self)->has_ids[event->command]) {
+        for (uint32_t i = 0; i < DRT_EVENT_ARGS; i++)
+            hash = drt_hash_mix(hash, event->args[i]);
+        return hash;
+    }
+    /* One text may have several ids. */
+    Argument arguments[DRT_EVENT_ARGS];
+    uint32_t count = decode_arguments(
+        drt_names_get_command(get_names(self), event->command)->signature, event, arguments);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *text = look_up(get_names(self), &arguments[i]);
+        hash = drt_hash_mix(hash, text ? 0 : arguments[i].value);
+        for (; text && *text; text++)
+            hash = drt_hash_mix(hash, (uint8_t)*text);
     }
     return hash;
 }

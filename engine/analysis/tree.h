@@ -49,6 +49,20 @@ uint32_t drt_tree_find_like(const DrtTree *self, const DrtTree *other, uint32_t 
 /* Equal for siblings that are the same thing, or differ only in the numbers in their names. */
 uint64_t drt_tree_hash_node(const DrtTree *self, uint32_t node);
 
+/* For each node, the node of another frame that is the same work, or DRT_NO_NODE; free it with
+ * g_free(). A pass is known by its identity, a command by its pass, pipeline, arguments and
+ * occurrence, and any other node by all that it holds. */
+uint32_t *drt_tree_match(const DrtTree *self, const DrtTree *other);
+
+/* Equal for the same command with the same arguments. */
+uint64_t drt_tree_hash_call(const DrtTree *self, uint32_t node);
+
+static inline uint64_t drt_hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) + word;
+    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
 /* Its duration over total_ns, from 0 to 1; NAN if it is unmeasured. */
 double drt_tree_get_share(const DrtTree *self, uint32_t node);
 

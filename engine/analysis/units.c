@@ -74,6 +74,56 @@ DrtText drt_format_share(double share)
     return isnan(share) ? (DrtText){""} : print("%.1f %%", share * 100);
 }
 
+/* Three significant digits, down to a thousandth. */
+static int count_decimals(double value)
+{
+    double size = fabs(value);
+    return size == 0 ? 0 : (size < 99.95) + (size < 9.995) + (size < 0.9995);
+}
+
+DrtText drt_format_counter(double value, DrtUnit unit)
+{
+    static const struct {
+        const char *symbol;
+        bool takes_prefixes;
+    } symbols[DRT_UNITS] = {
+        [DRT_UNIT_COUNT] = {""},
+        [DRT_UNIT_RATIO] = {""},
+        [DRT_UNIT_NANOSECONDS] = {"ns"},
+        [DRT_UNIT_BYTES] = {"B", true},
+        [DRT_UNIT_BYTES_PER_SECOND] = {"B/s", true},
+        [DRT_UNIT_PER_SECOND] = {"/s", true},
+        [DRT_UNIT_HERTZ] = {"Hz", true},
+        [DRT_UNIT_CYCLES] = {""},
+        [DRT_UNIT_WATTS] = {"W"},
+        [DRT_UNIT_VOLTS] = {"V"},
+        [DRT_UNIT_AMPERES] = {"A"},
+        [DRT_UNIT_CELSIUS] = {"°C"},
+        [DRT_UNIT_RPM] = {"rpm"},
+    };
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    double size = fabs(value);
+    if (!isfinite(value))
+        return (DrtText){""};
+    if (unit == DRT_UNIT_PERCENT)
+        return drt_format_share(value / 100);
+    if (unit == DRT_UNIT_NANOSECONDS && size >= 999.5 && size < 1e18)
+        return drt_format_duration(llround(value));
+
+    const char *symbol = symbols[unit].symbol;
+    size_t prefix = 0;
+    for (; symbols[unit].takes_prefixes && fabs(value) >= 999.5 &&
+           prefix + 1 < G_N_ELEMENTS(prefixes);
+         prefix++)
+        value /= 1000;
+    const char *space = *symbol ? " " : "";
+    if (fabs(value) >= 1e15 || (size > 0 && size < 0.01))
+        return print("%.3g%s%s%s", value, space, prefixes[prefix], symbol);
+    bool is_exact = !prefix && unit != DRT_UNIT_RATIO && value == floor(value);
+    return print("%'.*f%s%s%s", is_exact ? 0 : count_decimals(value), value, space,
+                 prefixes[prefix], symbol);
+}
+
 /* Those that reorder the rest of a line. */
 static bool is_direction_control(gunichar character)
 {

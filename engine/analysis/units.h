@@ -3,6 +3,8 @@
  * Pure functions: any thread. */
 #pragma once
 
+#include "engine/wire/counter.h"
+
 #include <glib.h>
 #include <stdint.h>
 
@@ -22,6 +24,9 @@ DrtText drt_format_time(int64_t time_ns, int64_t step_ns);
 DrtText drt_format_size(uint64_t size_bytes); /* "1.2 MB" */
 DrtText drt_format_count(uint64_t count);     /* grouped as the locale does */
 DrtText drt_format_share(double share);       /* 0.123 is "12.3 %"; NAN is empty */
+
+/* With its unit: "12,345", "1.82", "63.0 %", "1.20 GB/s", "1.41 GHz". NaN is empty. */
+DrtText drt_format_counter(double value, DrtUnit unit);
 
 /* A program's text made safe for one line of a terminal: control characters become escapes. */
 char *drt_escape_controls(const char *text);

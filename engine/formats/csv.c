@@ -1,6 +1,9 @@
 #include "engine/formats/csv.h"
 
+#include "engine/analysis/counter-reader.h"
 #include "engine/analysis/units.h"
+#include "engine/counters/naming.h"
+#include "engine/formats/csv-counters.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
 
@@ -12,6 +15,7 @@
 #define MAX_BUFFER_BYTES (16u << 20)
 #define MAX_FIELDS 100000 /* some programs keep making new names */
 #define FRAMES_IN_BATCH 4096
+#define SAMPLES_IN_BATCH 16384
 
 #define MAX_NUMBER_BYTES 24 /* with its comma */
 
@@ -31,6 +35,11 @@ typedef struct {
     GString *scratch;
     DrtNames *names;
     GHashTable *fields; /* by the address of their text */
+
+    DrtCounters *counters;
+    GArray *columns;        /* the table's counters */
+    DrtEventValues *values; /* NULL without any */
+    uint64_t next_sample;
 } Export;
 
 static void flush(Export *self)
@@ -73,6 +82,22 @@ static inline char *put_number(char *at, int64_t value)
     }
     *at = ',';
     return at + 1;
+}
+
+static inline char *put_value(char *at, double value)
+{
+    if (isnan(value) || (fabs(value) < 0x1p53 && value == (double)(int64_t)value))
+        return put_number(at, isnan(value) ? DRT_UNMEASURED : (int64_t)value);
+    at += strlen(g_ascii_formatd(at, DRT_MAX_VALUE_BYTES,
+                                 fabs(value) < 0x1p53 || fabs(value) > 0x1p64 ? "%.15g" : "%.0f",
+                                 value));
+    *at = ',';
+    return at + 1;
+}
+
+static uint32_t get_column(const Export *self, uint32_t column)
+{
+    return g_array_index(self->columns, uint32_t, column);
 }
 
 static inline char *put_word(char *at, const char *word)
@@ -137,6 +162,8 @@ static void add_events(Export *self, const DrtEventCursor *cursor)
         put_number(put_number(prefix, cursor->frame), cursor->track->number) - prefix;
     const Field *pipeline = NULL;
     uint32_t pipeline_id = 0;
+    const double *values = NULL;
+    uint32_t columns = self->columns->len;
     for (uint32_t i = 0; i < cursor->count; i++) {
         const DrtEvent *event = &cursor->events[i].event;
         const Field *name = get_field(self, get_name(self, event));
@@ -144,22 +171,31 @@ static void add_events(Export *self, const DrtEventCursor *cursor)
             pipeline = get_field(self, drt_names_get_pipeline(self->names, event->pipeline));
         pipeline_id = event->pipeline;
 
-        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->size_bytes + pipeline->size_bytes);
+        if (columns && i % DRT_EVENT_VALUES_ROWS == 0)
+            values = drt_event_values_read(self->values, cursor, i);
+
+        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->size_bytes + pipeline->size_bytes +
+                                       columns * DRT_MAX_VALUE_BYTES);
         at = mempcpy(at, prefix, prefix_bytes);
         at = put_number(at, event->depth);
         at = put_word(at, drt_kind_name(event->kind));
         at = mempcpy(at, name->bytes, name->size_bytes);
         at = mempcpy(at, pipeline->bytes, pipeline->size_bytes);
         at = put_number(at, event->start_ns);
-        end_row(self, put_number(at, event->duration_ns));
+        at = put_number(at, event->duration_ns);
+        for (uint32_t column = 0; column < columns; column++)
+            at = put_value(at, values[column * DRT_EVENT_VALUES_ROWS + i % DRT_EVENT_VALUES_ROWS]);
+        end_row(self, at);
         if (self->buffer->len > MAX_BUFFER_BYTES)
             flush(self);
     }
 }
 
-/* Both return the frame to go on from. */
+/* These three return the frame, or the counter, to go on from. */
 static uint32_t add_event_rows(Export *self, uint32_t frame, uint32_t end)
 {
+    if (self->columns->len && !self->values)
+        self->values = drt_event_values_new(self->session, self->counters, self->columns);
     for (; frame < end && self->buffer->len < BATCH_BYTES && !self->error; frame++) {
         for (uint32_t i = 0; i < self->stream->track_count; i++) {
             DrtEventCursor cursor = {self->session, self->stream->id, &self->stream->tracks[i],
@@ -187,11 +223,20 @@ static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
     if (!drt_session_read_frames(self->session, self->stream->id, first, count, frames,
                                  &self->error))
         return end;
+    uint32_t columns = self->columns->len;
+    g_autofree double *values = g_new(double, (size_t)columns *count + 1);
+    for (uint32_t column = 0; column < columns; column++) {
+        g_autoptr(DrtCounterReader) reader =
+            drt_counter_reader_new(self->counters, self->session, get_column(self, column));
+        for (uint32_t i = 0; i < count; i++)
+            values[i * columns + column] = drt_counter_reader_get_frame(reader, &frames[i]);
+    }
     for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
         /* Nearly every program makes some last calls after its last frame. */
         if (frame->time.flags & DRT_FRAME_UNFINISHED && !frame->submits && !frame->dropped_events)
             continue;
-        char *at = begin_row(self, (10 + DRT_COMMAND_KINDS) * MAX_NUMBER_BYTES);
+        char *at = begin_row(self, (10 + DRT_COMMAND_KINDS) * MAX_NUMBER_BYTES +
+                                       columns * DRT_MAX_VALUE_BYTES);
         at = put_number(at, frame->number);
         at = put_word(at, get_state(&frame->time));
         /* A frame that never ended never said its mode. */
@@ -205,23 +250,52 @@ static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
         at = put_number(at, (int64_t)frame->submits);
         for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
             at = put_number(at, (int64_t)frame->counts.of[i]);
-        end_row(self, put_number(at, (int64_t)frame->dropped_events));
+        at = put_number(at, (int64_t)frame->dropped_events);
+        for (uint32_t column = 0; column < columns; column++)
+            at = put_value(at, values[(frame - frames) * columns + column]);
+        end_row(self, at);
     }
     return first + count;
 }
+
+static uint32_t add_sample_rows(Export *self, uint32_t column, uint32_t end)
+{
+    const DrtCounter *counter =
+        drt_catalogue_get(self->counters->catalogue, get_column(self, column));
+    g_autoptr(DrtCounterReader) reader =
+        drt_counter_reader_new(self->counters, self->session, get_column(self, column));
+    g_autofree DrtSample *samples = g_new(DrtSample, SAMPLES_IN_BATCH);
+    uint32_t count = drt_counter_reader_read(reader, self->next_sample, SAMPLES_IN_BATCH, samples);
+    for (const DrtSample *sample = samples; sample < samples + count; sample++) {
+        char *at = begin_row(self, DRT_MAX_ID_BYTES + 3 * MAX_NUMBER_BYTES + DRT_MAX_VALUE_BYTES);
+        at = put_word(at, counter->id);
+        at = put_word(at, drt_unit_name(counter->traits.unit));
+        at = put_number(at, sample->start_ns);
+        at = put_number(at, sample->end_ns - sample->start_ns);
+        end_row(self, put_value(at, sample->value));
+    }
+    self->next_sample = count == SAMPLES_IN_BATCH ? self->next_sample + count : 0;
+    return column + !self->next_sample;
+}
+
+#define DISCRETE (1u << DRT_SAMPLING_DISCRETE)
+#define STREAMING (1u << DRT_SAMPLING_STREAMING)
 
 static const struct {
     const char *name;
     const char *header;
     uint32_t (*add_rows)(Export *self, uint32_t first, uint32_t end);
+    unsigned samplings; /* of its counters */
 } tables[DRT_CSV_TABLE_COUNT] = {
-    [DRT_CSV_EVENTS] = {"events", "frame,queue,depth,kind,name,pipeline,start_ns,duration_ns\n",
-                        add_event_rows},
+    [DRT_CSV_EVENTS] = {"events", "frame,queue,depth,kind,name,pipeline,start_ns,duration_ns",
+                        add_event_rows, DISCRETE},
     [DRT_CSV_FRAMES] = {"frames",
                         "frame,state,mode,start_ns,duration_ns,gpu_start_ns,gpu_end_ns,gpu_busy_ns,"
                         "submits,draws,dispatches,raytraces,builds,transfers,barriers,others,"
-                        "dropped_events\n",
-                        add_frame_rows},
+                        "dropped_events",
+                        add_frame_rows, DISCRETE | STREAMING},
+    [DRT_CSV_COUNTERS] = {"counters", "counter,unit,start_ns,duration_ns,value", add_sample_rows,
+                          STREAMING},
 };
 
 const char *drt_csv_table_name(DrtCsvTable table)
@@ -238,20 +312,41 @@ bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOu
     if (stream && !chosen)
         return false;
 
+    g_autoptr(DrtCounters) counters =
+        chosen ? drt_counters_load(session, chosen->id, NULL, error) : NULL;
+    if (chosen && !counters)
+        return false;
+    g_autoptr(GArray) columns = drt_csv_choose_counters(counters, tables[table].samplings);
+
     g_autoptr(GString) buffer = g_string_new(tables[table].header);
+    for (uint32_t i = 0; counters && table != DRT_CSV_COUNTERS && i < columns->len; i++)
+        g_string_append_printf(
+            buffer, ",%s",
+            drt_catalogue_get(counters->catalogue, g_array_index(columns, uint32_t, i))->id);
+    g_string_append_c(buffer, '\n');
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Export self = {session,         chosen, out, cancellable, .buffer = buffer, .scratch = scratch,
-                   .fields = fields};
+    Export self = {session,
+                   chosen,
+                   out,
+                   cancellable,
+                   .buffer = buffer,
+                   .scratch = scratch,
+                   .fields = fields,
+                   .counters = counters,
+                   .columns = columns};
     uint32_t end = chosen ? drt_frame_list_get_length(chosen->frames) : 0;
-    for (uint32_t frame = 0; frame < end && !self.error;) {
+    if (table == DRT_CSV_COUNTERS)
+        end = columns->len;
+    for (uint32_t next = 0; next < end && !self.error;) {
         drt_session_begin(session);
-        frame = tables[table].add_rows(&self, frame, end);
+        next = tables[table].add_rows(&self, next, end);
         drt_session_end(session, self.error ? NULL : &self.error);
         flush(&self);
     }
     flush(&self);
     forget_names(&self);
+    g_clear_pointer(&self.values, drt_event_values_free);
     if (!self.error)
         return true;
     g_propagate_error(error, self.error);

@@ -8,10 +8,11 @@
 typedef enum {
     DRT_CSV_EVENTS,
     DRT_CSV_FRAMES,
+    DRT_CSV_COUNTERS,
     DRT_CSV_TABLE_COUNT
 } DrtCsvTable;
 
-/* "events", "frames" */
+/* "events", "frames", "counters" */
 const char *drt_csv_table_name(DrtCsvTable table);
 
 /* Stream 0 is the default stream; a session without one gives the header alone. It buffers its

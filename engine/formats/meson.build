@@ -1,5 +1,6 @@
 formats_lib = static_library(
   'drt-formats',
+  'csv-counters.c',
   'csv.c',
   'report-json.c',
   'report-text.c',

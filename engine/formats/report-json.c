@@ -1,6 +1,9 @@
 #include "engine/formats/report.h"
 
+#include "engine/counters/naming.h"
+
 #include <json-glib/json-glib.h>
+#include <math.h>
 
 static void add_integer(JsonBuilder *json, const char *name, int64_t value)
 {
@@ -155,7 +158,71 @@ static void add_hitches(JsonBuilder *json, const DrtReport *report)
     json_builder_end_array(json);
 }
 
-static void add_costs(JsonBuilder *json, const char *name, const DrtCost *costs, uint32_t count)
+static void add_value(JsonBuilder *json, const char *name, double value)
+{
+    if (isnan(value))
+        add_null(json, name);
+    else if (fabs(value) < 0x1p53 && value == floor(value))
+        add_integer(json, name, (int64_t)value);
+    else
+        add_number(json, name, value);
+}
+
+static void add_summary(JsonBuilder *json, const DrtCounterSummary *summary)
+{
+    add_value(json, "min", summary->min);
+    add_value(json, "mean", summary->mean);
+    add_value(json, "max", summary->max);
+}
+
+static void add_counters(JsonBuilder *json, const DrtReport *report)
+{
+    const DrtCounters *counters = report->counters ? report->counters : &(DrtCounters){0};
+    begin_array(json, "counters");
+    for (uint32_t i = 0; i < report->total_count; i++) {
+        const DrtCounter *counter =
+            drt_catalogue_get(counters->catalogue, report->totals[i].counter);
+        json_builder_begin_object(json);
+        add_text(json, "id", counter->id);
+        add_text(json, "name", counter->name);
+        add_text(json, "unit", drt_unit_name(counter->traits.unit));
+        add_text(json, "sampling", drt_sampling_name(counter->traits.sampling));
+        add_text(json, "source", counter->source);
+        add_ms(json, "period_ms", counter->period_ns ? counter->period_ns : DRT_UNMEASURED);
+        add_summary(json, &report->totals[i].summary);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+    add_integer(json, "counter_passes", counters->pass_count);
+
+    begin_array(json, "counter_gaps");
+    for (uint32_t i = 0; i < counters->gap_count; i++) {
+        json_builder_begin_object(json);
+        add_text(json, "source", counters->gaps[i].source);
+        add_ms(json, "start_ms", counters->gaps[i].start_ns);
+        add_ms(json, "end_ms", counters->gaps[i].end_ns);
+        add_text(json, "reason", counters->gaps[i].reason);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static void add_pass_counters(JsonBuilder *json, const DrtReport *report, uint32_t pass)
+{
+    begin_object(json, "counters");
+    for (uint32_t i = 0; i < report->total_count; i++) {
+        const DrtCounterTotals *total = &report->totals[i];
+        if (!total->passes)
+            continue;
+        begin_object(json, drt_catalogue_get(report->counters->catalogue, total->counter)->id);
+        add_summary(json, &total->passes[pass]);
+        json_builder_end_object(json);
+    }
+    json_builder_end_object(json);
+}
+
+static void add_costs(JsonBuilder *json, const DrtReport *report, const char *name,
+                      const DrtCost *costs, uint32_t count)
 {
     begin_array(json, name);
     for (uint32_t i = 0; i < count; i++) {
@@ -167,6 +234,8 @@ static void add_costs(JsonBuilder *json, const char *name, const DrtCost *costs,
         add_number(json, "share", costs[i].share);
         add_integer(json, "frames", (int64_t)costs[i].frames);
         add_integer(json, "executions", (int64_t)costs[i].executions);
+        if (costs == report->passes)
+            add_pass_counters(json, report, i);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -211,8 +280,9 @@ char *drt_report_to_json(const DrtReport *report)
     add_distribution(json, "frame_ms", &report->statistics.frame_time);
     add_distribution(json, "gpu_ms", &report->statistics.gpu_busy);
     add_hitches(json, report);
-    add_costs(json, "passes", report->passes, report->pass_count);
-    add_costs(json, "pipelines", report->pipelines, report->pipeline_count);
+    add_costs(json, report, "passes", report->passes, report->pass_count);
+    add_costs(json, report, "pipelines", report->pipelines, report->pipeline_count);
+    add_counters(json, report);
     add_notes(json, report);
     json_builder_end_object(json);
 

@@ -2,10 +2,12 @@
 #include "engine/formats/report.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define LISTED 10
+#define PASSES_WITH_COUNTERS 5
 #define LABEL_COLUMNS 12
-#define NUMBER_COLUMNS 11
+#define NUMBER_COLUMNS 12
 
 /* Every line goes through here, since any of them may hold a program's text. */
 G_GNUC_PRINTF(2, 3) static void add_line(GString *out, const char *format, ...)
@@ -120,14 +122,19 @@ static void add_costs(GString *out, const char *heading, const DrtCost *costs, u
     if (!count)
         return;
     add_heading(out, heading);
-    add_row(out, (const char *[]){_("Share"), _("Per frame"), _("Longest"), _("Frames"), NULL}, "");
+    add_row(out,
+            (const char *[]){_("Share"), _("Per frame"), _("Runs/frame"), _("Longest run"),
+                             _("Frames"), NULL},
+            "");
     for (const DrtCost *cost = costs; cost < costs + MIN(count, LISTED); cost++)
-        add_row(out,
-                (const char *[]){drt_format_share(cost->share).text,
-                                 drt_format_duration(cost->mean_ns).text,
-                                 drt_format_duration(cost->max_ns).text,
-                                 drt_format_count(cost->frames).text, NULL},
-                cost->name);
+        add_row(
+            out,
+            (const char *[]){
+                drt_format_share(cost->share).text, drt_format_duration(cost->mean_ns).text,
+                drt_format_counter((double)cost->executions / (double)cost->frames, DRT_UNIT_COUNT)
+                    .text,
+                drt_format_duration(cost->max_ns).text, drt_format_count(cost->frames).text, NULL},
+            cost->name);
 }
 
 static void add_hitches(GString *out, const DrtReport *report)
@@ -152,6 +159,98 @@ static void add_hitches(GString *out, const DrtReport *report)
     if (report->hitches_found > LISTED)
         add_line(out, _("  These are the worst of %s."),
                  drt_format_count(report->hitches_found).text);
+}
+
+static const DrtCounter *get_counter(const DrtReport *report, const DrtCounterTotals *total)
+{
+    return drt_catalogue_get(report->counters->catalogue, total->counter);
+}
+
+static void add_counters(GString *out, const DrtReport *report, DrtSampling sampling,
+                         const char *heading)
+{
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < report->total_count; i++) {
+        const DrtCounterSummary *summary = &report->totals[i].summary;
+        const DrtCounter *counter = get_counter(report, &report->totals[i]);
+        if (counter->traits.sampling != sampling || (isnan(summary->mean) && isnan(summary->min)))
+            continue;
+        if (!shown++) {
+            add_heading(out, heading);
+            add_row(out, (const char *[]){_("Min"), _("Mean"), _("Max"), NULL}, "");
+        }
+        g_autofree char *name = g_strdup_printf("%s (%s)", counter->name, counter->id);
+        add_row(out,
+                (const char *[]){drt_format_counter(summary->min, counter->traits.unit).text,
+                                 drt_format_counter(summary->mean, counter->traits.unit).text,
+                                 drt_format_counter(summary->max, counter->traits.unit).text, NULL},
+                name);
+    }
+}
+
+/* A ratio that the driver gives ready-made has no mean, only a range. */
+static DrtText format_typical(const DrtCounterSummary *summary, DrtUnit unit)
+{
+    DrtText text = drt_format_counter(summary->mean, unit);
+    if (!*text.text && !isnan(summary->min))
+        g_snprintf(text.text, sizeof text.text, "%.3g–%.3g%s", summary->min, summary->max,
+                   unit == DRT_UNIT_PERCENT ? " %" : "");
+    return text;
+}
+
+static void add_pass_legend(GString *out, const DrtReport *report, uint32_t count)
+{
+    const char *numbers[PASSES_WITH_COUNTERS + 1] = {"1", "2", "3", "4", "5"};
+    add_heading(out, _("Counters of the costliest passes, for a mean run"));
+    for (uint32_t pass = 0; pass < count; pass++)
+        add_line(out, "  %u  %s", pass + 1, report->passes[pass].name);
+    numbers[count] = NULL;
+    add_row(out, numbers, "");
+}
+
+static void add_pass_counters(GString *out, const DrtReport *report)
+{
+    uint32_t count = MIN(report->pass_count, PASSES_WITH_COUNTERS);
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < report->total_count; i++) {
+        const DrtCounterTotals *total = &report->totals[i];
+        const DrtCounter *counter = get_counter(report, total);
+        DrtText texts[PASSES_WITH_COUNTERS];
+        const char *cells[PASSES_WITH_COUNTERS + 1] = {NULL};
+        bool has_value = false;
+        for (uint32_t pass = 0; total->passes && pass < count; pass++) {
+            texts[pass] = format_typical(&total->passes[pass], counter->traits.unit);
+            cells[pass] = texts[pass].text;
+            has_value |= *cells[pass] != '\0';
+        }
+        if (has_value && !shown++)
+            add_pass_legend(out, report, count);
+        if (has_value)
+            add_row(out, cells, counter->name);
+    }
+    if (shown && report->counters->pass_count > 1)
+        add_line(out, _("  These took %u passes, in turns: not all come from the same frames."),
+                 report->counters->pass_count);
+}
+
+static void add_gaps(GString *out, const DrtCounters *counters)
+{
+    if (counters->gap_count)
+        add_heading(out, _("Counter sources without values"));
+    for (uint32_t i = 0; i < MIN(counters->gap_count, 3 * LISTED); i++) {
+        const DrtCounterGap *gap = &counters->gaps[i];
+        DrtText start = drt_format_duration(gap->start_ns);
+        if (gap->start_ns == DRT_UNMEASURED)
+            add_line(out, "  %s: %s", gap->source, gap->reason);
+        else if (gap->end_ns == DRT_UNMEASURED)
+            add_line(out, _("  %s, from %s on: %s"), gap->source, start.text, gap->reason);
+        else
+            add_line(out, _("  %s, from %s to %s: %s"), gap->source, start.text,
+                     drt_format_duration(gap->end_ns).text, gap->reason);
+    }
+    if (counters->gap_count > 3 * LISTED)
+        add_line(out, _("  These are the first of %s."),
+                 drt_format_count(counters->gap_count).text);
 }
 
 static void add_streams(GString *out, const DrtReport *report)
@@ -197,6 +296,10 @@ char *drt_report_to_text(const DrtReport *report)
         add_costs(out, _("Costliest passes"), report->passes, report->pass_count);
         add_costs(out, _("Costliest pipelines"), report->pipelines, report->pipeline_count);
         add_hitches(out, report);
+        add_counters(out, report, DRT_SAMPLING_DISCRETE, _("Counters for a frame"));
+        add_pass_counters(out, report);
+        add_counters(out, report, DRT_SAMPLING_STREAMING, _("Counters over time"));
+        add_gaps(out, report->counters);
         add_streams(out, report);
     } else {
         add_heading(out, _("The session holds no GPU work."));
