@@ -1,6 +1,7 @@
 /* The `drawtime` command. It links no GTK: the window is another program, which it executes. */
 #include "config.h"
 
+#include "app/backends.h"
 #include "app/cli.h"
 #include "engine/record/paths.h"
 
@@ -12,28 +13,29 @@
 static const DrtVerb verbs[] = {
     {"record", N_("-- PROGRAM [ARG...]"), N_("Launch a program and record it"), drt_verb_record},
     {"report", N_("FILE"), N_("Sum up a session"), drt_verb_report},
-    {"export", N_("FILE --format csv"), N_("Write a session's events or frames as a table"),
-     drt_verb_export},
+    {"export", N_("FILE --format csv"),
+     N_("Write a session's events, frames or counters as a table"), drt_verb_export},
+    {"counters", N_("[ID...]"), N_("List the counters that this machine offers"),
+     drt_verb_counters},
     /* Reserved, so that they never come to be taken for files. */
     {"run"},
     {"list"},
     {"attach"},
     {"compare"},
     {"import"},
-    {"counters"},
     {"doctor"},
 };
 
 static int print_help(void)
 {
     g_autoptr(GString) text = g_string_new(_("Drawtime shows where each frame's GPU time goes.\n"));
-    g_string_append_printf(text, "\n  drawtime %-28s%s\n", _("[FILE...]"), _("Open the window"));
+    g_string_append_printf(text, "\n  drawtime %-30s%s\n", _("[FILE...]"), _("Open the window"));
     for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
         if (verb->run)
-            g_string_append_printf(text, "  drawtime %-7s%-21s%s\n", verb->name,
+            g_string_append_printf(text, "  drawtime %-9s%-21s%s\n", verb->name,
                                    _(verb->parameters), _(verb->summary));
     }
-    g_string_append_printf(text, "  drawtime %-28s%s\n\n%s\n", "--version", _("Show the version"),
+    g_string_append_printf(text, "  drawtime %-30s%s\n\n%s\n", "--version", _("Show the version"),
                            _("\"drawtime COMMAND --help\" lists a command's options."));
     return drt_cli_print(text->str);
 }
@@ -70,6 +72,7 @@ int main(int argc, char **argv)
     bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
+    drt_backends_set(&drt_app_backends);
 
     if (argc < 2)
         return open_window(argv);

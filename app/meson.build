@@ -1,6 +1,15 @@
+backends_deps = [amd_backend_dep, drm_backend_dep, intel_backend_dep, nvidia_backend_dep]
+backends_dep = declare_dependency(
+  link_with: static_library('drt-backends', 'backends.c', dependencies: backends_deps),
+  dependencies: backends_deps,
+)
+
 drawtime_exe = executable(
   'drawtime',
   'cli.c',
+  'counter-list.c',
+  'counter-json.c',
+  'counters.c',
   'destination.c',
   'export.c',
   'main.c',
@@ -8,7 +17,7 @@ drawtime_exe = executable(
   'recording.c',
   'report.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
-  dependencies: [record_dep, analysis_dep, formats_dep],
+  dependencies: [backends_dep, analysis_dep, formats_dep, json_dep],
   install: true,
 )
 
@@ -16,7 +25,7 @@ if get_option('gui')
   window_exe = executable(
     'drawtime-window',
     'window-main.c',
-    dependencies: ui_dep,
+    dependencies: [ui_dep, backends_dep],
     install: true,
     install_dir: get_option('libexecdir') / 'drawtime',
   )

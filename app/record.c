@@ -3,6 +3,7 @@
 
 #include "app/cli.h"
 #include "app/recording.h"
+#include "engine/record/survey.h"
 
 #include <glib/gi18n.h>
 
@@ -31,9 +32,10 @@ typedef struct {
     char *path;
     char *frames;
     char *duration;
-    char *counters;
+    GStrv counters;
     gboolean force;
     gboolean kill;
+    gboolean stable_clocks;
     SettingOption settings[G_N_ELEMENTS(offered)];
 } Options;
 
@@ -42,7 +44,7 @@ static void clear_options(Options *options)
     g_free(options->path);
     g_free(options->frames);
     g_free(options->duration);
-    g_free(options->counters);
+    g_strfreev(options->counters);
     for (size_t i = 0; i < G_N_ELEMENTS(offered); i++)
         g_free(options->settings[i].text);
 }
@@ -78,7 +80,10 @@ static char **parse(const DrtVerb *verb, Options *options, int argc, char **argv
          N_("End the recording this long after the launch"), N_("SECONDS")},
         {"kill", 0, 0, G_OPTION_ARG_NONE, &options->kill,
          N_("End the program when the recording ends")},
-        {"counters", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->counters},
+        {"counters", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->counters,
+         N_("Also record these counters or sets; see \"drawtime counters\""), N_("ID,...")},
+        {"stable-clocks", 0, 0, G_OPTION_ARG_NONE, &options->stable_clocks,
+         N_("Hold an AMD GPU's clocks steady while recording")},
     };
     GOptionEntry entries[G_N_ELEMENTS(own) + G_N_ELEMENTS(offered) + 1] = {0};
     memcpy(entries, own, sizeof own);
@@ -90,8 +95,6 @@ static char **parse(const DrtVerb *verb, Options *options, int argc, char **argv
         return NULL;
     if (!command[0])
         drt_cli_say(_("No program was named. Write \"drawtime record -- PROGRAM\"."));
-    else if (options->counters)
-        drt_cli_say(_("This version records no counters. Leave out --counters."));
     else if (options->path && (!*options->path || g_str_equal(options->path, "-")))
         drt_cli_say(_("A session can only be saved to a file. Give -o a file name."));
     else
@@ -131,6 +134,19 @@ static gboolean parse_duration(const char *text, int64_t *duration_ns)
     return TRUE;
 }
 
+static gboolean apply_counters(const Options *options, DrtLaunch *launch)
+{
+    launch->stable_clocks = options->stable_clocks;
+    if (!options->counters)
+        return TRUE;
+    launch->counters = g_strjoinv(",", options->counters);
+    g_autoptr(DrtSurvey) survey = drt_survey_new_for(launch->counters, NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!drt_survey_check(survey, launch->counters, &error))
+        drt_cli_say("%s", error->message);
+    return !error;
+}
+
 int drt_verb_record(const DrtVerb *verb, int argc, char **argv)
 {
     g_auto(Options) options = {0};
@@ -142,7 +158,8 @@ int drt_verb_record(const DrtVerb *verb, int argc, char **argv)
     DrtRecorderOptions recording = {.path = options.path, .replace = options.force};
     if (!apply_settings(&options, launch) ||
         !drt_cli_parse_count("--frames", options.frames, &recording.frame_limit) ||
-        !parse_duration(options.duration, &recording.duration_limit_ns))
+        !parse_duration(options.duration, &recording.duration_limit_ns) ||
+        !apply_counters(&options, launch))
         return DRT_EXIT_RECORD_FAILED;
     return drt_cli_record(launch, &recording, options.kill);
 }

@@ -7,6 +7,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     int draws;
     int frames;
     double load;
+    double wave_s;
     VkExtent2D size;
     gboolean headless;
     char *save_path;
@@ -75,6 +77,9 @@ static char *parse_options(Options *options, int argc, char **argv)
         {"size", 0, 0, G_OPTION_ARG_STRING, &size, N_("Size of the picture (800x450)"), "WxH"},
         {"load", 0, 0, G_OPTION_ARG_DOUBLE, &options->load,
          N_("Multiply the shaders’ sample counts (1)"), N_("FACTOR")},
+        {"wave", 0, 0, G_OPTION_ARG_DOUBLE, &options->wave_s,
+         N_("Let the load rise from its least to FACTOR and fall again, in this time"),
+         N_("SECONDS")},
         {"frames", 0, 0, G_OPTION_ARG_INT, &options->frames, N_("Stop after this many frames"),
          "N"},
         {"headless", 0, 0, G_OPTION_ARG_NONE, &options->headless, N_("Render without a window")},
@@ -95,6 +100,8 @@ static char *parse_options(Options *options, int argc, char **argv)
         return g_strdup_printf(_("--draws must be from %d to %d"), MIN_DRAWS, MAX_DRAWS);
     if (!(options->load >= MIN_LOAD && options->load <= MAX_LOAD))
         return g_strdup_printf(_("--load must be from %g to %g"), MIN_LOAD, MAX_LOAD);
+    if (!(options->wave_s >= 0 && isfinite(options->wave_s)))
+        return g_strdup(_("--wave must be a number of seconds"));
     if (options->frames < 0)
         return g_strdup(_("--frames must not be negative"));
     if (size && !parse_size(size, &options->size))
@@ -135,7 +142,7 @@ static void demo_init(Demo *demo)
     const Kit *kit = &demo->kit;
     output_init(&demo->output, kit, open_device(demo));
     renderer_init(&demo->renderer, kit, demo->output.format, demo->output.layout);
-    scene_init(&demo->scene, demo->options.draws - RENDERER_OWN_DRAWS, demo->options.load);
+    scene_init(&demo->scene, demo->options.draws - RENDERER_OWN_DRAWS);
 
     demo->pool = kit_create_command_pool(kit, kit->queues[0].family);
     for (Slot *slot = demo->slots; slot < demo->slots + FRAMES_IN_FLIGHT; slot++) {
@@ -162,6 +169,14 @@ static void demo_finish(Demo *demo)
     g_free(demo->options.save_path);
 }
 
+static double get_load(const Options *options, double time_s)
+{
+    if (options->wave_s == 0)
+        return options->load;
+    const double rise = (1 - cos(2 * G_PI * time_s / options->wave_s)) / 2;
+    return MIN_LOAD + (options->load - MIN_LOAD) * rise;
+}
+
 static void draw_frame(Demo *demo, double time_s)
 {
     Output *output = &demo->output;
@@ -181,6 +196,7 @@ static void draw_frame(Demo *demo, double time_s)
     KIT_CHECK(vkResetFences(demo->kit.device, 1, &slot->done));
 
     scene_advance(&demo->scene, time_s, (float)output->extent.width / output->extent.height);
+    scene_set_load(&demo->scene, (float)get_load(&demo->options, time_s));
     kit_begin(slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     renderer_record(&demo->renderer, slot->commands, &demo->scene, framebuffer);
     KIT_CHECK(vkEndCommandBuffer(slot->commands));

@@ -121,7 +121,7 @@ static void populate(Scene *scene)
     qsort(objects, count, sizeof *objects, compare_objects);
 }
 
-void scene_init(Scene *scene, uint32_t draws, float load)
+void scene_init(Scene *scene, uint32_t draws)
 {
     *scene = (Scene){.object_count = draws / 3};
     scene->objects = g_new0(Object, scene->object_count);
@@ -139,9 +139,14 @@ void scene_init(Scene *scene, uint32_t draws, float load)
     }
 
     FrameConstants *frame = &scene->frame;
-    frame->sun = (Vec4){normalize((Vec3){-.9f, .3f, .25f}), load};
+    frame->sun.xyz = normalize((Vec3){-.9f, .3f, .25f});
     frame->sun_right.xyz = normalize(cross(sky_up, frame->sun.xyz));
     frame->sun_up.xyz = cross(frame->sun.xyz, frame->sun_right.xyz);
+}
+
+void scene_set_load(Scene *scene, float load)
+{
+    scene->frame.sun.w = load;
 }
 
 void scene_finish(Scene *scene)

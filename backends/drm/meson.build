@@ -1,0 +1,10 @@
+drm_backend_dep = declare_dependency(
+  link_with: static_library(
+    'drt-drm',
+    'fdinfo-source.c',
+    'fdinfo.c',
+    'sensor-files.c',
+    dependencies: record_dep,
+  ),
+  dependencies: record_dep,
+)

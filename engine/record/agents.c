@@ -23,6 +23,7 @@ void drt_agents_init(DrtAgents *self, DrtListener *listener, DrtProgram *program
 void drt_agents_finish(DrtAgents *self)
 {
     g_ptr_array_unref(self->connections);
+    g_clear_pointer(&self->choice, g_bytes_unref);
     g_clear_error(&self->fault);
     g_clear_error(&self->refusal);
 }
@@ -34,7 +35,8 @@ int drt_agents_fill_fds(const DrtAgents *self, struct pollfd *fds)
         fds[count] = (struct pollfd){drt_listener_get_fd(self->listener, count), POLLIN};
     for (guint i = 0; i < self->connections->len; i++) {
         const DrtConnection *connection = self->connections->pdata[i];
-        fds[count++] = (struct pollfd){connection->fd, POLLIN};
+        fds[count++] =
+            (struct pollfd){connection->fd, connection->outgoing ? POLLIN | POLLOUT : POLLIN};
     }
     return count;
 }
@@ -71,6 +73,7 @@ static void accept_all(DrtAgents *self)
             DrtConnection *connection =
                 drt_connection_new(fd, peer.pid, self->sink, self->origin_ns);
             connection->unsent_settings = self->chosen_settings;
+            connection->has_unsent_choice = self->choice != NULL;
             g_ptr_array_add(self->connections, connection);
         }
     }
@@ -99,7 +102,7 @@ void drt_agents_serve(DrtAgents *self, const struct pollfd *fds)
             read_connection(self, connection) == DRT_READ_CLOSED)
             g_ptr_array_remove_index(self->connections, i);
         else
-            drt_connection_send_settings(connection, self->settings);
+            drt_connection_send(connection, self->settings, self->choice);
     }
     for (int i = 0; i < DRT_LISTENER_SOCKETS; i++) {
         if (fds[i].revents)
@@ -114,7 +117,22 @@ void drt_agents_set_setting(DrtAgents *self, DrtSettingId id, uint32_t value)
     for (guint i = 0; i < self->connections->len; i++) {
         DrtConnection *connection = self->connections->pdata[i];
         connection->unsent_settings |= 1u << id;
-        drt_connection_send_settings(connection, self->settings);
+        drt_connection_send(connection, self->settings, self->choice);
+    }
+}
+
+void drt_agents_choose_counters(DrtAgents *self, const char *text)
+{
+    const size_t size_bytes = sizeof(DrtMessageHeader) + (strlen(text) / 8 + 1) * 8;
+    DrtMessageHeader *header = g_malloc0(size_bytes);
+    *header = (DrtMessageHeader){size_bytes, DRT_MESSAGE_CHOOSE_COUNTERS};
+    g_strlcpy((char *)(header + 1), text, size_bytes - sizeof *header);
+    g_clear_pointer(&self->choice, g_bytes_unref);
+    self->choice = g_bytes_new_take(header, size_bytes);
+    for (guint i = 0; i < self->connections->len; i++) {
+        DrtConnection *connection = self->connections->pdata[i];
+        connection->has_unsent_choice = TRUE;
+        drt_connection_send(connection, self->settings, self->choice);
     }
 }
 

@@ -1,5 +1,6 @@
 /* All the agents of one recording: accepts their connections, reads them in turn, and keeps them
- * up to date with the settings. It never blocks. One thread at a time. */
+ * up to date with the settings and the choice of counters. It never blocks. One thread at a time.
+ */
 #pragma once
 
 #include "engine/record/listener.h"
@@ -19,6 +20,7 @@ typedef struct {
     GPtrArray *connections;
     uint32_t chosen_settings; /* a bit for each DrtSettingId */
     uint32_t settings[DRT_SETTING_COUNT];
+    GBytes *choice; /* a whole CHOOSE_COUNTERS message, or NULL while the launch's holds */
 
     gboolean has_greeted; /* some process said HELLO */
     GError *fault;        /* the first nonsense from a process that had said HELLO */
@@ -34,6 +36,7 @@ int drt_agents_fill_fds(const DrtAgents *self, struct pollfd *fds);
 void drt_agents_serve(DrtAgents *self, const struct pollfd *fds);
 
 void drt_agents_set_setting(DrtAgents *self, DrtSettingId id, uint32_t value);
+void drt_agents_choose_counters(DrtAgents *self, const char *text);
 
 /* Takes all that has been sent so far, and closes every connection. */
 void drt_agents_drain(DrtAgents *self);

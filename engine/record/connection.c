@@ -21,6 +21,7 @@ void drt_connection_free(DrtConnection *self)
 {
     close(self->fd);
     drt_decoder_finish(&self->decoder);
+    g_clear_pointer(&self->outgoing, g_bytes_unref);
     g_free(self->buffer);
     g_free(self);
 }
@@ -73,18 +74,40 @@ void drt_connection_shut(DrtConnection *self)
     shutdown(self->fd, SHUT_RD);
 }
 
-void drt_connection_send_settings(DrtConnection *self, const uint32_t values[DRT_SETTING_COUNT])
+static GBytes *take_unsent(DrtConnection *self, const uint32_t *settings, GBytes *choice)
 {
-    /* Only HELLO shows that the agent will understand. */
-    while (self->unsent_settings && self->decoder.process) {
+    if (self->unsent_settings) {
         uint32_t id = g_bit_nth_lsf(self->unsent_settings, -1);
+        self->unsent_settings &= ~(1u << id);
         const struct {
             DrtMessageHeader header;
             DrtSettingMessage body;
-        } message = {{sizeof message, DRT_MESSAGE_SETTING}, {id, values[id]}};
-        /* A Unix socket takes so few bytes whole or not at all. */
-        if (send(self->fd, &message, sizeof message, MSG_NOSIGNAL) < 0)
+        } message = {{sizeof message, DRT_MESSAGE_SETTING}, {id, settings[id]}};
+        return g_bytes_new(&message, sizeof message);
+    }
+    const gboolean has_choice = self->has_unsent_choice;
+    self->has_unsent_choice = FALSE;
+    return has_choice ? g_bytes_ref(choice) : NULL;
+}
+
+void drt_connection_send(DrtConnection *self, const uint32_t settings[DRT_SETTING_COUNT],
+                         GBytes *choice)
+{
+    /* Only HELLO shows that the agent will understand. */
+    while (self->decoder.process) {
+        g_autoptr(GBytes) message =
+            self->outgoing ? g_steal_pointer(&self->outgoing) : take_unsent(self, settings, choice);
+        if (!message)
             return;
-        self->unsent_settings &= ~(1u << id);
+        const size_t size_bytes = g_bytes_get_size(message);
+        ssize_t sent = send(self->fd, g_bytes_get_data(message, NULL), size_bytes, MSG_NOSIGNAL);
+        /* An agent that has stopped listening may still have much to say. */
+        if (sent < 0 && errno != EAGAIN)
+            return;
+        sent = MAX(sent, 0);
+        if ((size_t)sent < size_bytes) {
+            self->outgoing = g_bytes_new_from_bytes(message, sent, size_bytes - sent);
+            return;
+        }
     }
 }

@@ -1,5 +1,5 @@
 /* One agent's socket: cuts what comes into messages, which are decoded where they lie, and sends
- * settings back. It never blocks. One thread at a time. */
+ * settings and the choice of counters back. It never blocks. One thread at a time. */
 #pragma once
 
 #include "engine/record/decoder.h"
@@ -8,6 +8,8 @@ typedef struct {
     int fd;
     DrtDecoder decoder;
     uint32_t unsent_settings; /* a bit for each DrtSettingId */
+    gboolean has_unsent_choice;
+    GBytes *outgoing; /* the rest of a message that the socket could not take yet, or NULL */
     char *buffer;
     size_t capacity_bytes;
     size_t start; /* of what is not yet decoded */
@@ -30,5 +32,6 @@ DrtReadResult drt_connection_read(DrtConnection *self, GError **error);
 /* The agent can send no more, so reading comes to an end after what is in the socket. */
 void drt_connection_shut(DrtConnection *self);
 
-/* Sends the unsent ones. What the socket cannot take yet stays unsent. */
-void drt_connection_send_settings(DrtConnection *self, const uint32_t values[DRT_SETTING_COUNT]);
+/* Sends the unsent settings and choice. What the socket cannot take yet stays unsent. */
+void drt_connection_send(DrtConnection *self, const uint32_t settings[DRT_SETTING_COUNT],
+                         GBytes *choice);

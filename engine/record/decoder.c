@@ -3,7 +3,10 @@
 #include "engine/record/decoder.h"
 
 #include "engine/record/checker.h"
+#include "engine/record/counter-checker.h"
 #include "engine/record/error.h"
+#include "engine/record/meters.h"
+#include "engine/session/counter-writer.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,6 +21,8 @@
 typedef struct {
     uint32_t id; /* in the session */
     DrtChecker checker;
+    DrtCounterChecker counters;
+    DrtMeters *meters;
 } Stream;
 
 typedef struct {
@@ -30,6 +35,8 @@ typedef struct {
 static void free_stream(gpointer data)
 {
     Stream *stream = data;
+    if (stream->meters)
+        drt_meters_end_stream(stream->meters, stream->id);
     drt_checker_finish(&stream->checker);
     g_free(stream);
 }
@@ -86,6 +93,8 @@ static const char *take_stream(DrtDecoder *self, const Message *message)
         .flags = body->flags,
     };
     stream->id = drt_sink_add_stream(self->sink, &about);
+    stream->meters = self->sink->meters;
+    drt_meters_add_stream(stream->meters, stream->id, body, &about);
     return NULL;
 }
 
@@ -137,6 +146,8 @@ static const char *take_events(DrtDecoder *self, const Message *message)
     bool had_disorder = checker->has_disorder;
     DrtTrackKind kind = DRT_TRACK_QUEUE;
     const char *fault = drt_check_events(checker, body, &kind);
+    if (!fault)
+        fault = drt_check_rows(&message->stream->counters, body, kind);
     if (fault)
         return fault;
     if (checker->has_disorder && !had_disorder)
@@ -166,9 +177,44 @@ static const char *take_frame(DrtDecoder *self, const Message *message)
 
 static const char *take_delimiter(DrtDecoder *self, const Message *message)
 {
+    if (message->stream->counters.waiting_rows)
+        return _("counter values that belong to no events");
     const char *fault = drt_check_delimiter(&message->stream->checker, message->body);
     if (!fault)
         drt_sink_set_delimiter(self->sink, message->stream->id, message->body);
+    return fault;
+}
+
+static const char *take_counter(DrtDecoder *self, const Message *message)
+{
+    Stream *stream = message->stream;
+    const char *const *texts = message->texts;
+    const char *fault = drt_check_counter(&stream->counters, message->body, texts[0]);
+    if (fault)
+        return fault;
+    drt_writer_add_agent_counter(self->sink->writer, stream->id, message->body, texts[0], texts[1],
+                                 texts[2], texts[3]);
+    drt_meter_add_counter(drt_meters_get(stream->meters, stream->id), message->body, texts);
+    return NULL;
+}
+
+static const char *take_plan(DrtDecoder *self, const Message *message)
+{
+    const Stream *stream = message->stream;
+    const DrtCounterPlanMessage *body = message->body;
+    const char *fault = drt_check_plan(&stream->counters, message->header);
+    if (fault)
+        return fault;
+    drt_writer_add_plan(self->sink->writer, stream->id, body, (const void *)(body + 1));
+    drt_meter_set_plan(drt_meters_get(stream->meters, stream->id), body);
+    return NULL;
+}
+
+static const char *take_values(DrtDecoder *self, const Message *message)
+{
+    const char *fault = drt_check_values(&message->stream->counters, message->header);
+    if (!fault)
+        drt_sink_add(self->sink, message->stream->id, message->header);
     return fault;
 }
 
@@ -206,6 +252,9 @@ static const MessageType types[] = {
     [DRT_MESSAGE_DELIMITER] = {take_delimiter, sizeof(DrtDelimiterMessage), 0, true},
     [DRT_MESSAGE_NOTE] = {take_note, 0, 1, false},
     [DRT_MESSAGE_STREAM_END] = {take_stream_end, 0, 0, true},
+    [DRT_MESSAGE_COUNTER] = {take_counter, sizeof(DrtCounterMessage), DRT_COUNTER_TEXTS, true},
+    [DRT_MESSAGE_COUNTER_PLAN] = {take_plan, sizeof(DrtCounterPlanMessage), 0, true},
+    [DRT_MESSAGE_VALUES] = {take_values, sizeof(DrtValuesMessage), 0, true},
 };
 
 static gboolean fail(const DrtDecoder *self, const char *fault, GError **error)
@@ -231,8 +280,9 @@ gboolean drt_decoder_check_header(const DrtDecoder *self, const DrtMessageHeader
         (header->type == DRT_MESSAGE_HELLO) != (self->process == NULL))
         return fail(self, _("a message of an unexpected type"), error);
 
-    uint32_t most_bytes =
-        header->type == DRT_MESSAGE_EVENTS ? DRT_MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
+    uint32_t most_bytes = header->type == DRT_MESSAGE_EVENTS || header->type == DRT_MESSAGE_VALUES
+                              ? DRT_MAX_MESSAGE_BYTES
+                              : MAX_SMALL_MESSAGE_BYTES;
     if (header->size_bytes < sizeof *header + types[header->type].body_bytes ||
         header->size_bytes > most_bytes || header->size_bytes % 8 != 0)
         return fail(self, BAD_SIZE, error);
@@ -253,20 +303,6 @@ static gboolean check_version(const DrtDecoder *self, const DrtHelloMessage *hel
     return FALSE;
 }
 
-static gboolean split_texts(Message *message, const MessageType *type)
-{
-    const char *at = (const char *)message->body + type->body_bytes;
-    const char *end = (const char *)message->header + message->header->size_bytes;
-    for (int i = 0; i < type->texts; i++) {
-        const char *nul = memchr(at, '\0', MIN((size_t)(end - at), DRT_MAX_TEXT_BYTES));
-        if (!nul)
-            return FALSE;
-        message->texts[i] = at;
-        at = nul + 1;
-    }
-    return TRUE;
-}
-
 gboolean drt_decoder_take(DrtDecoder *self, DrtMessageHeader *header, GError **error)
 {
     const MessageType *type = &types[header->type];
@@ -277,7 +313,7 @@ gboolean drt_decoder_take(DrtDecoder *self, DrtMessageHeader *header, GError **e
     };
     if (header->type == DRT_MESSAGE_HELLO && !check_version(self, message.body, error))
         return FALSE;
-    if (!split_texts(&message, type))
+    if (!drt_message_split_texts(header, type->body_bytes, message.texts, type->texts))
         return fail(self, _("text without an end"), error);
     if (type->needs_stream && !message.stream)
         return fail(self, BAD_STREAM, error);

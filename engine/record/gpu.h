@@ -25,3 +25,6 @@ void drt_gpu_free(DrtGpu *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtGpu, drt_gpu_free)
 
 gboolean drt_gpu_has_uuid(const DrtGpu *self);
+
+/* Whether the kernel has powered it down, so that reading its sensors would wake it. */
+gboolean drt_gpu_is_asleep(const DrtGpu *self);

@@ -35,6 +35,7 @@ DrtLaunch *drt_launch_copy(const DrtLaunch *launch)
     copy->arguments = g_strdupv(launch->arguments);
     copy->folder = g_strdup(launch->folder);
     copy->environment = g_strdupv(launch->environment);
+    copy->counters = g_strdup(launch->counters);
     return copy;
 }
 
@@ -44,6 +45,7 @@ void drt_launch_free(DrtLaunch *launch)
     g_strfreev(launch->arguments);
     g_free(launch->folder);
     g_strfreev(launch->environment);
+    g_free(launch->counters);
     g_free(launch);
 }
 
@@ -156,6 +158,10 @@ GVariant *drt_launch_to_variant(const DrtLaunch *launch)
     g_variant_builder_add_parsed(&builder, "{'environment', <%^aay>}", launch->environment);
     if (launch->folder)
         g_variant_builder_add_parsed(&builder, "{'folder', <%^ay>}", launch->folder);
+    if (launch->counters)
+        g_variant_builder_add_parsed(&builder, "{'counters', <%^ay>}", launch->counters);
+    if (launch->stable_clocks)
+        g_variant_builder_add_parsed(&builder, "{'stable-clocks', <true>}");
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         const DrtSetting *setting = &drt_settings[id];
         if (launch->settings[id] != DRT_SETTING_UNSET)
@@ -179,6 +185,8 @@ DrtLaunch *drt_launch_new_from_variant(GVariant *variant)
     if (g_variant_lookup(variant, "environment", "^aay", &words))
         replace_list(&launch->environment, words);
     g_variant_lookup(variant, "folder", "^ay", &launch->folder);
+    g_variant_lookup(variant, "counters", "^ay", &launch->counters);
+    g_variant_lookup(variant, "stable-clocks", "b", &launch->stable_clocks);
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         uint32_t value = 0;
         if (g_variant_lookup(variant, drt_settings[id].name, "&s", &text) &&

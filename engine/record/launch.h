@@ -19,6 +19,10 @@ typedef struct {
     char *folder;      /* the working folder, or NULL for ours */
     GStrv environment; /* "NAME=value", on top of ours */
     int settings[DRT_SETTING_COUNT]; /* the mode is settings[DRT_SETTING_SAMPLING_MODE] */
+    /* Counters besides the default ones, as a request of engine/counters/choice.h; or NULL. What
+     * the device lacks becomes a note: drt_survey_check() finds slips of the pen beforehand. */
+    char *counters;
+    gboolean stable_clocks; /* hold the GPU's clocks steady, where Drawtime can */
 } DrtLaunch;
 
 /* arguments may be NULL. Every setting starts unset. */

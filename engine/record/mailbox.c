@@ -38,6 +38,7 @@ static void clear(gpointer data)
     g_mutex_clear(&self->lock);
     g_cond_clear(&self->finished);
     close(self->wake_fd);
+    g_free(self->requests.counters);
     g_clear_error(&self->error);
     g_string_free(self->output, TRUE);
     g_ptr_array_unref(self->notes);

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t signals;    /* to send; bit 0 is signal 1 */
     uint32_t changed_settings;
     uint32_t settings[DRT_SETTING_COUNT];
+    char *counters; /* a new request, which its taker frees; or NULL */
 } DrtRequests;
 
 typedef struct {

@@ -17,6 +17,8 @@ static const struct {
                          DRT_DATADIR MANIFESTS "drawtime-launch.json"},
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
+    [DRT_PART_PROBE] = {"backends/vulkan/drawtime-vulkan-probe",
+                        DRT_LIBEXECDIR "/drawtime-vulkan-probe"},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an

@@ -8,6 +8,7 @@ typedef enum {
     DRT_PART_AGENTS, /* the folder that holds vulkan/implicit_layer.d */
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
+    DRT_PART_PROBE,
 } DrtPart;
 
 /* An absolute path, or NULL and an error if the part is not there. */

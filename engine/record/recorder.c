@@ -12,6 +12,7 @@ struct _DrtRecorder {
     DrtRecorderStatus status;
     GError *error;
     GString *output;
+    char *counters;
 };
 
 G_DEFINE_FINAL_TYPE(DrtRecorder, drt_recorder, G_TYPE_OBJECT)
@@ -86,6 +87,7 @@ DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptio
 
     g_autoptr(DrtRecorder) self = g_object_new(DRT_TYPE_RECORDER, NULL);
     self->launch = drt_launch_copy(launch);
+    self->counters = g_strdup(launch->counters ? launch->counters : "");
     self->mailbox = drt_mailbox_new(error);
     if (self->mailbox)
         self->path = drt_worker_start(launch, options ? options : &defaults, self->mailbox, error);
@@ -133,6 +135,7 @@ static void drt_recorder_finalize(GObject *object)
     g_clear_pointer(&self->launch, drt_launch_free);
     g_clear_error(&self->error);
     g_string_free(self->output, TRUE);
+    g_free(self->counters);
     g_free(self->path);
     G_OBJECT_CLASS(drt_recorder_parent_class)->finalize(object);
 }
@@ -193,6 +196,22 @@ void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value
     requests->changed_settings |= 1u << id;
     requests->settings[id] = value;
     end_request(self);
+}
+
+void drt_recorder_set_counters(DrtRecorder *self, const char *request)
+{
+    char *copy = g_strdup(request ? request : "");
+    g_free(self->counters);
+    self->counters = copy;
+    DrtRequests *requests = begin_request(self);
+    g_free(requests->counters);
+    requests->counters = g_strdup(copy);
+    end_request(self);
+}
+
+const char *drt_recorder_get_counters(DrtRecorder *self)
+{
+    return self->counters;
 }
 
 void drt_recorder_stop(DrtRecorder *self)

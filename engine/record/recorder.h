@@ -49,6 +49,9 @@ typedef struct {
     uint64_t events;
     uint64_t dropped_events;
     int mode; /* the DrtMode of the latest frame, or DRT_SETTING_UNSET before the first */
+    /* Over how many frames the discrete counters take turns, in the stream where that is most; 0
+     * if none is collected. The session has the whole plan. */
+    uint32_t counter_passes;
     int64_t elapsed_ns;
     uint64_t size_bytes;
     uint64_t growth_bytes_per_s; /* over the last few seconds */
@@ -88,6 +91,12 @@ char *drt_recorder_dup_exit_text(DrtRecorder *self);
 
 /* For every process of the program, those that connect later too. */
 void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value);
+
+/* Replaces the launch's counters, in the same way; NULL leaves only the default ones. It reads the
+ * user's formulas and sets again. Discrete counters change as command buffers are recorded anew. */
+void drt_recorder_set_counters(DrtRecorder *self, const char *request);
+/* The latest request, or an empty one. */
+const char *drt_recorder_get_counters(DrtRecorder *self);
 
 /* Ends the recording; "finished" follows. The program goes on running. */
 void drt_recorder_stop(DrtRecorder *self);

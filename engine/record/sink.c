@@ -1,5 +1,9 @@
 #include "engine/record/sink.h"
 
+#include "engine/record/counter-checker.h"
+#include "engine/record/meters.h"
+#include "engine/session/counter-writer.h"
+
 /* How long to wait at the limit: for a swapchain, or else for the last frame's late spans. */
 #define SWAPCHAIN_WAIT_US (2 * G_TIME_SPAN_SECOND)
 #define LATE_WAIT_US (250 * G_TIME_SPAN_MILLISECOND)
@@ -10,16 +14,20 @@ struct DrtSinkStream {
     gboolean may_present;
     gboolean is_settled; /* its start-up will grow no longer */
     gboolean is_past;    /* GPU work past the limit has come */
+    gboolean has_work;
     uint32_t startup_frames;
     uint32_t frames;
     gint64 full_at_us; /* or 0 */
     GByteArray *held;  /* whole messages, or NULL */
+    /* With a limit, only their events tell whether values lie past it. */
+    DrtMessageHeader *values;
 };
 
 static void free_stream(gpointer data)
 {
     DrtSinkStream *stream = data;
     g_clear_pointer(&stream->held, g_byte_array_unref);
+    g_free(stream->values);
     g_free(stream);
 }
 
@@ -85,18 +93,41 @@ static void hold(DrtSinkStream *stream, const DrtMessageHeader *header)
         g_byte_array_append(stream->held, (const guint8 *)header, header->size_bytes);
 }
 
+static void write_values(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    const DrtValuesMessage *message = (const void *)(header + 1);
+    drt_writer_add_values(self->writer, stream, message, (const uint32_t *)(message + 1),
+                          drt_values_get_columns(message));
+}
+
+static void add_values(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
+{
+    if (self->frame_limit)
+        get_stream(self, stream)->values = g_memdup2(header, header->size_bytes);
+    else
+        write_values(self, stream, header);
+}
+
 static void add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
 {
     DrtSinkStream *state = get_stream(self, stream);
     const DrtEventsMessage *message = (const void *)(header + 1);
     gboolean is_work = header->reserved == DRT_TRACK_QUEUE;
+    g_autofree DrtMessageHeader *values = g_steal_pointer(&state->values);
     if (is_past_limit(self, state, message->frame)) {
         state->is_past |= is_work;
+        if (values)
+            hold(state, values);
         hold(state, header);
         return;
     }
 
-    self->has_work |= is_work;
+    if (is_work && !state->has_work) {
+        self->has_work = state->has_work = TRUE;
+        drt_meters_start_stream(self->meters, stream);
+    }
+    if (values)
+        write_values(self, stream, values);
     self->events += message->event_count;
     self->dropped_events += message->dropped_events;
     drt_writer_add_events(self->writer, stream, message, (const DrtEvent *)(message + 1));
@@ -137,6 +168,8 @@ void drt_sink_add(DrtSink *self, uint32_t stream, const DrtMessageHeader *header
         add_events(self, stream, header);
     else if (header->type == DRT_MESSAGE_FRAME)
         add_frame(self, stream, header);
+    else if (header->type == DRT_MESSAGE_VALUES)
+        add_values(self, stream, header);
     else
         add_link(self, stream, header);
 }

@@ -9,10 +9,12 @@
 
 #include "engine/session/writer.h"
 
+typedef struct DrtMeters DrtMeters;
 typedef struct DrtSinkStream DrtSinkStream;
 
 typedef struct {
     DrtWriter *writer; /* borrowed; definitions go straight to it */
+    DrtMeters *meters; /* borrowed; there while messages come */
     uint32_t frame_limit;
     GPtrArray *streams;
     GPtrArray *notes; /* for the user, each once */
@@ -31,7 +33,7 @@ void drt_sink_finish(DrtSink *self);
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
 void drt_sink_end_stream(DrtSink *self, uint32_t stream);
 
-/* A whole EVENTS, LINK or FRAME message, checked and in the session's time. For EVENTS, the
+/* A whole VALUES, EVENTS, LINK or FRAME message, checked and in the session's time. For EVENTS, the
  * header's `reserved` holds the track's DrtTrackKind. */
 void drt_sink_add(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
 void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMessage *message);

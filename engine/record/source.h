@@ -16,6 +16,7 @@ GQuark drt_source_error_quark(void);
 typedef enum {
     DRT_READING_LEVEL,    /* the value itself */
     DRT_READING_TOTAL,    /* a running total; the value is its growth in a second */
+    DRT_READING_RATIO,    /* a ratio without its inputs, which cannot be averaged over samples */
     DRT_READING_CONSTANT, /* no counter, but a fact about the device for formulas */
 } DrtReading;
 

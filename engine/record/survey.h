@@ -34,6 +34,10 @@ typedef struct {
 /* `variables` are "NAME=value" on top of ours, as a launch's environment; it may be NULL, and so
  * may the cancellable. It never fails: a cancelled survey is only incomplete. */
 DrtSurvey *drt_survey_new(const char *const *variables, GCancellable *cancellable);
+/* Quicker, and enough to check this request: slow sources that it does not name are taken on trust.
+ */
+DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
+                              GCancellable *cancellable);
 DrtSurvey *drt_survey_ref(DrtSurvey *self);
 void drt_survey_unref(DrtSurvey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSurvey, drt_survey_unref)

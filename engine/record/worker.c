@@ -4,6 +4,7 @@
 
 #include "engine/record/agents.h"
 #include "engine/record/capture.h"
+#include "engine/record/meters.h"
 #include "engine/record/output.h"
 #include "engine/record/spawn.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     DrtProgram program;
     DrtSink sink;
     DrtAgents agents;
+    GStrv environment; /* the program's */
 
     DrtRecorderStatus status;
     DrtEnding ending;
@@ -54,6 +56,8 @@ static void publish(Worker *self)
     status->events = self->sink.events;
     status->dropped_events = self->sink.dropped_events;
     status->mode = self->sink.mode;
+    if (self->sink.meters)
+        status->counter_passes = drt_meters_get_pass_count(self->sink.meters);
     status->pid = self->program.pid;
     status->exited = self->program.exited;
     status->exit_status = self->program.exit_status;
@@ -129,6 +133,10 @@ static void end_recording(Worker *self, DrtEnding ending)
     drt_agents_drain(&self->agents);
     g_clear_pointer(&self->listener, drt_listener_free);
     read_output(self);
+    /* A sensor may take a while over its last samples, and the rest should be safe by then. */
+    commit(self);
+    self->status.counter_passes = drt_meters_get_pass_count(self->sink.meters);
+    g_clear_pointer(&self->sink.meters, drt_meters_free);
     self->ending = commit(self) ? ending : DRT_ENDING_FAILED;
     measure(self);
     self->status.state = DRT_RECORDER_FINISHING;
@@ -222,6 +230,7 @@ static void look(Worker *self, gint64 now_us)
     if (!is_recording(self))
         return;
 
+    drt_meters_update(self->sink.meters);
     if (now_us >= self->end_us || drt_sink_is_full(&self->sink, now_us))
         end_recording(self, DRT_ENDING_LIMIT);
     else if (is_program_over(self, now_us))
@@ -237,6 +246,11 @@ static void obey(Worker *self)
         if (requests.changed_settings >> id & 1)
             drt_agents_set_setting(&self->agents, id, requests.settings[id]);
     }
+    g_autofree char *request = requests.counters;
+    g_autofree char *choice =
+        request && is_recording(self) ? drt_meters_set_request(self->sink.meters, request) : NULL;
+    if (choice)
+        drt_agents_choose_counters(&self->agents, choice);
     if (requests.stop)
         end_recording(self, DRT_ENDING_STOPPED);
     for (int bit = 0; bit < 64; bit++) {
@@ -283,6 +297,7 @@ static void free_worker(Worker *self)
     g_clear_pointer(&self->listener, drt_listener_free);
     drt_output_clear(&self->output);
     drt_mailbox_unref(self->mailbox);
+    g_strfreev(self->environment);
     g_free(self->name);
     g_free(self);
 }
@@ -341,6 +356,8 @@ static pid_t prepare_and_spawn(Worker *self, const DrtLaunch *launch,
                                const DrtRecorderOptions *options, GError **error)
 {
     g_auto(GStrv) environment = drt_spawn_dup_environment(launch, error);
+    if (environment)
+        environment = drt_meters_prepare(launch, environment, error);
     g_autofree char *file = environment ? drt_spawn_find_program(launch, environment, error) : NULL;
     self->listener = file ? drt_listener_new(error) : NULL;
     if (!self->listener || !open_output(self, launch, options, environment, error))
@@ -357,6 +374,7 @@ static pid_t prepare_and_spawn(Worker *self, const DrtLaunch *launch,
     pid_t pid = drt_spawn(launch, file, environment, output_fd, error);
     if (output_fd >= 0)
         close(output_fd);
+    self->environment = g_steal_pointer(&environment);
     return pid;
 }
 
@@ -380,8 +398,9 @@ char *drt_worker_start(const DrtLaunch *launch, const DrtRecorderOptions *option
     drt_program_init(&self->program, pid, options->capture_output);
     drt_sink_init(&self->sink, self->output.writer, options->frame_limit);
     /* GLib's monotonic time is CLOCK_MONOTONIC, the agents' clock. */
-    drt_agents_init(&self->agents, self->listener, &self->program, &self->sink,
-                    self->start_us * 1000);
+    const int64_t origin_ns = self->start_us * 1000;
+    self->sink.meters = drt_meters_new(&self->sink, origin_ns, launch, self->environment);
+    drt_agents_init(&self->agents, self->listener, &self->program, &self->sink, origin_ns);
     publish(self);
 
     char *path = g_strdup(self->output.path);

@@ -13,7 +13,7 @@ foreach name : ['record', 'verbs', 'vkcube']
       link_with: cli_harness_lib,
       dependencies: record_harness_dep,
     ),
-    depends: [drawtime_exe, fake_agent_exe, vulkan_manifest],
+    depends: [drawtime_exe, fake_agent_exe, vulkan_manifest, vulkan_probe],
     env: test_env,
     protocol: 'tap',
     suite: 'app',

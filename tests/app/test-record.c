@@ -47,7 +47,7 @@ static const ShellCase cases[] = {
     {"zero-frames", RECORD "--frames 0 -- true", 125, "--frames", ONLY("")},
     {"too-many-frames", RECORD "--frames 4294967296 -- true", 125, "--frames", ONLY("")},
     {"bad-duration", RECORD "--duration nan -- true", 125, "--duration", ONLY("")},
-    {"counters", RECORD "--counters x -- true", 125, "no counters", ONLY("")},
+    {"counters", RECORD "--counters x -- true", 125, "no counter or set", ONLY("")},
 
     {"settings",
      RECORD "--mode Present --sync-mode 1 --enable-render-pass-begin-end-profiling -- "

@@ -44,7 +44,7 @@ static const ShellCase session_cases[] = {
      NOTHING_NEW ";" UNHARMED},
     {"no-format", "drawtime export s", 2, "--format csv"},
     {"other-format", "drawtime export s --format chrome -o out", 2, "\"chrome\"", NOTHING_NEW},
-    {"other-table", EXPORT "--table counters", 2, "\"counters\""},
+    {"other-table", EXPORT "--table draws", 2, "\"draws\""},
 };
 
 static void test_streams_and_tables(void)

@@ -1,0 +1,91 @@
+/* drawtime counters */
+#include "config.h"
+
+#include "app/cli.h"
+#include "app/counter-list.h"
+#include "engine/record/source-set.h"
+#include "engine/session/formula-files.h"
+
+#include <glib/gi18n.h>
+
+/* A whole list has the unavailable ones too, but a raw one only on request. */
+static GArray *pick_counters(const DrtCatalogue *catalogue, const char *request, gboolean show_raw)
+{
+    GArray *counters = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    if (request) {
+        g_auto(DrtChoice) choice = {0};
+        drt_choice_init(&choice, catalogue, request);
+        g_array_append_vals(counters, choice.chosen, choice.chosen_count);
+        g_array_append_vals(counters, choice.unavailable, choice.unavailable_count);
+        return counters;
+    }
+    for (uint32_t i = 0; i < drt_catalogue_get_count(catalogue); i++) {
+        if (drt_counter_is_listed(drt_catalogue_get(catalogue, i), show_raw))
+            g_array_append_val(counters, i);
+    }
+    return counters;
+}
+
+static void clear_device(gpointer data)
+{
+    g_array_unref(((DrtListedDevice *)data)->counters);
+}
+
+static GArray *list_devices(const DrtSurvey *survey, const char *request, const GArray *plans,
+                            gboolean show_raw)
+{
+    GArray *devices = g_array_new(FALSE, FALSE, sizeof(DrtListedDevice));
+    g_array_set_clear_func(devices, clear_device);
+    for (guint i = 0; i < MAX(survey->devices->len, 1); i++) {
+        DrtListedDevice listed = {.catalogue = survey->catalogue};
+        if (i < survey->devices->len) {
+            const DrtSurveyDevice *device = survey->devices->pdata[i];
+            listed =
+                (DrtListedDevice){device->name, device->driver, device->catalogue, device->notes,
+                                  .plan = plans ? &g_array_index(plans, DrtPlan, i) : NULL};
+        }
+        listed.counters = pick_counters(listed.catalogue, request, show_raw);
+        g_array_append_val(devices, listed);
+    }
+    return devices;
+}
+
+static void say_problems(const DrtCatalogue *catalogue)
+{
+    uint32_t count = 0;
+    const DrtFormulaProblem *problems = drt_catalogue_get_problems(catalogue, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        g_autofree char *text = drt_formula_problem_describe(&problems[i]);
+        drt_cli_say("%s", text);
+    }
+}
+
+int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
+{
+    gboolean as_json = FALSE, show_raw = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        {"raw", 0, 0, G_OPTION_ARG_NONE, &show_raw, N_("List the raw counters too")},
+        G_OPTION_ENTRY_NULL,
+    };
+    char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
+    if (!words)
+        return DRT_EXIT_ERROR;
+
+    g_autofree char *request = *words ? g_strjoinv(",", words) : NULL;
+    g_autoptr(DrtSurvey) survey = drt_survey_new_for(request, NULL, NULL);
+    say_problems(survey->catalogue);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) plans = request && drt_survey_check(survey, request, &error)
+                                  ? drt_survey_plan(survey, request, NULL, &error)
+                                  : NULL;
+    if (error) {
+        drt_cli_say("%s", error->message);
+        return DRT_EXIT_ERROR;
+    }
+
+    g_autoptr(GArray) devices = list_devices(survey, request, plans, show_raw);
+    const DrtListing listing = {survey, devices, request != NULL};
+    g_autofree char *text = (as_json ? drt_listing_dup_json : drt_listing_dup_text)(&listing);
+    return drt_cli_print(text);
+}

@@ -1,0 +1,35 @@
+/* The counters of a whole recording: the user's request, the formulas in force, a meter for each
+ * open stream, and the stable clocks. The recorder's thread. */
+#pragma once
+
+#include "engine/record/launch.h"
+#include "engine/record/meter.h"
+
+#define DRT_MAX_SAMPLED_STREAMS 32
+
+/* Adds to a launch's environment what its counters and stable clocks need, in the manner of
+ * g_environ_setenv(). Frees it and returns NULL if the request is too long. Any thread. */
+GStrv drt_meters_prepare(const DrtLaunch *launch, GStrv environment, GError **error);
+
+/* The sink is borrowed. */
+DrtMeters *drt_meters_new(DrtSink *sink, int64_t origin_ns, const DrtLaunch *launch,
+                          GStrv environment);
+/* Gives the clocks back, and writes the last samples, waiting a little for those. */
+void drt_meters_free(DrtMeters *self);
+
+void drt_meters_add_stream(DrtMeters *self, uint32_t stream, const DrtStreamMessage *message,
+                           const DrtStreamDescription *about);
+DrtMeter *drt_meters_get(const DrtMeters *self, uint32_t stream);
+/* At its first GPU work, so that a device that the program only looks at is left alone. */
+void drt_meters_start_stream(DrtMeters *self, uint32_t stream);
+void drt_meters_end_stream(DrtMeters *self, uint32_t stream);
+
+/* Reads the user's formulas again. Returns the text for DRT_MESSAGE_CHOOSE_COUNTERS, or NULL if
+ * the request is too long and nothing has changed. */
+char *drt_meters_set_request(DrtMeters *self, const char *request);
+
+/* Call it often: it writes what the samplers have found. */
+void drt_meters_update(DrtMeters *self);
+
+/* The most that any stream's latest plan has. */
+uint32_t drt_meters_get_pass_count(const DrtMeters *self);

@@ -1,0 +1,225 @@
+#include "config.h"
+
+#include "engine/record/source-set.h"
+
+#include "engine/counters/formula.h"
+#include "engine/record/backends.h"
+#include "engine/record/common-counters.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define NOT_GIVEN _("This device’s driver does not give it.")
+
+gboolean drt_source_serves(const DrtSource *source, const DrtGpu *gpu)
+{
+    return !source->serves || source->serves(gpu);
+}
+
+/* Returns its index, unless the id was taken. */
+static uint32_t add_row(DrtCatalogue *catalogue, const DrtSource *source,
+                        const DrtSourceCounter *row, const char *unavailable)
+{
+    const uint32_t known = drt_catalogue_find_id(catalogue, row->id);
+    if (row->reading == DRT_READING_CONSTANT ||
+        (known != DRT_NO_COUNTER && !drt_catalogue_get(catalogue, known)->unavailable))
+        return DRT_NO_COUNTER;
+    DrtCounter counter = drt_source_describe(source, row);
+    counter.unavailable = unavailable;
+    drt_catalogue_add(catalogue, &counter);
+    return unavailable ? DRT_NO_COUNTER : drt_catalogue_find_id(catalogue, row->id);
+}
+
+static void add_table(DrtCatalogue *catalogue, const DrtSource *source, const char *unavailable)
+{
+    for (uint32_t row = 0; row < source->table.count; row++)
+        add_row(catalogue, source, drt_source_table_get(&source->table, row), unavailable);
+}
+
+void drt_source_add_presumed(const DrtSource *source, DrtCatalogue *catalogue)
+{
+    add_table(catalogue, source, NULL);
+}
+
+void drt_sources_add_foreign(const DrtGpu *gpu, DrtCatalogue *catalogue)
+{
+    for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
+        for (uint32_t i = 0; !drt_source_serves(*source, gpu) && i < (*source)->table.count; i++) {
+            const DrtSourceCounter *row = drt_source_table_get(&(*source)->table, i);
+            add_row(catalogue, *source, row, row->name ? _((*source)->scope) : NOT_GIVEN);
+        }
+    }
+}
+
+static void make_offer(DrtOffer *offer, DrtOpenSource *open)
+{
+    const DrtSource *source = open->source;
+    g_autofree double *values = g_new(double, open->table.count);
+    g_autofree gboolean *wanted = g_new(gboolean, open->table.count);
+    for (uint32_t row = 0; row < open->table.count; row++) {
+        values[row] = NAN;
+        wanted[row] = TRUE;
+    }
+    if (!source->offers)
+        source->read(open->state, wanted, values, NULL);
+
+    for (uint32_t row = 0; row < open->table.count; row++) {
+        const DrtSourceCounter *counter = drt_source_table_get(&open->table, row);
+        gboolean is_offered =
+            source->offers ? source->offers(open->state, row) : !isnan(values[row]);
+        open->counters[row] =
+            add_row(offer->counters, source, counter, is_offered ? NULL : NOT_GIVEN);
+        const DrtConstant constant = {counter->id, values[row], counter->unit};
+        if (counter->reading == DRT_READING_CONSTANT && values[row] > 0)
+            g_array_append_val(offer->constants, constant);
+    }
+}
+
+static void open_source(DrtSourceSet *self, const DrtSource *source, const DrtGpu *gpu, pid_t pid)
+{
+    g_autoptr(GError) error = NULL;
+    DrtOpenSource open = {source, source->open(gpu, pid, &error), source->table};
+    if (!open.state) {
+        const DrtSourceFailure failure = {_(source->name), g_strdup(error->message)};
+        g_array_append_val(self->offer.failures, failure);
+        add_table(self->offer.counters, source, error->message);
+        return;
+    }
+    if (source->batch)
+        open.table = source->batch->get_table(open.state);
+    open.counters = g_new(uint32_t, open.table.count);
+    open.chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    make_offer(&self->offer, &open);
+    g_array_append_val(self->sources, open);
+}
+
+static void close_source(gpointer data)
+{
+    DrtOpenSource *open = data;
+    open->source->close(open->state);
+    g_free(open->counters);
+    g_array_unref(open->chosen);
+}
+
+static void clear_failure(gpointer data)
+{
+    g_free(((DrtSourceFailure *)data)->reason);
+}
+
+DrtSourceSet *drt_source_set_open(const DrtSource *batch, const DrtGpu *gpu, pid_t pid)
+{
+    DrtSourceSet *self = g_new(DrtSourceSet, 1);
+    self->offer.counters = drt_catalogue_new();
+    self->offer.constants = g_array_new(FALSE, FALSE, sizeof(DrtConstant));
+    self->offer.failures = g_array_new(FALSE, FALSE, sizeof(DrtSourceFailure));
+    g_array_set_clear_func(self->offer.failures, clear_failure);
+    self->sources = g_array_new(FALSE, FALSE, sizeof(DrtOpenSource));
+    g_array_set_clear_func(self->sources, close_source);
+
+    /* Vendors' libraries start threads, which must not get the signals that are meant for us. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
+        if ((batch ? *source == batch : !(*source)->batch) && drt_source_serves(*source, gpu))
+            open_source(self, *source, gpu, pid);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return self;
+}
+
+void drt_source_set_close(DrtSourceSet *self)
+{
+    g_array_set_size(self->sources, 0);
+}
+
+void drt_source_set_free(DrtSourceSet *self)
+{
+    g_array_unref(self->sources);
+    drt_catalogue_free(self->offer.counters);
+    g_array_unref(self->offer.constants);
+    g_array_unref(self->offer.failures);
+    g_free(self);
+}
+
+static void choose_rows(const DrtOffer *offer, DrtOpenSource *open, const char *const *ids)
+{
+    g_array_set_size(open->chosen, 0);
+    for (; *ids; ids++) {
+        const uint32_t counter = drt_catalogue_find_id(offer->counters, *ids);
+        for (uint32_t row = 0; counter != DRT_NO_COUNTER && row < open->table.count; row++) {
+            if (open->counters[row] == counter)
+                g_array_append_val(open->chosen, row);
+        }
+    }
+}
+
+static void drop_unfitting(DrtOpenSource *open, GPtrArray *left_out)
+{
+    const DrtBatchSource *batch = open->source->batch;
+    uint32_t *rows = (uint32_t *)(void *)open->chosen->data;
+    if (!batch || open->chosen->len == 0 || batch->fits(open->state, rows, open->chosen->len))
+        return;
+    uint32_t kept = 0;
+    for (guint i = 0; i < open->chosen->len; i++) {
+        rows[kept] = rows[i];
+        if (batch->fits(open->state, rows, kept + 1))
+            kept++;
+        else
+            g_ptr_array_add(left_out, g_strdup(drt_source_table_get(&open->table, rows[kept])->id));
+    }
+    g_array_set_size(open->chosen, kept);
+}
+
+void drt_source_set_choose(DrtSourceSet *self, const char *const *ids, GPtrArray *left_out)
+{
+    for (guint i = 0; i < self->sources->len; i++) {
+        DrtOpenSource *open = &g_array_index(self->sources, DrtOpenSource, i);
+        choose_rows(&self->offer, open, ids);
+        drop_unfitting(open, left_out);
+    }
+}
+
+void drt_offer_add_to(const DrtOffer *self, DrtCatalogue *catalogue)
+{
+    for (uint32_t i = 0; i < drt_catalogue_get_count(self->counters); i++)
+        drt_catalogue_add(catalogue, drt_catalogue_get(self->counters, i));
+    for (guint i = 0; i < self->constants->len; i++) {
+        const DrtConstant *constant = &g_array_index(self->constants, DrtConstant, i);
+        drt_catalogue_add_constant(catalogue, constant->id, constant->value, constant->unit);
+    }
+}
+
+gboolean drt_choice_needs_source(const DrtChoice *choice, const DrtCatalogue *catalogue,
+                                 const DrtSource *source)
+{
+    for (uint32_t i = 0; i < choice->measured_count; i++) {
+        if (g_str_has_prefix(drt_catalogue_get(catalogue, choice->measured[i])->id,
+                             source->batch->id_prefix))
+            return TRUE;
+    }
+    /* An unknown item, or a formula's missing input, may be a row that only the device knows. */
+    for (uint32_t i = 0; i < choice->unavailable_count; i++) {
+        const char *formula = drt_catalogue_get(catalogue, choice->unavailable[i])->formula;
+        if (formula && strstr(formula, source->batch->id_prefix))
+            return TRUE;
+    }
+    return choice->unknown_count > 0;
+}
+
+GStrv drt_choice_dup_streaming_ids(const DrtChoice *choice, const DrtCatalogue *catalogue)
+{
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+    g_autofree gboolean *is_listed = g_new0(gboolean, drt_catalogue_get_count(catalogue));
+    for (uint32_t i = 0; i < choice->chosen_count; i++) {
+        uint32_t count = 0;
+        const uint32_t *inputs = drt_catalogue_get_inputs(catalogue, choice->chosen[i], &count);
+        for (const uint32_t *input = inputs; input < inputs + count; input++) {
+            const DrtCounter *counter = drt_catalogue_get(catalogue, *input);
+            if (counter->traits.sampling == DRT_SAMPLING_STREAMING && !is_listed[*input])
+                g_strv_builder_add(ids, counter->id);
+            is_listed[*input] = TRUE;
+        }
+    }
+    return g_strv_builder_end(ids);
+}

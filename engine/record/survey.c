@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include "engine/record/survey.h"
+
+#include "engine/record/backends.h"
+#include "engine/record/error.h"
+#include "engine/record/near-matches.h"
+#include "engine/record/probe.h"
+#include "engine/record/source-set.h"
+#include "engine/session/formula-files.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    const DrtFormulaFiles *formulas;
+    const char *request; /* or NULL for everything */
+    DrtCatalogue *whole; /* the survey's */
+} Job;
+
+static void free_device(gpointer data)
+{
+    DrtSurveyDevice *device = data;
+    g_free(device->name);
+    g_free(device->driver);
+    drt_gpu_free(device->gpu);
+    drt_catalogue_free(device->catalogue);
+    g_ptr_array_unref(device->notes);
+    g_free(device);
+}
+
+static void add_offer(const Job *job, DrtSurveyDevice *device, const DrtSource *batch)
+{
+    g_autoptr(DrtSourceSet) set = drt_source_set_open(batch, device->gpu, 0);
+    drt_offer_add_to(&set->offer, device->catalogue);
+    drt_offer_add_to(&set->offer, job->whole);
+}
+
+static gboolean is_needed(const Job *job, const DrtSurveyDevice *device, const DrtSource *batch)
+{
+    if (!job->request)
+        return TRUE;
+    g_autoptr(DrtCatalogue) presumed = drt_catalogue_new();
+    for (uint32_t i = 0; i < drt_catalogue_get_count(device->catalogue); i++)
+        drt_catalogue_add(presumed, drt_catalogue_get(device->catalogue, i));
+    drt_source_add_presumed(batch, presumed);
+    drt_formula_files_apply(job->formulas, presumed);
+    g_auto(DrtChoice) choice = {0};
+    drt_choice_init(&choice, presumed, job->request);
+    return drt_choice_needs_source(&choice, presumed, batch);
+}
+
+static DrtSurveyDevice *survey_device(const Job *job, DrtProbedDevice *probed)
+{
+    const DrtBackends *backends = drt_backends_get();
+    DrtSurveyDevice *device = g_new(DrtSurveyDevice, 1);
+    *device = (DrtSurveyDevice){
+        g_strdup(probed->name),
+        g_strdup(probed->driver),
+        drt_gpu_find(backends->root, &probed->message),
+        drt_catalogue_new(),
+        g_ptr_array_ref(probed->notes),
+    };
+    for (uint32_t i = 0; i < drt_catalogue_get_count(probed->counters); i++) {
+        drt_catalogue_add(device->catalogue, drt_catalogue_get(probed->counters, i));
+        drt_catalogue_add(job->whole, drt_catalogue_get(probed->counters, i));
+    }
+    add_offer(job, device, NULL);
+    drt_sources_add_foreign(device->gpu, device->catalogue);
+    for (const DrtSource *const *source = backends->sources; *source; source++) {
+        if (!(*source)->batch || !drt_source_serves(*source, device->gpu))
+            continue;
+        if (is_needed(job, device, *source)) {
+            add_offer(job, device, *source);
+        } else {
+            drt_source_add_presumed(*source, device->catalogue);
+            drt_source_add_presumed(*source, job->whole);
+        }
+    }
+    drt_formula_files_apply(job->formulas, device->catalogue);
+    return device;
+}
+
+DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
+                              GCancellable *cancellable)
+{
+    DrtSurvey *self = g_atomic_rc_box_new(DrtSurvey);
+    *self = (DrtSurvey){
+        g_ptr_array_new_with_free_func(free_device),
+        drt_catalogue_new(),
+        g_ptr_array_new_with_free_func(g_free),
+        g_strdupv((GStrv)variables),
+    };
+    g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
+    for (const char *const *text = formulas->errors; *text; text++)
+        g_ptr_array_add(self->notes, g_utf8_make_valid(*text, -1));
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) probed = drt_probe_run(variables, NULL, self->notes, cancellable, &error);
+    if (error)
+        g_ptr_array_add(self->notes, g_utf8_make_valid(error->message, -1));
+    const Job job = {formulas, request, self->catalogue};
+    for (guint i = 0; i < probed->len && !g_cancellable_is_cancelled(cancellable); i++)
+        g_ptr_array_add(self->devices, survey_device(&job, probed->pdata[i]));
+
+    /* What needs no GPU, and then whatever no device has a better word on. */
+    g_autoptr(DrtGpu) none = drt_gpu_find(drt_backends_get()->root, &(DrtStreamMessage){0});
+    g_autoptr(DrtSourceSet) set = drt_source_set_open(NULL, none, 0);
+    drt_offer_add_to(&set->offer, self->catalogue);
+    drt_sources_add_foreign(none, self->catalogue);
+    drt_formula_files_apply(formulas, self->catalogue);
+    return self;
+}
+
+DrtSurvey *drt_survey_new(const char *const *variables, GCancellable *cancellable)
+{
+    return drt_survey_new_for(NULL, variables, cancellable);
+}
+
+DrtSurvey *drt_survey_ref(DrtSurvey *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void clear_survey(gpointer data)
+{
+    DrtSurvey *self = data;
+    g_ptr_array_unref(self->devices);
+    drt_catalogue_free(self->catalogue);
+    g_ptr_array_unref(self->notes);
+    g_strfreev(self->variables);
+}
+
+void drt_survey_unref(DrtSurvey *self)
+{
+    g_atomic_rc_box_release_full(self, clear_survey);
+}
+
+gboolean drt_survey_check(const DrtSurvey *self, const char *request, GError **error)
+{
+    g_auto(DrtChoice) choice = {0};
+    drt_choice_init(&choice, self->catalogue, request);
+    if (choice.unknown_count == 0)
+        return TRUE;
+
+    g_autofree char *word = g_utf8_make_valid(choice.unknown[0], -1);
+    g_autofree char *near = drt_dup_near_matches(self->catalogue, word);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, _("This machine has no counter or set “%s”."), word);
+    if (near)
+        g_string_append_printf(text, _(" Did you mean %s?"), near);
+    for (guint i = 0; i < self->notes->len; i++)
+        g_string_append_printf(text, " %s", (const char *)self->notes->pdata[i]);
+    g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID,
+                _("%s “drawtime counters” lists them."), text->str);
+    return FALSE;
+}
+
+static void plan_streaming(const DrtSurveyDevice *device, const DrtChoice *choice, DrtPlan *plan)
+{
+    g_auto(GStrv) ids = drt_choice_dup_streaming_ids(choice, device->catalogue);
+    for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
+        if ((*source)->batch && drt_source_serves(*source, device->gpu) &&
+            drt_choice_needs_source(choice, device->catalogue, *source)) {
+            g_autoptr(DrtSourceSet) set = drt_source_set_open(*source, device->gpu, 0);
+            drt_source_set_choose(set, (const char *const *)ids, plan->left_out);
+        }
+    }
+}
+
+static gboolean plan_discrete(const DrtSurvey *self, guint index, const DrtChoice *choice,
+                              DrtPlan *plan, GCancellable *cancellable, GError **error)
+{
+    if (!choice->agent_text || !*choice->agent_text)
+        return TRUE;
+    const DrtSurveyDevice *device = self->devices->pdata[index];
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    GError *cause = NULL;
+    g_autoptr(GPtrArray) devices = drt_probe_run((const char *const *)self->variables,
+                                                 choice->agent_text, notes, cancellable, &cause);
+    const DrtProbedDevice *probed = index < devices->len ? devices->pdata[index] : NULL;
+    if (!cause && !(probed && g_str_equal(probed->name, device->name)))
+        cause = g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                            _("%s is no longer there. List the counters again."), device->name);
+    if (cause || !probed) {
+        g_propagate_error(error, cause);
+        return FALSE;
+    }
+
+    plan->pass_count = MAX(probed->pass_count, g_hash_table_size(probed->planned) > 0);
+    for (uint32_t i = 0; i < choice->measured_count; i++) {
+        const DrtCounter *counter = drt_catalogue_get(device->catalogue, choice->measured[i]);
+        if (counter->traits.sampling == DRT_SAMPLING_DISCRETE &&
+            !g_hash_table_contains(probed->planned, counter->id))
+            g_ptr_array_add(plan->left_out, g_strdup(counter->id));
+    }
+    return TRUE;
+}
+
+static void clear_plan(gpointer data)
+{
+    g_clear_pointer(&((DrtPlan *)data)->left_out, g_ptr_array_unref);
+}
+
+GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable *cancellable,
+                        GError **error)
+{
+    g_autoptr(GArray) plans = g_array_new(FALSE, TRUE, sizeof(DrtPlan));
+    g_array_set_clear_func(plans, clear_plan);
+    g_array_set_size(plans, self->devices->len);
+    for (guint i = 0; i < self->devices->len; i++) {
+        const DrtSurveyDevice *device = self->devices->pdata[i];
+        DrtPlan *plan = &g_array_index(plans, DrtPlan, i);
+        plan->left_out = g_ptr_array_new_with_free_func(g_free);
+        g_auto(DrtChoice) choice = {0};
+        drt_choice_init(&choice, device->catalogue, request);
+        if (!plan_discrete(self, i, &choice, plan, cancellable, error))
+            return NULL;
+        plan_streaming(device, &choice, plan);
+    }
+    return g_steal_pointer(&plans);
+}
