@@ -1,7 +1,7 @@
-foreach name : ['hitches', 'numbers', 'tree']
+foreach name : ['graphs', 'hitches', 'numbers', 'tree', 'tree-counters']
   test(
     name,
-    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: session_fixture_dep),
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [session_fixture_dep, sqlite_dep]),
     env: test_env,
     protocol: 'tap',
     suite: 'analysis',

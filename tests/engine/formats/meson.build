@@ -1,4 +1,4 @@
-foreach name : ['csv', 'report']
+foreach name : ['counter-formats', 'csv', 'report']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: session_fixture_dep),

@@ -12,11 +12,11 @@ benchmark(
 
 session_test_deps = [session_generator_dep, formats_dep, test_support_dep]
 session_fixture_dep = declare_dependency(
-  link_with: static_library('drt-session-fixture', 'fixture.c', dependencies: session_test_deps),
+  link_with: static_library('drt-session-fixture', 'counter-fixture.c', 'fixture.c', dependencies: session_test_deps),
   dependencies: session_test_deps,
 )
 
-foreach name : ['contents', 'damage', 'events', 'file', 'passes']
+foreach name : ['contents', 'damage', 'events', 'file', 'formula-files', 'passes']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [session_fixture_dep, sqlite_dep]),
