@@ -1,7 +1,7 @@
 /* Measures storing and querying counters.
  *
- * bench-counters [SCALE]: at 1, an hour of eight counters at 1 kHz, and 1,000 frames of 10,000 draws
- * with eight discrete counters in two passes. */
+ * bench-counters [SCALE]: at 1, an hour of eight counters at 1 kHz, and 1,000 frames of 10,000
+ * draws with eight discrete counters in two passes. */
 #include "engine/analysis/tree-counters.h"
 #include "engine/formats/csv.h"
 #include "engine/formats/report.h"

@@ -7,13 +7,13 @@
 #include "engine/formats/report.h"
 #include "engine/session/timeline.h"
 #include "tests/engine/session/generate.h"
+#include "tests/engine/session/stopwatch.h"
 
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #define COMMIT_US 200000
 #define WIDTH_PX 1920
@@ -31,21 +31,6 @@ static const Shape shapes[] = {
     {"a label for each draw",
      {.frames = 20, .draws = 100000, .passes = 1, .label_each_draw = true}},
 };
-
-/* The time that this thread ran, so that a busy machine changes the figures little. */
-static double get_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static double lap(double *since_ms)
-{
-    double start_ms = *since_ms;
-    *since_ms = get_ms();
-    return *since_ms - start_ms;
-}
 
 /* Returns the milliseconds in the writer: its share of the wall time, times the time run. */
 static double write_session(const char *path, const DrtGenerateOptions *options)

@@ -1,5 +1,8 @@
 #include "tests/engine/session/generate.h"
 
+#include "engine/session/counter-writer.h"
+
+#define MAX_COUNTERS 8
 #define RUN_DRAWS 8
 #define HITCH_NS 50000000
 #define EVENTS_BETWEEN_COMMITS 2000000
@@ -83,6 +86,24 @@ static void define_stream(DrtGenerator *self)
     }
 }
 
+static void define_counters(DrtGenerator *self)
+{
+    static const char *const ids[MAX_COUNTERS] = {
+        "pipeline.input_vertices",       "pipeline.fragment_invocations",
+        "pipeline.vertex_invocations",   "pipeline.clipping_primitives",
+        "pipeline.input_primitives",     "pipeline.clipping_invocations",
+        "pipeline.geometry_invocations", "pipeline.samples_passed",
+    };
+    DrtPlannedCounter plan[MAX_COUNTERS];
+    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
+        drt_writer_add_agent_counter(self->writer, DRT_GENERATED_STREAM,
+                                     &(DrtCounterMessage){.number = i + 1}, ids[i], "", "", "");
+        plan[i] = (DrtPlannedCounter){i + 1, i % 2};
+    }
+    drt_writer_add_plan(self->writer, DRT_GENERATED_STREAM,
+                        &(DrtCounterPlanMessage){2, self->options.counters}, plan);
+}
+
 DrtGenerator *drt_generator_new(DrtWriter *writer, const DrtGenerateOptions *options)
 {
     DrtGenerator *self = g_new0(DrtGenerator, 1);
@@ -93,6 +114,8 @@ DrtGenerator *drt_generator_new(DrtWriter *writer, const DrtGenerateOptions *opt
     self->options.pipelines = options->pipelines ? options->pipelines : 16;
     self->events = g_array_new(FALSE, FALSE, sizeof(DrtEvent));
     define_stream(self);
+    if (options->counters)
+        define_counters(self);
     return self;
 }
 
@@ -177,6 +200,29 @@ static void add_pass(DrtGenerator *self, uint32_t pass)
     close_event(self, 0);
 }
 
+/* The first pass's follow from a draw's arguments, and the second's change from frame to frame. */
+static void add_values(DrtGenerator *self)
+{
+    DrtValuesMessage message = {self->options.counters / 2, self->events->len};
+    uint32_t numbers[MAX_COUNTERS];
+    g_autofree double *columns = g_new0(double, (size_t)message.counter_count *message.row_count);
+    for (uint32_t i = 0; i < message.counter_count; i++) {
+        numbers[i] = 2 * i + self->frame % 2 + 1;
+        double *column = columns + (size_t)i * message.row_count;
+        for (uint32_t row = 0; row < message.row_count; row++) {
+            const DrtEvent *event = &g_array_index(self->events, DrtEvent, row);
+            uint32_t noise = self->frame % 2 ? scramble(event->start_ns + i) % 1000 : 0;
+            uint32_t value = event->kind == DRT_KIND_DRAW ? event->args[0] / (i + 1) + noise : 0;
+            self->open[event->depth] = row;
+            for (uint32_t depth = 0; depth <= event->depth; depth++)
+                column[self->open[depth]] += value;
+        }
+    }
+    int64_t start_us = g_get_monotonic_time();
+    drt_writer_add_values(self->writer, DRT_GENERATED_STREAM, &message, numbers, columns);
+    self->writer_us += g_get_monotonic_time() - start_us;
+}
+
 void drt_generator_add_frame(DrtGenerator *self)
 {
     int64_t start_ns = self->cpu_ns;
@@ -202,6 +248,8 @@ void drt_generator_add_frame(DrtGenerator *self)
         {self->gpu_ns, self->cpu_ns - self->gpu_ns, .command = COMMAND_PRESENT,
          .kind = DRT_KIND_CPU_PRESENT},
     };
+    if (self->options.counters)
+        add_values(self);
 
     int64_t start_us = g_get_monotonic_time();
     drt_writer_add_events(self->writer, DRT_GENERATED_STREAM,

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t draws;       /* 100 in a frame, shared among the passes */
     uint32_t pipelines;   /* 16, named "Material N" */
     uint32_t hitch_frame; /* none; in this frame the last pass's first draw takes 50 ms more */
+    uint32_t counters;    /* none; else 2, 4, 6 or 8 pipeline statistics, in two passes */
     bool label_each_draw; /* with a new string every time */
 } DrtGenerateOptions;
 

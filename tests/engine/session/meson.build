@@ -3,12 +3,14 @@ session_generator_dep = declare_dependency(
   dependencies: session_dep,
 )
 
-benchmark(
-  'session',
-  executable('bench-session', 'bench.c', dependencies: [session_generator_dep, formats_dep]),
-  timeout: 600,
-  verbose: true,
-)
+foreach name, source : {'session': 'bench.c', 'counters': 'bench-counters.c'}
+  benchmark(
+    name,
+    executable('bench-' + name, source, dependencies: [session_generator_dep, formats_dep]),
+    timeout: 600,
+    verbose: true,
+  )
+endforeach
 
 session_test_deps = [session_generator_dep, formats_dep, test_support_dep]
 session_fixture_dep = declare_dependency(
