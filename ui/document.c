@@ -176,7 +176,7 @@ static void follow(DrtDocument *self)
     const DrtStream *stream = drt_document_get_stream(self);
     uint32_t latest = stream ? drt_frame_list_get_latest(stream->frames) : DRT_NO_FRAME;
     if (latest != DRT_NO_FRAME && latest != self->wanted_frame)
-        request_selection(self, (SelectJob){.frame = latest, .reveal = DRT_REVEAL_FIT});
+        request_selection(self, (SelectJob){.frame = latest, .reveal = DRT_REVEAL_WORK});
 }
 
 static void switch_stream(DrtDocument *self, uint32_t id)

@@ -24,6 +24,7 @@ typedef enum {
     DRT_REVEAL_SHOW, /* move only if it cannot be seen */
     DRT_REVEAL_STEP, /* move with it, at the same zoom */
     DRT_REVEAL_FIT,
+    DRT_REVEAL_WORK, /* fit the frame, but no wider than its GPU work can be read */
 } DrtReveal;
 
 typedef struct {

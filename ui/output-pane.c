@@ -5,7 +5,8 @@
 #include <glib/gi18n.h>
 
 /* A talkative program would have the view lay out a megabyte five times a second. */
-#define LIVE_BYTES (32 << 10)
+#define LIVE_BYTES (64 << 10)
+#define LIVE_LINES 500
 /* Pango's time for a paragraph grows faster than its length. */
 #define MAX_LINE_CHARACTERS 2000
 
@@ -19,9 +20,8 @@ struct _DrtOutputPane {
     GtkStack *stack;
     GtkTextView *view;
     AdwStatusPage *empty;
-    GtkTextMark *end;
     gboolean at_end;
-    double scrolled_to;
+    guint scroll_source;
     char *shown;
     uint64_t requested_bytes;
     gboolean requested_whole;
@@ -44,32 +44,39 @@ static char *dup_broken_into_lines(const char *text)
     return g_string_free(result, FALSE);
 }
 
-/* The view stays at the end while the text is laid out and grows, unless the user scrolls up. */
+/* The view stays at the end while the text is laid out and grows, unless the user scrolls up. The
+ * text view moves itself as it lays out, so what happens meanwhile is not taken for the user. */
 static void on_scrolled(DrtOutputPane *self, GtkAdjustment *scroll)
 {
-    double value = gtk_adjustment_get_value(scroll);
-    if (value + gtk_adjustment_get_page_size(scroll) >= gtk_adjustment_get_upper(scroll) - 1)
-        self->at_end = TRUE;
-    else if (value < self->scrolled_to)
-        self->at_end = FALSE;
-    self->scrolled_to = value;
+    if (!self->scroll_source)
+        self->at_end = gtk_adjustment_get_value(scroll) + gtk_adjustment_get_page_size(scroll) >=
+                       gtk_adjustment_get_upper(scroll) - 1;
+}
+
+static gboolean scroll_to_end(gpointer data)
+{
+    DrtOutputPane *self = data;
+    GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+    gtk_adjustment_set_value(scroll, gtk_adjustment_get_upper(scroll));
+    self->scroll_source = 0;
+    return G_SOURCE_REMOVE;
 }
 
 static void on_extent_changed(DrtOutputPane *self)
 {
-    if (self->at_end)
-        gtk_text_view_scroll_to_mark(self->view, self->end, 0, TRUE, 1, 1);
+    if (self->at_end && !self->scroll_source && gtk_widget_get_mapped(GTK_WIDGET(self)))
+        self->scroll_source = g_idle_add_full(G_PRIORITY_HIGH, scroll_to_end, self, NULL);
 }
 
 static void show_text(DrtOutputPane *self, char *text, gboolean recording)
 {
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
-    gboolean at_end = self->at_end;
+    on_extent_changed(self);
     if (g_str_has_prefix(text, self->shown)) {
         GtkTextIter end;
         gtk_text_buffer_get_end_iter(buffer, &end);
         gtk_text_buffer_insert(buffer, &end, text + strlen(self->shown), -1);
-    } else if (at_end || !recording) {
+    } else if (self->at_end || !recording) {
         gtk_text_buffer_set_text(buffer, text, -1);
     } else {
         /* What the user is reading stays. */
@@ -80,8 +87,18 @@ static void show_text(DrtOutputPane *self, char *text, gboolean recording)
     g_free(self->shown);
     self->shown = text;
     gtk_stack_set_visible_child_name(self->stack, *text ? "text" : "empty");
-    self->at_end = at_end;
-    on_extent_changed(self);
+}
+
+static const char *find_tail(const char *text)
+{
+    const char *end = text + strlen(text);
+    const char *start = end;
+    for (guint lines = 0; start > text && end - start < LIVE_BYTES;
+         start = g_utf8_prev_char(start)) {
+        if (start[-1] == '\n' && ++lines > LIVE_LINES)
+            break;
+    }
+    return start;
 }
 
 static gboolean run_output(gpointer data, DrtSession *session, GError **error)
@@ -90,13 +107,7 @@ static gboolean run_output(gpointer data, DrtSession *session, GError **error)
     g_autofree char *text = drt_session_dup_output(session, error);
     if (!text)
         return FALSE;
-    size_t length = strlen(text);
-    const char *start = text;
-    if (job->recording && length > LIVE_BYTES) {
-        start = g_utf8_find_next_char(text + length - LIVE_BYTES, NULL);
-        start = strchr(start, '\n') ?: start;
-    }
-    job->text = dup_broken_into_lines(start);
+    job->text = dup_broken_into_lines(job->recording ? find_tail(text) : text);
     return TRUE;
 }
 
@@ -153,6 +164,12 @@ static void drt_output_pane_map(GtkWidget *widget)
     update(DRT_PANE(widget));
 }
 
+static void drt_output_pane_unmap(GtkWidget *widget)
+{
+    g_clear_handle_id(&DRT_OUTPUT_PANE(widget)->scroll_source, g_source_remove);
+    GTK_WIDGET_CLASS(drt_output_pane_parent_class)->unmap(widget);
+}
+
 static void drt_output_pane_finalize(GObject *object)
 {
     g_free(DRT_OUTPUT_PANE(object)->shown);
@@ -165,6 +182,7 @@ static void drt_output_pane_class_init(DrtOutputPaneClass *klass)
     G_OBJECT_CLASS(klass)->finalize = drt_output_pane_finalize;
     DRT_PANE_CLASS(klass)->changed = update;
     widget_class->map = drt_output_pane_map;
+    widget_class->unmap = drt_output_pane_unmap;
 
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/output-pane.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtOutputPane, stack);
@@ -175,11 +193,7 @@ static void drt_output_pane_class_init(DrtOutputPaneClass *klass)
 static void drt_output_pane_init(DrtOutputPane *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
-    GtkTextIter end;
-    gtk_text_buffer_set_enable_undo(buffer, FALSE);
-    gtk_text_buffer_get_end_iter(buffer, &end);
-    self->end = gtk_text_buffer_create_mark(buffer, NULL, &end, FALSE);
+    gtk_text_buffer_set_enable_undo(gtk_text_view_get_buffer(self->view), FALSE);
     self->shown = g_strdup("");
     self->at_end = TRUE;
 

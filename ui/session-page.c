@@ -17,7 +17,6 @@ struct _DrtSessionPage {
     GtkWidget *again_button;
     GtkDropDown *mode;
     GtkWidget *live_button;
-    AdwButtonContent *live_content;
     GtkToggleButton *details_button;
     GtkWidget *notes_button;
     GtkBox *notes;
@@ -62,8 +61,7 @@ static void show_controls(DrtSessionPage *self, DrtDocument *document, gboolean 
 
     if (gtk_widget_has_css_class(self->live_button, "suggested-action") != live)
         return;
-    g_object_set(self->live_content, "label", live ? _("_Hold") : _("_Live"), "icon-name",
-                 live ? "media-playback-pause-symbolic" : "media-skip-forward-symbolic", NULL);
+    gtk_button_set_label(GTK_BUTTON(self->live_button), live ? _("_Hold") : _("Go _Live"));
     gtk_widget_set_tooltip_text(self->live_button, live ? _("Hold the View While Recording Goes On")
                                                         : _("Follow the Newest Frame"));
     (live ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(self->live_button,
@@ -231,7 +229,6 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, again_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, mode);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, live_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, live_content);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, details_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, notes_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, notes);

@@ -30,8 +30,8 @@ static char *dup_warning(DrtDocument *document)
                                                   : NULL;
     GString *text = g_string_new(error ? error->message : NULL);
     add_sentence(text, ending);
-    if (ending && info->output_bytes > 0)
-        add_sentence(text, _("What came before is saved; the Output page may say why."));
+    if (ending && info->state != DRT_SESSION_INTERRUPTED)
+        add_sentence(text, _("The frames up to then are saved."));
     if (drt_document_get_stream(document)->dropped_events > 0)
         add_sentence(text, _("Recording could not keep up, so some events were dropped; the "
                              "timeline shows the gaps. A coarser mode makes fewer events."));

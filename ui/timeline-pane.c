@@ -9,6 +9,7 @@
 
 #define FIT_FACTOR 1.06
 #define FIT_EVENT_FACTOR 1.3
+#define FIT_WORK_FACTOR 4
 /* A scene reaches a view's width to either side, so that a pan finds its slices ready. */
 #define SCENE_FACTOR 3
 /* How far the view may zoom from its scene's scale before it needs another. */
@@ -191,6 +192,17 @@ static void fit(DrtTimelinePane *self)
     jump_to(self, drt_time_range_zoom(get_selection_extent(document), factor, 0.5));
 }
 
+/* A fast GPU that waits for the display would leave only a sliver in the frame. */
+static void fit_work(DrtTimelinePane *self, const DrtFrame *frame, DrtTimeRange extent)
+{
+    DrtTimeRange work = {frame->gpu_start_ns, frame->gpu_end_ns};
+    if (work.start_ns == DRT_UNMEASURED ||
+        get_length_ns(work) >= get_length_ns(extent) / FIT_WORK_FACTOR)
+        fit(self);
+    else
+        jump_to(self, drt_time_range_zoom(work, FIT_WORK_FACTOR, 0.5));
+}
+
 void drt_timeline_pane_fit_selection(DrtTimelinePane *self)
 {
     if (drt_document_get_selection(drt_pane_get_document(self))->tree)
@@ -223,7 +235,9 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
         return;
 
     DrtTimeRange extent = get_selection_extent(document);
-    if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
+    if (reveal == DRT_REVEAL_WORK)
+        fit_work(self, &drt_document_get_selection(document)->tree->frame, extent);
+    else if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
         fit(self);
     else if (reveal == DRT_REVEAL_STEP && is_in_view(self, self->last_extent))
         shift_by(self, extent.start_ns - self->last_extent.start_ns);

@@ -118,9 +118,10 @@ static void on_after_paint(Live *live)
 {
     add_time(live->redraws_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - live->paint_began_ns);
     int64_t now_ns = read_clock_ns(CLOCK_MONOTONIC) - live->origin_ns;
-    int64_t shown_ns = drt_document_get_selection(get_document())->tree->frame.time.end_ns;
+    const DrtFrame *frame = &drt_document_get_selection(get_document())->tree->frame;
+    int64_t shown_ns = frame->time.end_ns;
     if (shown_ns == live->shown_ns ||
-        drt_timeline_view_get_range(find("DrtTimelineView")).end_ns < shown_ns)
+        drt_timeline_view_get_range(find("DrtTimelineView")).end_ns < frame->gpu_end_ns)
         return;
     if (live->shown_ns) {
         add_time(live->delays_ns, now_ns - shown_ns);

@@ -58,6 +58,26 @@ static void test_waiting_then_no_vulkan(void)
     close_window();
 }
 
+static gboolean is_scrolled_to_end(void)
+{
+    GtkTextView *view = find("GtkTextView");
+    GdkRectangle visible;
+    GtkTextIter last;
+    gtk_text_view_get_visible_rect(view, &visible);
+    gtk_text_view_get_line_at_y(view, &last, visible.y + visible.height, NULL);
+    return gtk_text_iter_get_line(&last) >= 4999;
+}
+
+static void test_long_output_shows_its_end(void)
+{
+    open_window();
+    launch("sh", "-c 'seq 5000; exit 3'");
+    wait_for_text("status", "status 3");
+    click(find("output_button"));
+    drt_test_wait_until(is_scrolled_to_end());
+    close_window();
+}
+
 static void test_crash_before_work(void)
 {
     open_window();
@@ -107,6 +127,7 @@ int main(int argc, char **argv)
     g_test_add_func("/failures/unwritable-library", test_unwritable_library);
     g_test_add_func("/failures/bad-launches", test_bad_launches);
     g_test_add_func("/failures/no-vulkan", test_waiting_then_no_vulkan);
+    g_test_add_func("/failures/long-output", test_long_output_shows_its_end);
     g_test_add_func("/failures/crash-before-work", test_crash_before_work);
     g_test_add_func("/failures/crash-keeps-frames", test_crash_keeps_frames);
     g_test_add_func("/failures/bad-files", test_bad_files);

@@ -203,6 +203,21 @@ static void test_frame_mode_and_drops(void)
     close_window();
 }
 
+static void test_brief_work_is_readable(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_add(fixture, QUEUE, "0 submit 5000000 20000");
+    fixture_end_frame(fixture, FRAME_NS, 5 * MS, 20000);
+    fixture_finish(fixture);
+    open_window();
+    open_session(fixture->path);
+    g_assert_cmpint(get_view().start_ns, ==, 5 * MS - 30000);
+    g_assert_cmpint(get_view_length_ns(), ==, 80000);
+    press("f");
+    drt_test_wait_until(get_view_length_ns() > FRAME_NS);
+    close_window();
+}
+
 static void test_another_recorder(void)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -239,6 +254,7 @@ int main(int argc, char **argv)
     g_test_add_func("/inspecting/strip", test_strip);
     g_test_add_func("/inspecting/sort-and-search", test_sort_and_search);
     g_test_add_func("/inspecting/frame-mode-and-drops", test_frame_mode_and_drops);
+    g_test_add_func("/inspecting/brief-work", test_brief_work_is_readable);
     g_test_add_func("/inspecting/another-recorder", test_another_recorder);
     g_test_add_func("/inspecting/colours", test_colours);
     return g_test_run();
