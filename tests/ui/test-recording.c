@@ -148,6 +148,8 @@ static void test_streams_and_notes(void)
     wait_for_text("DrtSummaryPane", "3 frames");
     settle();
     g_assert_cmpuint(get_frame(), ==, 2);
+    drt_timeline_pane_fit_all(find("DrtTimelinePane"));
+    settle();
     g_assert_cmpuint(drt_timeline_view_get_layout(find("DrtTimelineView")).scene->arrows->len, ==,
                      1);
 
