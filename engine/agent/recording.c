@@ -18,6 +18,7 @@ static DrtRecord *append(DrtRecording *recording, DrtOp op)
     }
     *record = (DrtRecord){.op = op, .slot = DRT_NO_SLOT};
     recording->state.is_in_run = false;
+    recording->state.repeat_kind = 0;
     return record;
 }
 
@@ -33,6 +34,7 @@ void drt_recording_end_reading(DrtRecording *recording)
     if (recording->state.is_reading)
         recording->class->end_reading(recording);
     recording->state.is_reading = false;
+    recording->state.repeat_kind = 0;
 }
 
 void drt_recording_add_total(DrtRecording *recording, DrtOp op)
@@ -97,12 +99,15 @@ static DrtRecord *open_pass(DrtRecording *recording, uint8_t command)
     recording->state.pass = command;
     recording->state.pass_record = recording->records.count;
     recording->state.pass_labels = 0;
+    record->args[DRT_PASS_COMMANDS] = drt_counts_total(&recording->state.counts);
     return record;
 }
 
 static void close_pass(DrtRecording *recording)
 {
     if (recording->state.pass_record) {
+        uint32_t *commands = &get_pass(recording)->args[DRT_PASS_COMMANDS];
+        *commands = drt_counts_total(&recording->state.counts) - *commands;
         mark(recording);
         append(recording, DRT_OP_PASS_END);
     }
@@ -129,10 +134,9 @@ static void imply_pass(DrtRecording *recording, DrtKind kind)
     open_pass(recording, pass);
 }
 
-static void count_in_pass(DrtRecording *recording, uint32_t commands, uint32_t pipeline)
+static void note_pipeline(DrtRecording *recording, uint32_t pipeline)
 {
     uint32_t *args = get_pass(recording)->args;
-    args[DRT_PASS_COMMANDS] += commands;
     if (!args[DRT_PASS_FIRST_PIPELINE])
         args[DRT_PASS_FIRST_PIPELINE] = pipeline;
     if (!recording->state.first_pipeline)
@@ -204,18 +208,18 @@ static void begin_reading(DrtRecording *recording, DrtRecord *record, DrtKind ki
     }
 }
 
-DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                       uint32_t pipeline)
+DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                     uint32_t pipeline)
 {
     State *state = &recording->state;
-    state->counts.of[kind - DRT_KIND_DRAW]++;
     if (kind == DRT_KIND_OTHER)
         drt_recording_end_reading(recording);
     if (times(recording, DRT_MODE_RENDERPASS)) {
         if (!drt_recording_is_in_pass(recording))
             imply_pass(recording, kind);
-        count_in_pass(recording, 1, pipeline);
+        note_pipeline(recording, pipeline);
     }
+    state->counts.of[kind - DRT_KIND_DRAW]++;
 
     if (times(recording, DRT_MODE_DRAWCALL)) {
         mark_start(recording, true);
@@ -234,6 +238,7 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
         mark_start(recording, times_runs);
         begin_reading(recording, append_unlisted(recording, run_pipeline), kind);
     }
+    state->repeat_kind = kind;
     return NULL;
 }
 
@@ -362,6 +367,7 @@ void drt_recording_before_pass(DrtRecording *recording, const DrtPassInfo *pass)
         record->args[DRT_PASS_ATTACHMENTS] = pass->attachments;
     }
     state->pass = DRT_COMMAND_RENDER_PASS;
+    state->repeat_kind = 0;
     state->pass_suspends = pass->suspends;
 }
 
@@ -427,7 +433,7 @@ void drt_recording_execute(DrtRecording *recording, DrtRecording *secondary)
     drt_recording_ref(secondary);
     append(recording, DRT_OP_EXECUTE);
     drt_counts_add(&state->counts, &inner->counts);
-    count_in_pass(recording, drt_counts_total(&inner->counts), inner->first_pipeline);
+    note_pipeline(recording, inner->first_pipeline);
     state->part_count += inner->part_count;
     state->has_samples |= inner->has_samples;
     if (inner->has_work) {

@@ -138,7 +138,8 @@ struct DrtRecording {
         bool is_in_run;  /* the last record is unlisted work on run_pipeline */
         bool is_reading;
         bool pass_suspends;
-        uint8_t pass; /* the open pass's command, or 0 */
+        uint8_t pass;        /* the open pass's command, or 0 */
+        uint8_t repeat_kind; /* of a command that only lengthens the run, or 0 */
         uint32_t run_pipeline;
         uint32_t pass_record; /* 1 more than its index, or 0 */
         int32_t pass_labels;  /* begun less ended since the pass began */
@@ -159,10 +160,22 @@ static inline DrtRecording *drt_recording_ref(DrtRecording *recording)
 void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, uint64_t object);
 void drt_recording_end(DrtRecording *recording);
 
+DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                     uint32_t pipeline);
+
 /* Goes before the command. If it returns a record, fill in the args, issue the command, and call
  * drt_recording_end_command(). */
-DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                       uint32_t pipeline);
+static inline DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
+                                                     DrtKind kind, uint32_t pipeline)
+{
+    struct DrtRecordingState *state = &recording->state;
+    if (kind != state->repeat_kind ||
+        (state->options.level == DRT_MODE_PIPELINE && pipeline != state->run_pipeline))
+        return drt_recording_add_command(recording, command, kind, pipeline);
+    state->counts.of[kind - DRT_KIND_DRAW]++;
+    return NULL;
+}
+
 void drt_recording_end_command(DrtRecording *recording, DrtRecord *record);
 
 /* Ends the open reading, if there is one. The next command begins another. */
