@@ -24,7 +24,7 @@ static gboolean parse_table(const char *name, DrtCsvTable *table)
         if (g_ascii_strcasecmp(name, drt_csv_table_name(*table)) == 0)
             return TRUE;
     }
-    drt_cli_say(_("This version has no table \"%s\". Use --table events or --table frames."), name);
+    drt_cli_say(_("There is no table \"%s\". Choose events, frames or counters."), name);
     return FALSE;
 }
 
@@ -38,7 +38,7 @@ int drt_verb_export(const DrtVerb *verb, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, N_("The format: csv"), N_("FORMAT")},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &table_name,
-         N_("The table: events (the default) or frames"), N_("TABLE")},
+         N_("The table: events (the default), frames or counters"), N_("TABLE")},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
          N_("Write to this file, not to standard output"), N_("FILE")},
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},

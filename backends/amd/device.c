@@ -15,6 +15,7 @@
 static const DrtSymbol symbols[] = {
     DRT_SYMBOL(DrtAmdDevice, amdgpu_device_initialize),
     DRT_SYMBOL(DrtAmdDevice, amdgpu_device_deinitialize),
+    DRT_SYMBOL(DrtAmdDevice, amdgpu_query_gpu_info),
     DRT_SYMBOL(DrtAmdDevice, amdgpu_query_info),
     DRT_SYMBOL(DrtAmdDevice, amdgpu_query_sensor_info),
     DRT_SYMBOL(DrtAmdDevice, amdgpu_cs_ctx_create),

@@ -11,6 +11,7 @@
 typedef struct {
     DRT_AMDGPU_FUNCTION(amdgpu_device_initialize);
     DRT_AMDGPU_FUNCTION(amdgpu_device_deinitialize);
+    DRT_AMDGPU_FUNCTION(amdgpu_query_gpu_info);
     DRT_AMDGPU_FUNCTION(amdgpu_query_info);
     DRT_AMDGPU_FUNCTION(amdgpu_query_sensor_info);
     DRT_AMDGPU_FUNCTION(amdgpu_cs_ctx_create);

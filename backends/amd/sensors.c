@@ -11,12 +11,11 @@
 typedef enum {
     SENSOR,      /* `what` is an AMDGPU_INFO_SENSOR_ */
     TOTAL,       /* an AMDGPU_INFO_ of 64 bits */
-    DEVICE_FACT, /* the offset of 32 bits in struct drm_amdgpu_info_device */
+    DEVICE_FACT, /* the offset of 32 bits in struct amdgpu_gpu_info */
 } Query;
 
 #define FACT(name, field)                                                                          \
-    {name, .reading = DRT_READING_CONSTANT}, DEVICE_FACT,                                          \
-        offsetof(struct drm_amdgpu_info_device, field), 1
+    {name, .reading = DRT_READING_CONSTANT}, DEVICE_FACT, offsetof(struct amdgpu_gpu_info, field), 1
 
 static const struct {
     DrtSourceCounter counter;
@@ -60,8 +59,8 @@ static int query(const DrtAmdDevice *self, size_t row, double *value)
     } else if (rows[row].query == TOTAL) {
         result = self->amdgpu_query_info(self->handle, what, sizeof large, &large);
     } else {
-        struct drm_amdgpu_info_device facts = {0};
-        result = self->amdgpu_query_info(self->handle, AMDGPU_INFO_DEV_INFO, sizeof facts, &facts);
+        struct amdgpu_gpu_info facts = {0};
+        result = self->amdgpu_query_gpu_info(self->handle, &facts);
         small = G_STRUCT_MEMBER(uint32_t, &facts, what);
     }
     if (result == 0 && (small != UINT32_MAX || large != UINT64_MAX))

@@ -4,7 +4,7 @@ cli_harness_lib = static_library(
   dependencies: record_harness_dep,
 )
 
-foreach name : ['record', 'verbs', 'vkcube']
+foreach name : ['counters', 'record', 'verbs', 'vkcube']
   test(
     name,
     executable(
@@ -13,7 +13,7 @@ foreach name : ['record', 'verbs', 'vkcube']
       link_with: cli_harness_lib,
       dependencies: record_harness_dep,
     ),
-    depends: [drawtime_exe, fake_agent_exe, vulkan_manifest, vulkan_probe],
+    depends: [drawtime_exe, fake_agent_exe, vulkan_manifest, vulkan_probe, demo_exe],
     env: test_env,
     protocol: 'tap',
     suite: 'app',

@@ -33,6 +33,9 @@ static uint32_t draws = FAKE_DRAWS;
 static size_t piece_bytes = SIZE_MAX;
 static gboolean cut_short;
 static GRand *fuzz;
+static gboolean sends_values;
+static DrtDeviceAddress address_of_next;
+static const char *driver = "Fake driver";
 static struct {
     gint64 type, offset, size_bytes, value;
 } poke;
@@ -105,9 +108,17 @@ static void step_stream(const char *kind)
         step_connect("");
     current = ++stream_count;
     streams[current] = (Stream){.start_ns = g_get_monotonic_time() * 1000};
-    const DrtStreamMessage stream = {streams[current].start_ns, 1, 2,
-                                     g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0};
-    SEND(DRT_MESSAGE_STREAM, stream, "Vulkan\0v1\0Fake GPU\0Fake driver\0Script\0None");
+    const DrtStreamMessage stream = {streams[current].start_ns,
+                                     1,
+                                     2,
+                                     g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0,
+                                     0,
+                                     address_of_next};
+    g_autofree char *texts = g_strconcat("Vulkan|v1|Fake GPU|", driver, "|Script|None", NULL);
+    const size_t texts_bytes = strlen(texts) + 1;
+    for (size_t i = 0; i < texts_bytes; i++)
+        texts[i] = texts[i] == '|' ? '\0' : texts[i];
+    send_message(DRT_MESSAGE_STREAM, &stream, sizeof stream, texts, texts_bytes);
     SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){QUEUE, DRT_TRACK_QUEUE, 0}), "Graphics");
     SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){THREAD, DRT_TRACK_THREAD, getpid()}), "Main");
     SEND(DRT_MESSAGE_TRACK, ((DrtTrackMessage){SECOND_QUEUE, DRT_TRACK_QUEUE, 1}), "Compute");
@@ -126,6 +137,43 @@ static void step_use(const char *id)
 static int64_t get_frame_ns(void)
 {
     return FAKE_FRAME_NS * (1 + draws * (int64_t)FAKE_DRAW_NS / FAKE_FRAME_NS);
+}
+
+static void step_node(const char *minor)
+{
+    address_of_next.render_minor = to_number(minor);
+}
+
+static void step_driver(const char *name)
+{
+    driver = g_intern_string(name);
+}
+
+static void step_counters(const char *value)
+{
+    const DrtCounterTraits traits = {.aggregation = DRT_AGGREGATE_SUM};
+    SEND(DRT_MESSAGE_COUNTER, ((DrtCounterMessage){traits, 1}), "pipeline.input_vertices\0V\0G\0D");
+    SEND(DRT_MESSAGE_COUNTER, ((DrtCounterMessage){traits, 2}), "hw.waves\0Waves\0G\0D");
+}
+
+static void step_plan(const char *passes)
+{
+    const DrtCounterPlanMessage plan = {to_number(passes), to_number(passes)};
+    const DrtPlannedCounter planned[] = {{1, 0}, {2, 1}};
+    send_message(DRT_MESSAGE_COUNTER_PLAN, &plan, sizeof plan, planned,
+                 plan.count * sizeof *planned);
+    sends_values = plan.count > 0;
+}
+
+static void send_values(uint32_t frame)
+{
+    const DrtValuesMessage message = {1, FAKE_FIRST_DRAW + draws};
+    g_autofree double *tail = g_new0(double, 1 + message.row_count);
+    memcpy(tail, &(uint32_t){1}, sizeof(uint32_t));
+    for (uint32_t row = 0; row < message.row_count; row++)
+        tail[1 + row] = FAKE_VERTICES(frame) * (row < FAKE_FIRST_DRAW ? draws : 1);
+    send_message(DRT_MESSAGE_VALUES, &message, sizeof message, tail,
+                 (1 + message.row_count) * sizeof *tail);
 }
 
 static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
@@ -149,6 +197,8 @@ static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
         };
     const DrtEventsMessage message = {track,    frame, count, 0, start_ns, start_ns + busy_ns,
                                       {{draws}}};
+    if (sends_values)
+        send_values(frame);
     send_message(DRT_MESSAGE_EVENTS, &message, sizeof message, events, count * sizeof *events);
 }
 
@@ -270,6 +320,26 @@ static void step_setting(const char *value)
     fflush(stdout);
 }
 
+static void receive(void *bytes, size_t size_bytes)
+{
+    for (size_t at = 0; at < size_bytes;) {
+        gssize count = g_socket_receive(peer, (char *)bytes + at, size_bytes - at, NULL, NULL);
+        g_assert_cmpint(count, >, 0);
+        at += count;
+    }
+}
+
+static void step_choice(const char *path)
+{
+    DrtMessageHeader header = {0};
+    receive(&header, sizeof header);
+    g_assert_cmpuint(header.type, ==, DRT_MESSAGE_CHOOSE_COUNTERS);
+    g_assert_cmpuint(header.size_bytes % 8, ==, 0);
+    g_autofree char *text = g_malloc(header.size_bytes);
+    receive(text, header.size_bytes - sizeof header);
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
 static void step_touch(const char *path)
 {
     g_autofree char *pid = g_strdup_printf("%d", getpid());
@@ -325,6 +395,11 @@ static const struct {
     {"poke", step_poke},           /* =TYPE,OFFSET,BYTES,VALUE into the next such message */
     {"fuzz", step_fuzz},           /* =SEED: flip bits from now on */
     {"setting", step_setting},     /* wait for one, and print it */
+    {"choice", step_choice},       /* =PATH: wait for one, and write it there */
+    {"node", step_node},           /* =MINOR: the render node of later streams */
+    {"driver", step_driver},       /* =NAME of later streams */
+    {"counters", step_counters},   /* offer two */
+    {"plan", step_plan},           /* =N: that many counters, a pass each; the first has values */
     {"touch", step_touch},         /* =PATH: write our pid there */
     {"await", step_await},         /* =PATH */
     {"hang", step_hang},

@@ -9,3 +9,4 @@
 #define FAKE_DRAWS 4
 #define FAKE_DRAW_NS 1000
 #define FAKE_FRAME_NS 2000000
+#define FAKE_VERTICES(frame) (100 + (frame)) /* of each draw */

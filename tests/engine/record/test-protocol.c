@@ -68,6 +68,10 @@ typedef struct {
         AT(sizeof(DrtMessageHeader) + sizeof(DrtEventsMessage) + (index) * sizeof(DrtEvent),       \
            DrtEvent, field)
 #define DRAW(field) EVENT(FAKE_FIRST_DRAW + 1, field)
+#define TAIL(type, offset) sizeof(DrtMessageHeader) + sizeof(type) + (offset), 1
+#define COUNTER(field) "counters", DRT_MESSAGE_COUNTER, BODY(DrtCounterMessage, field)
+#define PLAN "counters plan=2", DRT_MESSAGE_COUNTER_PLAN
+#define VALUES "counters plan=1 frames=1", DRT_MESSAGE_VALUES
 #define SIGNATURE (sizeof(DrtMessageHeader) + sizeof(DrtCommandMessage) + sizeof "Render pass")
 
 static const Poke pokes[] = {
@@ -111,6 +115,19 @@ static const Poke pokes[] = {
     {"command-id", "stream", DRT_MESSAGE_COMMAND, BODY(DrtCommandMessage, id), 256, "id"},
     {"signature", "stream", DRT_MESSAGE_COMMAND, SIGNATURE, 1, 'b', "arguments"},
     {"pipeline-kind", "stream", DRT_MESSAGE_PIPELINE, BODY(DrtPipelineMessage, kind), 3, "kind"},
+    {"counter-number", COUNTER(number), 2, "counter"},
+    {"counter-unit", COUNTER(traits.unit), DRT_UNITS, "counter"},
+    {"counter-sampling", COUNTER(traits.sampling), DRT_SAMPLING_STREAMING, "counter"},
+    {"counter-id", "counters", DRT_MESSAGE_COUNTER, TAIL(DrtCounterMessage, 0), ' ', "counter"},
+    {"plan-count", PLAN, BODY(DrtCounterPlanMessage, count), 0x20000002, "size"},
+    {"plan-pass", PLAN, BODY(DrtCounterPlanMessage, pass_count), 1, "pass"},
+    {"plan-unknown", PLAN, TAIL(DrtCounterPlanMessage, 0), 3, "counter"},
+    {"plan-twice", PLAN, TAIL(DrtCounterPlanMessage, 0), 2, "counter"},
+    {"values-rows", VALUES, BODY(DrtValuesMessage, row_count), 0x20000007, "size"},
+    {"values-columns", VALUES, BODY(DrtValuesMessage, counter_count), UINT32_MAX, "counter"},
+    {"values-unknown", VALUES, TAIL(DrtValuesMessage, 0), 0, "counter"},
+    {"values-of-no-events", "counters plan=1 frames=1", DRT_MESSAGE_EVENTS, HEADER(type),
+     DRT_MESSAGE_DELIMITER, "no events"},
 };
 
 static char *dup_steps(const Poke *poke)

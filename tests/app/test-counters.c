@@ -1,0 +1,107 @@
+/* `counters`, and `record --counters` through to the exports. */
+#include "tests/app/cli-harness.h"
+
+#define NO_DRIVER "VK_ICD_FILENAMES=/nowhere VK_DRIVER_FILES=/nowhere "
+#define FORMULAS(text)                                                                             \
+    "export XDG_CONFIG_HOME=$PWD/config; mkdir -p config/drawtime/counters; printf '" text         \
+    "' >config/drawtime/counters/mine.counters; "
+
+static const ShellCase cases[] = {
+    {"list", "drawtime counters >out", 0, NULL,
+     "grep llvmpipe out; grep 'pipeline.input_vertices *discrete' out; "
+     "grep 'process.cpu *always on' out; grep 'needs an NVIDIA GPU' out; grep 'geometry  ' out; "
+     "[ $(grep -c amd.firmware_activity out) = 0 ]"},
+    {"raw", "drawtime counters --raw >out", 0, NULL, "grep amd.firmware_activity out"},
+    {"by-name", "drawtime counters 'process cpu' overdraw >out", 0, NULL,
+     "grep process.cpu out; grep '= pipeline.fragment_invocations' out; grep 'Passes: 1' out"},
+    {"by-uuid", "drawtime counters $(drawtime counters overdraw | sed -n 's/.*UUID //p') >out", 0,
+     NULL, "grep '^ *overdraw' out"},
+    {"mistyped", "drawtime counters pipeline.input_vertexes", 2,
+     "Did you mean pipeline.input_vertices?"},
+    {"no-driver", NO_DRIVER "drawtime counters >out", 0, NULL,
+     "grep 'No GPU' out; grep 'process.memory *always on' out"},
+    {"bad-formula", FORMULAS("[x]\\nformula = 1 +\\n") "drawtime counters >out", 0,
+     "mine.counters:2:", "grep overdraw out"},
+    {"record-mistyped", "drawtime record --counters overdraw,overdrew -- touch ran", 125,
+     "Did you mean overdraw?", "[ -z \"$(ls -A)\" ]"},
+    {"record-unavailable", "drawtime record --counters gpu.power -- agent stream frames=2", 0,
+     "gpu.power is not recorded on Fake GPU"},
+    {"record-saved-set",
+     FORMULAS("[set mine]\\ncounters = vertex_reuse\\n") "drawtime record --counters mine "
+                                                         "--counters process.cpu -- sh -c 'echo "
+                                                         "$DRAWTIME_COUNTERS >out; agent stream "
+                                                         "frames=2'",
+     0, NULL, "grep 'pipeline.input_vertices+pipeline.vertex_invocations' out"},
+    {"plain-record-asks-no-driver",
+     "LD_DEBUG=libs LD_DEBUG_OUTPUT=loads drawtime record -- agent stream frames=2", 0, NULL,
+     "cat loads.* >all; grep -q libglib all; [ $(grep -c libvulkan all) = 0 ]"},
+    {"clocks-elsewhere", "drawtime record --stable-clocks -- agent stream frames=2", 0,
+     "are not stable"},
+};
+
+static void test_json(void)
+{
+    g_autoptr(DrtTestRun) run =
+        drt_test_run_drawtime(DRT_STRV("counters", "--json", "vertex_reuse", "gpu.power"), NULL);
+    drt_test_assert_status(run, 0);
+    g_autoptr(JsonNode) root = json_from_string(run->out, NULL);
+    JsonObject *device = json_array_get_object_element(
+        json_object_get_array_member(json_node_get_object(root), "devices"), 0);
+    g_assert_cmpint(json_object_get_int_member(device, "passes"), ==, 1);
+    JsonObject *counter =
+        json_array_get_object_element(json_object_get_array_member(device, "counters"), 0);
+    g_assert_cmpstr(json_object_get_string_member(counter, "id"), ==, "vertex_reuse");
+    g_assert_cmpstr(json_object_get_string_member(counter, "sampling"), ==, "discrete");
+    g_assert_true(json_object_get_null_member(counter, "reason"));
+    counter = json_array_get_object_element(json_object_get_array_member(device, "unavailable"), 0);
+    g_assert_cmpstr(json_object_get_string_member(counter, "unit"), ==, "watts");
+    drt_test_assert_contains(json_object_get_string_member(counter, "reason"), "driver");
+}
+
+/* Values stay with their events, also when those were held at the limit until a swapchain came. */
+static void test_values(gconstpointer script)
+{
+    g_autoptr(DrtTestRun) run = run_shell(script);
+    drt_test_assert_status(run, 0);
+    g_autofree char *path = drt_test_dup_temp_path("s");
+    g_autoptr(DrtTestCsv) csv = drt_test_export(path, NULL);
+    g_assert_cmpuint(drt_test_csv_count(csv, "kind", "draw"), ==, 7 * FAKE_DRAWS);
+    for (guint row = 0; row < csv->rows->len; row++) {
+        const gboolean is_draw = g_str_equal(drt_test_csv_get(csv, row, "kind"), "draw");
+        g_assert_cmpint(drt_test_csv_get_int(csv, row, "pipeline.input_vertices"), ==,
+                        FAKE_VERTICES(drt_test_csv_get_int(csv, row, "frame")) *
+                            (is_draw ? 1 : FAKE_DRAWS));
+    }
+}
+
+static void test_demo(void)
+{
+    g_autofree char *demo = drt_test_dup_built_path("app/demo/drawtime-demo");
+    g_autofree char *path = drt_test_dup_temp_path("s");
+    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(
+        DRT_STRV("record", "-o", path, "--counters", "Input vertices", "--", demo, "--headless",
+                 "--frames", "30", "--draws", "100", "--size", "320x180", "--wave", "0.25"),
+        NULL);
+    drt_test_assert_status(run, 0);
+
+    g_autoptr(DrtTestCsv) events = drt_test_export(path, NULL);
+    g_assert_cmpuint(drt_test_csv_count(events, "pipeline.input_vertices", "3"), >=, 30);
+    g_autoptr(DrtTestCsv) samples = drt_test_export(path, DRT_STRV("--table", "counters"));
+    g_assert_cmpuint(drt_test_csv_count(samples, "counter", "process.cpu"), >, 0);
+    g_assert_cmpuint(drt_test_csv_count(samples, "counter", "process.memory"), >, 0);
+}
+
+#define VALUES(options, steps)                                                                     \
+    "drawtime record -o s " options " -- agent stream=present counters plan=1 " steps
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    add_shell_cases("/counters", "", cases, G_N_ELEMENTS(cases));
+    g_test_add_func("/counters/json", test_json);
+    g_test_add_data_func("/counters/values", VALUES("", "frames=7"), test_values);
+    g_test_add_data_func("/counters/values-at-limit",
+                         VALUES("--frames 2", "frames=5 swapchain frames=9"), test_values);
+    g_test_add_func("/counters/demo", test_demo);
+    return g_test_run();
+}
