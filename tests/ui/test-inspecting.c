@@ -24,16 +24,15 @@ static void add_frame(Fixture *fixture, int64_t duration_ns)
     fixture_end_frame(fixture, duration_ns, 1 * MS, 8 * MS);
 }
 
-static Fixture *open_fixture(void)
+static void open_fixture(void)
 {
-    Fixture *fixture = fixture_new();
+    g_autoptr(Fixture) fixture = fixture_new();
     for (int i = 0; i < FRAMES; i++)
         add_frame(fixture, i == SLOW_FRAME ? 4 * FRAME_NS : FRAME_NS);
     drt_writer_add_output(fixture->writer, "Hello <u>", 9);
     fixture_finish(fixture);
     open_window();
     open_session(fixture->path);
-    return fixture;
 }
 
 static DrtTimeRange get_view(void)
@@ -79,7 +78,7 @@ static guint count_rows(void)
 
 static void test_timeline_to_tree(void)
 {
-    g_autoptr(Fixture) fixture = open_fixture();
+    open_fixture();
     g_assert_cmpuint(get_frame(), ==, FRAMES - 1);
     g_assert_true(gtk_widget_activate_action(find("table"), "tree.collapse-all", NULL));
     g_assert_cmpuint(count_rows(), ==, 1);
@@ -104,7 +103,7 @@ static void test_timeline_to_tree(void)
 
 static void test_tree_to_timeline(void)
 {
-    g_autoptr(Fixture) fixture = open_fixture();
+    open_fixture();
     click(find_text(find("table"), HEAVY_DRAW));
     wait_for_text("DrtDetailsPane", HEAVY_DRAW);
     press("f");
@@ -132,7 +131,7 @@ static void test_tree_to_timeline(void)
 
 static void test_strip(void)
 {
-    g_autoptr(Fixture) fixture = open_fixture();
+    open_fixture();
     input_at(find("DrtFrameStrip"), find_in_strip(3), 40, "click 1");
     wait_for_text("DrtDetailsPane", "Frame 3");
 
@@ -155,7 +154,7 @@ static void test_strip(void)
 
 static void test_sort_and_search(void)
 {
-    g_autoptr(Fixture) fixture = open_fixture();
+    open_fixture();
     click(find_text(find("table"), "Time"));
     drt_test_wait_until(get_row_duration_ns(4) == 4 * MS);
     click(find_text(find("table"), "Time"));

@@ -159,8 +159,8 @@ static void test_strip(Easel *easel, gconstpointer data)
 {
     DrtStripColumn columns[100];
     for (uint32_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        columns[i] = (DrtStripColumn){{i * 10, 10}, i * 10, 16000000, -1};
-    columns[0] = (DrtStripColumn){{0, 10}, 0, -1, 5000000000, TRUE};
+        columns[i] = (DrtStripColumn){{i * 10, 10}, 16000000, -1, i * 10};
+    columns[0] = (DrtStripColumn){{0, 10}, -1, 5000000000, .is_startup = TRUE};
     columns[60].frame_ns = 2000000000;
     const DrtStrip strip = {columns, G_N_ELEMENTS(columns), WIDTH, HEIGHT};
     g_assert_cmpint(drt_strip_get_scale_ns(&strip), ==, 40000000);

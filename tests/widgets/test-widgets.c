@@ -24,7 +24,7 @@ static guint fill_columns(DrtStripColumn *columns, guint capacity, gpointer data
         uint32_t end = (i + 1) * STRIP_FRAMES / capacity;
         gboolean has_spike = first <= SPIKE_FRAME && SPIKE_FRAME < end;
         columns[i] = (DrtStripColumn){
-            {first, end - first}, has_spike ? SPIKE_FRAME : first, has_spike ? 90 : 10, 5};
+            {first, end - first}, has_spike ? 90 : 10, 5, has_spike ? SPIKE_FRAME : first};
     }
     return capacity;
 }

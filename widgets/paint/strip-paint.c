@@ -89,7 +89,8 @@ int64_t drt_strip_get_scale_ns(const DrtStrip *strip)
         return 0;
     qsort(times_ns, count, sizeof *times_ns, compare_times);
 
-    double usual_ns = times_ns[(count - 1) * 9 / 10];
+    guint ninth_decile = (count - 1) * 9 / 10;
+    double usual_ns = times_ns[ninth_decile];
     double wanted_ns = CLAMP((double)times_ns[count - 1], usual_ns * 1.2, usual_ns * SPIKE_FACTOR);
     /* Half of it is a round number too, for the middle guide. */
     int64_t step_ns = 2 * drt_axis_round_step(wanted_ns / 16);

@@ -12,9 +12,9 @@ typedef struct {
 
 typedef struct {
     DrtFrameRange frames;
-    uint32_t longest;
     int64_t frame_ns; /* the longest of each; negative if none was measured */
     int64_t gpu_ns;
+    uint32_t longest; /* the frame that has frame_ns */
     gboolean is_startup;
 } DrtStripColumn;
 
