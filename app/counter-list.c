@@ -130,7 +130,7 @@ static void add_plan(GString *text, const DrtPlan *plan)
 {
     g_string_append_c(text, '\n');
     if (plan->pass_count <= 1)
-        add_line(text, _("  Passes: %u. All are collected all the time."), plan->pass_count);
+        add_line(text, _("  Passes: %u. No counters take turns."), plan->pass_count);
     else
         add_line(text, _("  Passes: %u. They take turns, a frame each."), plan->pass_count);
     if (plan->left_out->len > 0)

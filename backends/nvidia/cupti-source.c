@@ -21,8 +21,9 @@ typedef struct {
     DrtCupti cupti;
     DrtCuptiMetrics metrics;
 
-    /* While it samples. */
+    /* While it samples. CUPTI goes on reading the names and the configuration. */
     GPtrArray *names;
+    GBytes *config;
     CuptiHost *host;
     CuptiSampler *sampler;
     gboolean is_running;
@@ -116,11 +117,20 @@ static void stop(void *data)
     if (self->host)
         drt_cupti_close_host(&self->cupti, self->host);
     g_ptr_array_unref(self->names);
+    g_clear_pointer(&self->config, g_bytes_unref);
     g_free(self->image);
     *self = (Pm){self->cupti, self->metrics};
 }
 
-static gboolean set_up(Pm *self, GBytes *config, GError **error)
+static gboolean clear_image(Pm *self, GError **error)
+{
+    CuptiImage image =
+        CUPTI_PARAMETERS(CuptiImage, image, self->sampler, self->image_bytes, self->image);
+    return drt_cupti_check(&self->cupti,
+                           self->cupti.cuptiPmSamplingCounterDataImageInitialize(&image), error);
+}
+
+static gboolean set_up(Pm *self, GError **error)
 {
     const DrtCupti *cupti = &self->cupti;
     CuptiEnabling enabling = CUPTI_PARAMETERS(CuptiEnabling, sampler, cupti->device);
@@ -130,10 +140,10 @@ static gboolean set_up(Pm *self, GBytes *config, GError **error)
 
     const gboolean counts_time =
         !g_str_has_prefix(cupti->chip, "TU") && !g_str_equal(cupti->chip, "GA100");
-    CuptiSetup setup = CUPTI_PARAMETERS(CuptiSetup, keeps_latest, self->sampler,
-                                        g_bytes_get_size(config), g_bytes_get_data(config, NULL),
-                                        BUFFER_BYTES, counts_time ? PERIOD_NS : PERIOD_CYCLES,
-                                        counts_time ? CUPTI_EVERY_NS : CUPTI_EVERY_CYCLES);
+    CuptiSetup setup = CUPTI_PARAMETERS(
+        CuptiSetup, keeps_latest, self->sampler, g_bytes_get_size(self->config),
+        g_bytes_get_data(self->config, NULL), BUFFER_BYTES, counts_time ? PERIOD_NS : PERIOD_CYCLES,
+        counts_time ? CUPTI_EVERY_NS : CUPTI_EVERY_CYCLES);
     CuptiImageSize size =
         CUPTI_PARAMETERS(CuptiImageSize, image_bytes, self->sampler,
                          (const char **)self->names->pdata, self->names->len, IMAGE_SAMPLES);
@@ -142,7 +152,7 @@ static gboolean set_up(Pm *self, GBytes *config, GError **error)
         return FALSE;
     self->image_bytes = size.image_bytes;
     self->image = g_malloc0(size.image_bytes);
-    return TRUE;
+    return clear_image(self, error);
 }
 
 static gboolean start(void *data, const uint32_t *rows, uint32_t count, GError **error)
@@ -151,11 +161,10 @@ static gboolean start(void *data, const uint32_t *rows, uint32_t count, GError *
     const DrtCupti *cupti = &self->cupti;
     self->names = list_names(self, rows, count);
     self->host = drt_cupti_open_host(cupti, error);
-    g_autoptr(GBytes) config =
-        self->host ? drt_cupti_configure(cupti, self->host, (const char **)self->names->pdata,
-                                         count, error)
-                   : NULL;
-    if (config && set_up(self, config, error)) {
+    self->config = self->host ? drt_cupti_configure(cupti, self->host,
+                                                    (const char **)self->names->pdata, count, error)
+                              : NULL;
+    if (self->config && set_up(self, error)) {
         self->offset_ns = measure_offset();
         self->latest_end_ns = read_clock(CLOCK_MONOTONIC);
         CuptiControl control = CUPTI_PARAMETERS(CuptiControl, sampler, self->sampler);
@@ -213,13 +222,8 @@ static gboolean collect(void *data, DrtSampleFunc take, void *take_data, GError 
     const DrtCupti *cupti = &self->cupti;
     CuptiDecoding decoding;
     do {
-        CuptiImage image =
-            CUPTI_PARAMETERS(CuptiImage, image, self->sampler, self->image_bytes, self->image);
         decoding = CUPTI_PARAMETERS(CuptiDecoding, has_overflowed, self->sampler, self->image,
                                     self->image_bytes);
-        if (!drt_cupti_check(cupti, cupti->cuptiPmSamplingCounterDataImageInitialize(&image),
-                             error))
-            return FALSE;
         const int result = cupti->cuptiPmSamplingDecodeData(&decoding);
 
         const char *fault = NULL;
@@ -232,7 +236,8 @@ static gboolean collect(void *data, DrtSampleFunc take, void *take_data, GError 
             g_set_error_literal(error, DRT_SOURCE_ERROR, 0, fault);
             return FALSE;
         }
-        if (!drt_cupti_check(cupti, result, error) || !take_samples(self, take, take_data, error))
+        if (!drt_cupti_check(cupti, result, error) || !take_samples(self, take, take_data, error) ||
+            !clear_image(self, error))
             return FALSE;
     } while (decoding.stop_reason == CUPTI_IMAGE_FULL);
     return TRUE;

@@ -50,6 +50,7 @@ int nvmlGpmMetricsGet(NvmlGpmRequest *request)
 
 static const char *bases[] = {"gr__cycles_active", "TPC.Triage.sm__cycles_active", "sm__inst_executed_realtime", "lts__bytes"};
 static size_t added, sampled_device, completed;
+static const uint8_t *config;
 static int64_t next_ns, interval_ns;
 
 static int64_t get_real_ns(void)
@@ -69,13 +70,13 @@ int cuptiProfilerHostGetBaseMetrics(CuptiBaseMetrics *it) { it->names = bases; r
 int cuptiProfilerHostGetMetricProperties(CuptiProperties *it) { return it->unit = strstr(it->name, "bytes") ? "byte" : "", 0; }
 int cuptiProfilerHostConfigAddMetrics(CuptiAddition *it) { return added = it->count, 0; }
 int cuptiProfilerHostGetConfigImageSize(CuptiConfig *it) { return it->image_bytes = 8, 0; }
-int cuptiProfilerHostGetConfigImage(void *parameters) { return 0; }
+int cuptiProfilerHostGetConfigImage(CuptiConfig *it) { return memcpy(it->image, "set-up", 7), 0; }
 int cuptiProfilerHostGetNumOfPasses(CuptiPasses *it) { return it->count = 1 + (added > FAKE_METRICS_IN_PASS), 0; }
 int cuptiPmSamplingEnable(CuptiEnabling *it) { sampled_device = it->device; it->sampler = (CuptiSampler *)&added; return fake_nvidia.samplers++, 0; }
 int cuptiPmSamplingDisable(void *parameters) { return fake_nvidia.samplers--, 0; }
 int cuptiPmSamplingStart(void *parameters) { return next_ns = get_real_ns(), completed = 0, 0; }
 int cuptiPmSamplingStop(void *parameters) { return 0; }
-int cuptiPmSamplingSetConfig(CuptiSetup *it) { return interval_ns = (int64_t)it->interval, 0; }
+int cuptiPmSamplingSetConfig(CuptiSetup *it) { return config = it->config, interval_ns = (int64_t)it->interval, 0; }
 int cuptiPmSamplingGetCounterDataSize(CuptiImageSize *it) { return it->image_bytes = 8, 0; }
 int cuptiPmSamplingCounterDataImageInitialize(void *parameters) { return next_ns += completed * interval_ns, completed = 0, 0; }
 int cuptiPmSamplingGetCounterDataInfo(CuptiSampleCounts *it) { return it->completed = completed, 0; }
@@ -83,6 +84,8 @@ int cuptiPmSamplingGetCounterDataInfo(CuptiSampleCounts *it) { return it->comple
 
 int cuptiPmSamplingDecodeData(CuptiDecoding *decoding)
 {
+    /* The real one crashes here if the configuration was freed. */
+    g_assert_cmpmem(config, 7, "set-up", 7);
     completed = MIN((get_real_ns() - next_ns) / interval_ns, 16);
     decoding->stop_reason = completed == 16 ? CUPTI_IMAGE_FULL : 2;
     decoding->has_overflowed = fake_nvidia.overflows;
