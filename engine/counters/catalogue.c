@@ -96,6 +96,7 @@ static bool grow(DrtCatalogue *self)
     self->entries = entries;
     self->capacity = capacity;
     for (uint32_t i = 0; i < self->count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): realloc() has copied them */
         *probe(self, entries[i].counter.id) = i + 1;
     return true;
 }

@@ -166,10 +166,16 @@ static const DrtCounter *get_counter(const DrtReport *report, const DrtCounterTo
     return drt_catalogue_get(report->counters->catalogue, total->counter);
 }
 
+static bool is_zero(const DrtCounterSummary *summary)
+{
+    return summary->min == 0 && summary->max == 0;
+}
+
 static void add_counters(GString *out, const DrtReport *report, DrtSampling sampling,
                          const char *heading)
 {
     uint32_t shown = 0;
+    g_autoptr(GString) zeros = g_string_new(NULL);
     for (uint32_t i = 0; i < report->total_count; i++) {
         const DrtCounterSummary *summary = &report->totals[i].summary;
         const DrtCounter *counter = get_counter(report, &report->totals[i]);
@@ -179,6 +185,10 @@ static void add_counters(GString *out, const DrtReport *report, DrtSampling samp
             add_heading(out, heading);
             add_row(out, (const char *[]){_("Min"), _("Mean"), _("Max"), NULL}, "");
         }
+        if (is_zero(summary)) {
+            add_listed(zeros, counter->name);
+            continue;
+        }
         g_autofree char *name = g_strdup_printf("%s (%s)", counter->name, counter->id);
         add_row(out,
                 (const char *[]){drt_format_counter(summary->min, counter->traits.unit).text,
@@ -186,6 +196,8 @@ static void add_counters(GString *out, const DrtReport *report, DrtSampling samp
                                  drt_format_counter(summary->max, counter->traits.unit).text, NULL},
                 name);
     }
+    if (zeros->len)
+        add_line(out, _("  Always 0: %s."), zeros->str);
 }
 
 /* A ratio that the driver gives ready-made has no mean, only a range. */
@@ -221,7 +233,7 @@ static void add_pass_counters(GString *out, const DrtReport *report)
         for (uint32_t pass = 0; total->passes && pass < count; pass++) {
             texts[pass] = format_typical(&total->passes[pass], counter->traits.unit);
             cells[pass] = texts[pass].text;
-            has_value |= *cells[pass] != '\0';
+            has_value |= *cells[pass] && total->passes[pass].mean != 0;
         }
         if (has_value && !shown++)
             add_pass_legend(out, report, count);
