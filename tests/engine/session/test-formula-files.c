@@ -67,8 +67,10 @@ static void test_sets(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-    g_test_add_func("/formula-files/files", test_files);
+    g_test_init(&argc, &argv, NULL);
+    g_autofree char *config = drt_test_make_folder();
+    g_setenv("XDG_CONFIG_HOME", config, TRUE);
     g_test_add_func("/formula-files/sets", test_sets);
+    g_test_add_func("/formula-files/files", test_files); /* last: it leaves unreadable files */
     return g_test_run();
 }
