@@ -5,10 +5,11 @@
 #include <link.h>
 #include <signal.h>
 
-/* The validation layer starts threads of its own, and hangs in the exit of a forked child. */
+/* The validation layer starts threads of its own, and hangs in the exit of a forked child, as
+ * Mesa's shader cache can. */
 static const Scene guests[] = {
     {"guest", SCENE_NO_VALIDATION},
-    {"forking", SCENE_NO_VALIDATION},
+    {"forking", SCENE_NO_VALIDATION, {"MESA_SHADER_CACHE_DISABLE=true"}},
     {"reload", SCENE_NO_VALIDATION},
 };
 
