@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <unistd.h>
 
 #define FOREIGN_LIBRARIES(X) X("libvulkan_lvp.so") X("libVkLayer_khronos_validation.so")
 
@@ -9,8 +10,17 @@
 #define CALLS_FROM(library) "called_from_lib:" library "\n"
 #define LISTED(library) library,
 
+static pid_t first_process;
+
+int __lsan_is_turned_off(void);
 const char *__lsan_default_suppressions(void);
 const char *__tsan_default_suppressions(void);
+
+/* A forked child lacks the threads that held its parent's memory. */
+int __lsan_is_turned_off(void)
+{
+    return first_process && getpid() != first_process;
+}
 
 const char *__lsan_default_suppressions(void)
 {
@@ -27,6 +37,7 @@ const char *__tsan_default_suppressions(void)
 
 void sanitizers_keep_foreign_libraries(void)
 {
+    first_process = getpid();
 #if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
     const char *const libraries[] = {FOREIGN_LIBRARIES(LISTED) NULL};
     for (size_t i = 0; libraries[i]; i++)

@@ -70,8 +70,9 @@ static const Scene objects[] = {
     {"constant-single-features"},
     {"unknown-structure"},
     {"no-extensions"},
-    {"two-devices"},
-    {"two-instances"},
+    /* The test layer serves one device at a time. */
+    {"two-devices", SCENE_CPU_ONLY},
+    {"two-instances", SCENE_CPU_ONLY},
     {"probe-instance"},
     {"abrupt-exit"},
 };
