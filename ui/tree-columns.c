@@ -266,11 +266,15 @@ void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const Dr
 }
 
 /* Titles have no API: the table's first child is its header, and each of its buttons has a box. */
-static void align_last_title_to_end(GtkColumnView *table)
+static void style_last_title(GtkColumnView *table, const ColumnType *type)
 {
     GtkWidget *button = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(table)));
-    gtk_widget_set_halign(gtk_widget_get_first_child(button), GTK_ALIGN_END);
-    gtk_widget_add_css_class(button, "number");
+    if (type->longest_first)
+        gtk_widget_add_css_class(button, "longest-first");
+    if (type->create == create_number || type->create == create_dim_number) {
+        gtk_widget_set_halign(gtk_widget_get_first_child(button), GTK_ALIGN_END);
+        gtk_widget_add_css_class(button, "number");
+    }
 }
 
 DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
@@ -294,8 +298,7 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
         g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable",
                      TRUE, "expand", i == 0, NULL);
         gtk_column_view_append_column(table, added);
-        if (column->type->create == create_number || column->type->create == create_dim_number)
-            align_last_title_to_end(table);
+        style_last_title(table, column->type);
     }
     return self;
 }
