@@ -159,7 +159,7 @@ void drt_meter_choose(DrtMeter *self)
         Lane *lane = get_lane(self, i);
         /* Until the polled sources have spoken, their counters look unknown. */
         if (!lane->sampler && !self->is_stopped && get_lane(self, 0)->offer &&
-            drt_choice_needs_source(&choice, catalogue, lane->batch))
+            drt_request_needs_source(request, catalogue, lane->batch))
             lane->sampler = drt_sampler_start(lane->batch, &self->facts.message, self->facts.pid);
         if (lane->offer)
             drt_sampler_choose(lane->sampler, (const char *const *)ids);

@@ -190,21 +190,20 @@ void drt_offer_add_to(const DrtOffer *self, DrtCatalogue *catalogue)
     }
 }
 
-gboolean drt_choice_needs_source(const DrtChoice *choice, const DrtCatalogue *catalogue,
-                                 const DrtSource *source)
+gboolean drt_request_needs_source(const char *request, const DrtCatalogue *catalogue,
+                                  const DrtSource *source)
 {
-    for (uint32_t i = 0; i < choice->measured_count; i++) {
-        if (g_str_has_prefix(drt_catalogue_get(catalogue, choice->measured[i])->id,
-                             source->batch->id_prefix))
+    const char *prefix = source->batch->id_prefix;
+    g_auto(DrtChoice) choice = {0};
+    drt_choice_init(&choice, catalogue, request);
+    for (uint32_t i = 0; i < choice.measured_count; i++) {
+        if (g_str_has_prefix(drt_catalogue_get(catalogue, choice.measured[i])->id, prefix))
             return TRUE;
     }
-    /* An unknown item, or a formula's missing input, may be a row that only the device knows. */
-    for (uint32_t i = 0; i < choice->unavailable_count; i++) {
-        const char *formula = drt_catalogue_get(catalogue, choice->unavailable[i])->formula;
-        if (formula && strstr(formula, source->batch->id_prefix))
-            return TRUE;
-    }
-    return choice->unknown_count > 0;
+    /* An unknown item, or what a set or formula mentions, may be a row that only the device knows.
+     */
+    g_autofree char *mentioned = drt_choice_expand_blindly(catalogue, request);
+    return choice.unknown_count > 0 || (mentioned && strstr(mentioned, prefix));
 }
 
 GStrv drt_choice_dup_streaming_ids(const DrtChoice *choice, const DrtCatalogue *catalogue)

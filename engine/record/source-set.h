@@ -58,9 +58,9 @@ void drt_source_add_presumed(const DrtSource *source, DrtCatalogue *catalogue);
 /* Adds the counters of the sources that do not serve this GPU, as unavailable. */
 void drt_sources_add_foreign(const DrtGpu *gpu, DrtCatalogue *catalogue);
 
-/* Whether it takes opening this batch source to satisfy the choice, or to understand it. */
-gboolean drt_choice_needs_source(const DrtChoice *choice, const DrtCatalogue *catalogue,
-                                 const DrtSource *source);
+/* Whether it takes opening this batch source to satisfy the request, or to understand it. */
+gboolean drt_request_needs_source(const char *request, const DrtCatalogue *catalogue,
+                                  const DrtSource *source);
 
 /* The ids of the streaming counters that the choice needs, in the order asked. */
 GStrv drt_choice_dup_streaming_ids(const DrtChoice *choice, const DrtCatalogue *catalogue);

@@ -44,9 +44,7 @@ static gboolean is_needed(const Job *job, const DrtSurveyDevice *device, const D
         drt_catalogue_add(presumed, drt_catalogue_get(device->catalogue, i));
     drt_source_add_presumed(batch, presumed);
     drt_formula_files_apply(job->formulas, presumed);
-    g_auto(DrtChoice) choice = {0};
-    drt_choice_init(&choice, presumed, job->request);
-    return drt_choice_needs_source(&choice, presumed, batch);
+    return drt_request_needs_source(job->request, presumed, batch);
 }
 
 static DrtSurveyDevice *survey_device(const Job *job, DrtProbedDevice *probed)
@@ -155,12 +153,13 @@ gboolean drt_survey_check(const DrtSurvey *self, const char *request, GError **e
     return FALSE;
 }
 
-static void plan_streaming(const DrtSurveyDevice *device, const DrtChoice *choice, DrtPlan *plan)
+static void plan_streaming(const DrtSurveyDevice *device, const char *request,
+                           const DrtChoice *choice, DrtPlan *plan)
 {
     g_auto(GStrv) ids = drt_choice_dup_streaming_ids(choice, device->catalogue);
     for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
         if ((*source)->batch && drt_source_serves(*source, device->gpu) &&
-            drt_choice_needs_source(choice, device->catalogue, *source)) {
+            drt_request_needs_source(request, device->catalogue, *source)) {
             g_autoptr(DrtSourceSet) set = drt_source_set_open(*source, device->gpu, 0);
             drt_source_set_choose(set, (const char *const *)ids, plan->left_out);
         }
@@ -215,7 +214,7 @@ GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable
         drt_choice_init(&choice, device->catalogue, request);
         if (!plan_discrete(self, i, &choice, plan, cancellable, error))
             return NULL;
-        plan_streaming(device, &choice, plan);
+        plan_streaming(device, request, &choice, plan);
     }
     return g_steal_pointer(&plans);
 }

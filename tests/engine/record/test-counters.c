@@ -297,6 +297,15 @@ static void test_batch(void)
     g_assert_cmpuint(count_notes(&result, ""), ==, 1);
 }
 
+static void test_raw_counter_in_set(void)
+{
+    g_assert_true(drt_counter_set_save("rare", DRT_STRV("test.hw.raw"), NULL));
+    g_autoptr(DrtRecorder) recorder = start("agent " STAY, "rare", FALSE);
+    drt_test_wait_until(GET(batches) >= 1);
+    g_auto(Result) result = finish(recorder);
+    g_assert_cmpfloat_with_epsilon(get_mean(&result, "test.hw.raw"), 1, 1e-9);
+}
+
 /* The request is long, so that it takes several reads. */
 static void test_change(void)
 {
@@ -385,6 +394,7 @@ int main(int argc, char **argv)
     g_test_add_func("/counters/chosen", test_chosen);
     g_test_add_func("/counters/gap", test_gap);
     g_test_add_func("/counters/batch", test_batch);
+    g_test_add_func("/counters/raw-counter-in-set", test_raw_counter_in_set);
     g_test_add_func("/counters/change", test_change);
     g_test_add_func("/counters/too-many", test_too_many);
     g_test_add_func("/counters/stable-clocks", test_stable_clocks);
