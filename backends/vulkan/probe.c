@@ -36,8 +36,8 @@ static void describe(const DrtVkPhysical *physical, const char *choice, DrtConne
     DrtVkOffer offer;
     if (drt_vk_offer_init(&offer, physical, &features, NULL)) {
         DrtStreamInfo info = drt_vk_physical_describe(physical);
+        info.counting = &offer.counting;
         drt_stream_describe(&info, drt_now_ns(), out, stream);
-        drt_counting_send_offer(&offer.counting, out, stream);
         if (!features.has_statistics)
             note(out, stream, "No pipeline statistics: the driver has no pipelineStatisticsQuery.");
         if (!features.has_precise_occlusion)

@@ -348,8 +348,6 @@ bool drt_pump_run(DrtPump *pump)
     int64_t now_ns = drt_now_ns();
     bool is_busy = take_items(pump, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;
-    if (plan && !pump->sent_plan)
-        drt_counting_send_offer(pump->stream->counting, pump->connection, pump->id);
     if (plan != pump->sent_plan)
         drt_plan_send(plan, pump->connection, pump->id);
     pump->sent_plan = plan;

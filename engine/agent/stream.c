@@ -55,6 +55,7 @@ void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnect
                         &(DrtPacket){DRT_MESSAGE_STREAM, id, DRT_BODY(message),
                                      .texts = {info->api, info->api_version, info->device,
                                                info->driver, info->program, info->engine}});
+    drt_counting_send_offer(info->counting, connection, id);
 }
 
 static void post(DrtStream *stream, const DrtPacket *item)

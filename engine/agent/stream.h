@@ -147,7 +147,7 @@ static inline DrtDelimiter drt_stream_get_delimiter(const DrtStream *stream)
     return setting == DRT_DELIMITER_AUTO ? stream->best_delimiter : setting;
 }
 
-/* Sends a stream's definition. */
+/* Sends a stream's definition and its counters. */
 void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnection *connection,
                          uint32_t id);
 
