@@ -134,8 +134,10 @@ VkResult drt_vk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
     if (buffer->pool)
         begin_recording(buffer, info);
     VkResult result = buffer->device->vk.BeginCommandBuffer(handle, info);
-    if (result == VK_SUCCESS && buffer->recording)
+    if (result == VK_SUCCESS && buffer->recording) {
         drt_vk_begin_total(buffer->recording, VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR);
+        drt_vk_bind_placeholders(buffer);
+    }
     return result;
 }
 

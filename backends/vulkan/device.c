@@ -204,6 +204,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     drt_map_finish(&device->pools, drt_vk_free_pool);
     drt_vk_finish_queues(device);
     drt_vk_finish_slots(device);
+    drt_vk_finish_placeholders(device);
     drt_map_finish(&device->render_passes, free);
     drt_map_finish(&device->view_formats, NULL);
     drt_map_finish(&device->module_hashes, NULL);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backends/vulkan/offer.h"
+#include "backends/vulkan/placeholders.h"
 #include "backends/vulkan/slots.h"
 
 typedef enum {
@@ -45,6 +46,7 @@ struct DrtVkDevice {
     VkPhysicalDeviceMemoryProperties memory;
 
     DrtVkOffer offer;
+    DrtVkPlaceholders placeholders;
     pthread_mutex_t profiling_lock; /* of the count of recordings that need the driver's */
     uint32_t profiling_holders;
     _Atomic bool splits_buffers; /* it has executed a secondary or suspended a pass */

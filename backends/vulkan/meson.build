@@ -24,6 +24,7 @@ vulkan_lib = static_library(
   'passes.c',
   'physical.c',
   'pipelines.c',
+  'placeholders.c',
   'present.c',
   'progress.c',
   'queries.c',

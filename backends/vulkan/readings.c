@@ -35,7 +35,7 @@ bool drt_vk_prepare_counter_pass(DrtCounting *counting, DrtCounterPass *counter_
     DrtVkDevice *device = (DrtVkDevice *)((char *)counting - offsetof(DrtVkDevice, offer));
     Pass *pass = counter_pass->data = calloc(1, sizeof *pass);
     uint32_t *indices = calloc(counter_pass->counters.count + 1, sizeof *indices);
-    bool has_failed = !pass || !indices;
+    bool has_failed = !pass || !indices || !drt_vk_make_placeholders(device);
     DrtVkSlotKind performance = {.type = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
                                  .owner = device->offer.family};
     VkQueryPipelineStatisticFlags flags = 0;
