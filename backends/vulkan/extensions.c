@@ -96,6 +96,21 @@ static bool enable_core_features(Request *request, const DrtVkFeatures *features
     return core;
 }
 
+/* Only for a program that has mesh shaders. */
+static bool enable_mesh_statistics(Request *request)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT;
+    const VkPhysicalDeviceMeshShaderFeaturesEXT *asked =
+        drt_vk_chain_find(request->info.pNext, type);
+    if (!asked || !asked->meshShader || asked->meshShaderQueries)
+        return asked && asked->meshShader;
+    VkPhysicalDeviceMeshShaderFeaturesEXT *copy =
+        drt_vk_chain_edit(&request->scratch, &request->info.pNext, type);
+    if (copy)
+        copy->meshShaderQueries = VK_TRUE;
+    return copy;
+}
+
 /* A program that has the extension itself keeps the hardware to itself. */
 static bool add_performance(Request *request, const DrtVkPhysical *physical)
 {
@@ -135,6 +150,7 @@ DrtVkFeatures drt_vk_list_features(const DrtVkPhysical *physical)
         .has_host_reset = has_host_reset,
         .has_calibration = can_calibrate(physical),
         .has_statistics = physical->features.pipelineStatisticsQuery,
+        .has_mesh_statistics = physical->mesh.meshShaderQueries,
         .has_precise_occlusion = physical->features.occlusionQueryPrecise,
         .has_performance = physical->performance.performanceCounterQueryPools && has_host_reset,
     };
@@ -152,6 +168,8 @@ static bool extend(Request *request, const DrtVkPhysical *physical, DrtVkFeature
     request->info.ppEnabledExtensionNames = request->names;
     if (!enable_core_features(request, features))
         features->has_statistics = features->has_precise_occlusion = false;
+    features->has_mesh_statistics =
+        features->has_mesh_statistics && enable_mesh_statistics(request);
     features->has_timeline = features->has_timeline && add_feature(request, &timeline);
     features->has_host_reset = features->has_host_reset && add_feature(request, &host_reset);
     features->has_performance =

@@ -10,6 +10,7 @@ typedef struct {
     bool has_host_reset;
     bool has_calibration;
     bool has_statistics;
+    bool has_mesh_statistics;
     bool has_precise_occlusion;
     bool has_performance;
 } DrtVkFeatures;

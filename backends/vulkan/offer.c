@@ -1,6 +1,5 @@
 #include "backends/vulkan/offer.h"
 
-#include "backends/vulkan/chain.h"
 #include "engine/counters/naming.h"
 
 #define STATISTICS_GROUP "Pipeline statistics"
@@ -156,23 +155,14 @@ static bool fits(DrtCounting *counting, const uint32_t *numbers, uint32_t count)
     return passes == 1;
 }
 
-static bool has_mesh_queries(const VkDeviceCreateInfo *info)
-{
-    const VkPhysicalDeviceMeshShaderFeaturesEXT *mesh =
-        drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
-    return mesh && mesh->meshShaderQueries;
-}
-
 bool drt_vk_offer_init(DrtVkOffer *offer, const DrtVkPhysical *physical,
                        const DrtVkFeatures *features, const VkDeviceCreateInfo *info)
 {
     *offer = (DrtVkOffer){{takes_turns, fits}, physical};
     if (!drt_counting_init(&offer->counting))
         return false;
-    bool has_mesh = info ? has_mesh_queries(info)
-                         : drt_vk_physical_offers(physical, VK_EXT_MESH_SHADER_EXTENSION_NAME);
     for (uint32_t i = 0; features->has_statistics && i < DRT_COUNT(statistics); i++) {
-        if (i < CORE_STATISTICS || has_mesh)
+        if (i < CORE_STATISTICS || features->has_mesh_statistics)
             add(offer, &statistics[i], (DrtVkCounter){DRT_VK_FROM_STATISTICS, i});
     }
     if (features->has_precise_occlusion)

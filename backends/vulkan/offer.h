@@ -27,7 +27,7 @@ typedef struct {
     uint32_t family; /* whose counters the driver's are */
 } DrtVkOffer;
 
-/* `info` says which queues and features the program has; with NULL it is taken to have all. Finish
+/* `info` says which queues the program has; with NULL it is taken to have all. Finish
  * it either way. */
 bool drt_vk_offer_init(DrtVkOffer *offer, const DrtVkPhysical *physical,
                        const DrtVkFeatures *features, const VkDeviceCreateInfo *info);

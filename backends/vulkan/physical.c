@@ -19,6 +19,13 @@ static void ask(const DrtVkPhysical *physical, const char *extension, void *prop
         physical->instance->vk.GetPhysicalDeviceProperties2(physical->handle, &query);
 }
 
+static void ask_features(const DrtVkPhysical *physical, const char *extension, void *features)
+{
+    VkPhysicalDeviceFeatures2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, features};
+    if (drt_vk_physical_offers(physical, extension))
+        physical->instance->vk.GetPhysicalDeviceFeatures2(physical->handle, &query);
+}
+
 static void read_extended(DrtVkPhysical *physical)
 {
     VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
@@ -39,10 +46,8 @@ static void read_extended(DrtVkPhysical *physical)
     };
     memcpy(physical->address.uuid, id.deviceUUID, sizeof id.deviceUUID);
 
-    VkPhysicalDeviceFeatures2 query = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                       &physical->performance};
-    if (drt_vk_physical_offers(physical, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
-        physical->instance->vk.GetPhysicalDeviceFeatures2(physical->handle, &query);
+    ask_features(physical, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, &physical->performance);
+    ask_features(physical, VK_EXT_MESH_SHADER_EXTENSION_NAME, &physical->mesh);
 }
 
 bool drt_vk_physical_init(DrtVkPhysical *physical, const DrtVkInstance *instance,
@@ -54,6 +59,7 @@ bool drt_vk_physical_init(DrtVkPhysical *physical, const DrtVkInstance *instance
         .handle = handle,
         .driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
         .performance.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+        .mesh.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
     };
     vk->GetPhysicalDeviceProperties(handle, &physical->properties);
     vk->GetPhysicalDeviceFeatures(handle, &physical->features);

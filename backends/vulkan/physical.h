@@ -10,6 +10,7 @@ typedef struct {
     VkPhysicalDeviceDriverProperties driver;
     VkPhysicalDeviceFeatures features;
     VkPhysicalDevicePerformanceQueryFeaturesKHR performance;
+    VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
     DrtDeviceAddress address;
     DRT_ARRAY(VkExtensionProperties) extensions;
     DRT_ARRAY(VkQueueFamilyProperties) families;
