@@ -314,8 +314,10 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
         const struct DrtRecordingState *state = &recording->base.state;
         if (i == next_primary) {
             next_primary += state->part_count;
-            spans_itself &= !state->has_work || (drt_recording_times_itself(&recording->base) &&
-                                                 !state->options.is_opaque);
+            /* A buffer without work may still have a query, whose result is no time. */
+            bool is_empty = !state->has_work && !drt_vk_count_words(recording, DRT_VK_LISTS);
+            spans_itself &= is_empty || (drt_recording_times_itself(&recording->base) &&
+                                         !state->options.is_opaque);
         }
         if (recording->is_outdated) {
             spans_itself = false;
