@@ -208,6 +208,9 @@ VkResult drt_vk_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAll
     DrtVkDevice *device = drt_vk_get_device(handle);
     VkResult result = device->vk.AllocateCommandBuffers(handle, info, handles);
     DrtVkPool *pool = drt_map_get_pointer(&device->pools, (uint64_t)info->commandPool);
+    /* Once a buffer's query has begun, it is too late to learn that a secondary will follow. */
+    if (info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY)
+        device->splits_buffers = true;
     for (uint32_t i = 0; result == VK_SUCCESS && pool && i < info->commandBufferCount; i++) {
         DrtVkBuffer state = {
             .device = device,

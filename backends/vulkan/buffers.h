@@ -12,8 +12,9 @@
 #define DRT_VK_SHADER_SET UINT32_MAX
 #define DRT_VK_SHADER_STAGES 8
 
-/* Stands where a counter's result has not arrived. */
-#define DRT_VK_MISSING UINT64_MAX
+/* Stands where a counter's result has not arrived. As a real number of either size it is NaN, and
+ * as a whole number it is no count that anyone will see, as -1 would be. */
+#define DRT_VK_MISSING UINT64_C(0xfff8d157ffc0d157)
 
 /* The slots of a timestamp's further views. They are not copied: they say nothing more, and the
  * validation layer takes them to be unwritten. */

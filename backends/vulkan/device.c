@@ -69,6 +69,10 @@ static void note_limits(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                         "%s. Any GPU commands of theirs are not listed, and their time goes to "
                         "what comes next.",
                         unknown);
+    if (drt_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                        VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
+        drt_stream_note(&device->stream, "The program uses VK_KHR_performance_query itself, so the "
+                                         "driver's hardware counters are left to it.");
     if (device->is_group)
         drt_stream_note(&device->stream, "This device is a group of GPUs. Its commands are counted "
                                          "but not timed.");

@@ -98,6 +98,10 @@ DrtVkSlotKind *drt_vk_get_slot_kind(DrtVkDevice *device, const DrtVkSlotKind *li
         kind = kind->next;
     if (!kind && (kind = malloc(sizeof *kind + indices_bytes))) {
         *kind = *like;
+        /* After a multiview pass, lavapipe goes on writing a slot for each view. */
+        if (device->physical.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && like->words &&
+            !indices)
+            kind->slack = 32;
         if (indices)
             memcpy(kind->indices, indices, indices_bytes);
         kind->next = device->slots.kinds;
@@ -110,11 +114,7 @@ DrtVkSlotKind *drt_vk_get_slot_kind(DrtVkDevice *device, const DrtVkSlotKind *li
 bool drt_vk_init_slots(DrtVkDevice *device)
 {
     DrtVkSlots *slots = &device->slots;
-    /* After a multiview pass, lavapipe goes on writing a slot for each view. */
-    DrtVkSlotKind timestamps = {
-        .type = VK_QUERY_TYPE_TIMESTAMP,
-        .words = 1,
-        .slack = device->physical.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 32 : 0};
+    DrtVkSlotKind timestamps = {.type = VK_QUERY_TYPE_TIMESTAMP, .words = 1};
     slots->timestamps = drt_vk_get_slot_kind(device, &timestamps, NULL);
     return slots->timestamps;
 }
@@ -215,8 +215,12 @@ static DrtVkRange *add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_
     uint32_t wanted = DRT_MIN(
         queries->ranges.count ? queries->count * RANGE_GROWTH : queries->expected, MAX_RANGE_SLOTS);
     /* Then there is no second chance, and the next recording takes more. */
-    if (queries->has_one_pool && queries->ranges.count)
+    if (queries->has_one_pool && queries->ranges.count) {
+        drt_stream_note(&device->stream,
+                        "Some commands have no hardware counters until their buffer is recorded "
+                        "again: the driver allows it one pool of queries, which was full.");
         return NULL;
+    }
     if (queries->has_one_pool)
         wanted = DRT_MAX(queries->expected * 2, CHUNK_QUERIES);
 
