@@ -12,7 +12,7 @@
 
 typedef struct {
     int64_t origin_ns; /* of the session's clock */
-    int64_t shown_ns;  /* the end of the frame on show */
+    int64_t shown_ns;  /* when the frame on show ended, on the CPU and the GPU */
     int64_t paint_began_ns;
     GArray *delays_ns;
     GArray *ages_ns;
@@ -119,7 +119,7 @@ static void on_after_paint(Live *live)
     add_time(live->redraws_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - live->paint_began_ns);
     int64_t now_ns = read_clock_ns(CLOCK_MONOTONIC) - live->origin_ns;
     const DrtFrame *frame = &drt_document_get_selection(get_document())->tree->frame;
-    int64_t shown_ns = frame->time.end_ns;
+    int64_t shown_ns = MAX(frame->time.end_ns, frame->gpu_end_ns);
     if (shown_ns == live->shown_ns ||
         drt_timeline_view_get_range(find("DrtTimelineView")).end_ns < frame->gpu_end_ns)
         return;
