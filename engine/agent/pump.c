@@ -2,9 +2,11 @@
 
 #define CALIBRATION_PERIOD_NS (500 * DRT_MS)
 
-/* While the recorder is this far behind, finished work waits; once it has been so for a while, or
- * one round has taken that long, work is dropped. A recorder that never reads again is left. */
+/* While the recorder is this far behind, finished work waits, and once it has been so for a while,
+ * work is dropped. So it is when this many records are waiting and one round has taken that long.
+ * A recorder that never reads again is left. */
 #define CONGESTED_BYTES (16u << 20)
+#define OVERLOADED_RECORDS (1u << 20)
 #define PATIENCE_NS (500 * DRT_MS)
 #define ABANDONED_BYTES (2 * DRT_MAX_MESSAGE_BYTES)
 
@@ -118,6 +120,7 @@ static void take_submission(DrtPump *pump, DrtSubmission *submission)
     if (!frame->submitted++)
         frame->snapshot.plan = pump->stream->counting->plan;
     frame->pending++;
+    pump->pending_records += drt_submission_count_records(submission);
 }
 
 static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
@@ -323,11 +326,13 @@ static bool advance(DrtPump *pump, DrtQueue *queue, int64_t started_ns)
         pump->congested_ns = 0;
     else if (!pump->congested_ns)
         pump->congested_ns = now_ns;
-    bool is_dropped = must_drop(pump, now_ns) || now_ns - started_ns > 2 * PATIENCE_NS;
+    bool is_dropped = must_drop(pump, now_ns) || (pump->pending_records > OVERLOADED_RECORDS &&
+                                                  now_ns - started_ns > PATIENCE_NS);
     if (pump->congested_ns && !is_dropped)
         return false;
 
     send_submission(pump, submission, is_dropped);
+    pump->pending_records -= drt_submission_count_records(submission);
     queue->oldest = submission->next;
     backend->release(submission);
     return true;

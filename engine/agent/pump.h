@@ -17,6 +17,7 @@ typedef struct DrtPump {
 
     DrtBytes items;
     DrtQueue *queues;
+    size_t pending_records;
     const DrtPlan *sent_plan;
     uint32_t choice_serial; /* of the profiler's choice of counters that it follows */
     DrtCalibration calibration;

@@ -59,6 +59,9 @@ static const Scene hanging[] = {
 
 static void test_exit_with_pending_work(gconstpointer scene)
 {
+    g_autoptr(Take) bare = take_play(scene, BARE);
+    if (!bare)
+        return;
     g_autoptr(Take) take = take_start(scene, DRT_MODE_DRAWCALL, true);
     take_wait_for_frames(take, 5);
     take_open_gate(take, "hang");
