@@ -6,17 +6,15 @@
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 
-#define DRT_AMDGPU_FUNCTION(name) __typeof__(name) *(name)
-
 typedef struct {
-    DRT_AMDGPU_FUNCTION(amdgpu_device_initialize);
-    DRT_AMDGPU_FUNCTION(amdgpu_device_deinitialize);
-    DRT_AMDGPU_FUNCTION(amdgpu_query_gpu_info);
-    DRT_AMDGPU_FUNCTION(amdgpu_query_info);
-    DRT_AMDGPU_FUNCTION(amdgpu_query_sensor_info);
-    DRT_AMDGPU_FUNCTION(amdgpu_cs_ctx_create);
-    DRT_AMDGPU_FUNCTION(amdgpu_cs_ctx_free);
-    DRT_AMDGPU_FUNCTION(amdgpu_cs_ctx_stable_pstate);
+    __typeof__(amdgpu_device_initialize) *amdgpu_device_initialize;
+    __typeof__(amdgpu_device_deinitialize) *amdgpu_device_deinitialize;
+    __typeof__(amdgpu_query_gpu_info) *amdgpu_query_gpu_info;
+    __typeof__(amdgpu_query_info) *amdgpu_query_info;
+    __typeof__(amdgpu_query_sensor_info) *amdgpu_query_sensor_info;
+    __typeof__(amdgpu_cs_ctx_create) *amdgpu_cs_ctx_create;
+    __typeof__(amdgpu_cs_ctx_free) *amdgpu_cs_ctx_free;
+    __typeof__(amdgpu_cs_ctx_stable_pstate) *amdgpu_cs_ctx_stable_pstate;
     amdgpu_device_handle handle;
     uint32_t minor_version; /* of the kernel driver's interface 3 */
 } DrtAmdDevice;

@@ -10,7 +10,7 @@
 
 #define PERIOD_NS 500000
 /* For chips that can count only cycles, of a clock that runs at 0.5 to 2 GHz. */
-#define PERIOD_CYCLES 500000
+#define PERIOD_CYCLES 400000
 #define BUFFER_BYTES (64u << 20)
 #define IMAGE_SAMPLES 1024
 /* More than this between two looks, and someone has set the time of day. */

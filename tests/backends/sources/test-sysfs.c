@@ -208,7 +208,7 @@ static void test_process(void)
                                    100.0 * clock() / CLOCKS_PER_SEC, 1);
     g_assert_cmpfloat_with_epsilon(get_value(after, "process.memory") -
                                        get_value(before, "process.memory"),
-                                   size_bytes, size_bytes / 4);
+                                   size_bytes, size_bytes / 4.0);
 }
 
 /* One id has one meaning, whichever source gives it. */

@@ -382,7 +382,8 @@ static void test_saved_launch(void)
 
 int main(int argc, char **argv)
 {
-    g_setenv("XDG_CONFIG_HOME", g_intern_string(drt_test_make_folder()), TRUE);
+    g_autofree char *settings = drt_test_make_folder();
+    g_setenv("XDG_CONFIG_HOME", settings, TRUE);
     g_test_init(&argc, &argv, NULL);
     static const DrtSource *const sources[] = {&polled, &batch, NULL};
     static const DrtClockControl clocks = {has_node, prepare, explain, hold, release};
