@@ -4,6 +4,8 @@ cli_harness_lib = static_library(
   dependencies: record_harness_dep,
 )
 
+crashing_driver = shared_module('crashing-driver', 'crashing-driver.c')
+
 foreach name : ['counters', 'record', 'verbs', 'vkcube']
   test(
     name,
@@ -13,7 +15,14 @@ foreach name : ['counters', 'record', 'verbs', 'vkcube']
       link_with: cli_harness_lib,
       dependencies: record_harness_dep,
     ),
-    depends: [drawtime_exe, fake_agent_exe, vulkan_manifest, vulkan_probe, demo_exe],
+    depends: [
+      crashing_driver,
+      demo_exe,
+      drawtime_exe,
+      fake_agent_exe,
+      vulkan_manifest,
+      vulkan_probe,
+    ],
     env: test_env,
     protocol: 'tap',
     suite: 'app',

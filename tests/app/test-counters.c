@@ -20,6 +20,11 @@ static const ShellCase cases[] = {
      "Did you mean pipeline.input_vertices?"},
     {"no-driver", NO_DRIVER "drawtime counters >out", 0, NULL,
      "grep 'No GPU' out; grep 'process.memory *always on' out"},
+    {"crashing-driver",
+     "printf '{\"file_format_version\": \"1.0.0\", \"ICD\": {\"api_version\": \"1.3.0\", "
+     "\"library_path\": \"%s/tests/app/libcrashing-driver.so\"}}' \"$G_TEST_BUILDDIR\" >d.json; "
+     "VK_ICD_FILENAMES=$PWD/d.json VK_DRIVER_FILES=$PWD/d.json drawtime counters >out",
+     0, NULL, "grep 'A driver crashed' out; grep process.cpu out"},
     {"bad-formula", FORMULAS("[x]\\nformula = 1 +\\n") "drawtime counters >out", 0,
      "mine.counters:2:", "grep overdraw out"},
     {"record-mistyped", "drawtime record --counters overdraw,overdrew -- touch ran", 125,
