@@ -57,6 +57,7 @@ struct DrtVkDevice {
     struct DrtVkQueue *queues;
     uint32_t queue_count;
     _Atomic uint64_t semaphore_count;
+    _Atomic uint32_t host_signals; /* calls to vkSignalSemaphore in progress */
 
     /* By handle. */
     DrtMap pools;

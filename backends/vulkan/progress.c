@@ -98,7 +98,9 @@ static VkResult poll_timeline(DrtVkDevice *device, DrtVkProgress *progress)
 
 bool drt_vk_progress_poll(DrtVkDevice *device, DrtVkProgress *progress, uint64_t serial)
 {
-    if (progress->reached < serial && !progress->is_lost &&
+    /* Validation 1.3.239 hangs if it hears that work has finished before it has noted the host's
+     * signal that let it start. */
+    if (progress->reached < serial && !progress->is_lost && !device->host_signals &&
         (device->features.has_timeline ? poll_timeline : poll_fences)(device, progress) ==
             VK_ERROR_DEVICE_LOST)
         drt_vk_progress_lose(device, progress);

@@ -189,5 +189,8 @@ VkResult drt_vk_SignalSemaphore(VkDevice handle, const VkSemaphoreSignalInfo *in
     DrtSemaphore *semaphore = drt_vk_find_semaphore(device, info->semaphore);
     if (semaphore)
         drt_semaphore_signal(semaphore, info->value);
-    return device->vk.SignalSemaphore(handle, info);
+    device->host_signals++;
+    VkResult result = device->vk.SignalSemaphore(handle, info);
+    device->host_signals--;
+    return result;
 }

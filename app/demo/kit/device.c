@@ -134,7 +134,7 @@ void kit_open_instance(Kit *kit, const KitOptions *options)
     }
 }
 
-static void choose_queues(Kit *kit, bool every_family)
+static void choose_queues(Kit *kit, const KitOptions *options)
 {
     VkQueueFamilyProperties families[KIT_MAX_QUEUES];
     uint32_t count = KIT_MAX_QUEUES;
@@ -146,8 +146,10 @@ static void choose_queues(Kit *kit, bool every_family)
         main_family++;
     if (main_family == count)
         kit_unsupported("%s has no graphics queue", kit->properties.deviceName);
+    if (options->twin_queue && (families[main_family].queueCount < 2 || count == KIT_MAX_QUEUES))
+        kit_unsupported("%s has only one graphics queue", kit->properties.deviceName);
 
-    kit->queue_count = every_family ? count : 1;
+    kit->queue_count = options->every_queue_family ? count : 1;
     for (uint32_t i = 0; i < kit->queue_count; i++) {
         uint32_t family = (main_family + i) % count;
         kit->queues[i] = (KitQueue){
@@ -166,15 +168,15 @@ void kit_open_device(Kit *kit, const KitOptions *options)
             kit_unsupported("%s lacks %s", kit->properties.deviceName,
                             options->device_extensions[i]);
 
-    choose_queues(kit, options->every_queue_family);
-    const float priority = 1;
+    choose_queues(kit, options);
+    const float priorities[] = {1, 1};
     VkDeviceQueueCreateInfo queues[KIT_MAX_QUEUES];
     for (uint32_t i = 0; i < kit->queue_count; i++)
         queues[i] = (VkDeviceQueueCreateInfo){
             .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
             .queueFamilyIndex = kit->queues[i].family,
-            .queueCount = 1,
-            .pQueuePriorities = &priority,
+            .queueCount = i == 0 && options->twin_queue ? 2 : 1,
+            .pQueuePriorities = priorities,
         };
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -193,6 +195,11 @@ void kit_open_device(Kit *kit, const KitOptions *options)
     for (uint32_t i = 0; i < kit->queue_count; i++)
         vkGetDeviceQueue(kit->device, kit->queues[i].family, 0, &kit->queues[i].handle);
     kit->queue = kit->queues[0].handle;
+    if (options->twin_queue) {
+        KitQueue *twin = &kit->queues[kit->queue_count++];
+        *twin = kit->queues[0];
+        vkGetDeviceQueue(kit->device, twin->family, 1, &twin->handle);
+    }
 }
 
 void kit_open(Kit *kit, const KitOptions *options)

@@ -27,6 +27,7 @@ typedef struct {
     const void *device_next;
     const VkPhysicalDeviceFeatures *features;
     bool every_queue_family; /* one queue of each family, not only the main one */
+    bool twin_queue;         /* a second of the main family, which comes last */
     bool no_debug_utils;     /* names and labels then do nothing */
 } KitOptions;
 

@@ -264,3 +264,25 @@ SCENE(lost_device)
     print_fact("idle", -vkDeviceWaitIdle(device));
     stage_close(stage);
 }
+
+/* One buffer that is pending on two queues at once, beside new ones that are not. */
+SCENE(twin_queues)
+{
+    Stage *stage = STAGE_OPEN({.twin_queue = true}, .modern = true);
+    VkSemaphore semaphore = stage_semaphore(stage, VK_SEMAPHORE_TYPE_TIMELINE);
+    Commands *shared = new_primary(stage, 0);
+    begin(shared, SIMULTANEOUS);
+    barrier(shared);
+    barrier(shared);
+    end(shared);
+    for (uint64_t round = 1; round <= 4; round++) {
+        for (uint32_t i = 0; i < 4; i++)
+            SUBMIT(stage, {{{shared}, .wait = semaphore, .wait_value = round}}, .queue = i % 2);
+        VkSemaphoreSignalInfo signal = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, semaphore,
+                                        round};
+        KIT_CHECK(vkSignalSemaphore(stage->kit.device, &signal));
+        KIT_CHECK(vkDeviceWaitIdle(stage->kit.device));
+        run_frames(stage, 1);
+    }
+    stage_finish(stage);
+}

@@ -108,6 +108,7 @@ void fault_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice gpu, uint32_t
             families[total] = families[0];
             families[total++].queueFlags = added_families[i];
         }
+        families[0].queueCount = 2;
     }
     if (!list || *count > total)
         *count = total;

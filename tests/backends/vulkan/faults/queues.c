@@ -9,8 +9,8 @@ typedef struct {
     void *loader_table;
 } AddedQueue;
 
-static AddedQueue added_queues[3]; /* one for each family, if the layer adds any */
-static VkQueue shared_queue;       /* the driver's, which does the work of them all */
+static AddedQueue added_queues[3][2]; /* by family and index, if the layer adds any */
+static VkQueue shared_queue;          /* the driver's, which does the work of them all */
 static bool has_added_queues;
 
 /* Guards the shared queue, and hides a submit's end until its timestamps are rewritten. */
@@ -43,9 +43,9 @@ void fault_GetDeviceQueue(VkDevice device, uint32_t family, uint32_t index, VkQu
         driver.GetDeviceQueue(device, family, index, queue);
         return;
     }
-    if (!added_queues[family].loader_table)
-        added_queues[family].loader_table = *(void **)device;
-    *queue = (VkQueue)&added_queues[family];
+    if (!added_queues[family][index].loader_table)
+        added_queues[family][index].loader_table = *(void **)device;
+    *queue = (VkQueue)&added_queues[family][index];
 }
 
 void fault_GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue *queue)
