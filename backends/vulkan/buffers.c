@@ -78,9 +78,6 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
     if (!recording)
         return NULL;
 
-    /* A spare must not keep the driver's profiling lock for ever. */
-    if (is_free(buffer->previous) && buffer->previous->readings.holds_lock)
-        drt_vk_readings_release(buffer->previous);
     drt_array_clear(&recording->skips);
     recording->view_count = 1;
     recording->render_pass = NULL;
@@ -124,6 +121,10 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
     drt_vk_queries_restart(device, &recording->queries[DRT_VK_TIMESTAMPS], device->slots.timestamps,
                            expected[DRT_VK_TIMESTAMPS]);
     drt_vk_readings_prepare(recording, buffer, info, &options, expected);
+    /* A spare must not keep the driver's profiling lock for ever. It lets go only now, so that the
+     * lock is not dropped and taken again, and the clocks with it. */
+    if (is_free(buffer->previous) && buffer->previous->readings.holds_lock)
+        drt_vk_readings_release(buffer->previous);
     drt_recording_begin(&recording->base, options,
                         drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)buffer->handle));
 }
