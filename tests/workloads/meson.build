@@ -7,6 +7,7 @@ workload_exe = executable(
   'steps.c',
   'scenes/barriers.c',
   'scenes/basics.c',
+  'scenes/counted.c',
   'scenes/devices.c',
   'scenes/draws.c',
   'scenes/frames.c',

@@ -9,6 +9,9 @@
     /* basics */                                                                                   \
     X(known) X(plain) X(heavy) X(heavy_prerecorded) X(heavy_dispatch) X(self_timed) X(huge_pass)   \
     X(heavy_tiles) X(impatient) X(own_queries) X(hazard)                                           \
+    /* counted */                                                                                  \
+    X(changing_draws) X(many_draws) X(every_queue) X(labelled_queries) X(inherited_queries)        \
+    X(own_counters) X(empty_buffers)                                                               \
     /* draws */                                                                                    \
     X(draws) X(draws_by_extension) X(multi_draws) X(byte_count_draw) X(mesh_draws) X(dispatches)   \
     /* transfers, barriers, rays */                                                                \

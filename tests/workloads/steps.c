@@ -1,5 +1,7 @@
 #include "tests/workloads/steps.h"
 
+#include "tests/workloads/sizes.h"
+
 #include <string.h>
 
 void barrier(Commands *commands)
@@ -78,6 +80,8 @@ void bind_compute(Commands *commands, Pipeline pipeline)
 
 void draw(Commands *commands, uint32_t seed)
 {
+    if (draw_sized(commands, seed))
+        return;
     DO(commands, draw, vkCmdDraw, 3, 1, 0, seed);
     note(commands, "argument\tfirstInstance\t%u", seed);
 }

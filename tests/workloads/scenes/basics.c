@@ -33,7 +33,9 @@ SCENE(known)
     end_label(commands);
     bind_compute(commands, stage->idle);
     DO(commands, dispatch, vkCmdDispatch, 1, 1, 1);
+    note_arguments(commands, "groupCountX=1");
     DO(commands, dispatch, vkCmdDispatch, 2, 1, 1);
+    note_arguments(commands, "groupCountX=2");
     accumulate(commands, 3);
     begin_label(commands, "Post");
     accumulate(commands, 4);

@@ -1,6 +1,7 @@
 /* The layer's place in the loader's chain, and device creation. */
 #include "tests/backends/vulkan/faults/layer.h"
 
+#include "tests/backends/vulkan/faults/performance.h"
 #include "tests/workloads/extensions.h"
 
 #include <stdlib.h>
@@ -152,5 +153,6 @@ vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = get_instance_proc;
     pVersionStruct->pfnGetDeviceProcAddr = get_device_proc;
+    fault_add_performance(pVersionStruct);
     return VK_SUCCESS;
 }

@@ -14,6 +14,7 @@
  *   DRT_FAULT_MAX_EXTENSIONS=N a device with more extensions cannot be made
  *   DRT_FAULT_QUERY_POOLS=N    query pools after the first N cannot be made
  *   DRT_FAULT_QUEUES=1         a driver with one queue gains a compute and a transfer family
+ *   DRT_FAULT_COUNTERS=HOW     the device has hardware counters: see performance.h
  *
  * A program loses the device through the extension in tests/workloads/extensions.h. */
 #pragma once

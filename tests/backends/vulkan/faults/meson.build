@@ -2,6 +2,7 @@ fault_layer = shared_module(
   'drt-faults',
   'clock.c',
   'layer.c',
+  'performance.c',
   'properties.c',
   'queues.c',
   include_directories: root_inc,

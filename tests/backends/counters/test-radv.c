@@ -1,0 +1,125 @@
+/* VK_KHR_performance_query on the real RADV, over Mesa's stand-in for an RX 6800 and under the
+ * validation layer. Nothing executes there, so every counter reads 0. */
+#include "tests/backends/counters/counted.h"
+
+#include <math.h>
+
+#define RADV_ICD "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"
+
+/* The shim answers with rubbish when asked for a timeline semaphore's value. */
+#define ON_SHIM                                                                                    \
+    {                                                                                              \
+        "DRT_FAULT_COUNTERS=watch", "DRT_FAULT_HIDE=_timeline_semaphore"                           \
+    }
+
+static char *shim;
+
+static bool has_shim(void)
+{
+    if (!g_file_test(shim, G_FILE_TEST_EXISTS) || !g_file_test(RADV_ICD, G_FILE_TEST_EXISTS)) {
+        g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
+        return false;
+    }
+    return true;
+}
+
+static void check_traits(const DrtCatalogue *catalogue, const Take *take)
+{
+    guint counters = 0, hit_ratios = 0;
+    for (uint32_t i = 0; i < drt_catalogue_get_count(catalogue); i++) {
+        const DrtCounter *counter = drt_catalogue_get(catalogue, i);
+        if (!g_str_has_prefix(counter->id, "hw.") || counter->unavailable)
+            continue;
+        counters++;
+        hit_ratios += strstr(counter->id, "hit_ratio") && counter->traits.unit == DRT_UNIT_PERCENT;
+
+        guint draws = 0;
+        for (guint frame = 0; frame < take->trees->len; frame++) {
+            g_autoptr(DrtTreeCounters) values =
+                counted_load(take, take->trees->pdata[frame], counter->id);
+            for (uint32_t node = 0; node < values->tree->node_count; node++)
+                draws += values->tree->nodes[node].event.kind == DRT_KIND_DRAW &&
+                         !isnan(counted_get_own(values, node));
+        }
+        /* Half of the frames are its pass's. A ratio may be of 0 to 0. */
+        if (counter->traits.aggregation == DRT_AGGREGATE_SUM)
+            take_expect_equal(take, G_STRLOC, counter->id, draws, 3 * CHANGING_FRAMES / 2);
+    }
+    EXPECT_EQUAL(take, counters, 17);
+    EXPECT_EQUAL(take, hit_ratios, 3);
+}
+
+static Take *play(const Case *self)
+{
+    if (!has_shim())
+        return NULL;
+    g_autoptr(Take) bare = take_start(&self->scene, BARE, false);
+    g_autoptr(Take) take = counted_start(self, &self->scene, DRT_MODE_DRAWCALL);
+    if (!(take_finish(bare) & take_finish(take)))
+        return NULL;
+    check_unharmed(take, bare);
+    check_lock(take);
+    guint notes = 0;
+    for (uint32_t i = 0; i < take->info->note_count; i++)
+        notes += g_str_has_prefix(take->info->notes[i].text, "RADV sets the GPU's clocks");
+    EXPECT_EQUAL(take, notes, 1);
+    return g_steal_pointer(&take);
+}
+
+static void test_agent(void)
+{
+    static const Case self = {{"changing-draws", 0, ON_SHIM}, "hw.*,pipeline.*"};
+    g_autoptr(Take) take = play(&self);
+    if (!take)
+        return;
+    g_autoptr(DrtCounters) counters =
+        drt_counters_load(take->session, take->stream->id, NULL, NULL);
+    EXPECT_EQUAL(take, counters->pass_count, 2);
+    check_traits(counters->catalogue, take);
+}
+
+static void test_secondaries(void)
+{
+    static const Case self = {{"secondaries", 0, ON_SHIM}, "hw.*,pipeline.*"};
+    g_autoptr(Take) take = play(&self);
+}
+
+static void test_probe(void)
+{
+    static const char *const expected[][2] = {
+        {"hw.gpu_active_cycles", "cycles integer sum"},
+        {"hw.waves", "count integer sum"},
+        {"hw.vram_read_size", "bytes integer sum"},
+        {"hw.valu_busy", "percent real none"},
+        {"hw.l0_cache_hit_ratio", "percent real none"},
+        {"hw.l1_cache_hit_ratio", "percent real none"},
+        {"hw.l2_cache_hit_ratio", "percent real none"},
+    };
+    if (!has_shim())
+        return;
+    g_autoptr(JsonObject) device = counted_list(&(Scene){""}, "hw.*");
+    g_assert_cmpint(json_object_get_int_member(device, "passes"), ==, 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        g_autofree char *traits = counted_describe(device, expected[i][0]);
+        g_assert_cmpstr(traits, ==, expected[i][1]);
+    }
+    JsonArray *counters = json_object_get_array_member(device, "counters");
+    guint count = 0;
+    for (guint i = 0; i < json_array_get_length(counters); i++)
+        count += g_str_has_prefix(
+            json_object_get_string_member(json_array_get_object_element(counters, i), "id"), "hw.");
+    g_assert_cmpuint(count, ==, 17);
+}
+
+int main(int argc, char **argv)
+{
+    shim = dup_built_path("drm-shim/libamdgpu_noop_drm_shim.so");
+    g_setenv("DRT_TEST_ICD", RADV_ICD, TRUE);
+    g_setenv("AMDGPU_GPU_ID", "navi21", TRUE);
+    g_setenv("LD_PRELOAD", shim, TRUE);
+    counted_init(&argc, &argv);
+    g_test_add_func("/radv/probe", test_probe);
+    g_test_add_func("/radv/agent", test_agent);
+    g_test_add_func("/radv/secondaries", test_secondaries);
+    return g_test_run();
+}
