@@ -69,6 +69,12 @@ static bool takes_signals(int thread)
     return false;
 }
 
+/* Tracing layers and sandboxes handle these, and a thread that blocks one is killed by it. */
+static bool blocks_faults(int thread)
+{
+    return read_signal_set(thread, "SigBlk:") & (1u << (SIGSEGV - 1) | 1u << (SIGSYS - 1));
+}
+
 static bool has_agent(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
@@ -91,6 +97,7 @@ SCENE(guest)
     print_fact("descriptors that a child would inherit",
                count_entries("/proc/self/fd", survives_exec) - inherited);
     print_fact("threads that take signals", count_entries("/proc/self/task", takes_signals));
+    print_fact("threads that block faults", count_entries("/proc/self/task", blocks_faults));
     print_fact("signals blocked here", read_signal_set(getpid(), "SigBlk:"));
     print_fact("signals with handlers", read_signal_set(getpid(), "SigCgt:"));
     print_fact("signals newly ignored", read_signal_set(getpid(), "SigIgn:") ^ ignored);
