@@ -64,6 +64,7 @@ void drt_vk_finish_queues(DrtVkDevice *device)
         drt_vk_free_executions(queue);
         drt_vk_progress_finish(device, &queue->progress);
         drt_vk_scratch_finish(&queue->scratch);
+        drt_array_finish(&queue->syncs);
         for (size_t j = 0; j < DRT_COUNT(queue->labels); j++)
             free(queue->labels[j]);
     }

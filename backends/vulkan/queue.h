@@ -21,6 +21,7 @@ typedef struct DrtVkQueue {
 
     pthread_mutex_t lock;
     DrtVkScratch scratch;
+    DRT_ARRAY(DrtSyncItem) syncs; /* of the call that is being made */
     VkCommandPool pool;
     struct DrtVkExecution *executions; /* all of them */
     struct DrtVkExecution *spare;

@@ -6,6 +6,7 @@
 typedef struct {
     DrtVkExecution *execution; /* NULL if it has no command buffers */
     const void *chain;
+    size_t sync_end; /* among the queue's, where its waits and then its signals end */
 } Batch;
 
 typedef struct Call Call;
@@ -59,25 +60,17 @@ static void *splice(Call *call, const DrtVkExecution *execution, const void *ite
     return spliced;
 }
 
-static void add_wait(Call *call, Batch *batch, VkSemaphore handle, uint64_t value)
+/* Before the call is made: once it is, the semaphore may be destroyed. */
+static void add_sync(Call *call, VkSemaphore handle, uint64_t value, bool is_signal)
 {
-    DrtSemaphore *semaphore = drt_vk_find_semaphore(call->queue->device, handle);
+    DrtVkQueue *queue = call->queue;
+    DrtSemaphore *semaphore = drt_vk_find_semaphore(queue->device, handle);
     if (!semaphore)
         return;
-    DrtSyncPoint wait = drt_semaphore_wait(semaphore, value);
-    call->is_blocked |= wait.value > semaphore->promised;
-    if (batch->execution && call->queue->device->queue_count > 1)
-        drt_array_push(&batch->execution->base.waits, wait);
-}
-
-static void add_signal(Call *call, Batch *batch, VkSemaphore handle, uint64_t value)
-{
-    DrtSemaphore *semaphore = drt_vk_find_semaphore(call->queue->device, handle);
-    if (!semaphore)
-        return;
-    DrtSyncPoint signal = drt_semaphore_signal(semaphore, value);
-    if (batch->execution && call->queue->device->queue_count > 1)
-        drt_array_push(&batch->execution->base.signals, signal);
+    DrtSyncPoint point = (is_signal ? drt_semaphore_signal : drt_semaphore_wait)(semaphore, value);
+    call->is_blocked |= point.value > semaphore->promised;
+    if (queue->device->queue_count > 1)
+        drt_array_push(&queue->syncs, (DrtSyncItem){&queue->base, point, is_signal});
 }
 
 static bool prepare(Call *call, Batch *batch, const void *handles, size_t stride, uint32_t count,
@@ -145,11 +138,13 @@ static bool rewrite1(Call *call, Batch *batch, void *data)
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
     values = values ? values : &none;
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
-        add_wait(call, batch, info->pWaitSemaphores[i],
-                 get_value(values->pWaitSemaphoreValues, values->waitSemaphoreValueCount, i));
+        add_sync(call, info->pWaitSemaphores[i],
+                 get_value(values->pWaitSemaphoreValues, values->waitSemaphoreValueCount, i),
+                 false);
     for (uint32_t i = 0; i < info->signalSemaphoreCount; i++)
-        add_signal(call, batch, info->pSignalSemaphores[i],
-                   get_value(values->pSignalSemaphoreValues, values->signalSemaphoreValueCount, i));
+        add_sync(call, info->pSignalSemaphores[i],
+                 get_value(values->pSignalSemaphoreValues, values->signalSemaphoreValueCount, i),
+                 true);
     return true;
 }
 
@@ -168,11 +163,11 @@ static bool rewrite2(Call *call, Batch *batch, void *data)
                    offsetof(VkCommandBufferSubmitInfo, commandBuffer));
     }
     for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++)
-        add_wait(call, batch, info->pWaitSemaphoreInfos[i].semaphore,
-                 info->pWaitSemaphoreInfos[i].value);
+        add_sync(call, info->pWaitSemaphoreInfos[i].semaphore, info->pWaitSemaphoreInfos[i].value,
+                 false);
     for (uint32_t i = 0; i < info->signalSemaphoreInfoCount; i++)
-        add_signal(call, batch, info->pSignalSemaphoreInfos[i].semaphore,
-                   info->pSignalSemaphoreInfos[i].value);
+        add_sync(call, info->pSignalSemaphoreInfos[i].semaphore,
+                 info->pSignalSemaphoreInfos[i].value, true);
     return !count || info->pCommandBufferInfos;
 }
 
@@ -232,6 +227,7 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
     const Form *form = call->form;
     DrtVkQueue *queue = call->queue;
     drt_vk_scratch_reset(&queue->scratch);
+    drt_array_clear(&queue->syncs);
     call->serial = queue->progress.submitted + 1;
     call->batches = copy(call, NULL, 0, count * sizeof *call->batches);
     call->infos = copy(call, infos, count * form->info_bytes, (count + 1) * form->info_bytes);
@@ -248,6 +244,7 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
         memcpy(&info->pNext, &chain, sizeof chain);
         if (!form->rewrite(call, batch, info))
             return false;
+        batch->sync_end = queue->syncs.count;
     }
 
     char *end = call->infos + count * form->info_bytes;
@@ -263,14 +260,20 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
 static bool hand_over(Call *call, int64_t submitted_ns)
 {
     DrtVkDevice *device = call->queue->device;
+    const DrtSyncItem *syncs = call->queue->syncs.at;
+    size_t sync = 0;
     bool has_work = false;
     for (const Batch *batch = call->batches; batch < call->batches + call->batch_count; batch++) {
         bool ends_frame = drt_vk_offer_boundary(device, batch->chain);
+        while (sync < batch->sync_end && !syncs[sync].is_signal)
+            drt_stream_add_sync(&device->stream, &syncs[sync++]);
         if (batch->execution) {
             batch->execution->base.submitted_ns = submitted_ns;
             drt_stream_add_submission(&device->stream, &batch->execution->base);
             has_work = true;
         }
+        while (sync < batch->sync_end)
+            drt_stream_add_sync(&device->stream, &syncs[sync++]);
         if (ends_frame)
             drt_stream_add_boundary(&device->stream, DRT_DELIMITER_BOUNDARY);
     }

@@ -117,10 +117,28 @@ static void take_submission(DrtPump *pump, DrtSubmission *submission)
     DrtFrame *frame = drt_frames_get_current(&pump->frames);
     queue->newest = submission;
     submission->frame = frame->message.number;
+    for (uint32_t i = 0; i < queue->wait_count; i++)
+        drt_array_push(&submission->waits, queue->waits[i]);
+    queue->wait_count = 0;
     if (!frame->submitted++)
         frame->snapshot.plan = pump->stream->counting->plan;
     frame->pending++;
     pump->pending_records += drt_submission_count_records(submission);
+}
+
+static void take_sync(DrtPump *pump, const DrtSyncItem *sync)
+{
+    DrtQueue *queue = sync->queue;
+    if (!sync->is_signal) {
+        if (sync->point.value && queue->wait_count < DRT_COUNT(queue->waits))
+            queue->waits[queue->wait_count++] = sync->point;
+    } else if (queue->oldest) {
+        if (queue->newest->signals.count < DRT_COUNT(pump->links.signals))
+            drt_array_push(&queue->newest->signals, sync->point);
+    } else if (queue->last_end_ns != DRT_UNMEASURED && queue->track) {
+        drt_links_add_signal(&pump->links,
+                             (DrtLinkEnd){sync->point, queue->last_end_ns, queue->track});
+    }
 }
 
 static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
@@ -183,6 +201,9 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
             break;
         case DRT_ITEM_SPAN:
             drt_spans_add(&pump->spans, body, must_drop(pump, now_ns));
+            break;
+        case DRT_ITEM_SYNC:
+            take_sync(pump, body);
             break;
         case DRT_ITEM_PIPELINE:
             take_pipeline(pump, body);
@@ -259,6 +280,7 @@ static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool
         interval = (DrtInterval){span.start_ns, span.end_ns};
         add_links(pump, submission, &span);
     }
+    queue->last_end_ns = interval.end_ns;
 
     /* A label may span submits, but one that spans a real frame was left open by mistake. */
     if (is_dropped || (queue->label_frame != submission->frame &&

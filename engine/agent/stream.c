@@ -179,6 +179,11 @@ void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission)
     post(stream, &(DrtPacket){DRT_ITEM_SUBMISSION, DRT_BODY(submission)});
 }
 
+void drt_stream_add_sync(DrtStream *stream, const DrtSyncItem *sync)
+{
+    post(stream, &(DrtPacket){DRT_ITEM_SYNC, DRT_BODY(*sync)});
+}
+
 void drt_stream_end_span(DrtStream *stream, int64_t start_ns, DrtKind kind, uint8_t command,
                          uint32_t arg)
 {

@@ -34,6 +34,9 @@ typedef struct DrtQueue {
     uint32_t label_frame;
     DrtSubmission *oldest;
     DrtSubmission *newest;
+    DrtSyncPoint waits[64]; /* for its next submission */
+    uint32_t wait_count;
+    int64_t last_end_ns; /* of the last that was sent, or DRT_UNMEASURED */
 } DrtQueue;
 
 /* Called by the worker. */
@@ -67,6 +70,7 @@ enum {
     DRT_ITEM_BOUNDARY,          /* a time */
     DRT_ITEM_DELIMITER,
     DRT_ITEM_SPAN,
+    DRT_ITEM_SYNC,
     DRT_ITEM_PIPELINE,      /* a DrtPipelineMessage and its name; the id is given already */
     DRT_ITEM_PIPELINE_GONE, /* an id */
 };
@@ -80,6 +84,14 @@ typedef struct {
     uint8_t kind;
     char thread_name[16];
 } DrtSpanItem;
+
+/* A wait holds up the queue's next submission, and a signal follows its last, in whichever batch
+ * or call those are. */
+typedef struct {
+    DrtQueue *queue;
+    DrtSyncPoint point;
+    bool is_signal;
+} DrtSyncItem;
 
 #define DRT_PINNED_COUNTERS (1u << DRT_SETTING_COUNT)
 
@@ -170,8 +182,9 @@ void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id);
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter);
 /* Ends the frame, if this is how its frames end. */
 void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter);
-/* Hands it over, in the order of its queue. */
+/* Both hand it over, in the order of its queue. */
 void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission);
+void drt_stream_add_sync(DrtStream *stream, const DrtSyncItem *sync);
 
 /* The start of a span of this thread's time, or 0 if nobody is recording. */
 static inline int64_t drt_stream_begin_span(const DrtStream *stream)

@@ -30,7 +30,7 @@ typedef struct DrtSubmission {
     uint32_t frame;
 
     DRT_ARRAY(DrtPart) parts;
-    DRT_ARRAY(DrtSyncPoint) waits;
+    DRT_ARRAY(DrtSyncPoint) waits; /* the worker fills in these two */
     DRT_ARRAY(DrtSyncPoint) signals;
 
     /* As things were named when it was submitted: 1 more than an offset in `text`, or 0. There

@@ -52,6 +52,7 @@ static const Scene passes[] = {
 static const Scene queues[] = {
     {"queues", 0, {QUEUES}},
     {"queues-timeline", 0, {QUEUES}},
+    {"queues-apart", 0, {QUEUES}},
     /* Validation 1.3.239 waits for ever for the very value to be signalled. */
     {"queues-lower-waits", SCENE_RECENT, {QUEUES}},
     {"queue-threads", 0, {QUEUES}},

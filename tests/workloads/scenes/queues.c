@@ -42,7 +42,7 @@ static void hand_over(Commands *commands, uint32_t from, uint32_t to)
 
 /* In each frame the results go from the main queue to a transfer-only one, to a compute-only one,
  * and back, with a semaphore at each step. */
-static void play_relay(bool timeline, uint64_t shortfall)
+static void play_relay(bool timeline, uint64_t shortfall, bool apart)
 {
     Queues queues = open_queues(timeline);
     Stage *stage = queues.stage;
@@ -80,8 +80,18 @@ static void play_relay(bool timeline, uint64_t shortfall)
                 batch.wait_value = i > 0 ? value - shortfall : 0;
                 batch.signal_value = i < last ? value += 2 : 0;
             }
-            SUBMIT(stage, {batch}, .queue = route[i], .submit2 = timeline && frame % 2,
-                   .fence = i == last ? stage->fence : NULL);
+            Batch parts[] = {{.wait = batch.wait, .wait_value = batch.wait_value},
+                             {{legs[i]}},
+                             {.signal = batch.signal, .signal_value = batch.signal_value}};
+            uint32_t count = apart ? KIT_COUNT(parts) : 1;
+            for (uint32_t part = 0; part < count; part++) {
+                /* By then the profiler has seen the work finish, or has not. */
+                if (part == 2 && frame % 3 == 0)
+                    KIT_CHECK(vkQueueWaitIdle(stage->kit.queues[route[i]].handle));
+                SUBMIT(stage, {apart ? parts[part] : batch}, .queue = route[i],
+                       .submit2 = timeline && frame % 2,
+                       .fence = i == last && part + 1 == count ? stage->fence : NULL);
+            }
             if (i > 0)
                 printf("link\t%u\t%u\n", route[i - 1], route[i]);
         }
@@ -92,18 +102,24 @@ static void play_relay(bool timeline, uint64_t shortfall)
 
 SCENE(queues)
 {
-    play_relay(false, 0);
+    play_relay(false, 0, false);
 }
 
 SCENE(queues_timeline)
 {
-    play_relay(true, 0);
+    play_relay(true, 0, false);
 }
 
 /* Each waits for less than was signalled, which is as good. */
 SCENE(queues_lower_waits)
 {
-    play_relay(true, 1);
+    play_relay(true, 1, false);
+}
+
+/* Waits and signals in calls of their own, as Direct3D 12 has them. */
+SCENE(queues_apart)
+{
+    play_relay(true, 0, true);
 }
 
 /* A transfer-only queue cannot reset queries, and here the host gets no chance to either: one
