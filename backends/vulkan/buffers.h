@@ -31,8 +31,8 @@ struct DrtVkRecording {
 
     DrtVkQueries queries[DRT_VK_LISTS];
     uint32_t last_mark;
-    DRT_ARRAY(DrtVkSkip) skips;
     uint32_t view_count; /* each query takes a slot for each view */
+    DRT_ARRAY(DrtVkSkip) skips;
     DrtVkReadings readings;
 
     const struct DrtVkRenderPass *render_pass;
@@ -45,11 +45,11 @@ struct DrtVkRecording {
     _Atomic bool is_outdated;
 
     /* For the submitting threads. */
-    _Atomic uint64_t segment;
     _Atomic bool is_contended; /* it was pending on two queues at once, which share its queries */
+    _Atomic bool was_submitted;
+    _Atomic uint64_t segment;
     struct DrtVkQueue *_Atomic last_queue;
     _Atomic uint64_t last_serial;
-    _Atomic bool was_submitted;
     pthread_mutex_t unread_lock;
     uint64_t *unread_ticks; /* where the host is to put its last results */
     bool is_all_unread;     /* and not only what the GPU cannot copy */
