@@ -163,7 +163,7 @@ static bool check_merged(const Take *take, uint32_t frame, const char *id, doubl
     bool is_own = count_draws_with(take, frame, id) == 3;
     EXPECT_EQUAL(take, !isnan(column->frame_value), is_own);
     for (uint32_t i = 0, draw = 0; !is_own && i < values->tree->node_count; i++) {
-        if (values->tree->nodes[i].event.kind != DRT_KIND_DRAW)
+        if (values->tree->nodes[i].event.kind != DRT_KIND_DRAW || draw == G_N_ELEMENTS(vertices))
             continue;
         double expected = vertices[draw++] * scale;
         if (!EXPECT(take,

@@ -16,6 +16,10 @@ static char *shim;
 
 static bool has_shim(void)
 {
+    if (IS_SANITIZED) {
+        g_test_skip("With a sanitizer, RADV finds no device on the shim");
+        return false;
+    }
     if (!g_file_test(shim, G_FILE_TEST_EXISTS) || !g_file_test(RADV_ICD, G_FILE_TEST_EXISTS)) {
         g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
         return false;
@@ -55,7 +59,8 @@ static Take *play(const Case *self)
         return NULL;
     g_autoptr(Take) bare = take_start(&self->scene, BARE, false);
     g_autoptr(Take) take = counted_start(self, &self->scene, DRT_MODE_DRAWCALL);
-    if (!(take_finish(bare) & take_finish(take)))
+    bool has_bare = take_finish(bare);
+    if (!take_finish(take) || !has_bare)
         return NULL;
     check_unharmed(take, bare);
     check_lock(take);
@@ -82,6 +87,8 @@ static void test_secondaries(void)
 {
     static const Case self = {{"secondaries", 0, ON_SHIM}, "hw.*,pipeline.*"};
     g_autoptr(Take) take = play(&self);
+    if (take)
+        EXPECT_EQUAL(take, take->submits->len, take->script->submits->len);
 }
 
 static void test_probe(void)

@@ -41,14 +41,23 @@ static const Case more_cases[] = {
     {{"known", SCENE_TILED, {"DRT_FAULT_VENDOR=0x13B5"}, "tiles", "tiler"}, STATISTICS},
 };
 
+static void play(const Case *self, bool is_thorough)
+{
+    g_autoptr(Take) take = check_case(self, is_thorough);
+    g_autoptr(DrtCounters) counters =
+        take ? drt_counters_load(take->session, take->stream->id, NULL, NULL) : NULL;
+    if (counters)
+        EXPECT_EQUAL(take, counters->pass_count, 1);
+}
+
 static void test_case(gconstpointer self)
 {
-    g_autoptr(Take) take = check_case(self, false);
+    play(self, false);
 }
 
 static void test_every_mode(gconstpointer self)
 {
-    g_autoptr(Take) take = check_case(self, true);
+    play(self, true);
 }
 
 int main(int argc, char **argv)
