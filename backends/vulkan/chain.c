@@ -49,8 +49,6 @@ static size_t size_of(VkStructureType type)
 {
     static const DrtVkStructure others[] = {
         {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
-        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT,
-         sizeof(VkPhysicalDeviceFrameBoundaryFeaturesEXT)},
         {VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT, sizeof(VkFrameBoundaryEXT)},
         {DRAWTIME_STRUCTURE_TYPE_DEVICE_CREATE_INFO, sizeof(DrawtimeDeviceCreateInfo)},
     };
@@ -63,18 +61,25 @@ static size_t size_of(VkStructureType type)
     return 0;
 }
 
+bool drt_vk_chain_can_edit(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *item = chain;
+    while (item && item->sType != type && size_of(item->sType))
+        item = item->pNext;
+    return item && item->sType == type;
+}
+
 /* Copies up to and with the structure. Returns the one before its copy, which is `head` at first.
  */
 static VkBaseOutStructure *copy_through(DrtVkScratch *scratch, VkBaseOutStructure *head,
                                         VkStructureType type)
 {
-    if (!drt_vk_chain_find(head->pNext, type))
+    if (!drt_vk_chain_find(head->pNext, type) || !drt_vk_chain_can_edit(head->pNext, type))
         return NULL;
     for (VkBaseOutStructure *before = head;; before = before->pNext) {
         size_t size_bytes = size_of(before->pNext->sType);
-        if (size_bytes)
-            before->pNext = drt_vk_scratch_copy(scratch, before->pNext, size_bytes, size_bytes);
-        if (!size_bytes || !before->pNext)
+        before->pNext = drt_vk_scratch_copy(scratch, before->pNext, size_bytes, size_bytes);
+        if (!before->pNext)
             return NULL;
         if (before->pNext->sType == type)
             return before;

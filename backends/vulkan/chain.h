@@ -28,8 +28,10 @@ static inline const void *drt_vk_chain_find(const void *chain, VkStructureType t
     return item;
 }
 
+/* Whether it has one of this type, with none of unknown size before it. */
+bool drt_vk_chain_can_edit(const void *chain, VkStructureType type);
 /* Makes *chain start with copies of its structures up to the one of this type, and returns that
- * copy. NULL, with *chain as it was, if there is none or one on the way is of unknown size. */
+ * copy. NULL, with *chain as it was, if that cannot be done. */
 void *drt_vk_chain_edit(DrtVkScratch *scratch, const void **chain, VkStructureType type);
 /* Takes the structure of this type out of *chain, if that is possible in the same way. */
 void drt_vk_chain_remove(DrtVkScratch *scratch, const void **chain, VkStructureType type);

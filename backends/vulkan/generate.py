@@ -201,7 +201,12 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
 
     chained = registry.structures_extending({"VkDeviceCreateInfo", "VkSubmitInfo"})
-    yield write_table("DrtVkStructure", "structure", [f"{{{t}, sizeof({s})}}" for s, t in chained])
+    sizes = [f"{{{stype}, sizeof({name})}}" for name, stype in chained]
+    sizes += [
+        f"{{(VkStructureType){stype}, sizeof(VkBaseInStructure) + {4 * words}}}"
+        for stype, words in registry.newer_structures.items()
+    ]
+    yield write_table("DrtVkStructure", "structure", sizes)
 
     for name, enum, affixes in (
         ("format", "VkFormat", "^VK_FORMAT_"),

@@ -184,14 +184,16 @@ void drt_vk_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allo
     free(instance);
 }
 
-/* The manifest offers VK_EXT_frame_boundary, so its feature is there whatever the driver says. */
+/* The manifest offers VK_EXT_frame_boundary, so its feature is there whatever the driver says.
+ * But programs make their device with this same chain, and a driver may refuse that unless the
+ * agent can take the feature out again. */
 void drt_vk_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
                                        VkPhysicalDeviceFeatures2 *features)
 {
     drt_vk_get_instance(physical)->vk.GetPhysicalDeviceFeatures2(physical, features);
-    VkPhysicalDeviceFrameBoundaryFeaturesEXT *boundary = (void *)drt_vk_chain_find(
-        features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT);
-    if (boundary)
+    const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT;
+    VkPhysicalDeviceFrameBoundaryFeaturesEXT *boundary = (void *)drt_vk_chain_find(features, type);
+    if (drt_vk_chain_can_edit(features, type))
         boundary->frameBoundary = VK_TRUE;
 }
 

@@ -69,6 +69,7 @@ class Registry:
             for require in filter(is_for_vulkan, owner.iterfind("require"))
             for item in filter(is_for_vulkan, require)
         ]
+        self.newer_structures: dict[int, int] = {}
         self._read_supplement(supplement)
 
     def _read_supplement(self, path: Path) -> None:
@@ -79,7 +80,11 @@ class Registry:
             elif match := re.fullmatch(r"(\w+) = (\w+)", line):
                 self._aliases[match[1]] = match[2]
             else:
-                self.extensions.add(line)
+                extension, *structures = line.split()
+                self.extensions.add(extension)
+                for structure in structures:
+                    stype, words = map(int, structure.split(":"))
+                    self.newer_structures[stype] = words
 
     def find(self, name: str) -> Command:
         return self._commands.get(name) or self._commands[self._aliases[name]]

@@ -10,6 +10,19 @@ take_lib = static_library(
   dependencies: take_deps,
 )
 
+test(
+  'vulkan-chain',
+  executable(
+    'test-chain',
+    'test-chain.c',
+    link_with: vulkan_lib,
+    dependencies: [agent_dep, test_support_dep, vulkan_headers_dep],
+  ),
+  env: test_env,
+  protocol: 'tap',
+  suite: 'agent',
+)
+
 # The parts of a long program are separate tests, so that they run side by side.
 programs = {
   'scenes': ['commands', 'buffers', 'passes', 'queues', 'objects', 'drivers'],
