@@ -203,8 +203,11 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     if (!handle)
         return;
     DrtVkDevice *device = drt_map_remove_pointer(&drt_vk_devices, drt_vk_dispatch_key(handle));
-    if (device->is_profiled)
+    if (device->is_profiled) {
+        /* The agent's own signal comes after the last thing that the program can wait for. */
+        drt_vk_wait_idle(device, NULL);
         drt_stream_finish(&device->stream);
+    }
     drt_map_finish(&device->pools, drt_vk_free_pool);
     drt_vk_finish_queues(device);
     drt_vk_finish_slots(device);

@@ -39,8 +39,8 @@ void drt_vk_queue_pop_label(DrtVkQueue *queue);
 /* The innermost, or NULL. Under the lock. */
 const char *drt_vk_queue_get_label(const DrtVkQueue *queue);
 
-/* For sync_mode: waits until one queue, or with NULL every queue, is idle. It gives up rather than
- * wait for something that the program has yet to do. */
+/* Waits until one queue, or with NULL every queue, is idle. It gives up after a second, and rather
+ * than wait for something that the program has yet to do. */
 void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *only);
 
 /* Tells the stream of a VkFrameBoundaryEXT in the chain. Returns whether it ends the frame. */

@@ -25,7 +25,7 @@
     X(subpasses) X(multiview) X(multiview_dynamic) X(suspended) X(suspended_repeated)              \
     /* queues */                                                                                   \
     X(queues) X(queues_timeline) X(queues_lower_waits) X(queue_threads) X(recording_threads)       \
-    X(twin_queues) X(queues_apart)                                                                 \
+    X(twin_queues) X(queues_apart) X(last_signal)                                                  \
     X(transfer_repeats) X(late_signal) X(never_signalled) X(lost_device)                           \
     /* names */                                                                                    \
     X(odd_names) X(deep_labels) X(spanning_labels) X(unbalanced_labels) X(late_names)              \

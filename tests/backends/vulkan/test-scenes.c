@@ -59,6 +59,7 @@ static const Scene queues[] = {
     {"queue-threads", 0, {QUEUES, "DRAWTIME_SYNC_MODE=submit"}, .test_name = "synchronised"},
     {"transfer-repeats", SCENE_ANY_TIMES, {QUEUES}},
     {"late-signal"},
+    {"last-signal", SCENE_CPU_ONLY},
     {"twin-queues", SCENE_ANY_TIMES, {QUEUES}},
     /* Reading a query on the host makes lavapipe wait for all its work, even this. */
     {"never-signalled", SCENE_CPU_ONLY, .note = "had not finished"},

@@ -3,6 +3,7 @@
 #include "tests/workloads/scenes.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #define THREADS 8
 
@@ -243,6 +244,22 @@ SCENE(late_signal)
     KIT_CHECK(vkSignalSemaphore(stage->kit.device, &signal));
     KIT_CHECK(vkDeviceWaitIdle(stage->kit.device));
     stage_finish(stage);
+}
+
+/* It destroys the device as soon as its own last signal has come, with no fence and no idling. */
+SCENE(last_signal)
+{
+    Stage *stage = STAGE_OPEN(.modern = true);
+    VkSemaphore semaphore = stage_semaphore(stage, VK_SEMAPHORE_TYPE_TIMELINE);
+    stage_print_output(stage);
+    /* A profiler that is still following earlier work would see this one finish too. */
+    usleep(20000);
+    const uint64_t value = 1;
+    SUBMIT(stage, {{.signal = semaphore, .signal_value = value}});
+    VkSemaphoreWaitInfo wait = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                &semaphore, &value};
+    KIT_CHECK(vkWaitSemaphores(stage->kit.device, &wait, UINT64_MAX));
+    stage_close(stage);
 }
 
 /* It exits while its last submit still waits. */
