@@ -63,19 +63,22 @@ DrtSettingId drt_config_find(const char *name)
     return id;
 }
 
-void drt_config_set(DrtConfig *config, const char *name, const char *value, const char *source,
+bool drt_config_set(DrtConfig *config, const char *name, const char *value, const char *source,
                     bool is_for_drawtime)
 {
     DrtSettingId id = drt_config_find(name);
     if (id == DRT_SETTING_COUNT) {
         if (is_for_drawtime)
             warn("Ignoring \"%.100s\" in %s: there is no such setting.", name, source);
-    } else if (!drt_setting_parse(id, value, &config->values[id])) {
-        char choices[256];
-        drt_setting_list_choices(id, choices, sizeof choices);
-        warn("Ignoring \"%.100s\" for %s in %s. Use %s.", value, drt_settings[id].name, source,
-             choices);
+        return false;
     }
+    if (drt_setting_parse(id, value, &config->values[id]))
+        return true;
+    char choices[256];
+    drt_setting_list_choices(id, choices, sizeof choices);
+    warn("Ignoring \"%.100s\" for %s in %s. Use %s.", value, drt_settings[id].name, source,
+         choices);
+    return false;
 }
 
 /* Cuts off spaces, no-break spaces and quotes, in place. */
@@ -96,7 +99,7 @@ static void read_line(DrtConfig *config, char *line, const char *path, bool want
     char *comment = strstr(line, "//");
     if (comment)
         *comment = '\0';
-    char *dot = strchr(line, '.');
+    char *dot = memchr(line, '.', strcspn(line, "=:"));
     char *name = trim(dot ? dot + 1 : line);
     char *value = name + strcspn(name, strchr(name, '=') ? "=" : " \t:");
     if (*value)
@@ -198,11 +201,10 @@ void drt_config_read_environment(DrtConfig *config)
             snprintf(variable, sizeof variable, "%s%s", prefixes[i / 2], spellings[i % 2]);
             const char *value = secure_getenv(variable);
             char *copy = value && *value ? strdup(value) : NULL;
-            if (copy)
-                drt_config_set(config, setting->name, trim(copy), variable, true);
+            if (copy && drt_config_set(config, setting->name, trim(copy), variable, true) &&
+                !strcmp(variable, setting->variable))
+                config->from_launch |= 1u << id;
             free(copy);
         }
-        if (secure_getenv(setting->variable))
-            config->from_launch |= 1u << id;
     }
 }

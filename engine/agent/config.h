@@ -17,8 +17,8 @@ void drt_config_init(DrtConfig *config);
 DrtSettingId drt_config_find(const char *name);
 
 /* `source` says where it came from. A name that is meant for Drawtime must be one of its own;
- * VulkanProfiler has others. */
-void drt_config_set(DrtConfig *config, const char *name, const char *value, const char *source,
+ * VulkanProfiler has others. Returns whether the value was taken. */
+bool drt_config_set(DrtConfig *config, const char *name, const char *value, const char *source,
                     bool is_for_drawtime);
 
 void drt_config_read_file(DrtConfig *config, const char *path);

@@ -79,15 +79,17 @@ static void test_bad_value_warns_once(void)
         DrtConfig config = read_bytes("drawtime.sampling_mode = submit\n"
                                       "drawtime.sampling_mode = fast\033[2J\n"
                                       "drawtime.sampling_mood = frame\n"
-                                      "drawtime.sync_mode = submit\n",
+                                      "drawtime.sync_mode = submit\n"
+                                      "sync_mode = 0.5\n",
                                       -1);
         g_assert_cmpint(config.values[DRT_SETTING_SAMPLING_MODE], ==, DRT_MODE_SUBMIT);
         g_assert_cmpint(config.values[DRT_SETTING_SYNC_MODE], ==, DRT_SYNC_SUBMIT);
     }
-    g_assert_cmpuint(count_warnings(), ==, warnings + 2);
+    g_assert_cmpuint(count_warnings(), ==, warnings + 3);
     drt_test_assert_contains(drt_config_get_warning(warnings), "\"fast?[2J\" for sampling_mode");
     drt_test_assert_contains(drt_config_get_warning(warnings), "settings.txt");
     drt_test_assert_contains(drt_config_get_warning(warnings + 1), "sampling_mood");
+    drt_test_assert_contains(drt_config_get_warning(warnings + 2), "\"0.5\" for sync_mode");
 }
 
 static void test_pipe_is_not_waited_for(void)
@@ -101,6 +103,19 @@ static void test_pipe_is_not_waited_for(void)
     g_assert_cmpint(config.values[DRT_SETTING_SAMPLING_MODE], ==, mode);
 }
 
+static void test_ignored_variable_decides_nothing(void)
+{
+    g_setenv("DRAWTIME_SAMPLING_MODE", "", TRUE);
+    g_setenv("DRAWTIME_SYNC_MODE", "often", TRUE);
+    g_setenv("DRAWTIME_FRAME_DELIMITER", "submit", TRUE);
+    g_setenv("VKPROF_enable_overlay", "1", TRUE);
+    DrtConfig config;
+    drt_config_init(&config);
+    drt_config_read_environment(&config);
+    g_assert_true(config.values[DRT_SETTING_OVERLAY]);
+    g_assert_cmphex(config.from_launch, ==, 1u << DRT_SETTING_FRAME_DELIMITER);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -108,5 +123,6 @@ int main(int argc, char **argv)
     g_test_add_func("/config/peer-values", test_peer_values);
     g_test_add_func("/config/bad-value-warns-once", test_bad_value_warns_once);
     g_test_add_func("/config/pipe-is-not-waited-for", test_pipe_is_not_waited_for);
+    g_test_add_func("/config/ignored-variable", test_ignored_variable_decides_nothing);
     return g_test_run();
 }
