@@ -2,6 +2,7 @@
 
 #include "app/cli.h"
 
+#include "engine/analysis/counters.h"
 #include "engine/analysis/units.h"
 
 #include <errno.h>
@@ -90,4 +91,30 @@ DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *
         return NULL;
     }
     return g_steal_pointer(&session);
+}
+
+void drt_cli_say_problems(const DrtCatalogue *catalogue, const DrtFormulaFiles *only)
+{
+    uint32_t count = 0;
+    const DrtFormulaProblem *problems = drt_catalogue_get_problems(catalogue, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        g_autofree char *text = drt_formula_problem_describe(&problems[i]);
+        if (!only || drt_formula_files_has_own(only, problems[i].file))
+            drt_cli_say("%s", text);
+    }
+}
+
+DrtFormulaFiles *drt_cli_load_formulas(DrtSession *session, uint32_t stream)
+{
+    DrtFormulaFiles *formulas = drt_formula_files_load();
+    for (const char *const *error = formulas->errors; *error; error++)
+        drt_cli_say("%s", *error);
+
+    const DrtStream *usual = drt_session_info_get_default_stream(drt_session_get_info(session));
+    g_autoptr(DrtCounters) counters =
+        usual ? drt_counters_load(session, stream ? stream : usual->id, formulas, NULL) : NULL;
+    /* Faults in the session's own copies are past mending. */
+    if (counters)
+        drt_cli_say_problems(counters->catalogue, formulas);
+    return formulas;
 }

@@ -1,6 +1,7 @@
 /* What the verbs of the command line share: exit statuses, messages and options. Main thread. */
 #pragma once
 
+#include "engine/session/formula-files.h"
 #include "engine/session/session.h"
 
 enum {
@@ -48,3 +49,9 @@ GOptionEntry drt_cli_stream_option(char **text);
 /* Opens the one file that is named, and finds the stream: 0 if none was asked for. */
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
                                  uint32_t *stream);
+
+/* Says the faults in the formulas; with `only`, those in its files that are the user's. */
+void drt_cli_say_problems(const DrtCatalogue *catalogue, const DrtFormulaFiles *only);
+
+/* The user's present formulas. It says what keeps any of them from working on this stream. */
+DrtFormulaFiles *drt_cli_load_formulas(DrtSession *session, uint32_t stream);

@@ -4,7 +4,6 @@
 #include "app/cli.h"
 #include "app/counter-list.h"
 #include "engine/record/source-set.h"
-#include "engine/session/formula-files.h"
 
 #include <glib/gi18n.h>
 
@@ -50,16 +49,6 @@ static GArray *list_devices(const DrtSurvey *survey, const char *request, const 
     return devices;
 }
 
-static void say_problems(const DrtCatalogue *catalogue)
-{
-    uint32_t count = 0;
-    const DrtFormulaProblem *problems = drt_catalogue_get_problems(catalogue, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        g_autofree char *text = drt_formula_problem_describe(&problems[i]);
-        drt_cli_say("%s", text);
-    }
-}
-
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
 {
     gboolean as_json = FALSE, show_raw = FALSE;
@@ -74,7 +63,7 @@ int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
 
     g_autofree char *request = *words ? g_strjoinv(",", words) : NULL;
     g_autoptr(DrtSurvey) survey = drt_survey_new_for(request, NULL, NULL);
-    say_problems(survey->catalogue);
+    drt_cli_say_problems(survey->catalogue, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) plans = request && drt_survey_check(survey, request, &error)
                                   ? drt_survey_plan(survey, request, NULL, &error)

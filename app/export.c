@@ -56,7 +56,8 @@ int drt_verb_export(const DrtVerb *verb, int argc, char **argv)
     if (!session || !drt_destination_open(&destination, path, force, files[0]))
         return DRT_EXIT_ERROR;
 
+    g_autoptr(DrtFormulaFiles) formulas = drt_cli_load_formulas(session, stream);
     g_autoptr(GError) error = NULL;
-    drt_csv_export(session, stream, table, destination.stream, NULL, &error);
+    drt_csv_export(session, stream, formulas, table, destination.stream, NULL, &error);
     return drt_destination_close(&destination, error) ? EXIT_SUCCESS : DRT_EXIT_ERROR;
 }

@@ -141,6 +141,7 @@ static gboolean apply_counters(const Options *options, DrtLaunch *launch)
         return TRUE;
     launch->counters = g_strjoinv(",", options->counters);
     g_autoptr(DrtSurvey) survey = drt_survey_new_for(launch->counters, NULL, NULL);
+    drt_cli_say_problems(survey->catalogue, NULL);
     g_autoptr(GError) error = NULL;
     if (!drt_survey_check(survey, launch->counters, &error))
         drt_cli_say("%s", error->message);

@@ -22,8 +22,9 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
     if (!session)
         return DRT_EXIT_ERROR;
 
+    g_autoptr(DrtFormulaFiles) formulas = drt_cli_load_formulas(session, stream);
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtReport) report = drt_report_new(session, stream, &error);
+    g_autoptr(DrtReport) report = drt_report_new(session, stream, formulas, &error);
     if (!report) {
         drt_cli_say("%s", error->message);
         return DRT_EXIT_ERROR;

@@ -9,7 +9,8 @@
 
 enum {
     RECORDED = 1,
-    CHOSEN = 2
+    CHOSEN = 2,
+    USERS = 4
 };
 
 typedef struct {
@@ -89,7 +90,13 @@ static bool has_values(const DrtCounters *self, uint32_t counter)
     return isnan(value);
 }
 
-static void mark(Counters *self)
+static bool is_users(const DrtCounter *counter, const DrtFormulaFiles *formulas)
+{
+    return formulas && counter->formula && drt_counter_is_listed(counter, false) &&
+           drt_formula_files_has_own(formulas, counter->source);
+}
+
+static void mark(Counters *self, const DrtFormulaFiles *formulas)
 {
     DrtCounters *counters = &self->public;
     uint32_t count = drt_catalogue_get_count(counters->catalogue);
@@ -98,6 +105,8 @@ static void mark(Counters *self)
     for (uint32_t i = 0; i < count; i++) {
         if (has_values(counters, i)) {
             self->marks[i] = RECORDED;
+            if (is_users(drt_catalogue_get(counters->catalogue, i), formulas))
+                self->marks[i] |= USERS;
             self->recorded[counters->recorded_count++] = i;
         }
     }
@@ -130,7 +139,7 @@ DrtCounters *drt_counters_load(DrtSession *session, uint32_t stream,
         .pass_count = from->counter_passes,
     };
     add_formulas(&self->list, formulas);
-    mark(self);
+    mark(self, formulas);
     return g_steal_pointer(&counters);
 }
 
@@ -154,6 +163,11 @@ bool drt_counters_is_recorded(const DrtCounters *self, uint32_t counter)
 bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter)
 {
     return has_mark(self, counter, CHOSEN);
+}
+
+bool drt_counters_is_users(const DrtCounters *self, uint32_t counter)
+{
+    return has_mark(self, counter, USERS);
 }
 
 bool drt_counters_read_graph(const DrtCounters *self, DrtSession *session, uint32_t counter,

@@ -38,6 +38,9 @@ bool drt_counters_is_recorded(const DrtCounters *self, uint32_t counter);
 /* Whether it was asked for while recording, rather than needed by a formula or derivable. */
 bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter);
 
+/* Whether it has values, is not raw, and comes from one of the user's files among `formulas`. */
+bool drt_counters_is_users(const DrtCounters *self, uint32_t counter);
+
 /* A counter over a span of time: of a streaming counter's samples, or of a discrete counter's
  * totals for frames, each lasting for its frame. NaN is no value. A counter of DRT_AGGREGATE_NONE
  * has a mean only where its min and max agree.

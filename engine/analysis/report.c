@@ -123,13 +123,8 @@ static void sum_counters(DrtReport *report, DrtSession *session)
     }
 }
 
-DrtReport *drt_report_new(DrtSession *session, uint32_t stream, GError **error)
-{
-    return drt_report_new_with_formulas(session, stream, NULL, error);
-}
-
-DrtReport *drt_report_new_with_formulas(DrtSession *session, uint32_t stream,
-                                        const DrtFormulaFiles *formulas, GError **error)
+DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
+                          GError **error)
 {
     DrtSessionInfo *info = drt_session_get_info(session);
     const DrtStream *chosen = stream ? drt_session_get_stream(session, stream, error)

@@ -72,11 +72,9 @@ typedef struct {
     uint32_t total_count;
 } DrtReport;
 
-/* Stream 0 is the default stream. */
-DrtReport *drt_report_new(DrtSession *session, uint32_t stream, GError **error);
-/* The same with the user's present formulas too, as drt_counters_load() takes them. */
-DrtReport *drt_report_new_with_formulas(DrtSession *session, uint32_t stream,
-                                        const DrtFormulaFiles *formulas, GError **error);
+/* Stream 0 is the default stream. The formulas are as for drt_counters_load(), and may be NULL. */
+DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
+                          GError **error);
 DrtReport *drt_report_ref(DrtReport *self);
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)

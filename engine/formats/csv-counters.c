@@ -22,7 +22,7 @@ GArray *drt_csv_choose_counters(const DrtCounters *counters, unsigned samplings)
     for (uint32_t i = 0; counters && i < drt_catalogue_get_count(counters->catalogue); i++) {
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, i);
         if (samplings >> counter->traits.sampling & 1 &&
-            (drt_counters_is_chosen(counters, i) ||
+            (drt_counters_is_chosen(counters, i) || drt_counters_is_users(counters, i) ||
              (!counter->formula && drt_counters_is_recorded(counters, i))))
             g_array_append_val(columns, i);
     }

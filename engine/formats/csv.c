@@ -303,8 +303,9 @@ const char *drt_csv_table_name(DrtCsvTable table)
     return tables[table].name;
 }
 
-bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOutputStream *out,
-                    GCancellable *cancellable, GError **error)
+bool drt_csv_export(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
+                    DrtCsvTable table, GOutputStream *out, GCancellable *cancellable,
+                    GError **error)
 {
     const DrtStream *chosen =
         stream ? drt_session_get_stream(session, stream, error)
@@ -313,7 +314,7 @@ bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOu
         return false;
 
     g_autoptr(DrtCounters) counters =
-        chosen ? drt_counters_load(session, chosen->id, NULL, error) : NULL;
+        chosen ? drt_counters_load(session, chosen->id, formulas, error) : NULL;
     if (chosen && !counters)
         return false;
     g_autoptr(GArray) columns = drt_csv_choose_counters(counters, tables[table].samplings);

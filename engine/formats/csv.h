@@ -3,6 +3,7 @@
  * Call on the session's thread. */
 #pragma once
 
+#include "engine/session/formula-files.h"
 #include "engine/session/session.h"
 
 typedef enum {
@@ -16,6 +17,8 @@ typedef enum {
 const char *drt_csv_table_name(DrtCsvTable table);
 
 /* Stream 0 is the default stream; a session without one gives the header alone. It buffers its
- * writes, and leaves `out` open. The errors of `out` are passed on as they are. */
-bool drt_csv_export(DrtSession *session, uint32_t stream, DrtCsvTable table, GOutputStream *out,
-                    GCancellable *cancellable, GError **error);
+ * writes, and leaves `out` open. The errors of `out` are passed on as they are. The formulas are as
+ * for drt_counters_load(), and may be NULL. */
+bool drt_csv_export(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
+                    DrtCsvTable table, GOutputStream *out, GCancellable *cancellable,
+                    GError **error);

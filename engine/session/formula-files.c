@@ -141,6 +141,15 @@ DrtFormulaFiles *drt_formula_files_with(const DrtFormulaFiles *self, const char 
     return files_finish(copy);
 }
 
+bool drt_formula_files_has_own(const DrtFormulaFiles *self, const char *name)
+{
+    for (uint32_t i = 0; i < self->count; i++) {
+        if (!self->files[i].shipped && g_str_equal(self->files[i].name, name))
+            return true;
+    }
+    return false;
+}
+
 void drt_formula_files_apply(const DrtFormulaFiles *self, DrtCatalogue *catalogue)
 {
     for (uint32_t i = 0; i < self->count; i++)

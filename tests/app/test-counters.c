@@ -27,6 +27,22 @@ static const ShellCase cases[] = {
      0, NULL, "grep 'A driver crashed' out; grep process.cpu out"},
     {"bad-formula", FORMULAS("[x]\\nformula = 1 +\\n") "drawtime counters >out", 0,
      "mine.counters:2:", "grep overdraw out"},
+    {"later-formula",
+     "drawtime record -o s -- agent stream counters plan=1 frames=1; " FORMULAS(
+         "[twice]\\nformula = 2 * pipeline.input_vertices\\n[x]\\nformula = 1 +\\n") "drawtime "
+                                                                                     "report s "
+                                                                                     "--json >json "
+                                                                                     "2>err && "
+                                                                                     "drawtime "
+                                                                                     "export s "
+                                                                                     "--format csv "
+                                                                                     ">csv 2>>err",
+     0, NULL,
+     "grep '\"twice\"' json; grep ',pipeline.input_vertices,twice$' csv; "
+     "grep ',draw,.*,100,200$' csv; [ $(grep -c mine.counters:4: err) = 2 ]"},
+    {"record-bad-formula",
+     FORMULAS("[x]\\nformula = 1 +\\n") "drawtime record --counters x -- agent stream frames=1", 0,
+     "mine.counters:2:"},
     {"record-mistyped", "drawtime record --counters overdraw,overdrew -- touch ran", 125,
      "Did you mean overdraw?", "[ -z \"$(ls -A)\" ]"},
     {"record-unavailable", "drawtime record --counters gpu.power -- agent stream frames=2", 0,

@@ -62,7 +62,7 @@ static void test_causes(void)
         add_frame(fixture, cases[i].before);
         add_frame(fixture, cases[i].extra);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
     g_assert_cmpuint(report->hitch_count, ==, G_N_ELEMENTS(cases));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const DrtHitch *hitch = &report->hitches[i];
@@ -78,7 +78,7 @@ static DrtReport *report_on_times(int64_t (*get_time_ns)(uint32_t frame))
     g_autoptr(Fixture) fixture = fixture_new();
     for (uint32_t i = 0; i < 3000; i++)
         fixture_end_frame(fixture, get_time_ns(i), 0, DRT_UNMEASURED);
-    return drt_report_new(fixture_finish(fixture), 0, NULL);
+    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
 }
 
 static int64_t slow_first_frame(uint32_t frame)

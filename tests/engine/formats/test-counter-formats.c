@@ -27,7 +27,7 @@ static Fixture *record(void)
 static void assert_table(Fixture *fixture, DrtCsvTable table, const char *const *parts)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
-    g_assert_true(drt_csv_export(fixture->session, 0, table, out, NULL, NULL));
+    g_assert_true(drt_csv_export(fixture->session, 0, NULL, table, out, NULL, NULL));
     g_assert_cmpint(g_output_stream_write(out, "", 1, NULL, NULL), ==, 1);
     for (; *parts; parts++)
         drt_test_assert_contains(g_memory_output_stream_get_data(G_MEMORY_OUTPUT_STREAM(out)),
@@ -52,7 +52,7 @@ static void test_csv(void)
 static void test_report(void)
 {
     g_autoptr(Fixture) fixture = record();
-    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, NULL, NULL);
     g_assert_cmpint(report->passes[0].mean_ns, ==, 8);
 
     g_autofree char *text = drt_report_to_text(report);

@@ -8,7 +8,7 @@ static char *export(DrtSession *session, DrtCsvTable table)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
     g_autoptr(GError) error = NULL;
-    drt_csv_export(session, 0, table, out, NULL, &error);
+    drt_csv_export(session, 0, NULL, table, out, NULL, &error);
     g_assert_no_error(error);
     GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM(out);
     return g_strndup(g_memory_output_stream_get_data(memory),
@@ -93,7 +93,7 @@ static void test_large(void)
     char small[1000];
     g_autoptr(GOutputStream) full = g_memory_output_stream_new(small, sizeof small, NULL, NULL);
     g_autoptr(GError) error = NULL;
-    g_assert_false(drt_csv_export(session, 0, DRT_CSV_EVENTS, full, NULL, &error));
+    g_assert_false(drt_csv_export(session, 0, NULL, DRT_CSV_EVENTS, full, NULL, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
 }
 

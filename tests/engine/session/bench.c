@@ -101,11 +101,11 @@ static void time_tree(DrtSession *session, uint32_t frame)
 static void time_formats(DrtSession *session, const DrtStream *stream)
 {
     double clock_ms = get_ms();
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
     g_free(drt_report_to_json(report));
     printf(" %7.1f", lap(&clock_ms));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);
-    g_assert_true(drt_csv_export(session, 0, DRT_CSV_EVENTS, out, NULL, NULL));
+    g_assert_true(drt_csv_export(session, 0, NULL, DRT_CSV_EVENTS, out, NULL, NULL));
     printf(" %7.1f", (double)stream->tracks[0].event_count / lap(&clock_ms) / 1e3);
 }
 

@@ -37,7 +37,7 @@ static GError *read_everything(const char *path)
 {
     GError *error = NULL;
     g_autoptr(DrtSession) session = drt_session_open(path, &error);
-    g_autoptr(DrtReport) report = session ? drt_report_new(session, 0, &error) : NULL;
+    g_autoptr(DrtReport) report = session ? drt_report_new(session, 0, NULL, &error) : NULL;
     if (!report || !report->stream)
         return error;
     g_free(drt_report_to_text(report));
@@ -58,7 +58,7 @@ static GError *read_everything(const char *path)
         g_strfreev(drt_tree_dup_arguments(tree, node));
     for (DrtCsvTable table = 0; table < DRT_CSV_TABLE_COUNT && !error; table++) {
         g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
-        drt_csv_export(session, 0, table, out, NULL, &error);
+        drt_csv_export(session, 0, NULL, table, out, NULL, &error);
     }
     return error;
 }
