@@ -1,5 +1,6 @@
 /* Something is a hitch's cause only if it was measured to have grown by at least half of what the
  * frame did, during that frame. */
+#include "engine/analysis/counter-reader.h"
 #include "engine/analysis/hitches.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
@@ -8,6 +9,7 @@
 #include <locale.h>
 
 #define FRAMES_IN_FLIGHT 3
+#define USUAL_CLOCK_SPAN_NS INT64_C(1000000000)
 
 /* Reading stops when these are spent. A stretch of a track too large for the session's cache is
  * charged for the block that it has to decode. */
@@ -21,6 +23,7 @@ typedef struct {
     DrtSession *session;
     const DrtStream *stream;
     DrtNames *names;
+    const DrtCounters *counters; /* or NULL */
     int64_t gpu_budget;
     int64_t cpu_budget;
 } Inquiry;
@@ -206,21 +209,54 @@ static void describe_passes(Inquiry *inquiry, uint32_t frame, uint32_t usual_fra
             drt_format_duration(now_ns[grown]).text);
 }
 
+static DrtCounterReader *open_counter(const Inquiry *inquiry, const char *id)
+{
+    const DrtCounters *counters = inquiry->counters;
+    uint32_t index = counters ? drt_catalogue_find_id(counters->catalogue, id) : DRT_NO_COUNTER;
+    return index != DRT_NO_COUNTER && drt_counters_is_recorded(counters, index)
+               ? drt_counter_reader_new(counters, inquiry->session, index)
+               : NULL;
+}
+
+/* Many GPUs run at their power limit all the time, so the clock must have fallen too. */
+static bool blame_throttle(const Inquiry *inquiry, const DrtFrame *frame, int64_t enough_ns,
+                           Detail *detail)
+{
+    g_autoptr(DrtCounterReader) throttled = open_counter(inquiry, "gpu.throttled");
+    g_autoptr(DrtCounterReader) clock = open_counter(inquiry, "gpu.clock");
+    if (!throttled || !clock || !(drt_counter_reader_get_frame(throttled, frame) >= 50))
+        return false;
+
+    DrtCounterSummary before;
+    drt_counter_reader_summarise(clock, frame->gpu_start_ns - USUAL_CLOCK_SPAN_NS,
+                                 frame->gpu_start_ns, 1, &before);
+    double clock_hz = drt_counter_reader_get_frame(clock, frame);
+    double lost_ns = (double)frame->time.gpu_busy_ns * (1 - clock_hz / before.mean);
+    if (!(lost_ns >= (double)enough_ns))
+        return false;
+    SAY(detail, N_("A power or heat limit held its clock at %s, down from %s."),
+        drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
+        drt_format_counter(before.mean, DRT_UNIT_HERTZ).text);
+    return true;
+}
+
 /* The CPU runs ahead, so it is often an earlier frame's work that holds this one up. */
-static bool blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough_ns, Detail *detail)
+static DrtCause blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough_ns,
+                          Detail *detail)
 {
     DrtFrame frames[FRAMES_IN_FLIGHT + 1];
     uint32_t before = MIN(slow->frame, FRAMES_IN_FLIGHT);
     if (slow->usual_busy_ns == DRT_UNMEASURED ||
         !drt_session_read_frames(inquiry->session, inquiry->stream->id, slow->frame - before,
                                  before + 1, frames, NULL))
-        return false;
+        return DRT_CAUSE_UNKNOWN;
 
     const DrtFrame *worst = NULL;
     int64_t worst_ns = 0;
     int64_t total_ns = 0;
     for (const DrtFrame *frame = frames; frame <= frames + before; frame++) {
-        if (frame->time.gpu_busy_ns == DRT_UNMEASURED || frame->gpu_start_ns == DRT_UNMEASURED ||
+        if (drt_frame_get_time_ns(&frame->time) == DRT_UNMEASURED ||
+            frame->time.gpu_busy_ns == DRT_UNMEASURED || frame->gpu_start_ns == DRT_UNMEASURED ||
             frame->gpu_end_ns == DRT_UNMEASURED)
             continue;
         int64_t extra_ns =
@@ -233,12 +269,14 @@ static bool blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough
         }
     }
     if (!worst || total_ns < enough_ns)
-        return false;
+        return DRT_CAUSE_UNKNOWN;
     SAY(detail, N_("The GPU worked %s for frame %u, against a usual %s."),
         drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
         drt_format_duration(slow->usual_busy_ns).text);
-    describe_passes(inquiry, worst->number, slow->usual_frame, worst_ns, detail);
-    return true;
+    if (blame_throttle(inquiry, worst, enough_ns, detail))
+        return DRT_CAUSE_THROTTLE;
+    describe_passes(inquiry, worst->number, slow->usual_gpu_frame, worst_ns, detail);
+    return DRT_CAUSE_GPU;
 }
 
 static int64_t get_display_ns(const CpuEvidence *evidence)
@@ -298,10 +336,11 @@ static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, Detail *deta
         }
         return DRT_CAUSE_PIPELINE_COMPILE;
     }
-    if (blame_gpu(inquiry, slow, enough_ns, detail))
-        return DRT_CAUSE_GPU;
+    DrtCause cause = blame_gpu(inquiry, slow, enough_ns, detail);
+    if (cause != DRT_CAUSE_UNKNOWN)
+        return cause;
 
-    DrtCause cause = blame_thread(slow, &now, &usual, enough_ns, detail);
+    cause = blame_thread(slow, &now, &usual, enough_ns, detail);
     if (now.background_compile_ns - usual.background_compile_ns >= enough_ns) {
         SAY(detail, N_("Meanwhile another thread spent %s creating pipelines."),
             drt_format_duration(now.background_compile_ns).text);
@@ -310,10 +349,10 @@ static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, Detail *deta
 }
 
 void drt_explain_slow_frames(DrtSession *session, const DrtStream *stream, DrtNames *names,
-                             const DrtSlowFrame *slow, uint32_t count, DrtHitch *hitches,
-                             GStringChunk *pool)
+                             const DrtCounters *counters, const DrtSlowFrame *slow, uint32_t count,
+                             DrtHitch *hitches, GStringChunk *pool)
 {
-    Inquiry inquiry = {session, stream, names, GPU_EVENT_BUDGET, CPU_EVENT_BUDGET};
+    Inquiry inquiry = {session, stream, names, counters, GPU_EVENT_BUDGET, CPU_EVENT_BUDGET};
     locale_t plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     for (uint32_t i = 0; i < count; i++) {
         g_autoptr(GString) translated = g_string_new(NULL);

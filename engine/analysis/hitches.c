@@ -36,6 +36,14 @@ static bool stands_out(const Neighbourhood *around)
     return neighbours >= MIN_NEIGHBOURS && alike * 4 < neighbours;
 }
 
+static bool is_nearer(int64_t time_ns, int64_t wanted_ns, int64_t *distance_ns)
+{
+    if (time_ns == DRT_UNMEASURED || ABS(time_ns - wanted_ns) >= *distance_ns)
+        return false;
+    *distance_ns = ABS(time_ns - wanted_ns);
+    return true;
+}
+
 static DrtSlowFrame compare_with_neighbours(const Neighbourhood *around)
 {
     int64_t times_ns[2 * REACH];
@@ -56,11 +64,15 @@ static DrtSlowFrame compare_with_neighbours(const Neighbourhood *around)
         .usual_busy_ns = drt_distribution_of(busy_ns, busy).median_ns,
     };
     int64_t nearest_ns = INT64_MAX;
+    int64_t nearest_gpu_ns = INT64_MAX;
     for (uint32_t i = around->first; i < around->end; i++) {
-        if (is_neighbour(around, i) && ABS(around->times_ns[i] - slow.usual_ns) < nearest_ns) {
-            nearest_ns = ABS(around->times_ns[i] - slow.usual_ns);
+        if (!is_neighbour(around, i))
+            continue;
+        if (is_nearer(around->times_ns[i], slow.usual_ns, &nearest_ns))
             slow.usual_frame = i;
-        }
+        if (is_nearer(drt_frame_list_get(around->frames, i).gpu_busy_ns, slow.usual_busy_ns,
+                      &nearest_gpu_ns))
+            slow.usual_gpu_frame = i;
     }
     return slow;
 }
@@ -76,8 +88,22 @@ static void keep_if_worst(DrtSlowFrame *worst, uint32_t count, const DrtSlowFram
         worst[place] = *slow;
 }
 
-uint32_t drt_find_slow_frames(const DrtFrameList *frames, DrtSlowFrame *worst)
+/* When the GPU was done with the work that the statistics leave out. */
+static int64_t find_startup_end_ns(DrtSession *session, const DrtStream *stream)
 {
+    DrtFrame first;
+    return stream->startup_frames < drt_frame_list_get_length(stream->frames) &&
+                   drt_session_read_frames(session, stream->id, stream->startup_frames, 1, &first,
+                                           NULL) &&
+                   first.time.flags & DRT_FRAME_FIRST && first.gpu_end_ns != DRT_UNMEASURED
+               ? first.gpu_end_ns
+               : 0;
+}
+
+uint32_t drt_find_slow_frames(DrtSession *session, const DrtStream *stream, DrtSlowFrame *worst)
+{
+    const DrtFrameList *frames = stream->frames;
+    const int64_t startup_end_ns = find_startup_end_ns(session, stream);
     uint32_t length = drt_frame_list_get_length(frames);
     g_autofree int64_t *times_ns = g_new0(int64_t, length + 1);
     for (uint32_t i = 0; i < length; i++) {
@@ -91,8 +117,11 @@ uint32_t drt_find_slow_frames(const DrtFrameList *frames, DrtSlowFrame *worst)
         if (times_ns[i] < MIN_EXCESS_NS || !stands_out(&around))
             continue;
         DrtSlowFrame slow = compare_with_neighbours(&around);
-        if ((double)slow.duration_ns >= MIN_RATIO * (double)slow.usual_ns &&
-            slow.duration_ns - slow.usual_ns >= MIN_EXCESS_NS)
+        /* The CPU runs ahead, so a later frame often waits for the first one's work. */
+        int64_t own_ns =
+            MIN(slow.duration_ns, drt_frame_list_get(frames, i).end_ns - startup_end_ns);
+        if ((double)own_ns >= MIN_RATIO * (double)slow.usual_ns &&
+            own_ns - slow.usual_ns >= MIN_EXCESS_NS)
             keep_if_worst(worst, found++, &slow);
     }
     return found;

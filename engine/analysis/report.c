@@ -148,17 +148,17 @@ DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormula
         return g_steal_pointer(&report);
 
     report->statistics = drt_frame_statistics(chosen->frames, 0, UINT32_MAX);
-    DrtSlowFrame slow[DRT_MAX_HITCHES];
-    report->hitches_found = drt_find_slow_frames(chosen->frames, slow);
-    report->hitch_count = MIN(report->hitches_found, DRT_MAX_HITCHES);
 
     g_autoptr(DrtNames) names = drt_names_new(session, chosen->id);
     drt_session_begin(session);
-    drt_explain_slow_frames(session, chosen, names, slow, report->hitch_count, self->hitches,
-                            self->pool);
+    report->counters = drt_counters_load(session, chosen->id, formulas, NULL);
+    DrtSlowFrame slow[DRT_MAX_HITCHES];
+    report->hitches_found = drt_find_slow_frames(session, chosen, slow);
+    report->hitch_count = MIN(report->hitches_found, DRT_MAX_HITCHES);
+    drt_explain_slow_frames(session, chosen, names, report->counters, slow, report->hitch_count,
+                            self->hitches, self->pool);
     report->pass_count = rank(self, session, names, DRT_TOTALS_OF_PASSES, self->passes);
     report->pipeline_count = rank(self, session, names, DRT_TOTALS_OF_PIPELINES, self->pipelines);
-    report->counters = drt_counters_load(session, chosen->id, formulas, NULL);
     if (report->counters)
         sum_counters(report, session);
     return drt_session_end(session, error) ? g_steal_pointer(&report) : NULL;

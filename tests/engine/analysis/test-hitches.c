@@ -1,5 +1,5 @@
 #include "engine/analysis/report.h"
-#include "tests/engine/session/fixture.h"
+#include "tests/engine/session/counter-fixture.h"
 
 /* A usual frame takes 10 ms. All of these are milliseconds more than in that. */
 typedef struct {
@@ -73,6 +73,68 @@ static void test_causes(void)
     }
 }
 
+/* The GPU takes 300 ms over the first frame, and a later one waits for that. */
+static void test_startup(void)
+{
+    for (int work = 0; work <= 50; work += 50) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        add_frame(fixture, (Extra){.gpu = 300});
+        add_usual_frames(fixture, 1);
+        add_frame(fixture, (Extra){.wait = 285 + work});
+        add_usual_frames(fixture, 20);
+        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_assert_cmpuint(report->hitches_found, ==, work > 0);
+        g_assert_true(!work || report->hitches[0].cause == DRT_CAUSE_WAIT);
+    }
+}
+
+/* The neighbours that have the median frame time are unusual on the GPU. */
+static void test_usual_pass(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int i = 0; i < 41; i++)
+        add_frame(fixture, i == 20 ? (Extra){.wait = 90, .gpu = 90}
+                                   : (Extra){.work = i % 3, .gpu = i % 3 == 1});
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    drt_test_assert_contains(report->hitches[0].detail,
+                             "usual 4.00 ms. The pass \"Post\" grew from 1.00 ms");
+}
+
+static void test_throttle(void)
+{
+    static const struct {
+        double throttled;
+        double clock_hz;
+        DrtCause cause;
+        const char *detail;
+    } cases[] = {
+        {100, 4e8, DRT_CAUSE_THROTTLE, "at 400 MHz, down from 2.00 GHz"},
+        {100, 1.9e9, DRT_CAUSE_GPU, "Post"},
+        {0, 4e8, DRT_CAUSE_GPU, "Post"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        uint32_t throttled =
+            fixture_add_streaming(fixture, "gpu.throttled", DRT_AGGREGATE_MEAN, 4 * MS);
+        uint32_t clock = fixture_add_streaming(fixture, "gpu.clock", DRT_AGGREGATE_MEAN, 4 * MS);
+        add_usual_frames(fixture, 20);
+        int64_t slow_ns = fixture->boundary_ns + 4 * MS;
+        add_frame(fixture, (Extra){.wait = 16, .gpu = 16});
+        add_usual_frames(fixture, 20);
+        for (int64_t at_ns = slow_ns - 100 * MS; at_ns < slow_ns + 40 * MS; at_ns += 4 * MS) {
+            bool is_slow = at_ns >= slow_ns;
+            drt_writer_add_sample(fixture->writer, STREAM, throttled, at_ns, at_ns + 4 * MS,
+                                  is_slow ? cases[i].throttled : 0);
+            drt_writer_add_sample(fixture->writer, STREAM, clock, at_ns, at_ns + 4 * MS,
+                                  is_slow ? cases[i].clock_hz : 2e9);
+        }
+        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_assert_cmpuint(report->hitch_count, ==, 1);
+        g_assert_cmpint(report->hitches[0].cause, ==, cases[i].cause);
+        drt_test_assert_contains(report->hitches[0].detail, cases[i].detail);
+    }
+}
+
 static DrtReport *report_on_times(int64_t (*get_time_ns)(uint32_t frame))
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -130,6 +192,9 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/hitches/causes", test_causes);
+    g_test_add_func("/hitches/startup", test_startup);
+    g_test_add_func("/hitches/usual-pass", test_usual_pass);
+    g_test_add_func("/hitches/throttle", test_throttle);
     g_test_add_func("/hitches/no-hitch", test_no_hitch);
     g_test_add_func("/hitches/many", test_many);
     return g_test_run();
