@@ -1,9 +1,15 @@
+#include "config.h"
+
 #include "app/backends.h"
 
 #include "backends/amd/sources.h"
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
 #include "backends/nvidia/sources.h"
+#include "engine/record/source-host.h"
+
+#include <glib/gi18n.h>
+#include <locale.h>
 
 static const DrtSource *const sources[] = {
     &drt_amd_sysfs_source,  &drt_amd_metrics_source,
@@ -14,3 +20,17 @@ static const DrtSource *const sources[] = {
 };
 
 const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, ""};
+
+void drt_app_init(char **argv)
+{
+    setlocale(LC_ALL, "");
+    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+
+    static DrtBackends isolating;
+    isolating = drt_app_backends;
+    isolating.can_isolate = TRUE;
+    drt_backends_set(&isolating);
+    drt_source_host_run_if_asked(argv);
+}

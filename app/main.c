@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <locale.h>
 #include <unistd.h>
 
 static const DrtVerb verbs[] = {
@@ -68,11 +67,7 @@ static gboolean is_meant_as_file(const char *word)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_ALL, "");
-    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    textdomain(GETTEXT_PACKAGE);
-    drt_backends_set(&drt_app_backends);
+    drt_app_init(argv);
 
     if (argc < 2)
         return open_window(argv);

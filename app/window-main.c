@@ -4,6 +4,6 @@
 
 int main(int argc, char **argv)
 {
-    drt_backends_set(&drt_app_backends);
+    drt_app_init(argv);
     return drt_ui_main(argc, argv);
 }

@@ -250,6 +250,7 @@ const DrtSource drt_cupti_source = {
     .scope = DRT_NVIDIA_SCOPE,
     .table = DRT_SOURCE_TABLE(drt_cupti_named_metrics),
     .period_ns = PERIOD_NS,
+    .is_foreign = TRUE,
     .serves = drt_is_nvidia,
     .open = open_pm,
     .close = close_pm,

@@ -131,6 +131,7 @@ const DrtSource drt_gpm_source = {
     .scope = DRT_NVIDIA_SCOPE,
     .table = DRT_SOURCE_TABLE(rows),
     .period_ns = PERIOD_NS,
+    .is_foreign = TRUE,
     .serves = drt_is_nvidia,
     .open = open_gpm,
     .close = close_gpm,

@@ -207,6 +207,7 @@ const DrtSource drt_nvml_source = {
     .scope = DRT_NVIDIA_SCOPE,
     .table = DRT_SOURCE_TABLE(rows),
     .period_ns = DRT_SENSOR_PERIOD_NS,
+    .is_foreign = TRUE,
     .serves = drt_is_nvidia,
     .open = open_sensors,
     .close = close_sensors,

@@ -23,6 +23,9 @@ typedef struct {
     const DrtSource *const *sources; /* ended by NULL; the earlier is preferred for an id */
     const DrtClockControl *clocks;   /* may be NULL */
     const char *root;                /* as in DrtGpu */
+    /* main() calls drt_source_host_run_if_asked(), so foreign sources can run in processes of their
+     * own. */
+    gboolean can_isolate;
 } DrtBackends;
 
 /* It is borrowed for good. Until then there are no streaming counters. */

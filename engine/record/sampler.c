@@ -11,6 +11,7 @@
 #define RESTART_INTERVAL_NS INT64_C(1000000000)
 /* A level that was read this many periods after the one before does not stand for all that time. */
 #define MAX_LEVEL_PERIODS 3
+#define STUCK_AFTER_NS INT64_C(2000000000)
 
 struct DrtSampler {
     const DrtSource *batch;
@@ -24,6 +25,11 @@ struct DrtSampler {
     GStrv ids; /* a choice that the thread has not yet taken */
     gboolean is_stopping;
     DrtSamplerNews news;
+
+    /* A stuck thread cannot speak, so the owner tells this gap if the call takes too long. */
+    DrtSampleGap call; /* without a source between calls */
+    int64_t stuck_at_ns;
+    gboolean is_stuck;
 };
 
 /* The thread's state for one source. */
@@ -70,12 +76,56 @@ static void tell_gap(Reader *reader)
     g_array_append_val(reader->sampler->news.gaps, gap);
 }
 
+static void watch_call(DrtSampler *self, const char *source, int64_t since_ns, int64_t stuck_at_ns)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->call = (DrtSampleGap){source, NULL, since_ns, DRT_UNMEASURED};
+    self->stuck_at_ns = stuck_at_ns;
+}
+
+/* If its gap was told, the caller gets it to end. */
+static void end_call(DrtSampler *self, DrtSampleGap *gap)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->is_stuck && gap) {
+        *gap = self->call;
+        gap->reason = g_strdup(DRT_SOURCE_STUCK);
+    }
+    self->call.source = NULL;
+    self->is_stuck = FALSE;
+}
+
+/* With the lock held. */
+static void tell_stuck(DrtSampler *self, const char *reason)
+{
+    if (!self->call.source || self->is_stuck)
+        return;
+    DrtSampleGap gap = self->call;
+    gap.reason = g_strdup(reason);
+    g_array_append_val(self->news.gaps, gap);
+    self->is_stuck = TRUE;
+}
+
+static int64_t get_gap_start_ns(const Reader *reader)
+{
+    return reader->read_ns ? reader->read_ns : get_time_ns();
+}
+
+/* A batch source keeps its samples meanwhile, so it is late only once the recording has ended. */
+static void watch_reader(Reader *reader)
+{
+    const DrtSource *source = reader->open->source;
+    if (!reader->gap.reason)
+        watch_call(reader->sampler, _(source->name), get_gap_start_ns(reader),
+                   source->batch ? INT64_MAX : get_time_ns() + STUCK_AFTER_NS);
+}
+
 static void begin_gap(Reader *reader, const GError *error)
 {
     if (reader->gap.reason)
         return;
     reader->gap = (DrtSampleGap){_(reader->open->source->name), g_strdup(error->message),
-                                 reader->read_ns ? reader->read_ns : get_time_ns(), DRT_UNMEASURED};
+                                 get_gap_start_ns(reader), DRT_UNMEASURED};
     tell_gap(reader);
 }
 
@@ -98,19 +148,23 @@ static void tell_sample(Reader *reader, uint32_t row, int64_t start_ns, int64_t 
     g_array_append_val(reader->sampler->news.samples, sample);
 }
 
+static int64_t get_level_start_ns(const Reader *reader, int64_t now_ns)
+{
+    const int64_t period_ns = reader->open->source->period_ns;
+    return now_ns - reader->read_ns > MAX_LEVEL_PERIODS * period_ns ? now_ns - period_ns
+                                                                    : reader->read_ns;
+}
+
 static void tell_reading(Reader *reader, uint32_t row, int64_t now_ns, double value)
 {
     const DrtOpenSource *open = reader->open;
-    const int64_t period_ns = open->source->period_ns, elapsed_ns = now_ns - reader->read_ns;
+    const int64_t elapsed_ns = now_ns - reader->read_ns;
     if (drt_source_table_get(&open->table, row)->reading == DRT_READING_TOTAL) {
         if (value >= reader->totals[row])
             tell_sample(reader, row, reader->read_ns, now_ns,
                         (value - reader->totals[row]) * 1e9 / elapsed_ns);
     } else {
-        tell_sample(reader, row,
-                    elapsed_ns > MAX_LEVEL_PERIODS * period_ns ? now_ns - period_ns
-                                                               : reader->read_ns,
-                    now_ns, value);
+        tell_sample(reader, row, get_level_start_ns(reader, now_ns), now_ns, value);
     }
 }
 
@@ -126,12 +180,15 @@ static void poll_source(Reader *reader)
 
     g_autoptr(GError) error = NULL;
     const gboolean is_asleep = open->source->serves && drt_gpu_is_asleep(reader->sampler->gpu);
-    if (!is_asleep && !open->source->read(open->state, wanted, values, &error))
-        begin_gap(reader, error);
-    else
-        end_gap(reader, reader->read_ns);
-
+    watch_reader(reader);
+    const gboolean is_read = is_asleep || open->source->read(open->state, wanted, values, &error);
+    end_call(reader->sampler, &reader->gap);
     const int64_t now_ns = get_time_ns();
+    if (is_read)
+        end_gap(reader, get_level_start_ns(reader, now_ns));
+    else
+        begin_gap(reader, error);
+
     for (uint32_t row = 0; reader->read_ns && row < open->table.count; row++) {
         if (wanted[row])
             tell_reading(reader, row, now_ns, values[row]);
@@ -156,7 +213,11 @@ static void collect(Reader *reader, gboolean is_last)
 {
     const DrtBatchSource *batch = reader->open->source->batch;
     g_autoptr(GError) error = NULL;
-    if (!batch->collect(reader->open->state, take_batch_sample, reader, &error))
+    watch_reader(reader);
+    const gboolean is_collected =
+        batch->collect(reader->open->state, take_batch_sample, reader, &error);
+    end_call(reader->sampler, NULL);
+    if (!is_collected)
         begin_gap(reader, error);
     if (error || is_last) {
         batch->stop(reader->open->state);
@@ -167,14 +228,18 @@ static void collect(Reader *reader, gboolean is_last)
 static void run_batch(Reader *reader)
 {
     const DrtOpenSource *open = reader->open;
-    g_autoptr(GError) error = NULL;
-    if (reader->started)
+    if (reader->started) {
         collect(reader, FALSE);
-    else if (open->source->batch->start(open->state, (const void *)open->chosen->data,
-                                        open->chosen->len, &error))
-        reader->started = g_array_copy(open->chosen);
-    else
-        begin_gap(reader, error);
+    } else {
+        g_autoptr(GError) error = NULL;
+        watch_reader(reader);
+        if (open->source->batch->start(open->state, (const void *)open->chosen->data,
+                                       open->chosen->len, &error))
+            reader->started = g_array_copy(open->chosen);
+        end_call(reader->sampler, NULL);
+        if (!reader->started)
+            begin_gap(reader, error);
+    }
     reader->due_ns = get_time_ns() + (reader->started ? COLLECT_INTERVAL_NS : RESTART_INTERVAL_NS);
 }
 
@@ -266,7 +331,9 @@ static gpointer run(gpointer data)
 {
     DrtSampler *self = data;
     self->gpu = drt_gpu_find(drt_backends_get()->root, &self->device);
+    watch_call(self, self->batch ? _(self->batch->name) : _("Sensors"), get_time_ns(), INT64_MAX);
     self->set = drt_source_set_open(self->batch, self->gpu, self->pid);
+    end_call(self, NULL);
     g_mutex_lock(&self->lock);
     self->news.offer = &self->set->offer;
     g_mutex_unlock(&self->lock);
@@ -306,6 +373,8 @@ void drt_sampler_choose(DrtSampler *self, const char *const *ids)
 DrtSamplerNews drt_sampler_take_news(DrtSampler *self)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (get_time_ns() >= self->stuck_at_ns)
+        tell_stuck(self, DRT_SOURCE_STUCK);
     DrtSamplerNews news = self->news;
     renew_lists(&self->news);
     return news;
@@ -321,8 +390,10 @@ void drt_sampler_stop(DrtSampler *self)
 void drt_sampler_wait(DrtSampler *self, gint64 until_us)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    while (!self->news.has_ended && g_cond_wait_until(&self->changed, &self->lock, until_us))
+    while (!self->news.has_ended && !self->is_stuck &&
+           g_cond_wait_until(&self->changed, &self->lock, until_us))
         continue;
+    tell_stuck(self, _("It had not answered when the recording ended."));
 }
 
 void drt_sampler_free(DrtSampler *self)

@@ -42,7 +42,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DrtSamplerNews, drt_sampler_news_clear)
 
 /* It takes its last samples and lets go of the devices. */
 void drt_sampler_stop(DrtSampler *self);
-/* For a stopped one: waits until it has ended, but no longer than until then. */
+/* For a stopped one: waits until it has ended, but no longer than until then, and not if it is
+ * known to be stuck. What has not answered then has a gap. */
 void drt_sampler_wait(DrtSampler *self, gint64 until_us);
 
 /* Stops it too. A thread that is stuck is left behind. */

@@ -5,6 +5,7 @@
 #include "engine/counters/formula.h"
 #include "engine/record/backends.h"
 #include "engine/record/common-counters.h"
+#include "engine/record/isolated-source.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -78,7 +79,10 @@ static void make_offer(DrtOffer *offer, DrtOpenSource *open)
 static void open_source(DrtSourceSet *self, const DrtSource *source, const DrtGpu *gpu, pid_t pid)
 {
     g_autoptr(GError) error = NULL;
-    DrtOpenSource open = {source, source->open(gpu, pid, &error), source->table};
+    DrtOpenSource open = {source, NULL, source->table};
+    open.state = source->is_foreign && drt_backends_get()->can_isolate
+                     ? drt_isolated_source_open(source, gpu, pid, &open.source, &error)
+                     : source->open(gpu, pid, &error);
     if (!open.state) {
         const DrtSourceFailure failure = {_(source->name), g_strdup(error->message)};
         g_array_append_val(self->offer.failures, failure);
@@ -86,7 +90,7 @@ static void open_source(DrtSourceSet *self, const DrtSource *source, const DrtGp
         return;
     }
     if (source->batch)
-        open.table = source->batch->get_table(open.state);
+        open.table = open.source->batch->get_table(open.state);
     open.counters = g_new(uint32_t, open.table.count);
     open.chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     make_offer(&self->offer, &open);

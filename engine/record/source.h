@@ -11,6 +11,8 @@
 #define DRT_SOURCE_ERROR (drt_source_error_quark())
 GQuark drt_source_error_quark(void);
 
+#define DRT_SOURCE_STUCK _("It stopped answering. Look in the kernel’s log for a fault of the GPU.")
+
 #define DRT_SENSOR_PERIOD_NS INT64_C(100000000)
 
 typedef enum {
@@ -75,6 +77,7 @@ typedef struct {
     const char *scope; /* untranslated: why it does not serve other devices */
     DrtSourceTable table;
     int64_t period_ns;
+    gboolean is_foreign; /* it calls a vendor's library, which may crash */
 
     /* Whether it is meant for this GPU, without touching any. NULL serves all. */
     gboolean (*serves)(const DrtGpu *gpu);

@@ -20,6 +20,7 @@ foreach name : ['counters', 'record', 'verbs', 'vkcube']
       demo_exe,
       drawtime_exe,
       fake_agent_exe,
+      fake_nvidia,
       vulkan_manifest,
       vulkan_probe,
     ],

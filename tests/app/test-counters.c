@@ -6,6 +6,18 @@
     "export XDG_CONFIG_HOME=$PWD/config; mkdir -p config/drawtime/counters; printf '" text         \
     "' >config/drawtime/counters/mine.counters; "
 
+/* Records on a stand-in for NVIDIA's libraries, takes the steps, and then lets the program end. */
+#define NVIDIA(counters, steps)                                                                    \
+    "export LD_LIBRARY_PATH=$G_TEST_BUILDDIR/tests/backends/sources "                              \
+    "DRAWTIME_CUPTI=libnvidia-ml.so.1; "                                                           \
+    "nap() { sleep 0.05; kill -0 $! || exit; }; "                                                  \
+    "samples() { drawtime export s --format csv --table counters 2>&1 | grep -c \"^$1,\"; }; "     \
+    "more() { n=$(samples $1); while [ $(samples $1) = $n ]; do nap; done; }; "                    \
+    "told() { until drawtime report s | grep -q \"$1\"; do nap; done; }; "                         \
+    "drawtime record -o s " counters " -- agent nvidia stream frames=3 await=go frames=4 & " steps \
+    "; touch go; wait $! && drawtime report s >report && "                                         \
+    "drawtime export s --format csv --table counters >csv && grep '^Frames *7$' report"
+
 static const ShellCase cases[] = {
     {"list", "drawtime counters >out", 0, NULL,
      "grep llvmpipe out; grep 'pipeline.input_vertices *discrete' out; "
@@ -56,6 +68,18 @@ static const ShellCase cases[] = {
     {"plain-record-asks-no-driver",
      "LD_DEBUG=libs LD_DEBUG_OUTPUT=loads drawtime record -- agent stream frames=2", 0, NULL,
      "cat loads.* >all; grep -q libglib all; [ $(grep -c libvulkan all) = 0 ]"},
+    {"nvml-crashes", NVIDIA("", "more gpu.busy; touch nvml.crash; told crashed; more gpu.busy"), 0,
+     "from NVML have a gap",
+     "grep 'NVML, from .* to .*crashed' report; grep '^gpu.power,watts,.*,123.456$' csv"},
+    {"nvml-hangs", NVIDIA("", "more gpu.busy; touch nvml.hang; told answering"), 0,
+     "from NVML have a gap", "grep 'NVML, from .* on: It stopped answering' report"},
+    {"cupti-crashes",
+     FORMULAS("[set raw]\\ncounters = nvidia.hw.lts_bytes\\n") NVIDIA(
+         "--counters raw,shaders",
+         "more nvidia.hw.sm_active; touch cupti.crash; told crashed; more nvidia.hw.sm_active"),
+     0, "not recorded: nvidia.hw.instructions.",
+     "grep 'CUPTI, from .* to .*crashed' report; grep "
+     "'^nvidia.hw.lts_bytes,bytes_per_second,.*,125$' csv"},
     {"clocks-elsewhere", "drawtime record --stable-clocks -- agent stream frames=2", 0,
      "are not stable"},
 };

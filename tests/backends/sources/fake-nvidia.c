@@ -3,12 +3,21 @@
 #include "backends/nvidia/cupti.h"
 #include "backends/nvidia/nvml.h"
 
+#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 FakeNvidia fake_nvidia;
+
+static void misbehave(const char *crash, const char *hang)
+{
+    if (unlink(crash) == 0)
+        raise(SIGKILL);
+    while (access(hang, F_OK) == 0)
+        usleep(10000);
+}
 
 /* clang-format off */
 #define GPU(handle) ((uint32_t)(uintptr_t)(handle))
@@ -19,7 +28,7 @@ int nvmlShutdown(void) { return fake_nvidia.nvml_users--, 0; }
 const char *nvmlErrorString(int result) { return result == 15 ? "GPU is lost" : "Not Found"; }
 int nvmlDeviceGetHandleByPciBusId_v2(const char *slot, uintptr_t *handle) { *handle = slot[6] - '0'; return *handle > 2 ? 6 : 0; }
 int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *handle) { *handle = uuid[5] - '0'; return *handle ? 0 : 6; }
-int nvmlDeviceGetUtilizationRates(void *handle, uint32_t *rates) { rates[1] = 5; GIVE(rates, 10 * GPU(handle)); }
+int nvmlDeviceGetUtilizationRates(void *handle, uint32_t *rates) { misbehave("nvml.crash", "nvml.hang"); rates[1] = 5; GIVE(rates, 10 * GPU(handle)); }
 int nvmlDeviceGetClockInfo(void *handle, int clock, uint32_t *mhz) { GIVE(mhz, 1000 + clock); }
 int nvmlDeviceGetMaxClockInfo(void *handle, int clock, uint32_t *mhz) { GIVE(mhz, 2000); }
 int nvmlDeviceGetFieldValues(void *handle, int count, NvmlField *field) { GIVE(&field->result, NVML_NOT_SUPPORTED); }
@@ -84,6 +93,7 @@ int cuptiPmSamplingGetCounterDataInfo(CuptiSampleCounts *it) { return it->comple
 
 int cuptiPmSamplingDecodeData(CuptiDecoding *decoding)
 {
+    misbehave("cupti.crash", "cupti.hang");
     /* The real one crashes here if the configuration was freed. */
     g_assert_cmpmem(config, 7, "set-up", 7);
     completed = MIN((get_real_ns() - next_ns) / interval_ns, 16);

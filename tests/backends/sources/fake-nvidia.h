@@ -1,5 +1,6 @@
 /* Stands in for NVML and CUPTI: two GPUs, at PCI buses 1 and 2, whose UUIDs begin with the
- * same number. Its readings tell which was asked. */
+ * same number. Its readings tell which was asked. A file nvml.crash or cupti.crash in the working
+ * folder ends the process once, and nvml.hang or cupti.hang holds it up. */
 #pragma once
 
 #include <stdint.h>

@@ -35,6 +35,7 @@ static gboolean cut_short;
 static GRand *fuzz;
 static gboolean sends_values;
 static DrtDeviceAddress address_of_next;
+static uint32_t vendor_id = 1;
 static const char *driver = "Fake driver";
 static struct {
     gint64 type, offset, size_bytes, value;
@@ -109,7 +110,7 @@ static void step_stream(const char *kind)
     current = ++stream_count;
     streams[current] = (Stream){.start_ns = g_get_monotonic_time() * 1000};
     const DrtStreamMessage stream = {streams[current].start_ns,
-                                     1,
+                                     vendor_id,
                                      2,
                                      g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0,
                                      0,
@@ -142,6 +143,12 @@ static int64_t get_frame_ns(void)
 static void step_node(const char *minor)
 {
     address_of_next.render_minor = to_number(minor);
+}
+
+static void step_nvidia(const char *value)
+{
+    vendor_id = 0x10de;
+    address_of_next.uuid[0] = 1;
 }
 
 static void step_driver(const char *name)
@@ -397,6 +404,7 @@ static const struct {
     {"setting", step_setting},     /* wait for one, and print it */
     {"choice", step_choice},       /* =PATH: wait for one, and write it there */
     {"node", step_node},           /* =MINOR: the render node of later streams */
+    {"nvidia", step_nvidia},       /* later streams are on the first GPU of fake-nvidia.h */
     {"driver", step_driver},       /* =NAME of later streams */
     {"counters", step_counters},   /* offer two */
     {"plan", step_plan},           /* =N: that many counters, a pass each; the first has values */

@@ -13,6 +13,7 @@ static struct {
     int extra_reads;
     int is_failing;
     int is_stuck;
+    int was_stuck;
     int batch_opens;
     int batch_rows;
     int batches;
@@ -36,8 +37,10 @@ static void *open_source(const DrtGpu *gpu, pid_t pid, GError **error)
 
 static gboolean read_source(void *self, const gboolean *wanted, double *values, GError **error)
 {
-    while (GET(is_stuck))
+    while (GET(is_stuck)) {
+        g_atomic_int_set(&seen.was_stuck, TRUE);
         g_usleep(1000);
+    }
     g_atomic_int_add(&seen.extra_reads, wanted[1] && !wanted[3]);
     gboolean is_failing = GET(is_failing);
     if (is_failing) {
@@ -276,8 +279,12 @@ static void test_stuck_source(void)
     g_autoptr(DrtRecorder) recorder = start("agent " STAY " frames=50", NULL, FALSE);
     wait_for_reads(3);
     g_atomic_int_set(&seen.is_stuck, TRUE);
+    drt_test_wait_until(GET(was_stuck));
     g_auto(Result) result = finish(recorder);
     assert_frames(drt_session_get_info(result.session), 1, 53, 53 * FAKE_DRAWS);
+    g_assert_cmpuint(result.counters->gap_count, ==, 1);
+    g_assert_cmpstr(result.counters->gaps->source, ==, "Sensor");
+    g_assert_cmpint(result.counters->gaps->end_ns, ==, DRT_UNMEASURED);
     g_atomic_int_set(&seen.is_stuck, FALSE);
 }
 
