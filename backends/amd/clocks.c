@@ -37,7 +37,7 @@ static char *explain_driver_hold(const char *driver, GStrv environment,
         return NULL;
     const char *level = g_environ_getenv(environment, RADV_LEVEL);
     return g_strdup_printf(
-        _("RADV sets the GPU’s clocks itself while it collects hardware counters or a trace, so "
+        _("RADV sets the GPU’s clocks itself while it collects a trace, so "
           "times differ from those of a plain run. The level is “%s”, or “peak” if this Mesa is "
           "too old to read " RADV_LEVEL "."),
         level ? level : "peak");

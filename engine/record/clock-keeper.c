@@ -70,8 +70,8 @@ void drt_clock_keeper_update(DrtClockKeeper *self, const GPtrArray *meters, gboo
         const DrtMeterFacts *facts = drt_meter_get_facts(meters->pdata[i]);
         g_autofree char *note = self->control->explain_driver_hold(facts->driver, self->environment,
                                                                    facts->has_hardware_counters);
-        /* Of its hardware counters' effect, the agent tells too. */
-        if (note && (self->is_wanted || !facts->has_hardware_counters))
+        /* Of its hardware counters' effect, the agent tells. */
+        if (note && !facts->has_hardware_counters)
             drt_sink_add_note(self->sink, facts->stream, note);
         if (note && facts->gpu->render_node) {
             g_hash_table_add(claimed, facts->gpu->render_node);

@@ -51,8 +51,11 @@ static const Case cases[] = {
             "until [ -s log ]; do sleep 0.05; done; kill $!; wait $!",
      0, HELD, ""},
     {"taken", "DRT_SPY_BUSY=1 " RECORD "--stable-clocks -- $demo" REPORT, 0, "", "Another program"},
-    {"left-to-radv", RECORD "--stable-clocks --counters hw.waves -- $demo" REPORT, 0, NULL,
-     "“standard”"},
+    {"left-to-radv",
+     RECORD "--stable-clocks --counters hw.waves -- $demo 2>/dev/null; "
+            "echo; drawtime report s | grep -c 'GPU.s clocks'; drawtime report s --json | grep -q "
+            "PSTATE=standard",
+     0, NULL, "\n1\n"},
     {"two-passes", "drawtime counters 'hw.*'", 0, "", "Passes: 2"},
 };
 

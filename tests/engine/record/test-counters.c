@@ -372,7 +372,7 @@ static void test_stable_clocks(void)
     g_auto(Result) result = finish(recorder);
     g_assert_cmpint(GET(holds), ==, 0);
     g_assert_cmpuint(count_notes(&result, "held at a stable level"), ==, 2);
-    g_assert_cmpuint(count_notes(&result, "The driver has the clocks."), ==, 1);
+    g_assert_cmpuint(count_notes(&result, "The driver has the clocks."), ==, 0);
 }
 
 static void test_saved_launch(void)
