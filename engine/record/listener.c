@@ -6,14 +6,22 @@
 #include "engine/record/program.h"
 #include "engine/wire/message.h"
 
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
+#include <glob.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define FOLDER_PREFIX "/tmp/drawtime-socket-"
+#define SOCKET_NAME "socket"
 
 struct DrtListener {
     GSocket *sockets[DRT_LISTENER_SOCKETS];
     char *name;
     char *folder;
+    int folder_fd; /* locked for as long as the socket is in use; or -1 */
     char *path;
 };
 
@@ -30,9 +38,35 @@ static GSocket *listen_at(const char *address, GUnixSocketAddressType type, GErr
     return g_steal_pointer(&socket);
 }
 
+static int open_folder(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+/* Those of recorders that were killed. A live one has locked its folder before there is a socket.
+ */
+static void remove_stale_folders(void)
+{
+    glob_t found = {0};
+    glob(FOLDER_PREFIX "??????", GLOB_NOSORT, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const int fd = open_folder(found.gl_pathv[i]);
+        if (fd < 0)
+            continue;
+        struct stat status;
+        if (fstatat(fd, SOCKET_NAME, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISSOCK(status.st_mode) && status.st_uid == geteuid() &&
+            flock(fd, LOCK_EX | LOCK_NB) == 0 && unlinkat(fd, SOCKET_NAME, 0) == 0)
+            rmdir(found.gl_pathv[i]);
+        close(fd);
+    }
+    globfree(&found);
+}
+
 DrtListener *drt_listener_new(GError **error)
 {
     DrtListener *self = g_new0(DrtListener, 1);
+    self->folder_fd = -1;
     g_autofree char *random = g_uuid_string_random();
     g_autoptr(GError) cause = NULL;
     self->name = g_strconcat("drawtime-recorder-", random, NULL);
@@ -46,12 +80,17 @@ DrtListener *drt_listener_new(GError **error)
         return NULL;
     }
 
+    remove_stale_folders();
+
     /* Not TMPDIR, which may be too long for an address; /tmp is also what containers share. Only
      * a program in another network namespace needs this one, so a read-only /tmp stops nothing. */
-    g_autofree char *folder = g_strdup("/tmp/drawtime-XXXXXX");
+    g_autofree char *folder = g_strdup(FOLDER_PREFIX "XXXXXX");
     if (g_mkdtemp(folder)) {
         self->folder = g_steal_pointer(&folder);
-        self->path = g_build_filename(self->folder, "socket", NULL);
+        self->folder_fd = open_folder(self->folder);
+        if (self->folder_fd >= 0)
+            flock(self->folder_fd, LOCK_EX | LOCK_NB);
+        self->path = g_build_filename(self->folder, SOCKET_NAME, NULL);
         self->sockets[1] = listen_at(self->path, G_UNIX_SOCKET_ADDRESS_PATH, NULL);
     }
     return self;
@@ -65,6 +104,8 @@ void drt_listener_free(DrtListener *self)
         unlink(self->path);
         rmdir(self->folder);
     }
+    if (self->folder_fd >= 0)
+        close(self->folder_fd);
     g_free(self->name);
     g_free(self->folder);
     g_free(self->path);

@@ -11,6 +11,10 @@
 #define SIGNALS "sed -nE 's/^(SigIgn|SigBlk).*(.{7})$/\\1 \\2/p' /proc/self/status"
 
 static const ShellCase cases[] = {
+    {"stale-socket",
+     "drawtime record -- sh -c 'echo $DRAWTIME_SOCKET_PATH >stale; kill -9 $PPID'; "
+     "drawtime record -- sh -c 'drawtime record -- true; agent connect=path stream frames=2'",
+     0, "Recorded 2 frames", "grep '^/tmp/.*/socket$' stale; [ ! -e \"$(dirname $(cat stale))\" ]"},
     {"success", RECORD "-- " WORK, 0, "Recorded 3 frames", FRAMES(3) ";" ONLY("s")},
     {"without-separator", RECORD "sh -c '" WORK "' --frames 1", 0, NULL, FRAMES(3)},
     {"library", "drawtime record -- " WORK "&& drawtime record -- " WORK, 0, "/data/drawtime/",
