@@ -23,6 +23,7 @@ foreach name : ['counters', 'record', 'verbs', 'vkcube']
       fake_nvidia,
       vulkan_manifest,
       vulkan_probe,
+      workload_exe,
     ],
     env: test_env,
     protocol: 'tap',

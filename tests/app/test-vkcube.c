@@ -75,6 +75,40 @@ static void test_recorder_killed(void)
     g_assert_cmpstr(status, ==, "0\n");
 }
 
+static gboolean has_printed(const DrtTestRun *run, const char *part)
+{
+    g_autofree char *text = NULL;
+    return g_file_get_contents(run->out_path, &text, NULL, NULL) && strstr(text, part);
+}
+
+/* The program draws four times, says so, and pauses. Half a second later the recorder is killed. */
+static gboolean keeps_all_when_killed(void)
+{
+    g_autoptr(DrtTestRun) run =
+        start_shell("rm -f s s-*; mkdir gates$$; ln -sfn gates$$ gates; " RECORD
+                    "-- \"$G_TEST_BUILDDIR/tests/workloads/workload\" late-names gates$$");
+    drt_test_wait_until(has_printed(run, "gate\tname\n"));
+    g_usleep(G_USEC_PER_SEC / 2);
+    g_subprocess_force_exit(run->process);
+    drt_test_finish(run);
+    touch("gates/name");
+    drt_test_assert_status(run, 128 + SIGKILL);
+
+    g_autofree char *path = drt_test_dup_temp_path("s");
+    g_autoptr(DrtTestCsv) events = drt_test_export(path, NULL);
+    return drt_test_csv_count(events, "kind", "draw") == 4 && get_reported("s", "draws") == 4;
+}
+
+/* A loaded machine may keep the recorder from running at all, so a miss is tried again. */
+static void test_last_half_second(void)
+{
+    int in_a_row = 0;
+    for (int tries = 0; in_a_row < 2; tries++) {
+        g_assert_cmpint(tries, <, 20);
+        in_a_row = keeps_all_when_killed() ? in_a_row + 1 : 0;
+    }
+}
+
 static void test_ctrl_c(void)
 {
     int keyboard = -1;
@@ -104,6 +138,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/vkcube/launcher", RECORD "-- sh -c 'vkcube --c 100 &'", test_hundred);
     g_test_add_func("/vkcube/program-killed", test_program_killed);
     g_test_add_func("/vkcube/recorder-killed", test_recorder_killed);
+    g_test_add_func("/workload/last-half-second", test_last_half_second);
     g_test_add_func("/vkcube/ctrl-c", test_ctrl_c);
     g_test_add_func("/vulkaninfo/no-submit", test_no_submit);
     return g_test_run();
