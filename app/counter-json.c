@@ -1,15 +1,11 @@
 #include "app/counter-list.h"
 
-#include "engine/analysis/units.h"
 #include "engine/counters/naming.h"
+#include "engine/formats/json-text.h"
 
-#include <json-glib/json-glib.h>
-
-/* A driver may have written it, and JSON-GLib lets some control characters through. */
 static JsonNode *make_text(const char *text)
 {
-    g_autofree char *safe = text ? drt_escape_controls(text) : NULL;
-    return safe ? json_node_init_string(json_node_alloc(), safe) : json_node_new(JSON_NODE_NULL);
+    return text ? json_node_init_string(json_node_alloc(), text) : json_node_new(JSON_NODE_NULL);
 }
 
 static void set_text(JsonObject *object, const char *name, const char *text)
@@ -107,6 +103,5 @@ char *drt_listing_dup_json(const DrtListing *listing)
 
     g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
     json_node_take_object(node, root);
-    g_autofree char *json = json_to_string(node, TRUE);
-    return g_strconcat(json, "\n", NULL);
+    return drt_json_dup_text(node);
 }

@@ -10,22 +10,10 @@
 #define ID_WIDTH 44
 #define LINE_WIDTH 100
 
-/* Drivers and formula files wrote most of this text. */
-G_GNUC_PRINTF(2, 3) static void add_line(GString *text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *valid = g_utf8_make_valid(line, -1);
-    drt_append_escaped(text, g_strchomp(valid), "");
-    g_string_append_c(text, '\n');
-}
-
 static void add_notes(GString *text, const GPtrArray *notes)
 {
     for (guint i = 0; notes && i < notes->len; i++)
-        add_line(text, "  %s", (const char *)notes->pdata[i]);
+        drt_append_line(text, "  %s", (const char *)notes->pdata[i]);
 }
 
 static void add_ids(GString *text, const GPtrArray *ids)
@@ -34,7 +22,7 @@ static void add_ids(GString *text, const GPtrArray *ids)
     for (guint i = 0; i < ids->len; i++) {
         g_string_append_printf(line, " %s", (const char *)ids->pdata[i]);
         if (i + 1 == ids->len || line->len + strlen(ids->pdata[i + 1]) + 4 > LINE_WIDTH) {
-            add_line(text, "   %s", line->str);
+            drt_append_line(text, "   %s", line->str);
             g_string_truncate(line, 0);
         }
     }
@@ -52,15 +40,15 @@ static void add_details(GString *text, const DrtCounter *counter)
     char uuid[DRT_UUID_TEXT_BYTES];
     drt_uuid_format(counter->traits.uuid, uuid);
     if (*counter->description)
-        add_line(text, "      %s", counter->description);
+        drt_append_line(text, "      %s", counter->description);
     if (counter->formula)
-        add_line(text, "      = %s", counter->formula);
+        drt_append_line(text, "      = %s", counter->formula);
     g_autofree char *period =
         counter->period_ns
             ? g_strdup_printf(_(", every %s"), drt_format_duration(counter->period_ns).text)
             : g_strdup("");
-    add_line(text, _("      Unit %s, from %s%s, UUID %s"), drt_unit_name(counter->traits.unit),
-             counter->source, period, uuid);
+    drt_append_line(text, _("      Unit %s, from %s%s, UUID %s"),
+                    drt_unit_name(counter->traits.unit), counter->source, period, uuid);
 }
 
 static const char *get_group(const DrtCounter *counter)
@@ -99,11 +87,11 @@ static void add_available(GString *text, const DrtListedDevice *device, gboolean
         const GPtrArray *group = groups->pdata[i];
         const char *name = get_group(group->pdata[0]);
         g_string_append_c(text, '\n');
-        add_line(text, "  %s", *name ? name : _("Other"));
+        drt_append_line(text, "  %s", *name ? name : _("Other"));
         for (guint j = 0; j < group->len; j++) {
             const DrtCounter *counter = group->pdata[j];
-            add_line(text, "    %-*s %-10s %s", ID_WIDTH, counter->id, describe_kind(counter),
-                     counter->name);
+            drt_append_line(text, "    %-*s %-10s %s", ID_WIDTH, counter->id,
+                            describe_kind(counter), counter->name);
             if (with_details)
                 add_details(text, counter);
         }
@@ -121,7 +109,7 @@ static void add_unavailable(GString *text, const DrtListedDevice *device)
         g_autoptr(GPtrArray) ids = g_ptr_array_new();
         for (guint j = 0; j < counters->len; j++)
             g_ptr_array_add(ids, (char *)((const DrtCounter *)counters->pdata[j])->id);
-        add_line(text, "  %s", get_reason(counters->pdata[0]));
+        drt_append_line(text, "  %s", get_reason(counters->pdata[0]));
         add_ids(text, ids);
     }
 }
@@ -130,11 +118,11 @@ static void add_plan(GString *text, const DrtPlan *plan)
 {
     g_string_append_c(text, '\n');
     if (plan->pass_count <= 1)
-        add_line(text, _("  Passes: %u. No counters take turns."), plan->pass_count);
+        drt_append_line(text, _("  Passes: %u. No counters take turns."), plan->pass_count);
     else
-        add_line(text, _("  Passes: %u. They take turns, a frame each."), plan->pass_count);
+        drt_append_line(text, _("  Passes: %u. They take turns, a frame each."), plan->pass_count);
     if (plan->left_out->len > 0)
-        add_line(text, _("  The GPU has no room for these, so they would be left out:"));
+        drt_append_line(text, _("  The GPU has no room for these, so they would be left out:"));
     add_ids(text, plan->left_out);
 }
 
@@ -142,10 +130,10 @@ static void add_sets(GString *text, const DrtCatalogue *catalogue)
 {
     uint32_t count = 0;
     const DrtCounterSet *sets = drt_catalogue_get_sets(catalogue, &count);
-    add_line(text, _("Sets, each for those of its counters that the device has"));
+    drt_append_line(text, _("Sets, each for those of its counters that the device has"));
     for (uint32_t i = 0; i < count; i++)
-        add_line(text, "    %-14s %s", sets[i].id,
-                 *sets[i].description ? sets[i].description : sets[i].counters);
+        drt_append_line(text, "    %-14s %s", sets[i].id,
+                        *sets[i].description ? sets[i].description : sets[i].counters);
 }
 
 char *drt_listing_dup_text(const DrtListing *listing)
@@ -156,9 +144,10 @@ char *drt_listing_dup_text(const DrtListing *listing)
         if (i > 0)
             g_string_append_c(text, '\n');
         if (device->name)
-            add_line(text, "%s, %s", device->name, device->driver);
+            drt_append_line(text, "%s, %s", device->name, device->driver);
         else
-            add_line(text, _("No GPU was found. Check with vulkaninfo that a driver works."));
+            drt_append_line(text,
+                            _("No GPU was found. Check with vulkaninfo that a driver works."));
         if (i == 0)
             add_notes(text, listing->survey->notes);
         add_available(text, device, listing->is_choice);

@@ -155,3 +155,14 @@ char *drt_escape_controls(const char *text)
     drt_append_escaped(escaped, valid, "");
     return g_string_free(escaped, FALSE);
 }
+
+void drt_append_line(GString *to, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *escaped = drt_escape_controls(line);
+    g_string_append(to, g_strchomp(escaped));
+    g_string_append_c(to, '\n');
+}

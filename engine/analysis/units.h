@@ -33,3 +33,6 @@ char *drt_escape_controls(const char *text);
 
 /* The same for valid UTF-8, except for the control characters in `kept`. */
 void drt_append_escaped(GString *to, const char *text, const char *kept);
+
+/* Adds one line that is safe in that way, without spaces at its end. */
+void drt_append_line(GString *to, const char *format, ...) G_GNUC_PRINTF(2, 3);

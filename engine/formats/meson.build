@@ -2,6 +2,7 @@ formats_lib = static_library(
   'drt-formats',
   'csv-counters.c',
   'csv.c',
+  'json-text.c',
   'report-json.c',
   'report-text.c',
   c_args: session_c_args,

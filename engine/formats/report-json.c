@@ -1,3 +1,4 @@
+#include "engine/formats/json-text.h"
 #include "engine/formats/report.h"
 
 #include "engine/counters/naming.h"
@@ -251,21 +252,6 @@ static void add_notes(JsonBuilder *json, const DrtReport *report)
     json_builder_end_array(json);
 }
 
-/* JSON-GLib 1.6 writes U+001F as it is, which JSON forbids, and the C1 controls, which terminals
- * obey. They can only be inside strings. */
-static char *escape_remaining_controls(const char *text)
-{
-    GString *escaped = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        if (character != '\n' && g_unichar_iscntrl(character))
-            g_string_append_printf(escaped, "\\u%04x", character);
-        else
-            g_string_append_unichar(escaped, character);
-    }
-    return g_string_free(g_string_append_c(escaped, '\n'), FALSE);
-}
-
 char *drt_report_to_json(const DrtReport *report)
 {
     g_autoptr(JsonBuilder) json = json_builder_new();
@@ -287,6 +273,5 @@ char *drt_report_to_json(const DrtReport *report)
     json_builder_end_object(json);
 
     g_autoptr(JsonNode) root = json_builder_get_root(json);
-    g_autofree char *text = json_to_string(root, TRUE);
-    return escape_remaining_controls(text);
+    return drt_json_dup_text(root);
 }

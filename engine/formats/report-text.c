@@ -9,18 +9,6 @@
 #define LABEL_COLUMNS 12
 #define NUMBER_COLUMNS 12
 
-/* Every line goes through here, since any of them may hold a program's text. */
-G_GNUC_PRINTF(2, 3) static void add_line(GString *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *escaped = drt_escape_controls(line);
-    g_string_append(out, escaped);
-    g_string_append_c(out, '\n');
-}
-
 /* The width for printf, which counts bytes, that takes up so many columns. */
 static int get_width(const char *text, int columns)
 {
@@ -30,7 +18,7 @@ static int get_width(const char *text, int columns)
 static void add_fact(GString *out, const char *label, const char *text)
 {
     if (*text)
-        add_line(out, "%-*s %s", get_width(label, LABEL_COLUMNS), label, text);
+        drt_append_line(out, "%-*s %s", get_width(label, LABEL_COLUMNS), label, text);
 }
 
 /* Numbers to the right, and then text of any length. `cells` ends with NULL. */
@@ -39,13 +27,13 @@ static void add_row(GString *out, const char *const *cells, const char *text)
     g_autoptr(GString) row = g_string_new(NULL);
     for (; *cells; cells++)
         g_string_append_printf(row, " %*s", get_width(*cells, NUMBER_COLUMNS - 1), *cells);
-    add_line(out, "%s%s%s", row->str, *text ? "  " : "", text);
+    drt_append_line(out, "%s%s%s", row->str, *text ? "  " : "", text);
 }
 
 static void add_heading(GString *out, const char *heading)
 {
     g_string_append_c(out, '\n');
-    add_line(out, "%s", heading);
+    drt_append_line(out, "%s", heading);
 }
 
 static void add_listed(GString *list, const char *text)
@@ -109,7 +97,8 @@ static void add_frames(GString *out, const DrtFrameStatistics *statistics)
 {
     add_heading(out, _("Frame times"));
     if (!statistics->frame_time.samples) {
-        add_line(out, "  %s", _("None: that takes two frames, since the first has no start."));
+        drt_append_line(out, "  %s",
+                        _("None: that takes two frames, since the first has no start."));
         return;
     }
     add_row(out, (const char *[]){_("Mean"), _("Median"), _("p99"), _("Longest"), NULL}, "");
@@ -143,7 +132,7 @@ static void add_hitches(GString *out, const DrtReport *report)
         return;
     add_heading(out, _("Hitches"));
     if (!report->hitch_count) {
-        add_line(out, "  %s", _("None."));
+        drt_append_line(out, "  %s", _("None."));
         return;
     }
     add_row(out, (const char *[]){_("Frame"), _("Time"), _("Usual"), NULL}, "");
@@ -157,8 +146,8 @@ static void add_hitches(GString *out, const DrtReport *report)
                 why);
     }
     if (report->hitches_found > LISTED)
-        add_line(out, _("  These are the worst of %s."),
-                 drt_format_count(report->hitches_found).text);
+        drt_append_line(out, _("  These are the worst of %s."),
+                        drt_format_count(report->hitches_found).text);
 }
 
 static const DrtCounter *get_counter(const DrtReport *report, const DrtCounterTotals *total)
@@ -197,7 +186,7 @@ static void add_counters(GString *out, const DrtReport *report, DrtSampling samp
                 name);
     }
     if (zeros->len)
-        add_line(out, _("  Always 0: %s."), zeros->str);
+        drt_append_line(out, _("  Always 0: %s."), zeros->str);
 }
 
 /* A ratio that the driver gives ready-made has no mean, only a range. */
@@ -215,7 +204,7 @@ static void add_pass_legend(GString *out, const DrtReport *report, uint32_t coun
     const char *numbers[PASSES_WITH_COUNTERS + 1] = {"1", "2", "3", "4", "5"};
     add_heading(out, _("Counters of the costliest passes, for a mean run"));
     for (uint32_t pass = 0; pass < count; pass++)
-        add_line(out, "  %u  %s", pass + 1, report->passes[pass].name);
+        drt_append_line(out, "  %u  %s", pass + 1, report->passes[pass].name);
     numbers[count] = NULL;
     add_row(out, numbers, "");
 }
@@ -241,8 +230,9 @@ static void add_pass_counters(GString *out, const DrtReport *report)
             add_row(out, cells, counter->name);
     }
     if (shown && report->counters->pass_count > 1)
-        add_line(out, _("  These took %u passes, in turns: not all come from the same frames."),
-                 report->counters->pass_count);
+        drt_append_line(out,
+                        _("  These took %u passes, in turns: not all come from the same frames."),
+                        report->counters->pass_count);
 }
 
 static void add_gaps(GString *out, const DrtCounters *counters)
@@ -253,16 +243,16 @@ static void add_gaps(GString *out, const DrtCounters *counters)
         const DrtCounterGap *gap = &counters->gaps[i];
         DrtText start = drt_format_duration(gap->start_ns);
         if (gap->start_ns == DRT_UNMEASURED)
-            add_line(out, "  %s: %s", gap->source, gap->reason);
+            drt_append_line(out, "  %s: %s", gap->source, gap->reason);
         else if (gap->end_ns == DRT_UNMEASURED)
-            add_line(out, _("  %s, from %s on: %s"), gap->source, start.text, gap->reason);
+            drt_append_line(out, _("  %s, from %s on: %s"), gap->source, start.text, gap->reason);
         else
-            add_line(out, _("  %s, from %s to %s: %s"), gap->source, start.text,
-                     drt_format_duration(gap->end_ns).text, gap->reason);
+            drt_append_line(out, _("  %s, from %s to %s: %s"), gap->source, start.text,
+                            drt_format_duration(gap->end_ns).text, gap->reason);
     }
     if (counters->gap_count > 3 * LISTED)
-        add_line(out, _("  These are the first of %s."),
-                 drt_format_count(counters->gap_count).text);
+        drt_append_line(out, _("  These are the first of %s."),
+                        drt_format_count(counters->gap_count).text);
 }
 
 static void add_streams(GString *out, const DrtReport *report)
@@ -294,7 +284,7 @@ static void add_notes(GString *out, const DrtReport *report)
             continue;
         if (!shown++)
             add_heading(out, _("Notes"));
-        add_line(out, "  %s", report->info->notes[i].text);
+        drt_append_line(out, "  %s", report->info->notes[i].text);
     }
 }
 
