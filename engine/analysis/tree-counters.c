@@ -170,6 +170,11 @@ static void borrow(Loader *self, uint32_t frame, uint32_t distance)
     read_values(self, other, columns);
     const uint32_t *matches = own(scratch, drt_tree_match(self->tree, other));
     const double *pixels = count_pixels(scratch, other);
+    /* A frame of another sort, such as an upload, does not end the search. */
+    uint32_t matched = 0;
+    for (uint32_t i = 0; i < self->tree->node_count; i++)
+        matched += matches[i] != DRT_NO_NODE;
+    bool is_alike = matched > self->tree->node_count / 2;
 
     for (Input *input = inputs; input < inputs + self->inputs->len; input++) {
         const double *values = columns[input->stored->number];
@@ -183,7 +188,7 @@ static void borrow(Loader *self, uint32_t frame, uint32_t distance)
             input->elapsed_ns[i] = get_elapsed(&other->nodes[matches[i]]);
             input->pixels[i] = pixels[matches[i]];
         }
-        if (values)
+        if (values && is_alike)
             input->is_settled = !isnan(read_frame_value(self, input->counter, &other->frame));
     }
 }

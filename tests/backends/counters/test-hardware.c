@@ -196,8 +196,7 @@ static void test_passes(void)
     if (!take)
         return;
     check_lock(take);
-    /* For the first two, the nearest frame of one pass is the start-up, which has no draws. */
-    for (uint32_t frame = 3; frame <= CHANGING_FRAMES; frame++) {
+    for (uint32_t frame = 1; frame <= CHANGING_FRAMES; frame++) {
         guint measured = 0;
         for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
             measured += check_merged(take, frame, counters[i].id, counters[i].scale);
