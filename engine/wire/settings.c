@@ -70,22 +70,21 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
 };
 
 /* In ASCII, because the program's locale may fold "I" to something other than "i". */
-static bool is_word(const char *text, const char *word, size_t length)
+static bool is_first_word(const char *text, const char *words)
 {
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] != word[i] && !(text[i] >= 'A' && text[i] <= 'Z' && text[i] + 32 == word[i]))
+    for (; *words && *words != ' '; words++, text++) {
+        if (*text != *words && !(*text >= 'A' && *text <= 'Z' && *text + 32 == *words))
             return false;
     }
-    return text[length] == '\0';
+    return !*text;
 }
 
 bool drt_is_among(const char *text, const char *words)
 {
-    while (words && *words) {
-        size_t length = strcspn(words, " ");
-        if (is_word(text, words, length))
+    for (const char *word = words; word; word = strchr(word, ' ')) {
+        word += *word == ' ';
+        if (is_first_word(text, word))
             return true;
-        words += length + (words[length] == ' ');
     }
     return false;
 }

@@ -225,8 +225,8 @@ static void test_counters(void)
     g_assert_cmpstr(counters[0].unit, ==, "count");
 
     g_assert_cmpuint(api->get_pass_count(device), ==, 0);
-    g_assert_true(
-        api->enable_counters(device, "Compute invocations, pipeline.input_vertices, time_per_compute_invocation"));
+    g_assert_true(api->enable_counters(
+        device, "Compute invocations, pipeline.input_vertices, time_per_compute_invocation"));
     g_assert_false(api->enable_counters(device, "pipeline.input_vertices,no.such_counter"));
     g_assert_cmpuint(api->get_pass_count(device), ==, 1);
 
