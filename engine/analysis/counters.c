@@ -9,8 +9,7 @@
 
 enum {
     RECORDED = 1,
-    CHOSEN = 2,
-    USERS = 4
+    CHOSEN = 2
 };
 
 typedef struct {
@@ -90,13 +89,7 @@ static bool has_values(const DrtCounters *self, uint32_t counter)
     return isnan(value);
 }
 
-static bool is_users(const DrtCounter *counter, const DrtFormulaFiles *formulas)
-{
-    return formulas && counter->formula && drt_counter_is_listed(counter, false) &&
-           drt_formula_files_has_own(formulas, counter->source);
-}
-
-static void mark(Counters *self, const DrtFormulaFiles *formulas)
+static void mark(Counters *self)
 {
     DrtCounters *counters = &self->public;
     uint32_t count = drt_catalogue_get_count(counters->catalogue);
@@ -105,8 +98,6 @@ static void mark(Counters *self, const DrtFormulaFiles *formulas)
     for (uint32_t i = 0; i < count; i++) {
         if (has_values(counters, i)) {
             self->marks[i] = RECORDED;
-            if (is_users(drt_catalogue_get(counters->catalogue, i), formulas))
-                self->marks[i] |= USERS;
             self->recorded[counters->recorded_count++] = i;
         }
     }
@@ -139,7 +130,7 @@ DrtCounters *drt_counters_load(DrtSession *session, uint32_t stream,
         .pass_count = from->counter_passes,
     };
     add_formulas(&self->list, formulas);
-    mark(self, formulas);
+    mark(self);
     return g_steal_pointer(&counters);
 }
 
@@ -167,7 +158,9 @@ bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter)
 
 bool drt_counters_is_users(const DrtCounters *self, uint32_t counter)
 {
-    return has_mark(self, counter, USERS);
+    /* The session's own formulas were added as shipped ones. */
+    return has_mark(self, counter, RECORDED) && drt_catalogue_is_users(self->catalogue, counter) &&
+           drt_counter_is_listed(drt_catalogue_get(self->catalogue, counter), false);
 }
 
 bool drt_counters_read_graph(const DrtCounters *self, DrtSession *session, uint32_t counter,

@@ -206,6 +206,11 @@ uint32_t drt_catalogue_get_count(const DrtCatalogue *self)
     return self->count;
 }
 
+bool drt_catalogue_is_users(const DrtCatalogue *self, uint32_t index)
+{
+    return self->entries[index].counter.formula && !self->entries[index].shipped;
+}
+
 const DrtCounter *drt_catalogue_get(const DrtCatalogue *self, uint32_t index)
 {
     return index < self->count ? &self->entries[index].counter : NULL;

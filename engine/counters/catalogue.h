@@ -92,6 +92,9 @@ bool drt_catalogue_compile(DrtCatalogue *self);
 uint32_t drt_catalogue_get_count(const DrtCatalogue *self);
 const DrtCounter *drt_catalogue_get(const DrtCatalogue *self, uint32_t index);
 
+/* Whether it is derived, by a file that was not added as shipped. */
+bool drt_catalogue_is_users(const DrtCatalogue *self, uint32_t index);
+
 /* By id alone; and by id, UUID or name, in any letter case. Both give DRT_NO_COUNTER for none. */
 uint32_t drt_catalogue_find_id(const DrtCatalogue *self, const char *id);
 uint32_t drt_catalogue_find(const DrtCatalogue *self, const char *text);

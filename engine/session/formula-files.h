@@ -36,7 +36,7 @@ DrtFormulaFiles *drt_formula_files_ref(DrtFormulaFiles *self);
 void drt_formula_files_unref(DrtFormulaFiles *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtFormulaFiles, drt_formula_files_unref)
 
-/* Whether a derived counter's source, or a problem's file, is one of the user's. */
+/* Whether a problem's file is one of the user's. */
 bool drt_formula_files_has_own(const DrtFormulaFiles *self, const char *name);
 
 /* Adds them all and compiles the catalogue. Like GLib, it aborts without memory. */
