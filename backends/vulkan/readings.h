@@ -41,7 +41,7 @@ typedef struct {
 /* Any thread. */
 bool drt_vk_prepare_counter_pass(DrtCounting *counting, DrtCounterPass *pass);
 /* The worker. */
-void drt_vk_read_counters(const DrtSubmission *submission, const DrtPart *part, uint32_t reading,
+void drt_vk_read_counters(const DrtSubmission *submission, const DrtPart *part, uint32_t index,
                           double *values);
 
 /* Before the driver begins the buffer. It may make the level finer, for a total to have a row. */
@@ -51,8 +51,8 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
 /* Gives back the queries and the profiling lock. Any thread that has the only reference. */
 void drt_vk_readings_release(DrtVkRecording *recording);
 
-void drt_vk_begin_reading(DrtRecording *recording, DrtKind kind);
-void drt_vk_end_reading(DrtRecording *recording);
+void drt_vk_begin_reading(DrtRecording *base, DrtKind kind);
+void drt_vk_end_reading(DrtRecording *base);
 void drt_vk_readings_set_mesh(DrtVkRecording *recording, bool is_mesh);
 
 /* Each does nothing unless the driver's counters have this scope. */

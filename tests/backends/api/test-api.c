@@ -337,6 +337,7 @@ static void test_example(void)
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *copy = g_build_filename(folder, "example", NULL);
     g_autoptr(DrtTestRun) copying = drt_test_run(DRT_STRV("cp", built, copy), NULL);
+    drt_test_assert_status(copying, 0);
     write_settings(folder, "drawtime.sync_mode = sometimes\n");
     g_autoptr(DrtTestRun) loose = drt_test_run(DRT_STRV(copy, "100000"), NULL);
     drt_test_assert_status(loose, 0);

@@ -27,8 +27,7 @@ static void test_spellings(void)
         "drawtime_profiler.sampling_mode = renderpass\n",
         "drawtime.sampling_mode=2",
         "profiler_unified.sampling_mode = renderpass\nprofiler_unified.output = overlay\n",
-        "\xef\xbb\xbf"
-        "drawtime.sampling_mode = renderpass\r\n",
+        "\357\273\277drawtime.sampling_mode = renderpass\r\n",
         "# drawtime.sampling_mode = frame\r\r  Drawtime . Sampling_Mode\t=  RenderPass  # passes\r",
         "drawtime.sampling_mode\xc2\xa0=\xc2\xa0\"renderpass\" // v1.2\n",
         "drawtime.sampling_mode renderpass\n",

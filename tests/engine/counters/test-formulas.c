@@ -179,8 +179,7 @@ static void test_saved_forms(void)
         "[x]\nname = Two words\nformula = t.a + t.b\n",
         "\xef\xbb\xbf[x]\r\nname = Two words\r\nformula = t.a\r\n  + t.b\r\n\r\n",
         "[x]\rname=Two words\rformula=t.a+t.b",
-        "; note\n  [ X ] # note\n\tName\t=\tTwo\n\t\twords  \n\tFORMULA = t.a + # note\n; note\n  "
-        "t.b",
+        "; note\n  [ X ] # note\n\tName\t=\tTwo\n\t\twords  \n\tFORMULA = t.a + # note\n;\n  t.b",
         "[x]\nname = \"Two words\"\nformula\xc2\xa0=\xc2\xa0t.a\xc2\xa0+ t.b\n# note\n",
         "[x]\nformula = 1\n[x]\nformula =\n  t.a + t.b\nname =\n  Two words\n",
     };
