@@ -37,6 +37,14 @@ static void on_quit(GSimpleAction *action, GVariant *parameter, gpointer applica
         gtk_window_close(link->data);
 }
 
+static void on_reload_formulas(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
+        if (DRT_IS_WINDOW(link->data) && drt_window_get_document(link->data))
+            drt_document_reload_formulas(drt_window_get_document(link->data));
+    }
+}
+
 static void on_about(GSimpleAction *action, GVariant *parameter, gpointer application)
 {
     adw_show_about_window(gtk_application_get_active_window(application), "application-name",
@@ -51,6 +59,7 @@ static void on_startup(GtkApplication *application)
         {"new-window", on_new_window},
         {"quit", on_quit},
         {"about", on_about},
+        {"reload-formulas", on_reload_formulas},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);

@@ -10,7 +10,7 @@
 
 #include <glib/gi18n.h>
 
-#define CARD_COUNT 4
+#define CARD_COUNT 5
 
 struct _DrtDetailsPane {
     DrtPane parent_instance;
@@ -79,6 +79,24 @@ static void add_ancestors(DrtDetailsPane *self, const DrtTree *tree, uint32_t in
     }
 }
 
+/* Of a node, or of the frame for DRT_NO_NODE. */
+static void add_counters(DrtDetailsPane *self, uint32_t node)
+{
+    const DrtTreeCounters *values = drt_document_get_selection(drt_pane_get_document(self))->values;
+    begin_card(self, _("Counters"));
+    for (uint32_t i = 0; values && i < values->column_count; i++) {
+        const DrtCounterColumn *column = &values->columns[i];
+        const DrtCounter *counter = drt_catalogue_get(values->counters->catalogue, column->counter);
+        DrtText value = drt_format_counter(
+            node == DRT_NO_NODE ? column->frame_value : column->values[node], counter->traits.unit);
+        g_autofree char *origin =
+            node == DRT_NO_NODE ? NULL : drt_tree_counters_dup_origin(values, column, node);
+        g_autofree char *text =
+            origin ? g_strdup_printf(_("%s, from %s"), value.text, origin) : NULL;
+        add_text(self, counter->name, text ?: value.text);
+    }
+}
+
 static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTree *tree,
                        uint32_t index)
 {
@@ -104,6 +122,8 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     add_text(self, _("Share of frame"), drt_format_share(drt_tree_get_share(tree, index)).text);
     add_text(self, _("Start in frame"),
              drt_format_offset(event->start_ns, tree->frame.time.start_ns).text);
+
+    add_counters(self, index);
 
     g_auto(GStrv) arguments = drt_tree_dup_arguments(tree, index);
     const char *command = drt_tree_get_command(tree, index);
@@ -166,6 +186,7 @@ static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFra
     add_count(self, _("Submits"), frame->submits);
     add_commands(self, &frame->counts);
     add_count(self, _("Dropped events"), frame->dropped_events);
+    add_counters(self, DRT_NO_NODE);
     add_session(self, document);
 }
 
@@ -199,7 +220,7 @@ static void update(DrtPane *pane)
     DrtDocument *document = drt_pane_get_document(pane);
     const DrtSelection *selection = drt_document_get_selection(document);
     const DrtSummary *summary = drt_document_get_summary(document);
-    if (!selection->tree)
+    if (!selection->tree || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
 
     self->card_count = 0;
@@ -226,6 +247,7 @@ static void drt_details_pane_class_init(DrtDetailsPaneClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     DRT_PANE_CLASS(klass)->changed = update;
+    DRT_PANE_CLASS(klass)->counters_changed = update;
     DRT_PANE_CLASS(klass)->selected = drt_details_pane_selected;
 
     g_type_ensure(DRT_TYPE_SHARE_BAR);
@@ -240,6 +262,7 @@ static void drt_details_pane_class_init(DrtDetailsPaneClass *klass)
 static void drt_details_pane_init(DrtDetailsPane *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_after(self, "map", G_CALLBACK(update), NULL);
     for (size_t i = 0; i < CARD_COUNT; i++) {
         self->cards[i] = g_object_new(DRT_TYPE_FACT_LIST, NULL);
         gtk_box_append(self->box, GTK_WIDGET(self->cards[i]));

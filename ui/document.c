@@ -1,6 +1,10 @@
 #include "ui/document.h"
 
+#include "ui/board-keeper.h"
+
 #define POLL_MS 200
+/* Samples, and the other passes, reach the session this long after a frame at most. */
+#define LATE_VALUES_NS 2000000000LL
 
 typedef struct {
     uint32_t stream;
@@ -10,6 +14,7 @@ typedef struct {
     DrtSelection result; /* its side and range are asked for */
     DrtReveal reveal;
     guint serial;
+    DrtCounterBoard *board; /* or NULL */
 } SelectJob;
 
 typedef struct {
@@ -33,6 +38,9 @@ struct _DrtDocument {
     DrtSummary summary;
     gboolean has_summary;
 
+    DrtBoardKeeper *keeper;
+    int64_t values_end_ns; /* where the stream ended when the values were last asked for */
+
     DrtSelection selection;
     /* The latest request, on which the next builds even if its answer is yet to come. */
     uint32_t wanted_frame;
@@ -45,6 +53,7 @@ G_DEFINE_FINAL_TYPE(DrtDocument, drt_document, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint selected_signal;
+static guint counters_changed_signal;
 
 static gboolean holds_frame(DrtFrameRange range, uint32_t frame)
 {
@@ -96,14 +105,89 @@ static void request_summary(DrtDocument *self)
     drt_worker_submit(self->worker, &summary_job, self, job);
 }
 
+static void selection_clear(DrtSelection *selection)
+{
+    g_clear_pointer(&selection->tree, drt_tree_unref);
+    g_clear_pointer(&selection->values, drt_tree_counters_unref);
+}
+
 static void set_selection(DrtDocument *self, const DrtSelection *selection, DrtReveal reveal)
 {
-    DrtTree *old_tree = self->selection.tree;
+    DrtSelection old = self->selection;
     self->selection = *selection;
     if (selection->tree)
         drt_tree_ref(selection->tree);
-    g_clear_pointer(&old_tree, drt_tree_unref);
+    if (selection->values)
+        drt_tree_counters_ref(selection->values);
+    selection_clear(&old);
     g_signal_emit(self, selected_signal, 0, reveal);
+}
+
+static gboolean run_values(gpointer data, DrtSession *session, GError **error)
+{
+    SelectJob *job = data;
+    if (job->result.side == DRT_TREE_GPU)
+        job->result.values =
+            drt_counter_board_load_values(job->board, session, job->result.tree, error);
+    return *error == NULL;
+}
+
+static void on_values(gpointer owner, gpointer data)
+{
+    DrtDocument *self = owner;
+    SelectJob *job = data;
+    DrtTreeCounters *old = self->selection.values;
+    if (job->result.tree != self->selection.tree || job->result.values == old)
+        return;
+    self->selection.values = job->result.values;
+    job->result.values = old;
+    g_signal_emit(self, counters_changed_signal, 0);
+}
+
+static void select_job_free(gpointer data)
+{
+    SelectJob *job = data;
+    selection_clear(&job->like);
+    selection_clear(&job->result);
+    g_clear_pointer(&job->board, drt_counter_board_unref);
+    g_free(job);
+}
+
+static const DrtJobType values_job = {run_values, on_values, select_job_free};
+
+static void submit_with_board(DrtDocument *self, const DrtJobType *type, SelectJob job)
+{
+    job.board = drt_document_get_board(self);
+    if (job.board)
+        drt_counter_board_ref(job.board);
+    self->values_end_ns = drt_document_get_stream(self)->end_ns;
+    drt_worker_submit(self->worker, type, self, g_memdup2(&job, sizeof job));
+}
+
+static void request_values(DrtDocument *self)
+{
+    if (self->selection.tree && self->worker)
+        submit_with_board(
+            self, &values_job,
+            (SelectJob){.result = {drt_tree_ref(self->selection.tree), self->selection.side}});
+}
+
+static void on_board_changed(gpointer data, gboolean affects_values)
+{
+    g_signal_emit(data, counters_changed_signal, 0);
+    if (affects_values)
+        request_values(data);
+}
+
+void drt_document_reload_formulas(DrtDocument *self)
+{
+    if (drt_document_get_stream(self) && self->worker)
+        drt_board_keeper_load(self->keeper, self->worker, drt_document_get_stream(self));
+}
+
+void drt_document_show_counter(DrtDocument *self, const char *id, DrtShown where, gboolean shown)
+{
+    drt_board_keeper_show(self->keeper, id, where, shown);
 }
 
 static gboolean run_select(gpointer data, DrtSession *session, GError **error)
@@ -116,7 +200,7 @@ static gboolean run_select(gpointer data, DrtSession *session, GError **error)
         job->result.node = drt_tree_find(tree, job->event);
     else if (tree && job->like.tree)
         job->result.node = drt_tree_find_like(tree, job->like.tree, job->like.node);
-    return tree != NULL;
+    return tree && run_values(job, session, error);
 }
 
 static void on_select(gpointer owner, gpointer data)
@@ -126,19 +210,13 @@ static void on_select(gpointer owner, gpointer data)
     if (job->serial != self->serial)
         return;
     set_selection(self, &job->result, job->reveal);
+    if (job->board != drt_document_get_board(self))
+        request_values(self);
     /* One frame that cannot be read says nothing of the next. */
     if (self->error) {
         g_clear_error(&self->error);
         g_signal_emit(self, changed_signal, 0);
     }
-}
-
-static void select_job_free(gpointer data)
-{
-    SelectJob *job = data;
-    g_clear_pointer(&job->like.tree, drt_tree_unref);
-    g_clear_pointer(&job->result.tree, drt_tree_unref);
-    g_free(job);
 }
 
 static const DrtJobType select_job = {run_select, on_select, select_job_free};
@@ -168,7 +246,7 @@ static void request_selection(DrtDocument *self, SelectJob job)
     job.result.range = self->wanted_range;
     /* Live frames do not cancel each other, or slow loading would never show one. */
     job.serial = self->following ? self->serial : ++self->serial;
-    drt_worker_submit(self->worker, &select_job, self, g_memdup2(&job, sizeof job));
+    submit_with_board(self, &select_job, job);
 }
 
 static void follow(DrtDocument *self)
@@ -193,8 +271,14 @@ static void switch_stream(DrtDocument *self, uint32_t id)
 
 static void catch_up(DrtDocument *self)
 {
+    const DrtStream *stream = drt_document_get_stream(self);
+    const DrtTree *tree = self->selection.tree;
+    if (stream && !drt_board_keeper_is_current(self->keeper, stream))
+        drt_document_reload_formulas(self);
     if (self->following)
         follow(self);
+    else if (tree && self->values_end_ns - LATE_VALUES_NS < tree->frame.time.end_ns)
+        request_values(self);
     if (self->wanted_range.count == 0)
         request_summary(self);
     g_signal_emit(self, changed_signal, 0);
@@ -346,6 +430,11 @@ const DrtSummary *drt_document_get_summary(DrtDocument *self)
     return self->has_summary ? &self->summary : NULL;
 }
 
+DrtCounterBoard *drt_document_get_board(DrtDocument *self)
+{
+    return drt_board_keeper_get(self->keeper);
+}
+
 gboolean drt_document_is_recording(DrtDocument *self)
 {
     if (self->recorder)
@@ -356,6 +445,11 @@ gboolean drt_document_is_recording(DrtDocument *self)
 gboolean drt_document_is_live(DrtDocument *self)
 {
     return self->following && drt_document_is_recording(self);
+}
+
+gboolean drt_document_is_following(DrtDocument *self)
+{
+    return self->following;
 }
 
 void drt_document_set_live(DrtDocument *self, gboolean live)
@@ -431,8 +525,8 @@ void drt_document_step(DrtDocument *self, int64_t frames)
     SelectJob job = {.frame = CLAMP(self->wanted_frame + frames, 0, last),
                      .reveal = DRT_REVEAL_STEP};
     if (self->selection.node != DRT_NO_NODE) {
-        job.like = self->selection;
-        drt_tree_ref(job.like.tree);
+        job.like.tree = drt_tree_ref(self->selection.tree);
+        job.like.node = self->selection.node;
     }
     request_selection(self, job);
 }
@@ -462,7 +556,13 @@ void drt_document_select_node(DrtDocument *self, DrtTree *tree, uint32_t node, D
     self->wanted_side =
         node == DRT_NO_NODE ? self->selection.side : get_side(self, tree->nodes[node].ref.track);
     want_frame(self, tree->frame.number);
-    set_selection(self, &(DrtSelection){tree, self->wanted_side, node, self->wanted_range}, reveal);
+    gboolean is_same = tree == self->selection.tree;
+    set_selection(self,
+                  &(DrtSelection){tree, self->wanted_side, node, self->wanted_range,
+                                  is_same ? self->selection.values : NULL},
+                  reveal);
+    if (!is_same)
+        request_values(self);
 }
 
 void drt_document_widen_selection(DrtDocument *self)
@@ -487,7 +587,8 @@ static void drt_document_finalize(GObject *object)
 {
     DrtDocument *self = DRT_DOCUMENT(object);
     drt_document_close(self);
-    g_clear_pointer(&self->selection.tree, drt_tree_unref);
+    selection_clear(&self->selection);
+    drt_board_keeper_free(self->keeper);
     g_clear_pointer(&self->info, drt_session_info_unref);
     g_clear_error(&self->error);
     drt_hues_free(self->hues);
@@ -502,6 +603,8 @@ static void drt_document_class_init(DrtDocumentClass *klass)
                                   NULL, G_TYPE_NONE, 0);
     selected_signal = g_signal_new("selected", DRT_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                    NULL, G_TYPE_NONE, 1, G_TYPE_INT);
+    counters_changed_signal = g_signal_new("counters-changed", DRT_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST,
+                                           0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void drt_document_init(DrtDocument *self)
@@ -510,4 +613,5 @@ static void drt_document_init(DrtDocument *self)
     self->following = TRUE;
     self->wanted_frame = DRT_NO_FRAME;
     self->selection.node = DRT_NO_NODE;
+    self->keeper = drt_board_keeper_new(on_board_changed, self);
 }

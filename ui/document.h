@@ -7,6 +7,7 @@
  *   "changed" (void)                 the session, its stream, the recorder's status, the summary,
  *                                    the error, or whether it is live
  *   "selected" (DrtReveal reveal)    the selection
+ *   "counters-changed" (void)        the board, or the selection's values
  *
  * Main thread. */
 #pragma once
@@ -14,6 +15,7 @@
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/tree.h"
 #include "engine/record/recorder.h"
+#include "ui/counter-board.h"
 #include "ui/hues.h"
 #include "ui/worker.h"
 #include "widgets/paint/strip-paint.h"
@@ -30,8 +32,9 @@ typedef enum {
 typedef struct {
     DrtTree *tree; /* of the frame being inspected; NULL until there is one */
     DrtTreeSide side;
-    uint32_t node;       /* or DRT_NO_NODE */
-    DrtFrameRange range; /* around that frame, or empty */
+    uint32_t node;           /* or DRT_NO_NODE */
+    DrtFrameRange range;     /* around that frame, or empty */
+    DrtTreeCounters *values; /* of the board's counters on that tree, or NULL */
 } DrtSelection;
 
 /* Of the selected range; else of the last moments while recording; else of all frames. */
@@ -68,9 +71,17 @@ const DrtStream *drt_document_get_stream(DrtDocument *self);
 const GError *drt_document_get_error(DrtDocument *self);
 const DrtSummary *drt_document_get_summary(DrtDocument *self);
 
+/* Of the stream on show; or NULL. Borrowed until the next "counters-changed". */
+DrtCounterBoard *drt_document_get_board(DrtDocument *self);
+void drt_document_show_counter(DrtDocument *self, const char *id, DrtShown where, gboolean shown);
+/* After the user's formula files have changed. */
+void drt_document_reload_formulas(DrtDocument *self);
+
 /* By this window or by another process. */
 gboolean drt_document_is_recording(DrtDocument *self);
 gboolean drt_document_is_live(DrtDocument *self);
+/* Live, or a saved session in which nothing has been chosen or moved yet. */
+gboolean drt_document_is_following(DrtDocument *self);
 void drt_document_set_live(DrtDocument *self, gboolean live);
 void drt_document_set_stream(DrtDocument *self, uint32_t id);
 

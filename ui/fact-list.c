@@ -17,7 +17,8 @@ G_DEFINE_FINAL_TYPE(DrtFactList, drt_fact_list, GTK_TYPE_BOX)
 static GtkWidget *append_row(DrtFactList *self)
 {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 1);
-    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "valign", GTK_ALIGN_START, NULL);
+    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "valign", GTK_ALIGN_START,
+                                   "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     GtkWidget *value = g_object_new(GTK_TYPE_LABEL, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
                                     PANGO_WRAP_WORD_CHAR, "lines", MAX_LINES, "ellipsize",
                                     PANGO_ELLIPSIZE_END, "selectable", TRUE, NULL);

@@ -3,10 +3,13 @@
 #include "ui/frames-pane.h"
 
 #include "ui/details-pane.h"
+#include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"
 #include "ui/timeline-pane.h"
 #include "ui/tree-pane.h"
+
+#include <glib/gi18n.h>
 
 #define KEY_ZOOM 1.4
 #define KEY_PAN 0.15
@@ -18,6 +21,11 @@ struct _DrtFramesPane {
     DrtTimelinePane *timeline;
     DrtTreePane *tree;
     DrtDetailsPane *details;
+    GtkStack *side;
+    DrtShownCountersPane *graph_list;
+    AdwStatusPage *no_graphs;
+    GtkWidget *choose_button;
+    gboolean shows_counters;
 };
 
 G_DEFINE_FINAL_TYPE(DrtFramesPane, drt_frames_pane, DRT_TYPE_PANE)
@@ -64,7 +72,8 @@ static void widen(DrtFramesPane *self, double unused)
 
 static void search(DrtFramesPane *self, double unused)
 {
-    drt_tree_pane_begin_search(self->tree);
+    if (!self->shows_counters)
+        drt_tree_pane_begin_search(self->tree);
 }
 
 static const struct {
@@ -109,14 +118,52 @@ gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifi
 void drt_frames_pane_set_document(DrtFramesPane *self, DrtDocument *document)
 {
     gpointer panes[] = {self,           self->summary, self->strip,
-                        self->timeline, self->tree,    self->details};
+                        self->timeline, self->details, self->graph_list};
     for (size_t i = 0; i < G_N_ELEMENTS(panes); i++)
         drt_pane_set_document(panes[i], document);
+    drt_tree_pane_set_document(self->tree, document);
 }
 
 void drt_frames_pane_show_details(DrtFramesPane *self, gboolean shown)
 {
-    gtk_widget_set_visible(GTK_WIDGET(self->details), shown);
+    gtk_widget_set_visible(GTK_WIDGET(self->side), shown);
+}
+
+static void explain_no_graphs(DrtPane *pane)
+{
+    DrtFramesPane *self = DRT_FRAMES_PANE(pane);
+    DrtDocument *document = drt_pane_get_document(pane);
+    const DrtCounterBoard *board = drt_document_get_board(document);
+    gboolean can_choose =
+        drt_document_get_recorder(document) && drt_document_is_recording(document);
+    gboolean shown =
+        self->shows_counters && board && drt_counter_board_count(board, DRT_SHOWN_AS_GRAPH) == 0;
+    gtk_widget_set_visible(GTK_WIDGET(self->no_graphs), shown);
+    if (!shown)
+        return;
+    gtk_widget_set_visible(self->choose_button, can_choose);
+    if (drt_counter_board_count(board, DRT_SHOWN_IN_DETAILS) > 0)
+        drt_status_page_update(self->no_graphs, _("No Graphs Shown"),
+                               _("Tick a counter in the side panel to see its graph."));
+    else if (can_choose)
+        drt_status_page_update(self->no_graphs, _("No Counters Yet"),
+                               _("Choose what to count. Its graph begins at once."));
+    else
+        drt_status_page_update(self->no_graphs, _("No Counters Recorded"),
+                               _("Choose counters on the start page and record again, or give "
+                                 "“drawtime record” the option --counters."));
+}
+
+void drt_frames_pane_show_counters(DrtFramesPane *self, gboolean shown)
+{
+    /* Or it would pass from what is hidden to the details' title, and select that. */
+    if (gtk_widget_get_state_flags(GTK_WIDGET(self)) & GTK_STATE_FLAG_FOCUS_WITHIN)
+        gtk_widget_grab_focus(GTK_WIDGET(self));
+    self->shows_counters = shown;
+    gtk_widget_set_visible(GTK_WIDGET(self->tree), !shown);
+    gtk_stack_set_visible_child_name(self->side, shown ? "counters" : "details");
+    drt_timeline_pane_show_graphs(self->timeline, shown);
+    explain_no_graphs(DRT_PANE(self));
 }
 
 static void on_range_changed(DrtFramesPane *self)
@@ -143,18 +190,25 @@ static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     widget_class->grab_focus = drt_frames_pane_grab_focus;
+    DRT_PANE_CLASS(klass)->changed = explain_no_graphs;
+    DRT_PANE_CLASS(klass)->counters_changed = explain_no_graphs;
 
     g_type_ensure(DRT_TYPE_SUMMARY_PANE);
     g_type_ensure(DRT_TYPE_STRIP_PANE);
     g_type_ensure(DRT_TYPE_TIMELINE_PANE);
     g_type_ensure(DRT_TYPE_TREE_PANE);
     g_type_ensure(DRT_TYPE_DETAILS_PANE);
+    g_type_ensure(DRT_TYPE_SHOWN_COUNTERS_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/frames-pane.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, summary);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, strip);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, timeline);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, tree);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, details);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, side);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, graph_list);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, no_graphs);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, choose_button);
     gtk_widget_class_bind_template_callback(widget_class, on_range_changed);
     gtk_widget_class_install_action(widget_class, "frames.step", "i", on_step);
     gtk_widget_class_install_action(widget_class, "frames.fit", NULL, on_fit);

@@ -1,5 +1,6 @@
 /* The page on which frames are inspected: summary, strip, timeline, tree and details, and the keys
- * that move through them. Main thread. */
+ * that move through them. As the Counters page it has graphs and their list in place of the last
+ * three. Main thread. */
 #pragma once
 
 #include "ui/pane.h"
@@ -13,3 +14,4 @@ void drt_frames_pane_set_document(DrtFramesPane *self, DrtDocument *document);
 /* Takes a lower-case key and only accelerator modifiers. Returns whether it used the key. */
 gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifierType modifiers);
 void drt_frames_pane_show_details(DrtFramesPane *self, gboolean shown);
+void drt_frames_pane_show_counters(DrtFramesPane *self, gboolean shown);

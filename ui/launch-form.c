@@ -3,6 +3,7 @@
 #include "ui/launch-form.h"
 
 #include "ui/chooser.h"
+#include "ui/counter-picker.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -15,6 +16,9 @@ struct _DrtLaunchForm {
     GtkEditable *environment;
     AdwComboRow *mode;
     GtkLabel *error;
+    AdwActionRow *counters_row;
+    char *counters; /* or NULL */
+    gboolean stable_clocks;
 };
 
 G_DEFINE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, ADW_TYPE_BIN)
@@ -72,7 +76,7 @@ static void on_record(DrtLaunchForm *self)
 
     g_autoptr(DrtLaunch) launch = drt_launch_new(program, NULL);
     launch->folder = dup_path(self->folder);
-    launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)drt_launch_form_get_mode(self);
+    drt_launch_form_apply_measuring(self, launch);
     if (!drt_launch_parse_arguments(launch, gtk_editable_get_text(self->arguments), &error))
         refuse(self, self->arguments, error->message);
     else if (!drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment),
@@ -81,6 +85,27 @@ static void on_record(DrtLaunchForm *self)
     else
         gtk_widget_activate_action_variant(GTK_WIDGET(self), "win.launch",
                                            drt_launch_to_variant(launch));
+}
+
+static void set_counters(DrtLaunchForm *self, const char *request, gboolean stable_clocks)
+{
+    g_free(self->counters);
+    self->counters = request && *request ? g_utf8_make_valid(request, -1) : NULL;
+    self->stable_clocks = stable_clocks;
+    g_autofree char *text = drt_describe_counters(self->counters, stable_clocks);
+    g_autofree char *markup = g_markup_escape_text(text ?: _("Only those that are always on"), -1);
+    adw_action_row_set_subtitle(self->counters_row, markup);
+}
+
+static void on_choose_counters(DrtLaunchForm *self)
+{
+    g_autoptr(DrtLaunch) launch = drt_launch_new("", NULL);
+    drt_launch_form_apply_measuring(self, launch);
+    /* It may name a driver. A fault in it is reported on Record. */
+    drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment), NULL);
+    DrtCounterPicker *picker = drt_counter_picker_new(GTK_WIDGET(self), launch);
+    g_signal_connect_object(picker, "chosen", G_CALLBACK(set_counters), self, G_CONNECT_SWAPPED);
+    gtk_window_present(GTK_WINDOW(picker));
 }
 
 void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch)
@@ -92,17 +117,21 @@ void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch)
     gtk_editable_set_text(self->arguments, arguments);
     gtk_editable_set_text(self->environment, environment);
     adw_combo_row_set_selected(self->mode, drt_launch_get_mode(launch));
+    set_counters(self, launch->counters, launch->stable_clocks);
     clear_error(self);
 }
 
-DrtMode drt_launch_form_get_mode(DrtLaunchForm *self)
+void drt_launch_form_apply_measuring(DrtLaunchForm *self, DrtLaunch *launch)
 {
-    return adw_combo_row_get_selected(self->mode);
+    launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)adw_combo_row_get_selected(self->mode);
+    g_free(launch->counters);
+    launch->counters = g_strdup(self->counters);
+    launch->stable_clocks = self->stable_clocks;
 }
 
 static void on_mode_chosen(DrtLaunchForm *self)
 {
-    DrtMode mode = drt_launch_form_get_mode(self);
+    DrtMode mode = adw_combo_row_get_selected(self->mode);
     g_autofree char *markup =
         g_markup_escape_text(mode < DRT_MODE_COUNT ? drt_mode_get_description(mode) : "", -1);
     adw_action_row_set_subtitle(ADW_ACTION_ROW(self->mode), markup);
@@ -131,9 +160,16 @@ static void on_choose_folder(DrtLaunchForm *self)
                                            on_folder_chosen));
 }
 
+static void drt_launch_form_finalize(GObject *object)
+{
+    g_free(DRT_LAUNCH_FORM(object)->counters);
+    G_OBJECT_CLASS(drt_launch_form_parent_class)->finalize(object);
+}
+
 static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->finalize = drt_launch_form_finalize;
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/launch-form.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, program);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, arguments);
@@ -141,6 +177,8 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, environment);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, mode);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, error);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, counters_row);
+    gtk_widget_class_bind_template_callback(widget_class, on_choose_counters);
     gtk_widget_class_bind_template_callback(widget_class, clear_error);
     gtk_widget_class_bind_template_callback(widget_class, on_record);
     gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
@@ -155,4 +193,5 @@ static void drt_launch_form_init(DrtLaunchForm *self)
     adw_combo_row_set_model(self->mode, modes);
     adw_combo_row_set_selected(self->mode, drt_settings[DRT_SETTING_SAMPLING_MODE].default_value);
     on_mode_chosen(self);
+    set_counters(self, NULL, FALSE);
 }

@@ -14,6 +14,9 @@ void drt_pane_set_document(gpointer pane, DrtDocument *document)
     if (klass->selected)
         g_signal_connect_object(document, "selected", G_CALLBACK(klass->selected), pane,
                                 G_CONNECT_SWAPPED);
+    if (klass->counters_changed)
+        g_signal_connect_object(document, "counters-changed", G_CALLBACK(klass->counters_changed),
+                                pane, G_CONNECT_SWAPPED);
     if (klass->changed) {
         g_signal_connect_object(document, "changed", G_CALLBACK(klass->changed), pane,
                                 G_CONNECT_SWAPPED);
@@ -46,6 +49,14 @@ void drt_status_page_update(AdwStatusPage *page, const char *title, const char *
     g_autofree char *markup = g_markup_escape_text(description, -1);
     adw_status_page_set_title(page, title);
     adw_status_page_set_description(page, markup);
+}
+
+GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
+                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    gtk_widget_add_css_class(label, style_class);
+    return label;
 }
 
 static void drt_pane_finalize(GObject *object)

@@ -10,11 +10,12 @@
 #define DRT_TYPE_PANE (drt_pane_get_type())
 G_DECLARE_DERIVABLE_TYPE(DrtPane, drt_pane, DRT, PANE, AdwBin)
 
-/* The document's two signals; either may be NULL. */
+/* The document's signals; any may be NULL. */
 struct _DrtPaneClass {
     AdwBinClass parent_class;
     void (*changed)(DrtPane *self);
     void (*selected)(DrtPane *self, DrtReveal reveal);
+    void (*counters_changed)(DrtPane *self);
 };
 
 /* Once, while the document is still empty. */
@@ -28,3 +29,5 @@ void drt_pane_submit(gpointer pane, const DrtJobType *type, gpointer job);
 void drt_label_update(GtkLabel *label, const char *text);
 /* The description is plain text. */
 void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description);
+/* A label of plain text that wraps. */
+GtkWidget *drt_paragraph_new(const char *text, const char *style_class);

@@ -1,7 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/drawtime/Drawtime">
+    <file>counter-picker.ui</file>
     <file>details-pane.ui</file>
+    <file>formula-editor.ui</file>
     <file>frames-pane.ui</file>
     <file>launch-form.ui</file>
     <file>main-menu.ui</file>
@@ -17,5 +19,8 @@
   <gresource prefix="/org/drawtime/Drawtime/icons/scalable/apps">
     <file>org.drawtime.Drawtime.svg</file>
     <file>org.drawtime.Drawtime-symbolic.svg</file>
+  </gresource>
+  <gresource prefix="/org/drawtime/Drawtime/icons/scalable/actions">
+    <file>drawtime-counters-symbolic.svg</file>
   </gresource>
 </gresources>

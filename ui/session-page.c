@@ -2,9 +2,12 @@
 
 #include "ui/session-page.h"
 
+#include "ui/counter-picker.h"
+#include "ui/formula-editor.h"
 #include "ui/frames-pane.h"
 #include "ui/main-menu.h"
 #include "ui/output-pane.h"
+#include "ui/page-switcher.h"
 #include "ui/session-status.h"
 #include "ui/wording.h"
 
@@ -16,6 +19,7 @@ struct _DrtSessionPage {
     GtkWidget *quit_button;
     GtkWidget *again_button;
     GtkDropDown *mode;
+    GtkWidget *counters_button;
     GtkWidget *live_button;
     GtkToggleButton *details_button;
     GtkWidget *notes_button;
@@ -23,7 +27,9 @@ struct _DrtSessionPage {
     GtkRevealer *banner;
     GtkLabel *warning;
     AdwToastOverlay *toasts;
+    DrtPageSwitcher *switcher;
     AdwViewStack *pages;
+    GtkStack *views;
     GtkStack *content;
     AdwStatusPage *status;
     GtkSpinner *spinner;
@@ -51,6 +57,8 @@ static void show_controls(DrtSessionPage *self, DrtDocument *document, gboolean 
     gboolean live = drt_document_is_live(document);
 
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.stop", can_stop);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.choose-counters", can_stop);
+    gtk_widget_set_visible(self->counters_button, status && recording);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.toggle-live", recording && ready);
     gtk_widget_set_visible(self->stop_button, status && recording);
     gtk_widget_set_visible(GTK_WIDGET(self->mode), status && recording);
@@ -133,6 +141,17 @@ static void on_details_toggled(DrtSessionPage *self)
     drt_frames_pane_show_details(self->frames, gtk_toggle_button_get_active(self->details_button));
 }
 
+static void on_page_chosen(DrtSessionPage *self)
+{
+    const char *name = adw_view_stack_get_visible_child_name(self->pages);
+    if (!name)
+        return;
+    gboolean is_output = g_str_equal(name, "output");
+    gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
+    if (!is_output)
+        drt_frames_pane_show_counters(self->frames, g_str_equal(name, "counters"));
+}
+
 static const struct {
     guint keyval;
     GdkModifierType modifiers;
@@ -143,7 +162,9 @@ static const struct {
     {GDK_KEY_l, GDK_CONTROL_MASK, "session.toggle-live"},
     {GDK_KEY_F9, 0, "session.toggle-details"},
     {GDK_KEY_1, GDK_ALT_MASK, "session.show-page", "frames"},
-    {GDK_KEY_2, GDK_ALT_MASK, "session.show-page", "output"},
+    {GDK_KEY_2, GDK_ALT_MASK, "session.show-page", "counters"},
+    {GDK_KEY_3, GDK_ALT_MASK, "session.show-page", "output"},
+    {GDK_KEY_k, GDK_CONTROL_MASK, "session.choose-counters"},
 };
 
 gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModifierType modifiers)
@@ -175,6 +196,19 @@ static void on_quit_program(GtkWidget *widget, const char *name, GVariant *param
         drt_recorder_quit_program(get_recorder(widget));
 }
 
+static void on_choose_counters(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+    if (get_recorder(widget))
+        gtk_window_present(
+            GTK_WINDOW(drt_counter_picker_new_for_recorder(widget, get_recorder(widget))));
+}
+
+static void on_edit_formulas(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+    gtk_window_present(
+        GTK_WINDOW(drt_formula_editor_new(widget, drt_pane_get_document(widget), NULL)));
+}
+
 static void on_toggle_live(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     DrtDocument *document = drt_pane_get_document(widget);
@@ -203,6 +237,8 @@ DrtSessionPage *drt_session_page_new(DrtDocument *document)
     drt_frames_pane_set_document(self->frames, document);
     drt_pane_set_document(self->output, document);
     drt_pane_set_document(self, document);
+    g_signal_connect_swapped(self->pages, "notify::visible-child", G_CALLBACK(on_page_chosen),
+                             self);
     return self;
 }
 
@@ -211,6 +247,8 @@ static void drt_session_page_dispose(GObject *object)
     g_clear_weak_pointer(&DRT_SESSION_PAGE(object)->toast);
     if (drt_pane_get_document(object))
         drt_document_close(drt_pane_get_document(object));
+    if (DRT_SESSION_PAGE(object)->pages)
+        g_signal_handlers_disconnect_by_data(DRT_SESSION_PAGE(object)->pages, object);
     G_OBJECT_CLASS(drt_session_page_parent_class)->dispose(object);
 }
 
@@ -223,6 +261,7 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     g_type_ensure(DRT_TYPE_FRAMES_PANE);
     g_type_ensure(DRT_TYPE_OUTPUT_PANE);
     g_type_ensure(DRT_TYPE_MAIN_MENU);
+    g_type_ensure(DRT_TYPE_PAGE_SWITCHER);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/session-page.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, stop_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, quit_button);
@@ -236,6 +275,9 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, warning);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, toasts);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, pages);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, switcher);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, views);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, counters_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, content);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, status);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, spinner);
@@ -248,6 +290,9 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
 
     gtk_widget_class_install_action(widget_class, "session.stop", NULL, on_stop);
     gtk_widget_class_install_action(widget_class, "session.quit-program", NULL, on_quit_program);
+    gtk_widget_class_install_action(widget_class, "session.choose-counters", NULL,
+                                    on_choose_counters);
+    gtk_widget_class_install_action(widget_class, "session.edit-formulas", NULL, on_edit_formulas);
     gtk_widget_class_install_action(widget_class, "session.toggle-live", NULL, on_toggle_live);
     gtk_widget_class_install_action(widget_class, "session.toggle-details", NULL,
                                     on_toggle_details);
@@ -257,6 +302,7 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
 static void drt_session_page_init(DrtSessionPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_page_switcher_set_stack(self->switcher, self->pages);
     g_autoptr(GListModel) modes = drt_mode_list_new();
     gtk_drop_down_set_model(self->mode, modes);
 }

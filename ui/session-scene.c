@@ -153,22 +153,30 @@ static void add_track(const Builder *builder, const DrtTrack *about, const DrtTi
 }
 
 gboolean drt_session_scene_build(DrtSessionScene *self, DrtSession *session,
-                                 const DrtTimelineQuery *query, DrtHues *hues, GError **error)
+                                 const DrtTimelineQuery *query, const DrtGraphQuery *graphs,
+                                 DrtHues *hues, GError **error)
 {
-    self->timeline = drt_timeline_query(session, query, error);
-    if (!self->timeline)
+    const DrtStream *stream = drt_session_get_stream(session, query->stream, error);
+    if (!stream)
         return FALSE;
     self->scene = drt_scene_new();
     self->scene->frames_name = _("Frames");
     const Builder builder = {
         .scene = self->scene,
         .hues = hues,
-        .stream = drt_session_get_stream(session, query->stream, NULL),
+        .stream = stream,
         .pixel_ns = (double)(query->end_ns - query->start_ns) / query->width_px,
     };
 
-    add_frames(&builder, (DrtTimeRange){query->start_ns, query->end_ns});
-    if (!add_frame_work(&builder, session, error))
+    DrtTimeRange range = {query->start_ns, query->end_ns};
+    add_frames(&builder, range);
+    if (!drt_graphs_add_to_scene(graphs, session, self->scene, range, query->width_px, error))
+        return FALSE;
+    if (graphs->where != DRT_SHOWN_PINNED)
+        return TRUE;
+
+    self->timeline = drt_timeline_query(session, query, error);
+    if (!self->timeline || !add_frame_work(&builder, session, error))
         return FALSE;
     /* Queues come first: a program with many threads would push them out of sight. */
     for (DrtTrackKind kind = DRT_TRACK_QUEUE; kind <= DRT_TRACK_THREAD; kind++) {

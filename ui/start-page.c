@@ -63,9 +63,11 @@ static void show_launches(DrtStartPage *self)
         g_autofree char *name = drt_launch_dup_name(launch);
         g_autofree char *command = drt_launch_dup_command_text(launch);
         g_autofree char *arguments = drt_launch_dup_arguments_text(launch);
+        g_autofree char *counters = drt_describe_counters(launch->counters, launch->stable_clocks);
+        g_autofree char *measuring =
+            g_strjoin(" · ", drt_mode_get_label(drt_launch_get_mode(launch)), counters, NULL);
         g_autofree char *subtitle =
-            g_strjoin(" · ", drt_mode_get_label(drt_launch_get_mode(launch)),
-                      *arguments ? arguments : NULL, NULL);
+            g_strjoin(" · ", measuring, *arguments ? arguments : NULL, NULL);
         g_autofree char *tooltip = g_strdup_printf(_("Record again: %s"), command);
 
         AdwActionRow *row = append_row(self->launches, "media-playback-start-symbolic", name,

@@ -15,6 +15,17 @@
 /* How far the view may zoom from its scene's scale before it needs another. */
 #define MAX_SCALE_DRIFT 1.2
 #define MIN_WIDTH_PX 400
+/* What live graphs show. */
+#define RECENT_NS 10000000000LL
+/* Graphs are read this far above and below those in sight. */
+#define SPARE_GRAPHS 2
+
+typedef struct {
+    DrtGraphQuery graphs;
+    DrtTimeRange range;
+    gboolean is_selection;
+    GHashTable *result;
+} FiguresJob;
 
 typedef struct {
     DrtTimelineQuery query;
@@ -22,6 +33,7 @@ typedef struct {
     DrtTimeRange view;
     guint jump; /* not 0: the view goes there together with the scene, unless it moved since */
     DrtSessionScene result;
+    FiguresJob figures; /* they come with the scene, which saves a redraw */
 } SceneJob;
 
 struct _DrtTimelinePane {
@@ -34,7 +46,10 @@ struct _DrtTimelinePane {
     int64_t requested_end_ns;   /* where the stream ended then */
     guint jump;
     gboolean jumping;
-    DrtTimeRange last_extent; /* of the selection */
+    DrtTimeRange last_extent;       /* of the selection */
+    DrtShown where;                 /* which graphs it shows */
+    DrtGraphQuery requested_graphs; /* the latest; it holds its board */
+    DrtTimeRange figures_range;
 };
 
 G_DEFINE_FINAL_TYPE(DrtTimelinePane, drt_timeline_pane, DRT_TYPE_PANE)
@@ -46,10 +61,76 @@ static int64_t get_length_ns(DrtTimeRange range)
     return range.end_ns - range.start_ns;
 }
 
+static DrtTimeRange get_selected_frames(DrtDocument *document);
+
+static DrtTimeRange get_figures_range(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    return drt_document_get_selection(document)->range.count > 0 ? get_selected_frames(document)
+                                                                 : self->range;
+}
+
+static FiguresJob prepare_figures(DrtTimelinePane *self)
+{
+    FiguresJob job = {self->requested_graphs, get_figures_range(self),
+                      drt_document_get_selection(drt_pane_get_document(self))->range.count > 0};
+    if (job.graphs.board)
+        drt_counter_board_ref(job.graphs.board);
+    return job;
+}
+
+static gboolean run_figures(gpointer data, DrtSession *session, GError **error)
+{
+    FiguresJob *job = data;
+    job->result =
+        drt_graphs_read_figures(&job->graphs, session, job->range, job->is_selection, error);
+    return job->result != NULL;
+}
+
+static void request_figures_if_needed(DrtTimelinePane *self);
+
+static void on_figures(gpointer owner, gpointer data)
+{
+    DrtTimelinePane *self = owner;
+    const FiguresJob *job = data;
+    self->figures_range = job->range;
+    drt_timeline_view_set_figures(self->view, job->result);
+    request_figures_if_needed(self);
+}
+
+static void figures_job_clear(FiguresJob *job)
+{
+    g_clear_pointer(&job->graphs.board, drt_counter_board_unref);
+    g_clear_pointer(&job->result, g_hash_table_unref);
+}
+
+static void figures_job_free(gpointer data)
+{
+    figures_job_clear(data);
+    g_free(data);
+}
+
+static const DrtJobType figures_job = {run_figures, on_figures, figures_job_free};
+
+static void request_figures_if_needed(DrtTimelinePane *self)
+{
+    if (self->jumping || !drt_document_get_selection(drt_pane_get_document(self))->tree ||
+        drt_counter_board_count(self->requested_graphs.board, self->where) == 0)
+        return;
+    DrtTimeRange range = get_figures_range(self);
+    if (range.start_ns == self->figures_range.start_ns &&
+        range.end_ns == self->figures_range.end_ns)
+        return;
+    FiguresJob job = prepare_figures(self);
+    drt_pane_submit(self, &figures_job, g_memdup2(&job, sizeof job));
+}
+
 static gboolean run_scene(gpointer data, DrtSession *session, GError **error)
 {
     SceneJob *job = data;
-    return drt_session_scene_build(&job->result, session, &job->query, job->hues, error);
+    return drt_session_scene_build(&job->result, session, &job->query, &job->figures.graphs,
+                                   job->hues, error) &&
+           run_figures(&job->figures, session, error);
 }
 
 static void show_selection(DrtTimelinePane *self);
@@ -74,11 +155,13 @@ static void on_scene(gpointer owner, gpointer data)
         g_signal_emit(self, range_changed_signal, 0);
         gtk_widget_trigger_tooltip_query(GTK_WIDGET(self->view));
     }
+    on_figures(self, &job->figures);
 }
 
 static void scene_job_free(gpointer data)
 {
     drt_session_scene_clear(&((SceneJob *)data)->result);
+    figures_job_clear(&((SceneJob *)data)->figures);
     g_free(data);
 }
 
@@ -87,6 +170,24 @@ static const DrtJobType scene_job = {run_scene, on_scene, scene_job_free};
 static int get_width_px(DrtTimelinePane *self)
 {
     return MAX(drt_timeline_view_get_layout(self->view).axis.width, MIN_WIDTH_PX);
+}
+
+static DrtGraphQuery get_graphs_in_sight(DrtTimelinePane *self, guint spare)
+{
+    DrtTimelineLayout layout = drt_timeline_view_get_layout(self->view);
+    DrtGraphQuery query = {drt_document_get_board(drt_pane_get_document(self)), self->where};
+    guint height = drt_graph_query_get_lanes(&query) * layout.lane_height;
+    guint count = drt_counter_board_count(query.board, query.where);
+    query.first = MIN(MAX(layout.scroll_y / height, spare) - spare, count);
+    query.end = MIN((layout.scroll_y + layout.height) / height + 1 + spare, count);
+    return query;
+}
+
+static gboolean needs_other_graphs(DrtTimelinePane *self)
+{
+    DrtGraphQuery wanted = get_graphs_in_sight(self, 0);
+    const DrtGraphQuery *has = &self->requested_graphs;
+    return wanted.board != has->board || wanted.first < has->first || wanted.end > has->end;
 }
 
 static void request_scene(DrtTimelinePane *self)
@@ -100,9 +201,13 @@ static void request_scene(DrtTimelinePane *self)
     self->requested =
         (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns, get_width_px(self) * factor};
     self->requested_end_ns = stream->end_ns;
+    g_clear_pointer(&self->requested_graphs.board, drt_counter_board_unref);
+    self->requested_graphs = get_graphs_in_sight(self, factor > 1 ? SPARE_GRAPHS : 0);
+    if (self->requested_graphs.board)
+        drt_counter_board_ref(self->requested_graphs.board);
     SceneJob *job = g_new(SceneJob, 1);
     *job = (SceneJob){self->requested, drt_document_get_hues(document), self->range,
-                      self->jumping ? self->jump : 0};
+                      self->jumping ? self->jump : 0, .figures = prepare_figures(self)};
     drt_pane_submit(self, &scene_job, job);
 }
 
@@ -120,8 +225,10 @@ static void request_scene_if_needed(DrtTimelinePane *self)
     gboolean grew = !drt_document_is_live(document) && self->requested_end_ns < has->end_ns &&
                     drt_document_get_stream(document)->end_ns > self->requested_end_ns;
     if (grew || drift > MAX_SCALE_DRIFT || drift < 1 / MAX_SCALE_DRIFT ||
-        near.start_ns < has->start_ns || near.end_ns > has->end_ns)
+        near.start_ns < has->start_ns || near.end_ns > has->end_ns || needs_other_graphs(self))
         request_scene(self);
+    else
+        request_figures_if_needed(self);
 }
 
 /* The old scene holds nothing of a distant place, so the view waits for the new one. */
@@ -203,6 +310,48 @@ static void fit_work(DrtTimelinePane *self, const DrtFrame *frame, DrtTimeRange 
         jump_to(self, drt_time_range_zoom(work, FIT_WORK_FACTOR, 0.5));
 }
 
+/* A graph says little over one frame. */
+static void follow(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    if (self->where == DRT_SHOWN_PINNED)
+        fit_work(self, &drt_document_get_selection(document)->tree->frame,
+                 get_selection_extent(document));
+    else if (drt_document_is_recording(document))
+        jump_to(self, (DrtTimeRange){MAX(self->bounds.start_ns, self->bounds.end_ns - RECENT_NS),
+                                     self->bounds.end_ns});
+    else
+        jump_to(self, self->bounds);
+}
+
+static void describe_view(DrtTimelinePane *self)
+{
+    gboolean has_tracks = self->where == DRT_SHOWN_PINNED;
+    gtk_accessible_update_property(
+        GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+        has_tracks ? _("Timeline") : _("Graphs of counters"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+        has_tracks ? _("The table below lists the same events")
+                   : _("The details on the Timeline page list a frame’s values"),
+        -1);
+}
+
+void drt_timeline_pane_show_graphs(DrtTimelinePane *self, gboolean graphs_only)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    DrtShown where = graphs_only ? DRT_SHOWN_AS_GRAPH : DRT_SHOWN_PINNED;
+    if (where == self->where)
+        return;
+    self->where = where;
+    describe_view(self);
+    drt_timeline_view_scroll(self->view, -G_MAXINT);
+    if (!drt_document_get_selection(document)->tree)
+        return;
+    if (drt_document_is_following(document))
+        follow(self);
+    else
+        request_scene(self);
+}
+
 void drt_timeline_pane_fit_selection(DrtTimelinePane *self)
 {
     if (drt_document_get_selection(drt_pane_get_document(self))->tree)
@@ -236,7 +385,7 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
 
     DrtTimeRange extent = get_selection_extent(document);
     if (reveal == DRT_REVEAL_WORK)
-        fit_work(self, &drt_document_get_selection(document)->tree->frame, extent);
+        follow(self);
     else if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
         fit(self);
     else if (reveal == DRT_REVEAL_STEP && is_in_view(self, self->last_extent))
@@ -246,6 +395,7 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
     else if (reveal == DRT_REVEAL_NOTHING && !drt_document_is_live(document))
         cancel_jump(self);
     self->last_extent = extent;
+    request_figures_if_needed(self);
 
     if (!self->jumping || reveal == DRT_REVEAL_SHOW)
         show_selection(self);
@@ -272,6 +422,12 @@ static void on_moved(DrtTimelinePane *self)
     drt_document_set_live(drt_pane_get_document(self), FALSE);
     request_scene_if_needed(self);
     g_signal_emit(self, range_changed_signal, 0);
+}
+
+static void on_scrolled(DrtTimelinePane *self)
+{
+    if (self->scene.scene && needs_other_graphs(self))
+        request_scene_if_needed(self);
 }
 
 static void select_hit(DrtTimelinePane *self, const DrtHit *hit, DrtReveal reveal)
@@ -310,11 +466,28 @@ static char *dup_tooltip(DrtTimelinePane *self, const DrtHit *hit)
                                   hit->span->id, hit->span->count);
 }
 
+/* Values are drawn beside the pointer, so a graph has a tooltip only on its title and its gaps. */
+static const char *get_graph_tooltip(const DrtTimelineLayout *layout, const DrtGraph *graph, int x,
+                                     int y, int track_y)
+{
+    DrtHit hit;
+    if (y < track_y + layout->lane_height)
+        return *graph->description ? graph->description : NULL;
+    return drt_timeline_layout_pick(layout, x, y, &hit) && hit.is_gap ? hit.span->detail : NULL;
+}
+
 static gboolean on_query_tooltip(DrtTimelinePane *self, int x, int y, gboolean by_keyboard,
                                  GtkTooltip *tooltip)
 {
     DrtTimelineLayout layout = drt_timeline_view_get_layout(self->view);
     DrtHit hit;
+    int track_y;
+    const DrtSceneTrack *track = drt_timeline_layout_find_track(&layout, y, &track_y);
+    if (track && track->graph && !by_keyboard) {
+        const char *about = get_graph_tooltip(&layout, track->graph, x, y, track_y);
+        gtk_tooltip_set_text(tooltip, about);
+        return about != NULL;
+    }
     if (by_keyboard || !drt_timeline_layout_pick(&layout, x, y, &hit))
         return FALSE;
     g_autofree char *text = dup_tooltip(self, &hit);
@@ -330,6 +503,7 @@ DrtTimelineView *drt_timeline_pane_get_view(DrtTimelinePane *self)
 static void drt_timeline_pane_finalize(GObject *object)
 {
     drt_session_scene_clear(&DRT_TIMELINE_PANE(object)->scene);
+    g_clear_pointer(&DRT_TIMELINE_PANE(object)->requested_graphs.board, drt_counter_board_unref);
     G_OBJECT_CLASS(drt_timeline_pane_parent_class)->finalize(object);
 }
 
@@ -338,6 +512,7 @@ static void drt_timeline_pane_class_init(DrtTimelinePaneClass *klass)
     G_OBJECT_CLASS(klass)->finalize = drt_timeline_pane_finalize;
     DRT_PANE_CLASS(klass)->changed = drt_timeline_pane_changed;
     DRT_PANE_CLASS(klass)->selected = drt_timeline_pane_selected;
+    DRT_PANE_CLASS(klass)->counters_changed = drt_timeline_pane_changed;
     range_changed_signal = g_signal_new("range-changed", DRT_TYPE_TIMELINE_PANE, G_SIGNAL_RUN_LAST,
                                         0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -345,12 +520,12 @@ static void drt_timeline_pane_class_init(DrtTimelinePaneClass *klass)
 static void drt_timeline_pane_init(DrtTimelinePane *self)
 {
     self->jump = 1;
+    self->where = DRT_SHOWN_PINNED;
     self->view = g_object_new(DRT_TYPE_TIMELINE_VIEW, "has-tooltip", TRUE, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   _("Timeline"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                   _("The table below lists the same events"), -1);
+    describe_view(self);
     g_signal_connect_swapped(self->view, "moved", G_CALLBACK(on_moved), self);
     g_signal_connect_swapped(self->view, "resized", G_CALLBACK(request_scene_if_needed), self);
+    g_signal_connect_swapped(self->view, "scrolled", G_CALLBACK(on_scrolled), self);
     g_signal_connect_swapped(self->view, "picked", G_CALLBACK(on_picked), self);
     g_signal_connect_swapped(self->view, "activated", G_CALLBACK(on_activated), self);
     g_signal_connect_swapped(self->view, "query-tooltip", G_CALLBACK(on_query_tooltip), self);

@@ -1,4 +1,5 @@
-/* The timeline over a document: fetches scenes for the view, and shares the selection.
+/* The timeline over a document: fetches scenes for the view, and shares the selection. It shows
+ * the tracks under the pinned graphs, or all the graphs instead, on one axis.
  *
  * Signals:
  *   "range-changed" (void)
@@ -15,3 +16,4 @@ G_DECLARE_FINAL_TYPE(DrtTimelinePane, drt_timeline_pane, DRT, TIMELINE_PANE, Drt
 DrtTimelineView *drt_timeline_pane_get_view(DrtTimelinePane *self);
 void drt_timeline_pane_fit_selection(DrtTimelinePane *self);
 void drt_timeline_pane_fit_all(DrtTimelinePane *self);
+void drt_timeline_pane_show_graphs(DrtTimelinePane *self, gboolean graphs_only);

@@ -11,6 +11,10 @@
 
 #define INDENT_PX 12
 #define MAX_INDENTS 16
+#define FIRST_COUNTER_POSITION 3
+#define MIN_COUNTER_WIDTH_PX 90
+#define MAX_COUNTER_WIDTH_PX 240
+#define TITLE_PADDING_PX 30
 
 typedef struct {
     DrtDocument *document;
@@ -19,6 +23,8 @@ typedef struct {
     const DrtTree *tree;
     uint32_t index;
     const DrtNode *node;
+    const DrtTreeCounters *values;
+    const DrtCounterColumn *counter; /* among them, for a counter's column; may be NULL */
 } Row;
 
 typedef struct {
@@ -33,6 +39,9 @@ typedef struct {
 typedef struct {
     DrtTreeColumns *all;
     const ColumnType *type;
+    char *counter_id;
+    const DrtCounterColumn *counter;
+    GtkColumnViewColumn *widget;
 } Column;
 
 struct DrtTreeColumns {
@@ -42,7 +51,9 @@ struct DrtTreeColumns {
     DrtDocument *document;
     const DrtTreeView *view;
     const uint32_t *numbers;
-    const ColumnType *asked; /* the column whose sorter was last consulted */
+    const DrtTreeCounters *values;
+    GPtrArray *counters; /* of Column. One that is no longer wanted stays, hidden. */
+    const Column *asked; /* the column whose sorter was last consulted */
 };
 
 static GtkWidget *create_text(GtkListItem *item)
@@ -197,6 +208,26 @@ static void fill_track(GtkWidget *cell, const Row *row)
     set_text(cell, drt_document_get_track_name(row->document, row->tree, row->index));
 }
 
+static void fill_counter(GtkWidget *cell, const Row *row)
+{
+    if (!row->counter) {
+        set_text(cell, NULL);
+        return;
+    }
+    const DrtCounter *counter =
+        drt_catalogue_get(row->values->counters->catalogue, row->counter->counter);
+    g_autofree char *origin = drt_tree_counters_dup_origin(row->values, row->counter, row->index);
+    g_autofree char *tooltip = origin ? g_strdup_printf(_("Measured in %s"), origin) : NULL;
+    set_text(cell, drt_format_counter(row->counter->values[row->index], counter->traits.unit).text);
+    if (g_strcmp0(tooltip, gtk_widget_get_tooltip_text(cell)) != 0) {
+        gtk_widget_set_tooltip_text(cell, tooltip);
+        (origin ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(cell, "borrowed");
+    }
+}
+
+static const ColumnType counter_type = {NULL, MIN_COUNTER_WIDTH_PX, DRT_SORT_VALUES,
+                                        TRUE, create_number,        fill_counter};
+
 static const ColumnType column_types[] = {
     {N_("Name"), 300, DRT_SORT_NAME, FALSE, create_name, fill_name},
     {N_("Time"), 78, DRT_SORT_DURATION, TRUE, create_number, fill_time},
@@ -210,7 +241,8 @@ static const ColumnType column_types[] = {
 static void fill_cell(GtkListItem *item, const Column *column)
 {
     const DrtTreeColumns *self = column->all;
-    Row row = {self->document, self->view, self->numbers};
+    Row row = {self->document, self->view, self->numbers, .values = self->values,
+               .counter = column->counter};
     row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
     if (row.index == DRT_NO_NODE)
         return;
@@ -238,37 +270,28 @@ static void on_unbind(Column *column, GtkListItem *item)
 static int note_sorter(gconstpointer a, gconstpointer b, gpointer data)
 {
     Column *column = data;
-    column->all->asked = column->type;
+    column->all->asked = column;
     return column->type->longest_first ? 1 : -1;
 }
 
 /* The engine sorts. GTK 4.8 does not say which header was clicked, but a comparison shows it. */
-DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending)
+DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending,
+                                        const char **counter_id)
 {
     GtkSorter *sorter = gtk_column_view_get_sorter(self->table);
     self->asked = NULL;
     *descending = gtk_sorter_compare(sorter, sorter, self->table) == GTK_ORDERING_LARGER;
-    return self->asked ? self->asked->sort : DRT_SORT_ORDER;
-}
-
-void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
-                           const uint32_t *numbers)
-{
-    GHashTableIter iter;
-    gpointer item;
-    gpointer column;
-    self->document = document;
-    self->view = view;
-    self->numbers = numbers;
-    g_hash_table_iter_init(&iter, self->bound);
-    while (g_hash_table_iter_next(&iter, &item, &column))
-        fill_cell(item, column);
+    *counter_id = self->asked ? self->asked->counter_id : NULL;
+    return self->asked ? self->asked->type->sort : DRT_SORT_ORDER;
 }
 
 /* Titles have no API: the table's first child is its header, and each of its buttons has a box. */
-static void style_last_title(GtkColumnView *table, const ColumnType *type)
+static void style_new_title(GtkColumnView *table, const ColumnType *type)
 {
     GtkWidget *button = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(table)));
+    while (gtk_widget_has_css_class(button, "styled"))
+        button = gtk_widget_get_prev_sibling(button);
+    gtk_widget_add_css_class(button, "styled");
     if (type->longest_first)
         gtk_widget_add_css_class(button, "longest-first");
     if (type->create == create_number || type->create == create_dim_number) {
@@ -277,28 +300,102 @@ static void style_last_title(GtkColumnView *table, const ColumnType *type)
     }
 }
 
+static void insert_column(Column *column, guint position)
+{
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
+    g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
+    g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
+
+    g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(note_sorter, column, NULL);
+    g_autoptr(GtkColumnViewColumn) added =
+        gtk_column_view_column_new(column->type->title ? _(column->type->title) : "", factory);
+    g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable", TRUE,
+                 "expand", position == 0, NULL);
+    gtk_column_view_insert_column(column->all->table, position, added);
+    column->widget = added;
+    style_new_title(column->all->table, column->type);
+}
+
+static Column *ensure_counter_column(DrtTreeColumns *self, const char *id)
+{
+    for (guint i = 0; i < self->counters->len; i++) {
+        if (g_str_equal(((Column *)self->counters->pdata[i])->counter_id, id))
+            return self->counters->pdata[i];
+    }
+    Column *column = g_new(Column, 1);
+    *column = (Column){self, &counter_type, g_strdup(id)};
+    insert_column(column, FIRST_COUNTER_POSITION + self->counters->len);
+    g_ptr_array_add(self->counters, column);
+    return column;
+}
+
+static void set_counter_title(const Column *column, const char *title)
+{
+    if (g_str_equal(gtk_column_view_column_get_title(column->widget), title))
+        return;
+    g_autoptr(PangoLayout) layout =
+        gtk_widget_create_pango_layout(GTK_WIDGET(column->all->table), title);
+    int width_px;
+    pango_layout_get_pixel_size(layout, &width_px, NULL);
+    g_object_set(column->widget, "title", title, "fixed-width",
+                 CLAMP(width_px + TITLE_PADDING_PX, MIN_COUNTER_WIDTH_PX, MAX_COUNTER_WIDTH_PX),
+                 NULL);
+}
+
+static void show_counter_columns(DrtTreeColumns *self)
+{
+    const DrtCounterBoard *board = drt_document_get_board(self->document);
+    gboolean on_gpu = drt_document_get_selection(self->document)->side == DRT_TREE_GPU;
+    for (guint i = 0; board && i < board->count; i++) {
+        const DrtCounter *counter = board->entries[i].counter;
+        if (board->entries[i].shown & DRT_SHOWN_AS_COLUMN)
+            set_counter_title(ensure_counter_column(self, counter->id), counter->name);
+    }
+    for (guint i = 0; i < self->counters->len; i++) {
+        Column *column = self->counters->pdata[i];
+        column->counter = drt_tree_counters_find(self->values, column->counter_id);
+    }
+    for (guint i = 0; i < self->counters->len; i++) {
+        const Column *column = self->counters->pdata[i];
+        const DrtBoardEntry *entry = drt_counter_board_find(board, column->counter_id);
+        gtk_column_view_column_set_visible(column->widget,
+                                           on_gpu && entry && entry->shown & DRT_SHOWN_AS_COLUMN);
+    }
+}
+
+void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
+                           const uint32_t *numbers, const DrtTreeCounters *values)
+{
+    GHashTableIter iter;
+    gpointer item;
+    gpointer column;
+    self->document = document;
+    self->view = view;
+    self->numbers = numbers;
+    self->values = values;
+    show_counter_columns(self);
+    g_hash_table_iter_init(&iter, self->bound);
+    while (g_hash_table_iter_next(&iter, &item, &column))
+        fill_cell(item, column);
+}
+
+static void counter_column_free(gpointer data)
+{
+    g_free(((Column *)data)->counter_id);
+    g_free(data);
+}
+
 DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
 {
     DrtTreeColumns *self = g_new0(DrtTreeColumns, 1);
     self->table = table;
     self->columns = g_new(Column, G_N_ELEMENTS(column_types));
+    self->counters = g_ptr_array_new_with_free_func(counter_column_free);
     self->bound = g_hash_table_new(NULL, NULL);
-
     for (size_t i = 0; i < G_N_ELEMENTS(column_types); i++) {
-        Column *column = &self->columns[i];
-        *column = (Column){self, &column_types[i]};
-        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-        g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
-        g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
-        g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
-
-        g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(note_sorter, column, NULL);
-        g_autoptr(GtkColumnViewColumn) added =
-            gtk_column_view_column_new(_(column->type->title), factory);
-        g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable",
-                     TRUE, "expand", i == 0, NULL);
-        gtk_column_view_append_column(table, added);
-        style_last_title(table, column->type);
+        self->columns[i] = (Column){self, &column_types[i]};
+        insert_column(&self->columns[i], i);
     }
     return self;
 }
@@ -306,6 +403,7 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
 void drt_tree_columns_free(DrtTreeColumns *self)
 {
     g_hash_table_unref(self->bound);
+    g_ptr_array_unref(self->counters);
     g_free(self->columns);
     g_free(self);
 }

@@ -1,4 +1,5 @@
-/* The columns of the event tree: one table of their titles, sorting and cells.
+/* The columns of the event tree: one table of their titles, sorting and cells, and one more column
+ * for each counter that the board shows there.
  *
  * Main thread. */
 #pragma once
@@ -15,9 +16,11 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table);
 /* After the table is gone. */
 void drt_tree_columns_free(DrtTreeColumns *self);
 
-/* Fills the cells again. The view and its nodes' numbers are borrowed until the next call. */
+/* Fills the cells again. The view, its nodes' numbers and their values, which may be NULL, are
+ * borrowed until the next call. */
 void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
-                           const uint32_t *numbers);
+                           const uint32_t *numbers, const DrtTreeCounters *values);
 
-/* What the user chose in the header. */
-DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending);
+/* What the user chose in the header. For DRT_SORT_VALUES, it lends the counter's id. */
+DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending,
+                                        const char **counter_id);

@@ -4,6 +4,7 @@
 
 #include "ui/numbering.h"
 #include "ui/row-list.h"
+#include "ui/shown-counters-pane.h"
 #include "ui/tree-columns.h"
 #include "ui/wording.h"
 
@@ -18,17 +19,21 @@ typedef struct {
     GMutex lock;
     DrtTreeView *view;
     uint32_t *numbers;
+    DrtTreeCounters *values; /* or NULL */
 } SharedView;
 
 typedef struct {
     DrtSortColumn column;
     gboolean descending;
+    const char *counter_id; /* of DRT_SORT_VALUES; the columns' own */
     char *search;
 } Arrangement;
 
 typedef struct {
     DrtTree *tree;
-    SharedView *previous; /* or NULL */
+    DrtTreeCounters *values;   /* or NULL */
+    const double *sort_values; /* among them, or NULL */
+    SharedView *previous;      /* or NULL */
     Arrangement arrangement;
     gboolean sort_changed;
     gboolean search_changed;
@@ -47,6 +52,7 @@ struct _DrtTreePane {
     GtkStack *stack;
     GtkColumnView *table;
     AdwStatusPage *empty;
+    DrtShownCountersPane *column_list;
 
     DrtTreeColumns *columns;
     DrtRowList *rows;
@@ -65,6 +71,7 @@ static void shared_view_clear(gpointer data)
     g_mutex_clear(&shared->lock);
     drt_tree_view_free(shared->view);
     g_free(shared->numbers);
+    g_clear_pointer(&shared->values, drt_tree_counters_unref);
 }
 
 static void shared_view_unref(SharedView *shared)
@@ -111,7 +118,8 @@ static void show_rows(DrtTreePane *self)
     uint32_t node = shows_selected_tree(self) ? get_selection(self)->node : DRT_NO_NODE;
 
     self->updating = TRUE;
-    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->numbers);
+    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->numbers,
+                          self->shown->values);
     drt_row_list_set_length(self->rows, count);
     G_STATIC_ASSERT(DRT_NO_ROW == GTK_INVALID_LIST_POSITION);
     gtk_single_selection_set_selected(
@@ -177,7 +185,11 @@ static gboolean run_view(gpointer data, DrtSession *session, GError **error)
     job->numbers = drt_number_nodes(job->tree);
     if (!job->previous && job->tree->node_count <= MAX_NODES_EXPANDED)
         drt_tree_view_set_expanded(job->result, DRT_NO_NODE, true, true);
-    if (job->sort_changed || !job->previous)
+    if (job->sort_values)
+        drt_tree_view_set_sort_values(job->result, job->sort_values, job->arrangement.descending);
+    else if (job->arrangement.column == DRT_SORT_VALUES)
+        drt_tree_view_set_sort(job->result, DRT_SORT_ORDER, false);
+    else if (job->sort_changed || !job->previous)
         drt_tree_view_set_sort(job->result, job->arrangement.column, job->arrangement.descending);
     if (job->search_changed || !job->previous)
         drt_tree_view_set_search(job->result, job->arrangement.search);
@@ -200,6 +212,7 @@ static void on_view(gpointer owner, gpointer data)
     g_mutex_init(&self->shown->lock);
     self->shown->view = g_steal_pointer(&job->result);
     self->shown->numbers = g_steal_pointer(&job->numbers);
+    self->shown->values = g_steal_pointer(&job->values);
     g_free(self->arrangement.search);
     self->arrangement = job->arrangement;
     job->arrangement.search = NULL;
@@ -209,12 +222,15 @@ static void on_view(gpointer owner, gpointer data)
         gtk_single_selection_get_selected(self->selection) == GTK_INVALID_LIST_POSITION)
         scroll_to_row(self, 0);
     g_clear_pointer(&old, shared_view_unref);
+    if (shows_selected_tree(self) && self->shown->values != get_selection(self)->values)
+        request_view(self);
 }
 
 static void view_job_free(gpointer data)
 {
     ViewJob *job = data;
     drt_tree_unref(job->tree);
+    g_clear_pointer(&job->values, drt_tree_counters_unref);
     g_clear_pointer(&job->previous, shared_view_unref);
     g_clear_pointer(&job->result, drt_tree_view_free);
     g_free(job->numbers);
@@ -233,9 +249,16 @@ static void request_view(DrtTreePane *self)
     job->tree = drt_tree_ref(get_selection(self)->tree);
     job->previous = self->edits > 0 ? g_rc_box_acquire(self->shown) : NULL;
     job->edits = self->edits;
-    wanted->column = drt_tree_columns_get_sort(self->columns, &wanted->descending);
+    wanted->column =
+        drt_tree_columns_get_sort(self->columns, &wanted->descending, &wanted->counter_id);
+    job->values =
+        get_selection(self)->values ? drt_tree_counters_ref(get_selection(self)->values) : NULL;
+    const DrtCounterColumn *sorted =
+        wanted->counter_id ? drt_tree_counters_find(job->values, wanted->counter_id) : NULL;
+    job->sort_values = sorted ? sorted->values : NULL;
     wanted->search = g_strdup(gtk_editable_get_text(self->search));
     job->sort_changed = wanted->column != self->arrangement.column ||
+                        wanted->counter_id != self->arrangement.counter_id ||
                         wanted->descending != self->arrangement.descending;
     job->search_changed = !g_str_equal(wanted->search, self->arrangement.search);
     drt_pane_submit(self, &view_job, job);
@@ -245,7 +268,7 @@ static void drt_tree_pane_selected(DrtPane *pane, DrtReveal reveal)
 {
     DrtTreePane *self = DRT_TREE_PANE(pane);
     const DrtSelection *selection = get_selection(self);
-    if (!selection->tree || self->updating)
+    if (!selection->tree || self->updating || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
 
     const DrtFrame *frame = &selection->tree->frame;
@@ -260,6 +283,37 @@ static void drt_tree_pane_selected(DrtPane *pane, DrtReveal reveal)
         reveal_selected(self);
     else
         request_view(self);
+}
+
+static void drt_tree_pane_counters_changed(DrtPane *pane)
+{
+    DrtTreePane *self = DRT_TREE_PANE(pane);
+    DrtTreeCounters *values = get_selection(self)->values;
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    if (!shows_selected_tree(self) || self->arrangement.counter_id) {
+        request_view(self);
+        return;
+    }
+    /* The rows stay as they are, and so does the place among them. */
+    g_autoptr(DrtTreeCounters) old = self->shown->values;
+    self->shown->values = values ? drt_tree_counters_ref(values) : NULL;
+    show_rows(self);
+}
+
+/* It does nothing while another page is on show. */
+static void on_map(DrtPane *pane)
+{
+    if (shows_selected_tree(DRT_TREE_PANE(pane)))
+        drt_tree_pane_counters_changed(pane);
+    drt_tree_pane_selected(pane, DRT_REVEAL_NOTHING);
+}
+
+void drt_tree_pane_set_document(DrtTreePane *self, DrtDocument *document)
+{
+    drt_pane_set_document(self, document);
+    drt_pane_set_document(self->column_list, document);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
 }
 
 static void choose_row(DrtTreePane *self, guint row, DrtReveal reveal)
@@ -380,7 +434,9 @@ static void drt_tree_pane_class_init(DrtTreePaneClass *klass)
     G_OBJECT_CLASS(klass)->dispose = drt_tree_pane_dispose;
     G_OBJECT_CLASS(klass)->finalize = drt_tree_pane_finalize;
     DRT_PANE_CLASS(klass)->selected = drt_tree_pane_selected;
+    DRT_PANE_CLASS(klass)->counters_changed = drt_tree_pane_counters_changed;
 
+    g_type_ensure(DRT_TYPE_SHOWN_COUNTERS_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/tree-pane.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, title);
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, gpu_button);
@@ -390,6 +446,7 @@ static void drt_tree_pane_class_init(DrtTreePaneClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, stack);
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, table);
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, empty);
+    gtk_widget_class_bind_template_child(widget_class, DrtTreePane, column_list);
     gtk_widget_class_bind_template_callback(widget_class, request_view);
     gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
     gtk_widget_class_bind_template_callback(widget_class, on_side_toggled);

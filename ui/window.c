@@ -188,6 +188,8 @@ static void on_launch_again(GtkWidget *widget, const char *name, GVariant *param
     if (!get_recorder(self) || is_busy(self))
         return;
     g_autoptr(DrtLaunch) launch = drt_launch_copy(drt_recorder_get_launch(get_recorder(self)));
+    g_free(launch->counters);
+    launch->counters = g_strdup(drt_recorder_get_counters(get_recorder(self)));
     start_recording(self, launch, TRUE);
 }
 
@@ -201,7 +203,7 @@ static void on_demo(GtkWidget *widget, const char *name, GVariant *parameter)
         drt_launch_form_show_error(form, error->message);
     } else if (!is_busy(self)) {
         g_autoptr(DrtLaunch) launch = drt_launch_new(path, NULL);
-        launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)drt_launch_form_get_mode(form);
+        drt_launch_form_apply_measuring(form, launch);
         start_recording(self, launch, FALSE);
     }
 }

@@ -126,3 +126,34 @@ char *drt_date_dup_text(GDateTime *date)
     /* Translators: these are formats for g_date_time_format(). */
     return g_date_time_format(local, today ? _("Today %H:%M") : _("%-e %b %Y %H:%M"));
 }
+
+char *drt_describe_counters(const char *request, gboolean stable_clocks)
+{
+    g_auto(GStrv) items = g_strsplit(request ?: "", ",", -1);
+    guint count = g_strv_length(items);
+    if (count == 0)
+        return stable_clocks ? g_strdup(_("Stable clocks")) : NULL;
+    g_autofree char *text = g_strdup_printf(ngettext("%u counter", "%u counters", count), count);
+    return g_strjoin(" · ", text, stable_clocks ? _("Stable clocks") : NULL, NULL);
+}
+
+const char *drt_unit_get_label(DrtUnit unit)
+{
+    static const char *const labels[DRT_UNITS] = {
+        [DRT_UNIT_COUNT] = N_("count"),
+        [DRT_UNIT_RATIO] = N_("ratio"),
+        [DRT_UNIT_PERCENT] = N_("percent"),
+        [DRT_UNIT_NANOSECONDS] = N_("time"),
+        [DRT_UNIT_BYTES] = N_("bytes"),
+        [DRT_UNIT_BYTES_PER_SECOND] = N_("bytes/s"),
+        [DRT_UNIT_PER_SECOND] = N_("per second"),
+        [DRT_UNIT_HERTZ] = N_("hertz"),
+        [DRT_UNIT_CYCLES] = N_("cycles"),
+        [DRT_UNIT_WATTS] = N_("watts"),
+        [DRT_UNIT_VOLTS] = N_("volts"),
+        [DRT_UNIT_AMPERES] = N_("amperes"),
+        [DRT_UNIT_CELSIUS] = N_("°C"),
+        [DRT_UNIT_RPM] = N_("rpm"),
+    };
+    return _(labels[unit]);
+}

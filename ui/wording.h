@@ -14,6 +14,11 @@ GListModel *drt_mode_list_new(void);
 /* The one that it names, or else the default. */
 DrtMode drt_launch_get_mode(const DrtLaunch *launch);
 
+/* What a launch counts, in short: "5 counters · Stable clocks". NULL if it is as by default. */
+char *drt_describe_counters(const char *request, gboolean stable_clocks);
+/* "percent", "bytes/s". */
+const char *drt_unit_get_label(DrtUnit unit);
+
 /* "Frame 12", "Start-up 3". */
 char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame);
 /* "Frames 12–40". */

@@ -1,5 +1,6 @@
 #include "widgets/timeline-view.h"
 
+#include "widgets/paint/graph-paint.h"
 #include "widgets/paint/timeline-paint.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 struct _DrtTimelineView {
     DrtCanvas parent_instance;
     DrtScene *scene;
+    GHashTable *figures;
     DrtTimeRange bounds;
     DrtTimeRange range;
     DrtTimeRange selected_frames;
@@ -41,6 +43,7 @@ enum {
 enum {
     MOVED,
     RESIZED,
+    SCROLLED,
     PICKED,
     ACTIVATED,
     SIGNAL_COUNT
@@ -49,10 +52,13 @@ static guint signals[SIGNAL_COUNT];
 
 DrtTimelineLayout drt_timeline_view_get_layout(DrtTimelineView *self)
 {
-    return drt_timeline_layout(self->scene, self->range, gtk_widget_get_width(GTK_WIDGET(self)),
-                               gtk_widget_get_height(GTK_WIDGET(self)),
-                               drt_canvas_get_painter(DRT_CANVAS(self))->line_height,
-                               (int)gtk_adjustment_get_value(self->adjustment));
+    DrtTimelineLayout layout =
+        drt_timeline_layout(self->scene, self->range, gtk_widget_get_width(GTK_WIDGET(self)),
+                            gtk_widget_get_height(GTK_WIDGET(self)),
+                            drt_canvas_get_painter(DRT_CANVAS(self))->line_height,
+                            (int)gtk_adjustment_get_value(self->adjustment));
+    layout.figures = self->figures;
+    return layout;
 }
 
 static void configure_adjustment(DrtTimelineView *self)
@@ -70,6 +76,14 @@ void drt_timeline_view_set_scene(DrtTimelineView *self, DrtScene *scene)
     drt_scene_unref(self->scene);
     self->scene = scene;
     configure_adjustment(self);
+    drt_canvas_invalidate(DRT_CANVAS(self));
+}
+
+void drt_timeline_view_set_figures(DrtTimelineView *self, GHashTable *figures)
+{
+    g_hash_table_ref(figures);
+    g_clear_pointer(&self->figures, g_hash_table_unref);
+    self->figures = figures;
     drt_canvas_invalidate(DRT_CANVAS(self));
 }
 
@@ -256,6 +270,22 @@ static void mark_place(GtkSnapshot *snapshot, const DrtTimelineLayout *layout,
     gtk_snapshot_pop(snapshot);
 }
 
+static void show_readings(DrtTimelineView *self, GtkSnapshot *snapshot,
+                          const DrtTimelineLayout *layout)
+{
+    const GPtrArray *tracks = layout->scene->tracks;
+    /* Graphs come first. */
+    if (tracks->len == 0 || !((DrtSceneTrack *)tracks->pdata[0])->graph ||
+        self->pointer_x < layout->axis.x || layout->height <= layout->tracks_y)
+        return;
+    cairo_t *cr = gtk_snapshot_append_cairo(
+        snapshot, &GRAPHENE_RECT_INIT(0, layout->tracks_y, layout->axis.x + layout->axis.width,
+                                      layout->height - layout->tracks_y));
+    drt_paint_graph_readings(drt_canvas_get_painter(DRT_CANVAS(self)), cr, layout,
+                             (int)self->pointer_x);
+    cairo_destroy(cr);
+}
+
 static void drt_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     DrtTimelineView *self = DRT_TIMELINE_VIEW(widget);
@@ -269,6 +299,8 @@ static void drt_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
         mark_place(snapshot, &layout, &hit.place, color, FALSE);
     if (self->has_selection)
         mark_place(snapshot, &layout, &self->selected, color, TRUE);
+    if (self->has_pointer)
+        show_readings(self, snapshot, &layout);
 }
 
 static void drt_timeline_view_size_allocate(GtkWidget *widget, int width, int height, int baseline)
@@ -279,6 +311,13 @@ static void drt_timeline_view_size_allocate(GtkWidget *widget, int width, int he
         self->allocated_width = width;
         g_signal_emit(self, signals[RESIZED], 0);
     }
+    g_signal_emit(self, signals[SCROLLED], 0);
+}
+
+static void on_scrolled(DrtTimelineView *self)
+{
+    drt_canvas_invalidate(DRT_CANVAS(self));
+    g_signal_emit(self, signals[SCROLLED], 0);
 }
 
 static void set_adjustment(DrtTimelineView *self, GtkAdjustment *adjustment)
@@ -288,8 +327,8 @@ static void set_adjustment(DrtTimelineView *self, GtkAdjustment *adjustment)
         g_object_unref(self->adjustment);
     }
     self->adjustment = g_object_ref_sink(adjustment ?: gtk_adjustment_new(0, 0, 0, 0, 0, 0));
-    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(drt_canvas_invalidate),
-                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(on_scrolled), self,
+                            G_CONNECT_SWAPPED);
 }
 
 /* Time is no adjustment: a double cannot hold it. Only the vertical one is kept. */
@@ -313,6 +352,7 @@ static void drt_timeline_view_finalize(GObject *object)
 {
     DrtTimelineView *self = DRT_TIMELINE_VIEW(object);
     drt_scene_unref(self->scene);
+    g_clear_pointer(&self->figures, g_hash_table_unref);
     g_object_unref(self->adjustment);
     G_OBJECT_CLASS(drt_timeline_view_parent_class)->finalize(object);
 }
@@ -342,6 +382,7 @@ static void drt_timeline_view_class_init(DrtTimelineViewClass *klass)
     g_object_class_override_property(object_class, PROP_VSCROLL_POLICY, "vscroll-policy");
     signals[MOVED] = add_signal("moved", 0);
     signals[RESIZED] = add_signal("resized", 0);
+    signals[SCROLLED] = add_signal("scrolled", 0);
     signals[PICKED] = add_signal("picked", 1);
     signals[ACTIVATED] = add_signal("activated", 1);
 }

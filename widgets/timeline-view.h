@@ -4,6 +4,7 @@
  * Signals:
  *   "moved" (void)               the user panned or zoomed
  *   "resized" (void)             its width changed
+ *   "scrolled" (void)            other tracks may have come into sight
  *   "picked" (const DrtHit *)    a click; NULL on empty space
  *   "activated" (const DrtHit *) a double click, after "picked"
  *
@@ -17,6 +18,8 @@
 G_DECLARE_FINAL_TYPE(DrtTimelineView, drt_timeline_view, DRT, TIMELINE_VIEW, DrtCanvas)
 
 void drt_timeline_view_set_scene(DrtTimelineView *self, DrtScene *scene);
+/* As in DrtTimelineLayout. */
+void drt_timeline_view_set_figures(DrtTimelineView *self, GHashTable *figures);
 /* How far the user can go. */
 void drt_timeline_view_set_bounds(DrtTimelineView *self, DrtTimeRange bounds);
 void drt_timeline_view_set_range(DrtTimelineView *self, DrtTimeRange range);

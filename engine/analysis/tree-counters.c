@@ -231,20 +231,20 @@ static void note_frames(const Loader *self, TreeCounters *result, DrtCounterColu
                         const Input *input)
 {
     uint32_t own_frame = self->tree->frame.number;
-    DrtFrameRange *ranges = (DrtFrameRange *)column->value_frames;
+    DrtSourceFrames *ranges = (DrtSourceFrames *)column->value_frames;
     if (input->frames && !ranges) {
         /* The inputs before this one, if any, were all the tree's own. */
-        DrtFrameRange before = column->frame_count ? (DrtFrameRange){own_frame, own_frame}
-                                                   : (DrtFrameRange){UINT32_MAX, 0};
+        DrtSourceFrames before = column->frame_count ? (DrtSourceFrames){own_frame, own_frame}
+                                                     : (DrtSourceFrames){UINT32_MAX, 0};
         column->value_frames = ranges =
-            own(result->owned, g_new(DrtFrameRange, self->tree->node_count));
+            own(result->owned, g_new(DrtSourceFrames, self->tree->node_count));
         for (uint32_t i = 0; i < self->tree->node_count; i++)
             ranges[i] = before;
     }
     for (uint32_t i = 0; i < self->tree->node_count; i++) {
         uint32_t frame = input->frames ? input->frames[i] : own_frame;
         if (ranges)
-            ranges[i] = (DrtFrameRange){MIN(ranges[i].first, frame), MAX(ranges[i].last, frame)};
+            ranges[i] = (DrtSourceFrames){MIN(ranges[i].first, frame), MAX(ranges[i].last, frame)};
         if (!isnan(column->values[i]))
             note_frame(column, frame);
     }

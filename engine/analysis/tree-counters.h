@@ -16,7 +16,7 @@
 typedef struct {
     uint32_t first;
     uint32_t last;
-} DrtFrameRange;
+} DrtSourceFrames;
 
 typedef struct {
     uint32_t counter;     /* in the catalogue */
@@ -28,7 +28,7 @@ typedef struct {
     uint32_t frame_count;
     /* For each node that has a value, its frame, or the first and last of its inputs' frames. NULL
      * if all are of the tree's own frame. */
-    const DrtFrameRange *value_frames;
+    const DrtSourceFrames *value_frames;
 } DrtCounterColumn;
 
 typedef struct {

@@ -146,20 +146,25 @@ void open_session(const char *path)
     settle();
 }
 
-static AdwMessageDialog *find_question(void)
+static GtkWindow *find_dialog(const char *type_name)
 {
     g_autoptr(GList) windows = gtk_window_list_toplevels();
     for (GList *link = windows; link; link = link->next) {
-        if (ADW_IS_MESSAGE_DIALOG(link->data) && gtk_widget_get_mapped(link->data))
+        if (has_name(link->data, type_name) && gtk_widget_get_mapped(link->data))
             return link->data;
     }
     return NULL;
 }
 
+gpointer wait_for_dialog(const char *type_name)
+{
+    drt_test_wait_until(find_dialog(type_name));
+    return find_dialog(type_name);
+}
+
 void answer(const char *response)
 {
-    drt_test_wait_until(find_question());
-    g_autoptr(AdwMessageDialog) question = g_object_ref(find_question());
+    g_autoptr(AdwMessageDialog) question = g_object_ref(wait_for_dialog("AdwMessageDialog"));
     adw_message_dialog_response(question, response);
     gtk_window_destroy(GTK_WINDOW(question));
 }

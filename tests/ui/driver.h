@@ -35,5 +35,7 @@ void press(const char *keys);
 void launch(const char *program, const char *arguments);
 void launch_built(const char *relative_path, const char *arguments);
 void open_session(const char *path);
-/* The question that leaving a recording raises: "cancel", "leave" or "quit". */
+/* The window on show with this type name; it must come to exist. */
+gpointer wait_for_dialog(const char *type_name);
+/* Any question; to that which leaving a recording raises, "cancel", "leave" or "quit". */
 void answer(const char *response);

@@ -3,9 +3,17 @@ driver_dep = declare_dependency(
   link_with: static_library('drt-test-driver', 'driver.c', dependencies: driver_deps),
   dependencies: driver_deps,
 )
-driver_programs = [drawtime_exe, window_exe, demo_exe, fake_agent_exe, vulkan_agent, vulkan_manifest]
+driver_programs = [
+  drawtime_exe,
+  window_exe,
+  demo_exe,
+  fake_agent_exe,
+  vulkan_agent,
+  vulkan_manifest,
+  vulkan_probe,
+]
 
-foreach name : ['failures', 'inspecting', 'recording', 'templates']
+foreach name : ['counters', 'failures', 'inspecting', 'recording', 'templates']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: driver_dep),

@@ -109,7 +109,7 @@ static void test_bad_files(void)
     drt_window_open(get_window(), path);
     wait_for_text("status", "Not a Drawtime Session");
     g_assert_nonnull(find_text(find("status"), "<b>notes &.drawtime"));
-    press("f Right ctrl+l ctrl+e ctrl+r alt+2");
+    press("f Right ctrl+l ctrl+e ctrl+r ctrl+k alt+2 alt+3");
     wait_for_text("DrtOutputPane", "No Output");
     close_window();
 }

@@ -173,7 +173,7 @@ static void test_sort_and_search(void)
     press("Escape");
     drt_test_wait_until(count_rows() == 8);
 
-    press("alt+2");
+    press("alt+3");
     wait_for_text("DrtOutputPane", "Hello <u>");
     close_window();
 }

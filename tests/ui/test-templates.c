@@ -1,6 +1,8 @@
 /* What the compiler cannot check: templates, the smallest size, and the list for translators. */
 #include "tests/engine/record/fake-agent.h"
 #include "tests/ui/driver.h"
+#include "ui/counter-picker.h"
+#include "ui/formula-editor.h"
 
 #define RESOURCES "/org/drawtime/Drawtime/"
 
@@ -9,6 +11,8 @@ static void test_every_template(void)
     open_window();
     launch_built(FAKE_AGENT, "stream frames=3");
     wait_for_text("DrtSummaryPane", "Saved");
+    g_type_ensure(DRT_TYPE_COUNTER_PICKER);
+    g_type_ensure(DRT_TYPE_FORMULA_EDITOR);
     g_auto(GStrv) names = g_resources_enumerate_children(RESOURCES, 0, NULL);
     g_autoptr(GRegex) pattern = g_regex_new("<template class=\"(\\w+)\"", 0, 0, NULL);
     guint templates = 0;
@@ -27,36 +31,26 @@ static void test_every_template(void)
         g_assert_null(widget);
         templates++;
     }
-    g_assert_cmpuint(templates, >=, 10);
+    g_assert_cmpuint(templates, >=, 12);
     close_window();
-}
-
-static GtkWindow *find_dialog(GType type)
-{
-    g_autoptr(GList) windows = gtk_window_list_toplevels();
-    for (GList *link = windows; link; link = link->next) {
-        if (G_TYPE_CHECK_INSTANCE_TYPE(link->data, type) && gtk_widget_get_mapped(link->data))
-            return link->data;
-    }
-    return NULL;
 }
 
 static void test_menu(void)
 {
     const struct {
         const char *action;
-        GType type;
+        const char *type;
         const char *text;
     } dialogs[] = {
-        {"win.show-help-overlay", GTK_TYPE_SHORTCUTS_WINDOW, "Fit the selection"},
-        {"app.about", ADW_TYPE_ABOUT_WINDOW, "Drawtime"},
+        {"win.show-help-overlay", "GtkShortcutsWindow", "Fit the selection"},
+        {"app.about", "AdwAboutWindow", "Drawtime"},
     };
     open_window();
     for (size_t i = 0; i < G_N_ELEMENTS(dialogs); i++) {
         g_assert_true(gtk_widget_activate_action(find("DrtMainMenu"), dialogs[i].action, NULL));
-        drt_test_wait_until(find_dialog(dialogs[i].type));
-        g_assert_nonnull(find_text(find_dialog(dialogs[i].type), dialogs[i].text));
-        gtk_window_close(find_dialog(dialogs[i].type));
+        GtkWindow *dialog = wait_for_dialog(dialogs[i].type);
+        g_assert_nonnull(find_text(dialog, dialogs[i].text));
+        gtk_window_close(dialog);
     }
     close_window();
 }
@@ -83,6 +77,9 @@ static void test_small_and_dark(void)
     drt_test_wait_until(get_frame() == 8);
     drt_document_set_live(get_document(), FALSE);
     find("notes_button");
+    assert_fits_small_screen();
+    press("alt+2");
+    find("graph_list");
     assert_fits_small_screen();
 
     DrtCanvas *timeline = find("DrtTimelineView");

@@ -5,6 +5,8 @@ paint_dep = declare_dependency(
   link_with: static_library(
     'drt-paint',
     'axis.c',
+    'graph-paint.c',
+    'graph.c',
     'painter.c',
     'palette.c',
     'scene.c',

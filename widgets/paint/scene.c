@@ -10,6 +10,9 @@ static void track_free(gpointer data)
     DrtSceneTrack *track = data;
     g_ptr_array_unref(track->lanes);
     g_array_unref(track->gaps);
+    if (track->graph)
+        g_free(track->graph->columns);
+    g_free(track->graph);
     g_free(track);
 }
 

@@ -3,7 +3,7 @@
  * One thread builds a scene; after that it does not change and any thread may read it. */
 #pragma once
 
-#include "widgets/paint/axis.h"
+#include "widgets/paint/graph.h"
 #include "widgets/paint/palette.h"
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     const char *caption;
     GPtrArray *lanes; /* of GArray of DrtSpan, each in time order and without overlap */
     GArray *gaps;     /* of DrtSpan: where data was dropped */
+    DrtGraph *graph;  /* its own, in place of lanes; or NULL */
 } DrtSceneTrack;
 
 /* From the end of one track's work to the start of another's. Tracks go by id. */
@@ -35,7 +36,7 @@ typedef struct {
 typedef struct {
     const char *frames_name; /* or NULL */
     GArray *frames;          /* of DrtSpan, like a lane */
-    GPtrArray *tracks;       /* of DrtSceneTrack, from the top */
+    GPtrArray *tracks;       /* of DrtSceneTrack, from the top; graphs come first */
     GArray *arrows;          /* of DrtArrow */
     GStringChunk *strings;
 } DrtScene;

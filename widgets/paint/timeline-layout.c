@@ -22,6 +22,8 @@ DrtTimelineLayout drt_timeline_layout(const DrtScene *scene, DrtTimeRange view, 
 
 int drt_timeline_layout_track_height(const DrtTimelineLayout *layout, const DrtSceneTrack *track)
 {
+    if (track->graph)
+        return track->graph->lanes * layout->lane_height;
     /* A single lane is lower than the name with its caption. */
     return MAX((int)track->lanes->len * layout->lane_height + 2 * TRACK_PADDING,
                2 * layout->lane_height + 2);
@@ -38,6 +40,20 @@ int drt_timeline_layout_content_height(const DrtTimelineLayout *layout)
 int drt_timeline_layout_lane_y(const DrtTimelineLayout *layout, int track_y, guint lane)
 {
     return track_y + TRACK_PADDING + (int)lane * layout->lane_height;
+}
+
+const DrtSceneTrack *drt_timeline_layout_find_track(const DrtTimelineLayout *layout, double y,
+                                                    int *track_y)
+{
+    *track_y = layout->tracks_y - layout->scroll_y;
+    for (guint i = 0; i < layout->scene->tracks->len && y >= layout->tracks_y; i++) {
+        const DrtSceneTrack *track = layout->scene->tracks->pdata[i];
+        int next_y = *track_y + drt_timeline_layout_track_height(layout, track);
+        if (y < next_y)
+            return track;
+        *track_y = next_y;
+    }
+    return NULL;
 }
 
 gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtPlace *place,
@@ -80,22 +96,20 @@ gboolean drt_timeline_layout_pick(const DrtTimelineLayout *layout, double x, dou
     if (y < layout->tracks_y)
         return pick_in(layout, layout->scene->frames, x, hit);
 
-    int track_y = layout->tracks_y - layout->scroll_y;
-    for (guint i = 0; i < layout->scene->tracks->len; i++) {
-        const DrtSceneTrack *track = layout->scene->tracks->pdata[i];
-        int next_y = track_y + drt_timeline_layout_track_height(layout, track);
-        if (y < next_y) {
-            double lane = floor((y - track_y - TRACK_PADDING) / layout->lane_height);
-            hit->place.track = track->id;
-            if (lane >= 0 && lane < track->lanes->len) {
-                hit->place.lane = (guint)lane;
-                if (pick_in(layout, track->lanes->pdata[hit->place.lane], x, hit))
-                    return TRUE;
-            }
-            hit->is_gap = pick_in(layout, track->gaps, x, hit);
-            return hit->is_gap;
-        }
-        track_y = next_y;
+    int track_y;
+    const DrtSceneTrack *track = drt_timeline_layout_find_track(layout, y, &track_y);
+    if (!track)
+        return FALSE;
+    double lane = floor((y - track_y - TRACK_PADDING) / layout->lane_height);
+    hit->place.track = track->id;
+    if (lane >= 0 && lane < track->lanes->len) {
+        hit->place.lane = (guint)lane;
+        if (pick_in(layout, track->lanes->pdata[hit->place.lane], x, hit))
+            return TRUE;
     }
-    return FALSE;
+    hit->is_gap = pick_in(layout, track->gaps, x, hit);
+    if (hit->is_gap || !track->graph)
+        return hit->is_gap;
+    hit->place.track = DRT_FRAMES_TRACK;
+    return pick_in(layout, layout->scene->frames, x, hit);
 }

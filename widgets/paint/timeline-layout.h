@@ -18,6 +18,7 @@ typedef struct {
     int lane_height;
     int tracks_y; /* below the ruler and the frames */
     int scroll_y;
+    GHashTable *figures; /* a line of text for the title of each graph, by its id; or NULL */
 } DrtTimelineLayout;
 
 typedef struct {
@@ -40,7 +41,12 @@ int drt_timeline_layout_track_height(const DrtTimelineLayout *layout, const DrtS
 int drt_timeline_layout_content_height(const DrtTimelineLayout *layout);
 int drt_timeline_layout_lane_y(const DrtTimelineLayout *layout, int track_y, guint lane);
 
+/* The track at a height, and where its top is; or NULL. */
+const DrtSceneTrack *drt_timeline_layout_find_track(const DrtTimelineLayout *layout, double y,
+                                                    int *track_y);
+
 /* False if the scene has no such lane. The box is at least a pixel wide and may be out of view. */
 gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtPlace *place,
                                     cairo_rectangle_int_t *box);
+/* In a graph, what lies at a point is a gap or else the frame of that time. */
 gboolean drt_timeline_layout_pick(const DrtTimelineLayout *layout, double x, double y, DrtHit *hit);

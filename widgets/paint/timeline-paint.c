@@ -1,5 +1,7 @@
 #include "widgets/paint/timeline-paint.h"
 
+#include "widgets/paint/graph-paint.h"
+
 #include <math.h>
 
 #define TICK_SPACING 84
@@ -169,11 +171,15 @@ static void paint_track_name(const Picture *picture, const DrtSceneTrack *track,
 static void paint_track(const Picture *picture, const DrtSceneTrack *track, int y, int height)
 {
     const DrtTimelineLayout *layout = picture->layout;
-    paint_track_name(picture, track, y);
+    int title_height = track->graph ? layout->lane_height : 0;
+    if (track->graph)
+        drt_paint_graph(picture->painter, picture->cr, layout, track, y);
+    else
+        paint_track_name(picture, track, y);
     shade(picture, LINE_ALPHA, 0, y + height - 1, picture->right, 1);
 
     clip(picture, picture->axis->x, layout->tracks_y);
-    paint_gaps(picture, track->gaps, y, height - 1);
+    paint_gaps(picture, track->gaps, y + title_height, height - title_height - 1);
     for (guint lane = 0; lane < track->lanes->len; lane++) {
         int lane_y = drt_timeline_layout_lane_y(layout, y, lane);
         if (lane_y + layout->lane_height > layout->tracks_y && lane_y < layout->height)

@@ -26,7 +26,7 @@ static void assert_column(Fixture *fixture, uint32_t frame, const char *id, cons
     g_string_printf(text, isnan(column->frame_value) ? "-:" : "%g:", column->frame_value);
     for (uint32_t i = 0; i < result->tree->node_count; i++) {
         g_string_append_printf(text, isnan(column->values[i]) ? " -" : " %g", column->values[i]);
-        const DrtFrameRange *range = column->value_frames ? &column->value_frames[i] : NULL;
+        const DrtSourceFrames *range = column->value_frames ? &column->value_frames[i] : NULL;
         if (range && !isnan(column->values[i]))
             g_string_append_printf(text, range->first == range->last ? "@%u" : "@%u-%u",
                                    range->first, range->last);

@@ -1,0 +1,28 @@
+/* A board's counters as graphs in a timeline's scene, and their figures for a range.
+ *
+ * On the worker; the results may go to any thread. */
+#pragma once
+
+#include "ui/counter-board.h"
+#include "widgets/paint/scene.h"
+
+typedef struct {
+    DrtCounterBoard *board; /* may be NULL */
+    DrtShown where;         /* DRT_SHOWN_AS_GRAPH or DRT_SHOWN_PINNED */
+    /* Only the graphs from `first` and before `end` are read; the others are out of sight. */
+    guint first;
+    guint end;
+} DrtGraphQuery;
+
+/* The height of each, in lanes. */
+static inline int drt_graph_query_get_lanes(const DrtGraphQuery *query)
+{
+    return query->where == DRT_SHOWN_PINNED ? 3 : 5;
+}
+
+gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
+                                 DrtTimeRange range, guint width_px, GError **error);
+
+/* Each counter's min, mean and max as a line of text, by id. */
+GHashTable *drt_graphs_read_figures(const DrtGraphQuery *query, DrtSession *session,
+                                    DrtTimeRange range, gboolean is_selection, GError **error);
