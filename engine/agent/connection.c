@@ -1,6 +1,7 @@
 #include "engine/agent/connection.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,15 @@
 /* Asked for; the kernel grants what it allows. */
 #define SOCKET_BUFFER_BYTES (4 << 20)
 
+int drt_fd_move_past_standard(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return moved;
+}
+
 static int connect_to(const char *name, bool is_abstract)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -19,7 +29,8 @@ static int connect_to(const char *name, bool is_abstract)
         return -1;
     memcpy(address.sun_path + is_abstract, name, length);
 
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int fd =
+        drt_fd_move_past_standard(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (fd < 0)
         return -1;
     struct ucred peer;

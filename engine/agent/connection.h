@@ -15,6 +15,10 @@ typedef struct {
     DrtBytes in;
 } DrtConnection;
 
+/* Moves a new descriptor past the standard three. A program that was started without those would
+ * otherwise print into it. Passes -1 on. */
+int drt_fd_move_past_standard(int fd);
+
 /* Connects to the recorder named in the environment, if there is one, and says hello. */
 void drt_connection_open(DrtConnection *connection);
 void drt_connection_say_hello(DrtConnection *connection);

@@ -214,7 +214,7 @@ static bool start(void)
     if (worker.is_running)
         return true;
     if (worker.wake_fd < 0)
-        worker.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+        worker.wake_fd = drt_fd_move_past_standard(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (worker.wake_fd < 0)
         return false;
 

@@ -270,3 +270,9 @@ void stage_abandon(Stage *stage)
 {
     abandoned = stage;
 }
+
+void stage_require_software(const Stage *stage)
+{
+    if (stage->kit.properties.vendorID != VK_VENDOR_ID_MESA)
+        kit_unsupported("this scene is only for a software device");
+}

@@ -92,3 +92,7 @@ KitGraphicsInfo stage_describe_pipeline(const Stage *stage, const char *name);
 KitCode stage_get_compute_code(void);
 /* The first queue with these abilities and none of those, as an index into the kit's. */
 uint32_t stage_find_queue(const Stage *stage, VkQueueFlags wanted, VkQueueFlags unwanted);
+
+/* For a scene that, even bare, can hang a real GPU's driver and cost other programs their devices.
+ */
+void stage_require_software(const Stage *stage);

@@ -361,6 +361,20 @@ static void test_profiler_has_last_word(void)
     g_assert_cmpuint(drt_test_csv_count(rows, "name", "Scene"), ==, 40);
 }
 
+static void test_closed_streams(void)
+{
+    g_autofree char *example =
+        drt_test_dup_built_path("app/demo/example/drawtime-dynamic-resolution");
+    g_autofree char *session = drt_test_dup_temp_path("example.drawtime");
+    g_autoptr(DrtTestRun) run =
+        drt_test_run_drawtime(DRT_STRV("record", "-o", session, "--", "sh", "-c",
+                                       "exec \"$0\" 0.000001 <&- >&- 2>&-", example),
+                              DRT_STRV("DRAWTIME_SYNC_MODE=makes it print"));
+    drt_test_assert_status(run, 0);
+    g_autoptr(JsonObject) report = drt_test_report(session, NULL);
+    g_assert_cmpint(json_object_get_int_member(report, "frames"), ==, 40);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -376,5 +390,6 @@ int main(int argc, char **argv)
     g_test_add_func("/api/counters", test_counters);
     g_test_add_func("/api/example", test_example);
     g_test_add_func("/api/profiler-has-last-word", test_profiler_has_last_word);
+    g_test_add_func("/api/closed-streams", test_closed_streams);
     return g_test_run();
 }

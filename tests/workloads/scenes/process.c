@@ -128,6 +128,7 @@ SCENE(forking)
 {
     int inherited = count_entries("/proc/self/fd", is_socket);
     Stage *stage = STAGE_OPEN(0);
+    stage_require_software(stage);
     for (uint32_t round = 0; round < 3; round++) {
         run_frames(stage, 2);
         fflush(stdout);

@@ -266,9 +266,7 @@ SCENE(last_signal)
 SCENE(never_signalled)
 {
     Stage *stage = STAGE_OPEN(.modern = true);
-    /* On a real GPU it can hang the exit, and cost other programs their devices. */
-    if (stage->kit.properties.vendorID != VK_VENDOR_ID_MESA)
-        kit_unsupported("work that never ends is only for a software device");
+    stage_require_software(stage);
     VkSemaphore semaphore = stage_semaphore(stage, VK_SEMAPHORE_TYPE_TIMELINE);
     run_frames(stage, 3);
     stage_print_output(stage);
