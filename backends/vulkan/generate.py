@@ -193,7 +193,9 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
         hook = "NULL" if entry.role == "call" else f"(PFN_vkVoidFunction)drt_vk_{entry.member}"
         table = "DrtVkDeviceTable" if entry.is_device_level else "DrtVkInstanceTable"
         where = f"offsetof({table}, {entry.member}), {str(entry.is_device_level).lower()}"
-        procs += [(name, f"{hook}, {where}") for name in registry.names_of(entry.name)]
+        is_exact = entry.role == "call" and entry.name.endswith(("EXT", "KHR"))
+        names = {entry.name} if is_exact else registry.names_of(entry.name)
+        procs += [(name, f"{hook}, {where}") for name in names]
     yield write_table("DrtVkProc", "proc", [f'{{"{n}", {rest}}}' for n, rest in sorted(procs)])
 
     commands = [f'{{"{e.name}", "{e.signature}"}}' for e in entries if e.has_id]

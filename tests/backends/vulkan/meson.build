@@ -11,10 +11,11 @@ take_lib = static_library(
 )
 
 test(
-  'vulkan-chain',
+  'vulkan-newer',
   executable(
-    'test-chain',
-    'test-chain.c',
+    'test-newer',
+    'test-newer.c',
+    dispatch[0],
     link_with: vulkan_lib,
     dependencies: [agent_dep, test_support_dep, vulkan_headers_dep],
   ),

@@ -1,5 +1,6 @@
-/* Editing the chains of programs that are newer than the build's headers. */
+/* Programs and loaders that are newer than the oldest supported headers. */
 #include "backends/vulkan/chain.h"
+#include "backends/vulkan/layer.h"
 #include "tests/workloads/extensions.h"
 
 #include <glib.h>
@@ -50,10 +51,30 @@ static void test_unknown_structure(void)
     drt_vk_scratch_finish(&scratch);
 }
 
+static void fail_if_called(void)
+{
+    g_assert_not_reached();
+}
+
+/* A loader has every name, and aborts if the driver lacks the one that is called. */
+static PFN_vkVoidFunction look_up(VkInstance instance, const char *name)
+{
+    return g_str_has_suffix(name, "EXT") ? (PFN_vkVoidFunction)look_up : fail_if_called;
+}
+
+static void test_promoted_commands(void)
+{
+    DrtVkInstance instance = {0};
+    drt_vk_load_instance_table(&instance, look_up);
+    g_assert_true((PFN_vkVoidFunction)instance.vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT ==
+                  (PFN_vkVoidFunction)look_up);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/chain/recent-structures", test_recent_structures);
-    g_test_add_func("/chain/unknown-structure", test_unknown_structure);
+    g_test_add_func("/newer/recent-structures", test_recent_structures);
+    g_test_add_func("/newer/unknown-structure", test_unknown_structure);
+    g_test_add_func("/newer/promoted-commands", test_promoted_commands);
     return g_test_run();
 }
