@@ -12,10 +12,13 @@
 
 DrtMap drt_vk_devices = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* A program that is launched through one of these is what the user is after. */
+/* A program that is launched through one of these is what the user is after. The loader passes
+ * over the variable if the program asks for the layer by name. */
 static bool is_bystander(void)
 {
-    return drt_is_among(program_invocation_short_name,
+    const char *disable = secure_getenv(DRT_ENV_DISABLE);
+    return (disable && *disable) ||
+           drt_is_among(program_invocation_short_name,
                         "drawtime drawtime-window gamescope gamescope-wl gnome-shell mutter "
                         "kwin_wayland kwin_x11 sway hyprland weston cosmic-comp xorg xwayland");
 }

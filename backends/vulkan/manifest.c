@@ -73,7 +73,7 @@ int main(int argc, char **argv)
     add_string(json, "implementation_version", "1");
     add_string(json, "description", "Drawtime GPU profiler " DRT_VERSION);
     add_variable(json, "enable_environment", DRT_ENV_ENABLE);
-    add_variable(json, "disable_environment", "DRAWTIME_DISABLE");
+    add_variable(json, "disable_environment", DRT_ENV_DISABLE);
     /* VK_EXT_layer_settings is read but not listed: loader 1.3.239 would offer it to programs and
      * then refuse those that enable it. */
     add_extension(json, "device_extensions", VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME, "1");

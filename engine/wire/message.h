@@ -19,6 +19,7 @@
 
 /* The environment of a launched program. */
 #define DRT_ENV_ENABLE "DRAWTIME_ENABLE"           /* "1" loads the agent */
+#define DRT_ENV_DISABLE "DRAWTIME_DISABLE"         /* any value keeps it out all the same */
 #define DRT_ENV_SOCKET "DRAWTIME_SOCKET"           /* an abstract name, without the leading NUL */
 #define DRT_ENV_SOCKET_PATH "DRAWTIME_SOCKET_PATH" /* tried when that cannot be reached */
 #define DRT_ENV_COUNTERS "DRAWTIME_COUNTERS"       /* as in DRT_MESSAGE_CHOOSE_COUNTERS */

@@ -333,6 +333,10 @@ static void test_example(void)
     drt_test_assert_contains(tight->out, "frame 0: size 512,");
     drt_test_assert_contains(tight->out, "frame 39: size 32,");
 
+    g_autoptr(DrtTestRun) disabled = drt_test_run(
+        DRT_STRV(built), DRT_STRV("VK_INSTANCE_LAYERS=" DRAWTIME_LAYER_NAME, "DRAWTIME_DISABLE=1"));
+    drt_test_assert_contains(disabled->err, "layer is not loaded");
+
     /* With a file beside it, which has one bad value. */
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *copy = g_build_filename(folder, "example", NULL);
