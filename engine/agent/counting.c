@@ -24,12 +24,13 @@ static void free_plan(DrtPlan *plan)
     drt_array_finish(&plan->passes);
     drt_array_finish(&plan->planned);
     drt_array_finish(&plan->chosen);
+    free(plan->request);
     free(plan);
 }
 
 void drt_counting_finish(DrtCounting *counting)
 {
-    for (DrtPlan *plan = counting->plan, *older; plan; plan = older) {
+    for (DrtPlan *plan = counting->newest_plan, *older; plan; plan = older) {
         older = plan->older;
         free_plan(plan);
     }
@@ -109,29 +110,39 @@ static bool fill_plan(DrtCounting *counting, DrtPlan *plan, DrtChoice *choice, u
     return is_whole;
 }
 
+static DrtPlan *get_plan(DrtCounting *counting, const char *request, DrtChoice *choice)
+{
+    DrtPlan *plan = counting->newest_plan;
+    while (plan && strcmp(plan->request, request) != 0)
+        plan = plan->older;
+    if (plan || !(plan = malloc(sizeof *plan)))
+        return plan;
+
+    *plan = (DrtPlan){counting->newest_plan, counting->catalogue, strdup(request)};
+    uint32_t *room = calloc(choice->measured_count + 1, 2 * sizeof *room);
+    if (plan->request && room &&
+        fill_plan(counting, plan, choice, room, room + choice->measured_count)) {
+        counting->newest_plan = plan;
+    } else {
+        free_plan(plan);
+        plan = NULL;
+    }
+    free(room);
+    return plan;
+}
+
 bool drt_counting_choose(DrtCounting *counting, const char *request, bool is_strict)
 {
-    const DrtCatalogue *catalogue = drt_counting_get_catalogue(counting);
     DrtChoice choice;
-    bool is_chosen = drt_choice_init(&choice, catalogue, request) &&
-                     !(is_strict && (choice.unknown_count || choice.unavailable_count));
-    DrtPlan *plan = calloc(1, sizeof *plan);
-    uint32_t *room = calloc(choice.measured_count + 1, 2 * sizeof *room);
-
+    bool is_valid = drt_choice_init(&choice, drt_counting_get_catalogue(counting), request) &&
+                    !(is_strict && (choice.unknown_count || choice.unavailable_count));
     pthread_mutex_lock(&counting->lock);
+    DrtPlan *plan = is_valid ? get_plan(counting, request, &choice) : NULL;
     if (plan)
-        *plan = (DrtPlan){counting->plan, catalogue};
-    is_chosen = is_chosen && plan && room &&
-                fill_plan(counting, plan, &choice, room, room + choice.measured_count);
-    if (is_chosen)
         counting->plan = plan;
-    else if (plan)
-        free_plan(plan);
     pthread_mutex_unlock(&counting->lock);
-
-    free(room);
     drt_choice_finish(&choice);
-    return is_chosen;
+    return plan;
 }
 
 void drt_counting_send_offer(DrtCounting *counting, DrtConnection *connection, uint32_t stream)

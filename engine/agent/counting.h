@@ -24,6 +24,7 @@ typedef struct {
 typedef struct DrtPlan {
     struct DrtPlan *older;
     const DrtCatalogue *catalogue;
+    char *request;
     DRT_ARRAY(uint32_t) chosen; /* indices into the catalogue, of derived counters too */
     DRT_ARRAY(DrtPlannedCounter) planned;
     DRT_ARRAY(DrtCounterPass) passes;
@@ -43,7 +44,8 @@ struct DrtCounting {
     DrtCatalogue *catalogue; /* a counter's number is 1 more than its index */
     uint32_t offered;
     bool has_formulas;
-    DrtPlan *_Atomic plan;
+    DrtPlan *newest_plan;
+    DrtPlan *_Atomic plan; /* the one in force */
 };
 
 /* After the callbacks are set. */
@@ -56,8 +58,8 @@ bool drt_counting_offer(DrtCounting *counting, const DrtCounter *counter);
 /* With the shipped formulas compiled in, after which it does not change. */
 const DrtCatalogue *drt_counting_get_catalogue(DrtCounting *counting);
 
-/* Makes a new plan from a request (engine/counters/choice.h). If `is_strict`, a request with an
- * item that the device lacks changes nothing. */
+/* Turns to the plan for a request (engine/counters/choice.h), which is made only once. If
+ * `is_strict`, a request with an item that the device lacks changes nothing. */
 bool drt_counting_choose(DrtCounting *counting, const char *request, bool is_strict);
 
 void drt_counting_send_offer(DrtCounting *counting, DrtConnection *connection, uint32_t stream);

@@ -81,14 +81,15 @@ void drt_reader_add_submit(DrtReader *reader, DrtSnapshot *snapshot, const DrtEv
 
 void drt_reader_publish(DrtReader *reader, DrtFrame *frame)
 {
+    /* It was given up, so its counts and its tree are only part of it. */
+    if (frame->pending)
+        return;
     const DrtFrameMessage *message = &frame->message;
     DrtSnapshot snapshot = frame->snapshot;
     snapshot.frame.number = message->number;
     snapshot.frame.gpu_ns = message->gpu_busy_ns;
     snapshot.frame.frame_ns =
         message->flags & DRT_FRAME_FIRST ? DRT_UNMEASURED : message->end_ns - message->start_ns;
-    if (frame->pending)
-        snapshot.plan = NULL;
 
     pthread_mutex_lock(&reader->lock);
     frame->snapshot = reader->last_frame;
