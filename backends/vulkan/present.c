@@ -54,6 +54,8 @@ VkResult drt_vk_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 
     if (drt_vk_offer_boundary(device, info->pNext))
         drt_stream_add_boundary(stream, DRT_DELIMITER_BOUNDARY);
+    /* In case the swapchain was made in another way. */
+    drt_stream_offer_delimiter(stream, DRT_DELIMITER_PRESENT);
     drt_stream_add_boundary(stream, DRT_DELIMITER_PRESENT);
     return result;
 }

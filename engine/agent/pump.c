@@ -264,6 +264,9 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
         DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
         SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,
              pump->tally.tail.count);
+    } else if (pump->tally.is_too_large) {
+        drt_stream_note(pump->stream, "Some submits have no counter values: they had too many. "
+                                      "Choose fewer counters, or a coarser mode.");
     }
     if (submission->mode != DRT_MODE_FRAME || tree->events.count > 1)
         message->event_count = tree->events.count;

@@ -125,7 +125,9 @@ bool drt_tally_build(DrtTally *tally, const DrtTree *tree, const DrtSubmission *
     tally->columns.count = tally->parents.count = tally->places.count = tally->reading.count = 0;
     drt_array_clear(&tally->tail);
     tally->pass = NULL;
-    if (!gather_columns(tally, submission) || !make_room(tally, tree->events.count)) {
+    bool has_columns = gather_columns(tally, submission);
+    tally->is_too_large = has_columns && !make_room(tally, tree->events.count);
+    if (!has_columns || tally->is_too_large) {
         tally->columns.count = 0;
         return false;
     }

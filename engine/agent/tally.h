@@ -13,7 +13,8 @@ typedef void (*DrtReadCounters)(const DrtSubmission *submission, const DrtPart *
 typedef struct {
     DRT_ARRAY(DrtPassCounter) columns; /* of any part's pass */
     size_t row_count;
-    DrtBytes tail; /* as a DRT_MESSAGE_VALUES has it */
+    bool is_too_large; /* the last submission had values, but no room for them */
+    DrtBytes tail;     /* as a DRT_MESSAGE_VALUES has it */
     double *values;
 
     DRT_ARRAY(uint32_t) parents;
