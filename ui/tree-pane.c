@@ -296,9 +296,10 @@ static void drt_tree_pane_counters_changed(DrtPane *pane)
         return;
     }
     /* The rows stay as they are, and so does the place among them. */
-    g_autoptr(DrtTreeCounters) old = self->shown->values;
+    DrtTreeCounters *old = self->shown->values;
     self->shown->values = values ? drt_tree_counters_ref(values) : NULL;
     show_rows(self);
+    g_clear_pointer(&old, drt_tree_counters_unref);
 }
 
 /* It does nothing while another page is on show. */

@@ -3,7 +3,8 @@
 typedef struct {
     DrtPainter *painter;
     guint font_serial;
-    GdkTexture *picture;
+    GskRenderNode *picture;
+    int picture_scale;
 } DrtCanvasPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(DrtCanvas, drt_canvas, GTK_TYPE_WIDGET)
@@ -41,7 +42,7 @@ DrtPainter *drt_canvas_get_painter(DrtCanvas *self)
         !colors_equal(priv->painter->palette.foreground, palette.foreground) ||
         !colors_equal(priv->painter->palette.accent, palette.accent)) {
         g_clear_pointer(&priv->painter, drt_painter_free);
-        g_clear_object(&priv->picture);
+        g_clear_pointer(&priv->picture, gsk_render_node_unref);
         priv->painter = drt_painter_new(context, palette);
         priv->font_serial = pango_context_get_serial(context);
     }
@@ -51,25 +52,28 @@ DrtPainter *drt_canvas_get_painter(DrtCanvas *self)
 void drt_canvas_invalidate(DrtCanvas *self)
 {
     DrtCanvasPrivate *priv = drt_canvas_get_instance_private(self);
-    g_clear_object(&priv->picture);
+    g_clear_pointer(&priv->picture, gsk_render_node_unref);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static GdkTexture *paint_picture(DrtCanvas *self, DrtPainter *painter, int width, int height,
-                                 int scale)
+/* Not a texture: drawing on the CPU, GTK would convert all its pixels at every redraw. */
+static GskRenderNode *paint_picture(DrtCanvas *self, DrtPainter *painter, int width, int height,
+                                    int scale)
 {
-    int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
-    guchar *pixels = g_malloc0_n(height, stride);
-    cairo_surface_t *surface =
-        cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
-    cairo_surface_set_device_scale(surface, scale, scale);
-    cairo_t *cr = cairo_create(surface);
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
+    cairo_surface_set_device_scale(image, scale, scale);
+    cairo_t *cr = cairo_create(image);
     DRT_CANVAS_GET_CLASS(self)->paint(self, painter, cr);
     cairo_destroy(cr);
-    cairo_surface_destroy(surface);
 
-    g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * stride);
-    return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+    GskRenderNode *node = gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, width, height));
+    cr = gsk_cairo_node_get_draw_context(node);
+    cairo_set_source_surface(cr, image, 0, 0);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+    cairo_surface_destroy(image);
+    return node;
 }
 
 static void drt_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -83,19 +87,23 @@ static void drt_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (width <= 0 || height <= 0)
         return;
 
-    if (!priv->picture || gdk_texture_get_width(priv->picture) != width * scale ||
-        gdk_texture_get_height(priv->picture) != height * scale) {
-        g_clear_object(&priv->picture);
-        priv->picture = paint_picture(self, painter, width * scale, height * scale, scale);
+    graphene_rect_t bounds = {0};
+    if (priv->picture)
+        gsk_render_node_get_bounds(priv->picture, &bounds);
+    if (!graphene_rect_equal(&bounds, &GRAPHENE_RECT_INIT(0, 0, width, height)) ||
+        scale != priv->picture_scale) {
+        g_clear_pointer(&priv->picture, gsk_render_node_unref);
+        priv->picture = paint_picture(self, painter, width, height, scale);
+        priv->picture_scale = scale;
     }
-    gtk_snapshot_append_texture(snapshot, priv->picture, &GRAPHENE_RECT_INIT(0, 0, width, height));
+    gtk_snapshot_append_node(snapshot, priv->picture);
 }
 
 static void drt_canvas_finalize(GObject *object)
 {
     DrtCanvasPrivate *priv = drt_canvas_get_instance_private(DRT_CANVAS(object));
     g_clear_pointer(&priv->painter, drt_painter_free);
-    g_clear_object(&priv->picture);
+    g_clear_pointer(&priv->picture, gsk_render_node_unref);
     G_OBJECT_CLASS(drt_canvas_parent_class)->finalize(object);
 }
 

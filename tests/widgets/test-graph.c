@@ -9,7 +9,9 @@
 
 static void format_watts(double value, int unit, char *text, size_t size_bytes)
 {
-    g_snprintf(text, size_bytes, isnan(value) ? "" : "%g W", value);
+    *text = '\0';
+    if (!isnan(value))
+        g_snprintf(text, size_bytes, "%g W", value);
 }
 
 /* A column a microsecond: 10 with one spike of 95 up to the middle, a gap, and then 50. */
