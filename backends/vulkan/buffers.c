@@ -12,7 +12,7 @@ static uint32_t write_timestamp(DrtRecording *base)
                                           recording->view_count * device->queries_per_mark);
     if (query.pool) {
         drt_vk_write_mark(device, recording->handle, query.pool, query.query,
-                          query.query + recording->view_count);
+                          query.query + recording->view_count, recording->is_in_pass);
         recording->last_mark = query.slot;
         if (recording->view_count > 1)
             drt_array_push(
@@ -109,6 +109,7 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
         .inherits_pass =
             buffer->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
     };
+    recording->is_in_pass = options.inherits_pass;
     if (options.inherits_pass)
         recording->view_count = drt_vk_count_inherited_views(device, info->pInheritanceInfo);
     /* Queries must be reset between executions. That cannot be done between those of a secondary

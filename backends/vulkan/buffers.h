@@ -43,6 +43,7 @@ struct DrtVkRecording {
     /* Its buffer has been recorded again or freed. Only an invalid program still submits it, as
      * part of a primary, and then its timestamps would be waited for in vain. */
     _Atomic bool is_outdated;
+    bool is_in_pass; /* as the driver sees it */
 
     /* For the submitting threads. */
     _Atomic bool is_contended; /* it was pending on two queues at once, which share its queries */

@@ -83,15 +83,22 @@ DrtVkTiming drt_vk_get_timing(const DrtVkDevice *device, uint32_t family);
 
 /* Lavapipe gathers work into scenes, which it runs tile by tile. A bottom-of-pipe timestamp starts
  * a new scene and is taken again for each tile, so it comes to include nearly all of the next
- * draw. A top-of-pipe one goes at the end of the current scene, and the spare then closes that. */
+ * draw. A top-of-pipe one goes at the end of the current scene, and the spare then closes that.
+ * Dispatches and copies do not queue behind scenes, so outside a pass a barrier that orders nothing
+ * has lavapipe finish the scene first. */
 static inline void drt_vk_write_mark(const DrtVkDevice *device, VkCommandBuffer commands,
-                                     VkQueryPool pool, uint32_t query, uint32_t spare_query)
+                                     VkQueryPool pool, uint32_t query, uint32_t spare_query,
+                                     bool is_in_pass)
 {
     if (device->queries_per_mark > 1) {
         device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, query);
         query = spare_query;
     }
     device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
+    if (device->queries_per_mark > 1 && !is_in_pass)
+        device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                                      VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
+                                      NULL);
 }
 
 /* The key of an object's name. Handles of different types may be equal. */

@@ -179,7 +179,7 @@ static void write_own(DrtVkExecution *execution, VkCommandBuffer own, uint32_t t
 {
     uint32_t query = execution->queries.first + tick;
     drt_vk_write_mark(get_queue(execution)->device, own, execution->queries.chunk->pool, query,
-                      query + DRT_TICK_FIRST_PART);
+                      query + DRT_TICK_FIRST_PART, false);
 }
 
 static VkCommandBuffer make_buffer(DrtVkQueue *queue)

@@ -110,6 +110,7 @@ void drt_vk_DestroyImageView(VkDevice handle, VkImageView view,
 /* Without the number of views a timestamp might overrun its slots, so then none is written. */
 static bool enter_views(DrtVkRecording *recording, VkSubpassContents contents)
 {
+    recording->is_in_pass = true;
     recording->view_count = count_subpass_views(recording->render_pass, recording->subpass);
     return contents == VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS || !recording->view_count;
 }
@@ -204,6 +205,7 @@ void drt_vk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *inf
     }
     buffer->device->vk.CmdBeginRendering(handle, info);
     if (recording) {
+        recording->is_in_pass = true;
         recording->view_count = count_views(info->viewMask);
         drt_recording_enter_pass(&recording->base, &pass,
                                  info->flags &
@@ -252,6 +254,7 @@ static DrtVkBuffer *leave_pass(VkCommandBuffer handle)
 static void after_pass(DrtVkRecording *recording, uint8_t command)
 {
     if (recording) {
+        recording->is_in_pass = false;
         recording->view_count = 1;
         drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
         drt_recording_after_pass(&recording->base, command);
