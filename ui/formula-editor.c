@@ -252,6 +252,16 @@ static void show_modified(DrtFormulaEditor *self)
     gtk_widget_set_sensitive(GTK_WIDGET(self->file), !modified);
 }
 
+/* Of a file of the user's, or NULL. */
+static const char *find_text(const DrtFormulaFiles *files, const char *name)
+{
+    for (uint32_t i = 0; i < files->count; i++) {
+        if (!files->files[i].shipped && g_str_equal(files->files[i].name, name))
+            return files->files[i].text;
+    }
+    return NULL;
+}
+
 static void mark_saved(DrtFormulaEditor *self)
 {
     g_free(self->saved_text);
@@ -277,13 +287,8 @@ static void show_file(DrtFormulaEditor *self)
                          "#\n"
                          "# Use + - * /, comparisons, if(condition, a, b), min, max, sum,\n"
                          "# mean, abs, and quantities such as 2 ms.\n\n");
-    for (uint32_t i = 0; i < self->files->count; i++) {
-        const DrtFormulaFile *file = &self->files->files[i];
-        if (!file->shipped && g_str_equal(file->name, get_name(self)))
-            text = file->text;
-    }
     g_clear_pointer(&self->saved_text, g_free);
-    gtk_text_buffer_set_text(self->buffer, text, -1);
+    gtk_text_buffer_set_text(self->buffer, find_text(self->files, get_name(self)) ?: text, -1);
     mark_saved(self);
     on_text_changed(self);
 }
@@ -292,7 +297,13 @@ static gboolean save(DrtFormulaEditor *self)
 {
     g_autofree char *text = dup_text(self);
     g_autoptr(GError) error = NULL;
-    if (!drt_formula_file_save(get_name(self), text, &error)) {
+    g_autoptr(DrtFormulaFiles) known = self->files;
+    self->files = drt_formula_files_load();
+    if (g_strcmp0(find_text(known, get_name(self)), find_text(self->files, get_name(self))) != 0)
+        g_set_error_literal(
+            &error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+            _("Another program has changed this file. Save again to replace its changes."));
+    if (error || !drt_formula_file_save(get_name(self), text, &error)) {
         clear_problems(self);
         add_remark(self, error->message, "error");
         return FALSE;

@@ -65,7 +65,7 @@ char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame)
     if (frame->flags & DRT_FRAME_STARTUP)
         return g_strdup_printf(_("Start-up %u"), number);
     if (frame->flags & DRT_FRAME_UNFINISHED)
-        return g_strdup(_("After the Last Frame"));
+        return g_strdup(_("Unfinished Frame"));
     return g_strdup_printf(_("Frame %u"), number);
 }
 

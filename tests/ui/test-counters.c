@@ -1,6 +1,7 @@
 /* Counters in the real window: on the real demo, agent and driver, and on a hand-written session.
  */
 #include "engine/record/backends.h"
+#include "engine/session/formula-files.h"
 #include "tests/engine/session/counter-fixture.h"
 #include "tests/ui/driver.h"
 #include "ui/launch-form.h"
@@ -131,6 +132,10 @@ static void add_formula(void)
     gtk_text_buffer_set_text(
         text, "[corners]\nname = Corners\nformula = " VERTICES_ID " / " PRIMITIVES_ID, -1);
     drt_test_wait_until(find_text(editor, "1 formula, no problems"));
+
+    g_assert_true(drt_formula_file_save("mine" DRT_FORMULA_SUFFIX, "# Edited elsewhere\n", NULL));
+    gtk_widget_activate_action(GTK_WIDGET(editor), "editor.save", NULL);
+    g_assert_nonnull(find_text(editor, "Another program has changed"));
     gtk_window_close(editor);
     answer("save");
 }
