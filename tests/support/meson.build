@@ -16,7 +16,8 @@ test_env = environment({
   'VK_ICD_FILENAMES': lavapipe_icd,
   'VK_DRIVER_FILES': lavapipe_icd,
   'NODEVICE_SELECT': '1',
-  'XDG_CACHE_HOME': test_home / 'cache',
+  # Mesa makes its shader cache only in a folder whose parent exists.
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'XDG_CONFIG_HOME': test_home / 'config',
   'XDG_DATA_HOME': test_home / 'data',
   'XDG_STATE_HOME': test_home / 'state',
