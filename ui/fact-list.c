@@ -3,7 +3,7 @@
 #include "ui/pane.h"
 
 #define MAX_LINES 6
-#define MAX_CHARACTERS_BESIDE 32 /* of a name and its value; a longer value goes below */
+#define MAX_CHARACTERS_BESIDE 27 /* of a name and its value; a longer value goes below */
 
 struct _DrtFactList {
     GtkBox parent_instance;
