@@ -226,7 +226,7 @@ static void print_heading(const Bench *bench)
            bench->frames, bench->rounds);
     if (calibration->is_software)
         printf("This is a software device: these figures mean nothing for GPU overhead.\n"
-               "It may also charge a draw's pixels to the draw before, the heavy draw's too.\n");
+               "On it, the program's own timestamps charge the heavy draw to the one before.\n");
 }
 
 static int run(Bench *bench)
