@@ -312,20 +312,21 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
         DrtPart *part = &execution->base.parts.at[i];
         DrtVkRecording *recording = get_recording(part);
         const struct DrtRecordingState *state = &recording->base.state;
+        uint32_t words = drt_vk_count_words(recording, DRT_VK_LISTS);
         if (i == next_primary) {
             next_primary += state->part_count;
             /* A buffer without work may still have a query, whose result is no time. */
-            bool is_empty = !state->has_work && !drt_vk_count_words(recording, DRT_VK_LISTS);
+            bool is_empty = !state->has_work && !words;
             spans_itself &= is_empty || (drt_recording_times_itself(&recording->base) &&
                                          !state->options.is_opaque);
         }
         if (recording->is_outdated) {
             spans_itself = false;
-        } else if (drt_vk_count_words(recording, DRT_VK_LISTS)) {
+        } else if (words) {
             is_new &= !state->options.is_simultaneous &&
                       !atomic_exchange(&recording->was_submitted, true);
             part->first_tick = count;
-            count += drt_vk_count_words(recording, DRT_VK_LISTS);
+            count += words;
         }
     }
     execution->is_on_host = is_new || queue->timing == DRT_VK_READ_ON_HOST;

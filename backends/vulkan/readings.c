@@ -209,7 +209,7 @@ static DrtVkReading new_reading(const DrtVkRecording *recording, DrtKind kind)
     return reading;
 }
 
-void drt_vk_begin_reading(DrtRecording *base, DrtKind kind)
+void drt_vk_begin_reading(DrtRecording *base)
 {
     DrtVkRecording *recording = (DrtVkRecording *)base;
     DrtVkReadings *readings = &recording->readings;

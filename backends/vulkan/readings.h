@@ -51,7 +51,7 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
 /* Gives back the queries and the profiling lock. Any thread that has the only reference. */
 void drt_vk_readings_release(DrtVkRecording *recording);
 
-void drt_vk_begin_reading(DrtRecording *base, DrtKind kind);
+void drt_vk_begin_reading(DrtRecording *base);
 void drt_vk_end_reading(DrtRecording *base);
 void drt_vk_readings_set_mesh(DrtVkRecording *recording, bool is_mesh);
 

@@ -202,7 +202,7 @@ static bool wants_reading(const DrtRecording *recording, DrtKind kind)
 static void begin_reading(DrtRecording *recording, DrtRecord *record, DrtKind kind)
 {
     if (wants_reading(recording, kind)) {
-        recording->class->begin_reading(recording, kind);
+        recording->class->begin_reading(recording);
         recording->state.is_reading = true;
         record->flags = true;
     }

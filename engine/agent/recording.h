@@ -87,7 +87,7 @@ typedef struct {
     /* Writes a timestamp and returns its slot, counting from 0, or DRT_NO_SLOT. */
     uint32_t (*write_timestamp)(DrtRecording *recording);
     /* Readings count from 0, totals among them. */
-    void (*begin_reading)(DrtRecording *recording, DrtKind kind);
+    void (*begin_reading)(DrtRecording *recording);
     void (*end_reading)(DrtRecording *recording);
     void (*free)(DrtRecording *recording);
 } DrtRecordingClass;

@@ -107,11 +107,6 @@ typedef struct {
     uint64_t index; /* among all the events of the track */
 } DrtEventRef;
 
-static inline bool drt_event_ref_equal(DrtEventRef a, DrtEventRef b)
-{
-    return a.track == b.track && a.index == b.index;
-}
-
 /* A well-mixed hash of a pass's identity, the same in every run: take it modulo the palette's
  * size. What is in a pass has its key, and so has a label around that pass alone. Everything else
  * has DRT_NO_COLOUR, and is coloured by its kind. */

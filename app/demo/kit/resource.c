@@ -146,14 +146,6 @@ KitBuffer kit_read_image(const Kit *kit, const KitImage *image, VkImageLayout la
     return pixels;
 }
 
-uint64_t kit_hash_image(const Kit *kit, const KitImage *image, VkImageLayout layout)
-{
-    KitBuffer pixels = kit_read_image(kit, image, layout);
-    uint64_t hash = kit_hash(pixels.mapped, pixels.size_bytes);
-    kit_destroy_buffer(kit, &pixels);
-    return hash;
-}
-
 /* FNV-1a */
 uint64_t kit_hash(const void *data, size_t size_bytes)
 {
