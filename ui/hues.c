@@ -9,7 +9,7 @@ struct DrtHues {
 
 static const uint8_t kind_hues[DRT_KIND_COUNT] = {
     [DRT_KIND_CPU_RECORD] = 1,  [DRT_KIND_CPU_SUBMIT] = 3,  [DRT_KIND_CPU_ACQUIRE] = 6,
-    [DRT_KIND_CPU_PRESENT] = 9, [DRT_KIND_CPU_COMPILE] = 7,
+    [DRT_KIND_CPU_PRESENT] = 9, [DRT_KIND_CPU_COMPILE] = 7, [DRT_KIND_CPU_ALLOCATE] = 3,
 };
 
 DrtHues *drt_hues_new(void)

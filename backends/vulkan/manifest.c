@@ -27,10 +27,13 @@ static void add_setting(JsonBuilder *json, const DrtSetting *setting)
 {
     begin_described(json, setting->name, setting->label, setting->description);
     add_string(json, "env", setting->variable);
-    add_string(json, "type", setting->is_switch ? "BOOL" : "ENUM");
+    add_string(json, "type", setting->is_switch ? "BOOL" : setting->choices ? "ENUM" : "INT");
     if (setting->is_switch) {
         json_builder_add_boolean_value(json_builder_set_member_name(json, "default"),
                                        setting->default_value != 0);
+    } else if (!setting->choices) {
+        json_builder_add_int_value(json_builder_set_member_name(json, "default"),
+                                   setting->default_value);
     } else {
         add_string(json, "default", setting->choices[setting->default_value].name);
         json_builder_begin_array(json_builder_set_member_name(json, "flags"));

@@ -5,6 +5,7 @@
 
 #include "engine/agent/array.h"
 #include "engine/wire/message.h"
+#include "engine/wire/tables.h"
 
 typedef struct {
     uint32_t type;
@@ -14,6 +15,7 @@ typedef struct {
     const void *tail;
     size_t tail_bytes;
     const char *texts[6]; /* up to the first NULL */
+    const DrtRow *row;
 } DrtPacket;
 
 #define DRT_BODY(value) .body = &(value), .body_bytes = sizeof(value)

@@ -208,6 +208,9 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
         case DRT_ITEM_PIPELINE:
             take_pipeline(pump, body);
             break;
+        case DRT_MESSAGE_ROW:
+            SEND(pump, DRT_MESSAGE_ROW, body, header->size_bytes - sizeof *header);
+            break;
         case DRT_ITEM_PIPELINE_GONE:
             drt_reader_forget_pipeline(&pump->reader, *(const uint32_t *)body);
             break;
@@ -377,6 +380,8 @@ bool drt_pump_run(DrtPump *pump)
         return false;
     int64_t now_ns = drt_now_ns();
     bool is_busy = take_items(pump, now_ns);
+    if (is_busy && pump->stream->has_recorder && pump->stream->backend->sample)
+        pump->stream->backend->sample(pump->stream, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;
     if (plan != pump->sent_plan)
         drt_plan_send(plan, pump->connection, pump->id);

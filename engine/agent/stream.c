@@ -154,6 +154,22 @@ void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id)
     post(stream, &(DrtPacket){DRT_ITEM_PIPELINE_GONE, DRT_BODY(id)});
 }
 
+void drt_stream_send_row(DrtStream *stream, const DrtRow *row)
+{
+    if (stream->has_recorder && row->present)
+        post(stream, &(DrtPacket){DRT_MESSAGE_ROW, .row = row});
+}
+
+void drt_stream_keep_row(DrtStream *stream, const DrtRow *row)
+{
+    drt_stream_send_row(stream, row);
+}
+
+void drt_stream_end_row(DrtStream *stream, const DrtRow *row)
+{
+    drt_stream_send_row(stream, row);
+}
+
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter)
 {
     DrtDelimiter best = stream->best_delimiter;

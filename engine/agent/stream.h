@@ -11,6 +11,7 @@
 #include "engine/agent/map.h"
 #include "engine/agent/submission.h"
 #include "engine/agent/tally.h"
+#include "engine/wire/tables.h"
 
 typedef struct DrtStream DrtStream;
 
@@ -48,6 +49,8 @@ typedef struct {
     void (*release)(DrtSubmission *submission);
     bool (*calibrate)(DrtStream *stream, DrtCalibration *calibration);
     DrtReadCounters read_counters;
+    /* In each round, every few milliseconds, while a recorder listens and the program works. */
+    void (*sample)(DrtStream *stream, int64_t now_ns);
 } DrtBackend;
 
 typedef struct {
@@ -135,8 +138,10 @@ static inline bool drt_stream_is_timing(const DrtStream *stream)
 
 static inline DrtMode drt_stream_get_mode(const DrtStream *stream)
 {
-    return drt_stream_is_timing(stream) ? stream->settings[DRT_SETTING_SAMPLING_MODE]
-                                        : DRT_MODE_FRAME;
+    DrtMode mode = stream->settings[DRT_SETTING_SAMPLING_MODE];
+    return !drt_stream_is_timing(stream) ? DRT_MODE_FRAME
+           : mode == DRT_MODE_AUTO       ? DRT_MODE_RENDERPASS
+                                         : mode;
 }
 
 /* Whether a connected profiler has decided this, so that the program may not. */
@@ -177,6 +182,13 @@ void drt_stream_name_submission(DrtStream *stream, DrtSubmission *submission);
 /* Gives an id to a pipeline that has none, and tells the worker of it or its new name. */
 void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline, const char *name);
 void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id);
+
+/* Sends a row, if a recorder listens. */
+void drt_stream_send_row(DrtStream *stream, const DrtRow *row);
+/* Sends it too, but keeps what it sets, dormant or not, for every profiler that attaches later. */
+void drt_stream_keep_row(DrtStream *stream, const DrtRow *row);
+/* Sends the last word on a kept row, which may set nothing, and forgets the row. */
+void drt_stream_end_row(DrtStream *stream, const DrtRow *row);
 
 /* The stream now has this way to end frames. */
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter);

@@ -332,15 +332,25 @@ GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
 const char *drt_kind_get_label(DrtKind kind)
 {
     static const char *const labels[DRT_KIND_COUNT] = {
-        [DRT_KIND_SUBMIT] = N_("Submit"),         [DRT_KIND_COMMAND_BUFFER] = N_("Command buffer"),
-        [DRT_KIND_LABEL] = N_("Label"),           [DRT_KIND_PASS] = N_("Pass"),
-        [DRT_KIND_PIPELINE] = N_("Pipeline"),     [DRT_KIND_DRAW] = N_("Draw"),
-        [DRT_KIND_DISPATCH] = N_("Dispatch"),     [DRT_KIND_RAYTRACE] = N_("Ray tracing"),
-        [DRT_KIND_BUILD] = N_("Structure build"), [DRT_KIND_TRANSFER] = N_("Transfer"),
-        [DRT_KIND_BARRIER] = N_("Barrier"),       [DRT_KIND_OTHER] = N_("Other command"),
-        [DRT_KIND_CPU_RECORD] = N_("Recording"),  [DRT_KIND_CPU_SUBMIT] = N_("Submitting"),
-        [DRT_KIND_CPU_ACQUIRE] = N_("Acquiring"), [DRT_KIND_CPU_PRESENT] = N_("Presenting"),
-        [DRT_KIND_CPU_WAIT] = N_("Waiting"),      [DRT_KIND_CPU_COMPILE] = N_("Compiling"),
+        [DRT_KIND_SUBMIT] = N_("Submit"),
+        [DRT_KIND_COMMAND_BUFFER] = N_("Command buffer"),
+        [DRT_KIND_LABEL] = N_("Label"),
+        [DRT_KIND_PASS] = N_("Pass"),
+        [DRT_KIND_PIPELINE] = N_("Pipeline"),
+        [DRT_KIND_DRAW] = N_("Draw"),
+        [DRT_KIND_DISPATCH] = N_("Dispatch"),
+        [DRT_KIND_RAYTRACE] = N_("Ray tracing"),
+        [DRT_KIND_BUILD] = N_("Structure build"),
+        [DRT_KIND_TRANSFER] = N_("Transfer"),
+        [DRT_KIND_BARRIER] = N_("Barrier"),
+        [DRT_KIND_OTHER] = N_("Other command"),
+        [DRT_KIND_CPU_RECORD] = N_("Recording"),
+        [DRT_KIND_CPU_SUBMIT] = N_("Submitting"),
+        [DRT_KIND_CPU_ACQUIRE] = N_("Acquiring"),
+        [DRT_KIND_CPU_PRESENT] = N_("Presenting"),
+        [DRT_KIND_CPU_WAIT] = N_("Waiting"),
+        [DRT_KIND_CPU_COMPILE] = N_("Compiling"),
+        [DRT_KIND_CPU_ALLOCATE] = N_("Allocating"),
     };
     return _(labels[kind]);
 }

@@ -13,7 +13,6 @@
 #define MAX_FRAMES_AHEAD (1u << 20)
 
 #define EVENT_FLAGS (DRT_EVENT_CONTINUED | DRT_EVENT_OTHER_MODE | DRT_EVENT_OPAQUE)
-#define FRAME_FLAGS (DRT_FRAME_FIRST | DRT_FRAME_UNFINISHED | DRT_FRAME_INCOMPLETE)
 
 #define BAD_ID _("an id that was not defined, or out of turn")
 #define BAD_KIND _("an unknown kind or flag")
@@ -256,7 +255,7 @@ const char *drt_check_frame(DrtChecker *self, DrtFrameMessage *message)
 {
     if (message->number != self->frames || message->number == UINT32_MAX)
         return BAD_FRAME;
-    if (message->flags & ~FRAME_FLAGS || message->mode >= DRT_MODE_COUNT)
+    if (message->flags & ~DRT_FRAME_FLAGS || message->mode >= DRT_MODE_COUNT)
         return BAD_KIND;
     if (!move_span(self, &message->start_ns, &message->end_ns) ||
         message->start_ns < self->frame_start_ns ||

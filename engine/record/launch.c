@@ -163,10 +163,11 @@ GVariant *drt_launch_to_variant(const DrtLaunch *launch)
     if (launch->stable_clocks)
         g_variant_builder_add_parsed(&builder, "{'stable-clocks', <true>}");
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
-        const DrtSetting *setting = &drt_settings[id];
-        if (launch->settings[id] != DRT_SETTING_UNSET)
-            g_variant_builder_add_parsed(&builder, "{%s, <%s>}", setting->name,
-                                         setting->choices[launch->settings[id]].name);
+        if (launch->settings[id] == DRT_SETTING_UNSET)
+            continue;
+        char value[32];
+        drt_setting_format(id, launch->settings[id], value, sizeof value);
+        g_variant_builder_add_parsed(&builder, "{%s, <%s>}", drt_settings[id].name, value);
     }
     return g_variant_builder_end(&builder);
 }

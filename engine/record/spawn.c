@@ -56,10 +56,11 @@ GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
-        const DrtSetting *setting = &drt_settings[id];
-        if (launch->settings[id] != DRT_SETTING_UNSET)
-            environment = g_environ_setenv(environment, setting->variable,
-                                           setting->choices[launch->settings[id]].name, TRUE);
+        if (launch->settings[id] == DRT_SETTING_UNSET)
+            continue;
+        char value[32];
+        drt_setting_format(id, launch->settings[id], value, sizeof value);
+        environment = g_environ_setenv(environment, drt_settings[id].variable, value, TRUE);
     }
 
     const char *others = g_environ_getenv(environment, "XDG_CONFIG_DIRS");

@@ -21,6 +21,7 @@ const char *drt_kind_name(DrtKind kind)
         [DRT_KIND_CPU_PRESENT] = "cpu-present",
         [DRT_KIND_CPU_WAIT] = "cpu-wait",
         [DRT_KIND_CPU_COMPILE] = "cpu-compile",
+        [DRT_KIND_CPU_ALLOCATE] = "cpu-allocate",
     };
     return names[kind];
 }

@@ -39,6 +39,7 @@ typedef enum {
     DRT_KIND_CPU_PRESENT,
     DRT_KIND_CPU_WAIT,
     DRT_KIND_CPU_COMPILE,
+    DRT_KIND_CPU_ALLOCATE,
 
     DRT_KIND_COUNT
 } DrtKind;

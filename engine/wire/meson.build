@@ -1,7 +1,9 @@
 wire_lib = static_library(
   'drt-wire',
   'event.c',
+  'row.c',
   'settings.c',
+  'tables.c',
   include_directories: root_inc,
   gnu_symbol_visibility: 'hidden',
   pic: true,

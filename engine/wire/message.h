@@ -15,7 +15,7 @@
 #include "engine/wire/event.h"
 
 #define DRT_WIRE_MAGIC 0x57545244u /* "DRTW" */
-#define DRT_WIRE_VERSION 1u
+#define DRT_WIRE_VERSION 2u
 
 /* The environment of a launched program. */
 #define DRT_ENV_ENABLE "DRAWTIME_ENABLE"           /* "1" loads the agent */
@@ -44,10 +44,15 @@ typedef enum {
     DRT_MESSAGE_COUNTER,
     DRT_MESSAGE_COUNTER_PLAN,
     DRT_MESSAGE_VALUES,
+    DRT_MESSAGE_ROW,      /* see tables.h */
+    DRT_MESSAGE_PRESENCE, /* see attach.h, also for the refusal and the greeting */
+    DRT_MESSAGE_REFUSAL = 63,
 
     /* To the agent. */
     DRT_MESSAGE_SETTING = 64,
     DRT_MESSAGE_CHOOSE_COUNTERS,
+    DRT_MESSAGE_TAKE_DETAIL, /* no body: in auto mode, the next frame is a detail frame */
+    DRT_MESSAGE_GREETING = 127,
 } DrtMessageType;
 
 typedef struct {
@@ -68,6 +73,9 @@ typedef struct {
 typedef enum {
     /* The device could make a swapchain, so frames that end at submits may prove to be start-up. */
     DRT_STREAM_MAY_PRESENT = 1 << 0,
+    /* It was running before the recording began. Rows may have times before the session's start,
+     * and the ids of pipelines have gaps. */
+    DRT_STREAM_ATTACHED = 1 << 1,
 } DrtStreamFlags;
 
 /* Which of the machine's GPUs a device is. What the API does not say is 0. */
@@ -127,7 +135,7 @@ typedef enum {
 /* Text: its name, or empty. Sent again to rename, which holds for earlier events too. */
 typedef struct {
     uint64_t shader_hash; /* the same in every run */
-    uint32_t id;          /* counts up from 1 */
+    uint32_t id;          /* counts up from 1, with gaps in an attached stream */
     uint32_t kind;        /* DrtPipelineKind */
 } DrtPipelineMessage;
 
@@ -163,7 +171,14 @@ typedef enum {
     DRT_FRAME_UNFINISHED = 1 << 1,
     /* Some of its GPU work was not measured, or not yet finished: it has no GPU time. */
     DRT_FRAME_INCOMPLETE = 1 << 2,
+    /* In auto mode: its commands were timed singly, which slowed it. */
+    DRT_FRAME_DETAIL = 1 << 3,
+    /* In auto mode: no detail frame, but it recorded one or was in flight behind one, so its time
+     * is not the program's own either. Its GPU times are. */
+    DRT_FRAME_DISTURBED = 1 << 4,
 } DrtFrameFlags;
+
+#define DRT_FRAME_FLAGS (2 * DRT_FRAME_DISTURBED - 1)
 
 /* Frames come in order, from 0, without gaps. */
 typedef struct {

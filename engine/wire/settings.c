@@ -1,6 +1,7 @@
 #include "engine/wire/settings.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Marks text for translation; the window looks it up. */
@@ -17,6 +18,8 @@ static const DrtSettingChoice modes[] = {
                                 N_("Times whole command buffers")},
     [DRT_MODE_SUBMIT] = {"submit", N_("Submits"), N_("Times whole submits")},
     [DRT_MODE_FRAME] = {"frame", N_("Frames"), N_("Times whole frames"), "present"},
+    [DRT_MODE_AUTO] = {"auto", N_("Automatic"),
+                       N_("Times passes in every frame, and every command in some")},
 };
 
 static const DrtSettingChoice syncs[] = {
@@ -67,6 +70,9 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
         {"enable_performance_query_ext", "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT",
          "Hardware counters", "Offers the driver's own counters, through VK_KHR_performance_query",
          CHOICES(off_on_vendor), true, true},
+    [DRT_SETTING_BUDGET] = {"overhead_budget", "DRAWTIME_OVERHEAD_BUDGET", "Overhead budget",
+                            "The most time that detail frames may add in auto mode, in percent",
+                            NULL, 101, 2},
 };
 
 /* In ASCII, because the program's locale may fold "I" to something other than "i". */
@@ -92,6 +98,14 @@ bool drt_is_among(const char *text, const char *words)
 bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value)
 {
     const DrtSetting *setting = &drt_settings[id];
+    if (!setting->choices) {
+        char *end;
+        unsigned long number = strtoul(text, &end, 10);
+        if (*text < '0' || *text > '9' || number >= setting->choice_count || end[strspn(end, " %")])
+            return false;
+        *value = number;
+        return true;
+    }
     for (uint32_t i = 0; i < setting->choice_count; i++) {
         const char number[] = {(char)('0' + i), '\0'};
         if (drt_is_among(text, setting->choices[i].name) ||
@@ -103,9 +117,21 @@ bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value)
     return false;
 }
 
+void drt_setting_format(DrtSettingId id, uint32_t value, char *text, size_t size_bytes)
+{
+    if (drt_settings[id].choices)
+        snprintf(text, size_bytes, "%s", drt_settings[id].choices[value].name);
+    else
+        snprintf(text, size_bytes, "%u", value);
+}
+
 void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes)
 {
     const DrtSetting *setting = &drt_settings[id];
+    if (!setting->choices) {
+        snprintf(text, size_bytes, "a whole number from 0 to %u", setting->choice_count - 1);
+        return;
+    }
     size_t length = 0;
     for (uint32_t i = 0; i < setting->choice_count && length < size_bytes; i++) {
         const char *separator = i == 0 ? "" : i + 1 < setting->choice_count ? ", " : " or ";

@@ -15,8 +15,11 @@ typedef enum {
     DRT_MODE_COMMANDBUFFER,
     DRT_MODE_SUBMIT,
     DRT_MODE_FRAME,
+    DRT_MODE_AUTO, /* no level of its own: passes, and every command in detail frames */
     DRT_MODE_COUNT
 } DrtMode;
+
+#define DRT_LEVEL_COUNT DRT_MODE_AUTO
 
 typedef enum {
     DRT_SYNC_PRESENT,
@@ -38,6 +41,7 @@ typedef enum {
     DRT_SETTING_PASS_BEGIN_END,
     DRT_SETTING_OVERLAY,
     DRT_SETTING_PERFORMANCE_QUERY,
+    DRT_SETTING_BUDGET,
     DRT_SETTING_COUNT
 } DrtSettingId;
 
@@ -48,7 +52,8 @@ typedef struct {
     const char *aliases; /* other spellings, separated by spaces, or NULL */
 } DrtSettingChoice;
 
-/* A value is an index into the choices. A switch has the two choices "false" and "true". */
+/* A value is an index into the choices. A switch has the two choices "false" and "true". A number
+ * has no choices, and its value is below choice_count. */
 typedef struct {
     const char *name;
     const char *variable; /* in the environment */
@@ -67,6 +72,9 @@ bool drt_is_among(const char *text, const char *words);
 
 /* Takes a choice's name, alias or number, in any letter case. */
 bool drt_setting_parse(DrtSettingId id, const char *text, uint32_t *value);
+
+/* Writes a choice's name, or the number. */
+void drt_setting_format(DrtSettingId id, uint32_t value, char *text, size_t size_bytes);
 
 /* Writes "drawcall, pipeline, ... or frame", for messages. */
 void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes);

@@ -110,10 +110,10 @@ Take *check_case(const Case *self, bool is_thorough)
     as_gpu.environment[g_strv_length((char **)as_gpu.environment)] = AS_GPU;
 
     is_thorough = g_test_thorough() || (is_thorough && !IS_SANITIZED);
-    int other_mode = 1 + g_str_hash(g_test_get_path()) % (DRT_MODE_COUNT - 1);
+    int other_mode = 1 + g_str_hash(g_test_get_path()) % (DRT_LEVEL_COUNT - 1);
     g_autoptr(Take) finest = counted_start(self, &self->scene, DRT_MODE_DRAWCALL);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)take_free);
-    for (int mode = 0; mode < DRT_MODE_COUNT; mode++) {
+    for (int mode = 0; mode < DRT_LEVEL_COUNT; mode++) {
         if (is_thorough && mode != DRT_MODE_DRAWCALL)
             g_ptr_array_add(others, counted_start(self, &self->scene, mode));
         if (is_thorough || mode == other_mode)

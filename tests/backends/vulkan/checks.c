@@ -288,7 +288,7 @@ static char *dup_outline(const Take *take, DrtMode mode)
 static bool is_affordable(DrtMode mode)
 {
     return !IS_SANITIZED || mode == DRT_MODE_DRAWCALL ||
-           mode == 1 + g_str_hash(g_test_get_path()) % (DRT_MODE_COUNT - 1);
+           mode == 1 + g_str_hash(g_test_get_path()) % (DRT_LEVEL_COUNT - 1);
 }
 
 void check_scene(const Scene *scene)
@@ -302,7 +302,7 @@ void check_scene(const Scene *scene)
 
     /* All at once, which is quicker, and loads the machine as a game would. */
     g_autoptr(GPtrArray) takes = g_ptr_array_new_with_free_func((GDestroyNotify)take_free);
-    for (int mode = 0; mode < DRT_MODE_COUNT; mode++) {
+    for (int mode = 0; mode < DRT_LEVEL_COUNT; mode++) {
         if (is_affordable(mode))
             g_ptr_array_add(takes, take_start(scene, mode, false));
     }

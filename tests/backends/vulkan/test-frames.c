@@ -226,7 +226,7 @@ static guint count_rows(const DrtTree *tree, const char *name, bool *is_marked)
 /* A frame in the midst of a mode. The old buffer keeps the detail that it was recorded with. */
 static void check_switched_frame(const Take *take, const DrtTree *tree)
 {
-    static const guint rows[DRT_MODE_COUNT] = {11, 6, 4, 1, 0, 0};
+    static const guint rows[DRT_LEVEL_COUNT] = {11, 6, 4, 1, 0, 0};
     DrtMode mode = tree->frame.time.mode;
     bool is_marked;
     EXPECT_EQUAL(take, count_rows(tree, "New", &is_marked), rows[mode]);

@@ -130,13 +130,13 @@ static void test_clock(gconstpointer data)
 static void test_coarse_modes(void)
 {
     static const Scene scene = {"self-timed"};
-    static const DrtKind finest[DRT_MODE_COUNT] = {
+    static const DrtKind finest[DRT_LEVEL_COUNT] = {
         [DRT_MODE_PIPELINE] = DRT_KIND_PIPELINE,
         [DRT_MODE_RENDERPASS] = DRT_KIND_PASS,
         [DRT_MODE_COMMANDBUFFER] = DRT_KIND_COMMAND_BUFFER,
         [DRT_MODE_SUBMIT] = DRT_KIND_SUBMIT,
     };
-    for (DrtMode mode = DRT_MODE_PIPELINE; mode < DRT_MODE_COUNT; mode++) {
+    for (DrtMode mode = DRT_MODE_PIPELINE; mode < DRT_LEVEL_COUNT; mode++) {
         g_autoptr(Take) take = take_play(&scene, mode);
         if (!take)
             return;

@@ -216,7 +216,7 @@ static void check_nesting(const DrtTree *tree)
 static DrtMode finest_mode_without(DrtKind kind)
 {
     static const DrtMode modes[] = {
-        [DRT_KIND_SUBMIT] = DRT_MODE_COUNT,        [DRT_KIND_COMMAND_BUFFER] = DRT_MODE_SUBMIT,
+        [DRT_KIND_SUBMIT] = DRT_LEVEL_COUNT,       [DRT_KIND_COMMAND_BUFFER] = DRT_MODE_SUBMIT,
         [DRT_KIND_LABEL] = DRT_MODE_COMMANDBUFFER, [DRT_KIND_PASS] = DRT_MODE_COMMANDBUFFER,
         [DRT_KIND_PIPELINE] = DRT_MODE_RENDERPASS,
     };
@@ -328,7 +328,7 @@ static void test_one_timestamp_a_draw(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    for (DrtMode level = 0; level < DRT_MODE_COUNT; level++) {
+    for (DrtMode level = 0; level < DRT_LEVEL_COUNT; level++) {
         g_autofree char *path = g_strconcat("/tree/random/", drt_mode_name(level), NULL);
         g_test_add_data_func(path, GINT_TO_POINTER(level), test_random);
     }

@@ -1,0 +1,112 @@
+/* Tables: what is known about a program beside its events, such as its allocations and shaders.
+ *
+ * One description serves the agent, the wire, the recorder's checks and the session, where each
+ * is an SQL table of the same name with the columns `stream` and `id` before these. A row is put
+ * any number of times: each time sets the columns that it has, and leaves the rest as they were.
+ * A column that was never set is NULL.
+ *
+ * Constant tables and pure functions: any thread. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define DRT_MAX_COLUMNS 24
+#define DRT_MAX_CELL_BYTES (64u << 20)
+
+typedef enum {
+    DRT_COLUMN_INTEGER,
+    DRT_COLUMN_TIME,     /* CLOCK_MONOTONIC on the wire; since the session's start in the file */
+    DRT_COLUMN_END_TIME, /* the same; a flight recording may drop the row once that is past */
+    DRT_COLUMN_TEXT,     /* any bytes on the wire */
+    DRT_COLUMN_BLOB,
+} DrtColumnType;
+
+typedef struct {
+    const char *name;
+    DrtColumnType type;
+} DrtColumn;
+
+typedef struct {
+    const char *name;
+    DrtColumn columns[DRT_MAX_COLUMNS]; /* up to the first without a name */
+} DrtTable;
+
+typedef enum {
+    DRT_TABLE_MARKS,
+    DRT_TABLE_OVERHEAD,
+    DRT_TABLE_COUNT
+} DrtTableId;
+
+extern const DrtTable drt_tables[DRT_TABLE_COUNT];
+
+/* A moment that the user marked, while recording or later. Its stream is 0. */
+enum {
+    DRT_MARK_TIME,
+    DRT_MARK_TEXT,
+};
+
+/* What the agent measured of itself, about once a second. */
+enum {
+    DRT_OVERHEAD_START,
+    DRT_OVERHEAD_END,
+    DRT_OVERHEAD_TIMESTAMPS,  /* how many it had the GPU write */
+    DRT_OVERHEAD_SUBMIT_NS,   /* its own time inside the program's submits */
+    DRT_OVERHEAD_WORKER_NS,   /* its thread's CPU time, for the whole process */
+    DRT_OVERHEAD_CLOCK_ERROR, /* in ns: how far GPU times may be off the CPU's */
+};
+
+typedef struct {
+    int64_t number; /* of text or a blob, its size in bytes, without any NUL */
+    const void *data;
+} DrtCell;
+
+/* Start with {DRT_TABLE_..., id}. Text and blobs are borrowed. */
+typedef struct {
+    uint32_t table;
+    uint64_t id;      /* unique within its table and stream */
+    uint32_t present; /* a bit for each column that it has */
+    DrtCell cells[DRT_MAX_COLUMNS];
+} DrtRow;
+
+static inline bool drt_row_has(const DrtRow *row, unsigned column)
+{
+    return row->present >> column & 1;
+}
+
+static inline void drt_row_set_blob(DrtRow *row, unsigned column, const void *data, int64_t size)
+{
+    row->present |= 1u << column;
+    row->cells[column] = (DrtCell){size, data};
+}
+
+static inline void drt_row_set(DrtRow *row, unsigned column, int64_t number)
+{
+    drt_row_set_blob(row, column, NULL, number);
+}
+
+static inline void drt_row_set_text(DrtRow *row, unsigned column, const char *text)
+{
+    drt_row_set_blob(row, column, text, (int64_t)strlen(text));
+}
+
+static inline bool drt_column_is_bytes(DrtColumnType type)
+{
+    return type >= DRT_COLUMN_TEXT;
+}
+
+static inline bool drt_column_is_time(DrtColumnType type)
+{
+    return type == DRT_COLUMN_TIME || type == DRT_COLUMN_END_TIME;
+}
+
+unsigned drt_table_count_columns(DrtTableId table);
+
+/* The body of DRT_MESSAGE_ROW: the id, the table and `present`, then for each column that it has
+ * its number, followed by the bytes of text or a blob, padded to 8. */
+size_t drt_row_get_packed_bytes(const DrtRow *row);
+void drt_row_pack(const DrtRow *row, void *body);
+/* Checks the body, and points into it. */
+bool drt_row_unpack(DrtRow *row, const void *body, size_t size_bytes);
