@@ -13,6 +13,7 @@ typedef enum {
     DRT_RECORD_ERROR_INVALID,        /* the launch's folder, arguments or environment */
     DRT_RECORD_ERROR_EXISTS,         /* the output, which was not to be replaced */
     DRT_RECORD_ERROR_SETUP,          /* a part of Drawtime is missing, or the system refused */
+    DRT_RECORD_ERROR_ATTACH,         /* no such process, another user's, or its agent refused */
 
     /* Before the start or during the recording. */
     DRT_RECORD_ERROR_OUTPUT, /* cannot be written, or its disk is nearly full */

@@ -1,4 +1,5 @@
-/* The recorder: launches a program and writes what its agents send into a session file.
+/* The recorder: launches a program, attaches to one or awaits one, and writes what its agents send
+ * into a session file.
  *
  * The work is done on a thread of its own. Call these functions on the thread that made the
  * recorder; signals arrive in that thread's default main context. None of them blocks, except as
@@ -18,8 +19,12 @@
 
 #include "engine/record/error.h"
 #include "engine/record/launch.h"
+#include "engine/record/trigger.h"
 
 #include <glib-object.h>
+
+/* A delay that only DRT_TRIGGER_START ends. */
+#define DRT_DELAY_UNTIL_START INT64_MAX
 
 typedef struct {
     const char *path; /* of the session, or NULL for a new file in the library */
@@ -29,11 +34,17 @@ typedef struct {
      * when we stop reading or die. FALSE leaves all of that as ours. */
     gboolean capture_output;
     uint32_t frame_limit;      /* end after this many frames of one stream; 0 for no limit */
-    int64_t duration_limit_ns; /* end this long after the launch; 0 for no limit */
+    int64_t duration_limit_ns; /* end this long after the recording began; 0 for no limit */
+    /* The recording begins this long after the launch, the attaching or the awaited program's
+     * appearance. Until then the agents are dormant. */
+    int64_t delay_ns;
+    /* A flight recording: events and counters stay only for this much of the latest time, and for
+     * the seconds around each hitch and mark. All frame times stay. 0 keeps everything. */
+    int64_t keep_ns;
 } DrtRecorderOptions;
 
 typedef enum {
-    DRT_RECORDER_WAITING, /* the program was started, and no GPU work has come yet */
+    DRT_RECORDER_WAITING, /* for the program, the end of the delay or the first GPU work */
     DRT_RECORDER_RECORDING,
     DRT_RECORDER_FINISHING,
     DRT_RECORDER_FINISHED,
@@ -44,6 +55,10 @@ typedef struct {
     /* There is GPU work in the session. If it finishes without any, there is an error that says
      * why, and the file is removed: the output is then only in drt_recorder_get_output(). */
     gboolean has_work;
+    gboolean counters_only; /* the program has no agent: the work is counters, with no frames */
+    int64_t delay_left_ns;  /* 0 once the recording has begun; or DRT_DELAY_UNTIL_START */
+    uint32_t marks;
+    uint32_t hitches; /* found so far, in a flight recording */
     uint32_t streams;
     uint32_t frames; /* of the stream with the most, without start-up */
     uint64_t events;
@@ -56,9 +71,9 @@ typedef struct {
     uint64_t size_bytes;
     uint64_t growth_bytes_per_s; /* over the last few seconds */
 
-    int pid;          /* of the launched program */
+    int pid;          /* of the program; 0 while it is awaited */
     gboolean running; /* it, or a process with an agent, is still there to be quit */
-    gboolean exited;  /* the launched program ended, and the next two hold */
+    gboolean exited;  /* a launched program ended, and the next two hold */
     int exit_status;  /* as a shell gives it: 128 + the signal if one ended it */
     int exit_signal;  /* or 0 */
     gboolean quit;    /* drt_recorder_quit_program() found it running */
@@ -75,6 +90,20 @@ G_DECLARE_FINAL_TYPE(DrtRecorder, drt_recorder, DRT, RECORDER, GObject)
 DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,
                                  GError **error);
 
+/* The same for a running process, with those that it has started and will start. Of `how`, which
+ * may be NULL, only the settings, counters and clocks count. Without an agent, only counters are
+ * recorded, and a note says how to get draws. It may block for up to a second if a program does not
+ * answer. Stopping detaches; to attach again, make another recorder. */
+DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecorderOptions *options,
+                                 GError **error);
+
+/* The same for the next program that starts with a dormant agent, from its first frame. The name is
+ * the process's, as drt_discover() gives it, in any letter case; NULL takes any program. */
+DrtRecorder *drt_recorder_await(const char *name, const DrtLaunch *how,
+                                const DrtRecorderOptions *options, GError **error);
+
+/* After attaching, it has the process's command and folder. While a program is awaited, it has the
+ * name or an empty one; it changes just before the "changed" that brings the pid. */
 const DrtLaunch *drt_recorder_get_launch(DrtRecorder *self);
 
 /* The session, which can be opened from the start. */
@@ -97,6 +126,10 @@ void drt_recorder_set_setting(DrtRecorder *self, DrtSettingId id, uint32_t value
 void drt_recorder_set_counters(DrtRecorder *self, const char *request);
 /* The latest request, or an empty one. */
 const char *drt_recorder_get_counters(DrtRecorder *self);
+
+/* Marks this moment, takes a detail frame, or ends the delay or the recording. The text is a
+ * mark's, and may be NULL. Triggers from other processes need nothing of the owner. */
+void drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char *text);
 
 /* Ends the recording; "finished" follows. The program goes on running. */
 void drt_recorder_stop(DrtRecorder *self);
