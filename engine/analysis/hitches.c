@@ -1,40 +1,6 @@
 #include "engine/analysis/hitches.h"
 
-#define REACH 16 /* neighbours on each side */
-#define MIN_NEIGHBOURS 4
-
-/* Just under twice the median, so that a missed refresh of the display counts. */
-#define MIN_RATIO 1.9
-#define MIN_EXCESS_NS 4000000 /* one refresh at 240 Hz */
-
-/* Where a quarter of the neighbours are about as long, long frames are the program's rhythm. */
-#define RHYTHM_RATIO 1.5
-
-typedef struct {
-    const DrtFrameList *frames;
-    const int64_t *times_ns;
-    uint32_t frame;
-    uint32_t first;
-    uint32_t end;
-} Neighbourhood;
-
-static bool is_neighbour(const Neighbourhood *around, uint32_t frame)
-{
-    return frame != around->frame && around->times_ns[frame] != DRT_UNMEASURED;
-}
-
-/* Rules out nearly every frame without a sort. */
-static bool stands_out(const Neighbourhood *around)
-{
-    int64_t alike_ns = (int64_t)((double)around->times_ns[around->frame] / RHYTHM_RATIO);
-    uint32_t neighbours = 0;
-    uint32_t alike = 0;
-    for (uint32_t i = around->first; i < around->end && alike < REACH / 2; i++) {
-        neighbours += is_neighbour(around, i);
-        alike += is_neighbour(around, i) && around->times_ns[i] > alike_ns;
-    }
-    return neighbours >= MIN_NEIGHBOURS && alike * 4 < neighbours;
-}
+#include "engine/session/hitch-rule.h"
 
 static bool is_nearer(int64_t time_ns, int64_t wanted_ns, int64_t *distance_ns)
 {
@@ -44,33 +10,31 @@ static bool is_nearer(int64_t time_ns, int64_t wanted_ns, int64_t *distance_ns)
     return true;
 }
 
-static DrtSlowFrame compare_with_neighbours(const Neighbourhood *around)
+static DrtSlowFrame compare_with_neighbours(const DrtFrameList *frames,
+                                            const DrtNeighbourhood *around, int64_t usual_ns)
 {
-    int64_t times_ns[2 * REACH];
-    int64_t busy_ns[2 * REACH];
-    uint32_t timed = 0;
+    int64_t busy_ns[2 * DRT_HITCH_REACH];
     uint32_t busy = 0;
     for (uint32_t i = around->first; i < around->end; i++) {
-        if (!is_neighbour(around, i))
+        if (!drt_is_neighbour(around, i))
             continue;
-        times_ns[timed++] = around->times_ns[i];
-        busy_ns[busy] = drt_frame_list_get(around->frames, i).gpu_busy_ns;
+        busy_ns[busy] = drt_frame_list_get(frames, i).gpu_busy_ns;
         busy += busy_ns[busy] != DRT_UNMEASURED;
     }
     DrtSlowFrame slow = {
         .frame = around->frame,
         .duration_ns = around->times_ns[around->frame],
-        .usual_ns = drt_distribution_of(times_ns, timed).median_ns,
+        .usual_ns = usual_ns,
         .usual_busy_ns = drt_distribution_of(busy_ns, busy).median_ns,
     };
     int64_t nearest_ns = INT64_MAX;
     int64_t nearest_gpu_ns = INT64_MAX;
     for (uint32_t i = around->first; i < around->end; i++) {
-        if (!is_neighbour(around, i))
+        if (!drt_is_neighbour(around, i))
             continue;
         if (is_nearer(around->times_ns[i], slow.usual_ns, &nearest_ns))
             slow.usual_frame = i;
-        if (is_nearer(drt_frame_list_get(around->frames, i).gpu_busy_ns, slow.usual_busy_ns,
+        if (is_nearer(drt_frame_list_get(frames, i).gpu_busy_ns, slow.usual_busy_ns,
                       &nearest_gpu_ns))
             slow.usual_gpu_frame = i;
     }
@@ -113,16 +77,15 @@ uint32_t drt_find_slow_frames(DrtSession *session, const DrtStream *stream, DrtS
 
     uint32_t found = 0;
     for (uint32_t i = 0; i < length; i++) {
-        Neighbourhood around = {frames, times_ns, i, i - MIN(i, REACH), MIN(i + REACH + 1, length)};
-        if (times_ns[i] < MIN_EXCESS_NS || !stands_out(&around))
-            continue;
-        DrtSlowFrame slow = compare_with_neighbours(&around);
+        const DrtNeighbourhood around = drt_neighbourhood_of(times_ns, length, i);
+        const int64_t usual_ns = drt_hitch_get_usual_ns(&around);
         /* The CPU runs ahead, so a later frame often waits for the first one's work. */
-        int64_t own_ns =
-            MIN(slow.duration_ns, drt_frame_list_get(frames, i).end_ns - startup_end_ns);
-        if ((double)own_ns >= MIN_RATIO * (double)slow.usual_ns &&
-            own_ns - slow.usual_ns >= MIN_EXCESS_NS)
-            keep_if_worst(worst, found++, &slow);
+        if (usual_ns == DRT_UNMEASURED ||
+            !drt_is_hitch(MIN(times_ns[i], drt_frame_list_get(frames, i).end_ns - startup_end_ns),
+                          usual_ns))
+            continue;
+        const DrtSlowFrame slow = compare_with_neighbours(frames, &around, usual_ns);
+        keep_if_worst(worst, found++, &slow);
     }
     return found;
 }
