@@ -6,15 +6,15 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MANIFESTS "/vulkan/implicit_layer.d/"
-
-/* A part's file. The agents' is a manifest, and their part is the folder above MANIFESTS. */
+/* A part's file. The agents' is a manifest, and their part is the folder above DRT_MANIFEST_FOLDER.
+ */
 static const struct {
     const char *built;
     const char *installed;
 } parts[] = {
-    [DRT_PART_AGENTS] = {"backends/vulkan" MANIFESTS "drawtime.json",
-                         DRT_DATADIR MANIFESTS "drawtime-launch.json"},
+    [DRT_PART_AGENTS] = {"backends/vulkan" DRT_MANIFEST_FOLDER "drawtime.json",
+                         DRT_DATADIR DRT_MANIFEST_FOLDER "drawtime-launch.json"},
+    [DRT_PART_COMMAND] = {"app/drawtime", DRT_BINDIR "/drawtime"},
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
     [DRT_PART_PROBE] = {"backends/vulkan/drawtime-vulkan-probe",
@@ -50,6 +50,6 @@ char *drt_part_dup_path(DrtPart part, GError **error)
         return NULL;
     }
     if (part == DRT_PART_AGENTS)
-        *g_strrstr(path, MANIFESTS) = '\0';
+        *g_strrstr(path, DRT_MANIFEST_FOLDER) = '\0';
     return g_steal_pointer(&path);
 }

@@ -4,8 +4,12 @@
 
 #include <glib.h>
 
+/* Under each folder that the Vulkan loader searches. */
+#define DRT_MANIFEST_FOLDER "/vulkan/implicit_layer.d/"
+
 typedef enum {
-    DRT_PART_AGENTS, /* the folder that holds vulkan/implicit_layer.d */
+    DRT_PART_AGENTS, /* the folder that holds DRT_MANIFEST_FOLDER */
+    DRT_PART_COMMAND,
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
     DRT_PART_PROBE,

@@ -32,6 +32,19 @@ __attribute__((constructor)) static void remember_signals(void)
     signal(SIGCHLD, SIG_DFL);
 }
 
+/* DXVK takes one word, so the user's stays. vkd3d-proton takes a list, which is added to. An empty
+ * value keeps either's labels off. */
+static GStrv turn_on_labels(GStrv environment)
+{
+    environment = g_environ_setenv(environment, "DXVK_DEBUG", "markers", FALSE);
+    const char *own = g_environ_getenv(environment, "VKD3D_CONFIG");
+    g_auto(GStrv) options = g_strsplit_set(own ? own : "", ",;", -1);
+    if (own && (!*own || g_strv_contains((const char *const *)options, "debug_utils")))
+        return environment;
+    g_autofree char *list = g_strconcat(own ? own : "", own ? "," : "", "debug_utils", NULL);
+    return g_environ_setenv(environment, "VKD3D_CONFIG", list, TRUE);
+}
+
 GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
 {
     g_autofree char *agents = drt_part_dup_path(DRT_PART_AGENTS, error);
@@ -62,6 +75,8 @@ GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
         drt_setting_format(id, launch->settings[id], value, sizeof value);
         environment = g_environ_setenv(environment, drt_settings[id].variable, value, TRUE);
     }
+
+    environment = turn_on_labels(environment);
 
     const char *others = g_environ_getenv(environment, "XDG_CONFIG_DIRS");
     g_autofree char *folders =
@@ -156,27 +171,20 @@ char *drt_spawn_find_program(const DrtLaunch *launch, GStrv environment, GError 
 
 static gboolean is_text(const char *file)
 {
-    char start[128];
+    char head[128];
     int fd = open(file, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FALSE;
-    ssize_t length = read(fd, start, sizeof start);
+    ssize_t length = read(fd, head, sizeof head);
     close(fd);
-    return length >= 0 && !memchr(start, '\0', length);
+    return length >= 0 && !memchr(head, '\0', length);
 }
 
 /* Not GSubprocess: it resets signals that our caller ignored (nohup), hands any file that the
  * kernel refuses to the shell, and reaps at once, after which the pid is no longer safe to use. */
-static int execute(const DrtLaunch *launch, const char *shell, const char *file, GStrv environment,
-                   int output_fd, pid_t *pid)
+static int spawn(const DrtLaunch *launch, const char *file, GStrv argv, GStrv environment,
+                 int output_fd, pid_t *pid)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    if (shell)
-        g_strv_builder_add(builder, shell);
-    g_strv_builder_add(builder, shell ? file : launch->program);
-    g_strv_builder_addv(builder, (const char **)launch->arguments);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     short flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
@@ -196,22 +204,42 @@ static int execute(const DrtLaunch *launch, const char *shell, const char *file,
     posix_spawnattr_setsigdefault(&attributes, &default_signals);
     posix_spawnattr_setsigmask(&attributes, &blocked_signals);
 
-    int result = posix_spawn(pid, shell ? shell : file, &actions, &attributes, argv, environment);
+    int result = posix_spawn(pid, file, &actions, &attributes, argv, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return result;
 }
 
-pid_t drt_spawn(const DrtLaunch *launch, const char *file, GStrv environment, int output_fd,
-                GError **error)
+/* Without a place for the pid, this process becomes the program. Returns an errno, or 0. */
+static int execute(const DrtLaunch *launch, const char *shell, const char *file, GStrv environment,
+                   int output_fd, pid_t *pid)
 {
-    pid_t pid = 0;
-    int result = execute(launch, NULL, file, environment, output_fd, &pid);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (shell)
+        g_strv_builder_add(builder, shell);
+    g_strv_builder_add(builder, shell ? file : launch->program);
+    g_strv_builder_addv(builder, (const char **)launch->arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    if (pid)
+        return spawn(launch, shell ? shell : file, argv, environment, output_fd, pid);
+
+    for (int number = 1; number < NSIG; number++) {
+        if (sigismember(&default_signals, number) == 1)
+            signal(number, SIG_DFL);
+    }
+    execve(shell ? shell : file, argv, environment);
+    return errno;
+}
+
+static void start(const DrtLaunch *launch, const char *file, GStrv environment, int output_fd,
+                  pid_t *pid, GError **error)
+{
+    int result = execute(launch, NULL, file, environment, output_fd, pid);
     /* As in a shell, a script needs no "#!" line. */
     if (result == ENOEXEC && is_text(file))
-        result = execute(launch, _PATH_BSHELL, file, environment, output_fd, &pid);
+        result = execute(launch, _PATH_BSHELL, file, environment, output_fd, pid);
     if (result == 0)
-        return pid;
+        return;
 
     if (result == ENOENT)
         refuse(launch, DRT_RECORD_ERROR_NOT_FOUND,
@@ -225,5 +253,18 @@ pid_t drt_spawn(const DrtLaunch *launch, const char *file, GStrv environment, in
                error);
     else
         refuse_errno(launch, DRT_RECORD_ERROR_NOT_EXECUTABLE, result, error);
-    return 0;
+}
+
+pid_t drt_spawn(const DrtLaunch *launch, const char *file, GStrv environment, int output_fd,
+                GError **error)
+{
+    pid_t pid = 0;
+    start(launch, file, environment, output_fd, &pid, error);
+    return pid;
+}
+
+void drt_spawn_in_place(const DrtLaunch *launch, const char *file, GStrv environment,
+                        GError **error)
+{
+    start(launch, file, environment, -1, NULL, error);
 }

@@ -5,7 +5,8 @@
 
 #include <sys/types.h>
 
-/* The launch's own variables and settings on top of ours, and what loads the agent. */
+/* The launch's own variables and settings on top of ours, what loads the agent, and what makes
+ * Direct3D translators label their work. */
 GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error);
 
 /* The file that the launch would execute, as an absolute path. */
@@ -16,3 +17,6 @@ char *drt_spawn_find_program(const DrtLaunch *launch, GStrv environment, GError 
  * the pid, which the caller must reap, or 0. */
 pid_t drt_spawn(const DrtLaunch *launch, const char *file, GStrv environment, int output_fd,
                 GError **error);
+/* This process becomes the program, in our own folder. It returns only on an error. */
+void drt_spawn_in_place(const DrtLaunch *launch, const char *file, GStrv environment,
+                        GError **error);
