@@ -69,7 +69,7 @@ static Track *find_track(const DrtChecker *self, uint32_t id)
 
 const char *drt_check_stream(DrtChecker *self, DrtStreamMessage *message)
 {
-    if (message->flags & ~DRT_STREAM_MAY_PRESENT)
+    if (message->flags & ~(DRT_STREAM_MAY_PRESENT | DRT_STREAM_ATTACHED))
         return BAD_KIND;
     return move_time(self->origin_ns, &message->start_ns) ? NULL : BAD_TIME;
 }
@@ -122,7 +122,7 @@ const char *drt_check_command(DrtChecker *self, const DrtCommandMessage *message
 
 const char *drt_check_pipeline(DrtChecker *self, const DrtPipelineMessage *message)
 {
-    if (message->id == 0 || message->id - 1 > self->pipelines)
+    if (message->id == 0)
         return BAD_ID;
     self->pipelines = MAX(self->pipelines, message->id);
     return message->kind < DRT_PIPELINE_KINDS ? NULL : BAD_KIND;
@@ -239,6 +239,24 @@ const char *drt_check_events(DrtChecker *self, DrtEventsMessage *message, DrtTra
     track->frame = message->frame;
     *kind = track->kind;
     return check_events(self, track, (DrtEvent *)(message + 1), message->event_count);
+}
+
+const char *drt_check_row(const DrtChecker *self, const DrtMessageHeader *header, DrtRow *row)
+{
+    if (!drt_row_unpack(row, header + 1, header->size_bytes - sizeof *header))
+        return _("a row that fits no table");
+    for (uint32_t rest = row->present; rest; rest &= rest - 1) {
+        unsigned column = __builtin_ctz(rest);
+        int64_t *time_ns = &row->cells[column].number;
+        if (!drt_column_is_time(drt_tables[row->table].columns[column].type) ||
+            *time_ns == DRT_UNMEASURED)
+            continue;
+        /* A program that is attached to may have run since the machine started. */
+        if (*time_ns < 0 || *time_ns > self->origin_ns + LATEST_NS)
+            return BAD_TIME;
+        *time_ns -= self->origin_ns;
+    }
+    return NULL;
 }
 
 const char *drt_check_link(DrtChecker *self, DrtLinkMessage *message)

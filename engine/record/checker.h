@@ -6,13 +6,14 @@
 #pragma once
 
 #include "engine/wire/message.h"
+#include "engine/wire/tables.h"
 
 #include <glib.h>
 
 typedef struct {
     int64_t origin_ns; /* the session's start */
     uint32_t strings;
-    uint32_t pipelines;
+    uint32_t pipelines; /* the highest id */
     uint32_t frames;
     int64_t frame_start_ns;
     GArray *tracks;
@@ -37,6 +38,8 @@ const char *drt_check_command(DrtChecker *self, const DrtCommandMessage *message
 const char *drt_check_pipeline(DrtChecker *self, const DrtPipelineMessage *message);
 /* The events follow the message. */
 const char *drt_check_events(DrtChecker *self, DrtEventsMessage *message, DrtTrackKind *kind);
+/* Unpacks the message into `row`, which points into it. */
+const char *drt_check_row(const DrtChecker *self, const DrtMessageHeader *header, DrtRow *row);
 const char *drt_check_link(DrtChecker *self, DrtLinkMessage *message);
 const char *drt_check_frame(DrtChecker *self, DrtFrameMessage *message);
 const char *drt_check_delimiter(DrtChecker *self, const DrtDelimiterMessage *message);

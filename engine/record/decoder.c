@@ -218,6 +218,15 @@ static const char *take_values(DrtDecoder *self, const Message *message)
     return fault;
 }
 
+static const char *take_row(DrtDecoder *self, const Message *message)
+{
+    DrtRow row;
+    const char *fault = drt_check_row(&message->stream->checker, message->header, &row);
+    if (!fault)
+        drt_writer_add_row(self->sink->writer, message->stream->id, &row);
+    return fault;
+}
+
 /* It may be about a device that never became a stream. */
 static const char *take_note(DrtDecoder *self, const Message *message)
 {
@@ -237,6 +246,7 @@ typedef struct {
     uint32_t body_bytes;
     uint8_t texts;
     bool needs_stream;
+    bool may_be_large;
 } MessageType;
 
 static const MessageType types[] = {
@@ -246,7 +256,7 @@ static const MessageType types[] = {
     [DRT_MESSAGE_STRING] = {take_string, sizeof(DrtStringMessage), 1, true},
     [DRT_MESSAGE_COMMAND] = {take_command, sizeof(DrtCommandMessage), 2, true},
     [DRT_MESSAGE_PIPELINE] = {take_pipeline, sizeof(DrtPipelineMessage), 1, true},
-    [DRT_MESSAGE_EVENTS] = {take_events, sizeof(DrtEventsMessage), 0, true},
+    [DRT_MESSAGE_EVENTS] = {take_events, sizeof(DrtEventsMessage), 0, true, true},
     [DRT_MESSAGE_LINK] = {take_link, sizeof(DrtLinkMessage), 0, true},
     [DRT_MESSAGE_FRAME] = {take_frame, sizeof(DrtFrameMessage), 0, true},
     [DRT_MESSAGE_DELIMITER] = {take_delimiter, sizeof(DrtDelimiterMessage), 0, true},
@@ -254,7 +264,8 @@ static const MessageType types[] = {
     [DRT_MESSAGE_STREAM_END] = {take_stream_end, 0, 0, true},
     [DRT_MESSAGE_COUNTER] = {take_counter, sizeof(DrtCounterMessage), DRT_COUNTER_TEXTS, true},
     [DRT_MESSAGE_COUNTER_PLAN] = {take_plan, sizeof(DrtCounterPlanMessage), 0, true},
-    [DRT_MESSAGE_VALUES] = {take_values, sizeof(DrtValuesMessage), 0, true},
+    [DRT_MESSAGE_VALUES] = {take_values, sizeof(DrtValuesMessage), 0, true, true},
+    [DRT_MESSAGE_ROW] = {take_row, 0, 0, true, true},
 };
 
 static gboolean fail(const DrtDecoder *self, const char *fault, GError **error)
@@ -280,9 +291,8 @@ gboolean drt_decoder_check_header(const DrtDecoder *self, const DrtMessageHeader
         (header->type == DRT_MESSAGE_HELLO) != (self->process == NULL))
         return fail(self, _("a message of an unexpected type"), error);
 
-    uint32_t most_bytes = header->type == DRT_MESSAGE_EVENTS || header->type == DRT_MESSAGE_VALUES
-                              ? DRT_MAX_MESSAGE_BYTES
-                              : MAX_SMALL_MESSAGE_BYTES;
+    uint32_t most_bytes =
+        types[header->type].may_be_large ? DRT_MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
     if (header->size_bytes < sizeof *header + types[header->type].body_bytes ||
         header->size_bytes > most_bytes || header->size_bytes % 8 != 0)
         return fail(self, BAD_SIZE, error);

@@ -82,7 +82,7 @@ static inline unsigned put_change(uint8_t **cursor, uint32_t value, uint32_t bef
     return bit;
 }
 
-static inline uint32_t take_change(DrtColumn *column, uint32_t before, unsigned changed)
+static inline uint32_t take_change(DrtBlobColumn *column, uint32_t before, unsigned changed)
 {
     return changed ? before + (uint32_t)drt_take_signed(column) : before;
 }
@@ -126,7 +126,7 @@ static inline void put_changes(uint8_t **to, const DrtEvent *event, const DrtEve
     *to[COLUMN_CHANGES]++ = changes;
 }
 
-static inline void take_changes(DrtColumn *from, DrtEvent *event, const DrtEvent *like)
+static inline void take_changes(DrtBlobColumn *from, DrtEvent *event, const DrtEvent *like)
 {
     unsigned changes = drt_take_byte(&from[COLUMN_CHANGES]);
     event->name = take_change(&from[COLUMN_NAME], like->name, changes & CHANGED_NAME);
@@ -208,7 +208,7 @@ static inline int64_t clamp_duration(uint64_t duration_ns)
 bool drt_block_unpack_events(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
                              DrtStoredEvent *events, uint32_t count)
 {
-    DrtColumn from[EVENT_COLUMNS];
+    DrtBlobColumn from[EVENT_COLUMNS];
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, EVENT_COLUMNS))
         return false;
     Predictor predictor;
@@ -283,7 +283,7 @@ const GByteArray *drt_block_pack_frames(DrtPacker *packer, const DrtFrameTime *f
 bool drt_block_unpack_frames(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
                              DrtFrameTime *frames)
 {
-    DrtColumn from[FRAME_COLUMNS];
+    DrtBlobColumn from[FRAME_COLUMNS];
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, FRAME_COLUMNS))
         return false;
     int64_t end_ns = 0;

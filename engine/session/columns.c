@@ -3,8 +3,8 @@
 #include <zstd.h>
 
 #define COLUMN_BYTES ((size_t)DRT_MAX_COLUMN_VALUES * 10 + 64)
-#define HEADER_BYTES (DRT_MAX_COLUMNS * 10)
-#define MAX_CONTENT_BYTES (HEADER_BYTES + DRT_MAX_COLUMNS * COLUMN_BYTES)
+#define HEADER_BYTES (DRT_MAX_BLOB_COLUMNS * 10)
+#define MAX_CONTENT_BYTES (HEADER_BYTES + DRT_MAX_BLOB_COLUMNS * COLUMN_BYTES)
 
 /* A column this large gets entropy tables of its own. */
 #define OWN_TABLES_BYTES 512
@@ -23,7 +23,7 @@ struct DrtUnpacker {
 DrtPacker *drt_packer_new(void)
 {
     DrtPacker *self = g_new(DrtPacker, 1);
-    *self = (DrtPacker){ZSTD_createCCtx(), g_malloc(DRT_MAX_COLUMNS * COLUMN_BYTES),
+    *self = (DrtPacker){ZSTD_createCCtx(), g_malloc(DRT_MAX_BLOB_COLUMNS * COLUMN_BYTES),
                         g_byte_array_new()};
     ZSTD_CCtx_setParameter(self->context, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(self->context, ZSTD_c_checksumFlag, 1);
@@ -56,7 +56,7 @@ static void compress(DrtPacker *self, ZSTD_outBuffer *out, const uint8_t *start,
 
 const GByteArray *drt_packer_end(DrtPacker *self, uint8_t *const *cursors, uint32_t count)
 {
-    uint8_t *starts[DRT_MAX_COLUMNS];
+    uint8_t *starts[DRT_MAX_BLOB_COLUMNS];
     drt_packer_begin(self, starts, count);
 
     uint8_t header[HEADER_BYTES];
@@ -93,8 +93,8 @@ void drt_unpacker_free(DrtUnpacker *self)
     g_free(self);
 }
 
-bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes, DrtColumn *columns,
-                       uint32_t count)
+bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes,
+                       DrtBlobColumn *columns, uint32_t count)
 {
     /* The values for an unknown size and for an error are above the limit too. */
     unsigned long long total_bytes = ZSTD_getFrameContentSize(blob, size_bytes);
@@ -104,12 +104,12 @@ bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes, D
     if (ZSTD_decompressDCtx(self->context, content, total_bytes, blob, size_bytes) != total_bytes)
         return false;
 
-    DrtColumn header = {content, 0, total_bytes};
+    DrtBlobColumn header = {content, 0, total_bytes};
     for (uint32_t i = 0; i < count; i++) {
         uint64_t column_bytes = drt_take_unsigned(&header);
         if (column_bytes > COLUMN_BYTES)
             return false;
-        columns[i] = (DrtColumn){.size_bytes = column_bytes};
+        columns[i] = (DrtBlobColumn){.size_bytes = column_bytes};
     }
     size_t offset = header.at;
     for (uint32_t i = 0; i < count; i++) {
@@ -121,7 +121,7 @@ bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes, D
     return offset == total_bytes;
 }
 
-bool drt_columns_are_spent(const DrtColumn *columns, uint32_t count)
+bool drt_columns_are_spent(const DrtBlobColumn *columns, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (columns[i].at != columns[i].size_bytes)
@@ -130,7 +130,7 @@ bool drt_columns_are_spent(const DrtColumn *columns, uint32_t count)
     return true;
 }
 
-uint64_t drt_take_long_unsigned(DrtColumn *column)
+uint64_t drt_take_long_unsigned(DrtBlobColumn *column)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {

@@ -6,7 +6,7 @@
 
 #include "engine/session/model.h"
 
-#define DRT_MAX_COLUMNS 16
+#define DRT_MAX_BLOB_COLUMNS 16
 #define DRT_MAX_COLUMN_VALUES 65536
 
 typedef struct DrtPacker DrtPacker;
@@ -47,7 +47,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t at;
     size_t size_bytes;
-} DrtColumn;
+} DrtBlobColumn;
 
 typedef struct DrtUnpacker DrtUnpacker;
 
@@ -55,21 +55,21 @@ DrtUnpacker *drt_unpacker_new(void);
 void drt_unpacker_free(DrtUnpacker *self);
 
 /* False for a blob that is damaged or too large. The columns last until the next call. */
-bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes, DrtColumn *columns,
-                       uint32_t count);
+bool drt_unpacker_open(DrtUnpacker *self, const void *blob, size_t size_bytes,
+                       DrtBlobColumn *columns, uint32_t count);
 
 /* Whether each was read exactly to its end. */
-bool drt_columns_are_spent(const DrtColumn *columns, uint32_t count);
+bool drt_columns_are_spent(const DrtBlobColumn *columns, uint32_t count);
 
-static inline uint8_t drt_take_byte(DrtColumn *column)
+static inline uint8_t drt_take_byte(DrtBlobColumn *column)
 {
     size_t at = column->at++;
     return at < column->size_bytes ? column->bytes[at] : 0;
 }
 
-uint64_t drt_take_long_unsigned(DrtColumn *column);
+uint64_t drt_take_long_unsigned(DrtBlobColumn *column);
 
-static inline uint64_t drt_take_unsigned(DrtColumn *column)
+static inline uint64_t drt_take_unsigned(DrtBlobColumn *column)
 {
     uint32_t bytes = DRT_MORE_BITS;
     if (G_LIKELY(column->at + sizeof bytes <= column->size_bytes))
@@ -85,7 +85,7 @@ static inline uint64_t drt_take_unsigned(DrtColumn *column)
     return drt_take_long_unsigned(column);
 }
 
-static inline int64_t drt_take_signed(DrtColumn *column)
+static inline int64_t drt_take_signed(DrtBlobColumn *column)
 {
     uint64_t value = drt_take_unsigned(column);
     return (int64_t)((value >> 1) ^ -(value & 1));

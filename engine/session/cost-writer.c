@@ -7,6 +7,7 @@
 #define NO_DEPTH DRT_MAX_DEPTH
 
 typedef struct {
+    uint32_t id;
     uint64_t shader_hash;
     DrtTallies tallies;
     bool changed;
@@ -29,7 +30,8 @@ struct DrtCostWriter {
     uint32_t first_frame;
     bool with_opening; /* as last saved */
     DrtPasses *passes;
-    GArray *pipelines; /* by id - 1 */
+    GArray *pipelines;
+    GHashTable *positions; /* of those, from 1, by id */
     GArray *event_passes;
     GString *path;
     char *commands[256];
@@ -43,6 +45,7 @@ DrtCostWriter *drt_cost_writer_new(DrtDatabase *database, uint32_t stream)
     self->stream = stream;
     self->passes = drt_passes_new();
     self->pipelines = g_array_new(FALSE, TRUE, sizeof(Pipeline));
+    self->positions = g_hash_table_new(NULL, NULL);
     self->event_passes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     self->path = g_string_new(NULL);
     return self;
@@ -56,6 +59,7 @@ void drt_cost_writer_free(DrtCostWriter *self)
         g_free(self->strings[i].text);
     drt_passes_free(self->passes);
     g_array_unref(self->pipelines);
+    g_hash_table_unref(self->positions);
     g_array_unref(self->event_passes);
     g_string_free(self->path, TRUE);
     g_free(self);
@@ -63,17 +67,20 @@ void drt_cost_writer_free(DrtCostWriter *self)
 
 static Pipeline *get_pipeline(const DrtCostWriter *self, uint32_t id)
 {
-    return id - 1 < self->pipelines->len ? &g_array_index(self->pipelines, Pipeline, id - 1) : NULL;
+    uint32_t position =
+        GPOINTER_TO_UINT(g_hash_table_lookup(self->positions, GUINT_TO_POINTER(id)));
+    return position ? &g_array_index(self->pipelines, Pipeline, position - 1) : NULL;
 }
 
 void drt_cost_writer_add_pipeline(DrtCostWriter *self, const DrtPipelineMessage *pipeline,
                                   const char *name)
 {
-    g_return_if_fail(pipeline->id - 1 <= self->pipelines->len);
-
-    if (pipeline->id > self->pipelines->len)
-        g_array_set_size(self->pipelines, pipeline->id);
-    g_array_index(self->pipelines, Pipeline, pipeline->id - 1).shader_hash = pipeline->shader_hash;
+    if (!get_pipeline(self, pipeline->id)) {
+        g_array_append_vals(self->pipelines, &(Pipeline){.id = pipeline->id}, 1);
+        g_hash_table_insert(self->positions, GUINT_TO_POINTER(pipeline->id),
+                            GUINT_TO_POINTER(self->pipelines->len));
+    }
+    get_pipeline(self, pipeline->id)->shader_hash = pipeline->shader_hash;
     char hash[17];
     g_snprintf(hash, sizeof hash, "%016" G_GINT64_MODIFIER "x", pipeline->shader_hash);
     DRT_RUN(DRT_QUERY(self->database,
@@ -218,7 +225,7 @@ void drt_cost_writer_save(DrtCostWriter *self, bool is_last, bool with_opening)
         DRT_RUN(DRT_QUERY(self->database,
                           "UPDATE pipelines SET (" DRT_SQL_TALLY ") = (?, ?, ?, ?)"
                           " WHERE stream = ? AND id = ?",
-                          DRT_TALLY_VALUES(tally), self->stream, i + 1));
+                          DRT_TALLY_VALUES(tally), self->stream, pipeline->id));
         pipeline->changed = false;
     }
     self->with_opening = with_opening;

@@ -1,10 +1,12 @@
 #include "engine/session/database.h"
 
+#include "engine/wire/tables.h"
+
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define MAX_ROW_BYTES (16 << 20)
+#define MAX_ROW_BYTES (DRT_MAX_CELL_BYTES + (1 << 20))
 #define MAX_TEXT_BYTES (256 << 10) /* Linux allows half of it in one argument */
 #define BUSY_TIMEOUT_MS 10000
 
@@ -121,7 +123,7 @@ void drt_database_connect(DrtDatabase *self, const char *path, const char *param
     sqlite3_drop_modules(self->handle, NULL);
     sqlite3_limit(self->handle, SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
-    drt_database_execute(self, "PRAGMA cell_size_check = ON");
+    drt_database_execute(self, "PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY");
 }
 
 void drt_database_disconnect(DrtDatabase *self)
@@ -163,12 +165,8 @@ DrtQuery drt_query_start(DrtDatabase *database, const char *sql, const int64_t *
             return query;
         g_hash_table_insert(database->statements, (void *)sql, query.statement);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] == DRT_UNMEASURED)
-            sqlite3_bind_null(query.statement, ++query.parameter);
-        else
-            sqlite3_bind_int64(query.statement, ++query.parameter, values[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        drt_query_bind_integer(&query, values[i]);
     return query;
 }
 
@@ -177,15 +175,32 @@ void drt_query_clear(DrtQuery *self)
     sqlite3_reset(g_steal_pointer(&self->statement));
 }
 
-void drt_query_bind_text(DrtQuery *self, const char *text)
+void drt_query_bind_integer(DrtQuery *self, int64_t value)
 {
     if (!self->statement)
         return;
-    if (!text || g_utf8_validate(text, -1, NULL))
-        sqlite3_bind_text(self->statement, ++self->parameter, text ? text : "", -1, SQLITE_STATIC);
+    if (value == DRT_UNMEASURED)
+        sqlite3_bind_null(self->statement, ++self->parameter);
     else
-        sqlite3_bind_text(self->statement, ++self->parameter, g_utf8_make_valid(text, -1), -1,
-                          g_free);
+        sqlite3_bind_int64(self->statement, ++self->parameter, value);
+}
+
+void drt_query_bind_sized_text(DrtQuery *self, const char *text, size_t size_bytes)
+{
+    if (!self->statement)
+        return;
+    size_bytes = MIN(size_bytes, MAX_TEXT_BYTES);
+    if (!size_bytes || g_utf8_validate_len(text, size_bytes, NULL))
+        sqlite3_bind_text(self->statement, ++self->parameter, size_bytes ? text : "",
+                          (int)size_bytes, SQLITE_STATIC);
+    else
+        sqlite3_bind_text(self->statement, ++self->parameter,
+                          g_utf8_make_valid(text, (gssize)size_bytes), -1, g_free);
+}
+
+void drt_query_bind_text(DrtQuery *self, const char *text)
+{
+    drt_query_bind_sized_text(self, text, text ? strlen(text) : 0);
 }
 
 void drt_query_bind_real(DrtQuery *self, double value)
@@ -237,11 +252,17 @@ double drt_query_read_real(DrtQuery *self)
     return measured && isfinite(value) ? value : NAN;
 }
 
-int64_t drt_query_read_time(DrtQuery *self)
+int64_t drt_query_read_optional(DrtQuery *self)
 {
     bool measured = sqlite3_column_type(self->statement, self->column) != SQLITE_NULL;
     int64_t value = drt_query_read_integer(self);
-    return measured ? drt_clamp_time(value) : DRT_UNMEASURED;
+    return measured ? value : DRT_UNMEASURED;
+}
+
+int64_t drt_query_read_time(DrtQuery *self)
+{
+    int64_t value = drt_query_read_optional(self);
+    return value == DRT_UNMEASURED ? value : drt_clamp_time(value);
 }
 
 const char *drt_query_read_text(DrtQuery *self, GStringChunk *pool)

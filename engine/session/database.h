@@ -4,7 +4,7 @@
  * Private to engine/session. One thread at a time. */
 #pragma once
 
-#include "engine/session/model.h"
+#include "engine/session/query.h"
 
 #include <sqlite3.h>
 
@@ -16,13 +16,13 @@ static inline int64_t drt_clamp_time(int64_t time_ns)
     return CLAMP(time_ns, -DRT_TIME_LIMIT_NS, DRT_TIME_LIMIT_NS);
 }
 
-typedef struct {
+struct DrtDatabase {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their SQL */
     char *name;             /* the file's, for messages */
     bool writing;
     GError *error;
-} DrtDatabase;
+};
 
 void drt_database_init(DrtDatabase *self, const char *path, bool writing);
 void drt_database_clear(DrtDatabase *self);
@@ -45,32 +45,10 @@ void drt_database_fail_errno(DrtDatabase *self, int number);
 /* Copies the fault, if there is one, to `error`. */
 bool drt_database_check(const DrtDatabase *self, GError **error);
 
-/* Parameters are bound, and a row's columns read, from left to right. SQL's NULL stands for
- * DRT_UNMEASURED. */
-typedef struct {
-    DrtDatabase *database;
-    sqlite3_stmt *statement;
-    int parameter;
-    int column;
-} DrtQuery;
-
-/* `sql` is a literal. The integers that follow it are its first parameters. */
-#define DRT_QUERY(database, sql, ...)                                                              \
-    drt_query_start(database, sql, (const int64_t[]){0, __VA_ARGS__} + 1,                          \
-                    sizeof((const int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t) - 1)
-
-DrtQuery drt_query_start(DrtDatabase *database, const char *sql, const int64_t *values,
-                         size_t count);
-void drt_query_clear(DrtQuery *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DrtQuery, drt_query_clear)
-
 /* Text may be NULL, for empty, or any bytes. What is bound must outlive the step. */
-void drt_query_bind_text(DrtQuery *self, const char *text);
+void drt_query_bind_sized_text(DrtQuery *self, const char *text, size_t size_bytes);
 void drt_query_bind_real(DrtQuery *self, double value); /* NaN is NULL */
 void drt_query_bind_blob(DrtQuery *self, const void *bytes, size_t size_bytes);
-
-/* Whether there is another row. */
-bool drt_query_step(DrtQuery *self);
 
 /* Runs a statement that has no rows, binding any further parameters to the texts. */
 #define DRT_RUN(query, ...)                                                                        \
@@ -78,9 +56,4 @@ bool drt_query_step(DrtQuery *self);
                   sizeof((const char *const[]){NULL, __VA_ARGS__}) / sizeof(char *) - 1)
 void drt_query_run(DrtQuery query, const char *const *texts, size_t count);
 
-int64_t drt_query_read_integer(DrtQuery *self);
-uint64_t drt_query_read_count(DrtQuery *self); /* what is negative is 0 */
-double drt_query_read_real(DrtQuery *self);
-int64_t drt_query_read_time(DrtQuery *self);
-const char *drt_query_read_text(DrtQuery *self, GStringChunk *pool); /* valid and bounded */
 const void *drt_query_read_blob(DrtQuery *self, size_t *size_bytes); /* until the next step */

@@ -108,7 +108,7 @@ static void write_draft(DrtDatabase *database, char *draft, DrtFileFill fill, co
     close(file);
     drt_database_connect(database, draft, "mode=rw");
     drt_database_execute(database, "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; BEGIN");
-    drt_database_execute(database, drt_schema);
+    drt_schema_create(database);
     fill(database, data);
     /* Some network file systems cannot keep a log, which must show before anything is replaced. */
     drt_database_execute(database, "COMMIT; PRAGMA journal_mode = WAL;"

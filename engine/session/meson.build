@@ -18,6 +18,8 @@ session_lib = static_library(
   'metadata.c',
   'names.c',
   'passes.c',
+  'row-writer.c',
+  'rows.c',
   'schema.c',
   'series-block.c',
   'series-writer.c',

@@ -1,12 +1,14 @@
 #include "engine/session/schema.h"
 
+#include "engine/wire/tables.h"
+
 #define COUNTS                                                                                     \
     "draws INTEGER, dispatches INTEGER, raytraces INTEGER, builds INTEGER, transfers INTEGER,"     \
     " barriers INTEGER, others INTEGER"
 #define COSTS "total_ns INTEGER, max_ns INTEGER, frames INTEGER, executions INTEGER"
 
 /* clang-format off */
-const char drt_schema[] =
+static const char first_tables[] =
     "PRAGMA application_id = " G_STRINGIFY(DRT_APPLICATION_ID) ";"
     "PRAGMA user_version = " G_STRINGIFY(DRT_FORMAT_VERSION) ";"
 
@@ -81,3 +83,57 @@ const char drt_schema[] =
     "CREATE TABLE sample_blocks (stream INTEGER, counter INTEGER, level INTEGER, number INTEGER,"
     " start_ns INTEGER, end_ns INTEGER, data BLOB, PRIMARY KEY (stream, counter, level, number));";
 /* clang-format on */
+
+/* Those that format 1 lacks, beside the tables of rows. */
+static const struct {
+    const char *name;
+    const char *definition;
+} later_tables[] = {
+    {"blobs", "(id INTEGER PRIMARY KEY, sha256 BLOB UNIQUE, size_bytes INTEGER, data BLOB)"},
+};
+
+static void append_table_of_rows(GString *script, const char *schema, DrtTableId id)
+{
+    const DrtTable *table = &drt_tables[id];
+    g_string_append_printf(script, "CREATE TABLE %s.%s (stream INTEGER, id INTEGER", schema,
+                           table->name);
+    for (unsigned i = 0; i < drt_table_count_columns(id); i++)
+        g_string_append_printf(script, ", [%s] %s", table->columns[i].name,
+                               table->columns[i].type == DRT_COLUMN_TEXT ? "TEXT" : "INTEGER");
+    g_string_append(script, ", PRIMARY KEY (stream, id)) WITHOUT ROWID;");
+    for (unsigned i = 0; i < DRT_MAX_INDEXES && table->indexes[i]; i++)
+        g_string_append_printf(script, "CREATE INDEX %s.%s_%u ON %s (stream, %s);", schema,
+                               table->name, i, table->name, table->indexes[i]);
+}
+
+static bool lacks(DrtDatabase *database, const char *table)
+{
+    return !database->error && sqlite3_table_column_metadata(database->handle, NULL, table, NULL,
+                                                             NULL, NULL, NULL, NULL, NULL);
+}
+
+static void add_later_tables(DrtDatabase *database, const char *schema)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(later_tables); i++) {
+        if (lacks(database, later_tables[i].name))
+            g_string_append_printf(script, "CREATE TABLE %s.%s %s;", schema, later_tables[i].name,
+                                   later_tables[i].definition);
+    }
+    for (DrtTableId id = 0; id < DRT_TABLE_COUNT; id++) {
+        if (lacks(database, drt_tables[id].name))
+            append_table_of_rows(script, schema, id);
+    }
+    drt_database_execute(database, script->str);
+}
+
+void drt_schema_create(DrtDatabase *database)
+{
+    drt_database_execute(database, first_tables);
+    add_later_tables(database, "main");
+}
+
+void drt_schema_add_missing(DrtDatabase *database)
+{
+    add_later_tables(database, "temp");
+}

@@ -1,12 +1,12 @@
 /* The tables of a session, and the constants of its format. docs/session-format.md explains them.
  *
- * Private to engine/session. Constants: any thread. */
+ * Private to engine/session. The database's thread. */
 #pragma once
 
-#include "engine/session/model.h"
+#include "engine/session/database.h"
 
 #define DRT_APPLICATION_ID 1146246221 /* "DRTM" */
-#define DRT_FORMAT_VERSION 1
+#define DRT_FORMAT_VERSION 2
 
 /* The columns of a DrtTotals, in its order. */
 #define DRT_SQL_COUNTS "draws, dispatches, raytraces, builds, transfers, barriers, others"
@@ -15,4 +15,8 @@
         (totals).of[5], (totals).of[6]
 G_STATIC_ASSERT(DRT_COMMAND_KINDS == 7);
 
-extern const char drt_schema[];
+void drt_schema_create(DrtDatabase *database);
+
+/* Gives a reader empty stand-ins, in its own memory, for the tables that are newer than the file.
+ */
+void drt_schema_add_missing(DrtDatabase *database);

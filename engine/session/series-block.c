@@ -43,7 +43,7 @@ const GByteArray *drt_series_pack(DrtPacker *packer, uint32_t level, const DrtSe
 uint32_t drt_series_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
                            uint32_t level, DrtSeriesEntry *entries)
 {
-    DrtColumn from[COLUMNS];
+    DrtBlobColumn from[COLUMNS];
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
         return 0;
     uint64_t count = drt_take_unsigned(&from[GAPS]);

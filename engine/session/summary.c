@@ -165,7 +165,7 @@ const GByteArray *drt_summary_pack(DrtPacker *packer, const DrtSpan *spans, uint
 bool drt_summary_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_bytes, DrtSpan *spans,
                         uint32_t count)
 {
-    DrtColumn from[COLUMNS];
+    DrtBlobColumn from[COLUMNS];
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
         return false;
     const DrtSpan *previous = &(DrtSpan){0};

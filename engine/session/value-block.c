@@ -104,7 +104,7 @@ void drt_value_block_writer_add(DrtValueBlockWriter *self, uint64_t first_index,
 bool drt_value_block_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
                             GArray *runs, GArray *values)
 {
-    DrtColumn from[COLUMNS];
+    DrtBlobColumn from[COLUMNS];
     g_array_set_size(runs, 0);
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
         return false;

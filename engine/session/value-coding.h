@@ -32,7 +32,7 @@ static inline void drt_put_value(uint8_t **codes, uint8_t **reals, double value)
     }
 }
 
-static inline double drt_take_value(DrtColumn *codes, DrtColumn *reals)
+static inline double drt_take_value(DrtBlobColumn *codes, DrtBlobColumn *reals)
 {
     uint64_t code = drt_take_unsigned(codes);
     if (code >= DRT_CODE_ZERO)

@@ -4,6 +4,7 @@
 #include "engine/session/file.h"
 #include "engine/session/frame-writer.h"
 #include "engine/session/metadata.h"
+#include "engine/session/row-writer.h"
 #include "engine/session/track-writer.h"
 #include "engine/session/writer-state.h"
 
@@ -284,6 +285,12 @@ void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimit
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE streams SET delimiter = ?, startup_frames = ? WHERE id = ?",
                       message->delimiter, message->first_frame, stream));
+}
+
+void drt_writer_add_row(DrtWriter *self, uint32_t stream, const DrtRow *row)
+{
+    if (begin(self))
+        drt_row_write(&self->database, stream, row);
 }
 
 void drt_writer_add_note(DrtWriter *self, uint32_t stream, const char *text)

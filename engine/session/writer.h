@@ -11,6 +11,7 @@
 #pragma once
 
 #include "engine/session/model.h"
+#include "engine/wire/tables.h"
 
 typedef struct DrtWriter DrtWriter;
 
@@ -48,6 +49,9 @@ void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMess
 void drt_writer_add_link(DrtWriter *self, uint32_t stream, const DrtLinkMessage *link);
 void drt_writer_add_frame(DrtWriter *self, uint32_t stream, const DrtFrameMessage *frame);
 void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimiterMessage *message);
+
+/* Sets the columns that the row has. Stream 0 is the session as a whole, which has the marks. */
+void drt_writer_add_row(DrtWriter *self, uint32_t stream, const DrtRow *row);
 
 /* Stream 0 is the session as a whole. Repeats are stored once, and at most 1,000 notes. */
 void drt_writer_add_note(DrtWriter *self, uint32_t stream, const char *text);

@@ -14,14 +14,15 @@
 #include <string.h>
 
 #define DRT_MAX_COLUMNS 24
+#define DRT_MAX_INDEXES 4
 #define DRT_MAX_CELL_BYTES (64u << 20)
 
 typedef enum {
     DRT_COLUMN_INTEGER,
     DRT_COLUMN_TIME,     /* CLOCK_MONOTONIC on the wire; since the session's start in the file */
     DRT_COLUMN_END_TIME, /* the same; a flight recording may drop the row once that is past */
-    DRT_COLUMN_TEXT,     /* any bytes on the wire */
-    DRT_COLUMN_BLOB,
+    DRT_COLUMN_TEXT,     /* any bytes on the wire; the file keeps 256 KiB of valid UTF-8 */
+    DRT_COLUMN_BLOB,     /* in the file, an id in `blobs`, where it is compressed and kept once */
 } DrtColumnType;
 
 typedef struct {
@@ -31,7 +32,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    DrtColumn columns[DRT_MAX_COLUMNS]; /* up to the first without a name */
+    DrtColumn columns[DRT_MAX_COLUMNS];   /* up to the first without a name */
+    const char *indexes[DRT_MAX_INDEXES]; /* each lists columns, which follow `stream`: "a, b" */
+    bool holds_shaders;                   /* a copy without shaders has none of its rows */
 } DrtTable;
 
 typedef enum {

@@ -3,6 +3,7 @@
 #include "tests/engine/record/fake-agent.h"
 
 #include "engine/wire/settings.h"
+#include "engine/wire/tables.h"
 
 #include <gio/gio.h>
 #include <stdio.h>
@@ -266,6 +267,19 @@ static void step_link(const char *value)
     send_message(DRT_MESSAGE_LINK, &link, sizeof link, NULL, 0);
 }
 
+/* In two halves, from 100 ns before the stream began to 100 ns after. */
+static void step_row(const char *value)
+{
+    for (int half = 0; half < 2; half++) {
+        DrtRow row = {DRT_TABLE_OVERHEAD, to_number(value)};
+        drt_row_set(&row, half ? DRT_OVERHEAD_END : DRT_OVERHEAD_START,
+                    streams[current].start_ns + (half ? 100 : -100));
+        uint64_t body[3];
+        drt_row_pack(&row, body);
+        send_message(DRT_MESSAGE_ROW, body, sizeof body, NULL, 0);
+    }
+}
+
 static void step_swapchain(const char *value)
 {
     const DrtDelimiterMessage message = {streams[current].frame, DRT_DELIMITER_PRESENT};
@@ -393,6 +407,7 @@ static const struct {
     {"endless", step_endless},       /* frames in real time */
     {"ahead", step_ahead},           /* =N: a submit that belongs N frames later */
     {"link", step_link},
+    {"row", step_row},             /* =ID */
     {"swapchain", step_swapchain}, /* all frames so far are start-up */
     {"note", step_note},           /* =TEXT */
     {"end", step_end},             /* the stream */

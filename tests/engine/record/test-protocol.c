@@ -1,6 +1,7 @@
 /* What agents send, well formed or not. */
 #include "engine/analysis/report.h"
 #include "engine/analysis/tree.h"
+#include "engine/session/rows.h"
 #include "tests/engine/record/harness.h"
 
 static DrtTree *load_tree(const char *path, uint32_t frame)
@@ -46,6 +47,24 @@ static void test_large_messages(void)
     g_autoptr(DrtSessionInfo) info = read_session(drt_recorder_get_path(recorder));
     assert_frames(info, 1, 11, 9 * 30000 + 2 * 200000);
     g_assert_cmpuint(info->note_count, ==, 0);
+}
+
+static void test_rows(void)
+{
+    g_autoptr(DrtRecorder) recorder = record_script("agent stream row=7 frames=2", NO_OPTIONS);
+    g_assert_no_error(drt_recorder_get_error(recorder));
+    g_autoptr(DrtSession) session = drt_session_open(drt_recorder_get_path(recorder), NULL);
+    const int64_t start_ns = drt_session_get_stream(session, 1, NULL)->about.start_ns;
+    drt_session_begin(session);
+    DrtQuery query = DRT_SELECT(session, "SELECT id, start_ns, end_ns, timestamps FROM overhead");
+    g_assert_true(drt_query_step(&query));
+    g_assert_cmpint(drt_query_read_integer(&query), ==, 7);
+    g_assert_cmpint(drt_query_read_time(&query), ==, start_ns - 100);
+    g_assert_cmpint(drt_query_read_time(&query), ==, start_ns + 100);
+    g_assert_cmpint(drt_query_read_optional(&query), ==, DRT_UNMEASURED);
+    g_assert_false(drt_query_step(&query));
+    drt_query_clear(&query);
+    g_assert_true(drt_session_end(session, NULL));
 }
 
 typedef struct {
@@ -107,6 +126,9 @@ static const Poke pokes[] = {
     {"frame-backwards", FRAME(end_ns), 1, "time"},
     {"frame-busy", FRAME(gpu_busy_ns), -5, "time"},
     {"link", "link", DRT_MESSAGE_LINK, BODY(DrtLinkMessage, wait_track), 0, "id"},
+    {"row-table", "row=1", DRT_MESSAGE_ROW, sizeof(DrtMessageHeader) + 8, 4, 1000, "table"},
+    {"row-columns", "row=1", DRT_MESSAGE_ROW, sizeof(DrtMessageHeader) + 12, 4, 3, "table"},
+    {"row-time", "row=1", DRT_MESSAGE_ROW, sizeof(DrtMessageHeader) + 16, 8, INT64_MAX, "time"},
     {"delimiter", "swapchain", DRT_MESSAGE_DELIMITER, BODY(DrtDelimiterMessage, first_frame), 2,
      "frame"},
     {"text", "note=1234567", DRT_MESSAGE_NOTE, sizeof(DrtMessageHeader) + 7, 1, '8', "text"},
@@ -173,7 +195,7 @@ static void test_other_version(void)
     const Poke poke = {"", "stream frames=3", DRT_MESSAGE_HELLO, BODY(DrtHelloMessage, version), 9};
     g_autoptr(DrtRecorder) recorder = record_poke("", &poke);
     g_assert_false(drt_recorder_get_status(recorder)->has_work);
-    drt_test_assert_contains(drt_recorder_get_error(recorder)->message, "protocol 9, not 1");
+    drt_test_assert_contains(drt_recorder_get_error(recorder)->message, "protocol 9, not ");
 }
 
 static void test_stranger(void)
@@ -238,6 +260,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/protocol/in-pieces", "agent pieces=7 stream frames=10", test_content);
     g_test_add_data_func("/protocol/cut-short", "agent stream frames=10 half raise=9",
                          test_content);
+    g_test_add_func("/protocol/rows", test_rows);
     g_test_add_func("/protocol/large-messages", test_large_messages);
     for (size_t i = 0; i < G_N_ELEMENTS(pokes); i++) {
         g_autofree char *path = g_strconcat("/protocol/garbage/", pokes[i].name, NULL);

@@ -18,10 +18,15 @@ session_fixture_dep = declare_dependency(
   dependencies: session_test_deps,
 )
 
-foreach name : ['contents', 'damage', 'events', 'file', 'formula-files', 'passes']
+foreach name : ['contents', 'damage', 'events', 'file', 'formula-files', 'formats', 'passes']
   test(
     name,
-    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [session_fixture_dep, sqlite_dep]),
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      c_args: '-DSAMPLES="@0@"'.format(meson.current_source_dir() / 'samples'),
+      dependencies: [session_fixture_dep, sqlite_dep],
+    ),
     env: test_env,
     protocol: 'tap',
     suite: 'session',

@@ -79,7 +79,7 @@ static void test_not_a_session(void)
     assert_fails(write_file("", 0), DRT_SESSION_ERROR_NOT_A_SESSION);
     assert_fails(write_file(text, 5), DRT_SESSION_ERROR_NOT_A_SESSION);
     assert_fails(write_file(text, 5000), DRT_SESSION_ERROR_NOT_A_SESSION);
-    assert_fails(write_altered("PRAGMA user_version = 2"), DRT_SESSION_ERROR_NEWER_FORMAT);
+    assert_fails(write_altered("PRAGMA user_version = 3"), DRT_SESSION_ERROR_NEWER_FORMAT);
 
     g_autofree char *other = write_altered("PRAGMA application_id = 0; PRAGMA journal_mode = WAL");
     g_autofree char *log = g_strconcat(other, "-wal", NULL);
@@ -139,8 +139,8 @@ static void test_noise_in_blobs(void)
     DrtPacker *packer = drt_packer_new();
     DrtUnpacker *unpacker = drt_unpacker_new();
     for (int round = 0; round < 3000; round++) {
-        uint32_t count = 1 + round % DRT_MAX_COLUMNS;
-        uint8_t *cursors[DRT_MAX_COLUMNS];
+        uint32_t count = 1 + round % DRT_MAX_BLOB_COLUMNS;
+        uint8_t *cursors[DRT_MAX_BLOB_COLUMNS];
         drt_packer_begin(packer, cursors, count);
         for (int i = 0; i < 1000; i++)
             *cursors[g_rand_int(random) % count]++ = g_rand_int(random) >> (round % 7 + 24);
