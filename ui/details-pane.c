@@ -5,12 +5,13 @@
 #include "engine/analysis/report.h"
 #include "ui/fact-list.h"
 #include "ui/numbering.h"
+#include "ui/pages.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 
 #include <glib/gi18n.h>
 
-#define CARD_COUNT 5
+#define CARD_COUNT 12
 
 struct _DrtDetailsPane {
     DrtPane parent_instance;
@@ -19,6 +20,7 @@ struct _DrtDetailsPane {
     GtkLabel *title;
     GtkLabel *subtitle;
     GtkLabel *explanation;
+    GtkWidget *links; /* a button for each page */
     DrtFactList *cards[CARD_COUNT];
     guint card_count; /* begun in this filling */
 };
@@ -97,6 +99,33 @@ static void add_counters(DrtDetailsPane *self, uint32_t node)
     }
 }
 
+static void add_page_facts(DrtDetailsPane *self, const DrtTree *tree, uint32_t node)
+{
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        if ((*page)->add_facts) {
+            begin_card(self, _((*page)->title));
+            (*page)->add_facts(self->cards[self->card_count - 1], drt_pane_get_document(self), tree,
+                               node);
+        }
+    }
+}
+
+static void show_links(DrtDetailsPane *self, const DrtSelection *selection)
+{
+    GtkWidget *button = gtk_widget_get_first_child(self->links);
+    gboolean has_any = FALSE;
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        uint64_t item = (*page)->find_item && selection->node != DRT_NO_NODE
+                            ? (*page)->find_item(selection->tree, selection->node)
+                            : 0;
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(st)", (*page)->name, item);
+        gtk_widget_set_visible(button, item != 0);
+        has_any |= item != 0;
+        button = gtk_widget_get_next_sibling(button);
+    }
+    gtk_widget_set_visible(self->links, has_any);
+}
+
 static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTree *tree,
                        uint32_t index)
 {
@@ -139,6 +168,8 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
         begin_card(self, _("Contents"));
         add_commands(self, &totals);
     }
+
+    add_page_facts(self, tree, index);
 
     begin_card(self, _("Path"));
     add_text(self, on_cpu ? _("Thread") : _("Queue"),
@@ -187,6 +218,7 @@ static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFra
     add_commands(self, &frame->counts);
     add_count(self, _("Dropped events"), frame->dropped_events);
     add_counters(self, DRT_NO_NODE);
+    add_page_facts(self, drt_document_get_selection(document)->tree, DRT_NO_NODE);
     add_session(self, document);
 }
 
@@ -220,7 +252,7 @@ static void update(DrtPane *pane)
     DrtDocument *document = drt_pane_get_document(pane);
     const DrtSelection *selection = drt_document_get_selection(document);
     const DrtSummary *summary = drt_document_get_summary(document);
-    if (!selection->tree || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    if (!selection->tree)
         return;
 
     self->card_count = 0;
@@ -232,6 +264,7 @@ static void update(DrtPane *pane)
     else
         show_frame(self, document, &selection->tree->frame);
 
+    show_links(self, selection);
     while (self->card_count < CARD_COUNT)
         begin_card(self, "");
     for (size_t i = 0; i < CARD_COUNT; i++)
@@ -262,7 +295,16 @@ static void drt_details_pane_class_init(DrtDetailsPaneClass *klass)
 static void drt_details_pane_init(DrtDetailsPane *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_signal_connect_after(self, "map", G_CALLBACK(update), NULL);
+    self->links = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
+                               "visible", FALSE, NULL);
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        g_autofree char *label = g_strdup_printf(_("Show in %s"), _((*page)->title));
+        GtkWidget *button = gtk_button_new_with_label(label);
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(st)", (*page)->name, (guint64)0);
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "session.show-item");
+        gtk_box_append(GTK_BOX(self->links), button);
+    }
+    gtk_box_append(self->box, self->links);
     for (size_t i = 0; i < CARD_COUNT; i++) {
         self->cards[i] = g_object_new(DRT_TYPE_FACT_LIST, NULL);
         gtk_box_append(self->box, GTK_WIDGET(self->cards[i]));

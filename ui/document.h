@@ -8,6 +8,7 @@
  *                                    the error, or whether it is live
  *   "selected" (DrtReveal reveal)    the selection
  *   "counters-changed" (void)        the board, or the selection's values
+ *   "notice" (const char *text)      a passing word for the user
  *
  * Main thread. */
 #pragma once
@@ -96,6 +97,9 @@ void drt_document_select_frames(DrtDocument *self, DrtFrameRange frames, DrtReve
 /* Keeps the node in the same place selected. Stops at the first and the last frame. */
 void drt_document_step(DrtDocument *self, int64_t frames);
 void drt_document_select_event(DrtDocument *self, DrtEventRef event, DrtReveal reveal);
+/* The longest execution of a pass (DRT_KIND_PASS) or run of a pipeline (DRT_KIND_PIPELINE) in
+ * that frame, or else in one near it. DRT_NO_FRAME stands for the frame being inspected. */
+void drt_document_select_costliest(DrtDocument *self, DrtKind kind, uint32_t id, uint32_t frame);
 /* At once. The tree need not be the selection's: a view may still show an earlier one. */
 void drt_document_select_node(DrtDocument *self, DrtTree *tree, uint32_t node, DrtReveal reveal);
 /* Drops the node, or else the range. */

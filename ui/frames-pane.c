@@ -16,16 +16,16 @@
 
 struct _DrtFramesPane {
     DrtPane parent_instance;
-    DrtSummaryPane *summary;
+    GtkWidget *top;
+    GtkStack *main;
     DrtStripPane *strip;
     DrtTimelinePane *timeline;
     DrtTreePane *tree;
-    DrtDetailsPane *details;
     GtkStack *side;
-    DrtShownCountersPane *graph_list;
     AdwStatusPage *no_graphs;
     GtkWidget *choose_button;
-    gboolean shows_counters;
+    const DrtPage *page;
+    gboolean wants_side;
 };
 
 G_DEFINE_FINAL_TYPE(DrtFramesPane, drt_frames_pane, DRT_TYPE_PANE)
@@ -72,8 +72,11 @@ static void widen(DrtFramesPane *self, double unused)
 
 static void search(DrtFramesPane *self, double unused)
 {
-    if (!self->shows_counters)
+    GtkWidget *pane = gtk_stack_get_visible_child(self->main);
+    if (self->page == &drt_timeline_page)
         drt_tree_pane_begin_search(self->tree);
+    else if (DRT_IS_PANE(pane) && DRT_PANE_GET_CLASS(pane)->search)
+        DRT_PANE_GET_CLASS(pane)->search(DRT_PANE(pane));
 }
 
 static const struct {
@@ -106,7 +109,9 @@ gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifi
     gboolean in_tree =
         (gtk_widget_get_state_flags(GTK_WIDGET(self->tree)) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].keyval == keyval && keys[i].modifiers == modifiers &&
+        gboolean applies = !self->page->get_type || keys[i].act == search ||
+                           (keys[i].act == widen && self->page->flags & DRT_PAGE_STRIP);
+        if (applies && keys[i].keyval == keyval && keys[i].modifiers == modifiers &&
             !(in_tree && keys[i].used_by_tree)) {
             keys[i].act(self, keys[i].amount);
             return TRUE;
@@ -115,18 +120,10 @@ gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifi
     return FALSE;
 }
 
-void drt_frames_pane_set_document(DrtFramesPane *self, DrtDocument *document)
-{
-    gpointer panes[] = {self,           self->summary, self->strip,
-                        self->timeline, self->details, self->graph_list};
-    for (size_t i = 0; i < G_N_ELEMENTS(panes); i++)
-        drt_pane_set_document(panes[i], document);
-    drt_tree_pane_set_document(self->tree, document);
-}
-
 void drt_frames_pane_show_details(DrtFramesPane *self, gboolean shown)
 {
-    gtk_widget_set_visible(GTK_WIDGET(self->side), shown);
+    self->wants_side = shown;
+    gtk_widget_set_visible(GTK_WIDGET(self->side), shown && self->page->flags & DRT_PAGE_SIDE);
 }
 
 static void explain_no_graphs(DrtPane *pane)
@@ -136,8 +133,8 @@ static void explain_no_graphs(DrtPane *pane)
     const DrtCounterBoard *board = drt_document_get_board(document);
     gboolean can_choose =
         drt_document_get_recorder(document) && drt_document_is_recording(document);
-    gboolean shown =
-        self->shows_counters && board && drt_counter_board_count(board, DRT_SHOWN_AS_GRAPH) == 0;
+    gboolean shown = self->page == &drt_counters_page && board &&
+                     drt_counter_board_count(board, DRT_SHOWN_AS_GRAPH) == 0;
     gtk_widget_set_visible(GTK_WIDGET(self->no_graphs), shown);
     if (!shown)
         return;
@@ -154,21 +151,48 @@ static void explain_no_graphs(DrtPane *pane)
                                  "“drawtime record” the option --counters."));
 }
 
-void drt_frames_pane_show_counters(DrtFramesPane *self, gboolean shown)
-{
-    /* Or it would pass from what is hidden to the details' title, and select that. */
-    if (gtk_widget_get_state_flags(GTK_WIDGET(self)) & GTK_STATE_FLAG_FOCUS_WITHIN)
-        gtk_widget_grab_focus(GTK_WIDGET(self));
-    self->shows_counters = shown;
-    gtk_widget_set_visible(GTK_WIDGET(self->tree), !shown);
-    gtk_stack_set_visible_child_name(self->side, shown ? "counters" : "details");
-    drt_timeline_pane_show_graphs(self->timeline, shown);
-    explain_no_graphs(DRT_PANE(self));
-}
-
 static void on_range_changed(DrtFramesPane *self)
 {
-    drt_strip_pane_set_visible_range(self->strip, drt_timeline_view_get_range(get_view(self)));
+    drt_strip_pane_set_visible_range(
+        self->strip,
+        self->page->get_type ? (DrtTimeRange){0} : drt_timeline_view_get_range(get_view(self)));
+}
+
+static void show_own_pane(DrtFramesPane *self, uint64_t item)
+{
+    GtkWidget *pane = gtk_stack_get_child_by_name(self->main, self->page->name);
+    if (!pane) {
+        pane = g_object_new(self->page->get_type(), NULL);
+        drt_pane_set_document(pane, drt_pane_get_document(self));
+        gtk_stack_add_named(self->main, pane, self->page->name);
+    }
+    gtk_stack_set_visible_child(self->main, pane);
+    if (item && DRT_PANE_GET_CLASS(pane)->reveal)
+        DRT_PANE_GET_CLASS(pane)->reveal(DRT_PANE(pane), item);
+}
+
+void drt_frames_pane_show_page(DrtFramesPane *self, const DrtPage *page, uint64_t item)
+{
+    /* Or it would pass from what is hidden to the details' title, and select that. */
+    gboolean had_focus = gtk_widget_get_state_flags(GTK_WIDGET(self)) & GTK_STATE_FLAG_FOCUS_WITHIN;
+    if (had_focus)
+        gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
+    self->page = page;
+    gboolean shows_counters = page == &drt_counters_page;
+    gtk_widget_set_visible(self->top, page->flags & DRT_PAGE_STRIP ? TRUE : FALSE);
+    gtk_stack_set_visible_child_name(self->side, shows_counters ? "counters" : "details");
+    drt_frames_pane_show_details(self, self->wants_side);
+    if (page->get_type) {
+        show_own_pane(self, item);
+    } else {
+        gtk_widget_set_visible(GTK_WIDGET(self->tree), !shows_counters);
+        drt_timeline_pane_show_graphs(self->timeline, shows_counters);
+        gtk_stack_set_visible_child_name(self->main, "timeline");
+    }
+    explain_no_graphs(DRT_PANE(self));
+    on_range_changed(self);
+    if (had_focus)
+        gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
 static void on_step(GtkWidget *widget, const char *name, GVariant *frames)
@@ -183,7 +207,8 @@ static void on_fit(GtkWidget *widget, const char *name, GVariant *parameter)
 
 static gboolean drt_frames_pane_grab_focus(GtkWidget *widget)
 {
-    return gtk_widget_grab_focus(GTK_WIDGET(get_view(DRT_FRAMES_PANE(widget))));
+    DrtFramesPane *self = DRT_FRAMES_PANE(widget);
+    return !self->page->get_type && gtk_widget_grab_focus(GTK_WIDGET(get_view(self)));
 }
 
 static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
@@ -200,13 +225,12 @@ static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
     g_type_ensure(DRT_TYPE_DETAILS_PANE);
     g_type_ensure(DRT_TYPE_SHOWN_COUNTERS_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/frames-pane.ui");
-    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, summary);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, top);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, strip);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, timeline);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, tree);
-    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, details);
+    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, main);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, side);
-    gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, graph_list);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, no_graphs);
     gtk_widget_class_bind_template_child(widget_class, DrtFramesPane, choose_button);
     gtk_widget_class_bind_template_callback(widget_class, on_range_changed);
@@ -216,5 +240,7 @@ static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
 
 static void drt_frames_pane_init(DrtFramesPane *self)
 {
+    self->page = &drt_timeline_page;
+    self->wants_side = TRUE;
     gtk_widget_init_template(GTK_WIDGET(self));
 }

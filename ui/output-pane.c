@@ -132,8 +132,6 @@ static void update(DrtPane *pane)
     DrtRecorder *recorder = drt_document_get_recorder(document);
     const DrtSessionInfo *info = drt_document_get_info(document);
     gboolean recording = drt_document_is_recording(document);
-    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
-        return;
 
     drt_status_page_update(self->empty, _("No Output"),
                            !recorder   ? _("The program wrote nothing, or it was recorded from a "
@@ -158,12 +156,6 @@ static void update(DrtPane *pane)
     }
 }
 
-static void drt_output_pane_map(GtkWidget *widget)
-{
-    GTK_WIDGET_CLASS(drt_output_pane_parent_class)->map(widget);
-    update(DRT_PANE(widget));
-}
-
 static void drt_output_pane_unmap(GtkWidget *widget)
 {
     g_clear_handle_id(&DRT_OUTPUT_PANE(widget)->scroll_source, g_source_remove);
@@ -181,7 +173,6 @@ static void drt_output_pane_class_init(DrtOutputPaneClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = drt_output_pane_finalize;
     DRT_PANE_CLASS(klass)->changed = update;
-    widget_class->map = drt_output_pane_map;
     widget_class->unmap = drt_output_pane_unmap;
 
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/output-pane.ui");

@@ -1,17 +1,41 @@
+#include "config.h"
+
 #include "ui/page-switcher.h"
+
+#include <glib/gi18n.h>
+
+/* From the widest to the narrowest. */
+typedef enum {
+    LOOK_FULL,
+    LOOK_TITLES,
+    LOOK_ONE_TITLE, /* the other pages have icons */
+    LOOK_ICONS,
+    LOOK_COUNT
+} Look;
 
 struct _DrtPageSwitcher {
     GtkWidget parent_instance;
-    GtkWidget *wide;
-    GtkWidget *narrow;
+    GtkWidget *looks[LOOK_COUNT];
+    GSimpleAction *action;
 };
 
 G_DEFINE_FINAL_TYPE(DrtPageSwitcher, drt_page_switcher, GTK_TYPE_WIDGET)
 
-void drt_page_switcher_set_stack(DrtPageSwitcher *self, AdwViewStack *stack)
+void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page)
 {
-    adw_view_switcher_set_stack(ADW_VIEW_SWITCHER(self->wide), stack);
-    adw_view_switcher_set_stack(ADW_VIEW_SWITCHER(self->narrow), stack);
+    g_simple_action_set_state(self->action, g_variant_new_string(page->name));
+}
+
+static void on_chosen(GtkWidget *widget, GVariant *name)
+{
+    gtk_widget_activate_action_variant(widget, "session.show-page", name);
+}
+
+static int get_width(GtkWidget *look)
+{
+    int width;
+    gtk_widget_measure(look, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+    return width;
 }
 
 static void drt_page_switcher_measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
@@ -19,29 +43,26 @@ static void drt_page_switcher_measure(GtkWidget *widget, GtkOrientation orientat
                                       int *natural_baseline)
 {
     DrtPageSwitcher *self = DRT_PAGE_SWITCHER(widget);
-    int wide_minimum;
-    gtk_widget_measure(self->narrow, orientation, -1, minimum, NULL, NULL, NULL);
-    gtk_widget_measure(self->wide, orientation, -1, &wide_minimum, natural, NULL, NULL);
-    if (orientation == GTK_ORIENTATION_VERTICAL)
-        *minimum = MAX(*minimum, wide_minimum);
-    *natural = MAX(*natural, *minimum);
+    gtk_widget_measure(self->looks[LOOK_FULL], orientation, -1, minimum, natural, NULL, NULL);
+    if (orientation == GTK_ORIENTATION_HORIZONTAL)
+        *minimum = get_width(self->looks[LOOK_ICONS]);
 }
 
 static void drt_page_switcher_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     DrtPageSwitcher *self = DRT_PAGE_SWITCHER(widget);
-    int wide_minimum;
-    gtk_widget_measure(self->wide, GTK_ORIENTATION_HORIZONTAL, -1, &wide_minimum, NULL, NULL, NULL);
-    gboolean has_room = width >= wide_minimum;
-    gtk_widget_set_child_visible(self->wide, has_room);
-    gtk_widget_set_child_visible(self->narrow, !has_room);
-    gtk_widget_allocate(has_room ? self->wide : self->narrow, width, height, -1, NULL);
+    Look chosen = 0;
+    while (chosen < LOOK_ICONS && get_width(self->looks[chosen]) > width)
+        chosen++;
+    for (Look look = 0; look < LOOK_COUNT; look++)
+        gtk_widget_set_child_visible(self->looks[look], look == chosen);
+    gtk_widget_allocate(self->looks[chosen], width, height, -1, NULL);
 }
 
 static void drt_page_switcher_dispose(GObject *object)
 {
-    g_clear_pointer(&DRT_PAGE_SWITCHER(object)->wide, gtk_widget_unparent);
-    g_clear_pointer(&DRT_PAGE_SWITCHER(object)->narrow, gtk_widget_unparent);
+    for (Look look = 0; look < LOOK_COUNT; look++)
+        g_clear_pointer(&DRT_PAGE_SWITCHER(object)->looks[look], gtk_widget_unparent);
     G_OBJECT_CLASS(drt_page_switcher_parent_class)->dispose(object);
 }
 
@@ -52,12 +73,46 @@ static void drt_page_switcher_class_init(DrtPageSwitcherClass *klass)
     GTK_WIDGET_CLASS(klass)->size_allocate = drt_page_switcher_size_allocate;
 }
 
+static GtkWidget *make_button(const DrtPage *page, Look look)
+{
+    g_autofree char *key = gtk_accelerator_get_label(page->key, GDK_ALT_MASK);
+    g_autofree char *tooltip = g_strdup_printf("%s (%s)", _(page->title), key);
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", box, "has-frame", FALSE,
+                                     "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", page->name);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "switcher.page");
+    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _(page->title), -1);
+    if (look != LOOK_TITLES)
+        gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name(page->icon));
+    if (look != LOOK_ICONS)
+        gtk_box_append(GTK_BOX(box), gtk_label_new(_(page->title)));
+    if (look == LOOK_ONE_TITLE)
+        g_object_bind_property(button, "active", gtk_widget_get_last_child(box), "visible",
+                               G_BINDING_SYNC_CREATE);
+    return button;
+}
+
 static void drt_page_switcher_init(DrtPageSwitcher *self)
 {
-    self->wide =
-        g_object_new(ADW_TYPE_VIEW_SWITCHER, "policy", ADW_VIEW_SWITCHER_POLICY_WIDE, NULL);
-    self->narrow = adw_view_switcher_new();
-    gtk_widget_set_child_visible(self->narrow, FALSE);
-    gtk_widget_set_parent(self->wide, GTK_WIDGET(self));
-    gtk_widget_set_parent(self->narrow, GTK_WIDGET(self));
+    g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+    g_autoptr(GSimpleAction) action =
+        g_simple_action_new_stateful("page", G_VARIANT_TYPE_STRING, g_variant_new_string(""));
+    g_signal_connect_swapped(action, "change-state", G_CALLBACK(on_chosen), self);
+    g_action_map_add_action(G_ACTION_MAP(group), G_ACTION(action));
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "switcher", G_ACTION_GROUP(group));
+    self->action = action;
+
+    for (Look look = 0; look < LOOK_COUNT; look++) {
+        GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 2, "halign", GTK_ALIGN_CENTER, NULL);
+        gtk_widget_add_css_class(box, "page-switcher");
+        if (look != LOOK_FULL)
+            gtk_widget_add_css_class(box, "tight");
+        for (const DrtPage *const *page = drt_pages; *page; page++)
+            gtk_box_append(GTK_BOX(box), make_button(*page, look));
+        gtk_widget_set_parent(box, GTK_WIDGET(self));
+        gtk_widget_set_child_visible(box, look == LOOK_FULL);
+        self->looks[look] = box;
+    }
 }

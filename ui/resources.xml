@@ -21,6 +21,10 @@
     <file>org.drawtime.Drawtime-symbolic.svg</file>
   </gresource>
   <gresource prefix="/org/drawtime/Drawtime/icons/scalable/actions">
+    <file>drawtime-barriers-symbolic.svg</file>
     <file>drawtime-counters-symbolic.svg</file>
+    <file>drawtime-memory-symbolic.svg</file>
+    <file>drawtime-overview-symbolic.svg</file>
+    <file>drawtime-pipelines-symbolic.svg</file>
   </gresource>
 </gresources>

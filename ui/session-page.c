@@ -28,7 +28,6 @@ struct _DrtSessionPage {
     GtkLabel *warning;
     AdwToastOverlay *toasts;
     DrtPageSwitcher *switcher;
-    AdwViewStack *pages;
     GtkStack *views;
     GtkStack *content;
     AdwStatusPage *status;
@@ -36,8 +35,8 @@ struct _DrtSessionPage {
     GtkWidget *output_button;
     GtkWidget *back_button;
     DrtFramesPane *frames;
-    DrtOutputPane *output;
-    AdwToast *toast; /* the latest, or NULL */
+    gboolean has_page; /* one was asked for */
+    AdwToast *toast;   /* the latest, or NULL */
     uint32_t note_count;
 };
 
@@ -87,6 +86,17 @@ static void show_notes(DrtSessionPage *self, const DrtSessionInfo *info)
     }
 }
 
+static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
+{
+    gboolean is_output = page == &drt_output_page;
+    if (!is_output)
+        drt_frames_pane_show_page(self->frames, page, item);
+    gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
+    gtk_widget_set_sensitive(GTK_WIDGET(self->details_button),
+                             page->flags & DRT_PAGE_SIDE ? TRUE : FALSE);
+    drt_page_switcher_set_page(self->switcher, page);
+}
+
 static void drt_session_page_changed(DrtPane *pane)
 {
     DrtSessionPage *self = DRT_SESSION_PAGE(pane);
@@ -105,6 +115,8 @@ static void drt_session_page_changed(DrtPane *pane)
     if (ready) {
         drt_label_update(self->warning, text);
         if (!g_str_equal(gtk_stack_get_visible_child_name(self->content), "frames")) {
+            if (!self->has_page && !recorder && !drt_document_is_recording(document))
+                show_page(self, drt_pages[0], 0);
             gtk_stack_set_visible_child_name(self->content, "frames");
             if (gtk_widget_get_mapped(GTK_WIDGET(self->content)))
                 gtk_widget_grab_focus(GTK_WIDGET(self->frames));
@@ -121,6 +133,15 @@ static void drt_session_page_changed(DrtPane *pane)
     gtk_stack_set_visible_child_name(self->content, "status");
 }
 
+static void show_notice(DrtSessionPage *self, const char *text)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    if (self->toast)
+        adw_toast_dismiss(self->toast);
+    g_set_weak_pointer(&self->toast, adw_toast_new(markup));
+    adw_toast_overlay_add_toast(self->toasts, self->toast);
+}
+
 static void on_mode_chosen(DrtSessionPage *self)
 {
     if (!drt_pane_get_document(self) || !get_recorder(self))
@@ -128,12 +149,9 @@ static void on_mode_chosen(DrtSessionPage *self)
     DrtMode mode = gtk_drop_down_get_selected(self->mode);
     drt_recorder_set_setting(get_recorder(self), DRT_SETTING_SAMPLING_MODE, mode);
 
-    g_autofree char *text = g_markup_printf_escaped(
+    g_autofree char *text = g_strdup_printf(
         _("%s mode takes effect as command buffers are recorded again"), drt_mode_get_label(mode));
-    if (self->toast)
-        adw_toast_dismiss(self->toast);
-    g_set_weak_pointer(&self->toast, adw_toast_new(text));
-    adw_toast_overlay_add_toast(self->toasts, self->toast);
+    show_notice(self, text);
 }
 
 static void on_details_toggled(DrtSessionPage *self)
@@ -141,29 +159,14 @@ static void on_details_toggled(DrtSessionPage *self)
     drt_frames_pane_show_details(self->frames, gtk_toggle_button_get_active(self->details_button));
 }
 
-static void on_page_chosen(DrtSessionPage *self)
-{
-    const char *name = adw_view_stack_get_visible_child_name(self->pages);
-    if (!name)
-        return;
-    gboolean is_output = g_str_equal(name, "output");
-    gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
-    if (!is_output)
-        drt_frames_pane_show_counters(self->frames, g_str_equal(name, "counters"));
-}
-
 static const struct {
     guint keyval;
     GdkModifierType modifiers;
     const char *action;
-    const char *target;
 } shortcuts[] = {
     {GDK_KEY_e, GDK_CONTROL_MASK, "session.stop"},
     {GDK_KEY_l, GDK_CONTROL_MASK, "session.toggle-live"},
     {GDK_KEY_F9, 0, "session.toggle-details"},
-    {GDK_KEY_1, GDK_ALT_MASK, "session.show-page", "frames"},
-    {GDK_KEY_2, GDK_ALT_MASK, "session.show-page", "counters"},
-    {GDK_KEY_3, GDK_ALT_MASK, "session.show-page", "output"},
     {GDK_KEY_k, GDK_CONTROL_MASK, "session.choose-counters"},
 };
 
@@ -174,9 +177,12 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
     modifiers &= gtk_accelerator_get_default_mod_mask();
     for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
         if (shortcuts[i].keyval == keyval && shortcuts[i].modifiers == modifiers)
-            return gtk_widget_activate_action(GTK_WIDGET(self), shortcuts[i].action,
-                                              shortcuts[i].target ? "s" : NULL,
-                                              shortcuts[i].target);
+            return gtk_widget_activate_action(GTK_WIDGET(self), shortcuts[i].action, NULL);
+    }
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        if (modifiers == GDK_ALT_MASK && keyval == (guint)(*page)->key)
+            return gtk_widget_activate_action(GTK_WIDGET(self), "session.show-page", "s",
+                                              (*page)->name);
     }
     if (!gtk_widget_get_mapped(GTK_WIDGET(self->frames)) ||
         (focus && (GTK_IS_EDITABLE(focus) || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))))
@@ -221,10 +227,17 @@ static void on_toggle_details(GtkWidget *widget, const char *name, GVariant *par
     gtk_toggle_button_set_active(button, !gtk_toggle_button_get_active(button));
 }
 
-static void on_show_page(GtkWidget *widget, const char *name, GVariant *page)
+static void on_show_page(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    adw_view_stack_set_visible_child_name(DRT_SESSION_PAGE(widget)->pages,
-                                          g_variant_get_string(page, NULL));
+    const char *name;
+    guint64 item = 0;
+    if (g_variant_is_container(parameter))
+        g_variant_get(parameter, "(&st)", &name, &item);
+    else
+        name = g_variant_get_string(parameter, NULL);
+    DRT_SESSION_PAGE(widget)->has_page = TRUE;
+    if (drt_page_find(name))
+        show_page(DRT_SESSION_PAGE(widget), drt_page_find(name), item);
 }
 
 DrtSessionPage *drt_session_page_new(DrtDocument *document)
@@ -234,11 +247,9 @@ DrtSessionPage *drt_session_page_new(DrtDocument *document)
     if (recorder)
         gtk_drop_down_set_selected(self->mode,
                                    drt_launch_get_mode(drt_recorder_get_launch(recorder)));
-    drt_frames_pane_set_document(self->frames, document);
-    drt_pane_set_document(self->output, document);
     drt_pane_set_document(self, document);
-    g_signal_connect_swapped(self->pages, "notify::visible-child", G_CALLBACK(on_page_chosen),
-                             self);
+    g_signal_connect_object(document, "notice", G_CALLBACK(show_notice), self, G_CONNECT_SWAPPED);
+    show_page(self, &drt_timeline_page, 0);
     return self;
 }
 
@@ -247,8 +258,6 @@ static void drt_session_page_dispose(GObject *object)
     g_clear_weak_pointer(&DRT_SESSION_PAGE(object)->toast);
     if (drt_pane_get_document(object))
         drt_document_close(drt_pane_get_document(object));
-    if (DRT_SESSION_PAGE(object)->pages)
-        g_signal_handlers_disconnect_by_data(DRT_SESSION_PAGE(object)->pages, object);
     G_OBJECT_CLASS(drt_session_page_parent_class)->dispose(object);
 }
 
@@ -274,7 +283,6 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, banner);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, warning);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, toasts);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, pages);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, switcher);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, views);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, counters_button);
@@ -284,7 +292,6 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, output_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, back_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, frames);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, output);
     gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_details_toggled);
 
@@ -297,12 +304,12 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_install_action(widget_class, "session.toggle-details", NULL,
                                     on_toggle_details);
     gtk_widget_class_install_action(widget_class, "session.show-page", "s", on_show_page);
+    gtk_widget_class_install_action(widget_class, "session.show-item", "(st)", on_show_page);
 }
 
 static void drt_session_page_init(DrtSessionPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    drt_page_switcher_set_stack(self->switcher, self->pages);
     g_autoptr(GListModel) modes = drt_mode_list_new();
     gtk_drop_down_set_model(self->mode, modes);
 }

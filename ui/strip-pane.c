@@ -41,6 +41,8 @@ static void update_marks(DrtStripPane *self)
     DrtFrameRange visible = {0};
     if (selection->tree && self->frames) {
         current = (DrtFrameRange){selection->tree->frame.number, 1};
+    }
+    if (current.count > 0 && self->visible.end_ns > self->visible.start_ns) {
         visible.first = drt_frame_list_find(self->frames, self->visible.start_ns);
         visible.count = drt_frame_list_find(self->frames, self->visible.end_ns) - visible.first + 1;
     }

@@ -52,7 +52,6 @@ struct _DrtTreePane {
     GtkStack *stack;
     GtkColumnView *table;
     AdwStatusPage *empty;
-    DrtShownCountersPane *column_list;
 
     DrtTreeColumns *columns;
     DrtRowList *rows;
@@ -268,7 +267,7 @@ static void drt_tree_pane_selected(DrtPane *pane, DrtReveal reveal)
 {
     DrtTreePane *self = DRT_TREE_PANE(pane);
     const DrtSelection *selection = get_selection(self);
-    if (!selection->tree || self->updating || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    if (!selection->tree || self->updating)
         return;
 
     const DrtFrame *frame = &selection->tree->frame;
@@ -289,8 +288,6 @@ static void drt_tree_pane_counters_changed(DrtPane *pane)
 {
     DrtTreePane *self = DRT_TREE_PANE(pane);
     DrtTreeCounters *values = get_selection(self)->values;
-    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
-        return;
     if (!shows_selected_tree(self) || self->arrangement.counter_id) {
         request_view(self);
         return;
@@ -300,21 +297,6 @@ static void drt_tree_pane_counters_changed(DrtPane *pane)
     self->shown->values = values ? drt_tree_counters_ref(values) : NULL;
     show_rows(self);
     g_clear_pointer(&old, drt_tree_counters_unref);
-}
-
-/* It does nothing while another page is on show. */
-static void on_map(DrtPane *pane)
-{
-    if (shows_selected_tree(DRT_TREE_PANE(pane)))
-        drt_tree_pane_counters_changed(pane);
-    drt_tree_pane_selected(pane, DRT_REVEAL_NOTHING);
-}
-
-void drt_tree_pane_set_document(DrtTreePane *self, DrtDocument *document)
-{
-    drt_pane_set_document(self, document);
-    drt_pane_set_document(self->column_list, document);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
 }
 
 static void choose_row(DrtTreePane *self, guint row, DrtReveal reveal)
@@ -447,7 +429,6 @@ static void drt_tree_pane_class_init(DrtTreePaneClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, stack);
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, table);
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, empty);
-    gtk_widget_class_bind_template_child(widget_class, DrtTreePane, column_list);
     gtk_widget_class_bind_template_callback(widget_class, request_view);
     gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
     gtk_widget_class_bind_template_callback(widget_class, on_side_toggled);

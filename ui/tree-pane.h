@@ -7,8 +7,6 @@
 #define DRT_TYPE_TREE_PANE (drt_tree_pane_get_type())
 G_DECLARE_FINAL_TYPE(DrtTreePane, drt_tree_pane, DRT, TREE_PANE, DrtPane)
 
-/* In place of drt_pane_set_document(): it passes the document on to its parts. */
-void drt_tree_pane_set_document(DrtTreePane *self, DrtDocument *document);
 void drt_tree_pane_begin_search(DrtTreePane *self);
 /* The rows that it shows, until they next change; NULL before the first. */
 const DrtTreeView *drt_tree_pane_get_rows(DrtTreePane *self);

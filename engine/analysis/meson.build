@@ -11,6 +11,7 @@ analysis_lib = static_library(
   'tree-view.c',
   'tree.c',
   'units.c',
+  'whereabouts.c',
   c_args: session_c_args,
   dependencies: [session_dep, m_dep],
 )

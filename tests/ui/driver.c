@@ -139,9 +139,16 @@ void launch_built(const char *relative_path, const char *arguments)
     g_assert_nonnull(get_document());
 }
 
+void show_page(const char *name)
+{
+    g_assert_true(
+        gtk_widget_activate_action(find("DrtSessionPage"), "session.show-page", "s", name));
+}
+
 void open_session(const char *path)
 {
     drt_window_open(window, path);
+    show_page("frames");
     drt_test_wait_until(get_frame() != DRT_NO_FRAME);
     settle();
 }

@@ -34,6 +34,9 @@ void press(const char *keys);
 /* Fills in the form and clicks Record. */
 void launch(const char *program, const char *arguments);
 void launch_built(const char *relative_path, const char *arguments);
+/* By its name in ui/pages.c. */
+void show_page(const char *name);
+/* On the Timeline page. */
 void open_session(const char *path);
 /* The window on show with this type name; it must come to exist. */
 gpointer wait_for_dialog(const char *type_name);

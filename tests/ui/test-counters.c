@@ -31,12 +31,6 @@ static void activate(gpointer parent, const char *name)
     g_signal_emit_by_name(find_in(parent, name), "clicked");
 }
 
-static void show_page(const char *name)
-{
-    g_assert_true(
-        gtk_widget_activate_action(find("DrtSessionPage"), "session.show-page", "s", name));
-}
-
 static DrtTimelineLayout get_layout(void)
 {
     return drt_timeline_view_get_layout(find("DrtTimelineView"));

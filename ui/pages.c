@@ -1,0 +1,27 @@
+#include "config.h"
+
+#include "ui/pages.h"
+
+#include <glib/gi18n.h>
+
+/* These three have no pane of their own to make. */
+const DrtPage drt_timeline_page = {"frames", N_("Timeline"), DRT_APP_ID "-symbolic", '1',
+                                   DRT_PAGE_STRIP | DRT_PAGE_SIDE};
+const DrtPage drt_counters_page = {"counters", N_("Counters"), "drawtime-counters-symbolic", '2',
+                                   DRT_PAGE_STRIP | DRT_PAGE_SIDE};
+const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-symbolic", '3'};
+
+const DrtPage *const drt_pages[] = {
+    &drt_timeline_page,
+    &drt_counters_page,
+    &drt_output_page,
+    NULL,
+};
+
+const DrtPage *drt_page_find(const char *name)
+{
+    const DrtPage *const *page = drt_pages;
+    while (*page && !g_str_equal((*page)->name, name))
+        page++;
+    return *page;
+}
