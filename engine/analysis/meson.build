@@ -1,6 +1,7 @@
 analysis_lib = static_library(
   'drt-analysis',
   'causes.c',
+  'compiles.c',
   'counter-reader.c',
   'counters.c',
   'hitches.c',

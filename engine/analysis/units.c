@@ -58,6 +58,13 @@ DrtText drt_format_time(int64_t time_ns, int64_t step_ns)
     return print("%.*f %s", decimals, (double)time_ns / exp10(unit->digits), unit->symbol);
 }
 
+DrtText drt_format_hash(uint64_t hash)
+{
+    DrtText result;
+    g_snprintf(result.text, sizeof result.text, "%016" G_GINT64_MODIFIER "x", hash);
+    return result;
+}
+
 DrtText drt_format_size(uint64_t size_bytes)
 {
     g_autofree char *text = g_format_size(size_bytes);

@@ -21,6 +21,7 @@ DrtText drt_format_duration(int64_t duration_ns);
 /* A point in time, with the digits to tell it from one step_ns away: "1.2345 s". */
 DrtText drt_format_time(int64_t time_ns, int64_t step_ns);
 
+DrtText drt_format_hash(uint64_t hash);       /* 16 hexadecimal digits */
 DrtText drt_format_size(uint64_t size_bytes); /* "1.2 MB" */
 DrtText drt_format_count(uint64_t count);     /* grouped as the locale does */
 DrtText drt_format_share(double share);       /* 0.123 is "12.3 %"; NAN is empty */

@@ -37,6 +37,19 @@ static const DrtSettingChoice delimiters[] = {
                             "At presents, else at the program's marks, else at submits"},
 };
 
+static const DrtSettingChoice shaders[] = {
+    [DRT_SHADERS_NONE] = {"none", N_("Leave Out"),
+                          N_("No code, for a session that is to be shared"), "off no false"},
+    [DRT_SHADERS_AUTO] = {"auto", N_("Code"),
+                          N_("The code of shaders that are made while recording")},
+    [DRT_SHADERS_KEEP] = {"keep", N_("Code, Kept"),
+                          N_("Also keeps code in the program, for attaching later"), "on yes true"},
+    [DRT_SHADERS_STATISTICS] = {"statistics", N_("Driver’s Statistics"),
+                                N_("Adds registers and sizes; the first run compiles anew")},
+    [DRT_SHADERS_ISA] = {"isa", N_("Machine Code"),
+                         N_("Adds the driver’s listings; every run may compile anew")},
+};
+
 static const DrtSettingChoice off_on[] = {
     {"false", "Off", "", "off no"},
     {"true", "On", "", "on yes"},
@@ -73,6 +86,12 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
     [DRT_SETTING_BUDGET] = {"overhead_budget", "DRAWTIME_OVERHEAD_BUDGET", "Overhead budget",
                             "The most time that detail frames may add in auto mode, in percent",
                             NULL, 101, 2},
+    [DRT_SETTING_SHADERS] = {"shaders", "DRAWTIME_SHADERS", "Shaders",
+                             "What is recorded of shaders", CHOICES(shaders), DRT_SHADERS_AUTO},
+    [DRT_SETTING_INDIRECT_ARGUMENTS] =
+        {"indirect_arguments", "DRAWTIME_INDIRECT_ARGUMENTS", "Indirect arguments",
+         "Copies the real arguments of indirect draws and dispatches", CHOICES(off_on), false,
+         true},
 };
 
 /* In ASCII, because the program's locale may fold "I" to something other than "i". */

@@ -34,6 +34,15 @@ typedef enum {
     DRT_DELIMITER_AUTO,
 } DrtDelimiter;
 
+/* Each takes in those before it. */
+typedef enum {
+    DRT_SHADERS_NONE,
+    DRT_SHADERS_AUTO,
+    DRT_SHADERS_KEEP,
+    DRT_SHADERS_STATISTICS,
+    DRT_SHADERS_ISA,
+} DrtShaders;
+
 typedef enum {
     DRT_SETTING_SAMPLING_MODE,
     DRT_SETTING_SYNC_MODE,
@@ -42,6 +51,8 @@ typedef enum {
     DRT_SETTING_OVERLAY,
     DRT_SETTING_PERFORMANCE_QUERY,
     DRT_SETTING_BUDGET,
+    DRT_SETTING_SHADERS,
+    DRT_SETTING_INDIRECT_ARGUMENTS,
     DRT_SETTING_COUNT
 } DrtSettingId;
 

@@ -8,6 +8,8 @@
  * Constant tables and pure functions: any thread. */
 #pragma once
 
+#include "engine/wire/pipeline-tables.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -40,6 +42,13 @@ typedef struct {
 typedef enum {
     DRT_TABLE_MARKS,
     DRT_TABLE_OVERHEAD,
+    DRT_TABLE_COMPILES,
+    DRT_TABLE_PIPELINE_DETAILS,
+    DRT_TABLE_PIPELINE_STATES,
+    DRT_TABLE_SHADER_CODE,
+    DRT_TABLE_EXECUTABLES,
+    DRT_TABLE_LISTINGS,
+    DRT_TABLE_INDIRECT_ARGUMENTS,
     DRT_TABLE_COUNT
 } DrtTableId;
 
