@@ -25,10 +25,12 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
     g_autoptr(DrtFormulaFiles) formulas = drt_cli_load_formulas(session, stream);
     g_autoptr(GError) error = NULL;
     g_autoptr(DrtReport) report = drt_report_new(session, stream, formulas, &error);
-    if (!report) {
+    g_autofree char *text =
+        report ? (as_json ? drt_report_to_json : drt_report_to_text)(report, session, &error)
+               : NULL;
+    if (!text) {
         drt_cli_say("%s", error->message);
         return DRT_EXIT_ERROR;
     }
-    g_autofree char *text = as_json ? drt_report_to_json(report) : drt_report_to_text(report);
     return drt_cli_print(text);
 }

@@ -147,6 +147,10 @@ DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormula
     if (!chosen)
         return g_steal_pointer(&report);
 
+    report->frame_count = drt_frame_list_get_length(chosen->frames);
+    report->is_whole = true;
+    report->start_ns = INT64_MIN;
+    report->end_ns = INT64_MAX;
     report->statistics = drt_frame_statistics(chosen->frames, 0, UINT32_MAX);
 
     g_autoptr(DrtNames) names = drt_names_new(session, chosen->id);

@@ -59,6 +59,12 @@ typedef struct {
 typedef struct {
     DrtSessionInfo *info;
     const DrtStream *stream; /* NULL in a session without GPU work; all below is then empty */
+    /* The frames that it covers, all of which exist, and their time on the CPU. */
+    uint32_t first_frame;
+    uint32_t frame_count;
+    bool is_whole; /* they are all of the stream's, and the time is all time */
+    int64_t start_ns;
+    int64_t end_ns;
     DrtFrameStatistics statistics;
     const DrtHitch *hitches; /* worst first */
     uint32_t hitch_count;

@@ -30,55 +30,97 @@ static int64_t select_rank(int64_t *values, uint32_t count, uint32_t rank)
     return values[rank];
 }
 
+static int64_t get_mean(const int64_t *values_ns, uint32_t count)
+{
+    double sum_ns = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum_ns += (double)values_ns[i];
+    return count ? llround(sum_ns / count) : DRT_UNMEASURED;
+}
+
+static uint32_t get_rank(uint32_t count, uint32_t percent)
+{
+    return ((uint64_t)count * percent + 99) / 100 - 1;
+}
+
 DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count)
 {
-    DrtDistribution result = {
-        count, DRT_UNMEASURED, DRT_UNMEASURED, DRT_UNMEASURED, DRT_UNMEASURED, DRT_UNMEASURED,
-    };
+    const int64_t none = DRT_UNMEASURED;
+    DrtDistribution result = {count, none, none, none, none, none, none, none, none};
     if (!count)
         return result;
-    double sum_ns = 0;
     result.min_ns = INT64_MAX;
     for (uint32_t i = 0; i < count; i++) {
-        sum_ns += (double)values_ns[i];
         result.min_ns = MIN(result.min_ns, values_ns[i]);
         result.max_ns = MAX(result.max_ns, values_ns[i]);
     }
-    result.mean_ns = llround(sum_ns / count);
+    result.mean_ns = get_mean(values_ns, count);
 
-    uint32_t p99_rank = ((uint64_t)count * 99 + 99) / 100 - 1;
-    result.p99_ns = select_rank(values_ns, count, p99_rank);
-    int64_t upper_ns = select_rank(values_ns, p99_rank + 1, count / 2);
+    /* Each selection works on the side of the one before that holds its rank. */
+    int64_t upper_ns = select_rank(values_ns, count, count / 2);
     int64_t lower_ns = count % 2 ? upper_ns : values_ns[0];
     for (uint32_t i = 1; count % 2 == 0 && i < count / 2; i++)
         lower_ns = MAX(lower_ns, values_ns[i]);
     result.median_ns = lower_ns + (upper_ns - lower_ns) / 2;
+
+    uint32_t p95 = get_rank(count, 95);
+    uint32_t p99 = get_rank(count, 99);
+    uint32_t percent = count / 100;
+    uint32_t permille = count / 1000;
+    result.p95_ns = select_rank(values_ns + count / 2, count - count / 2, p95 - count / 2);
+    result.p99_ns = select_rank(values_ns + p95, count - p95, p99 - p95);
+    result.worst_percent_ns = get_mean(values_ns + count - percent, percent);
+    if (permille)
+        select_rank(values_ns + count - percent, percent, percent - permille);
+    result.worst_permille_ns = get_mean(values_ns + count - permille, permille);
     return result;
+}
+
+double drt_rate_of(int64_t mean_ns)
+{
+    return mean_ns > 0 ? 1e9 / (double)mean_ns : NAN;
+}
+
+static uint32_t get_end(const DrtFrameList *frames, uint32_t first, uint32_t count)
+{
+    return MIN((uint64_t)first + count, drt_frame_list_get_length(frames));
+}
+
+DrtFrameFilter drt_frame_filter(const DrtFrameList *frames, uint32_t first, uint32_t count)
+{
+    const DrtFrameFilter strict = {DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL};
+    DrtFrameFilter filter = {0};
+    for (uint32_t i = first, end = get_end(frames, first, count); i < end; i++) {
+        DrtFrameTime frame = drt_frame_list_get(frames, i);
+        if (drt_filter_get_time_ns(strict, &frame) != DRT_UNMEASURED)
+            return strict;
+        if (drt_filter_get_gpu_ns(strict, &frame) != DRT_UNMEASURED)
+            filter.not_for_gpu = strict.not_for_gpu;
+    }
+    return filter;
 }
 
 DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t first, uint32_t count)
 {
-    uint32_t length = drt_frame_list_get_length(frames);
-    first = MIN(first, length);
-    count = MIN(count, length - first);
-
-    DrtFrameStatistics result = {0};
-    g_autofree int64_t *times_ns = g_new(int64_t, count + 1);
-    g_autofree int64_t *busy_ns = g_new(int64_t, count + 1);
+    uint32_t end = get_end(frames, first, count);
+    first = MIN(first, end);
+    DrtFrameStatistics result = {.filter = drt_frame_filter(frames, first, count)};
+    g_autofree int64_t *times_ns = g_new(int64_t, end - first + 1);
+    g_autofree int64_t *busy_ns = g_new(int64_t, end - first + 1);
     uint32_t timed = 0;
     uint32_t busy = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        DrtFrameTime frame = drt_frame_list_get(frames, first + i);
+    for (uint32_t i = first; i < end; i++) {
+        DrtFrameTime frame = drt_frame_list_get(frames, i);
         if (!drt_frame_is_counted(&frame))
             continue;
         result.frames++;
+        result.detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
         result.modes |= 1u << frame.mode;
-        int64_t time_ns = drt_frame_get_time_ns(&frame);
-        if (time_ns == DRT_UNMEASURED)
-            continue;
-        times_ns[timed++] = time_ns;
-        if (frame.gpu_busy_ns != DRT_UNMEASURED)
-            busy_ns[busy++] = frame.gpu_busy_ns;
+        times_ns[timed] = drt_filter_get_time_ns(result.filter, &frame);
+        result.slowed_frames += times_ns[timed] != drt_frame_get_time_ns(&frame);
+        timed += times_ns[timed] != DRT_UNMEASURED;
+        busy_ns[busy] = drt_filter_get_gpu_ns(result.filter, &frame);
+        busy += busy_ns[busy] != DRT_UNMEASURED;
     }
     result.frame_time = drt_distribution_of(times_ns, timed);
     result.gpu_busy = drt_distribution_of(busy_ns, busy);

@@ -1,4 +1,5 @@
-/* Frame statistics. Frames without a frame time (the first, start-up, unfinished) are left out.
+/* Frame statistics. Frames without a frame time (the first, start-up, unfinished) are left out, and
+ * so are those that auto mode slowed, unless the range has no others.
  *
  * Pure functions: any thread. A million frames take some tens of milliseconds. */
 #pragma once
@@ -10,20 +11,51 @@ typedef struct {
     uint32_t samples;
     int64_t mean_ns;
     int64_t median_ns;
-    int64_t p99_ns; /* by nearest rank */
+    int64_t p95_ns; /* both by nearest rank */
+    int64_t p99_ns;
     int64_t min_ns;
     int64_t max_ns;
+    /* The mean of the longest 1 % and 0.1 %, rounded down to whole samples; unmeasured below 100
+     * and 1,000 samples. As rates they are the "lows". */
+    int64_t worst_percent_ns;
+    int64_t worst_permille_ns;
 } DrtDistribution;
 
+/* Which frames of a range stand for the program: those that have none of these flags. */
 typedef struct {
-    uint32_t frames; /* the counted ones, so the first too */
+    uint8_t not_for_time;
+    uint8_t not_for_gpu;
+} DrtFrameFilter;
+
+typedef struct {
+    uint32_t frames;        /* the counted ones, so the first too */
+    uint32_t detail_frames; /* among them */
+    uint32_t slowed_frames; /* that have a frame time, but were left out for auto mode */
+    DrtFrameFilter filter;
     DrtDistribution frame_time;
     DrtDistribution gpu_busy;
     uint32_t modes; /* a bit for each DrtMode that was in force */
 } DrtFrameStatistics;
 
-/* Over `count` frames from `first`, as far as they exist: 0 and UINT32_MAX give all. */
+/* Both are over `count` frames from `first`, as far as they exist: 0 and UINT32_MAX give all. */
 DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t first, uint32_t count);
+DrtFrameFilter drt_frame_filter(const DrtFrameList *frames, uint32_t first, uint32_t count);
+
+/* The frame's time, or its GPU time, as statistics take it: unmeasured if it is left out. */
+static inline int64_t drt_filter_get_time_ns(DrtFrameFilter filter, const DrtFrameTime *frame)
+{
+    return frame->flags & filter.not_for_time ? DRT_UNMEASURED : drt_frame_get_time_ns(frame);
+}
+
+static inline int64_t drt_filter_get_gpu_ns(DrtFrameFilter filter, const DrtFrameTime *frame)
+{
+    return frame->flags & filter.not_for_gpu || drt_frame_get_time_ns(frame) == DRT_UNMEASURED
+               ? DRT_UNMEASURED
+               : frame->gpu_busy_ns;
+}
 
 /* Reorders the values. */
 DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count);
+
+/* Frames a second, for a mean frame time; NaN without one. */
+double drt_rate_of(int64_t mean_ns);

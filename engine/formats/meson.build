@@ -3,7 +3,10 @@ formats_lib = static_library(
   'csv-counters.c',
   'csv.c',
   'json-text.c',
+  'report-counters.c',
   'report-json.c',
+  'report-parts.c',
+  'report-sections.c',
   'report-text.c',
   c_args: session_c_args,
   implicit_include_directories: false, # or <csv.h> would be this folder's

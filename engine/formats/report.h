@@ -1,12 +1,12 @@
-/* A report as text for people and as JSON. Both end with a newline.
+/* A report as text for people and as JSON. Both end with a newline, and are NULL after a fault.
  *
- * Pure functions: any thread. */
+ * Some sections read the report's session, so call these on its thread. */
 #pragma once
 
 #include "engine/analysis/report.h"
 
 /* UTF-8 that is safe to print on a terminal. */
-char *drt_report_to_text(const DrtReport *report);
+char *drt_report_to_text(const DrtReport *report, DrtSession *session, GError **error);
 
 /* What was not measured is null. docs/analysis.md lists the members. */
-char *drt_report_to_json(const DrtReport *report);
+char *drt_report_to_json(const DrtReport *report, DrtSession *session, GError **error);

@@ -55,14 +55,14 @@ static void test_report(void)
     g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, NULL, NULL);
     g_assert_cmpint(report->passes[0].mean_ns, ==, 8);
 
-    g_autofree char *text = drt_report_to_text(report);
+    g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
     drt_test_assert_contains(text, "2.00        3.00        6.00  Vertex reuse (vertex_reuse)\n");
     drt_test_assert_contains(text, "  1  Main\n");
     drt_test_assert_contains(text, " 1.5–2.5 %  hw.hits\n");
     drt_test_assert_contains(text, "1        1.50           2  s.level (s.level)\n");
     drt_test_assert_contains(text, "Sensor, from 300 ns on: It \\x1b is gone.\n");
 
-    g_autofree char *json = drt_report_to_json(report);
+    g_autofree char *json = drt_report_to_json(report, fixture->session, NULL);
     const char *const queries[][2] = {
         {"$.counters[1].mean", "[20]"},
         {"$.counters[1].id", "[\"pipeline.vertex_invocations\"]"},

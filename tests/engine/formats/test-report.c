@@ -5,9 +5,8 @@
 
 #define ODD_NAME "<b>\"%s\"\033[2J\x1f\xc2\x9b"
 
-static DrtReport *make_report(void)
+static DrtReport *make_report(Fixture *fixture)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
     for (int i = 0; i < 11; i++) {
         fixture_add(fixture, QUEUE,
                     "0 submit 0 1500000\n1 pass 0 1500000 =%s\n2 draw 0 500000 p1\n2 draw - - p1\n"
@@ -28,9 +27,9 @@ static void assert_no_controls(const char *text)
         g_assert_true(*text == '\n' || !g_unichar_iscntrl(g_utf8_get_char(text)));
 }
 
-static JsonObject *parse_report(const DrtReport *report)
+static JsonObject *parse_report(const DrtReport *report, DrtSession *session)
 {
-    g_autofree char *text = drt_report_to_json(report);
+    g_autofree char *text = drt_report_to_json(report, session, NULL);
     assert_no_controls(text);
     g_autoptr(JsonNode) root = json_from_string(text, NULL);
     return json_node_dup_object(root);
@@ -43,8 +42,9 @@ static JsonObject *get_first(JsonObject *object, const char *name)
 
 static void test_json(void)
 {
-    g_autoptr(DrtReport) report = make_report();
-    g_autoptr(JsonObject) json = parse_report(report);
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(DrtReport) report = make_report(fixture);
+    g_autoptr(JsonObject) json = parse_report(report, fixture->session);
     g_assert_cmpint(json_object_get_int_member(json, "frames"), ==, 11);
     g_assert_cmpint(json_object_get_int_member(json, "draws"), ==, 22);
     g_assert_cmpint(json_object_get_int_member(json, "dispatches"), ==, 11);
@@ -66,8 +66,9 @@ static void test_json(void)
 
 static void test_text(void)
 {
-    g_autoptr(DrtReport) report = make_report();
-    g_autofree char *text = drt_report_to_text(report);
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(DrtReport) report = make_report(fixture);
+    g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
     assert_no_controls(text);
     const char *const parts[] = {
         "/opt/game --level 3\n",
@@ -109,9 +110,10 @@ static void use_decimal_comma(void)
 static void test_locale(void)
 {
     use_decimal_comma();
-    g_autoptr(DrtReport) report = make_report();
-    g_autofree char *text = drt_report_to_text(report);
-    g_autofree char *json = drt_report_to_json(report);
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(DrtReport) report = make_report(fixture);
+    g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
+    g_autofree char *json = drt_report_to_json(report, fixture->session, NULL);
     setlocale(LC_NUMERIC, "C");
     drt_test_assert_contains(text, "delay of 40,0 ms");
     drt_test_assert_contains(json, "delay of 40.0 ms");
@@ -125,11 +127,11 @@ static void test_no_gpu_work(void)
     g_assert_true(drt_writer_finish(writer, DRT_ENDING_EXITED, 0, NULL));
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
     g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
-    g_autoptr(JsonObject) json = parse_report(report);
+    g_autoptr(JsonObject) json = parse_report(report, session);
     g_assert_cmpint(json_object_get_int_member(json, "frames"), ==, 0);
     g_assert_true(
         json_object_get_null_member(json_object_get_object_member(json, "frame_ms"), "mean"));
-    g_autofree char *text = drt_report_to_text(report);
+    g_autofree char *text = drt_report_to_text(report, session, NULL);
     drt_test_assert_contains(text, "no GPU work");
     g_assert_null(drt_report_new(session, 1, NULL, NULL));
 }

@@ -102,7 +102,7 @@ static void time_formats(DrtSession *session, const DrtStream *stream)
 {
     double clock_ms = get_ms();
     g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
-    g_free(drt_report_to_json(report));
+    g_free(drt_report_to_json(report, session, NULL));
     printf(" %7.1f", lap(&clock_ms));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);
     g_assert_true(drt_csv_export(session, 0, NULL, DRT_CSV_EVENTS, out, NULL, NULL));

@@ -40,8 +40,8 @@ static GError *read_everything(const char *path)
     g_autoptr(DrtReport) report = session ? drt_report_new(session, 0, NULL, &error) : NULL;
     if (!report || !report->stream)
         return error;
-    g_free(drt_report_to_text(report));
-    g_free(drt_report_to_json(report));
+    g_free(drt_report_to_text(report, session, NULL));
+    g_free(drt_report_to_json(report, session, NULL));
     g_free(drt_session_dup_output(session, &error));
 
     const DrtStream *stream = report->stream;
