@@ -1,5 +1,6 @@
 /* Prints the layer's manifest, with the settings described for Vulkan Configurator. It runs at
- * build time, with the path of the library as its argument. */
+ * build time, with the path of the library and an ending for the layer's name: the loader takes
+ * one layer of each name, even if that one is for another architecture. */
 #include "config.h"
 
 #include "backends/vulkan/supplement.h"
@@ -64,11 +65,12 @@ static void add_variable(JsonBuilder *json, const char *name, const char *variab
 
 int main(int argc, char **argv)
 {
-    g_return_val_if_fail(argc == 2, 1);
+    g_return_val_if_fail(argc == 3, 1);
     g_autoptr(JsonBuilder) json = json_builder_new();
     add_string(json_builder_begin_object(json), "file_format_version", "1.2.0");
     json_builder_begin_object(json_builder_set_member_name(json, "layer"));
-    add_string(json, "name", DRAWTIME_LAYER_NAME);
+    g_autofree char *name = g_strconcat(DRAWTIME_LAYER_NAME, argv[2], NULL);
+    add_string(json, "name", name);
     add_string(json, "type", "GLOBAL");
     add_string(json, "library_path", argv[1]);
     /* Newer commands pass through, so it need not hold a program to the headers' version. */

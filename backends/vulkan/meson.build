@@ -9,8 +9,7 @@ dispatch = custom_target(
 
 agent_dir = prefix / get_option('libdir') / 'drawtime'
 
-vulkan_lib = static_library(
-  'drt-vulkan',
+vulkan_sources = files(
   'api.c',
   'arguments.c',
   'buffers.c',
@@ -32,18 +31,22 @@ vulkan_lib = static_library(
   'readings.c',
   'slots.c',
   'submit.c',
-  dispatch,
+) + [dispatch]
+vulkan_lib = static_library(
+  'drt-vulkan',
+  vulkan_sources,
   dependencies: [agent_dep, vulkan_headers_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
 
 # It stays loaded, because its exit and fork handlers and its connection outlive any instance.
+agent_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
 vulkan_agent = shared_module(
   'drawtime-vulkan',
   link_whole: vulkan_lib,
   dependencies: agent_dep,
-  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic'],
+  link_args: agent_link_args,
   install: true,
   install_dir: agent_dir,
 )
@@ -58,6 +61,20 @@ vulkan_probe = executable(
   install_dir: get_option('libexecdir') / 'drawtime',
 )
 
+checkup_source = files('checkup.c')
+vulkan_checkup = executable(
+  'drawtime-vulkan-checkup',
+  checkup_source,
+  include_directories: root_inc,
+  dependencies: vulkan_headers_dep,
+  install: true,
+  install_dir: get_option('libexecdir') / 'drawtime',
+)
+
+# For each agent: what ends the names of its layer and its manifests, its target and its folder.
+vulkan_agents = [['', vulkan_agent, '']]
+subdir('i386')
+
 write_manifest = executable(
   'write-manifest',
   'manifest.c',
@@ -68,11 +85,13 @@ subdir('vulkan/implicit_layer.d')
 # One copy is for programs that ask for the layer themselves. The other has a folder to itself,
 # which a launch can put first without moving other layers.
 foreach name, folder : {'drawtime': 'vulkan', 'drawtime-launch': 'drawtime/vulkan'}
-  custom_target(
-    output: name + '.json',
-    command: [write_manifest, agent_dir / 'libdrawtime-vulkan.so'],
-    capture: true,
-    install: true,
-    install_dir: get_option('datadir') / folder / 'implicit_layer.d',
-  )
+  foreach agent : vulkan_agents
+    custom_target(
+      output: name + agent[0] + '.json',
+      command: [write_manifest, agent_dir / agent[2] / 'libdrawtime-vulkan.so', agent[0]],
+      capture: true,
+      install: true,
+      install_dir: get_option('datadir') / folder / 'implicit_layer.d',
+    )
+  endforeach
 endforeach

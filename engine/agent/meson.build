@@ -1,5 +1,4 @@
-agent_lib = static_library(
-  'drt-agent',
+agent_sources = files(
   'array.c',
   'clock.c',
   'config.c',
@@ -20,6 +19,10 @@ agent_lib = static_library(
   'tally.c',
   'tree.c',
   'worker.c',
+)
+agent_lib = static_library(
+  'drt-agent',
+  agent_sources,
   dependencies: [wire_dep, counters_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,

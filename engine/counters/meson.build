@@ -9,8 +9,7 @@ shipped_formulas = custom_target(
   command: [find_program('embed.sh'), '@INPUT@'],
   capture: true,
 )
-counters_lib = static_library(
-  'drt-counters',
+counters_sources = files(
   'catalogue.c',
   'choice.c',
   'compile.c',
@@ -22,7 +21,10 @@ counters_lib = static_library(
   'schedule.c',
   'token.c',
   'typing.c',
-  shipped_formulas,
+) + [shipped_formulas]
+counters_lib = static_library(
+  'drt-counters',
+  counters_sources,
   dependencies: wire_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,
