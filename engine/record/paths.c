@@ -19,6 +19,10 @@ static const struct {
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
     [DRT_PART_PROBE] = {"backends/vulkan/drawtime-vulkan-probe",
                         DRT_LIBEXECDIR "/drawtime-vulkan-probe"},
+    [DRT_PART_CHECKUP] = {"backends/vulkan/drawtime-vulkan-checkup",
+                          DRT_LIBEXECDIR "/drawtime-vulkan-checkup"},
+    [DRT_PART_CHECKUP_32] = {"backends/vulkan/i386/drawtime-vulkan-checkup",
+                             DRT_LIBEXECDIR "/i386/drawtime-vulkan-checkup"},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an

@@ -13,6 +13,8 @@ typedef enum {
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
     DRT_PART_PROBE,
+    DRT_PART_CHECKUP,
+    DRT_PART_CHECKUP_32, /* built with the 32-bit agent, and only then */
 } DrtPart;
 
 /* An absolute path, or NULL and an error if the part is not there. */
