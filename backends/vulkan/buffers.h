@@ -6,6 +6,7 @@
  * For the thread that the program lets use the buffer. */
 #pragma once
 
+#include "backends/vulkan/binds.h"
 #include "backends/vulkan/readings.h"
 
 /* A bind point's pipeline is yet to be worked out from its shader objects. */
@@ -39,6 +40,7 @@ struct DrtVkRecording {
     uint32_t subpass;
     uint32_t pipelines[DRT_PIPELINE_KINDS];
     VkShaderEXT shaders[DRT_VK_SHADER_STAGES];
+    DrtVkBound bound;
 
     /* Its buffer has been recorded again or freed. Only an invalid program still submits it, as
      * part of a primary, and then its timestamps would be waited for in vain. */

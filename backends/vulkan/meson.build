@@ -12,6 +12,7 @@ agent_dir = prefix / get_option('libdir') / 'drawtime'
 vulkan_sources = files(
   'api.c',
   'arguments.c',
+  'binds.c',
   'buffers.c',
   'chain.c',
   'device.c',

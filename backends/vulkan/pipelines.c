@@ -200,6 +200,8 @@ void drt_vk_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_poi
     if (recording && kind != DRT_PIPELINE_KINDS &&
         recording->base.state.options.level <= DRT_MODE_RENDERPASS)
         recording->pipelines[kind] = get_pipeline(buffer->device, pipeline, kind).id;
+    if (recording && kind != DRT_PIPELINE_KINDS && drt_vk_counts_binds(&recording->base))
+        drt_vk_count_pipeline_bind(recording, kind, pipeline);
     buffer->device->vk.CmdBindPipeline(handle, bind_point, pipeline);
 }
 
@@ -266,6 +268,10 @@ void drt_vk_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
         recording
             ->pipelines[stage == COMPUTE_STAGE ? DRT_PIPELINE_COMPUTE : DRT_PIPELINE_GRAPHICS] =
             DRT_VK_SHADER_SET;
+    }
+    if (recording && drt_vk_counts_binds(&recording->base)) {
+        drt_vk_count_pipeline_bind(recording, DRT_PIPELINE_GRAPHICS, VK_NULL_HANDLE);
+        recording->bound.pipelines[DRT_PIPELINE_COMPUTE] = VK_NULL_HANDLE;
     }
     buffer->device->vk.CmdBindShadersEXT(handle, count, stages, shaders);
 }

@@ -17,6 +17,7 @@ agent_sources = files(
   'stream.c',
   'submission.c',
   'tally.c',
+  'thread-times.c',
   'tree.c',
   'worker.c',
 )

@@ -14,7 +14,7 @@
 #define MAX_EVENTS ((DRT_MAX_MESSAGE_BYTES - 4096) / sizeof(DrtEvent))
 
 #define PASS_SIGNATURE "u:width,u:height,s:attachments,u:commands,p:first pipeline"
-#define BUFFER_SIGNATURE "u:commands,s:recorded in mode"
+#define BUFFER_SIGNATURE "u:commands,s:recorded in mode,n:binds,n:redundant binds"
 
 static const DrtCommand common_commands[DRT_COMMAND_FIRST_OWN] = {
     [DRT_COMMAND_SUBMIT] = {"Submit", "u:command buffers"},
@@ -87,6 +87,7 @@ void drt_pump_free(DrtPump *pump)
     drt_tally_finish(&pump->tally);
     drt_frames_finish(&pump->frames);
     drt_spans_finish(&pump->spans);
+    drt_thread_times_finish(&pump->thread_times);
     drt_array_finish(&pump->links.waits);
     drt_reader_finish(&pump->reader);
     free(pump);
@@ -152,6 +153,8 @@ static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
 static void end_frame(DrtPump *pump, int64_t end_ns, DrtFrameFlags flags)
 {
     drt_spans_send(&pump->spans, get_frame_number(pump));
+    drt_thread_times_end_frame(&pump->thread_times,
+                               end_ns - drt_frames_get_current(&pump->frames)->message.start_ns);
     drt_frames_end_current(&pump->frames, end_ns, pump->stream->settings[DRT_SETTING_SAMPLING_MODE],
                            flags);
 }
@@ -382,6 +385,8 @@ bool drt_pump_run(DrtPump *pump)
     bool is_busy = take_items(pump, now_ns);
     if (is_busy && pump->stream->has_recorder && pump->stream->backend->sample)
         pump->stream->backend->sample(pump->stream, now_ns);
+    if (is_busy && pump->stream->has_recorder)
+        drt_thread_times_sample(&pump->thread_times, &pump->spans, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;
     if (plan != pump->sent_plan)
         drt_plan_send(plan, pump->connection, pump->id);
@@ -426,5 +431,6 @@ void drt_pump_end(DrtPump *pump)
         end_frame(pump, now_ns, DRT_FRAME_UNFINISHED);
     send_frames(pump, now_ns);
     send_notes(pump);
+    drt_thread_times_flush(&pump->thread_times, &pump->spans);
     SEND(pump, DRT_MESSAGE_STREAM_END);
 }

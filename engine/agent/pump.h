@@ -7,6 +7,7 @@
 #include "engine/agent/reader.h"
 #include "engine/agent/spans.h"
 #include "engine/agent/stream.h"
+#include "engine/agent/thread-times.h"
 
 typedef struct DrtPump {
     struct DrtPump *next;
@@ -29,6 +30,7 @@ typedef struct DrtPump {
     DrtTally tally;
     DrtFrames frames;
     DrtSpans spans;
+    DrtThreadTimes thread_times;
     DrtLinks links;
     DrtReader reader;
 

@@ -126,6 +126,8 @@ struct DrtRecording {
         DrtCounts counts;    /* with those of its secondaries */
         uint32_t part_count; /* itself and its secondaries, at any depth */
         uint32_t first_pipeline;
+        uint32_t binds; /* its own, as the back end counts them */
+        uint32_t redundant_binds;
         bool is_broken; /* memory ran out, so only the counts hold */
         bool has_marks;
         bool has_samples;

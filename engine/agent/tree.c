@@ -408,12 +408,15 @@ static void open_buffer(Builder *b, const DrtPart *part, bool is_secondary)
     DrtEvent *event = open_node(b, DRT_KIND_COMMAND_BUFFER,
                                 is_secondary ? DRT_COMMAND_SECONDARY : DRT_COMMAND_BUFFER);
     event->name = state->is_broken ? 0 : intern_arg(b, part, DRT_ARG_OBJECT);
-    event->args[0] = drt_counts_total(&state->counts);
+    event->args[DRT_BUFFER_COMMANDS] = drt_counts_total(&state->counts);
+    event->args[DRT_BUFFER_BINDS] = state->binds;
+    event->args[DRT_BUFFER_REDUNDANT_BINDS] = state->redundant_binds;
     if (!state->has_work)
         event->start_ns = DRT_UNMEASURED;
     if (DRT_MIN(state->options.level, DRT_MODE_SUBMIT) != mode) {
         event->flags |= DRT_EVENT_OTHER_MODE;
-        event->args[1] = drt_strings_intern(b->tree->strings, drt_mode_name(state->options.level));
+        event->args[DRT_BUFFER_MODE] =
+            drt_strings_intern(b->tree->strings, drt_mode_name(state->options.level));
     }
     if (state->options.is_opaque || (state->has_marks && part->first_tick == DRT_NO_SLOT))
         event->flags |= DRT_EVENT_OPAQUE;

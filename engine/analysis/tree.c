@@ -320,7 +320,7 @@ GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
     GPtrArray *texts = g_ptr_array_new();
     for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
         const char *text = look_up(get_names(self), &arguments[i]);
-        if (text && !*text)
+        if (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value)
             continue;
         g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));
         g_ptr_array_add(texts, text ? g_strdup(text) : format_number(&arguments[i]));

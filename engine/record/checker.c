@@ -110,7 +110,7 @@ const char *drt_check_command(DrtChecker *self, const DrtCommandMessage *message
     for (GStrv argument = arguments; *argument; argument++) {
         char type = **argument;
         int slots = type == DRT_ARG_BYTES ? 2 : 1;
-        if (!type || !strchr("uixbsp", type) || (*argument)[1] != ':' ||
+        if (!type || !strchr("uixnbsp", type) || (*argument)[1] != ':' ||
             slot + slots > DRT_EVENT_ARGS)
             return BAD_SIGNATURE;
         self->commands[message->id].string_args |= (type == DRT_ARG_STRING) << slot;

@@ -81,6 +81,7 @@ typedef enum {
     DRT_ARG_UNSIGNED = 'u',
     DRT_ARG_SIGNED = 'i',
     DRT_ARG_HEX = 'x',
+    DRT_ARG_TALLY = 'n',    /* unsigned; 0 is left out, since it may not have been counted */
     DRT_ARG_BYTES = 'b',    /* takes two args: the low half of a size, then the high half */
     DRT_ARG_STRING = 's',   /* a string id; 0 is left out */
     DRT_ARG_PIPELINE = 'p', /* a pipeline id; 0 is left out */
@@ -92,6 +93,14 @@ enum {
     DRT_PASS_ATTACHMENTS,
     DRT_PASS_COMMANDS,
     DRT_PASS_FIRST_PIPELINE,
+};
+
+/* The args of a command buffer. Binds are counted only where every command is timed. */
+enum {
+    DRT_BUFFER_COMMANDS,
+    DRT_BUFFER_MODE,
+    DRT_BUFFER_BINDS,
+    DRT_BUFFER_REDUNDANT_BINDS,
 };
 
 /* Commands executed, timed or not, indexed by kind minus DRT_KIND_DRAW. */

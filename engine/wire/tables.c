@@ -88,6 +88,16 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                                           [DRT_INDIRECT_COMMANDS] = BLOB("commands"),
                                       },
                                       {"submit_end_ns"}},
+    [DRT_TABLE_THREAD_TIMES] = {"thread_times",
+                                {
+                                    [DRT_THREAD_START] = TIME("start_ns"),
+                                    [DRT_THREAD_END] = END_TIME("end_ns"),
+                                    [DRT_THREAD_ID] = INTEGER("thread"),
+                                    [DRT_THREAD_NAME] = TEXT("name"),
+                                    [DRT_THREAD_RUNNING_NS] = INTEGER("running_ns"),
+                                    [DRT_THREAD_WAITING_NS] = INTEGER("waiting_ns"),
+                                },
+                                {"end_ns"}},
 };
 
 unsigned drt_table_count_columns(DrtTableId table)

@@ -49,6 +49,7 @@ typedef enum {
     DRT_TABLE_EXECUTABLES,
     DRT_TABLE_LISTINGS,
     DRT_TABLE_INDIRECT_ARGUMENTS,
+    DRT_TABLE_THREAD_TIMES,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -68,6 +69,16 @@ enum {
     DRT_OVERHEAD_SUBMIT_NS,   /* its own time inside the program's submits */
     DRT_OVERHEAD_WORKER_NS,   /* its thread's CPU time, for the whole process */
     DRT_OVERHEAD_CLOCK_ERROR, /* in ns: how far GPU times may be off the CPU's */
+};
+
+/* What the kernel's scheduler counted for one thread over a stretch of time. */
+enum {
+    DRT_THREAD_START,
+    DRT_THREAD_END,
+    DRT_THREAD_ID,
+    DRT_THREAD_NAME,
+    DRT_THREAD_RUNNING_NS,
+    DRT_THREAD_WAITING_NS, /* ready to run, but without a core */
 };
 
 typedef struct {
