@@ -1,0 +1,83 @@
+#include "engine/analysis/frame-sample.h"
+
+#include "engine/analysis/units.h"
+#include "engine/session/events.h"
+
+#include <glib/gi18n.h>
+
+/* Costs, in the time that one event takes to decode. */
+#define BUDGET 1500000
+#define FRAME_COST 100
+#define JUMP_COST 65536 /* a frame on its own decodes a whole block */
+
+static bool has_level(const DrtFrameTime *frame, DrtMode level)
+{
+    if (frame->flags & DRT_FRAME_DETAIL)
+        return true;
+    return (frame->mode == DRT_MODE_AUTO ? DRT_MODE_RENDERPASS : frame->mode) <= level;
+}
+
+static GArray *list_eligible(const DrtFrameList *frames, uint32_t first, uint32_t end,
+                             DrtMode level)
+{
+    GArray *whole = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t number = first; number < end; number++) {
+        DrtFrameTime frame = drt_frame_list_get(frames, number);
+        bool is_whole = drt_frame_is_counted(&frame) &&
+                        !(frame.flags & (DRT_FRAME_FIRST | DRT_FRAME_INCOMPLETE));
+        if (has_level(&frame, level))
+            g_array_append_val(is_whole ? whole : others, number);
+    }
+    return whole->len ? whole : g_array_append_vals(whole, others->data, others->len);
+}
+
+static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
+                                 const GArray *eligible)
+{
+    const uint32_t *numbers = (const uint32_t *)eligible->data;
+    double share = (numbers[eligible->len - 1] - numbers[0] + 1.0) /
+                   drt_frame_list_get_length(stream->frames);
+    double range_events = 0;
+    uint64_t frame_events = 0, jumps = 0;
+    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
+         track++) {
+        if (track->kind != DRT_TRACK_QUEUE)
+            continue;
+        range_events += share * (double)track->event_count;
+        jumps += MIN(track->event_count / 16, JUMP_COST);
+        DrtEventCursor cursor = {session, stream->id, track, numbers[eligible->len / 2]};
+        while (drt_event_cursor_next(&cursor))
+            frame_events += cursor.count;
+    }
+    uint64_t cost = FRAME_COST + frame_events + (range_events > BUDGET ? jumps : 0);
+    return CLAMP(BUDGET / cost, 1, eligible->len);
+}
+
+GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, uint32_t first,
+                                uint32_t count, DrtMode level, DrtFrameSample *sample)
+{
+    uint32_t end = MIN((uint64_t)first + count, drt_frame_list_get_length(stream->frames));
+    GArray *frames = list_eligible(stream->frames, first, end, level);
+    uint32_t *numbers = (uint32_t *)frames->data;
+    *sample = (DrtFrameSample){frames->len ? count_affordable(session, stream, frames) : 0,
+                               frames->len};
+
+    /* One from each stretch, at no fixed place in it: some work comes every so many frames. */
+    for (uint64_t i = 0; i < sample->read; i++) {
+        uint64_t start = i * frames->len / sample->read;
+        uint64_t length = (i + 1) * frames->len / sample->read - start;
+        numbers[i] = numbers[start + (length * (uint32_t)(i * 0x9e3779b9) >> 32)];
+    }
+    return g_array_set_size(frames, sample->read);
+}
+
+char *drt_frame_sample_describe(DrtFrameSample sample)
+{
+    if (sample.read < sample.eligible)
+        return g_strdup_printf(_("From a sample of %s of %s frames."),
+                               drt_format_count(sample.read).text,
+                               drt_format_count(sample.eligible).text);
+    return g_strdup_printf(ngettext("From %s frame.", "From %s frames.", sample.read),
+                           drt_format_count(sample.read).text);
+}

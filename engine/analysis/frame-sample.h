@@ -1,0 +1,21 @@
+/* Chooses the frames of a range whose events a view can afford to read: all of them in a small
+ * range, and an even spread in a large one, so that the time does not grow with the session.
+ *
+ * The session's thread, between drt_session_begin() and drt_session_end(). */
+#pragma once
+
+#include "engine/session/session.h"
+
+typedef struct {
+    uint32_t read;     /* frames that the figures come from */
+    uint32_t eligible; /* frames of the range that have such figures */
+} DrtFrameSample;
+
+/* Returns their numbers as uint32_t, in order. They were recorded at `level` or finer, so for
+ * DRT_MODE_DRAWCALL they are the detail frames of auto mode. Start-up, the first frame, and
+ * unfinished and incomplete ones are taken only from a range that has no other. */
+GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, uint32_t first,
+                                uint32_t count, DrtMode level, DrtFrameSample *sample);
+
+/* A translated sentence: "From a sample of 24 of 9,000 frames." */
+char *drt_frame_sample_describe(DrtFrameSample sample);

@@ -1,0 +1,139 @@
+#include "engine/analysis/heaps.h"
+
+#include "engine/session/rows.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+typedef struct {
+    DrtHeaps public;
+    GArray *samples[DRT_MAX_HEAPS]; /* by number */
+} Heaps;
+
+static void heaps_clear(void *data)
+{
+    Heaps *self = data;
+    for (size_t i = 0; i < DRT_MAX_HEAPS; i++)
+        g_clear_pointer(&self->samples[i], g_array_unref);
+}
+
+DrtHeaps *drt_heaps_ref(DrtHeaps *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void drt_heaps_unref(DrtHeaps *self)
+{
+    g_atomic_rc_box_release_full(self, heaps_clear);
+}
+
+static int64_t read_size(DrtQuery *query)
+{
+    int64_t size_bytes = drt_query_read_optional(query);
+    return size_bytes < 0 ? DRT_UNMEASURED : size_bytes;
+}
+
+static void read_heaps(Heaps *self, DrtSession *session, uint32_t stream)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session, "SELECT id, flags, size_bytes FROM heaps WHERE stream = ? ORDER BY id", stream);
+    while (drt_query_step(&query)) {
+        uint64_t number = drt_query_read_count(&query);
+        if (number >= DRT_MAX_HEAPS || self->samples[number])
+            continue;
+        DrtHeap *heap = &self->public.at[self->public.count++];
+        heap->number = number;
+        heap->flags = drt_query_read_count(&query);
+        heap->size_bytes = read_size(&query);
+        heap->name = !(heap->flags & DRT_HEAP_ON_DEVICE) ? _("Host memory")
+                     : heap->flags & DRT_HEAP_MAPPABLE   ? _("Mappable device memory")
+                                                         : _("Device memory");
+        self->samples[number] = g_array_new(FALSE, FALSE, sizeof(DrtHeapSample));
+    }
+}
+
+static void read_samples(Heaps *self, DrtSession *session, uint32_t stream)
+{
+    g_auto(DrtQuery) query =
+        DRT_SELECT(session,
+                   "SELECT heap, time_ns, allocated_bytes, peak_bytes, usage_bytes, budget_bytes"
+                   " FROM heap_samples WHERE stream = ? ORDER BY id",
+                   stream);
+    while (drt_query_step(&query)) {
+        uint64_t number = drt_query_read_count(&query);
+        GArray *samples = number < DRT_MAX_HEAPS ? self->samples[number] : NULL;
+        DrtHeapSample sample = {drt_query_read_time(&query)};
+        sample.allocated_bytes = read_size(&query);
+        sample.peak_bytes = read_size(&query);
+        sample.usage_bytes = read_size(&query);
+        sample.budget_bytes = read_size(&query);
+        if (!samples || sample.time_ns == DRT_UNMEASURED)
+            continue;
+        if (samples->len)
+            sample.time_ns = MAX(sample.time_ns,
+                                 g_array_index(samples, DrtHeapSample, samples->len - 1).time_ns);
+        g_array_append_val(samples, sample);
+    }
+}
+
+DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
+{
+    Heaps *self = g_atomic_rc_box_new0(Heaps);
+    g_autoptr(DrtHeaps) heaps = &self->public;
+    drt_session_begin(session);
+    read_heaps(self, session, stream);
+    read_samples(self, session, stream);
+    if (!drt_session_end(session, error))
+        return NULL;
+    for (DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {
+        heap->samples = (const DrtHeapSample *)self->samples[heap->number]->data;
+        heap->sample_count = self->samples[heap->number]->len;
+    }
+    return g_steal_pointer(&heaps);
+}
+
+static uint32_t count_until(const DrtHeap *heap, int64_t time_ns)
+{
+    uint32_t low = 0;
+    for (uint32_t high = heap->sample_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (heap->samples[middle].time_ns <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+DrtHeapSummary drt_heap_summarise(const DrtHeap *heap, int64_t start_ns, int64_t end_ns)
+{
+    const int64_t none = DRT_UNMEASURED;
+    DrtHeapSummary summary = {
+        false, {none, none, none, none, none}, none, none, none, NAN, none, none, none};
+    uint32_t first = count_until(heap, start_ns);
+    uint32_t end = count_until(heap, end_ns);
+    /* The sample before the span still holds in it, but its peak is past. */
+    for (uint32_t i = first ? first - 1 : 0; i < end; i++) {
+        const DrtHeapSample *sample = &heap->samples[i];
+        int64_t allocated_bytes = MAX(sample->allocated_bytes, i < first ? none : sample->peak_bytes);
+        bool has_budget = sample->budget_bytes > 0 && sample->usage_bytes != none;
+        int64_t used_bytes = has_budget ? sample->usage_bytes : allocated_bytes;
+        int64_t limit_bytes = has_budget ? sample->budget_bytes : heap->size_bytes;
+        summary.has_budget |= has_budget;
+        summary.last = *sample;
+        summary.peak_allocated_bytes = MAX(summary.peak_allocated_bytes, allocated_bytes);
+        summary.peak_usage_bytes = MAX(summary.peak_usage_bytes, sample->usage_bytes);
+        if (used_bytes == none || limit_bytes <= 0)
+            continue;
+        if (summary.least_limit_bytes == none || limit_bytes < summary.least_limit_bytes)
+            summary.least_limit_bytes = limit_bytes;
+        double fullness = (double)used_bytes / (double)limit_bytes;
+        if (isnan(summary.fullness) || fullness > summary.fullness) {
+            summary.fullness = fullness;
+            summary.fullest_ns = MAX(sample->time_ns, start_ns);
+            summary.fullest_used_bytes = used_bytes;
+            summary.fullest_limit_bytes = limit_bytes;
+        }
+    }
+    return summary;
+}

@@ -1,0 +1,456 @@
+#include "engine/analysis/resources.h"
+
+#include "engine/analysis/units.h"
+#include "engine/session/rows.h"
+
+#include <glib/gi18n.h>
+
+/* No resource is near this, and sums of sizes up to it do not overflow. */
+#define MAX_SIZE_BYTES (INT64_C(1) << 48)
+
+/* These come from an index alone. A "+" keeps SQLite from choosing the other index. */
+#define SELECT_MEMBERS "SELECT id, kind, size_bytes, parent FROM resources WHERE stream = ?1 AND "
+#define SHORT_LIVED "destroyed_ns > ?2 AND destroyed_ns <= ?3 AND +created_ns > ?2"
+
+typedef struct {
+    DrtResources public;
+    GArray *listed;
+    GStringChunk *text;
+} Resources;
+
+/* What is read of all in a set. The rest is read only of those to list. */
+typedef struct {
+    uint64_t id;
+    uint64_t parent;
+    int64_t size_bytes;
+    uint8_t kind;
+    bool is_gone;
+} Member;
+
+typedef struct {
+    uint64_t id;
+    DrtAmount amount;
+    Member largest;
+} Contents;
+
+typedef struct {
+    Resources *result;
+    DrtSession *session;
+    const DrtStream *stream;
+    GArray *members;
+    GHashTable *contents;
+    GHashTable *titles; /* by id */
+} Reader;
+
+static const struct {
+    const char *name;
+    const char *label;
+    const char *plural;
+} kinds[DRT_RESOURCE_KINDS] = {
+    [DRT_RESOURCE_ALLOCATION] = {"allocation", N_("Allocation"), N_("Allocations")},
+    [DRT_RESOURCE_BUFFER] = {"buffer", N_("Buffer"), N_("Buffers")},
+    [DRT_RESOURCE_IMAGE] = {"image", N_("Image"), N_("Images")},
+    [DRT_RESOURCE_STRUCTURE] = {"structure", N_("Acceleration structure"),
+                                N_("Acceleration structures")},
+    [DRT_RESOURCE_SWAPCHAIN_IMAGE] = {"swapchain-image", N_("Swapchain image"),
+                                      N_("Swapchain images")},
+};
+
+static const struct {
+    const char *name;
+    const char *label;
+} fates[] = {
+    [DRT_FATE_STILL_ALIVE] = {"still-alive", N_("Still alive")},
+    [DRT_FATE_ALIVE_AT_EXIT] = {"alive-at-exit", N_("Alive at exit")},
+    [DRT_FATE_NEVER_FREED] = {"never-freed", N_("Never freed")},
+};
+
+const char *drt_resource_kind_name(DrtResourceKind kind)
+{
+    return kinds[kind].name;
+}
+
+const char *drt_resource_kind_get_label(DrtResourceKind kind)
+{
+    return _(kinds[kind].label);
+}
+
+const char *drt_resource_kind_get_plural(DrtResourceKind kind)
+{
+    return _(kinds[kind].plural);
+}
+
+const char *drt_fate_name(DrtFate fate)
+{
+    return fates[fate].name;
+}
+
+const char *drt_fate_get_label(DrtFate fate)
+{
+    return _(fates[fate].label);
+}
+
+char *drt_resource_dup_title(DrtResourceKind kind, uint64_t id, const char *name)
+{
+    return *name ? g_strdup(name)
+                 : g_strdup_printf("%s %" G_GUINT64_FORMAT, drt_resource_kind_get_label(kind), id);
+}
+
+static void add_amount(DrtAmount *amount, int64_t size_bytes)
+{
+    amount->count++;
+    amount->size_bytes += MAX(size_bytes, 0);
+}
+
+/* False at the end. */
+static bool read_member(DrtQuery *query, Member *member)
+{
+    while (drt_query_step(query)) {
+        member->id = drt_query_read_integer(query);
+        uint64_t kind = drt_query_read_count(query);
+        int64_t size_bytes = drt_query_read_optional(query);
+        member->parent = drt_query_read_integer(query);
+        member->size_bytes = size_bytes < 0 ? DRT_UNMEASURED : MIN(size_bytes, MAX_SIZE_BYTES);
+        member->kind = kind;
+        if (kind < DRT_RESOURCE_KINDS)
+            return true;
+    }
+    return false;
+}
+
+/* Reads the name into the pool; it is empty if there is no such resource. */
+static const char *read_name(DrtSession *session, uint32_t stream, uint64_t id, GStringChunk *pool,
+                             DrtResourceKind *kind)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session, "SELECT kind, name FROM resources WHERE stream = ? AND id = ?", stream, id);
+    bool is_found = drt_query_step(&query);
+    uint64_t number = is_found ? drt_query_read_count(&query) : 0;
+    *kind = number < DRT_RESOURCE_KINDS ? number : DRT_RESOURCE_ALLOCATION;
+    return is_found ? drt_query_read_text(&query, pool) : "";
+}
+
+DrtTurnover drt_turnover_read(DrtSession *session, uint32_t stream, int64_t start_ns,
+                              int64_t end_ns)
+{
+    DrtTurnover turnover = {0};
+    Member member, largest = {0}, inside = {0};
+    g_auto(DrtQuery) created = DRT_SELECT(
+        session, SELECT_MEMBERS "created_ns > ?2 AND created_ns <= ?3", stream, start_ns, end_ns);
+    g_autoptr(GArray) bound = g_array_new(FALSE, FALSE, sizeof(Member));
+    while (read_member(&created, &member)) {
+        add_amount(&turnover.created[member.kind], member.size_bytes);
+        if (member.kind == DRT_RESOURCE_ALLOCATION && member.size_bytes > largest.size_bytes)
+            largest = member;
+        if (member.parent)
+            g_array_append_val(bound, member);
+    }
+    g_auto(DrtQuery) destroyed =
+        DRT_SELECT(session, SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3", stream,
+                   start_ns, end_ns);
+    while (read_member(&destroyed, &member))
+        add_amount(&turnover.destroyed[member.kind], member.size_bytes);
+
+    for (guint i = 0; i < bound->len; i++) {
+        member = g_array_index(bound, Member, i);
+        if (member.parent == largest.id && member.size_bytes > inside.size_bytes)
+            inside = member;
+    }
+    DrtResourceKind kind;
+    g_autoptr(GStringChunk) pool = g_string_chunk_new(256);
+    const char *name = read_name(session, stream, largest.id, pool, &kind);
+    if (!*name)
+        name = read_name(session, stream, inside.id, pool, &kind);
+    /* Whole characters, of four bytes at most. */
+    g_utf8_strncpy(turnover.largest_name, name, (sizeof turnover.largest_name - 1) / 4);
+    turnover.largest_bytes = largest.size_bytes;
+    return turnover;
+}
+
+static void add_members(Reader *reader, DrtQuery query, bool is_gone)
+{
+    DrtResources *result = &reader->result->public;
+    Contents *contents = NULL;
+    for (Member member = {.is_gone = is_gone}; read_member(&query, &member);) {
+        g_array_append_val(reader->members, member);
+        add_amount(&(is_gone ? result->gone : result->totals)[member.kind], member.size_bytes);
+        if (!member.parent)
+            continue;
+        if (!contents || contents->id != member.parent)
+            contents = g_hash_table_lookup(reader->contents, &member.parent);
+        if (!contents) {
+            contents = g_memdup2(&(Contents){member.parent, .largest = member}, sizeof *contents);
+            g_hash_table_add(reader->contents, contents);
+        }
+        add_amount(&contents->amount, member.size_bytes);
+        if (member.size_bytes > contents->largest.size_bytes)
+            contents->largest = member;
+    }
+    drt_query_clear(&query);
+    result->count = reader->members->len;
+}
+
+/* Those created within the span that outlive it. */
+static void add_survivors(Reader *reader, int64_t start_ns, int64_t end_ns)
+{
+    uint32_t stream = reader->stream->id;
+    add_members(reader,
+                DRT_SELECT(reader->session,
+                           SELECT_MEMBERS "destroyed_ns IS NULL AND created_ns > ?2"
+                                          " AND created_ns <= ?3 UNION ALL " SELECT_MEMBERS
+                                          "destroyed_ns > ?3 AND +created_ns <= ?3"
+                                          " AND +created_ns > ?2",
+                           stream, start_ns, end_ns),
+                false);
+}
+
+static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
+{
+    DrtResources *result = &reader->result->public;
+    uint32_t stream = reader->stream->id;
+    add_members(reader,
+                DRT_SELECT(reader->session, SELECT_MEMBERS SHORT_LIVED " LIMIT ?4", stream,
+                           start_ns, end_ns, DRT_MAX_SHORT_LIVED),
+                false);
+    if (result->count < DRT_MAX_SHORT_LIVED)
+        return;
+    g_auto(DrtQuery) query =
+        DRT_SELECT(reader->session, "SELECT count(*) FROM resources WHERE stream = ?1 AND " SHORT_LIVED,
+                   stream, start_ns, end_ns);
+    if (drt_query_step(&query))
+        result->count = drt_query_read_count(&query);
+    result->is_partial = result->count > DRT_MAX_SHORT_LIVED;
+}
+
+static void read_set(Reader *reader, const DrtResourceQuery *query)
+{
+    /* The least number of all would be bound as NULL. */
+    const int64_t ever_ns = INT64_MIN + 1;
+    int64_t start_ns = MAX(query->start_ns, ever_ns);
+    switch (query->set) {
+    case DRT_RESOURCES_ALIVE:
+        add_survivors(reader, ever_ns, query->end_ns);
+        break;
+    case DRT_RESOURCES_CHANGED:
+        add_survivors(reader, start_ns, query->end_ns);
+        add_members(reader,
+                    DRT_SELECT(reader->session,
+                               SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3"
+                                              " AND +created_ns <= ?2",
+                               reader->stream->id, start_ns, query->end_ns),
+                    true);
+        break;
+    case DRT_RESOURCES_SHORT_LIVED:
+        add_short_lived(reader, start_ns, query->end_ns);
+        break;
+    case DRT_RESOURCES_LEFT:
+        add_survivors(reader, ever_ns, INT64_MAX);
+        break;
+    }
+}
+
+static const char *keep_title(Reader *reader, DrtResourceKind kind, uint64_t id, const char *name)
+{
+    if (*name)
+        return name;
+    g_autofree char *title = drt_resource_dup_title(kind, id, name);
+    return g_string_chunk_insert(reader->result->text, title);
+}
+
+static const char *get_title(Reader *reader, uint64_t id)
+{
+    const char *title = id ? g_hash_table_lookup(reader->titles, &id) : "";
+    if (!title) {
+        DrtResourceKind kind;
+        const char *name =
+            read_name(reader->session, reader->stream->id, id, reader->result->text, &kind);
+        title = keep_title(reader, kind, id, name);
+        g_hash_table_insert(reader->titles, g_memdup2(&id, sizeof id), (char *)title);
+    }
+    return title;
+}
+
+static uint32_t find_frame(const DrtStream *stream, int64_t time_ns)
+{
+    uint32_t number = drt_frame_list_find(stream->frames, time_ns);
+    return number == DRT_NO_FRAME || time_ns < drt_frame_list_get(stream->frames, number).start_ns
+               ? DRT_NO_FRAME
+               : number;
+}
+
+static bool read_resource(Reader *reader, const Member *member, DrtResource *resource)
+{
+    GStringChunk *text = reader->result->text;
+    g_auto(DrtQuery) query = DRT_SELECT(
+        reader->session,
+        "SELECT name, usage, format, heap, created_ns, destroyed_ns, offset_bytes, width, height,"
+        " depth, layers, levels, samples FROM resources AS r LEFT JOIN resource_types AS t"
+        " ON t.stream = r.stream AND t.id = r.type WHERE r.stream = ? AND r.id = ?",
+        reader->stream->id, member->id);
+    if (!drt_query_step(&query))
+        return false;
+    *resource = (DrtResource){member->id, member->kind, member->is_gone,
+                              .size_bytes = member->size_bytes, .parent = member->parent};
+    resource->name = drt_query_read_text(&query, text);
+    resource->title = keep_title(reader, member->kind, member->id, resource->name);
+    resource->usage = drt_query_read_text(&query, text);
+    resource->format = drt_query_read_text(&query, text);
+    resource->heap = drt_query_read_optional(&query);
+    resource->created_ns = drt_query_read_time(&query);
+    resource->destroyed_ns = drt_query_read_time(&query);
+    resource->offset_bytes = drt_query_read_optional(&query);
+    uint32_t *shape[] = {&resource->width,  &resource->height, &resource->depth,
+                         &resource->layers, &resource->levels, &resource->samples};
+    for (size_t i = 0; i < G_N_ELEMENTS(shape); i++)
+        *shape[i] = drt_query_read_count(&query);
+    return true;
+}
+
+static void relate(Reader *reader, DrtResourceSet set, DrtResource *resource)
+{
+    /* In the other sets, what a resource holds is there only in part. */
+    const Contents *contents = set == DRT_RESOURCES_ALIVE || set == DRT_RESOURCES_LEFT
+                                   ? g_hash_table_lookup(reader->contents, &resource->id)
+                                   : NULL;
+    if (contents)
+        resource->contents = contents->amount;
+    resource->largest_title = get_title(reader, contents ? contents->largest.id : 0);
+    resource->parent_title = get_title(reader, resource->parent);
+    resource->created_frame = find_frame(reader->stream, resource->created_ns);
+    resource->destroyed_frame = find_frame(reader->stream, resource->destroyed_ns);
+}
+
+static bool mentions(const DrtResource *resource, const GRegex *search)
+{
+    return !search || g_regex_match(search, resource->title, 0, NULL) ||
+           g_regex_match(search, resource->format, 0, NULL) ||
+           g_regex_match(search, resource->usage, 0, NULL);
+}
+
+static bool comes_first(const Member *a, const Member *b)
+{
+    return a->size_bytes != b->size_bytes ? a->size_bytes > b->size_bytes : a->id < b->id;
+}
+
+static void sift_down(Member *heap, size_t count, size_t at)
+{
+    Member moved = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && comes_first(&heap[child + 1], &heap[child]);
+        if (!comes_first(&heap[child], &moved))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moved;
+}
+
+/* From a binary heap, because a million members may be there and few are wanted. */
+static void list_largest(Reader *reader, const DrtResourceQuery *query)
+{
+    g_autofree char *pattern =
+        query->search && *query->search ? g_regex_escape_string(query->search, -1) : NULL;
+    g_autoptr(GRegex) search = pattern ? g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL) : NULL;
+    GArray *listed = reader->result->listed;
+    Member *heap = (Member *)reader->members->data;
+    size_t count = 0;
+    for (guint i = 0; i < reader->members->len; i++) {
+        if (!query->kinds || query->kinds >> heap[i].kind & 1)
+            heap[count++] = heap[i];
+    }
+    for (size_t i = count / 2; i-- > 0;)
+        sift_down(heap, count, i);
+
+    while (count && !reader->result->public.has_more) {
+        DrtResource resource;
+        bool is_wanted = read_resource(reader, &heap[0], &resource) && mentions(&resource, search);
+        heap[0] = heap[--count];
+        sift_down(heap, count, 0);
+        if (is_wanted && listed->len == query->limit) {
+            reader->result->public.has_more = true;
+        } else if (is_wanted) {
+            relate(reader, query->set, &resource);
+            g_array_append_val(listed, resource);
+        }
+    }
+}
+
+static DrtFate read_fate(DrtSession *session, const DrtStream *stream)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session, "SELECT 1 FROM heaps WHERE stream = ? AND closed_ns IS NOT NULL", stream->id);
+    if (drt_query_step(&query))
+        return DRT_FATE_NEVER_FREED;
+    return stream->ended && drt_session_get_info(session)->ending == DRT_ENDING_EXITED
+               ? DRT_FATE_ALIVE_AT_EXIT
+               : DRT_FATE_STILL_ALIVE;
+}
+
+static void resources_clear(void *data)
+{
+    Resources *self = data;
+    g_array_unref(self->listed);
+    g_string_chunk_free(self->text);
+}
+
+void drt_resources_unref(DrtResources *self)
+{
+    g_atomic_rc_box_release_full(self, resources_clear);
+}
+
+DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
+                                 const DrtResourceQuery *query, GError **error)
+{
+    const DrtStream *from = drt_session_get_stream(session, stream, error);
+    if (!from)
+        return NULL;
+    Resources *self = g_atomic_rc_box_new0(Resources);
+    self->listed = g_array_new(FALSE, FALSE, sizeof(DrtResource));
+    self->text = g_string_chunk_new(4096);
+    g_autoptr(DrtResources) resources = &self->public;
+
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
+    g_autoptr(GHashTable) contents =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) titles = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    Reader reader = {self, session, from, members, contents, titles};
+
+    drt_session_begin(session);
+    resources->set = query->set;
+    resources->fate = read_fate(session, from);
+    read_set(&reader, query);
+    list_largest(&reader, query);
+    if (!drt_session_end(session, error))
+        return NULL;
+    resources->listed = (const DrtResource *)self->listed->data;
+    resources->listed_count = self->listed->len;
+    return g_steal_pointer(&resources);
+}
+
+char *drt_resource_dup_description(const DrtResource *resource)
+{
+    GString *text = g_string_new(NULL);
+    if (resource->width) {
+        g_string_printf(text, "%u×%u", resource->width, resource->height);
+        if (resource->depth > 1)
+            g_string_append_printf(text, "×%u", resource->depth);
+        g_string_append_printf(text, " %s", resource->format);
+    }
+    if (resource->layers > 1)
+        g_string_append_printf(text, ngettext(", %u layer", ", %u layers", resource->layers),
+                               resource->layers);
+    if (resource->levels > 1)
+        g_string_append_printf(text, ngettext(", %u level", ", %u levels", resource->levels),
+                               resource->levels);
+    if (resource->samples > 1)
+        g_string_append_printf(text, ngettext(", %u sample", ", %u samples", resource->samples),
+                               resource->samples);
+
+    const DrtAmount *contents = &resource->contents;
+    if (contents->count == 1)
+        g_string_append_printf(text, _("Holds %s"), resource->largest_title);
+    else if (contents->count)
+        g_string_append_printf(text, _("Holds %s in %s resources"),
+                               drt_format_size(contents->size_bytes).text,
+                               drt_format_count(contents->count).text);
+    return g_string_free(text, FALSE);
+}
