@@ -36,8 +36,8 @@ static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
                                  const GArray *eligible)
 {
     const uint32_t *numbers = (const uint32_t *)eligible->data;
-    double share = (numbers[eligible->len - 1] - numbers[0] + 1.0) /
-                   drt_frame_list_get_length(stream->frames);
+    double share =
+        (numbers[eligible->len - 1] - numbers[0] + 1.0) / drt_frame_list_get_length(stream->frames);
     double range_events = 0;
     uint64_t frame_events = 0, jumps = 0;
     for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
@@ -60,8 +60,8 @@ GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, ui
     uint32_t end = MIN((uint64_t)first + count, drt_frame_list_get_length(stream->frames));
     GArray *frames = list_eligible(stream->frames, first, end, level);
     uint32_t *numbers = (uint32_t *)frames->data;
-    *sample = (DrtFrameSample){frames->len ? count_affordable(session, stream, frames) : 0,
-                               frames->len};
+    *sample =
+        (DrtFrameSample){frames->len ? count_affordable(session, stream, frames) : 0, frames->len};
 
     /* One from each stretch, at no fixed place in it: some work comes every so many frames. */
     for (uint64_t i = 0; i < sample->read; i++) {

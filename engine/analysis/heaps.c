@@ -115,7 +115,8 @@ DrtHeapSummary drt_heap_summarise(const DrtHeap *heap, int64_t start_ns, int64_t
     /* The sample before the span still holds in it, but its peak is past. */
     for (uint32_t i = first ? first - 1 : 0; i < end; i++) {
         const DrtHeapSample *sample = &heap->samples[i];
-        int64_t allocated_bytes = MAX(sample->allocated_bytes, i < first ? none : sample->peak_bytes);
+        int64_t allocated_bytes =
+            MAX(sample->allocated_bytes, i < first ? none : sample->peak_bytes);
         bool has_budget = sample->budget_bytes > 0 && sample->usage_bytes != none;
         int64_t used_bytes = has_budget ? sample->usage_bytes : allocated_bytes;
         int64_t limit_bytes = has_budget ? sample->budget_bytes : heap->size_bytes;

@@ -214,9 +214,9 @@ static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
                 false);
     if (result->count < DRT_MAX_SHORT_LIVED)
         return;
-    g_auto(DrtQuery) query =
-        DRT_SELECT(reader->session, "SELECT count(*) FROM resources WHERE stream = ?1 AND " SHORT_LIVED,
-                   stream, start_ns, end_ns);
+    g_auto(DrtQuery) query = DRT_SELECT(
+        reader->session, "SELECT count(*) FROM resources WHERE stream = ?1 AND " SHORT_LIVED,
+        stream, start_ns, end_ns);
     if (drt_query_step(&query))
         result->count = drt_query_read_count(&query);
     result->is_partial = result->count > DRT_MAX_SHORT_LIVED;

@@ -75,7 +75,7 @@ typedef struct {
 
 /* What it means that a resource was not destroyed. */
 typedef enum {
-    DRT_FATE_STILL_ALIVE, /* the recording ended first, or goes on */
+    DRT_FATE_STILL_ALIVE,   /* the recording ended first, or goes on */
     DRT_FATE_ALIVE_AT_EXIT, /* the program's exit handlers, which are not seen, may have freed it */
     DRT_FATE_NEVER_FREED,   /* its device was destroyed */
 } DrtFate;

@@ -50,6 +50,11 @@ typedef enum {
     DRT_TABLE_LISTINGS,
     DRT_TABLE_INDIRECT_ARGUMENTS,
     DRT_TABLE_THREAD_TIMES,
+    DRT_TABLE_HEAPS,
+    DRT_TABLE_HEAP_SAMPLES,
+    DRT_TABLE_RESOURCES,
+    DRT_TABLE_RESOURCE_TYPES,
+    DRT_TABLE_ATTACHMENTS,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -79,6 +84,62 @@ enum {
     DRT_THREAD_NAME,
     DRT_THREAD_RUNNING_NS,
     DRT_THREAD_WAITING_NS, /* ready to run, but without a core */
+};
+
+/* A heap of memory, whose id is its number. The values here and below are in resource.h. */
+enum {
+    DRT_HEAP_SIZE,
+    DRT_HEAP_FLAGS,
+    DRT_HEAP_CLOSED, /* when the program destroyed the device */
+};
+
+/* A heap's figures when they have changed, and at least once a second while the program works. */
+enum {
+    DRT_HEAP_SAMPLE_TIME,
+    DRT_HEAP_SAMPLE_HEAP,
+    DRT_HEAP_SAMPLE_ALLOCATED, /* by the program */
+    DRT_HEAP_SAMPLE_PEAK,      /* the most of that since the heap's last sample */
+    DRT_HEAP_SAMPLE_USAGE,     /* these two only where the driver gives them */
+    DRT_HEAP_SAMPLE_BUDGET,
+};
+
+/* An allocation, a buffer, an image or an acceleration structure. Ids start at 1. */
+enum {
+    DRT_RESOURCE_CREATED,
+    DRT_RESOURCE_DESTROYED,
+    DRT_RESOURCE_KIND,
+    DRT_RESOURCE_SIZE,
+    DRT_RESOURCE_HEAP,
+    DRT_RESOURCE_PARENT, /* the resource that it is bound to */
+    DRT_RESOURCE_OFFSET,
+    DRT_RESOURCE_TYPE,
+    DRT_RESOURCE_NAME,
+    DRT_RESOURCE_WIDTH, /* the rest are an image's */
+    DRT_RESOURCE_HEIGHT,
+    DRT_RESOURCE_DEPTH,
+    DRT_RESOURCE_LAYERS,
+    DRT_RESOURCE_LEVELS,
+    DRT_RESOURCE_SAMPLES,
+};
+
+/* The text that many resources share. */
+enum {
+    DRT_RESOURCE_TYPE_USAGE,
+    DRT_RESOURCE_TYPE_FORMAT,
+};
+
+/* One target of a pass. For its id, see DRT_ATTACHMENT_IDS. */
+enum {
+    DRT_ATTACHMENT_ROLE,
+    DRT_ATTACHMENT_IMAGE, /* a resource */
+    DRT_ATTACHMENT_FORMAT,
+    DRT_ATTACHMENT_WIDTH, /* of the level that is drawn to */
+    DRT_ATTACHMENT_HEIGHT,
+    DRT_ATTACHMENT_LAYERS,
+    DRT_ATTACHMENT_LEVEL,
+    DRT_ATTACHMENT_SAMPLES,
+    DRT_ATTACHMENT_LOAD,
+    DRT_ATTACHMENT_STORE,
 };
 
 typedef struct {
