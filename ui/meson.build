@@ -51,6 +51,7 @@ ui_dep = declare_dependency(
     'start-page.c',
     'strip-pane.c',
     'summary-pane.c',
+    'table-view.c',
     'timeline-pane.c',
     'tooltips.c',
     'tree-columns.c',

@@ -1,0 +1,365 @@
+#include "config.h"
+
+#include "ui/table-view.h"
+
+#include "engine/analysis/units.h"
+#include "engine/wire/event.h"
+#include "ui/row-list.h"
+#include "widgets/share-bar.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+typedef struct {
+    DrtTableView *table;
+    guint index;
+    GtkColumnViewColumn *widget;
+} Column;
+
+typedef struct {
+    guint row;
+    double number;
+    const char *text;
+} SortKey;
+
+struct _DrtTableView {
+    AdwBin parent_instance;
+    GtkColumnView *view;
+    GtkSingleSelection *selection;
+    DrtRowList *rows;
+    const DrtTableSource *source;
+    gpointer data;
+    Column *columns;
+    const Column *asked; /* the column whose sorter was last consulted */
+    GHashTable *bound;   /* GtkListItem to its Column */
+    GArray *order;       /* the row at each position */
+    GString *text;
+    uint64_t selected_key;
+    gboolean has_selected_key;
+    gboolean is_changing;
+};
+
+G_DEFINE_FINAL_TYPE(DrtTableView, drt_table_view, ADW_TYPE_BIN)
+
+static guint selected_signal;
+static guint activated_signal;
+
+static DrtCellFlags get_flags(const Column *column)
+{
+    return column->table->source->columns[column->index].flags;
+}
+
+static gboolean is_numeric(const Column *column)
+{
+    return (get_flags(column) & (DRT_CELLS_NUMBER | DRT_CELLS_BAR)) != 0;
+}
+
+static guint get_row(DrtTableView *self, guint position)
+{
+    return position < self->order->len ? g_array_index(self->order, guint, position) : DRT_NO_ROW;
+}
+
+/* Its text lasts until the next call. */
+static DrtTableCell read_cell(const Column *column, guint row)
+{
+    DrtTableView *self = column->table;
+    DrtTableCell cell = {g_string_truncate(self->text, 0), NAN};
+    self->source->fill(self->data, row, column->index, &cell);
+    return cell;
+}
+
+static gboolean on_query_tooltip(GtkInscription *text, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip)
+{
+    g_autoptr(PangoLayout) layout =
+        gtk_widget_create_pango_layout(GTK_WIDGET(text), gtk_inscription_get_text(text));
+    int width_px;
+    pango_layout_get_pixel_size(layout, &width_px, NULL);
+    gtk_tooltip_set_text(tooltip, gtk_inscription_get_text(text));
+    return width_px > gtk_widget_get_width(GTK_WIDGET(text));
+}
+
+static void on_setup(Column *column, GtkListItem *item)
+{
+    DrtCellFlags flags = get_flags(column);
+    GtkWidget *text =
+        g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
+                     "wrap-mode", PANGO_WRAP_CHAR, "hexpand", !(flags & DRT_CELLS_BAR), "valign",
+                     GTK_ALIGN_CENTER, "xalign", (double)is_numeric(column), "min-chars",
+                     flags & DRT_CELLS_BAR ? 7 : 3, "has-tooltip", TRUE, NULL);
+    g_signal_connect(text, "query-tooltip", G_CALLBACK(on_query_tooltip), NULL);
+    if (is_numeric(column))
+        gtk_widget_add_css_class(text, "numeric");
+    if (flags & DRT_CELLS_DIM)
+        gtk_widget_add_css_class(text, "secondary");
+    if (!(flags & (DRT_CELLS_SWATCH | DRT_CELLS_BAR))) {
+        gtk_list_item_set_child(item, text);
+        return;
+    }
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkWidget *bar = g_object_new(DRT_TYPE_SHARE_BAR, "hexpand", (flags & DRT_CELLS_BAR) != 0,
+                                  "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+    if (flags & DRT_CELLS_SWATCH)
+        gtk_widget_add_css_class(bar, "swatch");
+    gtk_box_append(GTK_BOX(box), bar);
+    gtk_box_append(GTK_BOX(box), text);
+    gtk_list_item_set_child(item, box);
+}
+
+static void fill_item(GtkListItem *item, const Column *column)
+{
+    guint row = get_row(column->table, gtk_list_item_get_position(item));
+    if (row == DRT_NO_ROW)
+        return;
+    DrtTableCell cell = read_cell(column, row);
+    GtkWidget *text = gtk_list_item_get_child(item);
+    if (GTK_IS_BOX(text)) {
+        gboolean is_full = get_flags(column) & DRT_CELLS_SWATCH && !isnan(cell.number);
+        drt_share_bar_set(DRT_SHARE_BAR(gtk_widget_get_first_child(text)),
+                          is_full ? 1 : cell.number, cell.hue);
+        text = gtk_widget_get_last_child(text);
+    }
+    gtk_inscription_set_text(GTK_INSCRIPTION(text), g_strdelimit(cell.text->str, "\n\r\t", ' '));
+    (cell.warns ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(text, "warning");
+}
+
+static void on_bind(Column *column, GtkListItem *item)
+{
+    g_hash_table_insert(column->table->bound, item, column);
+    fill_item(item, column);
+}
+
+static void on_unbind(Column *column, GtkListItem *item)
+{
+    g_hash_table_remove(column->table->bound, item);
+}
+
+/* GTK 4.8 does not say which title was clicked, but a comparison shows it. */
+static int note_sorter(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const Column *column = data;
+    column->table->asked = column;
+    return is_numeric(column) ? 1 : -1;
+}
+
+static int compare_keys(gconstpointer a, gconstpointer b, gpointer sign)
+{
+    const SortKey *first = a, *second = b;
+    int lacks = isnan(first->number) - isnan(second->number);
+    int order = first->text ? g_ascii_strcasecmp(first->text, second->text)
+                            : (first->number > second->number) - (first->number < second->number);
+    return lacks ?: order * GPOINTER_TO_INT(sign);
+}
+
+static void sort_rows(DrtTableView *self, guint count)
+{
+    GtkSorter *sorter = gtk_column_view_get_sorter(self->view);
+    self->asked = NULL;
+    int sign = gtk_sorter_compare(sorter, sorter, self) == GTK_ORDERING_LARGER ? -1 : 1;
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
+    g_autofree SortKey *keys = g_new(SortKey, count);
+    for (guint row = 0; row < count; row++) {
+        keys[row] = (SortKey){row};
+        if (!self->asked)
+            continue;
+        DrtTableCell cell = read_cell(self->asked, row);
+        keys[row].number = is_numeric(self->asked) ? cell.number : cell.text->len ? 0 : NAN;
+        if (!is_numeric(self->asked))
+            keys[row].text = g_string_chunk_insert(texts, cell.text->str);
+    }
+    if (self->asked)
+        g_qsort_with_data(keys, (int)count, sizeof *keys, compare_keys, GINT_TO_POINTER(sign));
+    g_array_set_size(self->order, count);
+    for (guint i = 0; i < count; i++)
+        g_array_index(self->order, guint, i) = keys[i].row;
+}
+
+guint drt_table_view_get_selected(DrtTableView *self)
+{
+    return get_row(self, gtk_single_selection_get_selected(self->selection));
+}
+
+void drt_table_view_set_rows(DrtTableView *self, guint count)
+{
+    self->is_changing = TRUE;
+    sort_rows(self, count);
+    drt_row_list_set_length(self->rows, count);
+    guint position = self->has_selected_key ? 0 : count;
+    while (position < count &&
+           self->source->get_key(self->data, get_row(self, position)) != self->selected_key)
+        position++;
+    gtk_single_selection_set_selected(self->selection,
+                                      position < count ? position : GTK_INVALID_LIST_POSITION);
+    self->is_changing = FALSE;
+
+    GHashTableIter iter;
+    gpointer item, column;
+    g_hash_table_iter_init(&iter, self->bound);
+    while (g_hash_table_iter_next(&iter, &item, &column))
+        fill_item(item, column);
+    g_signal_emit(self, selected_signal, 0, drt_table_view_get_selected(self));
+}
+
+static void scroll_to(DrtTableView *self, guint position)
+{
+    GtkWidget *list = gtk_widget_get_first_child(GTK_WIDGET(self->view));
+    while (!GTK_IS_LIST_VIEW(list))
+        list = gtk_widget_get_next_sibling(list);
+    if (position < self->order->len)
+        gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+}
+
+void drt_table_view_select(DrtTableView *self, guint row)
+{
+    guint position = 0;
+    while (position < self->order->len && get_row(self, position) != row)
+        position++;
+    gtk_single_selection_set_selected(
+        self->selection, position < self->order->len ? position : GTK_INVALID_LIST_POSITION);
+    scroll_to(self, position);
+}
+
+void drt_table_view_show_column(DrtTableView *self, guint column, gboolean visible)
+{
+    gtk_column_view_column_set_visible(self->columns[column].widget, visible);
+}
+
+static void on_sorted(DrtTableView *self)
+{
+    drt_table_view_set_rows(self, self->order->len);
+    scroll_to(self, 0);
+}
+
+static void on_selected(DrtTableView *self)
+{
+    if (self->is_changing)
+        return;
+    guint row = drt_table_view_get_selected(self);
+    self->has_selected_key = row != DRT_NO_ROW;
+    self->selected_key = self->has_selected_key ? self->source->get_key(self->data, row) : 0;
+    g_signal_emit(self, selected_signal, 0, row);
+}
+
+static void on_activate(DrtTableView *self, guint position)
+{
+    g_signal_emit(self, activated_signal, 0, get_row(self, position));
+}
+
+static void append_column(DrtTableView *self, Column *column)
+{
+    const DrtTableColumn *type = &self->source->columns[column->index];
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
+    g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
+    g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
+
+    g_autoptr(GtkCustomSorter) sorter =
+        type->flags & DRT_CELLS_FIXED ? NULL : gtk_custom_sorter_new(note_sorter, column, NULL);
+    g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(type->title), factory);
+    g_object_set(added, "sorter", sorter, "fixed-width", type->width_px, "resizable", TRUE,
+                 "expand", (type->flags & DRT_CELLS_EXPAND) != 0, NULL);
+    gtk_column_view_append_column(self->view, added);
+    column->widget = added;
+
+    /* Titles have no API: the view's first child is its header, and each button has a box. */
+    GtkWidget *title =
+        gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
+    if (is_numeric(column))
+        gtk_widget_add_css_class(title, "longest-first");
+    if (type->flags & DRT_CELLS_NUMBER) {
+        gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
+        gtk_widget_add_css_class(title, "number");
+    }
+}
+
+void drt_table_view_set_source(DrtTableView *self, const DrtTableSource *source, gpointer data)
+{
+    self->source = source;
+    self->data = data;
+    self->columns = g_new(Column, source->column_count);
+    for (guint i = 0; i < source->column_count; i++) {
+        self->columns[i] = (Column){self, i};
+        append_column(self, &self->columns[i]);
+    }
+    g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed",
+                             G_CALLBACK(on_sorted), self);
+}
+
+static void set_cell(DrtTableCell *cell, double number, DrtText text)
+{
+    cell->number = number;
+    g_string_assign(cell->text, text.text);
+}
+
+void drt_table_cell_set_duration(DrtTableCell *cell, int64_t duration_ns)
+{
+    if (duration_ns != DRT_UNMEASURED)
+        set_cell(cell, (double)duration_ns, drt_format_duration(duration_ns));
+}
+
+void drt_table_cell_set_size(DrtTableCell *cell, int64_t size_bytes)
+{
+    if (size_bytes != DRT_UNMEASURED)
+        set_cell(cell, (double)size_bytes, drt_format_size(size_bytes));
+}
+
+void drt_table_cell_set_count(DrtTableCell *cell, double count)
+{
+    set_cell(cell, count, drt_format_counter(count, DRT_UNIT_COUNT));
+}
+
+void drt_table_cell_set_share(DrtTableCell *cell, double share)
+{
+    set_cell(cell, share, drt_format_share(share));
+}
+
+/* The owner's data may be gone by now, and taking columns away changes the sorter. */
+static void drt_table_view_dispose(GObject *object)
+{
+    DrtTableView *self = DRT_TABLE_VIEW(object);
+    if (self->view) {
+        g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
+        self->is_changing = TRUE;
+        g_array_set_size(self->order, 0);
+        gtk_column_view_set_model(g_steal_pointer(&self->view), NULL);
+    }
+    G_OBJECT_CLASS(drt_table_view_parent_class)->dispose(object);
+}
+
+static void drt_table_view_finalize(GObject *object)
+{
+    DrtTableView *self = DRT_TABLE_VIEW(object);
+    g_hash_table_unref(self->bound);
+    g_array_unref(self->order);
+    g_string_free(self->text, TRUE);
+    g_free(self->columns);
+    G_OBJECT_CLASS(drt_table_view_parent_class)->finalize(object);
+}
+
+static void drt_table_view_class_init(DrtTableViewClass *klass)
+{
+    G_OBJECT_CLASS(klass)->dispose = drt_table_view_dispose;
+    G_OBJECT_CLASS(klass)->finalize = drt_table_view_finalize;
+    selected_signal = g_signal_new("selected", DRT_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
+                                   NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+    activated_signal = g_signal_new("activated", DRT_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+}
+
+static void drt_table_view_init(DrtTableView *self)
+{
+    self->bound = g_hash_table_new(NULL, NULL);
+    self->order = g_array_new(FALSE, FALSE, sizeof(guint));
+    self->text = g_string_new(NULL);
+    self->rows = drt_row_list_new();
+    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->rows));
+    g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+    g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_selected), self);
+
+    self->view = GTK_COLUMN_VIEW(gtk_column_view_new(GTK_SELECTION_MODEL(self->selection)));
+    gtk_column_view_set_reorderable(self->view, FALSE);
+    gtk_widget_add_css_class(GTK_WIDGET(self->view), "events");
+    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
+    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
+                                                  "hexpand", TRUE, "vexpand", TRUE, NULL));
+}
