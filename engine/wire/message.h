@@ -46,12 +46,14 @@ typedef enum {
     DRT_MESSAGE_VALUES,
     DRT_MESSAGE_ROW,      /* see tables.h */
     DRT_MESSAGE_PRESENCE, /* see attach.h, also for the refusal and the greeting */
+    DRT_MESSAGE_CANVAS,
     DRT_MESSAGE_REFUSAL = 63,
 
     /* To the agent. */
     DRT_MESSAGE_SETTING = 64,
     DRT_MESSAGE_CHOOSE_COUNTERS,
     DRT_MESSAGE_TAKE_DETAIL, /* no body: in auto mode, the next frame is a detail frame */
+    DRT_MESSAGE_PICTURE,
     DRT_MESSAGE_GREETING = 127,
 } DrtMessageType;
 
@@ -245,6 +247,29 @@ typedef struct {
     uint32_t setting; /* DrtSettingId */
     uint32_t value;
 } DrtSettingMessage;
+
+/* The stream wants the overlay's pictures, for a window of this size; or with 0 by 0, no more. */
+typedef struct {
+    uint16_t width;
+    uint16_t height;
+} DrtCanvas;
+
+#define DRT_MAX_PICTURE_SIDE 2048
+
+/* To a stream that has sent a CANVAS: what to lay over its window, until the next picture. Tail:
+ * height rows of width uint32_t, each 0xAARRGGBB in sRGB with its alpha multiplied in. */
+typedef struct {
+    uint16_t x;
+    uint16_t y;
+    uint16_t width; /* both from 1 to DRT_MAX_PICTURE_SIDE */
+    uint16_t height;
+} DrtPictureMessage;
+
+/* With its header and its padding. */
+static inline uint32_t drt_picture_get_message_bytes(uint32_t width, uint32_t height)
+{
+    return sizeof(DrtMessageHeader) + sizeof(DrtPictureMessage) + (width * height + 1) / 2 * 8;
+}
 
 _Static_assert(sizeof(DrtEventsMessage) == 64 && sizeof(DrtFrameMessage) == 48 &&
                    sizeof(DrtStreamMessage) == 64 && sizeof(DrtLinkMessage) == 24,
