@@ -1,232 +1,224 @@
 #include "engine/session/cost-writer.h"
 
-#include "engine/session/passes.h"
-#include "engine/session/tally.h"
+/* A batch is long enough to take little room, and short enough that a range's ends read quickly. */
+#define BATCH_EVENTS (128 << 10)
+#define BATCH_EVENTS_FOR_A_SUM 64
+#define BATCH_SUMS (DRT_MAX_BATCH_SUMS - 8192)
 
-#define CACHED_STRINGS 4096
-#define NO_DEPTH DRT_MAX_DEPTH
-
-typedef struct {
-    uint32_t id;
-    uint64_t shader_hash;
-    DrtTallies tallies;
-    bool changed;
-} Pipeline;
-
-typedef struct {
-    uint32_t id;
-    char *text;
-} CachedString;
-
-/* A label around the current event, and outside any pass. */
-typedef struct {
-    uint32_t index;
-    bool has_pass;
-} OpenLabel;
+#define MAX_WAITING_RUNS (512 << 10)
+#define RECALLED_FRAMES 1024
+#define TOTALS_IN_A_COMMIT 512
 
 struct DrtCostWriter {
     DrtDatabase *database;
+    DrtPacker *packer;
     uint32_t stream;
-    uint32_t first_frame;
-    bool with_opening; /* as last saved */
-    DrtPasses *passes;
-    GArray *pipelines;
-    GHashTable *positions; /* of those, from 1, by id */
-    GArray *event_passes;
-    GString *path;
-    char *commands[256];
-    CachedString strings[CACHED_STRINGS];
+    const DrtPasses *passes;
+    uint32_t merges; /* of passes, that the sums have followed */
+
+    GArray *runs; /* that wait for their frames' ends */
+    uint32_t first_new_run;
+    uint32_t ended;
+    uint32_t frame_limit;            /* one past the highest that has events */
+    uint8_t asides[RECALLED_FRAMES]; /* of the last frames, for late work */
+    DrtFrameTime last;
+    uint32_t early_limit; /* frames below it had runs that could not wait, and are in no batch */
+
+    DrtCostSums total;
+    uint32_t total_first;
+    uint32_t next_to_save;
+    bool has_whole_frames; /* as last saved: some that timed every pipeline */
+
+    DrtCostSums batch;
+    uint32_t batch_first;
+    uint64_t batch_events;
 };
 
-DrtCostWriter *drt_cost_writer_new(DrtDatabase *database, uint32_t stream)
+DrtCostWriter *drt_cost_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream,
+                                   const DrtPasses *passes)
 {
-    DrtCostWriter *self = g_new0(DrtCostWriter, 1);
-    self->database = database;
-    self->stream = stream;
-    self->passes = drt_passes_new();
-    self->pipelines = g_array_new(FALSE, TRUE, sizeof(Pipeline));
-    self->positions = g_hash_table_new(NULL, NULL);
-    self->event_passes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    self->path = g_string_new(NULL);
+    DrtCostWriter *self = g_new(DrtCostWriter, 1);
+    *self = (DrtCostWriter){database, packer, stream, passes,
+                            .runs = g_array_new(FALSE, FALSE, sizeof(DrtRun))};
+    drt_cost_sums_init(&self->total);
+    drt_cost_sums_init(&self->batch);
     return self;
 }
 
 void drt_cost_writer_free(DrtCostWriter *self)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(self->commands); i++)
-        g_free(self->commands[i]);
-    for (size_t i = 0; i < CACHED_STRINGS; i++)
-        g_free(self->strings[i].text);
-    drt_passes_free(self->passes);
-    g_array_unref(self->pipelines);
-    g_hash_table_unref(self->positions);
-    g_array_unref(self->event_passes);
-    g_string_free(self->path, TRUE);
+    g_array_unref(self->runs);
+    drt_cost_sums_clear(&self->total);
+    drt_cost_sums_clear(&self->batch);
     g_free(self);
 }
 
-static Pipeline *get_pipeline(const DrtCostWriter *self, uint32_t id)
+static void follow_merges(DrtCostWriter *self)
 {
-    uint32_t position =
-        GPOINTER_TO_UINT(g_hash_table_lookup(self->positions, GUINT_TO_POINTER(id)));
-    return position ? &g_array_index(self->pipelines, Pipeline, position - 1) : NULL;
-}
-
-void drt_cost_writer_add_pipeline(DrtCostWriter *self, const DrtPipelineMessage *pipeline,
-                                  const char *name)
-{
-    if (!get_pipeline(self, pipeline->id)) {
-        g_array_append_vals(self->pipelines, &(Pipeline){.id = pipeline->id}, 1);
-        g_hash_table_insert(self->positions, GUINT_TO_POINTER(pipeline->id),
-                            GUINT_TO_POINTER(self->pipelines->len));
-    }
-    get_pipeline(self, pipeline->id)->shader_hash = pipeline->shader_hash;
-    char hash[17];
-    g_snprintf(hash, sizeof hash, "%016" G_GINT64_MODIFIER "x", pipeline->shader_hash);
-    DRT_RUN(DRT_QUERY(self->database,
-                      "INSERT INTO pipelines VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0)"
-                      " ON CONFLICT DO UPDATE SET shader_hash = ?4, name = ?5",
-                      self->stream, pipeline->id, pipeline->kind),
-            hash, name);
-}
-
-static char *dup_text(DrtCostWriter *self, const char *sql, uint32_t id)
-{
-    g_auto(DrtQuery) query = DRT_QUERY(self->database, sql, self->stream, id);
-    size_t size_bytes = 0;
-    const char *text = drt_query_step(&query) ? drt_query_read_blob(&query, &size_bytes) : NULL;
-    return g_strndup(text ? text : "", size_bytes);
-}
-
-/* Lasts until the next call. */
-static const char *get_string(DrtCostWriter *self, uint32_t id)
-{
-    if (!id)
-        return "";
-    CachedString *cached = &self->strings[id % CACHED_STRINGS];
-    if (cached->id != id) {
-        g_free(cached->text);
-        cached->text = dup_text(self, "SELECT text FROM strings WHERE key = ? << 32 | ?", id);
-        cached->id = id;
-    }
-    return cached->text;
-}
-
-static const char *get_command(DrtCostWriter *self, uint8_t id)
-{
-    if (!self->commands[id])
-        self->commands[id] =
-            dup_text(self, "SELECT name FROM commands WHERE stream = ? AND id = ?", id);
-    return self->commands[id];
-}
-
-/* A pass that is named like the label right around it says nothing new. */
-static void append_own_name(GString *path, size_t last_label, const char *name)
-{
-    size_t end = path->len;
-    drt_pass_path_append(path, name);
-    if (path->len - end == end - last_label &&
-        memcmp(path->str + last_label, path->str + end, end - last_label) == 0)
-        g_string_truncate(path, end);
-}
-
-static uint32_t add_pass(DrtCostWriter *self, uint32_t frame, const DrtEvent *events,
-                         const DrtEvent *pass, OpenLabel *labels, uint32_t label_count)
-{
-    GString *path = g_string_truncate(self->path, 0);
-    size_t last_label = 0;
-    for (uint32_t i = 0; i < label_count; i++) {
-        last_label = path->len;
-        drt_pass_path_append(path, get_string(self, events[labels[i].index].name));
-    }
-    append_own_name(path, last_label, get_string(self, pass->name));
-
-    const Pipeline *first = get_pipeline(self, pass->args[DRT_PASS_FIRST_PIPELINE]);
-    DrtPassSighting sighting = {
-        .path = path,
-        .command = get_command(self, pass->command),
-        .attachments = get_string(self, pass->args[DRT_PASS_ATTACHMENTS]),
-        .shader_hash = first ? first->shader_hash : 0,
-        .event = pass,
-    };
-    uint32_t id = drt_passes_add(self->passes, frame, &sighting, self->first_frame);
-
-    for (uint32_t i = 0; i < label_count; i++) {
-        uint32_t *colour = &g_array_index(self->event_passes, uint32_t, labels[i].index);
-        *colour = !labels[i].has_pass || *colour == id ? id : 0;
-        labels[i].has_pass = true;
-    }
-    return id;
-}
-
-const uint32_t *drt_cost_writer_add_events(DrtCostWriter *self, uint32_t frame,
-                                           const DrtEvent *events, uint32_t count)
-{
-    uint32_t *passes = (uint32_t *)g_array_set_size(self->event_passes, count)->data;
-    OpenLabel labels[DRT_MAX_DEPTH];
-    uint32_t label_count = 0;
-    uint32_t pass = 0;
-    uint32_t pass_depth = NO_DEPTH;
-    uint32_t run_depth = NO_DEPTH; /* of the measured run that stands for what it holds */
-
-    for (uint32_t i = 0; i < count; i++) {
-        const DrtEvent *event = &events[i];
-        if (event->depth > run_depth) {
-            passes[i] = pass;
-            continue;
-        }
-        run_depth = NO_DEPTH;
-        if (event->depth <= pass_depth) {
-            pass = 0;
-            pass_depth = NO_DEPTH;
-            while (label_count && events[labels[label_count - 1].index].depth >= event->depth)
-                label_count--;
-            if (event->kind == DRT_KIND_LABEL) {
-                labels[label_count++] = (OpenLabel){.index = i};
-            } else if (event->kind == DRT_KIND_PASS) {
-                pass = add_pass(self, frame, events, event, labels, label_count);
-                pass_depth = event->depth;
-            }
-        }
-        passes[i] = pass;
-
-        Pipeline *pipeline = get_pipeline(self, event->pipeline);
-        if (pipeline && (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind)) &&
-            drt_tallies_add(&pipeline->tallies, self->first_frame, frame, event)) {
-            pipeline->changed = true;
-            run_depth = event->depth;
+    if (self->merges == drt_passes_count_merges(self->passes))
+        return;
+    self->merges = drt_passes_count_merges(self->passes);
+    for (uint32_t id = 1; id <= drt_passes_count(self->passes); id++) {
+        uint32_t into = drt_passes_resolve(self->passes, id);
+        if (into != id) {
+            drt_cost_sums_merge_pass(&self->total, id, into);
+            drt_cost_sums_merge_pass(&self->batch, id, into);
         }
     }
-    return passes;
 }
+
+static void count_run(DrtCostWriter *self, DrtRun *run, uint8_t asides)
+{
+    if (run->frame < self->total_first)
+        return;
+    if (run->kind == DRT_COSTS_OF_PASSES)
+        run->id = drt_passes_resolve(self->passes, run->id);
+    drt_cost_sums_add_run(&self->total, run, asides);
+    if (run->frame >= self->batch_first)
+        drt_cost_sums_add_run(&self->batch, run, asides);
+}
+
+/* Counts the waiting runs, from `first` on, whose frames are below the limit. */
+static void count_runs(DrtCostWriter *self, uint32_t first, uint32_t limit, uint8_t asides)
+{
+    follow_merges(self);
+    DrtRun *runs = (DrtRun *)self->runs->data;
+    uint32_t kept = first;
+    for (uint32_t i = first; i < self->runs->len; i++) {
+        if (runs[i].frame < limit)
+            count_run(self, &runs[i], asides);
+        else
+            runs[kept++] = runs[i];
+    }
+    g_array_set_size(self->runs, kept);
+}
+
+/* As readers take a frame that has not ended. */
+static void count_open_frames(DrtCostWriter *self)
+{
+    count_runs(self, 0, UINT32_MAX, drt_frame_get_asides(&(DrtFrameTime){.mode = self->last.mode}));
+}
+
+DrtRunFinder drt_cost_writer_begin_submit(DrtCostWriter *self)
+{
+    self->first_new_run = self->runs->len;
+    return (DrtRunFinder){self->runs};
+}
+
+void drt_cost_writer_end_submit(DrtCostWriter *self, uint32_t frame, uint32_t event_count)
+{
+    self->batch_events += event_count;
+    self->frame_limit = MAX(self->frame_limit, frame + 1);
+    if (frame < self->ended && self->runs->len > self->first_new_run) {
+        count_runs(self, self->first_new_run, UINT32_MAX, self->asides[frame % RECALLED_FRAMES]);
+        /* Readers do without a batch that lacks this work. */
+        DRT_RUN(DRT_QUERY(self->database,
+                          "DELETE FROM cost_batches WHERE stream = ?1 AND first_frame <= ?2"
+                          " AND end_frame > ?2",
+                          self->stream, frame));
+    } else if (self->runs->len > MAX_WAITING_RUNS) {
+        count_open_frames(self);
+        self->early_limit = self->frame_limit;
+    }
+}
+
+static void write_batch(DrtCostWriter *self, const DrtCostSums *sums, uint32_t first, uint32_t end)
+{
+    if (sums->sums->len > DRT_MAX_BATCH_SUMS || first >= end)
+        return;
+    const GByteArray *blob = drt_cost_sums_pack(sums, self->packer);
+    DrtQuery query = DRT_QUERY(self->database, "REPLACE INTO cost_batches VALUES (?, ?, ?, ?)",
+                               self->stream, first, end);
+    drt_query_bind_blob(&query, blob->data, blob->len);
+    DRT_RUN(query);
+}
+
+static void start_batch(DrtCostWriter *self, uint32_t first)
+{
+    drt_cost_sums_reset(&self->batch);
+    self->batch_first = first;
+    self->batch_events = 0;
+}
+
+void drt_cost_writer_end_frame(DrtCostWriter *self, const DrtFrame *frame)
+{
+    self->ended = frame->number + 1;
+    self->last = frame->time;
+    self->asides[frame->number % RECALLED_FRAMES] = drt_frame_get_asides(&frame->time);
+    count_runs(self, 0, self->ended, drt_frame_get_asides(&frame->time));
+
+    uint64_t sums = self->batch.sums->len;
+    if (self->ended >= self->early_limit && self->ended > self->batch_first &&
+        (sums >= BATCH_SUMS ||
+         self->batch_events >= MAX(BATCH_EVENTS, sums * BATCH_EVENTS_FOR_A_SUM))) {
+        write_batch(self, &self->batch, self->batch_first, self->ended);
+        start_batch(self, self->ended);
+    }
+}
+
+static const char *const updates[DRT_COST_KINDS] = {
+#define UPDATE(table)                                                                              \
+    "UPDATE " table " SET (total_ns, max_ns, frames, executions) = (?, ?, ?, ?)"                   \
+    " WHERE stream = ? AND id = ?"
+    [DRT_COSTS_OF_PASSES] = UPDATE("passes"),
+    [DRT_COSTS_OF_PIPELINES] = UPDATE("pipelines"),
+};
 
 void drt_cost_writer_restart(DrtCostWriter *self, uint32_t first_frame)
 {
-    self->first_frame = first_frame;
-    drt_passes_restart(self->passes);
-    for (uint32_t i = 0; i < self->pipelines->len; i++) {
-        Pipeline *pipeline = &g_array_index(self->pipelines, Pipeline, i);
-        pipeline->changed |= drt_tallies_get(&pipeline->tallies, true).frames > 0;
-        pipeline->tallies = (DrtTallies){0};
+    for (uint32_t i = 0; i < self->total.sums->len; i++) {
+        const DrtCostSum *sum = &g_array_index(self->total.sums, DrtCostSum, i);
+        DRT_RUN(DRT_QUERY(self->database, updates[sum->kind], 0, 0, 0, 0, self->stream, sum->id));
+    }
+    DRT_RUN(DRT_QUERY(self->database, "DELETE FROM cost_batches WHERE stream = ?", self->stream));
+    drt_cost_sums_reset(&self->total);
+    self->total_first = first_frame;
+    start_batch(self, first_frame);
+    /* What could not wait is gone, so no batch may claim those frames. */
+    if (self->early_limit > first_frame)
+        self->total_first = self->batch_first = self->early_limit;
+}
+
+void drt_cost_writer_trim(DrtCostWriter *self, uint32_t first_frame, uint32_t end_frame)
+{
+    if (self->ended < self->early_limit)
+        return;
+    DRT_RUN(DRT_QUERY(self->database,
+                      "DELETE FROM cost_batches WHERE stream = ?1 AND (first_frame = ?2"
+                      " OR first_frame >= ?3 AND end_frame <= ?4)",
+                      self->stream, self->total_first, first_frame, end_frame));
+    write_batch(self, &self->total, self->total_first, self->ended);
+}
+
+static void save_totals(DrtCostWriter *self, uint32_t most)
+{
+    DrtCostSum *sums = (DrtCostSum *)self->total.sums->data;
+    uint32_t count = self->total.sums->len;
+    bool has_whole_frames = self->total.of[DRT_COSTS_OF_PIPELINES][0].all.tally.frames;
+    for (uint32_t i = 0; i < count && has_whole_frames != self->has_whole_frames; i++)
+        sums[i].changed = true;
+    self->has_whole_frames = has_whole_frames;
+
+    for (uint32_t i = 0; i < count && most; i++) {
+        DrtCostSum *sum = &sums[self->next_to_save++ % count];
+        if (!sum->changed)
+            continue;
+        DrtCostTally tally = drt_cost_sums_get(&self->total, sum->kind, sum->id).tally;
+        DRT_RUN(DRT_QUERY(self->database, updates[sum->kind], tally.total_ns, tally.max_ns,
+                          tally.frames, tally.executions, self->stream, sum->id));
+        sum->changed = false;
+        most--;
     }
 }
 
-void drt_cost_writer_save(DrtCostWriter *self, bool is_last, bool with_opening)
+void drt_cost_writer_save(DrtCostWriter *self, bool is_last)
 {
-    if (is_last)
-        drt_passes_settle(self->passes);
-    drt_passes_save(self->passes, self->database, self->stream, with_opening);
-    for (uint32_t i = 0; i < self->pipelines->len; i++) {
-        Pipeline *pipeline = &g_array_index(self->pipelines, Pipeline, i);
-        if (!pipeline->changed &&
-            (with_opening == self->with_opening || !pipeline->tallies.opening.frames))
-            continue;
-        DrtTally tally = drt_tallies_get(&pipeline->tallies, with_opening);
-        DRT_RUN(DRT_QUERY(self->database,
-                          "UPDATE pipelines SET (" DRT_SQL_TALLY ") = (?, ?, ?, ?)"
-                          " WHERE stream = ? AND id = ?",
-                          DRT_TALLY_VALUES(tally), self->stream, pipeline->id));
-        pipeline->changed = false;
+    follow_merges(self);
+    if (is_last) {
+        count_open_frames(self);
+        uint32_t end = MAX(self->ended, self->frame_limit);
+        write_batch(self, &self->batch, self->batch_first, end);
+        write_batch(self, &self->total, self->total_first, end);
     }
-    self->with_opening = with_opening;
+    save_totals(self, is_last ? UINT32_MAX : TOTALS_IN_A_COMMIT);
 }

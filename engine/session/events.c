@@ -1,6 +1,5 @@
 #include "engine/session/block.h"
 #include "engine/session/reader.h"
-#include "engine/session/tally.h"
 
 #define MAX_CACHED_EVENTS 400000 /* 22 MB */
 #define MAX_CACHED_BLOCKS 256
@@ -136,7 +135,7 @@ bool drt_event_cursor_next(DrtEventCursor *self)
 }
 
 #define SELECT_TOTALS(table, first_pipeline)                                                       \
-    "SELECT id, " first_pipeline ", " DRT_SQL_TALLY " FROM " table                                 \
+    "SELECT id, " first_pipeline ", total_ns, max_ns, frames, executions FROM " table              \
     " WHERE stream = ? AND frames > 0 ORDER BY total_ns DESC, id LIMIT ?",                         \
         "SELECT total(total_ns) FROM " table " WHERE stream = ?"
 

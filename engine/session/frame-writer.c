@@ -112,9 +112,9 @@ static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
                       DRT_COUNTS_VALUES(frame->counts)));
 }
 
-bool drt_frame_writer_has_ended(const DrtFrameWriter *self, uint32_t number)
+uint32_t drt_frame_writer_count_ended(const DrtFrameWriter *self)
 {
-    return number < self->ended;
+    return self->ended;
 }
 
 DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message)

@@ -19,7 +19,7 @@ int64_t drt_frame_writer_get_boundary(const DrtFrameWriter *self);
 void drt_frame_writer_count(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit,
                             int64_t end_ns);
 DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message);
-bool drt_frame_writer_has_ended(const DrtFrameWriter *self, uint32_t number);
+uint32_t drt_frame_writer_count_ended(const DrtFrameWriter *self);
 
 /* Frames that have events but have not ended are saved as unfinished, until they do. */
 void drt_frame_writer_save(DrtFrameWriter *self);

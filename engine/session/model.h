@@ -66,13 +66,15 @@ static inline uint64_t drt_totals_get(const DrtTotals *totals, DrtKind kind)
 
 /* Beside DrtFrameFlags: it came before the stream found its way to end frames. */
 #define DRT_FRAME_STARTUP (1 << 7)
+/* A flight recording has kept its times and counts, but not its events. */
+#define DRT_FRAME_TRIMMED (1 << 6)
 
 /* The part of a frame that is kept in memory for all frames. */
 typedef struct {
     int64_t start_ns; /* on the CPU; never before the previous frame's start */
     int64_t end_ns;
     int64_t gpu_busy_ns; /* may be unmeasured */
-    uint8_t flags;       /* DrtFrameFlags and DRT_FRAME_STARTUP */
+    uint8_t flags;       /* DrtFrameFlags, DRT_FRAME_STARTUP and DRT_FRAME_TRIMMED */
     uint8_t mode;        /* DrtMode */
 } DrtFrameTime;
 

@@ -1,6 +1,7 @@
 #include "engine/session/names.h"
 
 #include "engine/session/reader.h"
+#include "engine/session/string-writer.h"
 
 /* Ids are mostly met in order, and a row costs far less than a query. */
 #define PAGE_IDS 32
@@ -15,6 +16,7 @@ typedef struct {
 } PagedTable;
 
 struct DrtNames {
+    DrtSession *session;
     DrtDatabase *database; /* NULL once detached */
     uint32_t stream;
     GStringChunk *pool;
@@ -32,6 +34,7 @@ static GHashTable *new_id_table(void)
 DrtNames *drt_names_new(DrtSession *session, uint32_t stream)
 {
     DrtNames *self = g_new0(DrtNames, 1);
+    self->session = session;
     self->database = &session->database;
     self->stream = stream;
     self->pool = g_string_chunk_new(16384);
@@ -58,13 +61,22 @@ void drt_names_free(DrtNames *self)
     g_free(self);
 }
 
+static Page *add_page(PagedTable *table, uint32_t id)
+{
+    Page *page = g_hash_table_lookup(table->pages, GUINT_TO_POINTER(id / PAGE_IDS));
+    if (!page) {
+        page = g_new0(Page, 1);
+        g_hash_table_insert(table->pages, GUINT_TO_POINTER(id / PAGE_IDS), page);
+    }
+    return page;
+}
+
 /* NULL if it is detached and has not read the id's page. */
 static const char **get_slot(DrtNames *self, PagedTable *table, uint32_t id)
 {
     Page *page = g_hash_table_lookup(table->pages, GUINT_TO_POINTER(id / PAGE_IDS));
     if (!page && self->database) {
-        page = g_new0(Page, 1);
-        g_hash_table_insert(table->pages, GUINT_TO_POINTER(id / PAGE_IDS), page);
+        page = add_page(table, id);
         uint32_t first = id - id % PAGE_IDS;
         g_auto(DrtQuery) query =
             DRT_QUERY(self->database, table->sql, self->stream, first, first + PAGE_IDS - 1);
@@ -76,9 +88,27 @@ static const char **get_slot(DrtNames *self, PagedTable *table, uint32_t id)
     return page ? &page->texts[id % PAGE_IDS] : NULL;
 }
 
+static void read_string_block(DrtNames *self, uint32_t id)
+{
+    DrtStringBlock block;
+    if (!drt_string_block_read(&block, self->database, self->session->unpacker, self->stream, id,
+                               self->pool))
+        drt_session_fail_damaged(self->session);
+    add_page(&self->strings, id)->texts[id % PAGE_IDS] = "";
+    Page *page = NULL;
+    for (uint32_t i = 0; i < block.count; i++) {
+        uint32_t found = block.first_id + i;
+        if (!page || found % PAGE_IDS == 0)
+            page = add_page(&self->strings, found);
+        page->texts[found % PAGE_IDS] = block.texts[i];
+    }
+}
+
 const char *drt_names_get_string(DrtNames *self, uint32_t id)
 {
     const char **slot = id ? get_slot(self, &self->strings, id) : NULL;
+    if (slot && !*slot && self->database && id >= DRT_STRING_ROWS)
+        read_string_block(self, id);
     return slot && *slot ? *slot : "";
 }
 

@@ -1,7 +1,6 @@
 #include "engine/session/passes.h"
 
 #include "engine/session/names.h"
-#include "engine/session/tally.h"
 
 #define SEPARATOR '\x1f' /* ends each part of a path */
 #define WILDCARD '\x1e'  /* stands for a number that is left out */
@@ -33,7 +32,6 @@ typedef struct {
     char *look;
     char *look_name;
     char *identity;
-    DrtTallies tallies;
     bool changed;
 } Pass;
 
@@ -45,7 +43,7 @@ struct DrtPasses {
     bool must_merge;
     uint32_t merged_in_frame;
     bool settled;
-    bool with_opening; /* as last saved */
+    uint32_t merges;
 };
 
 static uint64_t hash_byte(uint64_t hash, char byte)
@@ -229,11 +227,9 @@ static void merge_passes(DrtPasses *self)
         }
         Pass *same = g_hash_table_lookup(self->by_identity, pass->identity);
         if (same) {
-            drt_tally_merge(&same->tallies.opening, &pass->tallies.opening);
-            drt_tally_merge(&same->tallies.rest, &pass->tallies.rest);
-            pass->tallies = (DrtTallies){0};
+            self->merges++;
             pass->merged_into = same->id;
-            pass->changed = same->changed = true;
+            pass->changed = true;
         } else {
             g_hash_table_insert(self->by_identity, pass->identity, pass);
         }
@@ -308,22 +304,30 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
     return pass;
 }
 
-uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting,
-                        uint32_t opening_frame)
+uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting)
 {
-    Pass *pass = identify(self, frame, sighting);
-    pass->changed |= drt_tallies_add(&pass->tallies, opening_frame, frame, sighting->event);
-    return pass->id;
+    return identify(self, frame, sighting)->id;
+}
+
+uint32_t drt_passes_count(const DrtPasses *self)
+{
+    return self->passes->len;
+}
+
+uint32_t drt_passes_count_merges(const DrtPasses *self)
+{
+    return self->merges;
+}
+
+uint32_t drt_passes_resolve(const DrtPasses *self, uint32_t id)
+{
+    const Pass *pass = self->passes->pdata[id - 1];
+    return pass->merged_into ? pass->merged_into : id;
 }
 
 void drt_passes_restart(DrtPasses *self)
 {
     g_hash_table_remove_all(self->numbers);
-    for (uint32_t i = 0; i < self->passes->len; i++) {
-        Pass *pass = self->passes->pdata[i];
-        pass->tallies = (DrtTallies){0};
-        pass->changed = true;
-    }
 }
 
 void drt_passes_settle(DrtPasses *self)
@@ -350,23 +354,22 @@ static char *dup_name(const Pass *pass)
     return g_strdelimit(name, (const char[]){WILDCARD, 0}, '#');
 }
 
-void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream, bool with_opening)
+void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream)
 {
     if (self->must_merge)
         merge_passes(self);
     for (uint32_t i = 0; i < self->passes->len; i++) {
         Pass *pass = self->passes->pdata[i];
-        if (!pass->changed && with_opening == self->with_opening)
+        if (!pass->changed)
             continue;
         pass->changed = false;
-        DrtTally tally = drt_tallies_get(&pass->tallies, with_opening);
         g_autofree char *name = dup_name(pass);
         DRT_RUN(DRT_QUERY(database,
-                          "REPLACE INTO passes (stream, id, merged_into, colour, first_pipeline,"
-                          " " DRT_SQL_TALLY ", name, identity) VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+                          "INSERT INTO passes VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0, ?6, ?7)"
+                          " ON CONFLICT DO UPDATE SET (merged_into, colour, name, identity) = (?3, "
+                          "?4, ?6, ?7)",
                           stream, pass->id, pass->merged_into, get_colour(pass->identity),
-                          pass->first_pipeline, DRT_TALLY_VALUES(tally)),
+                          pass->first_pipeline),
                 name, pass->identity);
     }
-    self->with_opening = with_opening;
 }

@@ -1,4 +1,4 @@
-/* Decides which passes are the same pass, across frames and runs, and keeps their totals.
+/* Decides which passes are the same pass, across frames and runs.
  *
  * A pass is known by its label path: the labels around it, then its own name. A number that
  * changes every frame ("Frame 1234", but not "Cascade 2") is left out of it. That shows only after
@@ -28,15 +28,20 @@ void drt_pass_path_append(GString *path, const char *label);
 DrtPasses *drt_passes_new(void);
 void drt_passes_free(DrtPasses *self);
 
-/* Returns the pass's id, from 1, and adds the event to its DrtTallies. */
-uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting,
-                        uint32_t opening_frame);
+/* Returns the pass's id, from 1. */
+uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting);
 
-/* The frames so far were start-up: forgets their totals, and what their numbers seemed to do. */
+uint32_t drt_passes_count(const DrtPasses *self);
+uint32_t drt_passes_count_merges(const DrtPasses *self);
+
+/* The id that stands for all that proved to be the same pass. */
+uint32_t drt_passes_resolve(const DrtPasses *self, uint32_t id);
+
+/* The frames so far were start-up: forgets what their numbers seemed to do. */
 void drt_passes_restart(DrtPasses *self);
 
 /* No more frames will come: judges the numbers by the last one too. */
 void drt_passes_settle(DrtPasses *self);
 
 /* Writes the rows that have changed. */
-void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream, bool with_opening);
+void drt_passes_save(DrtPasses *self, DrtDatabase *database, uint32_t stream);

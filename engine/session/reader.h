@@ -14,6 +14,7 @@ struct DrtSession {
     uint32_t nesting; /* of drt_session_begin() */
     bool is_live;
     int64_t id; /* tells it from another session that takes its name */
+    int64_t format;
     int64_t revision;
     DrtSessionInfo *info;
     uint64_t block_frames; /* read from blocks, in all streams */

@@ -90,6 +90,13 @@ static const struct {
     const char *definition;
 } later_tables[] = {
     {"blobs", "(id INTEGER PRIMARY KEY, sha256 BLOB UNIQUE, size_bytes INTEGER, data BLOB)"},
+    {"string_blocks", "(key INTEGER PRIMARY KEY, strings INTEGER, frame INTEGER, data BLOB)"},
+    {"cost_batches", "(stream INTEGER, first_frame INTEGER, end_frame INTEGER, data BLOB,"
+                     " PRIMARY KEY (stream, first_frame, end_frame))"},
+    {"trims", "(stream INTEGER, start_ns INTEGER, end_ns INTEGER, first_frame INTEGER,"
+              " end_frame INTEGER, PRIMARY KEY (stream, start_ns)) WITHOUT ROWID"},
+    {"annotations", "(name TEXT PRIMARY KEY, text TEXT)"},
+    {"tags", "(position INTEGER PRIMARY KEY, text TEXT)"},
 };
 
 static void append_table_of_rows(GString *script, const char *schema, DrtTableId id)

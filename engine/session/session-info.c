@@ -1,3 +1,4 @@
+#include "engine/session/annotations.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
 
@@ -8,6 +9,8 @@ typedef struct {
     GPtrArray *environment;
     GArray *streams;
     GArray *notes;
+    GPtrArray *tags;
+    GArray *marks;
 } Info;
 
 static void stream_clear(void *data)
@@ -22,6 +25,8 @@ static void info_clear(void *data)
     Info *self = data;
     g_array_unref(self->streams);
     g_array_unref(self->notes);
+    g_ptr_array_unref(self->tags);
+    g_array_unref(self->marks);
     g_ptr_array_unref(self->argv);
     g_ptr_array_unref(self->environment);
     g_string_chunk_free(self->pool);
@@ -112,6 +117,37 @@ static void read_notes(Info *self, DrtSession *session)
         note.text = drt_query_read_text(&query, self->pool);
         g_array_append_val(self->notes, note);
     }
+}
+
+static const char *read_annotation(Info *self, DrtSession *session, const char *name)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&session->database, "SELECT text FROM annotations WHERE name = ?");
+    drt_query_bind_text(&query, name);
+    return drt_query_step(&query) ? drt_query_read_text(&query, self->pool) : "";
+}
+
+static void read_annotations(Info *self, DrtSession *session)
+{
+    DrtSessionInfo *info = &self->public;
+    info->title = read_annotation(self, session, "title");
+    info->comment = read_annotation(self, session, "notes");
+    self->tags = read_texts(self, session, "SELECT text FROM tags ORDER BY position");
+    info->tags = (const char *const *)self->tags->pdata;
+
+    self->marks = g_array_new(FALSE, FALSE, sizeof(DrtMark));
+    g_auto(DrtQuery) query = DRT_QUERY(
+        &session->database,
+        "SELECT id, time_ns, text FROM marks WHERE stream = 0 ORDER BY time_ns, id LIMIT ?",
+        DRT_MAX_MARKS);
+    while (drt_query_step(&query)) {
+        DrtMark mark = {.id = drt_query_read_integer(&query)};
+        mark.time_ns = drt_clamp_time(drt_query_read_integer(&query));
+        mark.text = drt_query_read_text(&query, self->pool);
+        g_array_append_val(self->marks, mark);
+    }
+    info->marks = (const DrtMark *)self->marks->data;
+    info->mark_count = self->marks->len;
 }
 
 static void read_tracks(Info *self, DrtSession *session, DrtStream *stream)
@@ -215,6 +251,7 @@ DrtSessionInfo *drt_session_info_read(DrtSession *session)
     read_session(self, session);
     read_notes(self, session);
     read_streams(self, session);
+    read_annotations(self, session);
 
     DrtSessionInfo *info = &self->public;
     info->path = g_string_chunk_insert(self->pool, session->path);

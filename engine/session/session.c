@@ -33,6 +33,7 @@ void drt_session_fail_damaged(DrtSession *self)
 static void connect_to_file(DrtSession *self)
 {
     self->is_live = drt_file_connect(&self->database, self->path);
+    self->format = drt_database_read_integer(&self->database, "PRAGMA user_version");
     drt_schema_add_missing(&self->database);
     g_auto(DrtQuery) query = DRT_QUERY(&self->database, "SELECT id FROM session");
     if (!drt_query_step(&query)) {

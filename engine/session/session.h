@@ -18,13 +18,21 @@ typedef struct {
     uint64_t event_count;
 } DrtTrack;
 
+/* A stretch whose events and counters a flight recording let go. */
+typedef struct {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t first_frame;
+    uint32_t frame_count; /* 0 in a stream without frames */
+} DrtTrim;
+
 typedef struct {
     uint32_t id;
     DrtStreamDescription about;
     bool ended;
     DrtDelimiter delimiter;  /* DRT_DELIMITER_SUBMIT until the stream finds a better one */
     uint32_t startup_frames; /* the frames numbered below this are start-up */
-    int64_t end_ns;          /* of its last frame or event; it starts at about.start_ns */
+    int64_t end_ns;          /* of its last frame, event or sample; it starts at about.start_ns */
     int64_t gpu_busy_ns;     /* the sum over the frames that have one */
     uint64_t dropped_events;
     DrtTotals counts;          /* everything executed, start-up and unfinished frames too */
@@ -33,12 +41,21 @@ typedef struct {
     DrtFrameList *frames;
     const DrtTrack *tracks; /* by id: tracks[i].id is i + 1 */
     uint32_t track_count;
+    const DrtTrim *trims; /* by time; a note tells of them too */
+    uint32_t trim_count;
 } DrtStream;
 
 typedef struct {
     uint32_t stream; /* or 0 */
     const char *text;
 } DrtNote;
+
+/* A moment that the user marked, while recording or later. */
+typedef struct {
+    uint64_t id;
+    int64_t time_ns;
+    const char *text;
+} DrtMark;
 
 typedef enum {
     DRT_SESSION_RECORDING,
@@ -67,6 +84,13 @@ typedef struct {
     uint32_t stream_count;
     const DrtNote *notes;
     uint32_t note_count;
+
+    /* What annotations.h changes. */
+    const char *title; /* may be empty */
+    const char *comment;
+    const char *const *tags; /* ends with NULL */
+    const DrtMark *marks;    /* by time */
+    uint32_t mark_count;
 } DrtSessionInfo;
 
 DrtSessionInfo *drt_session_info_ref(DrtSessionInfo *self);
@@ -82,8 +106,8 @@ DrtSession *drt_session_open(const char *path, GError **error);
 void drt_session_free(DrtSession *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSession, drt_session_free)
 
-/* Catches up with the recorder, at the cost of what is new. The info is a new object only if
- * something has changed, so compare pointers. */
+/* Catches up with the recorder or an annotation, at the cost of what is new. The info is a new
+ * object only if something has changed, so compare pointers. */
 bool drt_session_refresh(DrtSession *self, GError **error);
 
 /* Borrowed until the next refresh: take a reference to keep it. */

@@ -4,6 +4,7 @@
 #include "engine/session/file.h"
 #include "engine/session/frame-writer.h"
 #include "engine/session/metadata.h"
+#include "engine/session/pass-finder.h"
 #include "engine/session/row-writer.h"
 #include "engine/session/track-writer.h"
 #include "engine/session/writer-state.h"
@@ -19,8 +20,12 @@
 #define RESERVE_SECONDS 3
 
 typedef struct {
+    uint32_t id;
     GPtrArray *tracks; /* by id - 1 */
     DrtFrameWriter *frames;
+    DrtStringWriter *strings;
+    DrtPasses *passes;
+    DrtPassFinder *finder;
     DrtCostWriter *costs;
     DrtStreamCounters *counters;
     uint32_t opening_frame;
@@ -60,6 +65,9 @@ static void stream_free(void *data)
     Stream *stream = data;
     g_ptr_array_unref(stream->tracks);
     drt_frame_writer_free(stream->frames);
+    drt_string_writer_free(stream->strings);
+    drt_passes_free(stream->passes);
+    drt_pass_finder_free(stream->finder);
     drt_cost_writer_free(stream->costs);
     drt_stream_counters_free(stream->counters);
     g_free(stream);
@@ -144,7 +152,7 @@ DrtStreamCounters *drt_writer_change_counters(DrtWriter *self, uint32_t stream)
     return to->counters;
 }
 
-static void save_stream(Stream *stream, bool is_last)
+static void save_stream(DrtWriter *self, Stream *stream, bool is_last)
 {
     if (!stream->changed && !is_last)
         return;
@@ -152,7 +160,11 @@ static void save_stream(Stream *stream, bool is_last)
     for (uint32_t i = 0; i < stream->tracks->len; i++)
         drt_track_writer_save(stream->tracks->pdata[i]);
     drt_frame_writer_save(stream->frames);
-    drt_cost_writer_save(stream->costs, is_last, !stream->has_later_frame);
+    drt_string_writer_save(stream->strings);
+    if (is_last)
+        drt_passes_settle(stream->passes);
+    drt_passes_save(stream->passes, &self->database, stream->id);
+    drt_cost_writer_save(stream->costs, is_last);
     drt_stream_counters_save(stream->counters, !stream->has_later_frame);
 }
 
@@ -171,12 +183,16 @@ void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDesc
             about->application, about->engine);
     Stream *added = g_new(Stream, 1);
     *added = (Stream){
+        .id = stream,
         .tracks = g_ptr_array_new_with_free_func(free_track),
         .frames = drt_frame_writer_new(database, self->packer, stream, about->start_ns),
-        .costs = drt_cost_writer_new(database, stream),
+        .strings = drt_string_writer_new(database, self->packer, stream),
+        .passes = drt_passes_new(),
         .counters = drt_stream_counters_new(database, self->packer, stream),
         .changed = true,
     };
+    added->finder = drt_pass_finder_new(added->passes, added->strings);
+    added->costs = drt_cost_writer_new(database, self->packer, stream, added->passes);
     g_hash_table_insert(self->streams, GUINT_TO_POINTER(stream), added);
 }
 
@@ -185,7 +201,7 @@ void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
     Stream *ended = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(stream));
     if (!ended || !begin(self))
         return;
-    save_stream(ended, true);
+    save_stream(self, ended, true);
     DRT_RUN(DRT_QUERY(&self->database, "UPDATE streams SET ended = 1 WHERE id = ?", stream));
     g_hash_table_remove(self->streams, GUINT_TO_POINTER(stream));
 }
@@ -207,25 +223,35 @@ void drt_writer_add_pipeline(DrtWriter *self, uint32_t stream, const DrtPipeline
                              const char *name)
 {
     Stream *to = change_stream(self, stream);
-    if (to)
-        drt_cost_writer_add_pipeline(to->costs, pipeline, name);
+    if (!to)
+        return;
+    drt_pass_finder_add_pipeline(to->finder, pipeline);
+    char hash[17];
+    g_snprintf(hash, sizeof hash, "%016" G_GINT64_MODIFIER "x", pipeline->shader_hash);
+    DRT_RUN(DRT_QUERY(&self->database,
+                      "INSERT INTO pipelines VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0)"
+                      " ON CONFLICT DO UPDATE SET shader_hash = ?4, name = ?5",
+                      stream, pipeline->id, pipeline->kind),
+            hash, name);
 }
 
 void drt_writer_add_string(DrtWriter *self, uint32_t stream, uint32_t id, const char *text)
 {
-    if (begin(self))
-        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO strings VALUES (? << 32 | ?, ?)",
-                          stream, id),
-                text);
+    Stream *to = change_stream(self, stream);
+    if (to)
+        drt_string_writer_add(to->strings, id, text, drt_frame_writer_count_ended(to->frames));
 }
 
 void drt_writer_add_command(DrtWriter *self, uint32_t stream, uint32_t id, const char *name,
                             const char *signature)
 {
-    if (begin(self))
-        DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?)",
-                          stream, id),
-                name, signature);
+    Stream *to = change_stream(self, stream);
+    if (!to)
+        return;
+    drt_pass_finder_add_command(to->finder, id, name);
+    DRT_RUN(DRT_QUERY(&self->database, "INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?)", stream,
+                      id),
+            name, signature);
 }
 
 void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMessage *message,
@@ -238,11 +264,13 @@ void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMess
     DrtTrackWriter *track = to->tracks->pdata[message->track - 1];
 
     const uint32_t *passes =
-        drt_cost_writer_add_events(to->costs, message->frame, events, message->event_count);
+        drt_pass_finder_add_events(to->finder, message->frame, events, message->event_count,
+                                   drt_cost_writer_begin_submit(to->costs));
+    drt_cost_writer_end_submit(to->costs, message->frame, message->event_count);
     drt_value_writer_add_events(
         drt_stream_counters_get_values(to->counters),
         &(DrtSubmit){message, events, passes, drt_track_writer_get_count(track), to->opening_frame,
-                     drt_frame_writer_has_ended(to->frames, message->frame)});
+                     message->frame < drt_frame_writer_count_ended(to->frames)});
     int64_t end_ns =
         drt_track_writer_add(track, message->frame, events, passes, message->event_count);
     if (message->dropped_events)
@@ -269,8 +297,13 @@ void drt_writer_add_frame(DrtWriter *self, uint32_t stream, const DrtFrameMessag
         return;
     DrtFrame ended = drt_frame_writer_end_frame(to->frames, frame);
     drt_value_writer_end_frame(drt_stream_counters_get_values(to->counters), &ended);
-    to->has_later_frame |=
-        frame->number > to->opening_frame && !(frame->flags & DRT_FRAME_UNFINISHED);
+    /* The opening frame has no frame time, and counts only for as long as there is no other. */
+    if (!to->has_later_frame && frame->number > to->opening_frame &&
+        !(frame->flags & DRT_FRAME_UNFINISHED)) {
+        to->has_later_frame = true;
+        drt_cost_writer_restart(to->costs, frame->number);
+    }
+    drt_cost_writer_end_frame(to->costs, &ended);
 }
 
 void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimiterMessage *message)
@@ -279,6 +312,7 @@ void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimit
     if (!to)
         return;
     drt_cost_writer_restart(to->costs, message->first_frame);
+    drt_passes_restart(to->passes);
     drt_value_writer_restart(drt_stream_counters_get_values(to->counters));
     to->opening_frame = message->first_frame;
     to->has_later_frame = false;
@@ -333,7 +367,7 @@ static void commit(DrtWriter *self, bool is_last)
     void *stream;
     g_hash_table_iter_init(&iter, self->streams);
     while (g_hash_table_iter_next(&iter, NULL, &stream))
-        save_stream(stream, is_last);
+        save_stream(self, stream, is_last);
     save_output(self);
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE session SET revision = revision + 1, output_bytes = ?",

@@ -20,6 +20,9 @@ typedef struct {
     const char *folder;             /* may be NULL */
     const char *const *environment; /* the program's, whole: only graphics variables are stored */
     bool replace;                   /* an existing file, once the new one is known to be possible */
+    /* Above 0, a flight recording: events, counters and ended rows are let go once they are this
+     * old, but for held moments and each stream's last frames. Frames and totals stay. */
+    int64_t keep_ns;
 } DrtWriterOptions;
 
 /* Adds the date and the machine's description. Readers can open the file once this returns.
@@ -29,6 +32,17 @@ DrtWriter *drt_writer_new(const char *path, const DrtWriterOptions *options, GEr
 /* Without a finish, this leaves the last commit, as a killed recorder would. */
 void drt_writer_free(DrtWriter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtWriter, drt_writer_free)
+
+/* Replaces what the options said of the program: for one that was waited for. */
+void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char *folder,
+                            const char *const *environment);
+
+/* Keeps a stretch of a flight recording, in all streams; its end may lie ahead. What is older than
+ * keep_ns and a second may be gone already. Beyond DRT_MAX_HOLDS, the one of least weight is let
+ * go, and of those the oldest. A hitch weighs its length in ns. */
+#define DRT_MAX_HOLDS 256
+#define DRT_MARK_WEIGHT INT64_MAX
+void drt_writer_hold(DrtWriter *self, int64_t start_ns, int64_t end_ns, int64_t weight);
 
 /* The caller numbers streams from 1, over all processes. */
 void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDescription *about);

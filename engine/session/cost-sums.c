@@ -1,0 +1,209 @@
+#include "engine/session/cost-sums.h"
+
+#include "engine/session/database.h"
+
+void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t frame,
+                            uint32_t pass)
+{
+    DrtRun run = {event->duration_ns, frame, .is_resumed = event->flags & DRT_EVENT_CONTINUED};
+    if (event->kind == DRT_KIND_PASS && pass) {
+        run.id = pass;
+        run.commands = event->args[DRT_PASS_COMMANDS];
+    } else if (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind)) {
+        run.kind = DRT_COSTS_OF_PIPELINES;
+        run.id = event->pipeline;
+        run.commands = event->kind != DRT_KIND_PIPELINE;
+        self->inner_depth = event->depth + 1u;
+    } else {
+        return;
+    }
+    g_array_append_val(self->runs, run);
+}
+
+void drt_cost_sums_init(DrtCostSums *self)
+{
+    *self = (DrtCostSums){g_array_new(FALSE, FALSE, sizeof(DrtCostSum))};
+    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
+        self->of[i / 2][i % 2].positions = g_hash_table_new(NULL, NULL);
+}
+
+void drt_cost_sums_clear(DrtCostSums *self)
+{
+    g_array_unref(self->sums);
+    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
+        g_hash_table_unref(self->of[i / 2][i % 2].positions);
+}
+
+void drt_cost_sums_reset(DrtCostSums *self)
+{
+    drt_cost_sums_clear(self);
+    drt_cost_sums_init(self);
+}
+
+static DrtCostSum *find_sum(const DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
+{
+    uint32_t position = GPOINTER_TO_UINT(
+        g_hash_table_lookup(self->of[kind][is_aside].positions, GUINT_TO_POINTER(id)));
+    return position ? &g_array_index(self->sums, DrtCostSum, position - 1) : NULL;
+}
+
+static DrtCostSum *change_sum(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
+{
+    DrtCostSum *sum = find_sum(self, kind, is_aside, id);
+    if (!sum) {
+        g_array_append_vals(self->sums, &(DrtCostSum){.id = id, .kind = kind, is_aside}, 1);
+        g_hash_table_insert(self->of[kind][is_aside].positions, GUINT_TO_POINTER(id),
+                            GUINT_TO_POINTER(self->sums->len));
+        sum = &g_array_index(self->sums, DrtCostSum, self->sums->len - 1);
+    }
+    sum->changed = true;
+    return sum;
+}
+
+static inline uint64_t get_recent(DrtFrameSet set, uint32_t last)
+{
+    return last - set.last < 64 ? set.recent << (last - set.last) : 0;
+}
+
+static inline void add_to_sum(DrtCostSum *sum, const DrtCostTally *tally, DrtFrameSet counted)
+{
+    DrtCostTally *to = &sum->tally;
+    if (tally->max_ns > to->max_ns || !to->frames) {
+        to->max_ns = tally->max_ns;
+        to->max_frame = tally->max_frame;
+    }
+    to->total_ns += tally->total_ns;
+    to->executions += tally->executions;
+    to->commands += tally->commands;
+    to->frames += tally->frames;
+
+    uint32_t last = MAX(sum->counted.last, counted.last);
+    uint64_t ours = get_recent(sum->counted, last);
+    uint64_t theirs = get_recent(counted, last);
+    for (uint64_t shared = ours & theirs; shared; shared &= shared - 1)
+        to->frames--;
+    sum->counted = (DrtFrameSet){ours | theirs, last};
+}
+
+void drt_cost_sums_add_run(DrtCostSums *self, const DrtRun *run, uint8_t asides)
+{
+    const DrtCostTally tally = {
+        run->duration_ns, run->duration_ns, !run->is_resumed, run->commands, 1, run->frame,
+    };
+    bool is_aside = asides >> run->kind & 1;
+    add_to_sum(change_sum(self, run->kind, is_aside, run->id), &tally,
+               (DrtFrameSet){1, run->frame});
+    DrtCostSum *all = &self->of[run->kind][is_aside].all;
+    if (all->counted.last != run->frame || !all->tally.frames)
+        add_to_sum(all, &(DrtCostTally){.frames = 1}, (DrtFrameSet){1, run->frame});
+}
+
+void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id,
+                             const DrtCostTally *tally)
+{
+    DrtCostSum *sum = change_sum(self, kind, is_aside, id);
+    add_to_sum(sum, tally, (DrtFrameSet){0});
+    DrtCostTally *all = &self->of[kind][is_aside].all.tally;
+    all->frames = MAX(all->frames, sum->tally.frames);
+}
+
+void drt_cost_sums_merge_pass(DrtCostSums *self, uint32_t id, uint32_t into)
+{
+    for (int is_aside = 0; is_aside < 2; is_aside++) {
+        DrtCostSum *found = find_sum(self, DRT_COSTS_OF_PASSES, is_aside, id);
+        if (!found || !found->tally.frames)
+            continue;
+        DrtCostSum merged = *found;
+        found->tally = (DrtCostTally){0};
+        found->changed = true;
+        DrtCostSum *sum = change_sum(self, DRT_COSTS_OF_PASSES, is_aside, into);
+        add_to_sum(sum, &merged.tally, merged.counted);
+        /* Which frames they shared is known only for the last few. */
+        sum->tally.frames =
+            MIN(sum->tally.frames, self->of[DRT_COSTS_OF_PASSES][is_aside].all.tally.frames);
+    }
+}
+
+static DrtCostTally get_tally(const DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
+{
+    const DrtCostSum *sum = find_sum(self, kind, is_aside, id);
+    return sum ? sum->tally : (DrtCostTally){0};
+}
+
+DrtItemCost drt_cost_sums_get(const DrtCostSums *self, DrtCostKind kind, uint32_t id)
+{
+    if (kind == DRT_COSTS_OF_PIPELINES)
+        return (DrtItemCost){id, get_tally(self, kind, !self->of[kind][0].all.tally.frames, id)};
+    DrtItemCost cost = {id, get_tally(self, kind, false, id), get_tally(self, kind, true, id)};
+    return cost.tally.frames ? cost : (DrtItemCost){id, cost.detail};
+}
+
+enum {
+    COLUMN_GROUP, /* twice the kind, plus 1 if it is aside */
+    COLUMN_ID,    /* from the previous one */
+    COLUMN_MAX,
+    COLUMN_REST, /* the total, less the max */
+    COLUMN_EXECUTIONS,
+    COLUMN_COMMANDS,
+    COLUMN_FRAMES, /* first, those of each group */
+    COLUMN_MAX_FRAME,
+    COLUMNS
+};
+
+const GByteArray *drt_cost_sums_pack(const DrtCostSums *self, DrtPacker *packer)
+{
+    uint8_t *to[COLUMNS];
+    drt_packer_begin(packer, to, COLUMNS);
+    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
+        drt_put_unsigned(&to[COLUMN_FRAMES], self->of[i / 2][i % 2].all.tally.frames);
+    const DrtCostSum *previous = &(DrtCostSum){0};
+    for (uint32_t i = 0; i < self->sums->len; i++) {
+        const DrtCostSum *sum = &g_array_index(self->sums, DrtCostSum, i);
+        const DrtCostTally *tally = &sum->tally;
+        if (!tally->frames)
+            continue;
+        *to[COLUMN_GROUP]++ = 2 * sum->kind + sum->is_aside;
+        drt_put_signed(&to[COLUMN_ID], (int32_t)(sum->id - previous->id));
+        drt_put_unsigned(&to[COLUMN_MAX], tally->max_ns);
+        drt_put_unsigned(&to[COLUMN_REST], tally->total_ns - tally->max_ns);
+        drt_put_unsigned(&to[COLUMN_EXECUTIONS], tally->executions);
+        drt_put_unsigned(&to[COLUMN_COMMANDS], tally->commands);
+        drt_put_unsigned(&to[COLUMN_FRAMES], tally->frames);
+        drt_put_signed(&to[COLUMN_MAX_FRAME],
+                       (int32_t)(tally->max_frame - previous->tally.max_frame));
+        previous = sum;
+    }
+    return drt_packer_end(packer, to, COLUMNS);
+}
+
+static int64_t take_duration(DrtBlobColumn *column)
+{
+    uint64_t duration_ns = drt_take_unsigned(column);
+    return (int64_t)MIN(duration_ns, (uint64_t)DRT_TIME_LIMIT_NS);
+}
+
+bool drt_cost_sums_unpack(DrtCostSums *self, DrtUnpacker *unpacker, const void *blob,
+                          size_t size_bytes)
+{
+    DrtBlobColumn from[COLUMNS];
+    if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
+        return false;
+    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
+        self->of[i / 2][i % 2].all.tally.frames += drt_take_unsigned(&from[COLUMN_FRAMES]);
+    uint32_t id = 0;
+    DrtCostTally tally = {0};
+    for (size_t i = 0; i < from[COLUMN_GROUP].size_bytes; i++) {
+        uint8_t group = drt_take_byte(&from[COLUMN_GROUP]);
+        if (group >= 2 * DRT_COST_KINDS)
+            return false;
+        id += drt_take_signed(&from[COLUMN_ID]);
+        tally.max_ns = take_duration(&from[COLUMN_MAX]);
+        tally.total_ns = tally.max_ns + take_duration(&from[COLUMN_REST]);
+        tally.executions = drt_take_unsigned(&from[COLUMN_EXECUTIONS]);
+        tally.commands = drt_take_unsigned(&from[COLUMN_COMMANDS]);
+        tally.frames = drt_take_unsigned(&from[COLUMN_FRAMES]);
+        tally.max_frame += drt_take_signed(&from[COLUMN_MAX_FRAME]);
+        drt_cost_sums_add_tally(self, group / 2, group % 2, id, &tally);
+    }
+    return drt_columns_are_spent(from, COLUMNS);
+}
