@@ -202,7 +202,8 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     yield write_table("DrtCommand", "command", commands)
     yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
 
-    chained = registry.structures_extending({"VkDeviceCreateInfo", "VkSubmitInfo"})
+    edited = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
+    chained = registry.structures_extending(edited)
     sizes = [f"{{{stype}, sizeof({name})}}" for name, stype in chained]
     sizes += [
         f"{{(VkStructureType){stype}, sizeof(VkBaseInStructure) + {4 * words}}}"

@@ -91,6 +91,20 @@ typedef struct {
 } VkShaderCreateInfoEXT;
 #endif
 
+#ifndef VK_KHR_present_wait2
+#define VK_KHR_PRESENT_ID_2_EXTENSION_NAME "VK_KHR_present_id2"
+#define VK_STRUCTURE_TYPE_PRESENT_ID_2_KHR ((VkStructureType)1000479001)
+#define VK_STRUCTURE_TYPE_PRESENT_WAIT_2_INFO_KHR ((VkStructureType)1000480002)
+#define VK_SWAPCHAIN_CREATE_PRESENT_WAIT_2_BIT_KHR 0x80
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t presentId;
+    uint64_t timeout;
+} VkPresentWait2InfoKHR;
+#endif
+
 #ifndef VK_EXT_nested_command_buffer
 #define VK_RENDERING_CONTENTS_INLINE_BIT_EXT 0x10
 #endif

@@ -8,6 +8,7 @@ analysis_lib = static_library(
   'frame-sample.c',
   'heaps.c',
   'hitches.c',
+    'latency.c',
   'report.c',
   'resources.c',
   'statistics.c',

@@ -150,6 +150,13 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                                    [DRT_ATTACHMENT_LOAD] = INTEGER("load"),
                                    [DRT_ATTACHMENT_STORE] = INTEGER("store"),
                                }},
+    [DRT_TABLE_DISPLAYS] = {"displays",
+                            {
+                                [DRT_DISPLAY_SUBMIT] = TIME("submit_ns"),
+                                [DRT_DISPLAY_PRESENT] = TIME("present_ns"),
+                                [DRT_DISPLAY_SHOWN] = END_TIME("shown_ns"),
+                            },
+                            {"present_ns"}},
 };
 
 unsigned drt_table_count_columns(DrtTableId table)

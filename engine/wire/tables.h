@@ -55,6 +55,7 @@ typedef enum {
     DRT_TABLE_RESOURCES,
     DRT_TABLE_RESOURCE_TYPES,
     DRT_TABLE_ATTACHMENTS,
+    DRT_TABLE_DISPLAYS,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -140,6 +141,13 @@ enum {
     DRT_ATTACHMENT_SAMPLES,
     DRT_ATTACHMENT_LOAD,
     DRT_ATTACHMENT_STORE,
+};
+
+/* A presented image whose time on the display is known. */
+enum {
+    DRT_DISPLAY_SUBMIT,  /* the last submit before it */
+    DRT_DISPLAY_PRESENT, /* the start of the call */
+    DRT_DISPLAY_SHOWN,
 };
 
 typedef struct {
