@@ -25,6 +25,7 @@ int drt_verb_record(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv);
 
 /* One line on standard error, with control characters escaped. */
 void drt_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -16,13 +16,14 @@ static const DrtVerb verbs[] = {
      N_("Write a session's events, frames or counters as a table"), drt_verb_export},
     {"counters", N_("[ID...]"), N_("List the counters that this machine offers"),
      drt_verb_counters},
+    {"doctor", N_("[--json]"), N_("Say what works on this machine, and how to mend the rest"),
+     drt_verb_doctor},
     /* Reserved, so that they never come to be taken for files. */
     {"run"},
     {"list"},
     {"attach"},
     {"compare"},
     {"import"},
-    {"doctor"},
 };
 
 static int print_help(void)

@@ -11,13 +11,14 @@ drawtime_exe = executable(
   'counter-json.c',
   'counters.c',
   'destination.c',
+  'doctor.c',
   'export.c',
   'main.c',
   'record.c',
   'recording.c',
   'report.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
-  dependencies: [backends_dep, analysis_dep, formats_dep, json_dep],
+  dependencies: [backends_dep, analysis_dep, doctor_dep, formats_dep, json_dep],
   install: true,
 )
 

@@ -170,6 +170,16 @@ bool drt_catalogue_add_constant(DrtCatalogue *self, const char *id, double value
     return drt_catalogue_was_fed(self);
 }
 
+const char *drt_catalogue_get_constant(const DrtCatalogue *self, uint32_t index, double *value,
+                                       DrtUnit *unit)
+{
+    if (index >= self->constant_count)
+        return NULL;
+    *value = self->constants[index].value;
+    *unit = self->constants[index].unit;
+    return self->constants[index].id;
+}
+
 void drt_catalogue_put_set(DrtCatalogue *self, const DrtCounterSet *set)
 {
     uint32_t index = 0;

@@ -69,6 +69,9 @@ bool drt_catalogue_add(DrtCatalogue *self, const DrtCounter *counter);
 
 /* A fact about the device, for formulas: "device.compute_units". */
 bool drt_catalogue_add_constant(DrtCatalogue *self, const char *id, double value, DrtUnit unit);
+/* In the order of adding: its id, or NULL past the last. */
+const char *drt_catalogue_get_constant(const DrtCatalogue *self, uint32_t index, double *value,
+                                       DrtUnit *unit);
 
 typedef struct {
     const char *name; /* the file's, for messages */

@@ -15,6 +15,7 @@ record_lib = static_library(
   'decoder.c',
   'error.c',
   'gpu.c',
+  'helper.c',
   'isolated-source.c',
   'launch.c',
   'library.c',

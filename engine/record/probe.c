@@ -3,14 +3,11 @@
 #include "engine/record/probe.h"
 
 #include "engine/record/error.h"
+#include "engine/record/helper.h"
 #include "engine/record/paths.h"
 
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
-#include <unistd.h>
 
-#define TIMEOUT_S 30
-#define MAX_OUTPUT_BYTES (64u << 20)
 #define MAX_DEVICES 256
 #define STREAM_TEXTS 6
 
@@ -118,68 +115,31 @@ static gboolean parse(const GByteArray *output, GPtrArray *devices, GPtrArray *n
     return output->len > 0;
 }
 
-/* FALSE if the end of it did not come in time. */
-static gboolean read_output(GSubprocess *process, GByteArray *output, GCancellable *cancellable)
+static GStrv dup_environment(const char *const *variables)
 {
-    const gint64 until_us = g_get_monotonic_time() + TIMEOUT_S * G_TIME_SPAN_SECOND;
-    GPollFD fds[2] = {
-        {g_unix_input_stream_get_fd(G_UNIX_INPUT_STREAM(g_subprocess_get_stdout_pipe(process))),
-         G_IO_IN},
-    };
-    const gboolean can_cancel = g_cancellable_make_pollfd(cancellable, &fds[1]);
-    ssize_t count = -1;
-    while (count != 0 && output->len < MAX_OUTPUT_BYTES && g_get_monotonic_time() < until_us &&
-           !g_cancellable_is_cancelled(cancellable)) {
-        guint8 bytes[1 << 14];
-        if (g_poll(fds, 1 + can_cancel, 1000) <= 0 || !fds[0].revents)
-            continue;
-        count = read(fds[0].fd, bytes, sizeof bytes);
-        g_byte_array_append(output, bytes, MAX(count, 0));
-    }
-    if (can_cancel)
-        g_cancellable_release_fd(cancellable);
-    return count == 0;
-}
-
-static GSubprocess *spawn(const char *const *variables, const char *choice, GError **error)
-{
-    g_autofree char *path = drt_part_dup_path(DRT_PART_PROBE, error);
-    if (!path)
-        return NULL;
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    GStrv environment = g_get_environ();
     for (; variables && *variables; variables++) {
         g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
         if (parts[0] && parts[1])
-            g_subprocess_launcher_setenv(launcher, parts[0], parts[1], TRUE);
+            environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
-    g_subprocess_launcher_unsetenv(launcher, DRT_ENV_ENABLE);
-    return g_subprocess_launcher_spawn(launcher, error, path, choice, NULL);
+    return g_environ_unsetenv(environment, DRT_ENV_ENABLE);
 }
 
 GPtrArray *drt_probe_run(const char *const *variables, const char *choice, GPtrArray *notes,
                          GCancellable *cancellable, GError **error)
 {
     GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
-    g_autoptr(GSubprocess) process = spawn(variables, choice, error);
-    if (!process)
-        return devices;
-
+    g_autofree char *path = drt_part_dup_path(DRT_PART_PROBE, error);
+    g_auto(GStrv) environment = dup_environment(variables);
     g_autoptr(GByteArray) output = g_byte_array_new();
-    const gboolean has_ended = read_output(process, output, cancellable);
-    /* Its output ends when it does. One that is stuck in the kernel is not waited for. */
-    if (!has_ended)
-        g_subprocess_force_exit(process);
-    const gboolean has_crashed = has_ended && g_subprocess_wait(process, cancellable, NULL) &&
-                                 g_subprocess_get_if_signaled(process);
-    const gboolean is_understood = parse(output, devices, notes);
-    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    const char *fault = NULL;
+    if (!path || !drt_helper_run((const char *const[]){path, choice, NULL}, environment, output,
+                                 &fault, cancellable, error))
         return devices;
 
-    const char *fault = !has_ended       ? _("did not answer")
-                        : has_crashed    ? _("crashed")
-                        : !is_understood ? _("gave an answer that makes no sense")
-                                         : NULL;
+    if (!parse(output, devices, notes) && !fault)
+        fault = _("gave an answer that makes no sense");
     if (fault)
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
                     _("A driver %s when it was asked for its counters, so some may be missing. "

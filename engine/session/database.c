@@ -76,7 +76,7 @@ bool drt_database_check(const DrtDatabase *self, GError **error)
     return !self->error;
 }
 
-static void check_result(DrtDatabase *self, int result)
+void drt_database_check_result(DrtDatabase *self, int result)
 {
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return;
@@ -110,7 +110,7 @@ void drt_database_connect(DrtDatabase *self, const char *path, const char *param
     g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
     g_autofree char *uri = g_strdup_printf("file://%s?%s", escaped, parameters);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    check_result(self, sqlite3_open_v2(uri, &self->handle, flags, NULL));
+    drt_database_check_result(self, sqlite3_open_v2(uri, &self->handle, flags, NULL));
     if (self->error) {
         drt_database_disconnect(self);
         return;
@@ -135,7 +135,7 @@ void drt_database_disconnect(DrtDatabase *self)
 void drt_database_execute(DrtDatabase *self, const char *script)
 {
     if (!self->error)
-        check_result(self, sqlite3_exec(self->handle, script, NULL, NULL, NULL));
+        drt_database_check_result(self, sqlite3_exec(self->handle, script, NULL, NULL, NULL));
 }
 
 int64_t drt_database_read_integer(DrtDatabase *self, const char *sql)
@@ -158,9 +158,9 @@ DrtQuery drt_query_start(DrtDatabase *database, const char *sql, const int64_t *
         return query;
     query.statement = g_hash_table_lookup(database->statements, sql);
     if (!query.statement) {
-        check_result(database,
-                     sqlite3_prepare_v3(database->handle, sql, -1, SQLITE_PREPARE_PERSISTENT,
-                                        &query.statement, NULL));
+        drt_database_check_result(database, sqlite3_prepare_v3(database->handle, sql, -1,
+                                                               SQLITE_PREPARE_PERSISTENT,
+                                                               &query.statement, NULL));
         if (!query.statement)
             return query;
         g_hash_table_insert(database->statements, (void *)sql, query.statement);
@@ -212,8 +212,9 @@ void drt_query_bind_real(DrtQuery *self, double value)
 void drt_query_bind_blob(DrtQuery *self, const void *bytes, size_t size_bytes)
 {
     if (self->statement)
-        check_result(self->database, sqlite3_bind_blob64(self->statement, ++self->parameter, bytes,
-                                                         size_bytes, SQLITE_STATIC));
+        drt_database_check_result(self->database,
+                                  sqlite3_bind_blob64(self->statement, ++self->parameter, bytes,
+                                                      size_bytes, SQLITE_STATIC));
 }
 
 bool drt_query_step(DrtQuery *self)
@@ -221,7 +222,7 @@ bool drt_query_step(DrtQuery *self)
     if (self->database->error)
         return false;
     int result = sqlite3_step(self->statement);
-    check_result(self->database, result);
+    drt_database_check_result(self->database, result);
     self->column = 0;
     return result == SQLITE_ROW;
 }

@@ -41,6 +41,7 @@ uint64_t drt_database_read_size(DrtDatabase *self); /* in bytes, once the log is
 /* Keeps the first fault. `cause` is shown for the codes that do not say it all. */
 void drt_database_fail(DrtDatabase *self, DrtSessionError code, const char *cause);
 void drt_database_fail_errno(DrtDatabase *self, int number);
+void drt_database_check_result(DrtDatabase *self, int result); /* of a call to SQLite */
 
 /* Copies the fault, if there is one, to `error`. */
 bool drt_database_check(const DrtDatabase *self, GError **error);

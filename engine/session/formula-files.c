@@ -108,8 +108,28 @@ static void add_error(Files *self, const char *path, const char *cause)
                                                   shown, cause));
 }
 
+G_LOCK_DEFINE_STATIC(substitute);
+static DrtFormulaFiles *substitute;
+
+void drt_formula_files_substitute(const DrtFormulaFile *files, size_t count)
+{
+    Files *self = files_new();
+    for (size_t i = 0; i < count; i++)
+        add_file(self, files[i].name, files[i].text);
+    G_LOCK(substitute);
+    g_clear_pointer(&substitute, drt_formula_files_unref);
+    substitute = files_finish(self);
+    G_UNLOCK(substitute);
+}
+
 DrtFormulaFiles *drt_formula_files_load(void)
 {
+    G_LOCK(substitute);
+    DrtFormulaFiles *given = substitute ? drt_formula_files_ref(substitute) : NULL;
+    G_UNLOCK(substitute);
+    if (given)
+        return given;
+
     Files *self = files_new();
     g_autofree char *folder = drt_formula_files_dup_folder();
     g_autoptr(GError) error = NULL;

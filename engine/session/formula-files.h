@@ -28,6 +28,10 @@ typedef struct {
 
 DrtFormulaFiles *drt_formula_files_load(void);
 
+/* From now on, loading gives copies of these in place of the folder's files: for a process that
+ * works for the user of another machine. */
+void drt_formula_files_substitute(const DrtFormulaFile *files, size_t count);
+
 /* A copy in which a file of the user's has this text: to try an edit before it is saved. */
 DrtFormulaFiles *drt_formula_files_with(const DrtFormulaFiles *self, const char *name,
                                         const char *text);

@@ -1,0 +1,100 @@
+/* drawtime doctor */
+#include "config.h"
+
+#include "app/cli.h"
+#include "engine/analysis/units.h"
+#include "engine/doctor/doctor.h"
+#include "engine/formats/json-text.h"
+
+#include <glib/gi18n.h>
+
+#define INDENT 11
+#define LINE_WIDTH 100
+
+static const struct {
+    const char *name; /* for scripts */
+    const char *label;
+} healths[DRT_HEALTH_COUNT] = {
+    {"works", N_("works")},
+    {"limited", N_("limited")},
+    {"broken", N_("BROKEN")},
+};
+
+static void add_paragraph(GString *text, const char *label, const char *paragraph)
+{
+    g_auto(GStrv) words = g_strsplit(paragraph, " ", -1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (GStrv word = words; *word; word++) {
+        g_string_append_printf(line, line->len ? " %s" : "%s", *word);
+        if (!word[1] ||
+            INDENT + g_utf8_strlen(line->str, -1) + g_utf8_strlen(word[1], -1) >= LINE_WIDTH) {
+            drt_append_line(text, "  %-*s %s", INDENT - 3, label, line->str);
+            g_string_truncate(line, 0);
+            label = "";
+        }
+    }
+}
+
+static char *dup_text(const GPtrArray *checks)
+{
+    GString *text = g_string_new(NULL);
+    const char *group = NULL;
+    for (guint i = 0; i < checks->len; i++) {
+        const DrtCheck *check = checks->pdata[i];
+        if (g_strcmp0(check->group, group) != 0) {
+            g_string_append(text, group ? "\n" : "");
+            drt_append_line(text, "%s", check->group);
+        }
+        group = check->group;
+        g_autofree char *finding = g_strdup_printf(_("%s: %s"), check->title, check->detail);
+        add_paragraph(text, _(healths[check->health].label), finding);
+        add_paragraph(text, "", check->remedy);
+        if (*check->command)
+            drt_append_line(text, "%*s%s", INDENT + 2, "", check->command);
+    }
+    g_string_append_printf(text, "\n%s\n", drt_checks_get_verdict(checks));
+    return g_string_free(text, FALSE);
+}
+
+static char *dup_json(const GPtrArray *checks)
+{
+    JsonArray *array = json_array_new();
+    for (guint i = 0; i < checks->len; i++) {
+        const DrtCheck *check = checks->pdata[i];
+        const char *const members[][2] = {
+            {"id", check->id},           {"health", healths[check->health].name},
+            {"group", check->group},     {"title", check->title},
+            {"detail", check->detail},   {"remedy", check->remedy},
+            {"command", check->command},
+        };
+        JsonObject *object = json_object_new();
+        for (size_t j = 0; j < G_N_ELEMENTS(members); j++)
+            json_object_set_string_member(object, members[j][0], members[j][1]);
+        json_array_add_object_element(array, object);
+    }
+    JsonObject *root = json_object_new();
+    json_object_set_string_member(root, "health", healths[drt_checks_get_health(checks)].name);
+    json_object_set_array_member(root, "checks", array);
+
+    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+    json_node_take_object(node, root);
+    return drt_json_dup_text(node);
+}
+
+int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv)
+{
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        G_OPTION_ENTRY_NULL,
+    };
+    char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
+    if (words && *words)
+        drt_cli_say(_("\"doctor\" takes no \"%s\". See \"drawtime doctor --help\"."), *words);
+    if (!words || *words)
+        return DRT_EXIT_ERROR;
+
+    g_autoptr(GPtrArray) checks = drt_doctor_examine(NULL);
+    g_autofree char *text = (as_json ? dup_json : dup_text)(checks);
+    return drt_cli_print(text);
+}

@@ -1,0 +1,248 @@
+#include "config.h"
+
+#include "engine/doctor/parts.h"
+#include "engine/record/helper.h"
+#include "engine/record/paths.h"
+#include "engine/record/spawn.h"
+#include "engine/wire/message.h"
+
+#include <glib/gi18n-lib.h>
+
+#define DEVICE_WORDS 9
+
+typedef struct {
+    const char *id_ending;
+    DrtPart checkup;
+    DrtPackage loader;
+    DrtPackage drivers;
+    DrtHealth failure; /* what it means for the machine when this architecture does not work */
+} Architecture;
+
+static const Architecture own = {"", DRT_PART_CHECKUP, DRT_PACKAGE_LOADER, DRT_PACKAGE_DRIVERS,
+                                 DRT_HEALTH_BROKEN};
+static const Architecture narrow = {"-32", DRT_PART_CHECKUP_32, DRT_PACKAGE_LOADER_32,
+                                    DRT_PACKAGE_DRIVERS_32, DRT_HEALTH_LIMITED};
+
+typedef struct {
+    const Architecture *architecture;
+    GPtrArray *checks;
+    char *group;
+    const char *fault;    /* how the checkup failed */
+    char *loader_version; /* or else */
+    char *loader_fault;
+    gboolean has_instance;
+    gboolean has_agent;
+    GArray *devices;
+} Examination;
+
+static void clear_device(gpointer data)
+{
+    DrtExaminedDevice *device = data;
+    g_free(device->name);
+    g_free(device->driver);
+    g_free(device->version);
+    g_free(device->tick_ns);
+}
+
+static void take_line(Examination *self, const char *line)
+{
+    g_auto(GStrv) words = g_strsplit(line, "\t", -1);
+    const guint count = g_strv_length(words);
+    if (count == 2 && g_str_equal(words[0], "loader") && !self->loader_version) {
+        self->loader_version = g_strdup(words[1]);
+    } else if (count == 2 && g_str_equal(words[0], "no-loader") && !self->loader_fault) {
+        self->loader_fault = g_strdup(words[1]);
+    } else if (count == 2 && g_str_equal(words[0], "agent")) {
+        self->has_instance = TRUE;
+        self->has_agent = *words[1] == '1';
+    } else if (count == DEVICE_WORDS && g_str_equal(words[0], "device")) {
+        const DrtExaminedDevice device = {
+            .name = g_strdup(words[1]),
+            .driver = g_strdup(words[2]),
+            .version = g_strdup(words[3]),
+            .is_software = *words[4] == '1',
+            .queue_families = g_ascii_strtoull(words[5], NULL, 10),
+            .timed_families = g_ascii_strtoull(words[6], NULL, 10),
+            .tick_ns = g_strdup(words[7]),
+            .can_calibrate = *words[8] == '1',
+        };
+        g_array_append_val(self->devices, device);
+    }
+}
+
+static void run_checkup(Examination *self, const char *path, GStrv environment,
+                        GCancellable *cancellable)
+{
+    g_autoptr(GByteArray) output = g_byte_array_new();
+    g_autoptr(GError) error = NULL;
+    /* A machine without the architecture's C library cannot even start it. */
+    if (!drt_helper_run((const char *const[]){path, NULL}, environment, output, &self->fault,
+                        cancellable, &error))
+        self->loader_fault = g_strdup(error->message);
+    g_byte_array_append(output, (const guint8 *)"", 1);
+    g_auto(GStrv) lines = g_strsplit((const char *)output->data, "\n", -1);
+    for (GStrv line = lines; *line; line++)
+        take_line(self, *line);
+}
+
+/* Takes the check's detail, remedy and command. */
+static void add(const Examination *self, DrtCheck check)
+{
+    g_autofree char *id = g_strconcat(check.id, self->architecture->id_ending, NULL);
+    check.id = id;
+    check.group = self->group;
+    check.health = MIN(check.health, self->architecture->failure);
+    drt_checks_take(self->checks, check);
+}
+
+static void judge_loader(const Examination *self)
+{
+    DrtCheck check = {.id = "loader", .title = _("Vulkan loader")};
+    if (self->loader_version) {
+        check.detail = g_strdup_printf(_("Version %s."), self->loader_version);
+    } else {
+        check.health = DRT_HEALTH_BROKEN;
+        check.detail = g_strdup_printf(_("It cannot be loaded: %s."),
+                                       self->loader_fault ? self->loader_fault : _("no answer"));
+        check.remedy = g_strdup(self->architecture == &own
+                                    ? _("Install the Vulkan loader.")
+                                    : _("To run 32-bit games, install the 32-bit Vulkan loader "
+                                        "and your GPU’s 32-bit driver."));
+        check.command = drt_package_dup_command(self->architecture->loader);
+    }
+    add(self, check);
+}
+
+static const char *find_set_variable(const char *const *names)
+{
+    while (*names && !g_getenv(*names))
+        names++;
+    return *names;
+}
+
+static void blame_variable(DrtCheck *check, const char *name)
+{
+    check->remedy = g_strdup_printf(_("The variable %s is set to “%s”. Correct it, or unset it "
+                                      "wherever it is set."),
+                                    name, g_getenv(name));
+    check->command = g_strconcat("unset ", name, NULL);
+}
+
+static void judge_drivers(const Examination *self)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    gboolean has_gpu = FALSE;
+    for (guint i = 0; i < self->devices->len; i++) {
+        const DrtExaminedDevice *device = &g_array_index(self->devices, DrtExaminedDevice, i);
+        g_string_append_printf(found, _("%s%s with %s, Vulkan %s"), i ? "; " : "", device->name,
+                               device->driver, device->version);
+        has_gpu |= !device->is_software;
+    }
+
+    DrtCheck check = {found->len ? DRT_HEALTH_LIMITED : DRT_HEALTH_BROKEN, "drivers",
+                      .title = _("Drivers")};
+    if (self->fault) {
+        check.detail = g_strdup_printf(_("A driver or a layer %s as Vulkan started."), self->fault);
+        check.remedy = g_strdup(_("Find out which, and update or remove it: it is the last one "
+                                  "that the loader names."));
+        check.command = g_strdup("VK_LOADER_DEBUG=all vulkaninfo --summary");
+    } else if (has_gpu) {
+        check.health = DRT_HEALTH_WORKS;
+        check.detail = g_strconcat(found->str, ".", NULL);
+    } else {
+        check.detail = found->len ? g_strdup_printf(_("There is only a software renderer, so the "
+                                                      "times are not a GPU’s: %s."),
+                                                    found->str)
+                                  : g_strdup(_("Vulkan finds no device."));
+        const char *variable = find_set_variable(
+            (const char *const[]){"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
+                                  "VK_LOADER_DRIVERS_DISABLE", NULL});
+        if (variable) {
+            blame_variable(&check, variable);
+        } else {
+            check.remedy = g_strdup(_("If this machine has a GPU, install its Vulkan driver: "
+                                      "Mesa’s for AMD and Intel, or NVIDIA’s own."));
+            check.command = drt_package_dup_command(self->architecture->drivers);
+        }
+    }
+    add(self, check);
+}
+
+static void judge_agent(const Examination *self, const GError *setup_error)
+{
+    DrtCheck check = {DRT_HEALTH_BROKEN, "agent", .title = _("Agent")};
+    const char *variable =
+        find_set_variable((const char *const[]){DRT_ENV_DISABLE, "VK_LOADER_LAYERS_DISABLE", NULL});
+    if (setup_error) {
+        drt_check_explain(&check, setup_error->message);
+    } else if (!self->has_instance) {
+        check.health = DRT_HEALTH_LIMITED;
+        check.detail = g_strdup(_("It is there, but cannot be tried until Vulkan works."));
+    } else if (self->has_agent && !g_getenv(DRT_ENV_DISABLE)) {
+        check.health = DRT_HEALTH_WORKS;
+        check.detail = g_strdup(_("The loader puts it into programs that Drawtime starts."));
+    } else {
+        check.detail = g_strdup(_("It is kept out of programs that Drawtime starts."));
+        if (variable) {
+            blame_variable(&check, variable);
+        } else {
+            check.remedy = g_strdup(_("Build or install Drawtime again. If that does not help, the "
+                                      "loader tells why."));
+            check.command = g_strdup("VK_LOADER_DEBUG=layer drawtime run -- vulkaninfo --summary");
+        }
+    }
+    add(self, check);
+}
+
+static void judge_missing_narrow_agent(const Examination *self)
+{
+    add(self, (DrtCheck){
+                  DRT_HEALTH_LIMITED,
+                  "agent",
+                  .title = _("Agent"),
+                  .detail = g_strdup(_("Drawtime was built without it, because the compiler could "
+                                       "not make 32-bit programs, so they cannot be recorded.")),
+                  .remedy = g_strdup(_("Install the compiler’s 32-bit support, then run “meson "
+                                       "setup --reconfigure build” and build Drawtime again.")),
+                  .command = drt_package_dup_command(DRT_PACKAGE_COMPILER_32),
+              });
+}
+
+/* Returns its devices. */
+static GArray *examine(const Architecture *architecture, int bits, GPtrArray *checks,
+                       GCancellable *cancellable)
+{
+    g_autofree char *group = g_strdup_printf(_("%d-bit programs"), bits);
+    Examination self = {architecture, checks, group,
+                        .devices = g_array_new(FALSE, FALSE, sizeof(DrtExaminedDevice))};
+    g_array_set_clear_func(self.devices, clear_device);
+
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = drt_part_dup_path(architecture->checkup, &error);
+    if (!path) {
+        if (architecture == &narrow)
+            judge_missing_narrow_agent(&self);
+        else
+            judge_agent(&self, error);
+        return self.devices;
+    }
+
+    g_autoptr(DrtLaunch) launch = drt_launch_new(path, NULL);
+    g_auto(GStrv) environment = drt_spawn_dup_environment(launch, &error);
+    run_checkup(&self, path, environment, cancellable);
+    judge_loader(&self);
+    if (self.loader_version)
+        judge_drivers(&self);
+    judge_agent(&self, error);
+    g_free(self.loader_version);
+    g_free(self.loader_fault);
+    return self.devices;
+}
+
+GArray *drt_examine_architectures(GPtrArray *checks, GCancellable *cancellable)
+{
+    GArray *devices = examine(&own, CHAR_BIT * sizeof(void *), checks, cancellable);
+    if (DRT_RUNS_32_BIT_PROGRAMS)
+        g_array_unref(examine(&narrow, 32, checks, cancellable));
+    return devices;
+}
