@@ -84,7 +84,7 @@ static VkBool32 set_setting(VkDevice device, const char *name, const char *text)
     }
     if (drt_stream_is_pinned(stream, 1u << id))
         return VK_FALSE;
-    stream->settings[id] = value;
+    stream->settings[id] = stream->own_settings[id] = value;
     return VK_TRUE;
 }
 

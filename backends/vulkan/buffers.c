@@ -85,7 +85,6 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
     memset(recording->shaders, 0, sizeof recording->shaders);
     recording->is_outdated = false;
     recording->is_contended = false;
-    recording->was_submitted = false;
     recording->last_queue = NULL;
     return recording;
 }
@@ -96,12 +95,7 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
     uint32_t expected[DRT_VK_LISTS] = {0};
     for (int list = 0; buffer->recording && list < DRT_VK_LISTS; list++)
         expected[list] = buffer->recording->queries[list].wanted;
-    DrtVkRecording *recording = take_recording(buffer);
-    if (!recording)
-        return;
-
     DrtRecordingOptions options = {
-        .level = drt_stream_get_mode(&device->stream),
         .times_edges = device->stream.settings[DRT_SETTING_PASS_BEGIN_END],
         .is_tiled = device->is_tiled,
         .counter_pass = drt_stream_get_counter_pass(&device->stream),
@@ -109,6 +103,13 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
         .inherits_pass =
             buffer->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
     };
+    drt_stream_choose_level(&device->stream,
+                            !(info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT),
+                            buffer->recording ? &buffer->recording->base : NULL, &options);
+    DrtVkRecording *recording = take_recording(buffer);
+    if (!recording)
+        return;
+
     recording->is_in_pass = options.inherits_pass;
     if (options.inherits_pass)
         recording->view_count = drt_vk_count_inherited_views(device, info->pInheritanceInfo);

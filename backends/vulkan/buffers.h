@@ -49,7 +49,6 @@ struct DrtVkRecording {
 
     /* For the submitting threads. */
     _Atomic bool is_contended; /* it was pending on two queues at once, which share its queries */
-    _Atomic bool was_submitted;
     _Atomic uint64_t segment;
     struct DrtVkQueue *_Atomic last_queue;
     _Atomic uint64_t last_serial;

@@ -36,7 +36,7 @@ static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
         if (device->vk.GetCalibratedTimestampsEXT(device->handle, 2, domains, times, &deviation_ns))
             break;
         if (deviation_ns < best_ns)
-            *calibration = (DrtCalibration){times[0], (int64_t)times[1]};
+            *calibration = (DrtCalibration){times[0], (int64_t)times[1], (int64_t)deviation_ns};
         best_ns = DRT_MIN(best_ns, deviation_ns);
     }
     return best_ns != UINT64_MAX;

@@ -3,7 +3,6 @@
 #include "backends/vulkan/buffers.h"
 
 #define TICK_BYTES sizeof(uint64_t)
-#define OWN_QUERIES (2 * DRT_TICK_FIRST_PART) /* with a spare for each */
 
 static DrtVkQueue *get_queue(const DrtVkExecution *execution)
 {
@@ -13,6 +12,19 @@ static DrtVkQueue *get_queue(const DrtVkExecution *execution)
 static DrtVkRecording *get_recording(const DrtPart *part)
 {
     return (DrtVkRecording *)part->recording;
+}
+
+/* The ticks of the inserts come first: the batch's start and end, then those between. */
+static uint32_t get_insert_tick(const DrtVkExecution *execution, uint32_t index)
+{
+    return index == 0                             ? DRT_TICK_START
+           : index == execution->insert_count - 1 ? DRT_TICK_END
+                                                  : index + 1;
+}
+
+static DrtVkRange get_own_range(const DrtVkExecution *execution, bool has_spares)
+{
+    return (DrtVkRange){execution->queries, execution->insert_count * (has_spares ? 2 : 1)};
 }
 
 static DrtVkExecution *take_execution(DrtVkQueue *queue)
@@ -179,7 +191,7 @@ static void write_own(DrtVkExecution *execution, VkCommandBuffer own, uint32_t t
 {
     uint32_t query = execution->queries.first + tick;
     drt_vk_write_mark(get_queue(execution)->device, own, execution->queries.chunk->pool, query,
-                      query + DRT_TICK_FIRST_PART, false);
+                      query + execution->insert_count, false);
 }
 
 static VkCommandBuffer make_buffer(DrtVkQueue *queue)
@@ -207,8 +219,10 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
                              bool is_last)
 {
     VkCommandBuffer own = insert->handle;
+    DrtVkRange marks = get_own_range(execution, false);
+    DrtVkRange with_spares = get_own_range(execution, true);
     if (is_first)
-        reset(execution, own, &(DrtVkRange){execution->queries, OWN_QUERIES});
+        reset(execution, own, &with_spares);
     else
         for (size_t i = insert[-1].first_part; i < insert->first_part; i++)
             copy_part(execution, own, &execution->base.parts.at[i]);
@@ -216,7 +230,7 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
         reset_parts(execution, own, insert->first_part, insert[1].first_part);
         return;
     }
-    copy(execution, own, &(DrtVkRange){execution->queries, DRT_TICK_FIRST_PART}, 0);
+    copy(execution, own, &marks, 0);
     const DrtVkBlock *results = &execution->results;
     VkBufferMemoryBarrier barrier = {
         VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
@@ -244,8 +258,8 @@ static bool record_insert(DrtVkExecution *execution, uint32_t index)
         insert->handle = make_buffer(get_queue(execution));
     if (!insert->handle || vk->BeginCommandBuffer(insert->handle, &info))
         return false;
-    if (is_last)
-        write_own(execution, insert->handle, DRT_TICK_END);
+    if (index > 0)
+        write_own(execution, insert->handle, get_insert_tick(execution, index));
     if (!execution->is_on_host)
         record_read_back(execution, insert, index == 0, is_last);
     if (index == 0)
@@ -275,36 +289,92 @@ static bool repeats(DrtVkQueue *queue, DrtVkRecording *recording, uint64_t segme
     return atomic_exchange(&recording->segment, segment) == segment;
 }
 
-static bool add_buffers(DrtVkExecution *execution, const char *handles, size_t stride,
-                        uint32_t count, bool is_timed)
+static DrtVkRecording *get_batch_recording(DrtVkBatch batch, uint32_t index)
+{
+    const char *handle = (const char *)batch.handles + index * batch.stride_bytes;
+    return drt_vk_get_buffer(*(const VkCommandBuffer *)handle)->recording;
+}
+
+static bool has_queries(const DrtRecording *recording)
+{
+    bool has_any = drt_vk_count_words((const DrtVkRecording *)recording, DRT_VK_LISTS);
+    for (size_t i = 0; !has_any && i < recording->secondaries.count; i++)
+        has_any = has_queries(recording->secondaries.at[i]);
+    return has_any;
+}
+
+bool drt_vk_batch_has_queries(DrtVkBatch batch)
+{
+    for (uint32_t i = 0; i < batch.count; i++) {
+        const DrtVkRecording *recording = get_batch_recording(batch, i);
+        if (recording && has_queries(&recording->base))
+            return true;
+    }
+    return false;
+}
+
+/* Each stretch between two inserts that holds one buffer's work and no more is that buffer's. */
+static void bracket_parts(DrtVkExecution *execution)
+{
+    DrtSubmission *submission = &execution->base;
+    for (uint32_t i = 0; i + 1 < execution->insert_count; i++) {
+        const DrtVkInsert *insert = &execution->inserts.at[i];
+        DrtPart *part = submission->parts.at + insert->first_part;
+        DrtPart *only = NULL;
+        uint32_t working = 0;
+        for (; part < submission->parts.at + insert[1].first_part;
+             part += part->recording->state.part_count) {
+            only = part->recording->state.has_work ? part : only;
+            working += part->recording->state.has_work;
+        }
+        if (working == 1 && drt_submission_brackets(submission, only->recording)) {
+            only->is_bracketed = true;
+            only->start_tick = get_insert_tick(execution, i);
+            only->end_tick = get_insert_tick(execution, i + 1);
+        }
+    }
+}
+
+static bool add_buffers(DrtVkExecution *execution, DrtVkBatch batch, bool is_timed)
 {
     static _Atomic uint64_t segment_count;
     uint64_t segment = ++segment_count;
     if (is_timed && !add_insert(execution, 0))
         return false;
-    for (uint32_t i = 0; i < count; i++) {
-        DrtVkRecording *recording =
-            drt_vk_get_buffer(*(const VkCommandBuffer *)(handles + i * stride))->recording;
+    const DrtRecording *last = NULL; /* that had work */
+    bool has_brackets = false;
+    for (uint32_t i = 0; i < batch.count; i++) {
+        DrtVkRecording *recording = get_batch_recording(batch, i);
         if (!recording)
             continue;
-        if (is_timed && drt_vk_count_words(recording, DRT_VK_LISTS) &&
-            recording->base.state.options.is_simultaneous &&
+        const struct DrtRecordingState *state = &recording->base.state;
+        bool is_bracketed = drt_submission_brackets(&execution->base, &recording->base);
+        bool wants_insert = last && state->has_work && !state->starts_resumed &&
+                            (is_bracketed || drt_submission_brackets(&execution->base, last));
+        if (is_timed && state->options.is_simultaneous &&
+            drt_vk_count_words(recording, DRT_VK_LISTS) &&
             repeats(get_queue(execution), recording, segment)) {
             recording->segment = segment = ++segment_count;
-            if (!add_insert(execution, i))
-                return false;
+            wants_insert = true;
         }
-        if (!drt_submission_add(&execution->base, &recording->base))
+        if ((is_timed && wants_insert && !add_insert(execution, i)) ||
+            !drt_submission_add(&execution->base, &recording->base))
             return false;
+        last = state->has_work ? &recording->base : last;
+        has_brackets |= is_bracketed;
     }
-    return !is_timed || add_insert(execution, count);
+    if (is_timed && !add_insert(execution, batch.count))
+        return false;
+    if (has_brackets)
+        bracket_parts(execution);
+    return true;
 }
 
 /* Gives each part its place among the ticks, and chooses how they come back. Returns how many. */
 static uint32_t plan_ticks(DrtVkExecution *execution)
 {
     const DrtVkQueue *queue = get_queue(execution);
-    uint32_t count = DRT_TICK_FIRST_PART;
+    uint32_t count = execution->insert_count;
     bool is_new = queue->device->prefers_host;
     bool spans_itself = true;
     size_t next_primary = 0;
@@ -323,15 +393,17 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
         if (recording->is_outdated) {
             spans_itself = false;
         } else if (words) {
-            is_new &= !state->options.is_simultaneous &&
-                      !atomic_exchange(&recording->was_submitted, true);
+            is_new &= !state->options.is_simultaneous && recording->base.submit_count == 1;
+            execution->base.timestamp_count += recording->queries[DRT_VK_TIMESTAMPS].count;
             part->first_tick = count;
             count += words;
         }
     }
     execution->is_on_host = is_new || queue->timing == DRT_VK_READ_ON_HOST;
-    if (execution->is_on_host && spans_itself && count > DRT_TICK_FIRST_PART)
+    if (execution->is_on_host && spans_itself && execution->insert_count == DRT_TICK_FIRST_PART &&
+        count > DRT_TICK_FIRST_PART)
         execution->insert_count = 0;
+    execution->base.timestamp_count += execution->insert_count * queue->device->queries_per_mark;
     return count;
 }
 
@@ -371,23 +443,26 @@ static bool arrange_read_back(DrtVkExecution *execution)
     if (!execution->insert_count)
         return true;
 
-    if (!execution->queries.chunk)
-        execution->queries =
-            drt_vk_take_slots(get_queue(execution)->device,
-                              get_queue(execution)->device->slots.timestamps, OWN_QUERIES);
+    DrtVkDevice *device = get_queue(execution)->device;
+    uint32_t query_count = get_own_range(execution, true).used;
+    if (execution->queries.size < query_count) {
+        drt_vk_return_slots(device, &execution->queries);
+        execution->queries = drt_vk_take_slots(device, device->slots.timestamps, query_count);
+        execution->plain_inserts = 0;
+    }
     if (!execution->queries.chunk)
         return false;
     if (execution->is_on_host)
-        reset(execution, VK_NULL_HANDLE, &(DrtVkRange){execution->queries, OWN_QUERIES});
-    if (execution->is_on_host && execution->has_plain_inserts)
+        reset(execution, VK_NULL_HANDLE, &(DrtVkRange){execution->queries, query_count});
+    if (execution->is_on_host && execution->plain_inserts == execution->insert_count)
         return true;
 
-    execution->has_plain_inserts = false;
+    execution->plain_inserts = 0;
     for (uint32_t i = 0; i < execution->insert_count; i++) {
         if (!record_insert(execution, i))
             return false;
     }
-    execution->has_plain_inserts = execution->is_on_host;
+    execution->plain_inserts = execution->is_on_host ? execution->insert_count : 0;
     return true;
 }
 
@@ -401,14 +476,14 @@ static void give_up_ticks(DrtVkExecution *execution)
     execution->insert_count = 0;
 }
 
-DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles, size_t stride,
-                                         uint32_t count, bool may_insert)
+DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, DrtVkBatch batch, bool may_insert)
 {
     DrtVkExecution *execution = take_execution(queue);
     if (!execution)
         return NULL;
     bool is_timed = may_insert && queue->timing != DRT_VK_UNTIMED;
-    if (!add_buffers(execution, handles, stride, count, is_timed)) {
+    drt_stream_begin_submission(&queue->device->stream, &execution->base);
+    if (!add_buffers(execution, batch, is_timed)) {
         drt_vk_execution_release(&execution->base);
         return NULL;
     }
@@ -429,9 +504,9 @@ bool drt_vk_execution_poll(DrtSubmission *submission)
 
     settle_on_host(execution, true);
     if (execution->is_on_host) {
+        DrtVkRange marks = get_own_range(execution, false);
         if (execution->insert_count)
-            read_on_host(queue->device, &(DrtVkRange){execution->queries, DRT_TICK_FIRST_PART},
-                         execution->ticks);
+            read_on_host(queue->device, &marks, execution->ticks);
         else
             find_own_ticks(execution);
     }

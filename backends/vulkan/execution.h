@@ -5,6 +5,9 @@
  * execution. The program may then submit the same buffers again at once. Where a buffer comes
  * twice in the batch, a third stands between and does both.
  *
+ * One stands between two buffers also where one of them has no timestamps of its own, because it
+ * was recorded before the profiler attached, say. Each of the agent's buffers writes a timestamp.
+ *
  * On the host, which costs the GPU nothing: for a batch of newly recorded buffers, and on a queue
  * that cannot reset or copy. If the buffers mark their own start and end, nothing is added at all.
  * Should one be submitted again before the worker has read it, that thread reads it first.
@@ -30,16 +33,24 @@ typedef struct DrtVkExecution {
 
     DRT_ARRAY(DrtVkInsert) inserts; /* they are kept, and the first insert_count are in use */
     uint32_t insert_count;
-    bool has_plain_inserts; /* the first two hold only the batch's start and end, for reuse */
-    DrtVkBlock queries;     /* for those two timestamps */
+    uint32_t plain_inserts; /* so many hold nothing but their timestamps, and can be reused */
+    DrtVkBlock queries;     /* for their timestamps */
     DrtVkBlock results;
     DRT_ARRAY(uint64_t) host_ticks;
     uint64_t *ticks; /* in one of those two, or NULL if the batch is not timed */
 } DrtVkExecution;
 
-/* The program's handles are `stride` bytes apart. NULL if memory ran out. */
-DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, const void *handles, size_t stride,
-                                         uint32_t count, bool may_insert);
+/* The program's command buffers. */
+typedef struct {
+    const void *handles;
+    size_t stride_bytes;
+    uint32_t count;
+} DrtVkBatch;
+
+bool drt_vk_batch_has_queries(DrtVkBatch batch);
+
+/* NULL if memory ran out. */
+DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, DrtVkBatch batch, bool may_insert);
 
 bool drt_vk_execution_poll(DrtSubmission *submission);
 void drt_vk_execution_release(DrtSubmission *submission);

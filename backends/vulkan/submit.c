@@ -15,6 +15,7 @@ typedef struct Call Call;
 typedef struct {
     uint8_t command;
     size_t info_bytes;
+    DrtVkBatch (*get_buffers)(const void *info);
     bool (*rewrite)(Call *call, Batch *batch, void *info);
     /* Adds the timeline's signal to the batch if it can; to an empty one it always can. */
     bool (*add_signal)(Call *call, void *info);
@@ -73,12 +74,25 @@ static void add_sync(Call *call, VkSemaphore handle, uint64_t value, bool is_sig
         drt_array_push(&queue->syncs, (DrtSyncItem){&queue->base, point, is_signal});
 }
 
-static bool prepare(Call *call, Batch *batch, const void *handles, size_t stride, uint32_t count,
-                    bool may_insert)
+static DrtVkBatch get_buffers1(const void *data)
+{
+    const VkSubmitInfo *info = data;
+    return (DrtVkBatch){info->pCommandBuffers, sizeof(VkCommandBuffer), info->commandBufferCount};
+}
+
+static DrtVkBatch get_buffers2(const void *data)
+{
+    const VkSubmitInfo2 *info = data;
+    uint32_t count = info->commandBufferInfoCount;
+    return (DrtVkBatch){count ? &info->pCommandBufferInfos->commandBuffer : NULL,
+                        sizeof *info->pCommandBufferInfos, count};
+}
+
+static bool prepare(Call *call, Batch *batch, const void *info, bool may_insert)
 {
     DrtVkQueue *queue = call->queue;
     DrtStream *stream = &queue->device->stream;
-    batch->execution = drt_vk_execution_prepare(queue, handles, stride, count, may_insert);
+    batch->execution = drt_vk_execution_prepare(queue, call->form->get_buffers(info), may_insert);
     if (!batch->execution)
         return false;
     if (!batch->execution->ticks)
@@ -90,7 +104,6 @@ static bool prepare(Call *call, Batch *batch, const void *handles, size_t stride
     DrtSubmission *submission = &batch->execution->base;
     const char *label = drt_vk_queue_get_label(queue);
     submission->name = label ? drt_bytes_add_text(&submission->text, label) : 0;
-    submission->mode = drt_stream_get_mode(stream);
     drt_stream_name_submission(stream, submission);
     return true;
 }
@@ -104,8 +117,7 @@ static bool insert_buffers(Call *call, Batch *batch, VkSubmitInfo *info)
     VkDeviceGroupSubmitInfo *group = drt_vk_chain_edit(&call->queue->scratch, &info->pNext, type);
     uint32_t count = info->commandBufferCount;
     if ((!group && drt_vk_chain_find(info->pNext, type)) ||
-        !prepare(call, batch, info->pCommandBuffers, sizeof(VkCommandBuffer), count,
-                 !(protection && protection->protectedSubmit)))
+        !prepare(call, batch, info, !(protection && protection->protectedSubmit)))
         return false;
     if (!batch->execution->insert_count)
         return true;
@@ -153,8 +165,7 @@ static bool rewrite2(Call *call, Batch *batch, void *data)
     static const VkCommandBufferSubmitInfo own = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO};
     VkSubmitInfo2 *info = data;
     uint32_t count = info->commandBufferInfoCount;
-    if (count && !prepare(call, batch, &info->pCommandBufferInfos->commandBuffer, sizeof own, count,
-                          !(info->flags & VK_SUBMIT_PROTECTED_BIT)))
+    if (count && !prepare(call, batch, info, !(info->flags & VK_SUBMIT_PROTECTED_BIT)))
         return false;
     if (count && batch->execution->insert_count) {
         info->commandBufferInfoCount += batch->execution->insert_count;
@@ -257,7 +268,7 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
 }
 
 /* Returns whether there was any work. */
-static bool hand_over(Call *call, int64_t submitted_ns)
+static bool hand_over(Call *call, int64_t submitted_ns, int64_t own_ns)
 {
     DrtVkDevice *device = call->queue->device;
     const DrtSyncItem *syncs = call->queue->syncs.at;
@@ -269,7 +280,8 @@ static bool hand_over(Call *call, int64_t submitted_ns)
             drt_stream_add_sync(&device->stream, &syncs[sync++]);
         if (batch->execution) {
             batch->execution->base.submitted_ns = submitted_ns;
-            drt_stream_add_submission(&device->stream, &batch->execution->base);
+            drt_stream_add_submission(&device->stream, &batch->execution->base,
+                                      has_work ? 0 : own_ns);
             has_work = true;
         }
         while (sync < batch->sync_end)
@@ -280,15 +292,42 @@ static bool hand_over(Call *call, int64_t submitted_ns)
     return has_work;
 }
 
+/* Buffers that have queries in them need those reset even when nobody reads them. */
+static bool has_queries(const Form *form, uint32_t count, const char *infos)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (drt_vk_batch_has_queries(form->get_buffers(infos + i * form->info_bytes)))
+            return true;
+    }
+    return false;
+}
+
+/* Only frames are counted, for the list of programs. */
+static VkResult submit_dormant(const Form *form, DrtVkDevice *device, VkQueue handle,
+                               uint32_t count, const char *infos, VkFence fence)
+{
+    bool has_work = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const VkBaseInStructure *info = (const void *)(infos + i * form->info_bytes);
+        has_work |= form->get_buffers(info).count != 0;
+        if (drt_vk_offer_boundary(device, info->pNext))
+            drt_stream_add_boundary(&device->stream, DRT_DELIMITER_BOUNDARY);
+    }
+    if (has_work)
+        drt_stream_add_boundary(&device->stream, DRT_DELIMITER_SUBMIT);
+    return form->issue(device, handle, count, infos, fence);
+}
+
 static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const void *infos,
                        VkFence fence)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
     DrtStream *stream = &device->stream;
     DrtVkQueue *queue = drt_vk_find_queue(device, handle);
-    /* Buffers that have timestamps in them need their queries reset even when nobody reads them. */
-    if (!queue || !count || !(drt_stream_is_timing(stream) || device->slots.chunks))
+    if (!queue || !count)
         return form->issue(device, handle, count, infos, fence);
+    if (!drt_stream_is_timing(stream) && !(device->slots.chunks && has_queries(form, count, infos)))
+        return submit_dormant(form, device, handle, count, infos, fence);
 
     int64_t start_ns = drt_stream_begin_span(stream);
     Call call = {form, queue};
@@ -302,7 +341,7 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
         drt_vk_progress_step(device, &queue->progress, handle);
         if (call.is_blocked)
             queue->blocked_serial = call.serial;
-        has_work = hand_over(&call, submitted_ns);
+        has_work = hand_over(&call, submitted_ns, start_ns ? submitted_ns - start_ns : 0);
     } else {
         for (uint32_t i = 0; i < call.batch_count; i++) {
             if (call.batches[i].execution)
@@ -327,15 +366,21 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
 VkResult drt_vk_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *infos,
                             VkFence fence)
 {
-    static const Form form = {DRT_VK_QueueSubmit, sizeof *infos, rewrite1,
-                              add_signal1,        issue1,        VK_STRUCTURE_TYPE_SUBMIT_INFO};
+    static const Form form = {
+        DRT_VK_QueueSubmit,           sizeof *infos, get_buffers1, rewrite1, add_signal1, issue1,
+        VK_STRUCTURE_TYPE_SUBMIT_INFO};
     return submit(&form, handle, count, infos, fence);
 }
 
 VkResult drt_vk_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,
                              VkFence fence)
 {
-    static const Form form = {DRT_VK_QueueSubmit2, sizeof *infos, rewrite2,
-                              add_signal2,         issue2,        VK_STRUCTURE_TYPE_SUBMIT_INFO_2};
+    static const Form form = {DRT_VK_QueueSubmit2,
+                              sizeof *infos,
+                              get_buffers2,
+                              rewrite2,
+                              add_signal2,
+                              issue2,
+                              VK_STRUCTURE_TYPE_SUBMIT_INFO_2};
     return submit(&form, handle, count, infos, fence);
 }

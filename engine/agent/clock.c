@@ -25,6 +25,11 @@ static double delay_ns(const DrtClock *clock, DrtCalibration calibration, uint64
     return (double)(int64_t)ticks * clock->period_ns;
 }
 
+int64_t drt_clock_get_drift_ns(const DrtClock *clock, DrtCalibration old, DrtCalibration new)
+{
+    return llabs((int64_t)delay_ns(clock, old, new.ticks, new.ns));
+}
+
 DrtPlacement drt_clock_place(DrtClock *clock, DrtCalibration calibration, uint64_t start_ticks,
                              uint64_t end_ticks, int64_t submitted_ns, int64_t seen_ns,
                              DrtGpuSpan *span)
@@ -46,7 +51,8 @@ DrtPlacement drt_clock_place(DrtClock *clock, DrtCalibration calibration, uint64
     after_ns = DRT_MIN(DRT_MAX(after_ns, 0), latest_ns);
 
     int64_t start_ns = DRT_MAX(submitted_ns + (int64_t)after_ns, clock->last_end_ns);
-    *span = (DrtGpuSpan){start_ticks, length_ticks, start_ns, start_ns + (int64_t)length_ns};
+    *span = (DrtGpuSpan){start_ticks, length_ticks, start_ns, start_ns + (int64_t)length_ns,
+                         is_exact ? calibration.error_ns : (int64_t)latest_ns};
     clock->own = (DrtCalibration){start_ticks, start_ns};
     clock->last_end_ns = span->end_ns;
     return is_exact ? DRT_PLACED_EXACTLY : DRT_PLACED_ROUGHLY;

@@ -18,6 +18,7 @@
 typedef struct {
     uint64_t ticks;
     int64_t ns;
+    int64_t error_ns; /* by the driver's account */
 } DrtCalibration;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     uint64_t length_ticks;
     int64_t start_ns;
     int64_t end_ns;
+    int64_t error_ns; /* how far from its true place it may lie, drift aside */
 } DrtGpuSpan;
 
 typedef enum {
@@ -41,6 +43,9 @@ typedef enum {
 } DrtPlacement;
 
 void drt_clock_init(DrtClock *clock, double period_ns, uint32_t valid_bits);
+
+/* How far the clocks have drifted apart between two calibrations. */
+int64_t drt_clock_get_drift_ns(const DrtClock *clock, DrtCalibration old, DrtCalibration new);
 
 /* Submits are placed in the order of their queue, and never overlap. */
 DrtPlacement drt_clock_place(DrtClock *clock, DrtCalibration calibration, uint64_t start_ticks,

@@ -1,49 +1,10 @@
 #include "engine/agent/connection.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
-
-/* Asked for; the kernel grants what it allows. */
-#define SOCKET_BUFFER_BYTES (4 << 20)
-
-int drt_fd_move_past_standard(int fd)
-{
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(fd);
-    return moved;
-}
-
-static int connect_to(const char *name, bool is_abstract)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = name ? strlen(name) : 0;
-    if (!length || length >= sizeof address.sun_path)
-        return -1;
-    memcpy(address.sun_path + is_abstract, name, length);
-
-    int fd =
-        drt_fd_move_past_standard(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (fd < 0)
-        return -1;
-    struct ucred peer;
-    socklen_t peer_bytes = sizeof peer;
-    if (connect(fd, (struct sockaddr *)&address,
-                offsetof(struct sockaddr_un, sun_path) + length + 1) ||
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_bytes) || peer.uid != geteuid()) {
-        close(fd);
-        return -1;
-    }
-    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER_BYTES}, sizeof(int));
-    return fd;
-}
 
 /* The kernel's name for the process is the game's under Wine, but is cut at 15 bytes. */
 static void get_process_name(char *name, size_t size_bytes)
@@ -60,12 +21,20 @@ static void get_process_name(char *name, size_t size_bytes)
 
 void drt_connection_open(DrtConnection *connection)
 {
-    const char *abstract_name = secure_getenv(DRT_ENV_SOCKET);
-    const char *path = secure_getenv(DRT_ENV_SOCKET_PATH);
-    connection->fd = connect_to(abstract_name, true);
+    connection->fd = drt_socket_connect(secure_getenv(DRT_ENV_SOCKET), true);
     if (connection->fd < 0)
-        connection->fd = connect_to(path, false);
+        connection->fd = drt_socket_connect(secure_getenv(DRT_ENV_SOCKET_PATH), false);
+    bool is_launched = connection->fd >= 0;
+    if (!is_launched) {
+        char name[256];
+        get_process_name(name, sizeof name);
+        connection->fd = drt_socket_connect_to_waiter(name);
+    }
     drt_connection_say_hello(connection);
+    if (!is_launched && drt_connection_is_open(connection)) {
+        drt_connection_flush(connection);
+        drt_connection_wait(connection, DRT_WAITER_PATIENCE_MS);
+    }
 }
 
 void drt_connection_say_hello(DrtConnection *connection)
@@ -84,6 +53,14 @@ void drt_connection_close(DrtConnection *connection)
     drt_array_finish(&connection->out);
     drt_array_finish(&connection->in);
     *connection = (DrtConnection){.fd = -1};
+}
+
+void drt_connection_refuse(DrtConnection *connection, DrtRefusal reason)
+{
+    DrtRefusalMessage refusal = {DRT_WIRE_MAGIC, DRT_WIRE_VERSION, reason};
+    drt_connection_send(connection, &(DrtPacket){DRT_MESSAGE_REFUSAL, DRT_BODY(refusal)});
+    drt_connection_flush(connection);
+    drt_connection_close(connection);
 }
 
 void drt_connection_send(DrtConnection *connection, const DrtPacket *packet)
@@ -126,6 +103,8 @@ static bool is_valid(const DrtMessageHeader *header, bool is_whole)
 {
     const DrtSettingMessage *setting = (const void *)(header + 1);
     size_t size_bytes = header->size_bytes - sizeof *header;
+    if (header->type == DRT_MESSAGE_TAKE_DETAIL)
+        return size_bytes == 0;
     if (header->type == DRT_MESSAGE_SETTING)
         return size_bytes == sizeof *setting &&
                (!is_whole || drt_setting_is_valid(setting->setting, setting->value));
@@ -152,9 +131,9 @@ const DrtMessageHeader *drt_connection_receive(DrtConnection *connection)
 
         const DrtMessageHeader *header = (const DrtMessageHeader *)in->at;
         bool is_whole = in->count == header->size_bytes;
-        if (!is_valid(header, is_whole))
-            break;
-        if (is_whole) {
+        if (!is_valid(header, is_whole)) {
+            drt_connection_refuse(connection, DRT_REFUSED_NONSENSE);
+        } else if (is_whole) {
             in->count = 0;
             return header;
         }
@@ -163,8 +142,8 @@ const DrtMessageHeader *drt_connection_receive(DrtConnection *connection)
     return NULL;
 }
 
-bool drt_connection_wait(int fd, bool has_backlog, int wake_fd, int timeout_ms)
+void drt_connection_wait(const DrtConnection *connection, int timeout_ms)
 {
-    struct pollfd fds[] = {{fd, POLLIN | (has_backlog ? POLLOUT : 0)}, {wake_fd, POLLIN}};
-    return poll(fds, DRT_COUNT(fds), timeout_ms) > 0 && fds[1].revents;
+    struct pollfd socket = drt_connection_get_poll(connection);
+    poll(&socket, 1, timeout_ms);
 }

@@ -6,7 +6,11 @@
 #pragma once
 
 #include "engine/agent/packet.h"
+#include "engine/agent/socket.h"
+#include "engine/wire/attach.h"
 #include "engine/wire/settings.h"
+
+#include <poll.h>
 
 typedef struct {
     int fd; /* -1 without a recorder */
@@ -15,24 +19,22 @@ typedef struct {
     DrtBytes in;
 } DrtConnection;
 
-/* Moves a new descriptor past the standard three. A program that was started without those would
- * otherwise print into it. Passes -1 on. */
-int drt_fd_move_past_standard(int fd);
-
-/* Connects to the recorder named in the environment, if there is one, and says hello. */
+/* Connects to the recorder named in the environment, or else to one that waits for this process,
+ * and says hello. */
 void drt_connection_open(DrtConnection *connection);
 void drt_connection_say_hello(DrtConnection *connection);
 void drt_connection_close(DrtConnection *connection);
+/* Says why, as far as the socket takes it, and closes. */
+void drt_connection_refuse(DrtConnection *connection, DrtRefusal reason);
 
 void drt_connection_send(DrtConnection *connection, const DrtPacket *packet);
 /* Writes what the socket takes. */
 void drt_connection_flush(DrtConnection *connection);
-/* The next whole message, until the next call; or NULL. It is a valid setting or a choice of
- * counters, since anything else closes the connection. */
+/* The next whole message, until the next call; or NULL. It is one for an agent, and valid,
+ * since anything else closes the connection. */
 const DrtMessageHeader *drt_connection_receive(DrtConnection *connection);
-/* Sleeps until the socket or wake_fd, if not -1, needs attention. A timeout of -1 is none.
- * Returns whether wake_fd does. */
-bool drt_connection_wait(int fd, bool has_backlog, int wake_fd, int timeout_ms);
+/* Sleeps until a message comes, or the socket takes more of what is waiting. */
+void drt_connection_wait(const DrtConnection *connection, int timeout_ms);
 
 static inline bool drt_connection_is_open(const DrtConnection *connection)
 {
@@ -42,4 +44,10 @@ static inline bool drt_connection_is_open(const DrtConnection *connection)
 static inline size_t drt_connection_backlog_bytes(const DrtConnection *connection)
 {
     return connection->out.count - connection->sent_bytes;
+}
+
+static inline struct pollfd drt_connection_get_poll(const DrtConnection *connection)
+{
+    return (struct pollfd){connection->fd,
+                           POLLIN | (drt_connection_backlog_bytes(connection) ? POLLOUT : 0)};
 }

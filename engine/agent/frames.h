@@ -19,6 +19,7 @@ typedef struct {
     DrtFrameMessage message;
     uint32_t submitted;
     uint32_t pending;
+    bool is_cut; /* it began in the middle, when a profiler attached */
     DRT_ARRAY(DrtInterval) busy;
     int64_t folded_ns; /* of intervals that were dropped from `busy` */
     DrtSnapshot snapshot;

@@ -1,6 +1,6 @@
 #include "engine/agent/pump.h"
 
-#define CALIBRATION_PERIOD_NS (500 * DRT_MS)
+#include "engine/agent/delivery.h"
 
 /* While the recorder is this far behind, finished work waits, and once it has been so for a while,
  * work is dropped. So it is when this many records are waiting and one round has taken that long.
@@ -11,10 +11,15 @@
 #define ABANDONED_BYTES (2 * DRT_MAX_MESSAGE_BYTES)
 
 #define FLUSH_BYTES (256 << 10)
-#define MAX_EVENTS ((DRT_MAX_MESSAGE_BYTES - 4096) / sizeof(DrtEvent))
 
 #define PASS_SIGNATURE "u:width,u:height,s:attachments,u:commands,p:first pipeline"
 #define BUFFER_SIGNATURE "u:commands,s:recorded in mode,n:binds,n:redundant binds"
+
+#define INFO_TEXTS(info)                                                                           \
+    {                                                                                              \
+        &(info)->api, &(info)->api_version, &(info)->device, &(info)->driver, &(info)->program,    \
+            &(info)->engine                                                                        \
+    }
 
 static const DrtCommand common_commands[DRT_COMMAND_FIRST_OWN] = {
     [DRT_COMMAND_SUBMIT] = {"Submit", "u:command buffers"},
@@ -28,9 +33,6 @@ static const DrtCommand common_commands[DRT_COMMAND_FIRST_OWN] = {
     [DRT_COMMAND_RECORD] = {"Record command buffer", "u:commands"},
 };
 
-#define SEND(pump, type, ...)                                                                      \
-    drt_connection_send((pump)->connection, &(DrtPacket){type, (pump)->id, __VA_ARGS__})
-
 static const DrtCommand *get_command(const DrtPump *pump, uint32_t id)
 {
     return id < DRT_COMMAND_FIRST_OWN
@@ -38,13 +40,21 @@ static const DrtCommand *get_command(const DrtPump *pump, uint32_t id)
                : &pump->stream->backend->commands[id - DRT_COMMAND_FIRST_OWN];
 }
 
+/* As the recorder knows it. */
 static uint32_t get_frame_number(DrtPump *pump)
 {
-    return drt_frames_get_current(&pump->frames)->message.number;
+    return drt_frames_get_current(&pump->frames)->message.number - pump->first_frame;
+}
+
+static int64_t get_worker_ns(const DrtPump *pump)
+{
+    struct timespec spent;
+    return clock_gettime(pump->worker_clock, &spent) ? -1
+                                                     : spent.tv_sec * 1000 * DRT_MS + spent.tv_nsec;
 }
 
 DrtPump *drt_pump_new(DrtStream *stream, const DrtStreamInfo *info, DrtConnection *connection,
-                      uint32_t id)
+                      clockid_t worker_clock)
 {
     DrtPump *pump = malloc(sizeof *pump);
     if (!pump)
@@ -52,29 +62,24 @@ DrtPump *drt_pump_new(DrtStream *stream, const DrtStreamInfo *info, DrtConnectio
     *pump = (DrtPump){
         .stream = stream,
         .connection = connection,
-        .id = id,
-        .strings = {connection, id},
+        .worker_clock = worker_clock,
+        .info = *info,
+        .start_ns = drt_now_ns(),
+        .own_plan = stream->counting->plan,
         .tree = {&pump->strings},
-        .spans = {connection, id},
         .reader = DRT_READER_INIT,
     };
-    int64_t start_ns = drt_now_ns();
-    if (!drt_frames_init(&pump->frames, start_ns)) {
-        free(pump);
-        return NULL;
+    drt_ledger_init(&pump->ledger);
+    bool is_whole = drt_frames_init(&pump->frames, pump->start_ns);
+    const char **texts[] = INFO_TEXTS(&pump->info);
+    for (size_t i = 0; i < DRT_COUNT(texts); i++) {
+        *texts[i] = strdup(*texts[i]);
+        is_whole &= *texts[i] != NULL;
     }
-
-    DrtStreamInfo described = *info;
-    described.may_present &= stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO;
-    drt_stream_describe(&described, start_ns, connection, id);
-    for (uint32_t i = 1; i < DRT_COMMAND_FIRST_OWN + stream->backend->command_count; i++) {
-        const DrtCommand *command = get_command(pump, i);
-        DrtCommandMessage definition = {i};
-        SEND(pump, DRT_MESSAGE_COMMAND, DRT_BODY(definition),
-             .texts = {command->name, command->signature});
-        drt_tree_define_command(&pump->tree, i, command->name, command->signature);
-    }
-    return pump;
+    if (is_whole)
+        return pump;
+    drt_pump_free(pump);
+    return NULL;
 }
 
 void drt_pump_free(DrtPump *pump)
@@ -89,23 +94,84 @@ void drt_pump_free(DrtPump *pump)
     drt_spans_finish(&pump->spans);
     drt_thread_times_finish(&pump->thread_times);
     drt_array_finish(&pump->links.waits);
+    drt_ledger_finish(&pump->ledger);
     drt_reader_finish(&pump->reader);
+    const char **texts[] = INFO_TEXTS(&pump->info);
+    for (size_t i = 0; i < DRT_COUNT(texts); i++)
+        free((char *)*texts[i]);
     free(pump);
+}
+
+/* Starts a frame for the recorder to call its first, and forgets what the last one was told. */
+static void start_over(DrtPump *pump)
+{
+    pump->start_ns = drt_now_ns();
+    drt_frames_end_current(&pump->frames, pump->start_ns, 0, DRT_FRAME_UNFINISHED);
+    DrtFrame *frame = drt_frames_get_current(&pump->frames);
+    frame->message.flags |= DRT_FRAME_FIRST;
+    frame->is_cut = true;
+    pump->first_frame = frame->message.number;
+
+    for (DrtQueue *queue = pump->queues; queue; queue = queue->next)
+        queue->track = queue->wait_count = 0;
+    drt_strings_finish(&pump->strings);
+    drt_spans_finish(&pump->spans);
+    drt_thread_times_finish(&pump->thread_times);
+    pump->thread_times = (DrtThreadTimes){0};
+    pump->links.signal_count = pump->links.waits.count = 0;
+    pump->sent_plan = NULL;
+    pump->sent_notes = 0;
+    pump->pacer = (DrtPacer){0};
+    drt_detail_open(&pump->stream->detail, DRT_OPENING_FRAMES);
+}
+
+void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late)
+{
+    DrtStream *stream = pump->stream;
+    if (is_late)
+        start_over(pump);
+    pump->id = id;
+    pump->strings = (DrtStrings){pump->connection, id};
+    pump->spans = (DrtSpans){pump->connection, id};
+    drt_overhead_start(&pump->overhead, pump->start_ns, get_worker_ns(pump));
+    stream->recorder_serial++;
+
+    DrtDelimiter delimiter = drt_stream_get_delimiter(stream);
+    DrtStreamInfo info = pump->info;
+    info.may_present &= stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO &&
+                        delimiter != DRT_DELIMITER_PRESENT;
+    info.is_attached = is_late;
+    drt_stream_describe(&info, pump->start_ns, pump->connection, id);
+    for (uint32_t i = 1; i < DRT_COMMAND_FIRST_OWN + stream->backend->command_count; i++) {
+        const DrtCommand *command = get_command(pump, i);
+        DrtCommandMessage definition = {i};
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_COMMAND, DRT_BODY(definition),
+                      .texts = {command->name, command->signature});
+        drt_tree_define_command(&pump->tree, i, command->name, command->signature);
+    }
+    drt_ledger_replay(&pump->ledger, pump->connection, id);
+
+    /* What is left of the frame in progress is no frame. */
+    DrtDelimiterMessage message = {1, delimiter};
+    if (is_late && delimiter != DRT_DELIMITER_SUBMIT)
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
 }
 
 static void define_queue(DrtPump *pump, DrtQueue *queue, const char *name)
 {
     uint64_t name_hash = drt_hash_bytes(0, name, strlen(name));
-    if (!queue->track) {
-        queue->track = ++pump->spans.track_count;
+    if (!queue->is_listed) {
+        queue->is_listed = true;
         queue->next = pump->queues;
         pump->queues = queue;
-    } else if (name_hash == queue->name_hash) {
-        return;
     }
+    if (!queue->track)
+        queue->track = ++pump->spans.track_count;
+    else if (name_hash == queue->name_hash)
+        return;
     queue->name_hash = name_hash;
     DrtTrackMessage track = {queue->track, DRT_TRACK_QUEUE, queue->number};
-    SEND(pump, DRT_MESSAGE_TRACK, DRT_BODY(track), .texts = {name});
+    DRT_PUMP_SEND(pump, DRT_MESSAGE_TRACK, DRT_BODY(track), .texts = {name});
 }
 
 static void take_submission(DrtPump *pump, DrtSubmission *submission)
@@ -146,24 +212,36 @@ static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
 {
     DrtFrameMessage *current = &drt_frames_get_current(&pump->frames)->message;
     current->flags |= DRT_FRAME_FIRST;
-    DrtDelimiterMessage message = {current->number, delimiter};
-    SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
+    pump->pacer = (DrtPacer){0};
+    DrtDelimiterMessage message = {get_frame_number(pump), delimiter};
+    DRT_PUMP_SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
 }
 
-static void end_frame(DrtPump *pump, int64_t end_ns, DrtFrameFlags flags)
+static void end_frame(DrtPump *pump, const DrtBoundaryItem *boundary)
 {
     drt_spans_send(&pump->spans, get_frame_number(pump));
     drt_thread_times_end_frame(&pump->thread_times,
-                               end_ns - drt_frames_get_current(&pump->frames)->message.start_ns);
-    drt_frames_end_current(&pump->frames, end_ns, pump->stream->settings[DRT_SETTING_SAMPLING_MODE],
-                           flags);
+                               boundary->time_ns -
+                                   drt_frames_get_current(&pump->frames)->message.start_ns);
+    drt_frames_end_current(&pump->frames, boundary->time_ns, boundary->mode, boundary->flags);
 }
 
 static void take_pipeline(DrtPump *pump, const DrtPipelineMessage *pipeline)
 {
-    const char *name = (const char *)(pipeline + 1);
-    SEND(pump, DRT_MESSAGE_PIPELINE, DRT_BODY(*pipeline), .texts = {name});
-    drt_reader_name_pipeline(&pump->reader, pipeline->id, name);
+    DRT_PUMP_SEND(pump, DRT_MESSAGE_PIPELINE, DRT_BODY(*pipeline),
+                  .texts = {(const char *)(pipeline + 1)});
+    drt_ledger_keep_pipeline(&pump->ledger, pipeline);
+}
+
+static void take_row(DrtPump *pump, const DrtMessageHeader *header)
+{
+    size_t size_bytes = header->size_bytes - sizeof *header;
+    if (size_bytes > drt_row_get_packed_bytes(&(DrtRow){0}))
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_ROW, header + 1, size_bytes);
+    if (header->type == DRT_ITEM_KEPT_ROW)
+        drt_ledger_keep_row(&pump->ledger, header + 1, size_bytes);
+    else if (header->type == DRT_ITEM_LAST_ROW)
+        drt_ledger_forget_row(&pump->ledger, header + 1, size_bytes);
 }
 
 static bool is_congested(const DrtPump *pump)
@@ -197,13 +275,14 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
             take_submission(pump, *(DrtSubmission *const *)body);
             break;
         case DRT_ITEM_BOUNDARY:
-            end_frame(pump, *(const int64_t *)body, 0);
+            end_frame(pump, body);
             break;
         case DRT_ITEM_DELIMITER:
             take_delimiter(pump, *(const DrtDelimiter *)body);
             break;
         case DRT_ITEM_SPAN:
-            drt_spans_add(&pump->spans, body, must_drop(pump, now_ns));
+            if (((const DrtSpanItem *)body)->start_ns >= pump->start_ns)
+                drt_spans_add(&pump->spans, body, must_drop(pump, now_ns));
             break;
         case DRT_ITEM_SYNC:
             take_sync(pump, body);
@@ -212,10 +291,12 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
             take_pipeline(pump, body);
             break;
         case DRT_MESSAGE_ROW:
-            SEND(pump, DRT_MESSAGE_ROW, body, header->size_bytes - sizeof *header);
+        case DRT_ITEM_KEPT_ROW:
+        case DRT_ITEM_LAST_ROW:
+            take_row(pump, header);
             break;
         case DRT_ITEM_PIPELINE_GONE:
-            drt_reader_forget_pipeline(&pump->reader, *(const uint32_t *)body);
+            drt_ledger_forget_pipeline(&pump->ledger, *(const uint32_t *)body);
             break;
         }
     }
@@ -224,98 +305,14 @@ static bool take_items(DrtPump *pump, int64_t now_ns)
     return size_bytes;
 }
 
-static bool place(DrtPump *pump, const DrtSubmission *submission, DrtGpuSpan *span)
+static void pace(DrtPump *pump, DrtFrameMessage *frame)
 {
-    if (!submission->ticks)
-        return false;
-    int64_t now_ns = drt_now_ns();
-    if (now_ns - pump->calibrated_ns > CALIBRATION_PERIOD_NS &&
-        pump->stream->backend->calibrate(pump->stream, &pump->calibration))
-        pump->calibrated_ns = now_ns;
-
-    DrtPlacement placement = drt_clock_place(
-        &submission->queue->clock, pump->calibration, submission->ticks[DRT_TICK_START],
-        submission->ticks[DRT_TICK_END], submission->submitted_ns, now_ns, span);
-    if (placement == DRT_PLACED_ROUGHLY)
-        drt_stream_note(pump->stream,
-                        "The driver gives no sound calibration of the GPU's clock. Durations are "
-                        "exact, but GPU work may be drawn a few milliseconds off the CPU's.");
-    else if (placement == DRT_NOT_PLACED)
-        drt_stream_note(pump->stream, "Some submits have no times: their timestamps were missing, "
-                                      "impossible, or older than the GPU's counter can tell.");
-    return placement != DRT_NOT_PLACED;
-}
-
-static void add_links(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSpan *span)
-{
-    uint32_t track = submission->queue->track;
-    for (size_t i = 0; i < submission->waits.count; i++)
-        drt_links_add_wait(&pump->links,
-                           (DrtLinkEnd){submission->waits.at[i], span->start_ns, track});
-    for (size_t i = 0; i < submission->signals.count; i++)
-        drt_links_add_signal(&pump->links,
-                             (DrtLinkEnd){submission->signals.at[i], span->end_ns, track});
-}
-
-/* Returns false if the submission has to be dropped. */
-static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSpan *span,
-                  DrtEventsMessage *message)
-{
-    DrtQueue *queue = submission->queue;
-    DrtTree *tree = &pump->tree;
-    if (!drt_tree_build(tree, submission, &queue->labels, &queue->clock, span) ||
-        tree->events.count > MAX_EVENTS)
-        return false;
-    if (drt_tally_build(&pump->tally, tree, submission, pump->stream->backend->read_counters)) {
-        DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
-        SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,
-             pump->tally.tail.count);
-    } else if (pump->tally.is_too_large) {
-        drt_stream_note(pump->stream, "Some submits have no counter values: they had too many. "
-                                      "Choose fewer counters, or a coarser mode.");
-    }
-    if (submission->mode != DRT_MODE_FRAME || tree->events.count > 1)
-        message->event_count = tree->events.count;
-    return true;
-}
-
-static void send_submission(DrtPump *pump, const DrtSubmission *submission, bool is_dropped)
-{
-    DrtQueue *queue = submission->queue;
-    DrtGpuSpan span;
-    bool is_placed = place(pump, submission, &span);
-    DrtInterval interval = {DRT_UNMEASURED, DRT_UNMEASURED};
-    if (is_placed) {
-        interval = (DrtInterval){span.start_ns, span.end_ns};
-        add_links(pump, submission, &span);
-    }
-    queue->last_end_ns = interval.end_ns;
-
-    /* A label may span submits, but one that spans a real frame was left open by mistake. */
-    if (is_dropped || (queue->label_frame != submission->frame &&
-                       drt_stream_get_delimiter(pump->stream) != DRT_DELIMITER_SUBMIT))
-        drt_labels_clear(&queue->labels);
-    queue->label_frame = submission->frame;
-
-    DrtEventsMessage message = {queue->track,
-                                submission->frame,
-                                0,
-                                0,
-                                interval.start_ns,
-                                interval.end_ns,
-                                drt_submission_count_commands(submission)};
-    if (is_dropped || !drt_stream_is_timing(pump->stream) ||
-        !build(pump, submission, is_placed ? &span : NULL, &message))
-        message.dropped_events = drt_submission_count_records(submission);
-    SEND(pump, DRT_MESSAGE_EVENTS, DRT_BODY(message), pump->tree.events.at,
-         message.event_count * sizeof(DrtEvent));
-
-    DrtFrame *frame = drt_frames_find(&pump->frames, submission->frame);
-    if (frame) {
-        drt_frame_add_work(frame, is_placed ? &interval : NULL);
-        if (pump->stream->has_reader)
-            drt_reader_add_submit(&pump->reader, &frame->snapshot, &message, queue->number,
-                                  &pump->tree, &pump->tally);
+    DrtStream *stream = pump->stream;
+    if (frame->mode != DRT_MODE_AUTO) {
+        pump->pacer = (DrtPacer){0};
+        drt_detail_request(&stream->detail, 1);
+    } else if (drt_pacer_add_frame(&pump->pacer, frame, stream->settings[DRT_SETTING_BUDGET])) {
+        drt_detail_request(&stream->detail, 1);
     }
 }
 
@@ -323,11 +320,27 @@ static void send_frames(DrtPump *pump, int64_t now_ns)
 {
     DrtFrame frame;
     while (drt_frames_take(&pump->frames, now_ns, &frame)) {
-        SEND(pump, DRT_MESSAGE_FRAME, DRT_BODY(frame.message));
+        if (frame.message.number >= pump->first_frame) {
+            pace(pump, &frame.message);
+            DrtFrameMessage message = frame.message;
+            message.number -= pump->first_frame;
+            DRT_PUMP_SEND(pump, DRT_MESSAGE_FRAME, DRT_BODY(message));
+        }
         if (pump->stream->has_reader && !(frame.message.flags & DRT_FRAME_UNFINISHED))
             drt_reader_publish(&pump->reader, &frame);
         drt_snapshot_finish(&frame.snapshot);
     }
+}
+
+static void send_overhead(DrtPump *pump, int64_t now_ns)
+{
+    DrtStream *stream = pump->stream;
+    pthread_mutex_lock(&stream->lock);
+    int64_t submit_ns = stream->own_submit_ns;
+    stream->own_submit_ns = 0;
+    pthread_mutex_unlock(&stream->lock);
+    drt_overhead_send(&pump->overhead, pump->connection, pump->id, now_ns, get_worker_ns(pump),
+                      submit_ns);
 }
 
 static void send_notes(DrtPump *pump)
@@ -337,7 +350,7 @@ static void send_notes(DrtPump *pump)
     while (count < DRT_COUNT(pump->stream->notes) && notes[count])
         count++;
     for (; pump->sent_notes < count; pump->sent_notes++)
-        SEND(pump, DRT_MESSAGE_NOTE, .texts = {notes[pump->sent_notes]});
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_NOTE, .texts = {notes[pump->sent_notes]});
     for (; pump->log && pump->logged_notes < count; pump->logged_notes++)
         pump->log(notes[pump->logged_notes], pump->log_data);
 }
@@ -362,7 +375,7 @@ static bool advance(DrtPump *pump, DrtQueue *queue, int64_t started_ns)
     if (pump->congested_ns && !is_dropped)
         return false;
 
-    send_submission(pump, submission, is_dropped);
+    drt_deliver(pump, submission, is_dropped);
     pump->pending_records -= drt_submission_count_records(submission);
     queue->oldest = submission->next;
     backend->release(submission);
@@ -388,7 +401,7 @@ bool drt_pump_run(DrtPump *pump)
     if (is_busy && pump->stream->has_recorder)
         drt_thread_times_sample(&pump->thread_times, &pump->spans, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;
-    if (plan != pump->sent_plan)
+    if (plan && plan != pump->sent_plan)
         drt_plan_send(plan, pump->connection, pump->id);
     pump->sent_plan = plan;
 
@@ -402,8 +415,10 @@ bool drt_pump_run(DrtPump *pump)
     if (!pump->congested_ns || must_drop(pump, now_ns))
         send_frames(pump, now_ns);
     send_notes(pump);
+    if (drt_overhead_is_due(&pump->overhead, now_ns))
+        send_overhead(pump, now_ns);
 
-    drt_reader_end_round(&pump->reader);
+    drt_ledger_end_round(&pump->ledger);
     if (!is_congested(pump))
         pump->congested_ns = 0;
     if (drt_connection_backlog_bytes(pump->connection) > ABANDONED_BYTES)
@@ -421,16 +436,19 @@ void drt_pump_end(DrtPump *pump)
             if (!pump->stream->backend->poll(queue->oldest))
                 drt_stream_note(pump->stream, "Some work had not finished when the device was "
                                               "destroyed or the program ended. It has no times.");
-            send_submission(pump, queue->oldest, is_congested(pump));
+            drt_deliver(pump, queue->oldest, is_congested(pump));
         }
     }
     drt_links_send(&pump->links, pump->connection, pump->id, true);
 
     int64_t now_ns = drt_now_ns();
     if (drt_frames_get_current(&pump->frames)->submitted)
-        end_frame(pump, now_ns, DRT_FRAME_UNFINISHED);
+        end_frame(pump,
+                  &(DrtBoundaryItem){now_ns, pump->stream->settings[DRT_SETTING_SAMPLING_MODE],
+                                     DRT_FRAME_UNFINISHED});
     send_frames(pump, now_ns);
+    send_overhead(pump, now_ns);
     send_notes(pump);
     drt_thread_times_flush(&pump->thread_times, &pump->spans);
-    SEND(pump, DRT_MESSAGE_STREAM_END);
+    DRT_PUMP_SEND(pump, DRT_MESSAGE_STREAM_END);
 }

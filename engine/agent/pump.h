@@ -4,6 +4,8 @@
  * For whoever holds the worker's lock. */
 #pragma once
 
+#include "engine/agent/overhead.h"
+#include "engine/agent/pacer.h"
 #include "engine/agent/reader.h"
 #include "engine/agent/spans.h"
 #include "engine/agent/stream.h"
@@ -13,13 +15,20 @@ typedef struct DrtPump {
     struct DrtPump *next;
     DrtStream *stream;
     DrtConnection *connection;
-    uint32_t id;
+    clockid_t worker_clock;
+    DrtStreamInfo info; /* with copies of the text */
     bool has_ended;
+
+    /* What this recorder knows. Its frame 0 is first_frame, and it hears of nothing earlier. */
+    uint32_t id;
+    uint32_t first_frame;
+    int64_t start_ns;
 
     DrtBytes items;
     DrtQueue *queues;
     size_t pending_records;
     const DrtPlan *sent_plan;
+    DrtPlan *own_plan;      /* to return to when the profiler leaves */
     uint32_t choice_serial; /* of the profiler's choice of counters that it follows */
     DrtCalibration calibration;
     int64_t calibrated_ns;
@@ -32,6 +41,9 @@ typedef struct DrtPump {
     DrtSpans spans;
     DrtThreadTimes thread_times;
     DrtLinks links;
+    DrtLedger ledger;
+    DrtPacer pacer;
+    DrtOverhead overhead;
     DrtReader reader;
 
     size_t sent_notes;
@@ -40,9 +52,16 @@ typedef struct DrtPump {
     void *log_data;
 } DrtPump;
 
+#define DRT_PUMP_SEND(pump, type, ...)                                                             \
+    drt_connection_send((pump)->connection, &(DrtPacket){type, (pump)->id, __VA_ARGS__})
+
 DrtPump *drt_pump_new(DrtStream *stream, const DrtStreamInfo *info, DrtConnection *connection,
-                      uint32_t id);
+                      clockid_t worker_clock);
 void drt_pump_free(DrtPump *pump);
+
+/* Tells a recorder all that it must know first. If `is_late`, the stream was running before, and
+ * the pump has run since the last recorder left. */
+void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late);
 
 /* Does what can be done without waiting. False if there was nothing, and nothing is pending. */
 bool drt_pump_run(DrtPump *pump);

@@ -4,29 +4,7 @@
 
 void drt_reader_finish(DrtReader *reader)
 {
-    drt_map_finish(&reader->pipeline_names, free);
-    drt_array_finish(&reader->gone_pipelines);
     drt_snapshot_finish(&reader->last_frame);
-}
-
-void drt_reader_name_pipeline(DrtReader *reader, uint32_t id, const char *name)
-{
-    if (*name)
-        drt_map_set_copy(&reader->pipeline_names, id, name, strlen(name) + 1);
-    else
-        free(drt_map_remove_pointer(&reader->pipeline_names, id));
-}
-
-void drt_reader_forget_pipeline(DrtReader *reader, uint32_t id)
-{
-    drt_array_push(&reader->gone_pipelines, id);
-}
-
-void drt_reader_end_round(DrtReader *reader)
-{
-    while (reader->gone_pipelines.count)
-        drt_reader_name_pipeline(reader, reader->gone_pipelines.at[--reader->gone_pipelines.count],
-                                 "");
 }
 
 /* The frame's own row is the sum of its submits'. */
@@ -60,7 +38,7 @@ static void add_values(DrtSnapshot *snapshot, const DrtEventsMessage *submit, co
     }
 }
 
-void drt_reader_add_submit(DrtReader *reader, DrtSnapshot *snapshot, const DrtEventsMessage *submit,
+void drt_reader_add_submit(DrtLedger *ledger, DrtSnapshot *snapshot, const DrtEventsMessage *submit,
                            uint32_t queue, const DrtTree *tree, const DrtTally *tally)
 {
     size_t first_node = snapshot->nodes.count;
@@ -68,7 +46,7 @@ void drt_reader_add_submit(DrtReader *reader, DrtSnapshot *snapshot, const DrtEv
     snapshot->frame.dispatches += submit->counts.of[DRT_KIND_DISPATCH - DRT_KIND_DRAW];
     for (size_t i = 0; i < submit->event_count; i++) {
         const DrtEvent *event = &tree->events.at[i];
-        const char *pipeline = drt_map_get_pointer(&reader->pipeline_names, event->pipeline);
+        const char *pipeline = drt_ledger_get_pipeline_name(ledger, event->pipeline);
         const char *name = tree->command_names[event->command];
         if (event->name)
             name = drt_strings_get_text(tree->strings, event->name);
@@ -81,8 +59,8 @@ void drt_reader_add_submit(DrtReader *reader, DrtSnapshot *snapshot, const DrtEv
 
 void drt_reader_publish(DrtReader *reader, DrtFrame *frame)
 {
-    /* It was given up, so its counts and its tree are only part of it. */
-    if (frame->pending)
+    /* Its counts and its tree are only part of it. */
+    if (frame->pending || frame->is_cut)
         return;
     const DrtFrameMessage *message = &frame->message;
     DrtSnapshot snapshot = frame->snapshot;

@@ -173,6 +173,7 @@ void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, u
     drt_array_clear(&recording->records);
     drt_array_clear(&recording->side);
     drt_array_clear(&recording->objects);
+    atomic_store_explicit(&recording->submit_count, 0, memory_order_relaxed);
     if (options.is_opaque)
         options.counter_pass = NULL;
     options.is_opaque |= options.inherits_pass && options.is_tiled;
@@ -212,6 +213,9 @@ DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, D
                                      uint32_t pipeline)
 {
     State *state = &recording->state;
+    if (state->options.command_limit &&
+        drt_counts_total(&state->counts) >= state->options.command_limit)
+        state->options.level = DRT_MODE_RENDERPASS;
     if (kind == DRT_KIND_OTHER)
         drt_recording_end_reading(recording);
     if (times(recording, DRT_MODE_RENDERPASS)) {

@@ -99,6 +99,9 @@ typedef struct {
     bool is_tiled;        /* can hold none inside a pass */
     bool is_simultaneous; /* may be pending more than once */
     bool inherits_pass;
+    bool is_auto;           /* the level was chosen by auto mode */
+    bool is_dormant;        /* nobody was profiling */
+    uint32_t command_limit; /* if not 0, the level falls from commands to passes after so many */
     const DrtCounterPass *counter_pass; /* or NULL */
 } DrtRecordingOptions;
 
@@ -115,6 +118,7 @@ typedef struct {
 struct DrtRecording {
     const DrtRecordingClass *class;
     _Atomic unsigned references;
+    _Atomic uint32_t submit_count; /* while anyone was profiling */
 
     DRT_ARRAY(DrtRecord) records;
     DrtBytes side;
@@ -227,6 +231,13 @@ static inline bool drt_recording_is_in_pass(const DrtRecording *recording)
 static inline bool drt_recording_times_itself(const DrtRecording *recording)
 {
     return recording->state.has_marks && recording->state.options.level <= DRT_MODE_COMMANDBUFFER;
+}
+
+/* Whether it went past its limit, so that only its first commands are listed. */
+static inline bool drt_recording_is_cut(const DrtRecording *recording)
+{
+    const DrtRecordingOptions *options = &recording->state.options;
+    return options->command_limit && options->level != DRT_MODE_DRAWCALL;
 }
 
 static inline uint32_t drt_counts_total(const DrtCounts *counts)

@@ -9,10 +9,14 @@
 
 /* Past this the worker is not keeping up, and spans are dropped. */
 #define MAX_INBOX_BYTES (8 << 20)
+#define DORMANT_INBOX_BYTES (256 << 10)
+
+#define MILESTONE_NS (1000 * DRT_MS)
 
 bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStreamInfo *info,
                      const DrtConfig *config)
 {
+    int64_t now_ns = drt_now_ns();
     *stream = (DrtStream){
         .backend = backend,
         .counting = info->counting,
@@ -21,9 +25,11 @@ bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStre
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .names_lock = PTHREAD_MUTEX_INITIALIZER,
         .names = DRT_MAP_INIT,
+        .milestones = {{now_ns}, {now_ns}},
     };
     for (int id = 0; id < DRT_SETTING_COUNT; id++)
-        stream->settings[id] = config->values[id];
+        stream->settings[id] = stream->own_settings[id] = config->values[id];
+    drt_detail_open(&stream->detail, DRT_OPENING_FRAMES);
     const char *counters = secure_getenv(DRT_ENV_COUNTERS);
     if (counters && *counters) {
         drt_counting_choose(stream->counting, counters, false);
@@ -49,13 +55,53 @@ void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnect
                          uint32_t id)
 {
     DrtStreamMessage message = {start_ns, info->vendor_id, info->device_id,
-                                info->may_present ? DRT_STREAM_MAY_PRESENT : 0,
+                                (info->may_present ? DRT_STREAM_MAY_PRESENT : 0) |
+                                    (info->is_attached ? DRT_STREAM_ATTACHED : 0),
                                 .address = info->address};
     drt_connection_send(connection,
                         &(DrtPacket){DRT_MESSAGE_STREAM, id, DRT_BODY(message),
                                      .texts = {info->api, info->api_version, info->device,
                                                info->driver, info->program, info->engine}});
     drt_counting_send_offer(info->counting, connection, id);
+}
+
+void drt_stream_choose_level(DrtStream *stream, bool is_reusable, const DrtRecording *last,
+                             DrtRecordingOptions *options)
+{
+    DrtMode mode = stream->settings[DRT_SETTING_SAMPLING_MODE];
+    options->is_dormant = !drt_stream_is_timing(stream);
+    options->is_auto = !options->is_dormant && mode == DRT_MODE_AUTO;
+    options->level = options->is_dormant ? DRT_MODE_FRAME : mode;
+    if (options->is_auto)
+        drt_detail_choose_level(&stream->detail, is_reusable, last, options);
+}
+
+void drt_stream_begin_submission(const DrtStream *stream, DrtSubmission *submission)
+{
+    DrtMode mode =
+        drt_stream_is_timing(stream) ? stream->settings[DRT_SETTING_SAMPLING_MODE] : DRT_MODE_FRAME;
+    submission->is_auto = mode == DRT_MODE_AUTO;
+    submission->level = submission->is_auto ? DRT_MODE_RENDERPASS : mode;
+}
+
+DrtPresenceMessage drt_stream_get_presence(DrtStream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    DrtMilestone since = stream->milestones[0];
+    pthread_mutex_unlock(&stream->lock);
+    uint32_t frames = stream->frame_count - since.frame_count;
+    return (DrtPresenceMessage){frames ? drt_now_ns() - since.time_ns : 0, frames,
+                                stream->has_recorder,
+                                stream->best_delimiter == DRT_DELIMITER_PRESENT};
+}
+
+/* Lets go of the lock after adding to the inbox. */
+static void end_post(DrtStream *stream)
+{
+    bool is_urgent = drt_stream_is_timing(stream) || stream->inbox.count > DORMANT_INBOX_BYTES;
+    pthread_mutex_unlock(&stream->lock);
+    if (is_urgent)
+        drt_worker_wake();
 }
 
 static void post(DrtStream *stream, const DrtPacket *item)
@@ -65,8 +111,7 @@ static void post(DrtStream *stream, const DrtPacket *item)
         stream->dropped_spans++;
     else
         drt_packet_append(&stream->inbox, item);
-    pthread_mutex_unlock(&stream->lock);
-    drt_worker_wake();
+    end_post(stream);
 }
 
 void drt_stream_note(DrtStream *stream, const char *format, ...)
@@ -145,8 +190,7 @@ void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline,
     DrtPacket item = {DRT_ITEM_PIPELINE, DRT_BODY(defined), .texts = {name ? name : ""}};
     if (drt_packet_append(&stream->inbox, &item) && !pipeline->id)
         pipeline->id = ++stream->pipeline_count;
-    pthread_mutex_unlock(&stream->lock);
-    drt_worker_wake();
+    end_post(stream);
 }
 
 void drt_stream_forget_pipeline(DrtStream *stream, uint32_t id)
@@ -162,12 +206,12 @@ void drt_stream_send_row(DrtStream *stream, const DrtRow *row)
 
 void drt_stream_keep_row(DrtStream *stream, const DrtRow *row)
 {
-    drt_stream_send_row(stream, row);
+    post(stream, &(DrtPacket){DRT_ITEM_KEPT_ROW, .row = row});
 }
 
 void drt_stream_end_row(DrtStream *stream, const DrtRow *row)
 {
-    drt_stream_send_row(stream, row);
+    post(stream, &(DrtPacket){DRT_ITEM_LAST_ROW, .row = row});
 }
 
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter)
@@ -177,22 +221,50 @@ void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter)
         if (best == DRT_DELIMITER_PRESENT || best == delimiter)
             return;
     } while (!atomic_compare_exchange_weak(&stream->best_delimiter, &best, delimiter));
-    if (stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO)
+    if (stream->settings[DRT_SETTING_FRAME_DELIMITER] == DRT_DELIMITER_AUTO) {
         post(stream, &(DrtPacket){DRT_ITEM_DELIMITER, DRT_BODY(delimiter)});
+        drt_detail_open(&stream->detail, DRT_OPENING_FRAMES);
+    }
+}
+
+static void pass_milestone(DrtStream *stream, DrtMilestone milestone)
+{
+    pthread_mutex_lock(&stream->lock);
+    stream->milestones[0] = stream->milestones[1];
+    stream->milestones[1] = milestone;
+    stream->milestone_due_ns = milestone.time_ns + MILESTONE_NS;
+    pthread_mutex_unlock(&stream->lock);
 }
 
 void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter)
 {
-    if (!drt_stream_is_timing(stream) || delimiter != drt_stream_get_delimiter(stream))
+    if (delimiter != drt_stream_get_delimiter(stream))
         return;
-    int64_t now_ns = drt_now_ns();
-    stream->frame_count++;
-    post(stream, &(DrtPacket){DRT_ITEM_BOUNDARY, DRT_BODY(now_ns)});
+    DrtMilestone now = {drt_now_ns(), ++stream->frame_count};
+    if (now.time_ns >= stream->milestone_due_ns)
+        pass_milestone(stream, now);
+    if (!drt_stream_is_timing(stream))
+        return;
+
+    DrtBoundaryItem boundary = {now.time_ns, stream->settings[DRT_SETTING_SAMPLING_MODE]};
+    pthread_mutex_lock(&stream->lock);
+    uint8_t flags = drt_detail_end_frame(&stream->detail);
+    boundary.flags = boundary.mode == DRT_MODE_AUTO ? flags : 0;
+    drt_packet_append(&stream->inbox, &(DrtPacket){DRT_ITEM_BOUNDARY, DRT_BODY(boundary)});
+    end_post(stream);
 }
 
-void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission)
+void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission, int64_t own_ns)
 {
-    post(stream, &(DrtPacket){DRT_ITEM_SUBMISSION, DRT_BODY(submission)});
+    if (submission->is_auto && !drt_detail_add_submission(&stream->detail, submission))
+        drt_stream_note(stream, "A command buffer that was recorded in a detail frame is being "
+                                "submitted again and again. Its commands stay timed singly, which "
+                                "slows plain frames too, until the program records it anew.");
+    pthread_mutex_lock(&stream->lock);
+    stream->own_submit_ns += own_ns;
+    drt_packet_append(&stream->inbox, &(DrtPacket){DRT_ITEM_SUBMISSION, DRT_BODY(submission)});
+    pthread_mutex_unlock(&stream->lock);
+    drt_worker_wake();
 }
 
 void drt_stream_add_sync(DrtStream *stream, const DrtSyncItem *sync)

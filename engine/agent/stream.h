@@ -1,15 +1,16 @@
 /* A stream, one device of one API, as a back end sees it.
  *
  * The program's threads tell the stream what happens. Each call appends a small item to an inbox
- * under a short lock, and the worker (pump.h) does the rest.
+ * under a short lock, and the worker (pump.h) does the rest. While nobody is profiling, the stream
+ * is dormant: only definitions reach the inbox, and they wake the worker only once many wait.
  *
  * Any thread, unless a function says otherwise. */
 #pragma once
 
 #include "engine/agent/clock.h"
 #include "engine/agent/config.h"
+#include "engine/agent/detail.h"
 #include "engine/agent/map.h"
-#include "engine/agent/submission.h"
 #include "engine/agent/tally.h"
 #include "engine/wire/tables.h"
 
@@ -28,7 +29,8 @@ typedef struct DrtQueue {
 
     /* The worker's, from the first submission on. */
     struct DrtQueue *next;
-    uint32_t track;
+    bool is_listed;
+    uint32_t track; /* 0 until this recorder has been told of it */
     uint64_t name_hash;
     DrtClock clock;
     DrtLabels labels;
@@ -63,6 +65,7 @@ typedef struct {
     uint32_t vendor_id;
     uint32_t device_id;
     bool may_present;
+    bool is_attached; /* the stream's to set */
     DrtDeviceAddress address;
     DrtCounting *counting; /* lasts as long as the stream */
 } DrtStreamInfo;
@@ -70,13 +73,27 @@ typedef struct {
 /* What the inbox holds, in the wire's layout. */
 enum {
     DRT_ITEM_SUBMISSION = 1024, /* a pointer */
-    DRT_ITEM_BOUNDARY,          /* a time */
+    DRT_ITEM_BOUNDARY,
     DRT_ITEM_DELIMITER,
     DRT_ITEM_SPAN,
     DRT_ITEM_SYNC,
     DRT_ITEM_PIPELINE,      /* a DrtPipelineMessage and its name; the id is given already */
     DRT_ITEM_PIPELINE_GONE, /* an id */
+    DRT_ITEM_KEPT_ROW,      /* beside DRT_MESSAGE_ROW, which is only sent */
+    DRT_ITEM_LAST_ROW,
 };
+
+typedef struct {
+    int64_t time_ns;
+    uint8_t mode;
+    uint8_t flags; /* DrtFrameFlags */
+} DrtBoundaryItem;
+
+/* How many frames had ended at some time. */
+typedef struct {
+    int64_t time_ns;
+    uint32_t frame_count;
+} DrtMilestone;
 
 typedef struct {
     int64_t start_ns;
@@ -107,14 +124,20 @@ struct DrtStream {
     _Atomic uint32_t
         pinned; /* a bit for each setting that the profiler has set, and DRT_PINNED_COUNTERS */
     uint32_t pinned_at_launch;
+    _Atomic uint32_t own_settings[DRT_SETTING_COUNT]; /* to return to when the profiler leaves */
     _Atomic bool has_recorder;
-    _Atomic bool has_reader; /* the program has fetched the API */
+    _Atomic uint32_t recorder_serial; /* changes with each profiler that attaches */
+    _Atomic bool has_reader;          /* the program has fetched the API */
 
     _Atomic DrtDelimiter best_delimiter;
     _Atomic uint32_t frame_count;
+    DrtDetailWindow detail;
 
-    pthread_mutex_t lock; /* of the inbox and of adding a note */
+    pthread_mutex_t lock; /* of the inbox, of ending a frame and of adding a note */
     DrtBytes inbox;
+    DrtMilestone milestones[2]; /* a second or so apart, the older first */
+    _Atomic int64_t milestone_due_ns;
+    int64_t own_submit_ns; /* since the worker last looked */
     uint32_t dropped_spans;
     uint32_t pipeline_count;
     char *_Atomic notes[32];
@@ -136,13 +159,15 @@ static inline bool drt_stream_is_timing(const DrtStream *stream)
     return stream->has_recorder || stream->has_reader;
 }
 
-static inline DrtMode drt_stream_get_mode(const DrtStream *stream)
-{
-    DrtMode mode = stream->settings[DRT_SETTING_SAMPLING_MODE];
-    return !drt_stream_is_timing(stream) ? DRT_MODE_FRAME
-           : mode == DRT_MODE_AUTO       ? DRT_MODE_RENDERPASS
-                                         : mode;
-}
+/* Fills in how finely a buffer that is being begun is timed. `last` is its previous recording, or
+ * NULL. */
+void drt_stream_choose_level(DrtStream *stream, bool is_reusable, const DrtRecording *last,
+                             DrtRecordingOptions *options);
+/* The same for a submission, before its buffers are added. */
+void drt_stream_begin_submission(const DrtStream *stream, DrtSubmission *submission);
+
+/* The frame rate, for a list of programs. */
+DrtPresenceMessage drt_stream_get_presence(DrtStream *stream);
 
 /* Whether a connected profiler has decided this, so that the program may not. */
 static inline bool drt_stream_is_pinned(const DrtStream *stream, uint32_t bit)
@@ -194,8 +219,9 @@ void drt_stream_end_row(DrtStream *stream, const DrtRow *row);
 void drt_stream_offer_delimiter(DrtStream *stream, DrtDelimiter delimiter);
 /* Ends the frame, if this is how its frames end. */
 void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter);
-/* Both hand it over, in the order of its queue. */
-void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission);
+/* Both hand it over, in the order of its queue. `own_ns` is the time that the agent took of the
+ * submitting thread. */
+void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission, int64_t own_ns);
 void drt_stream_add_sync(DrtStream *stream, const DrtSyncItem *sync);
 
 /* The start of a span of this thread's time, or 0 if nobody is recording. */

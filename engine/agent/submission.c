@@ -5,6 +5,7 @@ bool drt_submission_add(DrtSubmission *submission, DrtRecording *recording)
     if (!drt_array_push(&submission->parts, (DrtPart){recording, DRT_NO_SLOT}))
         return false;
     drt_recording_ref(recording);
+    recording->submit_count++;
     for (size_t i = 0; i < recording->secondaries.count; i++) {
         if (!drt_submission_add(submission, recording->secondaries.at[i]))
             return false;
@@ -22,6 +23,7 @@ void drt_submission_clear(DrtSubmission *submission)
     drt_array_clear(&submission->names);
     drt_array_clear(&submission->text);
     submission->name = submission->queue_name = 0;
+    submission->timestamp_count = 0;
     submission->ticks = NULL;
     submission->next = NULL;
 }

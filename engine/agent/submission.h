@@ -20,13 +20,19 @@ typedef struct {
     DrtRecording *recording;
     uint32_t first_tick; /* where its slots are among the ticks, or DRT_NO_SLOT */
     uint32_t first_name; /* where its objects are among the names */
+    /* Of a primary that does not time itself, where the back end has: the ticks around it. */
+    bool is_bracketed;
+    uint32_t start_tick;
+    uint32_t end_tick;
 } DrtPart;
 
 typedef struct DrtSubmission {
     struct DrtSubmission *next;
     struct DrtQueue *queue;
     int64_t submitted_ns;
-    DrtMode mode;
+    DrtMode level; /* of buffers that are begun now; in auto mode, of plain ones */
+    bool is_auto;
+    uint32_t timestamp_count;
     uint32_t frame;
 
     DRT_ARRAY(DrtPart) parts;
@@ -45,6 +51,14 @@ typedef struct DrtSubmission {
 
 /* Adds a primary and its secondaries, holding a reference to each. */
 bool drt_submission_add(DrtSubmission *submission, DrtRecording *recording);
+/* Whether it wants timestamps from the back end before and after it, having none of its own. */
+static inline bool drt_submission_brackets(const DrtSubmission *submission,
+                                           const DrtRecording *primary)
+{
+    return submission->level <= DRT_MODE_COMMANDBUFFER && primary->state.has_work &&
+           primary->state.options.level > DRT_MODE_COMMANDBUFFER;
+}
+
 /* Empties it for reuse. */
 void drt_submission_clear(DrtSubmission *submission);
 void drt_submission_finish(DrtSubmission *submission);

@@ -137,15 +137,20 @@ static void pass_work(Builder *b)
     b->cursor_holds = false;
 }
 
-static void pass_mark(Builder *b, const DrtPart *part, uint32_t slot)
+static void pass_tick(Builder *b, uint32_t tick)
 {
     int64_t ns;
-    if (slot == DRT_NO_SLOT || part->first_tick == DRT_NO_SLOT || !b->span ||
-        !drt_clock_convert(b->clock, b->span, b->submission->ticks[part->first_tick + slot], &ns))
+    if (!b->span || !drt_clock_convert(b->clock, b->span, b->submission->ticks[tick], &ns))
         return;
     b->cursor_ns = DRT_MAX(b->cursor_ns, ns);
     b->cursor_holds = true;
     start_nodes(b, b->cursor_ns);
+}
+
+static void pass_mark(Builder *b, const DrtPart *part, uint32_t slot)
+{
+    if (slot != DRT_NO_SLOT && part->first_tick != DRT_NO_SLOT)
+        pass_tick(b, part->first_tick + slot);
 }
 
 static uint32_t intern_arg(Builder *b, const DrtPart *part, uint32_t arg)
@@ -343,7 +348,8 @@ static void add_command(Builder *b, const DrtPart *part, const DrtRecord *record
     show_labels(b, part, b->labels->count);
     if (b->is_in_render_pass)
         track_cover(b);
-    if (record->pipeline != b->run_pipeline) {
+    /* Runs would give a pipeline the time of only some of its commands. */
+    if (record->pipeline != b->run_pipeline && !drt_recording_is_cut(part->recording)) {
         close_run(b);
         if (record->pipeline)
             open_node(b, DRT_KIND_PIPELINE, DRT_COMMAND_RUN)->pipeline = record->pipeline;
@@ -404,7 +410,7 @@ static void add_record(Builder *b, const DrtPart *part, const DrtRecord *record)
 static void open_buffer(Builder *b, const DrtPart *part, bool is_secondary)
 {
     const struct DrtRecordingState *state = &part->recording->state;
-    DrtMode mode = DRT_MIN(b->submission->mode, DRT_MODE_SUBMIT);
+    DrtMode mode = DRT_MIN(b->submission->level, DRT_MODE_SUBMIT);
     DrtEvent *event = open_node(b, DRT_KIND_COMMAND_BUFFER,
                                 is_secondary ? DRT_COMMAND_SECONDARY : DRT_COMMAND_BUFFER);
     event->name = state->is_broken ? 0 : intern_arg(b, part, DRT_ARG_OBJECT);
@@ -413,10 +419,16 @@ static void open_buffer(Builder *b, const DrtPart *part, bool is_secondary)
     event->args[DRT_BUFFER_REDUNDANT_BINDS] = state->redundant_binds;
     if (!state->has_work)
         event->start_ns = DRT_UNMEASURED;
-    if (DRT_MIN(state->options.level, DRT_MODE_SUBMIT) != mode) {
+    if (drt_recording_is_cut(part->recording))
+        event->flags |= DRT_EVENT_FIRST_COMMANDS;
+    if (state->options.is_dormant) {
+        event->flags |= DRT_EVENT_BEFORE_ATTACH;
+    } else if (DRT_MIN(state->options.level, DRT_MODE_SUBMIT) != mode &&
+               !(state->options.is_auto && b->submission->is_auto)) {
         event->flags |= DRT_EVENT_OTHER_MODE;
-        event->args[DRT_BUFFER_MODE] =
-            drt_strings_intern(b->tree->strings, drt_mode_name(state->options.level));
+        event->args[DRT_BUFFER_MODE] = drt_strings_intern(
+            b->tree->strings,
+            drt_mode_name(state->options.is_auto ? DRT_MODE_AUTO : state->options.level));
     }
     if (state->options.is_opaque || (state->has_marks && part->first_tick == DRT_NO_SLOT))
         event->flags |= DRT_EVENT_OPAQUE;
@@ -437,11 +449,13 @@ static void add_buffer(Builder *b, const DrtPart *parent, uint32_t end_slot)
 
     if (!parent || drt_recording_times_itself(recording))
         b->cursor_holds = false;
+    if (part->is_bracketed)
+        pass_tick(b, part->start_tick);
     if (parent)
         b->label_floor = b->labels->count;
     bool has_row = !is_too_deep &&
                    (state->has_samples ||
-                    DRT_MIN(state->options.level, b->submission->mode) <= DRT_MODE_COMMANDBUFFER);
+                    DRT_MIN(state->options.level, b->submission->level) <= DRT_MODE_COMMANDBUFFER);
     if (has_row)
         open_buffer(b, part, parent);
     if (!parent)
@@ -465,6 +479,9 @@ static void add_buffer(Builder *b, const DrtPart *parent, uint32_t end_slot)
             end_label(b, part);
         close_nodes(b, DRT_MIN(b->depth, depth + has_row));
         pass_mark(b, parent, end_slot);
+    } else if (part->is_bracketed) {
+        close_nodes(b, DRT_MIN(b->depth, depth + has_row));
+        pass_tick(b, part->end_tick);
     }
     close_nodes(b, depth);
     b->label_floor = label_floor;

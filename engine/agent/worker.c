@@ -1,6 +1,6 @@
 #include "engine/agent/worker.h"
 
-#include "engine/agent/pump.h"
+#include "engine/agent/profiler.h"
 
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -8,6 +8,7 @@
 
 #define ROUND_MS 4
 #define IDLE_ROUNDS 64
+#define STUCK_DOOR_MS 1000
 
 /* Of the second that a drain may take, the GPU gets most and the socket the rest. */
 #define DRAIN_GPU_NS (800 * DRT_MS)
@@ -29,75 +30,31 @@ typedef struct {
 
     pthread_mutex_t lock; /* of the rest, and of every pump */
     DrtPump *pumps;
-    uint32_t stream_count;
-    DrtConnection connection;
-    DrtConfig profiler;
-    uint32_t pinned;
-    char *choice; /* of counters */
-    uint32_t choice_serial;
+    DrtProfiler profiler;
 } Worker;
 
 #define WORKER_INIT                                                                                \
     {                                                                                              \
         .life_lock = PTHREAD_MUTEX_INITIALIZER, .wake_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER,  \
-        .connection.fd = -1,                                                                       \
+        .profiler = DRT_PROFILER_INIT,                                                             \
     }
 
 static Worker worker = WORKER_INIT;
-
-/* Returns the bit of what it pins. */
-static uint32_t take_message(const DrtMessageHeader *header)
-{
-    if (header->type == DRT_MESSAGE_SETTING) {
-        const DrtSettingMessage *message = (const DrtSettingMessage *)(header + 1);
-        worker.profiler.values[message->setting] = message->value;
-        return 1u << message->setting;
-    }
-    free(worker.choice);
-    worker.choice = strdup((const char *)(header + 1));
-    worker.choice_serial++;
-    return DRT_PINNED_COUNTERS;
-}
-
-static void follow_profiler(void)
-{
-    uint32_t changed = 0;
-    for (const DrtMessageHeader *header; (header = drt_connection_receive(&worker.connection));)
-        changed |= take_message(header);
-    bool is_connected = drt_connection_is_open(&worker.connection);
-    worker.pinned = is_connected ? worker.pinned | changed : 0;
-
-    for (DrtPump *pump = worker.pumps; pump; pump = pump->next) {
-        DrtStream *stream = pump->stream;
-        if (worker.choice && pump->choice_serial != worker.choice_serial && !pump->has_ended)
-            drt_counting_choose(stream->counting, worker.choice, false);
-        pump->choice_serial = worker.choice_serial;
-        for (int id = 0; id < DRT_SETTING_COUNT; id++) {
-            if (worker.pinned >> id & 1 && stream->settings[id] != worker.profiler.values[id])
-                stream->settings[id] = worker.profiler.values[id];
-        }
-        /* The program's threads read these all the time, so leave their cache line be. */
-        if (stream->pinned != worker.pinned)
-            stream->pinned = worker.pinned;
-        if (stream->has_recorder != is_connected)
-            stream->has_recorder = is_connected;
-    }
-}
 
 /* Runs one pump, or all. Returns whether any had work. */
 static bool run_round(const DrtPump *only)
 {
     bool is_busy = false;
-    follow_profiler();
+    drt_profiler_follow(&worker.profiler, worker.pumps);
     for (DrtPump *pump = worker.pumps; pump; pump = pump->next)
         is_busy |= (!only || pump == only) && drt_pump_run(pump);
-    drt_connection_flush(&worker.connection);
+    drt_connection_flush(&worker.profiler.connection);
     return is_busy;
 }
 
 static void drain(const DrtPump *only)
 {
-    DrtConnection *connection = &worker.connection;
+    DrtConnection *connection = &worker.profiler.connection;
     int64_t start_ns = drt_now_ns();
     while (run_round(only) && drt_now_ns() - start_ns < DRAIN_GPU_NS) {
         bool has_pending = false;
@@ -106,7 +63,7 @@ static void drain(const DrtPump *only)
         /* At exit nothing is freed, so only a recorder is worth waiting for. */
         if (!has_pending || (!only && !drt_connection_is_open(connection)))
             break;
-        drt_connection_wait(connection->fd, drt_connection_backlog_bytes(connection), -1, 1);
+        drt_connection_wait(connection, 1);
     }
     for (DrtPump *pump = worker.pumps; pump; pump = pump->next) {
         if (!only || pump == only)
@@ -114,7 +71,7 @@ static void drain(const DrtPump *only)
     }
     drt_connection_flush(connection);
     while (drt_connection_backlog_bytes(connection) && drt_now_ns() - start_ns < DRAIN_NS) {
-        drt_connection_wait(connection->fd, true, -1, ROUND_MS);
+        drt_connection_wait(connection, ROUND_MS);
         run_round(only);
     }
 }
@@ -145,15 +102,20 @@ static void *work(void *data)
 {
     uint64_t busy_rounds = 0;
     uint64_t watched_rounds = 0;
+    bool has_visitors = false;
     for (unsigned idle_rounds = 0; !worker.is_stopping && !worker.is_exiting;) {
         /* Announced before the round, so that whatever it misses wakes it. */
         bool may_sleep = idle_rounds >= IDLE_ROUNDS;
         worker.is_asleep = may_sleep;
 
         pthread_mutex_lock(&worker.lock);
+        DrtProfiler *profiler = &worker.profiler;
+        profiler->has_visitors = has_visitors || profiler->door.is_stuck;
         idle_rounds = run_round(NULL) ? 0 : idle_rounds + 1;
-        int fd = worker.connection.fd;
-        bool has_backlog = drt_connection_backlog_bytes(&worker.connection);
+        struct pollfd fds[2 + DRT_DOOR_FDS] = {{worker.wake_fd, POLLIN},
+                                               drt_connection_get_poll(&profiler->connection)};
+        size_t fd_count = 2 + drt_door_list_fds(&profiler->door, fds + 2);
+        int sleep_ms = profiler->door.is_stuck ? STUCK_DOOR_MS : -1;
         pthread_mutex_unlock(&worker.lock);
 
         busy_rounds += !idle_rounds;
@@ -161,9 +123,12 @@ static void *work(void *data)
             watched_rounds = busy_rounds;
             watch_exit();
         }
-        int timeout_ms = may_sleep && idle_rounds ? -1 : ROUND_MS;
-        if (drt_connection_wait(fd, has_backlog, worker.wake_fd, timeout_ms))
+        poll(fds, fd_count, may_sleep && idle_rounds ? sleep_ms : ROUND_MS);
+        if (fds[0].revents)
             eventfd_read(worker.wake_fd, &(eventfd_t){0});
+        has_visitors = false;
+        for (size_t i = 2; i < fd_count; i++)
+            has_visitors |= fds[i].revents != 0;
     }
     if (worker.is_exiting) {
         pthread_mutex_lock(&worker.lock);
@@ -193,8 +158,9 @@ void drt_worker_wake(void)
 /* The child has no worker, and must not keep the recorder waiting on the parent's socket. */
 static void handle_fork_child(void)
 {
-    if (drt_connection_is_open(&worker.connection))
-        close(worker.connection.fd);
+    if (drt_connection_is_open(&worker.profiler.connection))
+        close(worker.profiler.connection.fd);
+    drt_door_close(&worker.profiler.door);
     if (worker.wake_fd >= 0)
         close(worker.wake_fd);
     worker = (Worker)WORKER_INIT;
@@ -242,6 +208,7 @@ static void stop_if_unused(void)
     worker.is_stopping = true;
     eventfd_write(worker.wake_fd, 1);
     pthread_join(worker.thread, NULL);
+    drt_door_close(&worker.profiler.door);
 }
 
 bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info)
@@ -249,12 +216,17 @@ bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info)
     pthread_mutex_lock(&worker.life_lock);
     if (start()) {
         pthread_mutex_lock(&worker.lock);
-        if (!worker.stream_count)
-            drt_connection_open(&worker.connection);
-        stream->pump = drt_pump_new(stream, info, &worker.connection, ++worker.stream_count);
+        if (!worker.pumps)
+            drt_profiler_open(&worker.profiler);
+        clockid_t clock;
+        if (!pthread_getcpuclockid(worker.thread, &clock))
+            stream->pump = drt_pump_new(stream, info, &worker.profiler.connection, clock);
         if (stream->pump) {
-            stream->pump->next = worker.pumps;
-            worker.pumps = stream->pump;
+            DrtPump **link = &worker.pumps;
+            while (*link)
+                link = &(*link)->next;
+            *link = stream->pump;
+            drt_pump_introduce(stream->pump, ++worker.profiler.stream_count, false);
             run_round(stream->pump);
         }
         pthread_mutex_unlock(&worker.lock);

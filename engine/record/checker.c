@@ -12,8 +12,6 @@
 #define MAX_TRACKS 65536
 #define MAX_FRAMES_AHEAD (1u << 20)
 
-#define EVENT_FLAGS (DRT_EVENT_CONTINUED | DRT_EVENT_OTHER_MODE | DRT_EVENT_OPAQUE)
-
 #define BAD_ID _("an id that was not defined, or out of turn")
 #define BAD_KIND _("an unknown kind or flag")
 #define BAD_TIME _("an impossible time")
@@ -146,7 +144,7 @@ static const char *check_shape(const DrtChecker *self, const DrtEvent *event,
                                const DrtEvent *previous, bool is_queue)
 {
     if (event->kind >= DRT_KIND_COUNT || drt_kind_is_cpu(event->kind) == is_queue ||
-        event->flags & ~EVENT_FLAGS)
+        event->flags & ~DRT_EVENT_FLAGS)
         return BAD_KIND;
     if (event->depth >= DRT_MAX_DEPTH)
         return BAD_TREE;

@@ -5,13 +5,10 @@
 #pragma once
 
 #include "engine/session/model.h"
+#include "engine/wire/hitch.h"
 
 #define DRT_HITCH_REACH 16 /* neighbours on each side */
 #define DRT_HITCH_MIN_NEIGHBOURS 4
-
-/* Just under twice the median, so that a missed refresh of the display counts. */
-#define DRT_HITCH_MIN_RATIO 1.9
-#define DRT_HITCH_MIN_EXCESS_NS 4000000 /* one refresh at 240 Hz */
 
 /* Where a quarter of the neighbours are about as long, long frames are the program's rhythm. */
 #define DRT_HITCH_RHYTHM_RATIO 1.5
@@ -40,7 +37,7 @@ static inline bool drt_is_neighbour(const DrtNeighbourhood *around, uint32_t fra
 static inline int64_t drt_hitch_get_usual_ns(const DrtNeighbourhood *around)
 {
     const int64_t *times_ns = around->times_ns;
-    if (times_ns[around->frame] < DRT_HITCH_MIN_EXCESS_NS)
+    if (times_ns[around->frame] < DRT_HITCH_EXCESS_NS)
         return DRT_UNMEASURED;
 
     const int64_t alike_ns = (int64_t)((double)times_ns[around->frame] / DRT_HITCH_RHYTHM_RATIO);
@@ -65,11 +62,4 @@ static inline int64_t drt_hitch_get_usual_ns(const DrtNeighbourhood *around)
     }
     const int64_t lower_ns = sorted_ns[(count - 1) / 2];
     return lower_ns + (sorted_ns[count / 2] - lower_ns) / 2;
-}
-
-static inline bool drt_is_hitch(int64_t time_ns, int64_t usual_ns)
-{
-    return usual_ns != DRT_UNMEASURED &&
-           (double)time_ns >= DRT_HITCH_MIN_RATIO * (double)usual_ns &&
-           time_ns - usual_ns >= DRT_HITCH_MIN_EXCESS_NS;
 }

@@ -55,7 +55,13 @@ typedef enum {
     /* A command buffer or pass whose commands cannot be timed singly: simultaneous use, a tiling
      * GPU, a queue without timestamps. */
     DRT_EVENT_OPAQUE = 1 << 2,
+    /* A command buffer that was recorded while nobody was profiling, and so is timed whole. */
+    DRT_EVENT_BEFORE_ATTACH = 1 << 3,
+    /* In auto mode, a reusable command buffer of which only the first commands are listed. */
+    DRT_EVENT_FIRST_COMMANDS = 1 << 4,
 } DrtEventFlags;
+
+#define DRT_EVENT_FLAGS (2 * DRT_EVENT_FIRST_COMMANDS - 1)
 
 /* Ids are local to a stream and start at 1; 0 is none. */
 typedef struct {

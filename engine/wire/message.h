@@ -175,8 +175,8 @@ typedef enum {
     DRT_FRAME_INCOMPLETE = 1 << 2,
     /* In auto mode: its commands were timed singly, which slowed it. */
     DRT_FRAME_DETAIL = 1 << 3,
-    /* In auto mode: no detail frame, but it recorded one or was in flight behind one, so its time
-     * is not the program's own either. Its GPU times are. */
+    /* In auto mode: no detail frame, but it holds part of one or was in flight behind one, so its
+     * times are not the program's own either. */
     DRT_FRAME_DISTURBED = 1 << 4,
 } DrtFrameFlags;
 

@@ -270,7 +270,7 @@ static void run_seed(DrtMode level, guint32 seed)
                 START_NS,
                 .label_costs = costs,
                 .label_stack = stack};
-    DrtSubmission submission = {.mode = level};
+    DrtSubmission submission = {.level = level};
     add_primaries(&submission);
     g_autoptr(GArray) ticks = gather_ticks(&submission);
 
