@@ -13,16 +13,15 @@ static const struct {
     const char *action;
     const char *keys[2];
 } accelerators[] = {
-    {"app.new-window", {"<Control>n"}}, {"app.quit", {"<Control>q"}},
-    {"window.close", {"<Control>w"}},   {"win.open", {"<Control>o"}},
-    {"win.back", {"<Alt>Left"}},        {"win.launch-again", {"<Control>r"}},
+    {"app.new-window", {"<Control>n"}},   {"app.quit", {"<Control>q"}},
+    {"win.new-tab", {"<Control>t"}},      {"win.close-tab", {"<Control>w"}},
+    {"win.open", {"<Control>o"}},         {"win.back", {"<Alt>Left"}},
+    {"win.record-again", {"<Control>r"}},
 };
 
-static DrtWindow *present_window(GtkApplication *application)
+static void present_window(GtkApplication *application)
 {
-    DrtWindow *window = drt_window_new(application);
-    gtk_window_present(GTK_WINDOW(window));
-    return window;
+    gtk_window_present(GTK_WINDOW(drt_window_new(application, NULL)));
 }
 
 static void on_new_window(GSimpleAction *action, GVariant *parameter, gpointer application)
@@ -39,9 +38,10 @@ static void on_quit(GSimpleAction *action, GVariant *parameter, gpointer applica
 
 static void on_reload_formulas(GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-    for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
-        if (DRT_IS_WINDOW(link->data) && drt_window_get_document(link->data))
-            drt_document_reload_formulas(drt_window_get_document(link->data));
+    g_autoptr(GPtrArray) tabs = drt_window_list_tabs(application);
+    for (guint i = 0; i < tabs->len; i++) {
+        if (drt_tab_get_document(tabs->pdata[i]))
+            drt_document_reload_formulas(drt_tab_get_document(tabs->pdata[i]));
     }
 }
 
@@ -76,19 +76,25 @@ static void on_startup(GtkApplication *application)
 
 static void on_open(GtkApplication *application, GFile **files, int count)
 {
+    GList *link = gtk_application_get_windows(application);
+    while (link && !DRT_IS_WINDOW(link->data))
+        link = link->next;
+    DrtWindow *window = link ? link->data : NULL;
     for (int i = 0; i < count; i++) {
         g_autofree char *path = g_file_get_path(files[i]) ?: g_file_get_uri(files[i]);
-        drt_window_open(present_window(application), path);
+        if (window)
+            drt_window_open(window, path);
+        else
+            window = drt_window_new(application, path);
     }
+    gtk_window_present(GTK_WINDOW(window));
 }
 
-GtkApplication *drt_application_new(void)
+GtkApplication *drt_application_new(bool is_unique)
 {
     drt_register_resource();
-    /* Not unique: a program must be launched from the folder and the environment in which this
-     * very command was given. */
-    GtkApplication *application = GTK_APPLICATION(
-        adw_application_new(DRT_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE));
+    GtkApplication *application = GTK_APPLICATION(adw_application_new(
+        DRT_APP_ID, G_APPLICATION_HANDLES_OPEN | (is_unique ? 0 : G_APPLICATION_NON_UNIQUE)));
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
     g_signal_connect(application, "activate", G_CALLBACK(present_window), NULL);
     g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
@@ -97,7 +103,8 @@ GtkApplication *drt_application_new(void)
 
 static gboolean on_signal(gpointer application)
 {
-    for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
+    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+    for (GList *link = windows; link; link = link->next) {
         if (DRT_IS_WINDOW(link->data))
             drt_window_finish_and_close(link->data);
     }
@@ -120,7 +127,14 @@ int drt_ui_main(int argc, char **argv)
                              "desktop session, or use “drawtime record” and “drawtime report”."));
         return 2;
     }
-    g_autoptr(GtkApplication) application = drt_application_new();
+    /* Files go to a Drawtime that is running. A start page does not: a program must be launched
+     * from the folder and the environment in which this very command was given. */
+    g_autoptr(GtkApplication) application = drt_application_new(true);
+    if (argc == 1 && g_application_register(G_APPLICATION(application), NULL, NULL) &&
+        g_application_get_is_remote(G_APPLICATION(application))) {
+        g_object_unref(application);
+        application = drt_application_new(false);
+    }
     g_unix_signal_add(SIGINT, on_signal, application);
     g_unix_signal_add(SIGTERM, on_signal, application);
     int status = g_application_run(G_APPLICATION(application), argc, argv);

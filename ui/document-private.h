@@ -9,6 +9,8 @@ struct _DrtDocument {
     GObject parent_instance;
     char *path;
     DrtRecorder *recorder;
+    DrtTarget *target;
+    gboolean watched;
     DrtWorker *worker;
     DrtHues *hues;
     guint poll_source;

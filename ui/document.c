@@ -81,7 +81,7 @@ static void switch_stream(DrtDocument *self, uint32_t id)
     drt_document_forget_selection(self);
 }
 
-void drt_document_catch_up(DrtDocument *self)
+static void load_news(DrtDocument *self)
 {
     const DrtStream *stream = drt_document_get_stream(self);
     const DrtTree *tree = self->selection.tree;
@@ -93,6 +93,12 @@ void drt_document_catch_up(DrtDocument *self)
         drt_document_request_values(self);
     if (self->wanted_range.count == 0)
         drt_document_request_summary(self);
+}
+
+void drt_document_catch_up(DrtDocument *self)
+{
+    if (self->watched)
+        load_news(self);
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -183,10 +189,14 @@ DrtDocument *drt_document_new_for_file(const char *path)
     return self;
 }
 
-DrtDocument *drt_document_new_for_recorder(DrtRecorder *recorder)
+DrtDocument *drt_document_new_for_target(DrtTarget *target, GError **error)
 {
+    DrtRecorder *recorder = drt_target_start(target, error);
+    if (!recorder)
+        return NULL;
     DrtDocument *self = drt_document_new_for_file(drt_recorder_get_path(recorder));
-    self->recorder = g_object_ref(recorder);
+    self->recorder = recorder;
+    self->target = target;
     g_signal_connect_swapped(recorder, "changed", G_CALLBACK(on_recorder_changed), self);
     g_signal_connect_swapped(recorder, "finishing", G_CALLBACK(on_recorder_finishing), self);
     g_signal_connect_swapped(recorder, "finished", G_CALLBACK(on_recorder_finished), self);
@@ -205,6 +215,35 @@ void drt_document_close(DrtDocument *self)
 const char *drt_document_get_path(DrtDocument *self)
 {
     return self->path;
+}
+
+char *drt_document_dup_title(DrtDocument *self)
+{
+    return g_filename_display_basename(self->path);
+}
+
+void drt_document_set_watched(DrtDocument *self, gboolean watched)
+{
+    self->watched = watched;
+    if (watched && self->worker)
+        drt_document_catch_up(self);
+}
+
+const DrtTarget *drt_document_get_target(DrtDocument *self)
+{
+    return self->target;
+}
+
+void drt_document_set_setting(DrtDocument *self, DrtSettingId id, uint32_t value)
+{
+    self->target->launch->settings[id] = (int)value;
+    if (self->recorder)
+        drt_recorder_set_setting(self->recorder, id, value);
+}
+
+void drt_document_take_detail(DrtDocument *self)
+{
+    drt_document_set_live(self, TRUE);
 }
 
 DrtWorker *drt_document_get_worker(DrtDocument *self)
@@ -247,6 +286,11 @@ DrtCounterBoard *drt_document_get_board(DrtDocument *self)
     return drt_board_keeper_get(self->keeper);
 }
 
+gboolean drt_document_has_work(DrtDocument *self)
+{
+    return drt_stream_has_frames(drt_document_get_stream(self));
+}
+
 gboolean drt_document_is_recording(DrtDocument *self)
 {
     if (self->recorder)
@@ -282,6 +326,7 @@ static void drt_document_finalize(GObject *object)
     g_clear_pointer(&self->info, drt_session_info_unref);
     g_clear_error(&self->error);
     drt_hues_free(self->hues);
+    g_clear_pointer(&self->target, drt_target_free);
     g_free(self->path);
     G_OBJECT_CLASS(drt_document_parent_class)->finalize(object);
 }

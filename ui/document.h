@@ -15,9 +15,9 @@
 
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/tree.h"
-#include "engine/record/recorder.h"
 #include "ui/counter-board.h"
 #include "ui/hues.h"
+#include "ui/target.h"
 #include "ui/worker.h"
 #include "widgets/paint/strip-paint.h"
 
@@ -57,16 +57,22 @@ static inline gboolean drt_stream_has_frames(const DrtStream *stream)
 G_DECLARE_FINAL_TYPE(DrtDocument, drt_document, DRT, DOCUMENT, GObject)
 
 DrtDocument *drt_document_new_for_file(const char *path);
-DrtDocument *drt_document_new_for_recorder(DrtRecorder *recorder);
+/* Starts recording, and takes the target unless that fails. */
+DrtDocument *drt_document_new_for_target(DrtTarget *target, GError **error);
 /* Ends all jobs, so that their owners can go, and finishes a recording. */
 void drt_document_close(DrtDocument *self);
 
+/* While nobody watches, it loads no frames. */
+void drt_document_set_watched(DrtDocument *self, gboolean watched);
+
 const char *drt_document_get_path(DrtDocument *self);
+char *drt_document_dup_title(DrtDocument *self);
 DrtWorker *drt_document_get_worker(DrtDocument *self);
 DrtHues *drt_document_get_hues(DrtDocument *self);
 
 /* Each of these may be NULL, and is borrowed until the next "changed". */
 DrtRecorder *drt_document_get_recorder(DrtDocument *self);
+const DrtTarget *drt_document_get_target(DrtDocument *self); /* with a recorder */
 DrtSessionInfo *drt_document_get_info(DrtDocument *self);
 const DrtStream *drt_document_get_stream(DrtDocument *self);
 const GError *drt_document_get_error(DrtDocument *self);
@@ -78,6 +84,14 @@ void drt_document_show_counter(DrtDocument *self, const char *id, DrtShown where
 /* After the user's formula files have changed. */
 void drt_document_reload_formulas(DrtDocument *self);
 
+/* Of the recorder: at once, and for recording again. */
+void drt_document_set_setting(DrtDocument *self, DrtSettingId id, uint32_t value);
+
+/* Asks the recorder for a detail frame, and goes live to show it. */
+void drt_document_take_detail(DrtDocument *self);
+
+/* Whether there is anything to show. */
+gboolean drt_document_has_work(DrtDocument *self);
 /* By this window or by another process. */
 gboolean drt_document_is_recording(DrtDocument *self);
 gboolean drt_document_is_live(DrtDocument *self);

@@ -4,6 +4,7 @@
 
 #include "ui/chooser.h"
 #include "ui/counter-picker.h"
+#include "ui/options-row.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +18,7 @@ struct _DrtLaunchForm {
     AdwComboRow *mode;
     GtkLabel *error;
     AdwActionRow *counters_row;
+    DrtOptionsRow *options;
     char *counters; /* or NULL */
     gboolean stable_clocks;
 };
@@ -64,6 +66,15 @@ static void set_path(GtkEditable *row, const char *path)
     gtk_editable_set_text(row, text);
 }
 
+static void apply_measuring(DrtLaunchForm *self, DrtLaunch *launch)
+{
+    launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)adw_combo_row_get_selected(self->mode);
+    g_free(launch->counters);
+    launch->counters = g_strdup(self->counters);
+    launch->stable_clocks = self->stable_clocks;
+    drt_options_row_apply_settings(self->options, launch);
+}
+
 static void on_record(DrtLaunchForm *self)
 {
     g_autofree char *program = dup_path(self->program);
@@ -76,14 +87,14 @@ static void on_record(DrtLaunchForm *self)
 
     g_autoptr(DrtLaunch) launch = drt_launch_new(program, NULL);
     launch->folder = dup_path(self->folder);
-    drt_launch_form_apply_measuring(self, launch);
+    apply_measuring(self, launch);
     if (!drt_launch_parse_arguments(launch, gtk_editable_get_text(self->arguments), &error))
         refuse(self, self->arguments, error->message);
     else if (!drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment),
                                            &error))
         refuse(self, self->environment, error->message);
     else
-        gtk_widget_activate_action_variant(GTK_WIDGET(self), "win.launch",
+        gtk_widget_activate_action_variant(GTK_WIDGET(self), "tab.launch",
                                            drt_launch_to_variant(launch));
 }
 
@@ -100,7 +111,7 @@ static void set_counters(DrtLaunchForm *self, const char *request, gboolean stab
 static void on_choose_counters(DrtLaunchForm *self)
 {
     g_autoptr(DrtLaunch) launch = drt_launch_new("", NULL);
-    drt_launch_form_apply_measuring(self, launch);
+    apply_measuring(self, launch);
     /* It may name a driver. A fault in it is reported on Record. */
     drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment), NULL);
     DrtCounterPicker *picker = drt_counter_picker_new(GTK_WIDGET(self), launch);
@@ -116,17 +127,19 @@ void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch)
     set_path(self->folder, launch->folder);
     gtk_editable_set_text(self->arguments, arguments);
     gtk_editable_set_text(self->environment, environment);
-    adw_combo_row_set_selected(self->mode, drt_launch_get_mode(launch));
+    adw_combo_row_set_selected(self->mode,
+                               drt_launch_get_setting(launch, DRT_SETTING_SAMPLING_MODE));
+    drt_options_row_fill(self->options, launch);
     set_counters(self, launch->counters, launch->stable_clocks);
     clear_error(self);
 }
 
-void drt_launch_form_apply_measuring(DrtLaunchForm *self, DrtLaunch *launch)
+DrtTarget *drt_launch_form_dup_target(DrtLaunchForm *self, DrtTargetKind kind, const char *program)
 {
-    launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)adw_combo_row_get_selected(self->mode);
-    g_free(launch->counters);
-    launch->counters = g_strdup(self->counters);
-    launch->stable_clocks = self->stable_clocks;
+    DrtTarget *target = drt_target_new(kind, drt_launch_new(program, NULL));
+    apply_measuring(self, target->launch);
+    drt_options_row_apply_times(self->options, target);
+    return target;
 }
 
 static void on_mode_chosen(DrtLaunchForm *self)
@@ -170,6 +183,7 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = drt_launch_form_finalize;
+    g_type_ensure(DRT_TYPE_OPTIONS_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/launch-form.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, program);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, arguments);
@@ -177,6 +191,7 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, environment);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, mode);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, error);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, options);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, counters_row);
     gtk_widget_class_bind_template_callback(widget_class, on_choose_counters);
     gtk_widget_class_bind_template_callback(widget_class, clear_error);

@@ -1,7 +1,7 @@
-/* The form that describes a launch. It activates "win.launch" with it. Main thread. */
+/* The form that describes a launch. It activates "tab.launch" with it. Main thread. */
 #pragma once
 
-#include "engine/record/launch.h"
+#include "ui/target.h"
 
 #include <adwaita.h>
 
@@ -9,7 +9,7 @@
 G_DECLARE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, DRT, LAUNCH_FORM, AdwBin)
 
 void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch);
-/* Gives a launch the form's mode, counters and clocks. */
-void drt_launch_form_apply_measuring(DrtLaunchForm *self, DrtLaunch *launch);
+/* A target with the form's mode, counters and options, and nothing of its program. */
+DrtTarget *drt_launch_form_dup_target(DrtLaunchForm *self, DrtTargetKind kind, const char *program);
 /* Plain text, shown until the next edit. */
 void drt_launch_form_show_error(DrtLaunchForm *self, const char *message);

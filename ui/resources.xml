@@ -6,8 +6,11 @@
     <file>formula-editor.ui</file>
     <file>frames-pane.ui</file>
     <file>launch-form.ui</file>
+    <file>live-options.ui</file>
     <file>main-menu.ui</file>
+    <file>options-row.ui</file>
     <file>output-pane.ui</file>
+    <file>session-header.ui</file>
     <file>session-page.ui</file>
     <file>start-page.ui</file>
     <file>summary-pane.ui</file>

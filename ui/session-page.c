@@ -5,39 +5,30 @@
 #include "ui/counter-picker.h"
 #include "ui/formula-editor.h"
 #include "ui/frames-pane.h"
-#include "ui/main-menu.h"
 #include "ui/output-pane.h"
-#include "ui/page-switcher.h"
+#include "ui/session-header.h"
 #include "ui/session-status.h"
-#include "ui/wording.h"
+#include "ui/window.h"
 
 #include <glib/gi18n.h>
 
 struct _DrtSessionPage {
     DrtPane parent_instance;
-    GtkWidget *stop_button;
-    GtkWidget *quit_button;
-    GtkWidget *again_button;
-    GtkDropDown *mode;
-    GtkWidget *counters_button;
-    GtkWidget *live_button;
-    GtkToggleButton *details_button;
-    GtkWidget *notes_button;
-    GtkBox *notes;
     GtkRevealer *banner;
     GtkLabel *warning;
-    AdwToastOverlay *toasts;
-    DrtPageSwitcher *switcher;
     GtkStack *views;
     GtkStack *content;
     AdwStatusPage *status;
     GtkSpinner *spinner;
+    GtkWidget *start_button;
     GtkWidget *output_button;
     GtkWidget *back_button;
     DrtFramesPane *frames;
+
+    DrtSessionHeader *header;
+    GActionMap *actions;
     gboolean has_page; /* one was asked for */
     AdwToast *toast;   /* the latest, or NULL */
-    uint32_t note_count;
 };
 
 G_DEFINE_FINAL_TYPE(DrtSessionPage, drt_session_page, DRT_TYPE_PANE)
@@ -47,43 +38,30 @@ static DrtRecorder *get_recorder(gpointer self)
     return drt_document_get_recorder(drt_pane_get_document(self));
 }
 
-static void show_controls(DrtSessionPage *self, DrtDocument *document, gboolean ready)
+static void enable(DrtSessionPage *self, const char *action, gboolean enabled)
+{
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(self->actions, action)),
+                                enabled);
+}
+
+static void enable_actions(DrtSessionPage *self, DrtDocument *document)
 {
     DrtRecorder *recorder = get_recorder(self);
     const DrtRecorderStatus *status = recorder ? drt_recorder_get_status(recorder) : NULL;
-    gboolean recording = drt_document_is_recording(document);
     gboolean can_stop = status && status->state < DRT_RECORDER_FINISHING;
-    gboolean live = drt_document_is_live(document);
-
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.stop", can_stop);
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.choose-counters", can_stop);
-    gtk_widget_set_visible(self->counters_button, status && recording);
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.toggle-live", recording && ready);
-    gtk_widget_set_visible(self->stop_button, status && recording);
-    gtk_widget_set_visible(GTK_WIDGET(self->mode), status && recording);
-    gtk_widget_set_visible(self->quit_button, status && !recording && status->running);
-    gtk_widget_set_visible(self->again_button, status && !recording && !status->running);
-    gtk_widget_set_visible(self->live_button, recording && ready);
-    gtk_widget_set_visible(GTK_WIDGET(self->details_button), ready);
-
-    if (gtk_widget_has_css_class(self->live_button, "suggested-action") != live)
-        return;
-    gtk_button_set_label(GTK_BUTTON(self->live_button), live ? _("_Hold") : _("Go _Live"));
-    gtk_widget_set_tooltip_text(self->live_button, live ? _("Hold the View While Recording Goes On")
-                                                        : _("Follow the Newest Frame"));
-    (live ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(self->live_button,
-                                                                    "suggested-action");
-}
-
-static void show_notes(DrtSessionPage *self, const DrtSessionInfo *info)
-{
-    for (; info && self->note_count < info->note_count; self->note_count++) {
-        gtk_box_append(self->notes,
-                       g_object_new(GTK_TYPE_LABEL, "label", info->notes[self->note_count].text,
-                                    "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                                    "width-chars", 44, "max-width-chars", 44, NULL));
-        gtk_widget_set_visible(self->notes_button, TRUE);
-    }
+    gboolean has_begun = status && status->state == DRT_RECORDER_RECORDING;
+    gboolean is_auto = status && drt_launch_get_setting(drt_document_get_target(document)->launch,
+                                                        DRT_SETTING_SAMPLING_MODE) == DRT_MODE_AUTO;
+    gboolean is_delayed = can_stop && status->pid != 0 && status->delay_left_ns > 0;
+    enable(self, "stop", can_stop);
+    enable(self, "start", is_delayed);
+    enable(self, "quit-program", status != NULL);
+    enable(self, "choose-counters", can_stop);
+    enable(self, "mark-now", has_begun);
+    enable(self, "take-detail", has_begun && is_auto && !status->counters_only);
+    enable(self, "toggle-live",
+           drt_document_is_recording(document) && drt_document_has_work(document));
+    gtk_widget_set_visible(self->start_button, is_delayed);
 }
 
 static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
@@ -92,9 +70,19 @@ static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
     if (!is_output)
         drt_frames_pane_show_page(self->frames, page, item);
     gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
-    gtk_widget_set_sensitive(GTK_WIDGET(self->details_button),
-                             page->flags & DRT_PAGE_SIDE ? TRUE : FALSE);
-    drt_page_switcher_set_page(self->switcher, page);
+    enable(self, "side-panel", (page->flags & DRT_PAGE_SIDE) != 0);
+    drt_session_header_set_page(self->header, page);
+}
+
+static void show_work(DrtSessionPage *self, DrtDocument *document)
+{
+    if (!self->has_page && !drt_stream_has_frames(drt_document_get_stream(document)))
+        show_page(self, &drt_counters_page, 0);
+    else if (!self->has_page && !get_recorder(self) && !drt_document_is_recording(document))
+        show_page(self, drt_pages[0], 0);
+    gtk_stack_set_visible_child_name(self->content, "frames");
+    if (gtk_widget_get_mapped(GTK_WIDGET(self->content)))
+        gtk_widget_grab_focus(GTK_WIDGET(self->frames));
 }
 
 static void drt_session_page_changed(DrtPane *pane)
@@ -108,19 +96,13 @@ static void drt_session_page_changed(DrtPane *pane)
     gboolean ready = status.kind == DRT_STATUS_READY;
     gboolean failed = status.kind == DRT_STATUS_FAILED;
 
-    show_controls(self, document, ready);
-    show_notes(self, info);
+    enable_actions(self, document);
     gtk_revealer_set_reveal_child(self->banner, ready && *text);
     gtk_spinner_set_spinning(self->spinner, status.kind == DRT_STATUS_WAITING);
     if (ready) {
         drt_label_update(self->warning, text);
-        if (!g_str_equal(gtk_stack_get_visible_child_name(self->content), "frames")) {
-            if (!self->has_page && !recorder && !drt_document_is_recording(document))
-                show_page(self, drt_pages[0], 0);
-            gtk_stack_set_visible_child_name(self->content, "frames");
-            if (gtk_widget_get_mapped(GTK_WIDGET(self->content)))
-                gtk_widget_grab_focus(GTK_WIDGET(self->frames));
-        }
+        if (!g_str_equal(gtk_stack_get_visible_child_name(self->content), "frames"))
+            show_work(self, document);
         return;
     }
     drt_status_page_update(self->status, status.title, text);
@@ -135,28 +117,10 @@ static void drt_session_page_changed(DrtPane *pane)
 
 static void show_notice(DrtSessionPage *self, const char *text)
 {
-    g_autofree char *markup = g_markup_escape_text(text, -1);
     if (self->toast)
         adw_toast_dismiss(self->toast);
-    g_set_weak_pointer(&self->toast, adw_toast_new(markup));
-    adw_toast_overlay_add_toast(self->toasts, self->toast);
-}
-
-static void on_mode_chosen(DrtSessionPage *self)
-{
-    if (!drt_pane_get_document(self) || !get_recorder(self))
-        return;
-    DrtMode mode = gtk_drop_down_get_selected(self->mode);
-    drt_recorder_set_setting(get_recorder(self), DRT_SETTING_SAMPLING_MODE, mode);
-
-    g_autofree char *text = g_strdup_printf(
-        _("%s mode takes effect as command buffers are recorded again"), drt_mode_get_label(mode));
-    show_notice(self, text);
-}
-
-static void on_details_toggled(DrtSessionPage *self)
-{
-    drt_frames_pane_show_details(self->frames, gtk_toggle_button_get_active(self->details_button));
+    g_set_weak_pointer(&self->toast, drt_toast_new(text));
+    drt_window_add_toast(self, self->toast);
 }
 
 static const struct {
@@ -166,8 +130,10 @@ static const struct {
 } shortcuts[] = {
     {GDK_KEY_e, GDK_CONTROL_MASK, "session.stop"},
     {GDK_KEY_l, GDK_CONTROL_MASK, "session.toggle-live"},
-    {GDK_KEY_F9, 0, "session.toggle-details"},
     {GDK_KEY_k, GDK_CONTROL_MASK, "session.choose-counters"},
+    {GDK_KEY_m, GDK_CONTROL_MASK, "session.mark-now"},
+    {GDK_KEY_d, GDK_CONTROL_MASK, "session.take-detail"},
+    {GDK_KEY_F9, 0, "session.side-panel"},
 };
 
 gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModifierType modifiers)
@@ -190,44 +156,44 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
     return drt_frames_pane_handle_key(self->frames, keyval, modifiers);
 }
 
-static void on_stop(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    if (get_recorder(widget))
-        drt_recorder_stop(get_recorder(widget));
+    drt_recorder_stop(get_recorder(self));
 }
 
-static void on_quit_program(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_take_detail(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    if (get_recorder(widget))
-        drt_recorder_quit_program(get_recorder(widget));
+    drt_document_take_detail(drt_pane_get_document(self));
 }
 
-static void on_choose_counters(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_quit_program(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    if (get_recorder(widget))
-        gtk_window_present(
-            GTK_WINDOW(drt_counter_picker_new_for_recorder(widget, get_recorder(widget))));
+    drt_recorder_quit_program(get_recorder(self));
 }
 
-static void on_edit_formulas(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_choose_counters(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    gtk_window_present(
-        GTK_WINDOW(drt_formula_editor_new(widget, drt_pane_get_document(widget), NULL)));
+    gtk_window_present(GTK_WINDOW(drt_counter_picker_new_for_recorder(self, get_recorder(self))));
 }
 
-static void on_toggle_live(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_edit_formulas(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    DrtDocument *document = drt_pane_get_document(widget);
+    gtk_window_present(GTK_WINDOW(drt_formula_editor_new(self, drt_pane_get_document(self), NULL)));
+}
+
+static void on_toggle_live(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
     drt_document_set_live(document, !drt_document_is_live(document));
 }
 
-static void on_toggle_details(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_side_panel(GSimpleAction *action, GVariant *shown, gpointer self)
 {
-    GtkToggleButton *button = DRT_SESSION_PAGE(widget)->details_button;
-    gtk_toggle_button_set_active(button, !gtk_toggle_button_get_active(button));
+    g_simple_action_set_state(action, shown);
+    drt_frames_pane_show_details(DRT_SESSION_PAGE(self)->frames, g_variant_get_boolean(shown));
 }
 
-static void on_show_page(GtkWidget *widget, const char *action, GVariant *parameter)
+static void on_show_page(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     const char *name;
     guint64 item = 0;
@@ -235,29 +201,57 @@ static void on_show_page(GtkWidget *widget, const char *action, GVariant *parame
         g_variant_get(parameter, "(&st)", &name, &item);
     else
         name = g_variant_get_string(parameter, NULL);
-    DRT_SESSION_PAGE(widget)->has_page = TRUE;
+    DRT_SESSION_PAGE(self)->has_page = TRUE;
     if (drt_page_find(name))
-        show_page(DRT_SESSION_PAGE(widget), drt_page_find(name), item);
+        show_page(self, drt_page_find(name), item);
+}
+
+static const GActionEntry actions[] = {
+    {"stop", on_stop},
+    {"start"},
+    {"mark-now"},
+    {"take-detail", on_take_detail},
+    {"quit-program", on_quit_program},
+    {"choose-counters", on_choose_counters},
+    {"edit-formulas", on_edit_formulas},
+    {"toggle-live", on_toggle_live},
+    {"side-panel", .state = "true", .change_state = on_side_panel},
+    {"show-page", on_show_page, "s"},
+    {"show-item", on_show_page, "(st)"},
+};
+
+GtkWidget *drt_session_page_get_header(DrtSessionPage *self)
+{
+    return GTK_WIDGET(self->header);
+}
+
+static void on_mapping_changed(GtkWidget *widget)
+{
+    drt_document_set_watched(drt_pane_get_document(widget), gtk_widget_get_mapped(widget));
 }
 
 DrtSessionPage *drt_session_page_new(DrtDocument *document)
 {
     DrtSessionPage *self = g_object_new(DRT_TYPE_SESSION_PAGE, NULL);
-    DrtRecorder *recorder = drt_document_get_recorder(document);
-    if (recorder)
-        gtk_drop_down_set_selected(self->mode,
-                                   drt_launch_get_mode(drt_recorder_get_launch(recorder)));
     drt_pane_set_document(self, document);
+    drt_pane_set_document(self->header, document);
     g_signal_connect_object(document, "notice", G_CALLBACK(show_notice), self, G_CONNECT_SWAPPED);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_mapping_changed), NULL);
+    g_signal_connect_after(self, "unmap", G_CALLBACK(on_mapping_changed), NULL);
     show_page(self, &drt_timeline_page, 0);
+    enable_actions(self, document);
     return self;
 }
 
 static void drt_session_page_dispose(GObject *object)
 {
-    g_clear_weak_pointer(&DRT_SESSION_PAGE(object)->toast);
-    if (drt_pane_get_document(object))
-        drt_document_close(drt_pane_get_document(object));
+    DrtSessionPage *self = DRT_SESSION_PAGE(object);
+    g_clear_weak_pointer(&self->toast);
+    if (drt_pane_get_document(self))
+        drt_document_close(drt_pane_get_document(self));
+    if (self->header)
+        gtk_widget_insert_action_group(GTK_WIDGET(self->header), "session", NULL);
+    g_clear_object(&self->header);
     G_OBJECT_CLASS(drt_session_page_parent_class)->dispose(object);
 }
 
@@ -269,47 +263,26 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
 
     g_type_ensure(DRT_TYPE_FRAMES_PANE);
     g_type_ensure(DRT_TYPE_OUTPUT_PANE);
-    g_type_ensure(DRT_TYPE_MAIN_MENU);
-    g_type_ensure(DRT_TYPE_PAGE_SWITCHER);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/session-page.ui");
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, stop_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, quit_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, again_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, mode);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, live_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, details_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, notes_button);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, notes);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, banner);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, warning);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, toasts);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, switcher);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, views);
-    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, counters_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, content);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, status);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, spinner);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, start_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, output_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, back_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, frames);
-    gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
-    gtk_widget_class_bind_template_callback(widget_class, on_details_toggled);
-
-    gtk_widget_class_install_action(widget_class, "session.stop", NULL, on_stop);
-    gtk_widget_class_install_action(widget_class, "session.quit-program", NULL, on_quit_program);
-    gtk_widget_class_install_action(widget_class, "session.choose-counters", NULL,
-                                    on_choose_counters);
-    gtk_widget_class_install_action(widget_class, "session.edit-formulas", NULL, on_edit_formulas);
-    gtk_widget_class_install_action(widget_class, "session.toggle-live", NULL, on_toggle_live);
-    gtk_widget_class_install_action(widget_class, "session.toggle-details", NULL,
-                                    on_toggle_details);
-    gtk_widget_class_install_action(widget_class, "session.show-page", "s", on_show_page);
-    gtk_widget_class_install_action(widget_class, "session.show-item", "(st)", on_show_page);
 }
 
 static void drt_session_page_init(DrtSessionPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_autoptr(GListModel) modes = drt_mode_list_new();
-    gtk_drop_down_set_model(self->mode, modes);
+    self->header = g_object_ref_sink(g_object_new(DRT_TYPE_SESSION_HEADER, NULL));
+    g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+    self->actions = G_ACTION_MAP(group);
+    g_action_map_add_action_entries(self->actions, actions, G_N_ELEMENTS(actions), self);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "session", G_ACTION_GROUP(group));
+    gtk_widget_insert_action_group(GTK_WIDGET(self->header), "session", G_ACTION_GROUP(group));
 }

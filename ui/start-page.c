@@ -14,6 +14,7 @@
 
 struct _DrtStartPage {
     AdwBin parent_instance;
+    GtkWidget *header;
     DrtLaunchForm *form;
     GtkWidget *launches_group;
     GtkListBox *launches;
@@ -64,14 +65,15 @@ static void show_launches(DrtStartPage *self)
         g_autofree char *command = drt_launch_dup_command_text(launch);
         g_autofree char *arguments = drt_launch_dup_arguments_text(launch);
         g_autofree char *counters = drt_describe_counters(launch->counters, launch->stable_clocks);
-        g_autofree char *measuring =
-            g_strjoin(" · ", drt_mode_get_label(drt_launch_get_mode(launch)), counters, NULL);
+        g_autofree char *measuring = g_strjoin(
+            " · ", drt_mode_get_label(drt_launch_get_setting(launch, DRT_SETTING_SAMPLING_MODE)),
+            counters, NULL);
         g_autofree char *subtitle =
             g_strjoin(" · ", measuring, *arguments ? arguments : NULL, NULL);
         g_autofree char *tooltip = g_strdup_printf(_("Record again: %s"), command);
 
         AdwActionRow *row = append_row(self->launches, "media-playback-start-symbolic", name,
-                                       subtitle, "win.launch", target);
+                                       subtitle, "tab.launch", target);
         gtk_widget_set_tooltip_text(GTK_WIDGET(row), tooltip);
         add_button(row, "document-edit-symbolic", _("Edit in the Form"), "start.edit", target);
         add_button(row, "window-close-symbolic", _("Remove from the List"), "start.forget", target);
@@ -126,6 +128,21 @@ static void on_launch_action(GtkWidget *widget, const char *name, GVariant *targ
         drt_preferences_forget_launch(launch);
 }
 
+GtkWidget *drt_start_page_get_header(DrtStartPage *self)
+{
+    return self->header;
+}
+
+DrtTarget *drt_start_page_dup_target(DrtStartPage *self, DrtTargetKind kind, const char *program)
+{
+    return drt_launch_form_dup_target(self->form, kind, program);
+}
+
+void drt_start_page_show_error(DrtStartPage *self, DrtTargetKind kind, const char *message)
+{
+    drt_launch_form_show_error(self->form, message);
+}
+
 DrtLaunchForm *drt_start_page_get_form(DrtStartPage *self)
 {
     return self->form;
@@ -138,6 +155,7 @@ static void drt_start_page_class_init(DrtStartPageClass *klass)
     g_type_ensure(DRT_TYPE_MAIN_MENU);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/start-page.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtStartPage, form);
+    gtk_widget_class_bind_template_child(widget_class, DrtStartPage, header);
     gtk_widget_class_bind_template_child(widget_class, DrtStartPage, launches_group);
     gtk_widget_class_bind_template_child(widget_class, DrtStartPage, launches);
     gtk_widget_class_bind_template_child(widget_class, DrtStartPage, recordings);

@@ -3,209 +3,219 @@
 #include "ui/window.h"
 
 #include "engine/record/library.h"
-#include "engine/record/paths.h"
 #include "ui/chooser.h"
 #include "ui/preferences.h"
-#include "ui/session-page.h"
-#include "ui/start-page.h"
 
 #include <glib/gi18n.h>
 
-typedef enum {
-    LEAVE_NOT,
-    LEAVE_TO_START,
-    LEAVE_AND_CLOSE,
-} Leave;
-
 struct _DrtWindow {
     AdwApplicationWindow parent_instance;
-    GtkStack *stack;
-    DrtStartPage *start;
-    DrtSessionPage *session; /* or NULL */
-    Leave asked;             /* what the open question is about */
-    Leave leaving;           /* once the recording has ended */
-    guint leave_source;
+    AdwBin *header;
+    AdwToastOverlay *toasts;
+    AdwTabView *tabs;
+    gboolean asks; /* while it closes */
 };
 
 G_DEFINE_FINAL_TYPE(DrtWindow, drt_window, ADW_TYPE_APPLICATION_WINDOW)
 
+static DrtWindow *get_window(gpointer widget)
+{
+    return DRT_WINDOW(gtk_widget_get_root(widget));
+}
+
+static DrtTab *get_nth_tab(DrtWindow *self, int position)
+{
+    return DRT_TAB(adw_tab_page_get_child(adw_tab_view_get_nth_page(self->tabs, position)));
+}
+
+DrtTab *drt_window_get_tab(DrtWindow *self)
+{
+    AdwTabPage *page = adw_tab_view_get_selected_page(self->tabs);
+    return page ? DRT_TAB(adw_tab_page_get_child(page)) : NULL;
+}
+
 DrtDocument *drt_window_get_document(DrtWindow *self)
 {
-    return self->session ? drt_pane_get_document(self->session) : NULL;
+    return drt_window_get_tab(self) ? drt_tab_get_document(drt_window_get_tab(self)) : NULL;
 }
 
-static DrtRecorder *get_recorder(DrtWindow *self)
+GPtrArray *drt_window_list_tabs(GtkApplication *application)
 {
-    return self->session ? drt_document_get_recorder(drt_window_get_document(self)) : NULL;
-}
-
-static gboolean is_recording(DrtWindow *self)
-{
-    return get_recorder(self) && drt_document_is_recording(drt_window_get_document(self));
-}
-
-/* A program that was told to quit needs its recorder until it has, in case it must be killed. */
-static gboolean is_busy(DrtWindow *self)
-{
-    const DrtRecorderStatus *status =
-        get_recorder(self) ? drt_recorder_get_status(get_recorder(self)) : NULL;
-    return is_recording(self) || (status && status->quit && status->running);
-}
-
-static void close_session(DrtWindow *self)
-{
-    g_clear_handle_id(&self->leave_source, g_source_remove);
-    self->leaving = LEAVE_NOT;
-    if (!self->session)
-        return;
-    DrtDocument *document = drt_window_get_document(self);
-    g_signal_handlers_disconnect_by_data(document, self);
-    gtk_window_set_focus(GTK_WINDOW(self), NULL);
-    drt_document_close(document);
-    gtk_stack_remove(self->stack, GTK_WIDGET(g_steal_pointer(&self->session)));
-}
-
-static void show_start(DrtWindow *self)
-{
-    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->start));
-    close_session(self);
-    gtk_window_set_title(GTK_WINDOW(self), _("Drawtime"));
-}
-
-static void on_left(gpointer data)
-{
-    DrtWindow *self = data;
-    self->leave_source = 0;
-    if (self->leaving == LEAVE_AND_CLOSE)
-        gtk_window_destroy(GTK_WINDOW(self));
-    else
-        show_start(self);
-}
-
-static void leave_if_done(DrtWindow *self)
-{
-    if (self->leaving && !self->leave_source && !is_busy(self))
-        self->leave_source = g_idle_add_once(on_left, self);
-}
-
-static void leave(DrtWindow *self, Leave where, gboolean quit_program)
-{
-    self->leaving = where;
-    if (quit_program && get_recorder(self))
-        drt_recorder_quit_program(get_recorder(self));
-    else if (is_recording(self))
-        drt_recorder_stop(get_recorder(self));
-    leave_if_done(self);
-}
-
-static void on_answer(DrtWindow *self, const char *response)
-{
-    Leave where = self->asked;
-    self->asked = LEAVE_NOT;
-    if (where && !g_str_equal(response, "cancel"))
-        leave(self, where, g_str_equal(response, "quit"));
-}
-
-static void ask_to_leave(DrtWindow *self, Leave where)
-{
-    if (!is_recording(self) || self->leaving) {
-        leave(self, where, FALSE);
-        return;
+    GPtrArray *tabs = g_ptr_array_new();
+    for (GList *link = gtk_application_get_windows(application); link; link = link->next) {
+        DrtWindow *window = DRT_IS_WINDOW(link->data) ? link->data : NULL;
+        for (int i = 0; window && i < adw_tab_view_get_n_pages(window->tabs); i++)
+            g_ptr_array_add(tabs, get_nth_tab(window, i));
     }
-    gboolean is_open = self->asked != LEAVE_NOT;
-    self->asked = where;
-    if (is_open)
-        return;
+    return tabs;
+}
 
-    g_autofree char *name = drt_launch_dup_name(drt_recorder_get_launch(get_recorder(self)));
-    AdwMessageDialog *dialog =
-        ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Stop Recording?"), NULL));
-    adw_message_dialog_format_body(
-        dialog, _("What has been recorded is saved. “%s” can go on running, or be quit."), name);
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "quit", _("_Quit Program"),
-                                     "leave", _("_Leave Running"), NULL);
-    adw_message_dialog_set_response_appearance(dialog, "quit", ADW_RESPONSE_DESTRUCTIVE);
-    adw_message_dialog_set_default_response(dialog, "leave");
-    adw_message_dialog_set_close_response(dialog, "cancel");
-    g_signal_connect_object(dialog, "response", G_CALLBACK(on_answer), self, G_CONNECT_SWAPPED);
-    gtk_window_present(GTK_WINDOW(dialog));
+AdwToast *drt_toast_new(const char *text)
+{
+    AdwToast *toast = adw_toast_new("");
+    adw_toast_set_custom_title(toast, g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE,
+                                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
+                                                   "max-width-chars", 70, NULL));
+    return toast;
+}
+
+void drt_window_add_toast(gpointer widget, AdwToast *toast)
+{
+    adw_toast_overlay_add_toast(get_window(widget)->toasts, toast);
+}
+
+static void show_selected(DrtWindow *self)
+{
+    DrtTab *tab = drt_window_get_tab(self);
+    GtkWidget *header = tab ? drt_tab_get_header(tab) : NULL;
+    if (header != adw_bin_get_child(self->header))
+        adw_bin_set_child(self->header, header);
+    const char *title =
+        tab ? adw_tab_page_get_title(adw_tab_view_get_selected_page(self->tabs)) : "";
+    if (g_strcmp0(title, gtk_window_get_title(GTK_WINDOW(self))) != 0)
+        gtk_window_set_title(GTK_WINDOW(self), title);
+}
+
+static void on_tab_changed(DrtWindow *self, DrtTab *tab)
+{
+    AdwTabPage *page = adw_tab_view_get_page(self->tabs, GTK_WIDGET(tab));
+    DrtDocument *document = drt_tab_get_document(tab);
+    g_autofree char *title = drt_tab_dup_title(tab);
+    g_autofree char *file =
+        document ? g_filename_display_name(drt_document_get_path(document)) : NULL;
+    g_autofree char *tooltip = g_markup_escape_text(file ?: "", -1);
+    gboolean is_recording = document && drt_document_is_recording(document);
+    g_autoptr(GIcon) icon = is_recording ? g_themed_icon_new("media-record-symbolic") : NULL;
+    adw_tab_page_set_title(page, title);
+    adw_tab_page_set_tooltip(page, tooltip);
+    if (!g_icon_equal(icon, adw_tab_page_get_icon(page)))
+        adw_tab_page_set_icon(page, icon);
+    show_selected(self);
+}
+
+static void on_page_attached(DrtWindow *self, AdwTabPage *page)
+{
+    GtkWidget *tab = adw_tab_page_get_child(page);
+    g_signal_connect_object(tab, "changed", G_CALLBACK(on_tab_changed), self, G_CONNECT_SWAPPED);
+    on_tab_changed(self, DRT_TAB(tab));
+}
+
+static void on_page_detached(DrtWindow *self, AdwTabPage *page)
+{
+    g_signal_handlers_disconnect_by_data(adw_tab_page_get_child(page), self);
+}
+
+static void on_tab_left_to_close(DrtTab *tab, gboolean has_left)
+{
+    AdwTabView *tabs = get_window(tab)->tabs;
+    if (has_left && adw_tab_view_get_n_pages(tabs) == 1)
+        gtk_window_destroy(GTK_WINDOW(get_window(tab)));
+    else
+        adw_tab_view_close_page_finish(tabs, adw_tab_view_get_page(tabs, GTK_WIDGET(tab)),
+                                       has_left);
+}
+
+static gboolean on_close_page(DrtWindow *self, AdwTabPage *page)
+{
+    drt_tab_leave(DRT_TAB(adw_tab_page_get_child(page)), TRUE, on_tab_left_to_close);
+    return GDK_EVENT_STOP;
+}
+
+static AdwTabView *on_create_window(DrtWindow *self)
+{
+    DrtWindow *window = g_object_new(DRT_TYPE_WINDOW, "application",
+                                     gtk_window_get_application(GTK_WINDOW(self)), NULL);
+    gtk_window_present(GTK_WINDOW(window));
+    return window->tabs;
+}
+
+/* One busy tab after another, and then the window. */
+static void go_on_closing(DrtTab *tab, gboolean has_left)
+{
+    DrtWindow *self = get_window(tab);
+    for (int i = 0; has_left && i < adw_tab_view_get_n_pages(self->tabs); i++) {
+        if (drt_tab_is_busy(get_nth_tab(self, i))) {
+            drt_window_show_tab(self, get_nth_tab(self, i));
+            drt_tab_leave(get_nth_tab(self, i), self->asks, go_on_closing);
+            return;
+        }
+    }
+    if (has_left)
+        gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void begin_closing(DrtWindow *self, gboolean asks)
+{
+    self->asks = asks;
+    if (drt_window_get_tab(self))
+        drt_tab_leave(drt_window_get_tab(self), asks, go_on_closing);
+    else
+        gtk_window_destroy(GTK_WINDOW(self));
 }
 
 void drt_window_finish_and_close(DrtWindow *self)
 {
-    leave(self, LEAVE_AND_CLOSE, FALSE);
+    begin_closing(self, FALSE);
 }
 
-static void show_document(DrtWindow *self, DrtDocument *document)
+DrtTab *drt_window_add_tab(DrtWindow *self, const char *path)
 {
-    g_autofree char *title = g_filename_display_basename(drt_document_get_path(document));
-    close_session(self);
-    self->session = drt_session_page_new(document);
-    g_signal_connect_swapped(document, "changed", G_CALLBACK(leave_if_done), self);
-    gtk_stack_add_child(self->stack, GTK_WIDGET(self->session));
-    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->session));
-    gtk_window_set_title(GTK_WINDOW(self), title);
+    DrtTab *tab = drt_tab_new(path);
+    adw_tab_view_append(self->tabs, GTK_WIDGET(tab));
+    return tab;
+}
+
+void drt_window_show_tab(DrtWindow *self, DrtTab *tab)
+{
+    adw_tab_view_set_selected_page(self->tabs, adw_tab_view_get_page(self->tabs, GTK_WIDGET(tab)));
 }
 
 void drt_window_open(DrtWindow *self, const char *path)
 {
-    if (is_busy(self)) {
-        self = drt_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-        gtk_window_present(GTK_WINDOW(self));
+    for (int i = 0; i < adw_tab_view_get_n_pages(self->tabs); i++) {
+        DrtTab *tab = get_nth_tab(self, i);
+        DrtDocument *document = drt_tab_get_document(tab);
+        if (!document || !g_str_equal(drt_document_get_path(document), path))
+            continue;
+        /* The file may have been mended or replaced since. */
+        if (!drt_document_get_recorder(document))
+            drt_tab_open(tab, path);
+        drt_window_show_tab(self, tab);
+        return;
     }
-    g_autoptr(DrtDocument) document = drt_document_new_for_file(path);
-    show_document(self, document);
+    if (drt_window_get_tab(self) && !drt_window_get_document(self))
+        drt_tab_open(drt_window_get_tab(self), path);
+    else
+        drt_window_show_tab(self, drt_window_add_tab(self, path));
 }
 
-static gboolean start_recording(DrtWindow *self, const DrtLaunch *launch, gboolean fill_form)
+static gboolean on_drop(DrtWindow *self, const GValue *value)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(DrtRecorder) recorder =
-        drt_recorder_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, &error);
-    if (!recorder) {
-        DrtLaunchForm *form = drt_start_page_get_form(self->start);
-        show_start(self);
-        if (fill_form)
-            drt_launch_form_fill(form, launch);
-        drt_launch_form_show_error(form, error->message);
-        return FALSE;
+    for (const GSList *link = g_value_get_boxed(value); link; link = link->next) {
+        g_autofree char *path = g_file_get_path(link->data) ?: g_file_get_uri(link->data);
+        drt_window_open(self, path);
     }
-    g_autoptr(DrtDocument) document = drt_document_new_for_recorder(recorder);
-    show_document(self, document);
     return TRUE;
 }
 
-static void on_launch(GtkWidget *widget, const char *name, GVariant *target)
+static void on_new_tab(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    g_autoptr(DrtLaunch) launch = drt_launch_new_from_variant(target);
-    if (launch && !is_busy(DRT_WINDOW(widget)) && start_recording(DRT_WINDOW(widget), launch, TRUE))
-        drt_preferences_remember_launch(launch);
+    drt_window_show_tab(DRT_WINDOW(widget), drt_window_add_tab(DRT_WINDOW(widget), NULL));
 }
 
-static void on_launch_again(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_close_tab(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    DrtWindow *self = DRT_WINDOW(widget);
-    if (!get_recorder(self) || is_busy(self))
-        return;
-    g_autoptr(DrtLaunch) launch = drt_launch_copy(drt_recorder_get_launch(get_recorder(self)));
-    g_free(launch->counters);
-    launch->counters = g_strdup(drt_recorder_get_counters(get_recorder(self)));
-    start_recording(self, launch, TRUE);
+    AdwTabView *tabs = DRT_WINDOW(widget)->tabs;
+    if (adw_tab_view_get_n_pages(tabs) > 1)
+        adw_tab_view_close_page(tabs, adw_tab_view_get_selected_page(tabs));
+    else
+        begin_closing(DRT_WINDOW(widget), TRUE);
 }
 
-static void on_demo(GtkWidget *widget, const char *name, GVariant *parameter)
+static void on_record_again(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    DrtWindow *self = DRT_WINDOW(widget);
-    DrtLaunchForm *form = drt_start_page_get_form(self->start);
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = drt_part_dup_path(DRT_PART_DEMO, &error);
-    if (!path) {
-        drt_launch_form_show_error(form, error->message);
-    } else if (!is_busy(self)) {
-        g_autoptr(DrtLaunch) launch = drt_launch_new(path, NULL);
-        drt_launch_form_apply_measuring(form, launch);
-        start_recording(self, launch, FALSE);
-    }
+    if (drt_window_get_tab(DRT_WINDOW(widget)))
+        drt_tab_record_again(drt_window_get_tab(DRT_WINDOW(widget)));
 }
 
 static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -232,28 +242,37 @@ static void on_open_path(GtkWidget *widget, const char *name, GVariant *path)
     drt_window_open(DRT_WINDOW(widget), g_variant_get_bytestring(path));
 }
 
+static void on_tab_left_to_start(DrtTab *tab, gboolean has_left)
+{
+    if (has_left)
+        drt_tab_show_start(tab);
+}
+
 static void on_back(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    if (DRT_WINDOW(widget)->session)
-        ask_to_leave(DRT_WINDOW(widget), LEAVE_TO_START);
+    if (drt_window_get_document(DRT_WINDOW(widget)))
+        drt_tab_leave(drt_window_get_tab(DRT_WINDOW(widget)), TRUE, on_tab_left_to_start);
 }
 
 /* Keys go to the session page wherever the focus is, even if nothing has it. */
 static gboolean on_key_pressed(DrtWindow *self, guint keyval, guint keycode,
                                GdkModifierType modifiers)
 {
-    return self->session && drt_session_page_handle_key(self->session, keyval, modifiers);
+    DrtTab *tab = drt_window_get_tab(self);
+    return tab && drt_tab_handle_key(tab, keyval, modifiers);
 }
 
 static gboolean drt_window_close_request(GtkWindow *window)
 {
-    ask_to_leave(DRT_WINDOW(window), LEAVE_AND_CLOSE);
+    begin_closing(DRT_WINDOW(window), TRUE);
     return TRUE;
 }
 
-DrtWindow *drt_window_new(GtkApplication *application)
+DrtWindow *drt_window_new(GtkApplication *application, const char *path)
 {
-    return g_object_new(DRT_TYPE_WINDOW, "application", application, NULL);
+    DrtWindow *self = g_object_new(DRT_TYPE_WINDOW, "application", application, NULL);
+    drt_window_add_tab(self, path);
+    return self;
 }
 
 static void drt_window_unrealize(GtkWidget *widget)
@@ -263,7 +282,14 @@ static void drt_window_unrealize(GtkWidget *widget)
     gtk_window_get_default_size(GTK_WINDOW(widget), &width, &height);
     g_settings_set(drt_preferences_get(), "window-state", "(iib)", width, height,
                    gtk_window_is_maximized(GTK_WINDOW(widget)));
-    close_session(DRT_WINDOW(widget));
+    /* Something may keep the tabs for a while, but their recordings must be whole by the exit. */
+    DrtWindow *self = DRT_WINDOW(widget);
+    g_signal_handlers_disconnect_by_data(self->tabs, self);
+    for (int i = 0; i < adw_tab_view_get_n_pages(self->tabs); i++) {
+        g_signal_handlers_disconnect_by_data(get_nth_tab(self, i), self);
+        if (drt_tab_get_document(get_nth_tab(self, i)))
+            drt_document_close(drt_tab_get_document(get_nth_tab(self, i)));
+    }
     GTK_WIDGET_CLASS(drt_window_parent_class)->unrealize(widget);
 }
 
@@ -273,15 +299,20 @@ static void drt_window_class_init(DrtWindowClass *klass)
     GTK_WINDOW_CLASS(klass)->close_request = drt_window_close_request;
     widget_class->unrealize = drt_window_unrealize;
 
-    g_type_ensure(DRT_TYPE_START_PAGE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/window.ui");
-    gtk_widget_class_bind_template_child(widget_class, DrtWindow, stack);
-    gtk_widget_class_bind_template_child(widget_class, DrtWindow, start);
+    gtk_widget_class_bind_template_child(widget_class, DrtWindow, header);
+    gtk_widget_class_bind_template_child(widget_class, DrtWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, DrtWindow, tabs);
+    gtk_widget_class_bind_template_callback(widget_class, show_selected);
+    gtk_widget_class_bind_template_callback(widget_class, on_page_attached);
+    gtk_widget_class_bind_template_callback(widget_class, on_page_detached);
+    gtk_widget_class_bind_template_callback(widget_class, on_close_page);
+    gtk_widget_class_bind_template_callback(widget_class, on_create_window);
     gtk_widget_class_bind_template_callback(widget_class, on_key_pressed);
 
-    gtk_widget_class_install_action(widget_class, "win.launch", "a{sv}", on_launch);
-    gtk_widget_class_install_action(widget_class, "win.launch-again", NULL, on_launch_again);
-    gtk_widget_class_install_action(widget_class, "win.demo", NULL, on_demo);
+    gtk_widget_class_install_action(widget_class, "win.new-tab", NULL, on_new_tab);
+    gtk_widget_class_install_action(widget_class, "win.close-tab", NULL, on_close_tab);
+    gtk_widget_class_install_action(widget_class, "win.record-again", NULL, on_record_again);
     gtk_widget_class_install_action(widget_class, "win.open", NULL, on_open);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", on_open_path);
     gtk_widget_class_install_action(widget_class, "win.back", NULL, on_back);
@@ -293,6 +324,10 @@ static void drt_window_init(DrtWindow *self)
     int height;
     gboolean maximized;
     gtk_widget_init_template(GTK_WIDGET(self));
+    GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
+
     g_settings_get(drt_preferences_get(), "window-state", "(iib)", &width, &height, &maximized);
     /* Without a window manager, nothing else keeps the window on a small screen. */
     g_autoptr(GdkMonitor) monitor =

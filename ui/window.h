@@ -1,20 +1,31 @@
-/* The window: the start page, or one session. It starts recordings, and sees that each is finished
- * before its page goes. Main thread. */
+/* The window: tabs (ui/tab.h), under the header of the one on show. Main thread. */
 #pragma once
 
-#include "ui/document.h"
-
-#include <adwaita.h>
+#include "ui/tab.h"
 
 #define DRT_TYPE_WINDOW (drt_window_get_type())
 G_DECLARE_FINAL_TYPE(DrtWindow, drt_window, DRT, WINDOW, AdwApplicationWindow)
 
-DrtWindow *drt_window_new(GtkApplication *application);
+/* With one tab: a session, or the start page for NULL. */
+DrtWindow *drt_window_new(GtkApplication *application, const char *path);
 
-/* In this window, or in a new one if this one is recording. */
+/* Shows the session's tab if it has one. Otherwise it takes the place of a start page that is on
+ * show, or gets a new tab. */
 void drt_window_open(DrtWindow *self, const char *path);
-/* NULL on the start page. */
-DrtDocument *drt_window_get_document(DrtWindow *self);
+/* Adds a tab behind the one on show: a session, or the start page for NULL. */
+DrtTab *drt_window_add_tab(DrtWindow *self, const char *path);
+void drt_window_show_tab(DrtWindow *self, DrtTab *tab);
 
-/* Closes without a question: a recording is finished, and its program left running. */
+DrtTab *drt_window_get_tab(DrtWindow *self);
+/* Of the tab on show; NULL on the start page. */
+DrtDocument *drt_window_get_document(DrtWindow *self);
+/* Of DrtTab, in all windows. */
+GPtrArray *drt_window_list_tabs(GtkApplication *application);
+
+/* Shows it over the window of any widget. */
+void drt_window_add_toast(gpointer widget, AdwToast *toast);
+/* A toast of plain text. */
+AdwToast *drt_toast_new(const char *text);
+
+/* Closes without a question: recordings are finished, and their programs left running. */
 void drt_window_finish_and_close(DrtWindow *self);

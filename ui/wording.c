@@ -53,13 +53,6 @@ GListModel *drt_mode_list_new(void)
     return G_LIST_MODEL(list);
 }
 
-DrtMode drt_launch_get_mode(const DrtLaunch *launch)
-{
-    int mode = launch->settings[DRT_SETTING_SAMPLING_MODE];
-    return mode == DRT_SETTING_UNSET ? drt_settings[DRT_SETTING_SAMPLING_MODE].default_value
-                                     : (DrtMode)mode;
-}
-
 char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame)
 {
     if (frame->flags & DRT_FRAME_STARTUP)

@@ -11,8 +11,6 @@ const char *drt_mode_get_label(DrtMode mode);
 const char *drt_mode_get_description(DrtMode mode);
 /* The modes' labels, by number. */
 GListModel *drt_mode_list_new(void);
-/* The one that it names, or else the default. */
-DrtMode drt_launch_get_mode(const DrtLaunch *launch);
 
 /* What a launch counts, in short: "5 counters · Stable clocks". NULL if it is as by default. */
 char *drt_describe_counters(const char *request, gboolean stable_clocks);

@@ -5,7 +5,7 @@
 #define DRAG_THRESHOLD 4
 
 struct _DrtFrameStrip {
-    DrtCanvas parent_instance;
+    DrtPaintedWidget parent_instance;
     DrtStripSource source;
     gpointer source_data;
     DrtStripColumn *columns;
@@ -18,7 +18,7 @@ struct _DrtFrameStrip {
     gboolean dragging;
 };
 
-G_DEFINE_FINAL_TYPE(DrtFrameStrip, drt_frame_strip, DRT_TYPE_CANVAS)
+G_DEFINE_FINAL_TYPE(DrtFrameStrip, drt_frame_strip, DRT_TYPE_PAINTED_WIDGET)
 
 static guint frames_picked_signal;
 
@@ -43,7 +43,7 @@ void drt_frame_strip_set_source(DrtFrameStrip *self, DrtStripSource source, gpoi
     self->source_data = data;
     self->strip.width = 0;
     self->strip.column_count = 0;
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 
 void drt_frame_strip_set_marks(DrtFrameStrip *self, DrtFrameRange current, DrtFrameRange selected,
@@ -104,15 +104,15 @@ static void on_leave(DrtFrameStrip *self)
     set_hovered(self, (DrtFrameRange){0});
 }
 
-static void drt_frame_strip_paint(DrtCanvas *canvas, DrtPainter *painter, cairo_t *cr)
+static void drt_frame_strip_paint(DrtPaintedWidget *widget, DrtPainter *painter, cairo_t *cr)
 {
-    drt_paint_strip(painter, cr, get_strip(DRT_FRAME_STRIP(canvas)));
+    drt_paint_strip(painter, cr, get_strip(DRT_FRAME_STRIP(widget)));
 }
 
 static void drt_frame_strip_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     DrtFrameStrip *self = DRT_FRAME_STRIP(widget);
-    const DrtPalette *palette = &drt_canvas_get_painter(DRT_CANVAS(self))->palette;
+    const DrtPalette *palette = &drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(self))->palette;
     const DrtStrip *strip = get_strip(self);
     cairo_rectangle_int_t box;
 
@@ -149,7 +149,7 @@ static void drt_frame_strip_class_init(DrtFrameStripClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = drt_frame_strip_finalize;
-    DRT_CANVAS_CLASS(klass)->paint = drt_frame_strip_paint;
+    DRT_PAINTED_WIDGET_CLASS(klass)->paint = drt_frame_strip_paint;
     widget_class->snapshot = drt_frame_strip_snapshot;
     gtk_widget_class_set_css_name(widget_class, "framestrip");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);

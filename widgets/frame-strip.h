@@ -6,11 +6,11 @@
  * Main thread. */
 #pragma once
 
-#include "widgets/canvas.h"
 #include "widgets/paint/strip-paint.h"
+#include "widgets/painted-widget.h"
 
 #define DRT_TYPE_FRAME_STRIP (drt_frame_strip_get_type())
-G_DECLARE_FINAL_TYPE(DrtFrameStrip, drt_frame_strip, DRT, FRAME_STRIP, DrtCanvas)
+G_DECLARE_FINAL_TYPE(DrtFrameStrip, drt_frame_strip, DRT, FRAME_STRIP, DrtPaintedWidget)
 
 /* Shares all frames among at most `capacity` columns, and returns how many it filled. */
 typedef guint (*DrtStripSource)(DrtStripColumn *columns, guint capacity, gpointer data);

@@ -11,7 +11,7 @@ gtk_dep = declare_dependency(
 widgets_dep = declare_dependency(
   link_with: static_library(
     'drt-widgets',
-    'canvas.c',
+    'painted-widget.c',
     'frame-strip.c',
     'share-bar.c',
     'timeline-view.c',

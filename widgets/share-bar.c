@@ -1,6 +1,6 @@
 #include "widgets/share-bar.h"
 
-#include "widgets/canvas.h"
+#include "widgets/painted-widget.h"
 
 #include <math.h>
 

@@ -11,7 +11,7 @@
 #define PIXELS_PER_NOTCH 20
 
 struct _DrtTimelineView {
-    DrtCanvas parent_instance;
+    DrtPaintedWidget parent_instance;
     DrtScene *scene;
     GHashTable *figures;
     DrtTimeRange bounds;
@@ -31,7 +31,7 @@ struct _DrtTimelineView {
     double pinch_scale;
 };
 
-G_DEFINE_FINAL_TYPE_WITH_CODE(DrtTimelineView, drt_timeline_view, DRT_TYPE_CANVAS,
+G_DEFINE_FINAL_TYPE_WITH_CODE(DrtTimelineView, drt_timeline_view, DRT_TYPE_PAINTED_WIDGET,
                               G_IMPLEMENT_INTERFACE(GTK_TYPE_SCROLLABLE, NULL))
 
 enum {
@@ -55,7 +55,7 @@ DrtTimelineLayout drt_timeline_view_get_layout(DrtTimelineView *self)
     DrtTimelineLayout layout =
         drt_timeline_layout(self->scene, self->range, gtk_widget_get_width(GTK_WIDGET(self)),
                             gtk_widget_get_height(GTK_WIDGET(self)),
-                            drt_canvas_get_painter(DRT_CANVAS(self))->line_height,
+                            drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(self))->line_height,
                             (int)gtk_adjustment_get_value(self->adjustment));
     layout.figures = self->figures;
     return layout;
@@ -76,7 +76,7 @@ void drt_timeline_view_set_scene(DrtTimelineView *self, DrtScene *scene)
     drt_scene_unref(self->scene);
     self->scene = scene;
     configure_adjustment(self);
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 
 void drt_timeline_view_set_figures(DrtTimelineView *self, GHashTable *figures)
@@ -84,7 +84,7 @@ void drt_timeline_view_set_figures(DrtTimelineView *self, GHashTable *figures)
     g_hash_table_ref(figures);
     g_clear_pointer(&self->figures, g_hash_table_unref);
     self->figures = figures;
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 
 void drt_timeline_view_set_bounds(DrtTimelineView *self, DrtTimeRange bounds)
@@ -95,7 +95,7 @@ void drt_timeline_view_set_bounds(DrtTimelineView *self, DrtTimeRange bounds)
 void drt_timeline_view_set_range(DrtTimelineView *self, DrtTimeRange range)
 {
     self->range = drt_time_range_clamp(range, self->bounds);
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 
 DrtTimeRange drt_timeline_view_get_range(DrtTimelineView *self)
@@ -110,7 +110,7 @@ void drt_timeline_view_set_selection(DrtTimelineView *self, const DrtPlace *plac
     if (place)
         self->selected = *place;
     self->selected_frames = frames;
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 
 void drt_timeline_view_scroll_to_selection(DrtTimelineView *self)
@@ -242,9 +242,9 @@ static void on_leave(DrtTimelineView *self)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void drt_timeline_view_paint(DrtCanvas *canvas, DrtPainter *painter, cairo_t *cr)
+static void drt_timeline_view_paint(DrtPaintedWidget *widget, DrtPainter *painter, cairo_t *cr)
 {
-    DrtTimelineView *self = DRT_TIMELINE_VIEW(canvas);
+    DrtTimelineView *self = DRT_TIMELINE_VIEW(widget);
     DrtTimelineLayout layout = drt_timeline_view_get_layout(self);
     drt_paint_timeline(painter, cr, &layout, self->selected_frames);
 }
@@ -281,7 +281,7 @@ static void show_readings(DrtTimelineView *self, GtkSnapshot *snapshot,
     cairo_t *cr = gtk_snapshot_append_cairo(
         snapshot, &GRAPHENE_RECT_INIT(0, layout->tracks_y, layout->axis.x + layout->axis.width,
                                       layout->height - layout->tracks_y));
-    drt_paint_graph_readings(drt_canvas_get_painter(DRT_CANVAS(self)), cr, layout,
+    drt_paint_graph_readings(drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(self)), cr, layout,
                              (int)self->pointer_x);
     cairo_destroy(cr);
 }
@@ -290,7 +290,7 @@ static void drt_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     DrtTimelineView *self = DRT_TIMELINE_VIEW(widget);
     DrtTimelineLayout layout = drt_timeline_view_get_layout(self);
-    DrtColor color = drt_canvas_get_painter(DRT_CANVAS(self))->palette.foreground;
+    DrtColor color = drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(self))->palette.foreground;
     DrtHit hit;
 
     GTK_WIDGET_CLASS(drt_timeline_view_parent_class)->snapshot(widget, snapshot);
@@ -316,7 +316,7 @@ static void drt_timeline_view_size_allocate(GtkWidget *widget, int width, int he
 
 static void on_scrolled(DrtTimelineView *self)
 {
-    drt_canvas_invalidate(DRT_CANVAS(self));
+    drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
     g_signal_emit(self, signals[SCROLLED], 0);
 }
 
@@ -372,7 +372,7 @@ static void drt_timeline_view_class_init(DrtTimelineViewClass *klass)
     object_class->finalize = drt_timeline_view_finalize;
     widget_class->snapshot = drt_timeline_view_snapshot;
     widget_class->size_allocate = drt_timeline_view_size_allocate;
-    DRT_CANVAS_CLASS(klass)->paint = drt_timeline_view_paint;
+    DRT_PAINTED_WIDGET_CLASS(klass)->paint = drt_timeline_view_paint;
     gtk_widget_class_set_css_name(widget_class, "timeline");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 

@@ -11,11 +11,11 @@
  * Main thread. */
 #pragma once
 
-#include "widgets/canvas.h"
 #include "widgets/paint/timeline-layout.h"
+#include "widgets/painted-widget.h"
 
 #define DRT_TYPE_TIMELINE_VIEW (drt_timeline_view_get_type())
-G_DECLARE_FINAL_TYPE(DrtTimelineView, drt_timeline_view, DRT, TIMELINE_VIEW, DrtCanvas)
+G_DECLARE_FINAL_TYPE(DrtTimelineView, drt_timeline_view, DRT, TIMELINE_VIEW, DrtPaintedWidget)
 
 void drt_timeline_view_set_scene(DrtTimelineView *self, DrtScene *scene);
 /* As in DrtTimelineLayout. */

@@ -59,7 +59,8 @@ static int64_t time_painting_ns(DrtTimelineView *view)
         CAIRO_FORMAT_ARGB32, layout.axis.x + layout.axis.width, layout.height);
     cairo_t *cr = cairo_create(image);
     int64_t since_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    drt_paint_timeline(drt_canvas_get_painter(DRT_CANVAS(view)), cr, &layout, (DrtTimeRange){0});
+    drt_paint_timeline(drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(view)), cr, &layout,
+                       (DrtTimeRange){0});
     cairo_destroy(cr);
     return read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - since_ns;
 }

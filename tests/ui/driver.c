@@ -12,14 +12,14 @@ void driver_init(int *argc, char ***argv)
     g_autofree char *library = drt_test_make_folder();
     g_setenv("XDG_DATA_HOME", library, TRUE);
     desktop_init(argc, argv);
-    application = drt_application_new();
+    application = drt_application_new(false);
     g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
 }
 
 DrtWindow *open_window(void)
 {
     g_assert_null(window);
-    g_set_weak_pointer(&window, drt_window_new(application));
+    g_set_weak_pointer(&window, drt_window_new(application, NULL));
     gtk_window_set_default_size(GTK_WINDOW(window), 1280, 820);
     gtk_window_present(GTK_WINDOW(window));
     wait_for_redraw(window);

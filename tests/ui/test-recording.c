@@ -68,7 +68,7 @@ static void test_whole_job(void)
     g_assert_true(get_status()->running);
     uint32_t frames = get_status()->frames;
     click(find("quit_button"));
-    find("again_button");
+    wait_for_text("again_button", "Record Again");
 
     press("alt+Left");
     wait_for_text("recordings", "drawtime-demo");

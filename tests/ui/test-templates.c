@@ -82,11 +82,11 @@ static void test_small_and_dark(void)
     find("graph_list");
     assert_fits_small_screen();
 
-    DrtCanvas *timeline = find("DrtTimelineView");
-    g_assert_cmpfloat(drt_canvas_get_painter(timeline)->palette.background.red, >, 0.5);
+    DrtPaintedWidget *timeline = find("DrtTimelineView");
+    g_assert_cmpfloat(drt_painted_widget_get_painter(timeline)->palette.background.red, >, 0.5);
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
                                        ADW_COLOR_SCHEME_FORCE_DARK);
-    drt_test_wait_until(drt_canvas_get_painter(timeline)->palette.background.red < 0.5);
+    drt_test_wait_until(drt_painted_widget_get_painter(timeline)->palette.background.red < 0.5);
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");
     drt_test_wait_until(!get_window());

@@ -8,18 +8,18 @@
 
 #include <gtk/gtk.h>
 
-#define DRT_TYPE_CANVAS (drt_canvas_get_type())
-G_DECLARE_DERIVABLE_TYPE(DrtCanvas, drt_canvas, DRT, CANVAS, GtkWidget)
+#define DRT_TYPE_PAINTED_WIDGET (drt_painted_widget_get_type())
+G_DECLARE_DERIVABLE_TYPE(DrtPaintedWidget, drt_painted_widget, DRT, PAINTED_WIDGET, GtkWidget)
 
-struct _DrtCanvasClass {
+struct _DrtPaintedWidgetClass {
     GtkWidgetClass parent_class;
-    void (*paint)(DrtCanvas *self, DrtPainter *painter, cairo_t *cr);
+    void (*paint)(DrtPaintedWidget *self, DrtPainter *painter, cairo_t *cr);
 };
 
 /* The picture is painted again at the next redraw. */
-void drt_canvas_invalidate(DrtCanvas *self);
+void drt_painted_widget_invalidate(DrtPaintedWidget *self);
 /* Valid until the style changes. */
-DrtPainter *drt_canvas_get_painter(DrtCanvas *self);
+DrtPainter *drt_painted_widget_get_painter(DrtPaintedWidget *self);
 
 /* The palette of any widget's style. */
 DrtPalette drt_widget_get_palette(GtkWidget *widget);

@@ -1,13 +1,13 @@
-#include "widgets/canvas.h"
+#include "widgets/painted-widget.h"
 
 typedef struct {
     DrtPainter *painter;
     guint font_serial;
     GskRenderNode *picture;
     int picture_scale;
-} DrtCanvasPrivate;
+} DrtPaintedWidgetPrivate;
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(DrtCanvas, drt_canvas, GTK_TYPE_WIDGET)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(DrtPaintedWidget, drt_painted_widget, GTK_TYPE_WIDGET)
 
 static gboolean colors_equal(DrtColor a, DrtColor b)
 {
@@ -32,9 +32,9 @@ void drt_snapshot_fill(GtkSnapshot *snapshot, DrtColor color, double alpha, doub
                               &GRAPHENE_RECT_INIT(x, y, width, height));
 }
 
-DrtPainter *drt_canvas_get_painter(DrtCanvas *self)
+DrtPainter *drt_painted_widget_get_painter(DrtPaintedWidget *self)
 {
-    DrtCanvasPrivate *priv = drt_canvas_get_instance_private(self);
+    DrtPaintedWidgetPrivate *priv = drt_painted_widget_get_instance_private(self);
     PangoContext *context = gtk_widget_get_pango_context(GTK_WIDGET(self));
     DrtPalette palette = drt_widget_get_palette(GTK_WIDGET(self));
 
@@ -49,22 +49,22 @@ DrtPainter *drt_canvas_get_painter(DrtCanvas *self)
     return priv->painter;
 }
 
-void drt_canvas_invalidate(DrtCanvas *self)
+void drt_painted_widget_invalidate(DrtPaintedWidget *self)
 {
-    DrtCanvasPrivate *priv = drt_canvas_get_instance_private(self);
+    DrtPaintedWidgetPrivate *priv = drt_painted_widget_get_instance_private(self);
     g_clear_pointer(&priv->picture, gsk_render_node_unref);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* Not a texture: drawing on the CPU, GTK would convert all its pixels at every redraw. */
-static GskRenderNode *paint_picture(DrtCanvas *self, DrtPainter *painter, int width, int height,
-                                    int scale)
+static GskRenderNode *paint_picture(DrtPaintedWidget *self, DrtPainter *painter, int width,
+                                    int height, int scale)
 {
     cairo_surface_t *image =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
     cairo_surface_set_device_scale(image, scale, scale);
     cairo_t *cr = cairo_create(image);
-    DRT_CANVAS_GET_CLASS(self)->paint(self, painter, cr);
+    DRT_PAINTED_WIDGET_GET_CLASS(self)->paint(self, painter, cr);
     cairo_destroy(cr);
 
     GskRenderNode *node = gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, width, height));
@@ -76,11 +76,11 @@ static GskRenderNode *paint_picture(DrtCanvas *self, DrtPainter *painter, int wi
     return node;
 }
 
-static void drt_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+static void drt_painted_widget_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
-    DrtCanvas *self = DRT_CANVAS(widget);
-    DrtCanvasPrivate *priv = drt_canvas_get_instance_private(self);
-    DrtPainter *painter = drt_canvas_get_painter(self);
+    DrtPaintedWidget *self = DRT_PAINTED_WIDGET(widget);
+    DrtPaintedWidgetPrivate *priv = drt_painted_widget_get_instance_private(self);
+    DrtPainter *painter = drt_painted_widget_get_painter(self);
     int width = gtk_widget_get_width(widget);
     int height = gtk_widget_get_height(widget);
     int scale = gtk_widget_get_scale_factor(widget);
@@ -99,21 +99,22 @@ static void drt_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     gtk_snapshot_append_node(snapshot, priv->picture);
 }
 
-static void drt_canvas_finalize(GObject *object)
+static void drt_painted_widget_finalize(GObject *object)
 {
-    DrtCanvasPrivate *priv = drt_canvas_get_instance_private(DRT_CANVAS(object));
+    DrtPaintedWidgetPrivate *priv =
+        drt_painted_widget_get_instance_private(DRT_PAINTED_WIDGET(object));
     g_clear_pointer(&priv->painter, drt_painter_free);
     g_clear_pointer(&priv->picture, gsk_render_node_unref);
-    G_OBJECT_CLASS(drt_canvas_parent_class)->finalize(object);
+    G_OBJECT_CLASS(drt_painted_widget_parent_class)->finalize(object);
 }
 
-static void drt_canvas_class_init(DrtCanvasClass *klass)
+static void drt_painted_widget_class_init(DrtPaintedWidgetClass *klass)
 {
-    G_OBJECT_CLASS(klass)->finalize = drt_canvas_finalize;
-    GTK_WIDGET_CLASS(klass)->snapshot = drt_canvas_snapshot;
+    G_OBJECT_CLASS(klass)->finalize = drt_painted_widget_finalize;
+    GTK_WIDGET_CLASS(klass)->snapshot = drt_painted_widget_snapshot;
 }
 
-static void drt_canvas_init(DrtCanvas *self)
+static void drt_painted_widget_init(DrtPaintedWidget *self)
 {
     gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);

@@ -1,0 +1,16 @@
+/* The launch form's rarer choices: the overlay, a flight recording, a delay and the budget.
+ *
+ * Main thread. */
+#pragma once
+
+#include "ui/target.h"
+
+#include <adwaita.h>
+
+#define DRT_TYPE_OPTIONS_ROW (drt_options_row_get_type())
+G_DECLARE_FINAL_TYPE(DrtOptionsRow, drt_options_row, DRT, OPTIONS_ROW, AdwExpanderRow)
+
+void drt_options_row_fill(DrtOptionsRow *self, const DrtLaunch *launch);
+/* What is as by default stays unset, so the program's own settings file still counts. */
+void drt_options_row_apply_settings(DrtOptionsRow *self, DrtLaunch *launch);
+void drt_options_row_apply_times(DrtOptionsRow *self, DrtTarget *target);
