@@ -2,6 +2,8 @@
 
 #include "backends/vulkan/api.h"
 #include "backends/vulkan/buffers.h"
+#include "backends/vulkan/compiling.h"
+#include "backends/vulkan/executables.h"
 #include "backends/vulkan/execution.h"
 
 #include <errno.h>
@@ -76,6 +78,7 @@ static void note_limits(DrtVkDevice *device, const VkDeviceCreateInfo *info)
                         VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
         drt_stream_note(&device->stream, "The program uses VK_KHR_performance_query itself, so the "
                                          "driver's hardware counters are left to it.");
+    drt_vk_choose_capture(device);
     if (device->is_group)
         drt_stream_note(&device->stream, "This device is a group of GPUs. Its commands are counted "
                                          "but not timed.");
@@ -140,6 +143,9 @@ static DrtVkDevice *new_device(void)
             .view_formats = DRT_MAP_INIT,
             .module_hashes = DRT_MAP_INIT,
             .shader_hashes = DRT_MAP_INIT,
+            .shader_lines = DRT_MAP_INIT,
+            .deferred_calls = DRT_MAP_INIT,
+            .shelf.rows = DRT_MAP_INIT,
             .pipelines = DRT_MAP_INIT,
             .semaphores = DRT_MAP_INIT,
             .query_types = DRT_MAP_INIT,
@@ -171,6 +177,8 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         config = read_config(instance, info);
         device->features = drt_vk_list_features(&device->physical);
         device->features.has_performance &= config.values[DRT_SETTING_PERFORMANCE_QUERY];
+        device->features.has_executables &=
+            config.values[DRT_SETTING_SHADERS] >= DRT_SHADERS_STATISTICS;
     }
     VkResult result =
         drt_vk_create_device(&device->physical, info, allocator, handle, &device->features);
@@ -219,7 +227,10 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     drt_map_finish(&device->view_formats, NULL);
     drt_map_finish(&device->module_hashes, NULL);
     drt_map_finish(&device->shader_hashes, NULL);
-    drt_map_finish(&device->pipelines, free);
+    drt_map_finish(&device->shader_lines, free);
+    drt_map_finish(&device->deferred_calls, drt_vk_free_deferred_call);
+    drt_map_finish(&device->shelf.rows, NULL);
+    drt_map_finish(&device->pipelines, drt_vk_free_pipeline);
     drt_map_finish(&device->semaphores, free);
     drt_map_finish(&device->query_types, NULL);
     drt_map_finish(&device->shader_sets, NULL);

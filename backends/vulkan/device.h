@@ -5,6 +5,7 @@
 
 #include "backends/vulkan/offer.h"
 #include "backends/vulkan/placeholders.h"
+#include "backends/vulkan/shelf.h"
 #include "backends/vulkan/slots.h"
 
 typedef enum {
@@ -59,12 +60,18 @@ struct DrtVkDevice {
     _Atomic uint64_t semaphore_count;
     _Atomic uint32_t host_signals; /* calls to vkSignalSemaphore in progress */
 
+    DrtVkShelf shelf;
+    VkPipelineCreateFlags capture_flags; /* which the agent adds to every pipeline's */
+    _Atomic uint64_t compile_count;
+
     /* By handle. */
     DrtMap pools;
     DrtMap render_passes;
     DrtMap view_formats;
     DrtMap module_hashes;
     DrtMap shader_hashes;
+    DrtMap shader_lines;
+    DrtMap deferred_calls;
     DrtMap pipelines;
     DrtMap semaphores;
     DrtMap query_types;

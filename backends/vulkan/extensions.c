@@ -3,14 +3,14 @@
 #include "backends/vulkan/chain.h"
 #include "engine/agent/include/drawtime.h"
 
-#define MAX_ADDED 4
+#define MAX_ADDED 6
 
 /* A feature that its extension requires, and so is there whenever the extension is. Its own
  * structure has it as the only member. */
 typedef struct {
     const char *extension;
     VkStructureType type;
-    size_t offset_in_vulkan12;
+    size_t offset_in_vulkan12; /* or 0 */
 } Feature;
 
 typedef VkPhysicalDeviceTimelineSemaphoreFeatures OneFeature;
@@ -25,6 +25,11 @@ static const Feature host_reset = {
     VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
     offsetof(VkPhysicalDeviceVulkan12Features, hostQueryReset),
+};
+
+static const Feature executables = {
+    VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
 };
 
 typedef struct {
@@ -44,7 +49,7 @@ static bool enable_feature(Request *request, const Feature *feature)
 {
     VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
     size_t offset = feature->offset_in_vulkan12;
-    if (!drt_vk_chain_find(request->info.pNext, type)) {
+    if (!offset || !drt_vk_chain_find(request->info.pNext, type)) {
         type = feature->type;
         offset = offsetof(OneFeature, timelineSemaphore);
     }
@@ -149,6 +154,9 @@ DrtVkFeatures drt_vk_list_features(const DrtVkPhysical *physical)
         .has_timeline = drt_vk_physical_offers(physical, timeline.extension),
         .has_host_reset = has_host_reset,
         .has_calibration = can_calibrate(physical),
+        .has_feedback =
+            drt_vk_physical_offers(physical, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME),
+        .has_executables = drt_vk_physical_offers(physical, executables.extension),
         .has_statistics = physical->features.pipelineStatisticsQuery,
         .has_mesh_statistics = physical->mesh.meshShaderQueries,
         .has_precise_occlusion = physical->features.occlusionQueryPrecise,
@@ -174,6 +182,9 @@ static bool extend(Request *request, const DrtVkPhysical *physical, DrtVkFeature
     features->has_host_reset = features->has_host_reset && add_feature(request, &host_reset);
     features->has_performance =
         features->has_performance && features->has_host_reset && add_performance(request, physical);
+    features->has_executables = features->has_executables && add_feature(request, &executables);
+    if (features->has_feedback)
+        add_extension(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME);
     if (features->has_calibration)
         add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
     return true;

@@ -203,6 +203,7 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
 
     edited = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
+    edited |= {"VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo"}
     chained = registry.structures_extending(edited)
     sizes = [f"{{{stype}, sizeof({name})}}" for name, stype in chained]
     sizes += [
@@ -213,6 +214,18 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
 
     for name, enum, affixes in (
         ("format", "VkFormat", "^VK_FORMAT_"),
+        ("shader_stage", "VkShaderStageFlagBits", "^VK_SHADER_STAGE_|_BIT(_KHR|_EXT)?"),
+        ("pipeline_flag", "VkPipelineCreateFlagBits", "^VK_PIPELINE_CREATE_|_BIT(_KHR|_EXT)?"),
+        ("dynamic_state", "VkDynamicState", "^VK_DYNAMIC_STATE_|_(KHR|EXT)$"),
+        ("topology", "VkPrimitiveTopology", "^VK_PRIMITIVE_TOPOLOGY_"),
+        ("polygon_mode", "VkPolygonMode", "^VK_POLYGON_MODE_"),
+        ("cull_mode", "VkCullModeFlagBits", "^VK_CULL_MODE_|_BIT"),
+        ("front_face", "VkFrontFace", "^VK_FRONT_FACE_"),
+        ("compare_op", "VkCompareOp", "^VK_COMPARE_OP_"),
+        ("stencil_op", "VkStencilOp", "^VK_STENCIL_OP_"),
+        ("blend_op", "VkBlendOp", "^VK_BLEND_OP_"),
+        ("blend_factor", "VkBlendFactor", "^VK_BLEND_FACTOR_"),
+        ("logic_op", "VkLogicOp", "^VK_LOGIC_OP_"),
         ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
         ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
     ):

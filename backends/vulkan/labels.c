@@ -20,6 +20,7 @@ static void set_name(DrtVkDevice *device, VkObjectType type, uint64_t handle, co
     case VK_OBJECT_TYPE_IMAGE:
     case VK_OBJECT_TYPE_RENDER_PASS:
     case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
+    case VK_OBJECT_TYPE_SHADER_MODULE:
     case VK_OBJECT_TYPE_SHADER_EXT:
         drt_stream_set_name(&device->stream, drt_vk_object(type, handle), name);
         break;

@@ -105,6 +105,27 @@ typedef struct {
 } VkPresentWait2InfoKHR;
 #endif
 
+#ifndef VK_KHR_maintenance5
+#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470005)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+} VkPipelineCreateFlags2CreateInfoKHR;
+#endif
+
+#ifndef VK_KHR_pipeline_binary
+#define VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR ((VkStructureType)1000483002)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t binaryCount;
+    const void *pPipelineBinaries;
+} VkPipelineBinaryInfoKHR;
+#endif
+
 #ifndef VK_EXT_nested_command_buffer
 #define VK_RENDERING_CONTENTS_INLINE_BIT_EXT 0x10
 #endif

@@ -52,8 +52,8 @@ enum {
     DRT_STAGE_KIND, /* "VERTEX", "CLOSEST_HIT" */
     DRT_STAGE_CODE, /* its id in shader_code, in hexadecimal; empty if it did not come as SPIR-V */
     DRT_STAGE_ENTRY,
-    DRT_STAGE_NAME,
     DRT_STAGE_CONSTANTS, /* "0=1, 3=0x3f800000" */
+    DRT_STAGE_NAME,
     DRT_STAGE_FIELDS
 };
 

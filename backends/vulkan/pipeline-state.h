@@ -1,0 +1,16 @@
+/* Describes a pipeline from its create-info: its stages, its libraries and its state in words.
+ *
+ * Much of a create-info is ignored by the driver, depending on the rest, and may then point
+ * anywhere. Nothing is read here that a driver need not read.
+ *
+ * Any thread. Free each description's stage_lines. */
+#pragma once
+
+#include "backends/vulkan/shaders.h"
+
+/* Those in the chain stand in for the create-info's own. */
+uint64_t drt_vk_get_pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
+
+/* The info is of the type that goes with the kind. */
+DrtVkDescription drt_vk_describe_pipeline(DrtVkDevice *device, DrtPipelineKind kind,
+                                          const void *info);
