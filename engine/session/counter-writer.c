@@ -15,6 +15,7 @@ struct DrtStreamCounters {
     GHashTable *numbers; /* of the streaming counters, by id */
     GPtrArray *series;   /* theirs, in the order of their numbers; NULL until a first sample */
     uint32_t gaps;
+    int64_t end_ns;
 };
 
 static void free_series(void *series)
@@ -34,6 +35,7 @@ DrtStreamCounters *drt_stream_counters_new(DrtDatabase *database, DrtPacker *pac
         .values = drt_value_writer_new(database, packer, stream),
         .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .series = g_ptr_array_new_with_free_func(free_series),
+        .end_ns = DRT_UNMEASURED,
     };
     return self;
 }
@@ -49,6 +51,11 @@ void drt_stream_counters_free(DrtStreamCounters *self)
 DrtValueWriter *drt_stream_counters_get_values(DrtStreamCounters *self)
 {
     return self->values;
+}
+
+int64_t drt_stream_counters_get_end(const DrtStreamCounters *self)
+{
+    return self->end_ns;
 }
 
 void drt_stream_counters_save(DrtStreamCounters *self, bool with_opening)
@@ -183,6 +190,7 @@ void drt_writer_add_sample(DrtWriter *self, uint32_t stream, uint32_t number, in
     if (!to->series->pdata[index])
         to->series->pdata[index] = drt_series_writer_new(to->database, to->packer, stream, number);
     drt_series_writer_add(to->series->pdata[index], start_ns, end_ns, value, -1);
+    to->end_ns = MAX(to->end_ns, drt_clamp_time(end_ns));
 }
 
 void drt_writer_add_gap(DrtWriter *self, uint32_t stream, const char *source, int64_t start_ns,

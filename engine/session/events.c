@@ -9,6 +9,7 @@ typedef struct {
     uint32_t track;
     uint64_t number;
     uint32_t count;
+    bool is_final;
     DrtStoredEvent events[];
 } Block;
 
@@ -25,22 +26,30 @@ void drt_session_clear_blocks(DrtSession *self)
         drop_block(self, self->blocks.head);
 }
 
-static Block *read_block(DrtSession *self, uint32_t stream, const DrtTrack *track, uint64_t number,
-                         uint32_t needed)
+static Block *read_block(DrtSession *self, uint32_t stream, const DrtTrack *track, uint64_t number)
 {
     g_auto(DrtQuery) query = DRT_QUERY(
         &self->database,
         "SELECT events, data FROM event_blocks WHERE stream = ? AND track = ? AND number = ?",
         stream, track->id, number);
-    uint64_t count = drt_query_step(&query) ? drt_query_read_count(&query) : 0;
-    if (count < needed || count > drt_block_get_capacity(track->kind))
+    if (!drt_query_step(&query)) {
+        drt_session_miss(self, stream);
         return NULL;
+    }
+    uint64_t count = drt_query_read_count(&query);
+    uint32_t capacity = drt_block_get_capacity(track->kind);
+    if (!count || count > capacity) {
+        drt_session_fail_damaged(self);
+        return NULL;
+    }
     size_t size_bytes;
     const void *blob = drt_query_read_blob(&query, &size_bytes);
     Block *block = g_malloc(sizeof(Block) + count * sizeof(DrtStoredEvent));
-    *block = (Block){stream, track->id, number, count};
-    if (!drt_block_unpack_events(self->unpacker, blob, size_bytes, block->events, count))
+    *block = (Block){stream, track->id, number, count, (number + 1) * capacity <= track->end_index};
+    if (!drt_block_unpack_events(self->unpacker, blob, size_bytes, block->events, count)) {
+        drt_session_fail_damaged(self);
         g_clear_pointer(&block, g_free);
+    }
     return block;
 }
 
@@ -48,31 +57,31 @@ const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
                                             const DrtTrack *track, uint64_t number, uint32_t *count)
 {
     uint32_t capacity = drt_block_get_capacity(track->kind);
-    if (self->database.error || number >= (track->event_count + capacity - 1) / capacity)
+    if (self->database.error || number >= (track->end_index + capacity - 1) / capacity)
         return NULL;
-    *count = MIN(capacity, track->event_count - number * capacity);
+    *count = MIN(capacity, track->end_index - number * capacity);
 
     for (GList *link = self->blocks.head; link; link = link->next) {
         const Block *block = link->data;
         if (block->number != number || block->track != track->id || block->stream != stream)
             continue;
-        if (block->count < *count) { /* it has grown since */
+        if (block->count < *count && !block->is_final) { /* it has grown since */
             drop_block(self, link);
             break;
         }
         g_queue_unlink(&self->blocks, link);
         g_queue_push_head_link(&self->blocks, link);
+        *count = MIN(*count, block->count);
         return block->events;
     }
 
     while (self->cached_events + *count > MAX_CACHED_EVENTS ||
            self->blocks.length >= MAX_CACHED_BLOCKS)
         drop_block(self, self->blocks.tail);
-    Block *block = read_block(self, stream, track, number, *count);
-    if (!block) {
-        drt_session_fail_damaged(self);
+    Block *block = read_block(self, stream, track, number);
+    if (!block)
         return NULL;
-    }
+    *count = MIN(*count, block->count);
     g_queue_push_head(&self->blocks, block);
     self->cached_events += block->count;
     return block->events;
@@ -81,22 +90,29 @@ const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
 /* The first block that may hold some of the frame, or UINT64_MAX. */
 static uint64_t find_block(const DrtEventCursor *self)
 {
+    const DrtStream *stream = drt_session_info_get_stream(self->session->info, self->stream);
+    if (stream->trim_count && self->frame < drt_frame_list_get_length(stream->frames) &&
+        drt_frame_list_get(stream->frames, self->frame).flags & DRT_FRAME_TRIMMED)
+        return UINT64_MAX;
+
     /* Reading frame after frame needs no query. */
     uint32_t capacity = drt_block_get_capacity(self->track->kind);
     for (const GList *link = self->session->blocks.head; link; link = link->next) {
         const Block *block = link->data;
         if (block->track != self->track->id || block->stream != self->stream)
             continue;
-        bool is_last = block->number * capacity + block->count >= self->track->event_count;
+        bool is_last = block->number * capacity + block->count >= self->track->end_index;
         if ((block->number == 0 || block->events[0].frame < self->frame) &&
             (is_last || self->frame <= block->events[block->count - 1].frame))
             return block->number;
         break;
     }
+    /* It may have been trimmed since the last refresh. */
     g_auto(DrtQuery) query =
         DRT_QUERY(&self->session->database,
-                  "SELECT number FROM event_blocks WHERE stream = ? AND track = ?"
-                  " AND last_frame >= ? ORDER BY last_frame, number LIMIT 1",
+                  "SELECT number FROM event_blocks WHERE stream = ?1 AND track = ?2"
+                  " AND last_frame >= ?3 AND NOT EXISTS (SELECT 1 FROM trims WHERE stream = ?1"
+                  " AND first_frame <= ?3 AND end_frame > ?3) ORDER BY last_frame, number LIMIT 1",
                   self->stream, self->track->id, self->frame);
     return drt_query_step(&query) ? drt_query_read_count(&query) : UINT64_MAX;
 }
@@ -117,10 +133,9 @@ static uint32_t count_before(const DrtStoredEvent *events, uint32_t count, uint6
 bool drt_event_cursor_next(DrtEventCursor *self)
 {
     uint32_t capacity = drt_block_get_capacity(self->track->kind);
-    uint64_t next_index = self->first_index + self->count;
-    if (!self->track->event_count || (self->count && next_index % capacity))
+    if (!self->track->end_index || (self->count && !self->may_go_on))
         return false;
-    uint64_t number = self->count ? next_index / capacity : find_block(self);
+    uint64_t number = self->count ? self->first_index / capacity + 1 : find_block(self);
 
     uint32_t count;
     const DrtStoredEvent *events =
@@ -131,6 +146,7 @@ bool drt_event_cursor_next(DrtEventCursor *self)
     self->events = events + first;
     self->count = count_before(self->events, count - first, self->frame + UINT64_C(1));
     self->first_index = number * capacity + first;
+    self->may_go_on = first + self->count == count;
     return self->count > 0;
 }
 

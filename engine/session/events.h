@@ -16,7 +16,8 @@ typedef struct {
 void drt_session_begin(DrtSession *self);
 bool drt_session_end(DrtSession *self, GError **error);
 
-/* Walks one frame's events on one track, a stretch at a time. Set the first four members. */
+/* Walks one frame's events on one track, a stretch at a time. Set the first four members. A
+ * trimmed frame has none. */
 typedef struct {
     DrtSession *session;
     uint32_t stream;
@@ -26,6 +27,7 @@ typedef struct {
     const DrtStoredEvent *events; /* until the session next reads events */
     uint32_t count;
     uint64_t first_index;
+    bool may_go_on; /* in the next block */
 } DrtEventCursor;
 
 bool drt_event_cursor_next(DrtEventCursor *self);

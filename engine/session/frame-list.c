@@ -19,11 +19,14 @@ struct DrtFrameList {
     uint32_t length;
     uint32_t startup_frames;
     uint32_t counted;
+    DrtTrim *trims;
+    uint32_t trim_count;
 };
 
 static void list_clear(void *data)
 {
     g_ptr_array_unref(((DrtFrameList *)data)->chunks);
+    g_free(((DrtFrameList *)data)->trims);
 }
 
 DrtFrameList *drt_frame_list_ref(DrtFrameList *self)
@@ -36,12 +39,22 @@ void drt_frame_list_unref(DrtFrameList *self)
     g_atomic_rc_box_release_full(self, list_clear);
 }
 
+static bool is_trimmed(const DrtFrameList *self, uint32_t number)
+{
+    const DrtTrim *trim = self->trims;
+    for (uint32_t count = self->trim_count; count > 1; count -= count / 2)
+        trim += trim[count / 2].first_frame <= number ? count / 2 : 0;
+    return number - trim->first_frame < trim->frame_count;
+}
+
 static inline DrtFrameTime get_frame(const DrtFrameList *self, uint32_t number)
 {
     const Chunk *chunk = self->chunks->pdata[number / DRT_BLOCK_FRAMES];
     DrtFrameTime frame = chunk->frames[number % DRT_BLOCK_FRAMES];
     if (number < self->startup_frames)
         frame.flags |= DRT_FRAME_STARTUP;
+    if (self->trim_count && is_trimmed(self, number))
+        frame.flags |= DRT_FRAME_TRIMMED;
     return frame;
 }
 
@@ -121,18 +134,20 @@ static uint32_t count_frames(const DrtFrameList *self)
     return counted;
 }
 
-DrtFrameList *drt_frame_list_read(DrtSession *session, uint32_t stream, uint32_t startup_frames,
+DrtFrameList *drt_frame_list_read(DrtSession *session, const DrtStream *stream,
                                   const DrtFrameList *previous)
 {
     DrtFrameList *self = g_atomic_rc_box_new0(DrtFrameList);
     self->chunks = g_ptr_array_new_with_free_func(g_atomic_rc_box_release);
-    self->startup_frames = startup_frames;
+    self->startup_frames = stream->startup_frames;
+    self->trims = g_memdup2(stream->trims, stream->trim_count * sizeof(DrtTrim));
+    self->trim_count = stream->trim_count;
     for (uint32_t i = 0; previous && i < previous->final_chunks; i++)
         g_ptr_array_add(self->chunks, g_atomic_rc_box_acquire(previous->chunks->pdata[i]));
-    read_blocks(self, session, stream);
+    read_blocks(self, session, stream->id);
     if (!session->database.error) {
         self->length = self->final_chunks * DRT_BLOCK_FRAMES;
-        read_rows(self, session, stream);
+        read_rows(self, session, stream->id);
         self->counted = count_frames(self);
     }
     return self;

@@ -154,8 +154,10 @@ DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage 
     return frame;
 }
 
-void drt_frame_writer_save(DrtFrameWriter *self)
+void drt_frame_writer_save(DrtFrameWriter *self, int64_t sample_end_ns)
 {
+    int64_t end_ns =
+        self->ended || self->open_limit ? self->end_ns : MAX(self->end_ns, sample_end_ns);
     int64_t start_ns = self->last.end_ns;
     for (uint32_t number = self->ended;
          number < self->open_limit && number - self->ended < MAX_UNFINISHED_ROWS; number++) {
@@ -174,6 +176,6 @@ void drt_frame_writer_save(DrtFrameWriter *self)
     DRT_RUN(DRT_QUERY(self->database,
                       "UPDATE streams SET (end_ns, gpu_busy_ns, dropped_events, " DRT_SQL_COUNTS
                       ") = (?,?,?,?,?,?,?,?,?,?) WHERE id = ?",
-                      self->end_ns, self->gpu_busy_ns, self->dropped_events,
+                      end_ns, self->gpu_busy_ns, self->dropped_events,
                       DRT_COUNTS_VALUES(self->counts), self->stream));
 }

@@ -21,5 +21,6 @@ void drt_frame_writer_count(DrtFrameWriter *self, const DrtEventsMessage *messag
 DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message);
 uint32_t drt_frame_writer_count_ended(const DrtFrameWriter *self);
 
-/* Frames that have events but have not ended are saved as unfinished, until they do. */
-void drt_frame_writer_save(DrtFrameWriter *self);
+/* Frames that have events but have not ended are saved as unfinished, until they do. A stream
+ * without any frames ends at its last sample. */
+void drt_frame_writer_save(DrtFrameWriter *self, int64_t sample_end_ns);

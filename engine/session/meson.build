@@ -33,6 +33,7 @@ session_lib = static_library(
   'summary.c',
   'timeline.c',
   'track-writer.c',
+  'trimmer.c',
   'value-block.c',
   'value-writer.c',
   'values.c',

@@ -1,7 +1,7 @@
 #include "engine/session/metadata.h"
 
 #include "config.h"
-#include "engine/session/writer.h"
+#include "engine/session/trimmer.h"
 
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -60,6 +60,15 @@ static char *dup_processor(void)
     return model;
 }
 
+void drt_metadata_write_program(DrtDatabase *database, const DrtWriterOptions *options)
+{
+    DRT_RUN(DRT_QUERY(database, "UPDATE session SET folder = ?"), options->folder);
+    drt_database_execute(database, "DELETE FROM arguments; DELETE FROM environment");
+    for (int i = 0; options->argv && options->argv[i]; i++)
+        DRT_RUN(DRT_QUERY(database, "INSERT INTO arguments VALUES (?, ?)", i), options->argv[i]);
+    write_environment(database, options->environment);
+}
+
 void drt_metadata_write(DrtDatabase *database, const void *data)
 {
     const DrtWriterOptions *options = data;
@@ -72,9 +81,9 @@ void drt_metadata_write(DrtDatabase *database, const void *data)
     g_autofree char *kernel = g_strjoin(" ", host.sysname, host.release, host.machine, NULL);
 
     DRT_RUN(
-        DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, ?,?,?,?,?,?)"),
-        options->folder, date, system, kernel, processor, DRT_VERSION);
-    for (int i = 0; options->argv && options->argv[i]; i++)
-        DRT_RUN(DRT_QUERY(database, "INSERT INTO arguments VALUES (?, ?)", i), options->argv[i]);
-    write_environment(database, options->environment);
+        DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, '', ?,?,?,?,?)"),
+        date, system, kernel, processor, DRT_VERSION);
+    drt_metadata_write_program(database, options);
+    if (options->keep_ns > 0)
+        drt_trimmer_add_indexes(database);
 }

@@ -4,6 +4,10 @@
 #pragma once
 
 #include "engine/session/database.h"
+#include "engine/session/writer.h"
 
 /* A DrtFileFill that takes the DrtWriterOptions. */
 void drt_metadata_write(DrtDatabase *database, const void *data);
+
+/* Replaces the command, its folder and its variables. */
+void drt_metadata_write_program(DrtDatabase *database, const DrtWriterOptions *options);

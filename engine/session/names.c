@@ -107,7 +107,7 @@ static void read_string_block(DrtNames *self, uint32_t id)
 const char *drt_names_get_string(DrtNames *self, uint32_t id)
 {
     const char **slot = id ? get_slot(self, &self->strings, id) : NULL;
-    if (slot && !*slot && self->database && id >= DRT_STRING_ROWS)
+    if (slot && !*slot && self->database)
         read_string_block(self, id);
     return slot && *slot ? *slot : "";
 }

@@ -24,6 +24,13 @@ struct DrtSession {
 };
 
 void drt_session_fail_damaged(DrtSession *self);
+
+/* Whether a flight recording has trimmed the stream, as of now rather than of the last refresh. */
+bool drt_session_is_trimmed(DrtSession *self, uint32_t stream);
+
+/* A block is not there, which is damage unless the stream was trimmed. */
+void drt_session_miss(DrtSession *self, uint32_t stream);
+
 void drt_session_clear_blocks(DrtSession *self);
 
 /* The block's events as of the last refresh, until the next call; NULL after a fault. */
@@ -34,8 +41,8 @@ const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
 /* Shares what it can with the session's last info. Incomplete after a fault. */
 DrtSessionInfo *drt_session_info_read(DrtSession *session);
 
-/* `previous` may be NULL. Incomplete after a fault. */
-DrtFrameList *drt_frame_list_read(DrtSession *session, uint32_t stream, uint32_t startup_frames,
+/* Takes the stream's id, start-up and trims. `previous` may be NULL. Incomplete after a fault. */
+DrtFrameList *drt_frame_list_read(DrtSession *session, const DrtStream *stream,
                                   const DrtFrameList *previous);
 
 /* Reads the columns DRT_SQL_COUNTS. */

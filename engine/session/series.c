@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t number;
     uint32_t count;
+    bool is_trimmed;
     DrtSeriesEntry entries[DRT_SERIES_BLOCK];
 } Block;
 
@@ -18,7 +19,13 @@ struct DrtSeries {
     Block *blocks[DRT_SERIES_LEVELS][KEPT_BLOCKS];
     /* The entries that none above covers, in order: where every descent begins. */
     GArray *roots;
+    GArray *kept; /* in a trimmed stream, the blocks of samples that are left; else NULL */
 };
+
+typedef struct {
+    uint64_t number;
+    int64_t end_ns;
+} KeptBlock;
 
 typedef struct {
     DrtSeriesEntry entry;
@@ -36,6 +43,7 @@ static void read_block(DrtSeries *self, uint32_t level, uint64_t number, Block *
     size_t size_bytes = 0;
     const void *blob = drt_query_step(&query) ? drt_query_read_blob(&query, &size_bytes) : NULL;
     block->number = number;
+    block->is_trimmed = !blob && self->kept;
     block->count =
         blob ? drt_series_unpack(self->session->unpacker, blob, size_bytes, level, block->entries)
              : 0;
@@ -51,8 +59,23 @@ static const DrtSeriesEntry *get_entry(DrtSeries *self, uint32_t level, uint64_t
     }
     if (index % DRT_SERIES_BLOCK < (*block)->count)
         return &(*block)->entries[index % DRT_SERIES_BLOCK];
-    drt_session_fail_damaged(self->session);
+    if (!(*block)->is_trimmed)
+        drt_session_fail_damaged(self->session);
     return NULL;
+}
+
+static void read_kept(DrtSeries *self)
+{
+    self->kept = g_array_new(FALSE, FALSE, sizeof(KeptBlock));
+    g_auto(DrtQuery) query = DRT_QUERY(&self->session->database,
+                                       "SELECT number, end_ns FROM sample_blocks WHERE stream = ?"
+                                       " AND counter = ? AND level = 0 ORDER BY number",
+                                       self->stream, self->number);
+    while (drt_query_step(&query)) {
+        KeptBlock block = {drt_query_read_count(&query)};
+        block.end_ns = drt_query_read_time(&query);
+        g_array_append_val(self->kept, block);
+    }
 }
 
 DrtSeries *drt_series_open(DrtSession *session, uint32_t stream, uint32_t number)
@@ -67,6 +90,8 @@ DrtSeries *drt_series_open(DrtSession *session, uint32_t stream, uint32_t number
         drt_session_fail_damaged(session);
         self->samples = 0;
     }
+    if (drt_session_is_trimmed(session, stream))
+        read_kept(self);
     for (uint32_t level = DRT_SERIES_LEVELS; level-- > 0;) {
         uint64_t count = self->samples >> level * DRT_SERIES_FANOUT_BITS;
         for (uint64_t i = count - count % DRT_SERIES_FANOUT; i < count; i++) {
@@ -85,16 +110,48 @@ void drt_series_free(DrtSeries *self)
             g_free(self->blocks[level][i]);
     }
     g_array_unref(self->roots);
+    g_clear_pointer(&self->kept, g_array_unref);
     g_free(self);
 }
 
 const DrtSeriesEntry *drt_series_get_sample(DrtSeries *self, uint64_t index)
 {
+    if (self->kept) {
+        if (index / DRT_SERIES_BLOCK >= self->kept->len)
+            return NULL;
+        index = g_array_index(self->kept, KeptBlock, index / DRT_SERIES_BLOCK).number *
+                    DRT_SERIES_BLOCK +
+                index % DRT_SERIES_BLOCK;
+    }
     return index < self->samples ? get_entry(self, 0, index) : NULL;
+}
+
+static uint64_t find_kept(DrtSeries *self, int64_t time_ns)
+{
+    uint64_t low = 0;
+    for (uint64_t high = self->kept->len; low + 1 < high;) {
+        uint64_t middle = low + (high - low) / 2;
+        if (g_array_index(self->kept, KeptBlock, middle - 1).end_ns <= time_ns)
+            low = middle;
+        else
+            high = middle;
+    }
+    low *= DRT_SERIES_BLOCK;
+    for (uint64_t high = low + DRT_SERIES_BLOCK; low < high;) {
+        uint64_t middle = low + (high - low) / 2;
+        const DrtSeriesEntry *sample = drt_series_get_sample(self, middle);
+        if (sample && sample->end_ns <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 uint64_t drt_series_find(DrtSeries *self, int64_t time_ns)
 {
+    if (self->kept)
+        return find_kept(self, time_ns);
     for (uint32_t i = 0; i < self->roots->len; i++) {
         const Node *root = &g_array_index(self->roots, Node, i);
         if (root->entry.end_ns <= time_ns)

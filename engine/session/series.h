@@ -54,7 +54,8 @@ typedef struct DrtSeries DrtSeries;
 DrtSeries *drt_series_open(DrtSession *session, uint32_t stream, uint32_t number);
 void drt_series_free(DrtSeries *self);
 
-/* Until the next call; NULL past the last sample, or after a fault. */
+/* Indices count the samples that were not trimmed. Until the next call; NULL past the last sample,
+ * or after a fault. */
 const DrtSeriesEntry *drt_series_get_sample(DrtSeries *self, uint64_t index);
 
 /* The index of the first sample that ends after the time, or the number of samples. */

@@ -1,6 +1,9 @@
 #include "engine/session/annotations.h"
+#include "engine/session/block.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
+
+#include <glib/gi18n.h>
 
 typedef struct {
     DrtSessionInfo public;
@@ -18,6 +21,7 @@ static void stream_clear(void *data)
     DrtStream *stream = data;
     drt_frame_list_unref(stream->frames);
     g_free((void *)stream->tracks);
+    g_free((void *)stream->trims);
 }
 
 static void info_clear(void *data)
@@ -150,6 +154,67 @@ static void read_annotations(Info *self, DrtSession *session)
     info->mark_count = self->marks->len;
 }
 
+static uint64_t read_end_index(DrtSession *session, uint32_t stream, const DrtTrack *track)
+{
+    g_auto(DrtQuery) query = DRT_QUERY(&session->database,
+                                       "SELECT number * ?3 + events FROM event_blocks"
+                                       " WHERE stream = ?1 AND track = ?2 ORDER BY number DESC",
+                                       stream, track->id, drt_block_get_capacity(track->kind));
+    uint64_t end_index = drt_query_step(&query) ? drt_query_read_count(&query) : 0;
+    return MAX(end_index, track->event_count);
+}
+
+static void read_trims(DrtSession *session, DrtStream *stream)
+{
+    GArray *trims = g_array_new(FALSE, FALSE, sizeof(DrtTrim));
+    g_auto(DrtQuery) query = DRT_QUERY(
+        &session->database,
+        "SELECT start_ns, end_ns, first_frame, end_frame FROM trims WHERE stream = ? ORDER BY 1",
+        stream->id);
+    uint32_t done = 0;
+    while (drt_query_step(&query)) {
+        DrtTrim trim = {drt_clamp_time(drt_query_read_integer(&query))};
+        trim.start_ns = MAX(trim.start_ns, stream->about.start_ns);
+        trim.end_ns = drt_clamp_time(drt_query_read_integer(&query));
+        trim.first_frame = drt_query_read_count(&query);
+        trim.first_frame = MAX(trim.first_frame, done);
+        done = drt_query_read_count(&query);
+        done = MAX(done, trim.first_frame);
+        trim.frame_count = done - trim.first_frame;
+        if (trim.frame_count || (!stream->track_count && trim.start_ns < trim.end_ns))
+            g_array_append_val(trims, trim);
+    }
+    stream->trim_count = trims->len;
+    stream->trims = (DrtTrim *)g_array_free(trims, FALSE);
+}
+
+/* Fits the trims to their frames, and tells of them. */
+static void describe_trims(Info *self, const DrtStream *stream)
+{
+    uint32_t length = drt_frame_list_get_length(stream->frames);
+    uint32_t trimmed = 0;
+    for (DrtTrim *trim = (DrtTrim *)stream->trims; trim < stream->trims + stream->trim_count;
+         trim++) {
+        trim->frame_count = MIN(trim->frame_count, length - MIN(trim->first_frame, length));
+        if (!trim->frame_count)
+            continue;
+        trim->start_ns = drt_frame_list_get(stream->frames, trim->first_frame).start_ns;
+        trim->end_ns =
+            drt_frame_list_get(stream->frames, trim->first_frame + trim->frame_count - 1).end_ns;
+        trimmed += trim->frame_count;
+    }
+    g_autofree char *text =
+        trimmed
+            ? g_strdup_printf(_("This is a flight recording. Of its %u frames, %u have only their "
+                                "times and counts: events and counters were kept for its last "
+                                "seconds, and around hitches and marks."),
+                              length, trimmed)
+            : g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
+                         "and around marks."));
+    g_array_append_vals(self->notes,
+                        &(DrtNote){stream->id, g_string_chunk_insert(self->pool, text)}, 1);
+}
+
 static void read_tracks(Info *self, DrtSession *session, DrtStream *stream)
 {
     GArray *tracks = g_array_new(FALSE, FALSE, sizeof(DrtTrack));
@@ -163,6 +228,7 @@ static void read_tracks(Info *self, DrtSession *session, DrtStream *stream)
         track.number = drt_query_read_count(&query);
         track.depths = drt_query_read_count(&query);
         track.event_count = drt_query_read_count(&query);
+        track.end_index = read_end_index(session, stream->id, &track);
         track.name = drt_query_read_text(&query, self->pool);
         if (track.id != tracks->len + 1 || track.depths > DRT_MAX_DEPTH)
             drt_session_fail_damaged(session);
@@ -217,13 +283,15 @@ static void read_streams(Info *self, DrtSession *session)
         stream.counter_revision = drt_query_read_count(&query);
         stream.counter_passes = drt_query_read_count(&query);
 
+        read_tracks(self, session, &stream);
+        read_trims(session, &stream);
         const DrtStream *before =
             session->info ? drt_session_info_get_stream(session->info, stream.id) : NULL;
         stream.frames = before && before->ended
                             ? drt_frame_list_ref(before->frames)
-                            : drt_frame_list_read(session, stream.id, stream.startup_frames,
-                                                  before ? before->frames : NULL);
-        read_tracks(self, session, &stream);
+                            : drt_frame_list_read(session, &stream, before ? before->frames : NULL);
+        if (stream.trim_count)
+            describe_trims(self, &stream);
         g_array_append_val(self->streams, stream);
     }
 }

@@ -30,6 +30,19 @@ void drt_session_fail_damaged(DrtSession *self)
                       _("some of its data is missing or fails its checks"));
 }
 
+bool drt_session_is_trimmed(DrtSession *self, uint32_t stream)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&self->database, "SELECT 1 FROM trims WHERE stream = ?", stream);
+    return drt_query_step(&query);
+}
+
+void drt_session_miss(DrtSession *self, uint32_t stream)
+{
+    if (!drt_session_is_trimmed(self, stream))
+        drt_session_fail_damaged(self);
+}
+
 static void connect_to_file(DrtSession *self)
 {
     self->is_live = drt_file_connect(&self->database, self->path);

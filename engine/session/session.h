@@ -14,8 +14,9 @@ typedef struct {
     DrtTrackKind kind;
     uint32_t number; /* a queue's, from 0; a thread's id */
     const char *name;
-    uint32_t depths; /* the rows that its measured events need */
-    uint64_t event_count;
+    uint32_t depths;      /* the rows that its measured events need */
+    uint64_t event_count; /* trimmed ones too */
+    uint64_t end_index;   /* above that in a flight recording, whose blocks may end early */
 } DrtTrack;
 
 /* A stretch whose events and counters a flight recording let go. */

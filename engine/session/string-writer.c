@@ -24,6 +24,7 @@ struct DrtStringWriter {
     DrtDatabase *database;
     DrtPacker *packer;
     uint32_t stream;
+    uint32_t row_limit;
 
     /* The block that is filling. */
     GByteArray *texts; /* each with its NUL */
@@ -36,10 +37,11 @@ struct DrtStringWriter {
     CachedString *cache; /* from the first that is read back */
 };
 
-DrtStringWriter *drt_string_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream)
+DrtStringWriter *drt_string_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream,
+                                       uint32_t row_limit)
 {
     DrtStringWriter *self = g_new(DrtStringWriter, 1);
-    *self = (DrtStringWriter){database, packer, stream, g_byte_array_new()};
+    *self = (DrtStringWriter){database, packer, stream, row_limit, g_byte_array_new()};
     return self;
 }
 
@@ -85,7 +87,7 @@ void drt_string_writer_save(DrtStringWriter *self)
 
 void drt_string_writer_add(DrtStringWriter *self, uint32_t id, const char *text, uint32_t frame)
 {
-    if (id < DRT_STRING_ROWS) {
+    if (id < self->row_limit) {
         DRT_RUN(DRT_QUERY(self->database, "INSERT OR IGNORE INTO strings VALUES (? << 32 | ?, ?)",
                           self->stream, id),
                 text);
@@ -108,7 +110,7 @@ void drt_string_writer_add(DrtStringWriter *self, uint32_t id, const char *text,
 static char *read_back(DrtStringWriter *self, uint32_t id)
 {
     g_autoptr(GStringChunk) pool = g_string_chunk_new(1024);
-    if (id < DRT_STRING_ROWS) {
+    if (id < self->row_limit) {
         g_auto(DrtQuery) query = DRT_QUERY(
             self->database, "SELECT text FROM strings WHERE key = ? << 32 | ?", self->stream, id);
         return g_strdup(drt_query_step(&query) ? drt_query_read_text(&query, pool) : "");

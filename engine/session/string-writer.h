@@ -7,12 +7,13 @@
 #include "engine/session/columns.h"
 #include "engine/session/database.h"
 
-#define DRT_STRING_ROWS 16384u /* ids below this */
 #define DRT_STRING_BLOCK 1024u /* ids in a block, at most */
 
 typedef struct DrtStringWriter DrtStringWriter;
 
-DrtStringWriter *drt_string_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream);
+/* Ids below row_limit are rows. */
+DrtStringWriter *drt_string_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream,
+                                       uint32_t row_limit);
 void drt_string_writer_free(DrtStringWriter *self);
 
 /* Ids rise. `frame` is the first that has not ended. */

@@ -102,7 +102,7 @@ static int64_t read_resolution(Walk *walk, uint32_t level, uint64_t number)
                   walk->stream, walk->track->id, level, number);
     if (drt_query_step(&query))
         return is_in_range(walk, &query) ? drt_query_read_time(&query) : DRT_UNMEASURED;
-    drt_session_fail_damaged(walk->session);
+    drt_session_miss(walk->session, walk->stream);
     return DRT_UNMEASURED;
 }
 
@@ -136,7 +136,7 @@ static bool is_block_in_range(Walk *walk, uint64_t number)
 static GArray *fold_track(Walk *walk)
 {
     drt_folder_init(&walk->folder, get_width_ns(walk, DRT_FOLD_PX), walk->start_ns, walk->end_ns);
-    uint64_t full_blocks = walk->track->event_count / drt_block_get_capacity(walk->track->kind);
+    uint64_t full_blocks = walk->track->end_index / drt_block_get_capacity(walk->track->kind);
     uint64_t blocks = 1;
     for (uint32_t level = 1; level < DRT_SUMMARY_LEVELS; level++)
         blocks *= DRT_SUMMARY_FANOUT;
@@ -164,9 +164,26 @@ static bool continues(const Walk *walk, const DrtSpan *run, const DrtSpan *span)
                                            drt_names_get_pass(walk->names, run->pass)->id);
 }
 
+/* Blocks and summaries at the edge of what is kept still have parts of trimmed frames. */
+static void drop_trimmed(const Walk *walk, GArray *folded)
+{
+    const DrtStream *stream = drt_session_info_get_stream(walk->session->info, walk->stream);
+    if (!stream->trim_count)
+        return;
+    DrtSpan *spans = (DrtSpan *)folded->data;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < folded->len; i++) {
+        if (spans[i].frame >= drt_frame_list_get_length(stream->frames) ||
+            !(drt_frame_list_get(stream->frames, spans[i].frame).flags & DRT_FRAME_TRIMMED))
+            spans[kept++] = spans[i];
+    }
+    g_array_set_size(folded, kept);
+}
+
 static void read_slices(Walk *walk, DrtTimelineTrack *result)
 {
     g_autoptr(GArray) folded = fold_track(walk);
+    drop_trimmed(walk, folded);
     const DrtSpan *spans = (const DrtSpan *)folded->data;
     DrtSlice *slices = g_new(DrtSlice, folded->len);
     for (uint32_t i = 0; i < folded->len;) {

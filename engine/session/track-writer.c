@@ -24,6 +24,7 @@ struct DrtTrackWriter {
     uint32_t stream;
     DrtTrackMessage about;
     uint32_t depths;
+    uint64_t event_count;
     uint64_t dropped_events;
     int64_t end_ns;
     int64_t gap_end_ns;
@@ -69,7 +70,7 @@ DrtTrackKind drt_track_writer_get_kind(const DrtTrackWriter *self)
     return self->about.kind;
 }
 
-uint64_t drt_track_writer_get_count(const DrtTrackWriter *self)
+uint64_t drt_track_writer_get_index(const DrtTrackWriter *self)
 {
     return self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len;
 }
@@ -133,7 +134,7 @@ static void summarise_block(DrtTrackWriter *self)
     DrtFolder folder;
     drt_folder_init(&folder, get_resolution(extent), INT64_MIN, INT64_MAX);
     drt_folder_add_events(&folder, (const DrtStoredEvent *)self->events->data, self->events->len,
-                          self->full_blocks * self->events->len);
+                          self->full_blocks * drt_block_get_capacity(self->about.kind));
     GArray *spans = drt_folder_finish(&folder);
 
     for (uint32_t level = 0;; level++) {
@@ -170,6 +171,25 @@ static void write_block(DrtTrackWriter *self)
     DRT_RUN(query);
 }
 
+static void end_block(DrtTrackWriter *self)
+{
+    write_block(self);
+    summarise_block(self);
+    g_array_set_size(self->events, 0);
+    self->extent = no_extent;
+    self->full_blocks++;
+}
+
+void drt_track_writer_close(DrtTrackWriter *self, int64_t before_ns, int64_t fallback_ns)
+{
+    if (!self->events->len)
+        return;
+    if (self->extent.end_ns == DRT_UNMEASURED)
+        self->extent = (Extent){fallback_ns, fallback_ns, fallback_ns};
+    if (self->extent.start_ns < before_ns)
+        end_block(self);
+}
+
 int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEvent *events,
                              const uint32_t *passes, uint32_t count)
 {
@@ -197,14 +217,10 @@ int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEven
         latest_ns = MAX(latest_ns, extent.end_ns);
         self->changed = true;
 
-        if (self->events->len == capacity) {
-            write_block(self);
-            summarise_block(self);
-            g_array_set_size(self->events, 0);
-            self->extent = no_extent;
-            self->full_blocks++;
-        }
+        if (self->events->len == capacity)
+            end_block(self);
     }
+    self->event_count += count;
     self->end_ns = MAX(self->end_ns, latest_ns);
     return latest_ns;
 }
@@ -231,7 +247,7 @@ void drt_track_writer_save(DrtTrackWriter *self)
     self->changed = false;
     if (self->events->len)
         write_block(self);
-    DRT_RUN(DRT_QUERY(
-        self->database, "UPDATE tracks SET depths = ?, events = ? WHERE stream = ? AND id = ?",
-        self->depths, drt_track_writer_get_count(self), self->stream, self->about.id));
+    DRT_RUN(DRT_QUERY(self->database,
+                      "UPDATE tracks SET depths = ?, events = ? WHERE stream = ? AND id = ?",
+                      self->depths, self->event_count, self->stream, self->about.id));
 }

@@ -13,7 +13,7 @@ DrtTrackWriter *drt_track_writer_new(DrtDatabase *database, DrtPacker *packer, u
 void drt_track_writer_free(DrtTrackWriter *self);
 
 DrtTrackKind drt_track_writer_get_kind(const DrtTrackWriter *self);
-uint64_t drt_track_writer_get_count(const DrtTrackWriter *self); /* of its events */
+uint64_t drt_track_writer_get_index(const DrtTrackWriter *self); /* of its next event */
 void drt_track_writer_set_name(DrtTrackWriter *self, const char *name);
 
 /* `passes` has the pass of each event. Returns when the last of them ends, or DRT_UNMEASURED. */
@@ -26,3 +26,7 @@ void drt_track_writer_add_gap(DrtTrackWriter *self, const DrtEventsMessage *mess
 
 /* Writes the block that is still filling, over its last version. */
 void drt_track_writer_save(DrtTrackWriter *self);
+
+/* Ends that block if it began before the time, leaving the rest of its indices unused. One without
+ * any measured event is taken to begin at fallback_ns. */
+void drt_track_writer_close(DrtTrackWriter *self, int64_t before_ns, int64_t fallback_ns);

@@ -12,6 +12,7 @@ DrtStreamCounters *drt_stream_counters_new(DrtDatabase *database, DrtPacker *pac
                                            uint32_t stream);
 void drt_stream_counters_free(DrtStreamCounters *self);
 DrtValueWriter *drt_stream_counters_get_values(DrtStreamCounters *self);
+int64_t drt_stream_counters_get_end(const DrtStreamCounters *self); /* of its last sample */
 void drt_stream_counters_save(DrtStreamCounters *self, bool with_opening);
 
 /* Both give NULL once writing has failed; the second also for a stream that has ended, whose last

@@ -7,11 +7,14 @@
 #include "engine/session/pass-finder.h"
 #include "engine/session/row-writer.h"
 #include "engine/session/track-writer.h"
+#include "engine/session/trimmer.h"
 #include "engine/session/writer-state.h"
 
 #include <sys/statvfs.h>
 
 #define MAX_NOTES 1000
+#define STRING_ROWS 16384
+#define FLIGHT_STRING_ROWS 1024 /* since rows are never trimmed */
 #define CHECKPOINT_US G_USEC_PER_SEC
 #define GROWTH_SAMPLES 5 /* one at each checkpoint */
 
@@ -28,6 +31,7 @@ typedef struct {
     DrtPassFinder *finder;
     DrtCostWriter *costs;
     DrtStreamCounters *counters;
+    GArray *gaps; /* the trimmer's */
     uint32_t opening_frame;
     bool has_later_frame; /* that has ended, and so has a frame time */
     bool changed;
@@ -44,6 +48,8 @@ struct DrtWriter {
     int lock;
     DrtPacker *packer;
     GHashTable *streams; /* by id, until they end */
+    DrtRowWriter *rows;
+    DrtTrimmer *trimmer; /* of a flight recording */
     bool in_transaction;
 
     GHashTable *notes;
@@ -70,6 +76,7 @@ static void stream_free(void *data)
     drt_pass_finder_free(stream->finder);
     drt_cost_writer_free(stream->costs);
     drt_stream_counters_free(stream->counters);
+    g_array_unref(stream->gaps);
     g_free(stream);
 }
 
@@ -81,6 +88,9 @@ DrtWriter *drt_writer_new(const char *path, const DrtWriterOptions *options, GEr
     self->streams = g_hash_table_new_full(NULL, NULL, NULL, stream_free);
     self->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->output = g_byte_array_new();
+    self->rows = drt_row_writer_new(&self->database);
+    if (options->keep_ns > 0)
+        self->trimmer = drt_trimmer_new(&self->database, options->keep_ns);
     drt_database_init(&self->database, path, true);
     self->lock =
         drt_file_create(&self->database, self->path, options->replace, drt_metadata_write, options);
@@ -107,6 +117,8 @@ void drt_writer_free(DrtWriter *self)
     g_hash_table_unref(self->streams);
     g_hash_table_unref(self->notes);
     g_byte_array_unref(self->output);
+    drt_row_writer_free(self->rows);
+    g_clear_pointer(&self->trimmer, drt_trimmer_free);
     drt_packer_free(self->packer);
     g_free(self->path);
     g_free(self);
@@ -159,13 +171,26 @@ static void save_stream(DrtWriter *self, Stream *stream, bool is_last)
     stream->changed = false;
     for (uint32_t i = 0; i < stream->tracks->len; i++)
         drt_track_writer_save(stream->tracks->pdata[i]);
-    drt_frame_writer_save(stream->frames);
+    drt_frame_writer_save(stream->frames, drt_stream_counters_get_end(stream->counters));
     drt_string_writer_save(stream->strings);
     if (is_last)
         drt_passes_settle(stream->passes);
     drt_passes_save(stream->passes, &self->database, stream->id);
     drt_cost_writer_save(stream->costs, is_last);
     drt_stream_counters_save(stream->counters, !stream->has_later_frame);
+}
+
+void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char *folder,
+                            const char *const *environment)
+{
+    if (begin(self))
+        drt_metadata_write_program(&self->database, &(DrtWriterOptions){argv, folder, environment});
+}
+
+void drt_writer_hold(DrtWriter *self, int64_t start_ns, int64_t end_ns, int64_t weight)
+{
+    if (self->trimmer)
+        drt_trimmer_hold(self->trimmer, (DrtStretch){start_ns, end_ns}, weight);
 }
 
 void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDescription *about)
@@ -186,9 +211,11 @@ void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDesc
         .id = stream,
         .tracks = g_ptr_array_new_with_free_func(free_track),
         .frames = drt_frame_writer_new(database, self->packer, stream, about->start_ns),
-        .strings = drt_string_writer_new(database, self->packer, stream),
+        .strings = drt_string_writer_new(database, self->packer, stream,
+                                         self->trimmer ? FLIGHT_STRING_ROWS : STRING_ROWS),
         .passes = drt_passes_new(),
         .counters = drt_stream_counters_new(database, self->packer, stream),
+        .gaps = g_array_new(FALSE, FALSE, sizeof(DrtStretch)),
         .changed = true,
     };
     added->finder = drt_pass_finder_new(added->passes, added->strings);
@@ -269,7 +296,7 @@ void drt_writer_add_events(DrtWriter *self, uint32_t stream, const DrtEventsMess
     drt_cost_writer_end_submit(to->costs, message->frame, message->event_count);
     drt_value_writer_add_events(
         drt_stream_counters_get_values(to->counters),
-        &(DrtSubmit){message, events, passes, drt_track_writer_get_count(track), to->opening_frame,
+        &(DrtSubmit){message, events, passes, drt_track_writer_get_index(track), to->opening_frame,
                      message->frame < drt_frame_writer_count_ended(to->frames)});
     int64_t end_ns =
         drt_track_writer_add(track, message->frame, events, passes, message->event_count);
@@ -324,7 +351,7 @@ void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimit
 void drt_writer_add_row(DrtWriter *self, uint32_t stream, const DrtRow *row)
 {
     if (begin(self))
-        drt_row_write(&self->database, stream, row);
+        drt_row_writer_add(self->rows, stream, row);
 }
 
 void drt_writer_add_note(DrtWriter *self, uint32_t stream, const char *text)
@@ -359,6 +386,38 @@ static void save_output(DrtWriter *self)
     g_byte_array_set_size(self->output, 0);
 }
 
+static void follow_trim(void *data, uint32_t first_frame, uint32_t end_frame)
+{
+    Stream *stream = data;
+    drt_cost_writer_trim(stream->costs, first_frame, end_frame);
+    drt_string_writer_trim(stream->strings, first_frame, end_frame);
+}
+
+/* The time is told by frames and samples, since a GPU's clock may be wrong. */
+static void trim(DrtWriter *self)
+{
+    g_autoptr(GList) streams = g_hash_table_get_values(self->streams);
+    int64_t now_ns = DRT_UNMEASURED;
+    for (const GList *link = streams; link; link = link->next) {
+        const Stream *stream = link->data;
+        now_ns = MAX(now_ns, drt_frame_writer_get_boundary(stream->frames));
+        now_ns = MAX(now_ns, drt_stream_counters_get_end(stream->counters));
+    }
+    int64_t close_ns;
+    if (!drt_trimmer_begin(self->trimmer, now_ns, &close_ns))
+        return;
+    for (const GList *link = streams; link; link = link->next) {
+        Stream *stream = link->data;
+        int64_t boundary_ns = drt_frame_writer_get_boundary(stream->frames);
+        for (uint32_t i = 0; i < stream->tracks->len; i++)
+            drt_track_writer_close(stream->tracks->pdata[i], close_ns, boundary_ns);
+        drt_trimmer_trim(self->trimmer, stream->id,
+                         drt_frame_writer_count_ended(stream->frames) ? boundary_ns
+                                                                      : DRT_UNMEASURED,
+                         stream->gaps, follow_trim, stream);
+    }
+}
+
 static void commit(DrtWriter *self, bool is_last)
 {
     if (!self->in_transaction || self->database.error)
@@ -368,6 +427,9 @@ static void commit(DrtWriter *self, bool is_last)
     g_hash_table_iter_init(&iter, self->streams);
     while (g_hash_table_iter_next(&iter, NULL, &stream))
         save_stream(self, stream, is_last);
+    drt_row_writer_save(self->rows);
+    if (self->trimmer)
+        trim(self);
     save_output(self);
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE session SET revision = revision + 1, output_bytes = ?",
