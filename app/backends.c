@@ -19,7 +19,9 @@ static const DrtSource *const sources[] = {
     &drt_fdinfo_source,     NULL,
 };
 
-const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, ""};
+static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};
+
+const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, "", .finders = finders};
 
 void drt_app_init(char **argv)
 {
@@ -33,4 +35,5 @@ void drt_app_init(char **argv)
     isolating.can_isolate = TRUE;
     drt_backends_set(&isolating);
     drt_source_host_run_if_asked(argv);
+    drt_gpu_finder_run_if_asked(argv);
 }

@@ -4,6 +4,7 @@ drm_backend_dep = declare_dependency(
     'fdinfo-source.c',
     'fdinfo.c',
     'sensor-files.c',
+    'users.c',
     dependencies: record_dep,
   ),
   dependencies: record_dep,

@@ -7,6 +7,7 @@ nvidia_backend_dep = declare_dependency(
     'gpm-source.c',
     'nvml-source.c',
     'nvml.c',
+    'users.c',
     dependencies: record_dep,
   ),
   dependencies: record_dep,

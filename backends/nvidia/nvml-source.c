@@ -13,7 +13,6 @@
 #define FIELD_MEMORY_TEMPERATURE 82
 #define FIELD_POWER_NOW 186
 #define FIELD_TYPE_SMALL 1
-#define MAX_PROCESSES 1024
 
 /* Why the clocks are held down. The reasons that are no limit, such as idling, are left out. */
 #define POWER_REASONS (0x04 | 0x80)
@@ -118,12 +117,9 @@ static int get_throttled(Sensors *self, size_t what, uint64_t *number)
 /* In a container NVML may know the process by another number, and then there is no value. */
 static int get_process_memory(Sensors *self, size_t what, uint64_t *number)
 {
-    if (!self->nvml.nvmlDeviceGetGraphicsRunningProcesses_v3)
-        return NVML_NOT_SUPPORTED;
-    NvmlProcess processes[MAX_PROCESSES];
-    uint32_t count = MAX_PROCESSES;
-    int result =
-        self->nvml.nvmlDeviceGetGraphicsRunningProcesses_v3(self->nvml.handle, &count, processes);
+    NvmlProcess processes[NVML_MAX_PROCESSES];
+    uint32_t count = 0;
+    int result = drt_nvml_list_processes(&self->nvml, processes, &count);
     *number = self->pid ? UINT64_MAX : 0;
     for (uint32_t i = 0; result == 0 && i < count; i++) {
         if (processes[i].pid == (uint32_t)self->pid)

@@ -12,6 +12,12 @@ static const DrtSymbol symbols[] = {
     DRT_SYMBOL(DrtNvml, nvmlInit_v2),
     DRT_SYMBOL(DrtNvml, nvmlShutdown),
     DRT_SYMBOL(DrtNvml, nvmlErrorString),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetCount_v2),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetHandleByIndex_v2),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetName),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetUUID),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetPciInfo_v3),
+    DRT_SYMBOL(DrtNvml, nvmlDeviceGetMinorNumber),
     DRT_SYMBOL(DrtNvml, nvmlDeviceGetHandleByPciBusId_v2),
     DRT_SYMBOL(DrtNvml, nvmlDeviceGetHandleByUUID),
     DRT_SYMBOL(DrtNvml, nvmlDeviceGetUtilizationRates),
@@ -28,6 +34,7 @@ static const DrtSymbol symbols[] = {
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlDeviceGetCurrentClocksEventReasons),
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlDeviceGetCurrentClocksThrottleReasons),
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlDeviceGetGraphicsRunningProcesses_v3),
+    DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlDeviceGetComputeRunningProcesses_v3),
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlGpmQueryDeviceSupport),
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlGpmSampleAlloc),
     DRT_OPTIONAL_SYMBOL(DrtNvml, nvmlGpmSampleFree),
@@ -63,10 +70,27 @@ gboolean drt_nvml_init(DrtNvml *self, const DrtGpu *gpu, GError **error)
     }
     if (!drt_nvml_check(self, self->nvmlInit_v2(), error))
         return FALSE;
-    if (drt_nvml_check(self, find_handle(self, gpu), error))
+    if (!gpu || drt_nvml_check(self, find_handle(self, gpu), error))
         return TRUE;
     drt_nvml_finish(self);
     return FALSE;
+}
+
+int drt_nvml_list_processes(const DrtNvml *self, NvmlProcess *processes, uint32_t *count)
+{
+    *count = 0;
+    if (!self->nvmlDeviceGetGraphicsRunningProcesses_v3 ||
+        !self->nvmlDeviceGetComputeRunningProcesses_v3)
+        return NVML_NOT_SUPPORTED;
+    uint32_t graphics = NVML_MAX_PROCESSES / 2;
+    uint32_t compute = NVML_MAX_PROCESSES / 2;
+    const int result =
+        self->nvmlDeviceGetGraphicsRunningProcesses_v3(self->handle, &graphics, processes);
+    *count = result == 0 ? graphics : 0;
+    if (self->nvmlDeviceGetComputeRunningProcesses_v3(self->handle, &compute, processes + *count) ==
+        0)
+        *count += compute;
+    return result;
 }
 
 void drt_nvml_finish(DrtNvml *self)

@@ -25,6 +25,18 @@ typedef struct {
     uint32_t instances[2];
 } NvmlProcess;
 
+#define NVML_MAX_PROCESSES 1024
+
+typedef struct {
+    char short_slot[16];
+    uint32_t domain;
+    uint32_t bus;
+    uint32_t device;
+    uint32_t ids; /* the device's above the vendor's */
+    uint32_t subsystem;
+    char slot[32];
+} NvmlPci;
+
 typedef struct {
     uint32_t id;
     uint32_t scope;
@@ -56,6 +68,12 @@ typedef struct {
     int (*nvmlInit_v2)(void);
     int (*nvmlShutdown)(void);
     const char *(*nvmlErrorString)(int result);
+    int (*nvmlDeviceGetCount_v2)(uint32_t *count);
+    int (*nvmlDeviceGetHandleByIndex_v2)(uint32_t index, NvmlHandle **handle);
+    int (*nvmlDeviceGetName)(NvmlHandle *handle, char *text, uint32_t size_bytes);
+    int (*nvmlDeviceGetUUID)(NvmlHandle *handle, char *text, uint32_t size_bytes);
+    int (*nvmlDeviceGetPciInfo_v3)(NvmlHandle *handle, NvmlPci *pci);
+    int (*nvmlDeviceGetMinorNumber)(NvmlHandle *handle, uint32_t *minor);
     int (*nvmlDeviceGetHandleByPciBusId_v2)(const char *slot, NvmlHandle **handle);
     int (*nvmlDeviceGetHandleByUUID)(const char *uuid, NvmlHandle **handle);
     int (*nvmlDeviceGetUtilizationRates)(NvmlHandle *handle, uint32_t gpu_and_memory[2]);
@@ -75,6 +93,8 @@ typedef struct {
     int (*nvmlDeviceGetCurrentClocksThrottleReasons)(NvmlHandle *handle, uint64_t *bits);
     int (*nvmlDeviceGetGraphicsRunningProcesses_v3)(NvmlHandle *handle, uint32_t *count,
                                                     NvmlProcess *processes);
+    int (*nvmlDeviceGetComputeRunningProcesses_v3)(NvmlHandle *handle, uint32_t *count,
+                                                   NvmlProcess *processes);
     int (*nvmlGpmQueryDeviceSupport)(NvmlHandle *handle, uint32_t version_and_answer[2]);
     int (*nvmlGpmSampleAlloc)(NvmlGpmSample **sample);
     int (*nvmlGpmSampleFree)(NvmlGpmSample *sample);
@@ -84,9 +104,13 @@ typedef struct {
     NvmlHandle *handle;
 } DrtNvml;
 
-/* It starts no GPU but this one, where its PCI address is known. Finish it only on success. */
+/* It starts no GPU but this one, where its PCI address is known; without one, the caller
+ * chooses the handle. Finish it only on success. */
 gboolean drt_nvml_init(DrtNvml *self, const DrtGpu *gpu, GError **error);
 void drt_nvml_finish(DrtNvml *self);
+
+/* Those with a graphics or a compute context, at most NVML_MAX_PROCESSES; one may come twice. */
+int drt_nvml_list_processes(const DrtNvml *self, NvmlProcess *processes, uint32_t *count);
 
 /* Whether the result is success; else it sets the error. */
 gboolean drt_nvml_check(const DrtNvml *self, int result, GError **error);

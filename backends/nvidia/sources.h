@@ -2,15 +2,18 @@
  * settings. */
 #pragma once
 
+#include "engine/record/gpu-users.h"
 #include "engine/record/source.h"
 
+#define DRT_NVIDIA_VENDOR_ID 0x10de
 #define DRT_NVIDIA_SCOPE N_("It needs an NVIDIA GPU with NVIDIA’s driver.")
 
 extern const DrtSource drt_nvml_source;
 extern const DrtSource drt_gpm_source;
 extern const DrtSource drt_cupti_source;
+extern const DrtGpuFinder drt_nvidia_finder;
 
 static inline gboolean drt_is_nvidia(const DrtGpu *gpu)
 {
-    return gpu->vendor_id == 0x10de && g_strcmp0(gpu->driver, "nouveau") != 0;
+    return gpu->vendor_id == DRT_NVIDIA_VENDOR_ID && g_strcmp0(gpu->driver, "nouveau") != 0;
 }

@@ -2,20 +2,15 @@
 
 #include "engine/record/agents.h"
 
-#include "engine/record/connection.h"
 #include "engine/record/error.h"
 
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-void drt_agents_init(DrtAgents *self, DrtListener *listener, DrtProgram *program, DrtSink *sink,
-                     int64_t origin_ns)
+void drt_agents_init(DrtAgents *self, DrtSink *sink)
 {
     *self = (DrtAgents){
-        .listener = listener,
-        .program = program,
         .sink = sink,
-        .origin_ns = origin_ns,
         .connections = g_ptr_array_new_with_free_func((GDestroyNotify)drt_connection_free),
     };
 }
@@ -23,22 +18,23 @@ void drt_agents_init(DrtAgents *self, DrtListener *listener, DrtProgram *program
 void drt_agents_finish(DrtAgents *self)
 {
     g_ptr_array_unref(self->connections);
-    g_clear_pointer(&self->choice, g_bytes_unref);
+    g_free(self->wishes.choice);
     g_clear_error(&self->fault);
     g_clear_error(&self->refusal);
 }
 
+static DrtConnection *get_connection(const DrtAgents *self, guint index)
+{
+    return self->connections->pdata[index];
+}
+
 int drt_agents_fill_fds(const DrtAgents *self, struct pollfd *fds)
 {
-    int count = 0;
-    for (; count < DRT_LISTENER_SOCKETS; count++)
-        fds[count] = (struct pollfd){drt_listener_get_fd(self->listener, count), POLLIN};
     for (guint i = 0; i < self->connections->len; i++) {
-        const DrtConnection *connection = self->connections->pdata[i];
-        fds[count++] =
-            (struct pollfd){connection->fd, connection->outgoing ? POLLIN | POLLOUT : POLLIN};
+        const DrtConnection *connection = get_connection(self, i);
+        fds[i] = (struct pollfd){connection->fd, connection->outgoing ? POLLIN | POLLOUT : POLLIN};
     }
-    return count;
+    return (int)self->connections->len;
 }
 
 /* Takes the error. */
@@ -51,96 +47,103 @@ static void report(DrtAgents *self, GError **first, GError *error)
         *first = error;
 }
 
-static void refuse(DrtAgents *self, const char *reason)
+void drt_agents_refuse(DrtAgents *self, const char *reason)
 {
     report(self, &self->refusal,
            g_error_new_literal(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, reason));
 }
 
-static void accept_all(DrtAgents *self)
+void drt_agents_add(DrtAgents *self, int fd, pid_t pid, int64_t origin_ns, DrtMeeting meeting)
 {
-    struct ucred peer;
-    for (int fd; (fd = drt_listener_accept(self->listener, &peer)) >= 0;) {
-        if (peer.uid != geteuid()) {
-            close(fd);
-            refuse(self, _("A process of another user was not recorded. Run Drawtime and the "
-                           "program as the same user."));
-        } else if (self->connections->len == DRT_MAX_CONNECTIONS) {
-            close(fd);
-            refuse(self, _("Some processes were not recorded, because more than 256 used the GPU "
-                           "at once. Record fewer at a time."));
-        } else {
-            DrtConnection *connection =
-                drt_connection_new(fd, peer.pid, self->sink, self->origin_ns);
-            connection->unsent_settings = self->chosen_settings;
-            connection->has_unsent_choice = self->choice != NULL;
-            g_ptr_array_add(self->connections, connection);
-        }
+    if (self->connections->len == DRT_MAX_CONNECTIONS) {
+        close(fd);
+        drt_agents_refuse(self, _("Some processes were not recorded, because more than 256 used "
+                                  "the GPU at once. Record fewer at a time."));
+        return;
+    }
+    DrtConnection *connection = drt_connection_new(fd, pid, self->sink, origin_ns, meeting);
+    connection->unsent_settings = self->wishes.chosen_settings;
+    connection->has_unsent_choice = self->wishes.choice != NULL;
+    drt_connection_send(connection, &self->wishes);
+    g_ptr_array_add(self->connections, connection);
+    self->added_us = g_get_monotonic_time();
+}
+
+gboolean drt_agents_has_process(const DrtAgents *self, pid_t pid)
+{
+    for (guint i = 0; i < self->connections->len; i++) {
+        if (get_connection(self, i)->decoder.pid == pid)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void drt_agents_keep_only(DrtAgents *self, pid_t pid)
+{
+    for (guint i = self->connections->len; i-- > 0;) {
+        if (get_connection(self, i)->decoder.pid != pid)
+            g_ptr_array_remove_index(self->connections, i);
     }
 }
 
 static DrtReadResult read_connection(DrtAgents *self, DrtConnection *connection)
 {
-    const DrtDecoder *decoder = &connection->decoder;
-    gboolean had_greeted = decoder->process != NULL;
     GError *error = NULL;
-    DrtReadResult result = drt_connection_read(connection, &error);
-    if (decoder->process && !had_greeted) {
-        self->has_greeted = TRUE;
-        drt_program_add_process(self->program, decoder->pid);
-    }
+    const DrtReadResult result = drt_connection_read(connection, &error);
+    const gboolean has_greeted = connection->decoder.process != NULL;
+    self->has_greeted |= has_greeted;
     if (error)
-        report(self, decoder->process ? &self->fault : &self->refusal, error);
+        report(self, has_greeted ? &self->fault : &self->refusal, error);
     return result;
 }
 
 void drt_agents_serve(DrtAgents *self, const struct pollfd *fds)
 {
     for (guint i = self->connections->len; i-- > 0;) {
-        DrtConnection *connection = self->connections->pdata[i];
-        if (fds[DRT_LISTENER_SOCKETS + i].revents &&
-            read_connection(self, connection) == DRT_READ_CLOSED)
+        DrtConnection *connection = get_connection(self, i);
+        if (fds[i].revents && read_connection(self, connection) == DRT_READ_CLOSED)
             g_ptr_array_remove_index(self->connections, i);
         else
-            drt_connection_send(connection, self->settings, self->choice);
+            drt_connection_send(connection, &self->wishes);
     }
-    for (int i = 0; i < DRT_LISTENER_SOCKETS; i++) {
-        if (fds[i].revents)
-            accept_all(self);
+}
+
+static void tell_all(DrtAgents *self, uint32_t settings, gboolean choice, gboolean detail)
+{
+    for (guint i = 0; i < self->connections->len; i++) {
+        DrtConnection *connection = get_connection(self, i);
+        connection->unsent_settings |= settings;
+        connection->has_unsent_choice |= choice;
+        connection->wants_detail |= detail;
+        drt_connection_send(connection, &self->wishes);
     }
 }
 
 void drt_agents_set_setting(DrtAgents *self, DrtSettingId id, uint32_t value)
 {
-    self->settings[id] = value;
-    self->chosen_settings |= 1u << id;
-    for (guint i = 0; i < self->connections->len; i++) {
-        DrtConnection *connection = self->connections->pdata[i];
-        connection->unsent_settings |= 1u << id;
-        drt_connection_send(connection, self->settings, self->choice);
-    }
+    self->wishes.settings[id] = value;
+    self->wishes.chosen_settings |= 1u << id;
+    if (id == DRT_SETTING_SHADERS)
+        self->sink->drops_shaders = value == DRT_SHADERS_NONE;
+    tell_all(self, 1u << id, FALSE, FALSE);
 }
 
 void drt_agents_choose_counters(DrtAgents *self, const char *text)
 {
-    const size_t size_bytes = sizeof(DrtMessageHeader) + (strlen(text) / 8 + 1) * 8;
-    DrtMessageHeader *header = g_malloc0(size_bytes);
-    *header = (DrtMessageHeader){size_bytes, DRT_MESSAGE_CHOOSE_COUNTERS};
-    g_strlcpy((char *)(header + 1), text, size_bytes - sizeof *header);
-    g_clear_pointer(&self->choice, g_bytes_unref);
-    self->choice = g_bytes_new_take(header, size_bytes);
-    for (guint i = 0; i < self->connections->len; i++) {
-        DrtConnection *connection = self->connections->pdata[i];
-        connection->has_unsent_choice = TRUE;
-        drt_connection_send(connection, self->settings, self->choice);
-    }
+    g_free(self->wishes.choice);
+    self->wishes.choice = g_strdup(text);
+    tell_all(self, 0, TRUE, FALSE);
+}
+
+void drt_agents_take_detail(DrtAgents *self)
+{
+    tell_all(self, 0, FALSE, TRUE);
 }
 
 void drt_agents_drain(DrtAgents *self)
 {
-    accept_all(self);
     for (guint i = 0; i < self->connections->len; i++) {
-        DrtConnection *connection = self->connections->pdata[i];
+        DrtConnection *connection = get_connection(self, i);
         drt_connection_shut(connection);
         while (read_connection(self, connection) == DRT_READ_SOME)
             continue;

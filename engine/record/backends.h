@@ -2,6 +2,7 @@
  * the survey and the window never name one. After that, any thread. */
 #pragma once
 
+#include "engine/record/gpu-users.h"
 #include "engine/record/source.h"
 
 /* Holds a GPU's clocks steady. The recorder's thread calls it, except `prepare`. */
@@ -23,9 +24,10 @@ typedef struct {
     const DrtSource *const *sources; /* ended by NULL; the earlier is preferred for an id */
     const DrtClockControl *clocks;   /* may be NULL */
     const char *root;                /* as in DrtGpu */
-    /* main() calls drt_source_host_run_if_asked(), so foreign sources can run in processes of their
-     * own. */
+    /* main() calls drt_source_host_run_if_asked() and drt_gpu_finder_run_if_asked(), so foreign
+     * code can run in processes of its own. */
     gboolean can_isolate;
+    const DrtGpuFinder *const *finders; /* ended by NULL; may be NULL */
 } DrtBackends;
 
 /* It is borrowed for good. Until then there are no streaming counters. */

@@ -17,7 +17,7 @@ struct DrtClockKeeper {
     gint64 update_at_us;
 };
 
-DrtClockKeeper *drt_clock_keeper_new(DrtSink *sink, gboolean is_wanted, GStrv environment)
+DrtClockKeeper *drt_clock_keeper_new(DrtSink *sink, gboolean is_wanted)
 {
     const DrtClockControl *control = drt_backends_get()->clocks;
     DrtClockKeeper *self = g_new(DrtClockKeeper, 1);
@@ -25,10 +25,16 @@ DrtClockKeeper *drt_clock_keeper_new(DrtSink *sink, gboolean is_wanted, GStrv en
         control,
         sink,
         is_wanted,
-        g_strdupv(environment),
+        NULL,
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, control ? control->release : NULL),
     };
     return self;
+}
+
+void drt_clock_keeper_set_environment(DrtClockKeeper *self, GStrv environment)
+{
+    g_strfreev(self->environment);
+    self->environment = g_strdupv(environment);
 }
 
 void drt_clock_keeper_free(DrtClockKeeper *self)

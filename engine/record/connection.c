@@ -1,5 +1,7 @@
 #include "engine/record/connection.h"
 
+#include "engine/record/greeting.h"
+
 #include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -7,13 +9,17 @@
 /* Many messages long, so that the unfinished one at its end is seldom moved. */
 #define BUFFER_BYTES (4u << 20)
 
-DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns)
+DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns,
+                                  DrtMeeting meeting)
 {
     DrtConnection *self = g_new0(DrtConnection, 1);
     self->fd = fd;
     self->capacity_bytes = BUFFER_BYTES;
     self->buffer = g_malloc(self->capacity_bytes);
-    drt_decoder_init(&self->decoder, sink, origin_ns, pid);
+    drt_decoder_init(&self->decoder, sink, origin_ns, pid, meeting);
+    self->has_unsent_greeting = meeting == DRT_MEETING_CALLED;
+    /* Its first frame is one anyway: this only ends its wait. */
+    self->wants_detail = meeting == DRT_MEETING_AWAITED;
     return self;
 }
 
@@ -74,29 +80,36 @@ void drt_connection_shut(DrtConnection *self)
     shutdown(self->fd, SHUT_RD);
 }
 
-static GBytes *take_unsent(DrtConnection *self, const uint32_t *settings, GBytes *choice)
+static GBytes *take_unsent(DrtConnection *self, const DrtWishes *wishes)
 {
-    if (self->unsent_settings) {
-        uint32_t id = g_bit_nth_lsf(self->unsent_settings, -1);
-        self->unsent_settings &= ~(1u << id);
-        const struct {
-            DrtMessageHeader header;
-            DrtSettingMessage body;
-        } message = {{sizeof message, DRT_MESSAGE_SETTING}, {id, settings[id]}};
-        return g_bytes_new(&message, sizeof message);
+    if (!self->has_unsent_greeting && !self->unsent_settings && !self->has_unsent_choice &&
+        !self->wants_detail)
+        return NULL;
+
+    GByteArray *messages = g_byte_array_new();
+    if (self->has_unsent_greeting)
+        drt_append_greeting(messages, DRT_PURPOSE_RECORD);
+    for (uint32_t id = 0; id < DRT_SETTING_COUNT; id++) {
+        const DrtSettingMessage setting = {id, wishes->settings[id]};
+        if (self->unsent_settings >> id & 1)
+            drt_append_message(messages, DRT_MESSAGE_SETTING, &setting, sizeof setting);
     }
-    const gboolean has_choice = self->has_unsent_choice;
-    self->has_unsent_choice = FALSE;
-    return has_choice ? g_bytes_ref(choice) : NULL;
+    if (self->has_unsent_choice)
+        drt_append_message(messages, DRT_MESSAGE_CHOOSE_COUNTERS, wishes->choice,
+                           strlen(wishes->choice) + 1);
+    if (self->wants_detail)
+        drt_append_message(messages, DRT_MESSAGE_TAKE_DETAIL, NULL, 0);
+    self->has_unsent_greeting = self->has_unsent_choice = self->wants_detail = FALSE;
+    self->unsent_settings = 0;
+    return g_byte_array_free_to_bytes(messages);
 }
 
-void drt_connection_send(DrtConnection *self, const uint32_t settings[DRT_SETTING_COUNT],
-                         GBytes *choice)
+void drt_connection_send(DrtConnection *self, const DrtWishes *wishes)
 {
-    /* Only HELLO shows that the agent will understand. */
-    while (self->decoder.process) {
+    /* Of a launched agent, only HELLO shows that it will understand. */
+    while (self->decoder.process || self->decoder.meeting != DRT_MEETING_LAUNCHED) {
         g_autoptr(GBytes) message =
-            self->outgoing ? g_steal_pointer(&self->outgoing) : take_unsent(self, settings, choice);
+            self->outgoing ? g_steal_pointer(&self->outgoing) : take_unsent(self, wishes);
         if (!message)
             return;
         const size_t size_bytes = g_bytes_get_size(message);

@@ -4,12 +4,21 @@
 
 #include "engine/record/decoder.h"
 
+/* What a recording asks of all its agents. */
+typedef struct {
+    uint32_t chosen_settings; /* a bit for each DrtSettingId */
+    uint32_t settings[DRT_SETTING_COUNT];
+    char *choice; /* of counters, or NULL while the agent's own holds */
+} DrtWishes;
+
 typedef struct {
     int fd;
     DrtDecoder decoder;
     uint32_t unsent_settings; /* a bit for each DrtSettingId */
     gboolean has_unsent_choice;
-    GBytes *outgoing; /* the rest of a message that the socket could not take yet, or NULL */
+    gboolean has_unsent_greeting;
+    gboolean wants_detail;
+    GBytes *outgoing; /* the rest of what the socket could not take yet, or NULL */
     char *buffer;
     size_t capacity_bytes;
     size_t start; /* of what is not yet decoded */
@@ -23,7 +32,8 @@ typedef enum {
 } DrtReadResult;
 
 /* Takes the descriptor. */
-DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns);
+DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns,
+                                  DrtMeeting meeting);
 void drt_connection_free(DrtConnection *self);
 
 /* Reads once, and decodes every message that is then whole. */
@@ -32,6 +42,5 @@ DrtReadResult drt_connection_read(DrtConnection *self, GError **error);
 /* The agent can send no more, so reading comes to an end after what is in the socket. */
 void drt_connection_shut(DrtConnection *self);
 
-/* Sends the unsent settings and choice. What the socket cannot take yet stays unsent. */
-void drt_connection_send(DrtConnection *self, const uint32_t settings[DRT_SETTING_COUNT],
-                         GBytes *choice);
+/* Sends all that is unsent, in one write. What the socket cannot take yet stays unsent. */
+void drt_connection_send(DrtConnection *self, const DrtWishes *wishes);

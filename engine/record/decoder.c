@@ -5,6 +5,7 @@
 #include "engine/record/checker.h"
 #include "engine/record/counter-checker.h"
 #include "engine/record/error.h"
+#include "engine/record/greeting.h"
 #include "engine/record/meters.h"
 #include "engine/session/counter-writer.h"
 
@@ -41,9 +42,11 @@ static void free_stream(gpointer data)
     g_free(stream);
 }
 
-void drt_decoder_init(DrtDecoder *self, DrtSink *sink, int64_t origin_ns, pid_t pid)
+void drt_decoder_init(DrtDecoder *self, DrtSink *sink, int64_t origin_ns, pid_t pid,
+                      DrtMeeting meeting)
 {
     *self = (DrtDecoder){
+        .meeting = meeting,
         .sink = sink,
         .origin_ns = origin_ns,
         .pid = pid,
@@ -223,7 +226,7 @@ static const char *take_row(DrtDecoder *self, const Message *message)
     DrtRow row;
     const char *fault = drt_check_row(&message->stream->checker, message->header, &row);
     if (!fault)
-        drt_writer_add_row(self->sink->writer, message->stream->id, &row);
+        drt_sink_add_row(self->sink, message->stream->id, &row);
     return fault;
 }
 
@@ -276,6 +279,8 @@ static gboolean fail(const DrtDecoder *self, const char *fault, GError **error)
                       "only up to there. Check the program for memory errors, or else report "
                       "this as a fault in Drawtime."),
                     self->process, self->pid, fault);
+    else if (self->meeting == DRT_MEETING_CALLED)
+        g_propagate_error(error, drt_attach_error_new_refused(self->pid, NULL));
     else
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_PROTOCOL,
                     _("Process %d connected, but not as an agent does, so it was not recorded. "
@@ -287,6 +292,9 @@ static gboolean fail(const DrtDecoder *self, const char *fault, GError **error)
 gboolean drt_decoder_check_header(const DrtDecoder *self, const DrtMessageHeader *header,
                                   GError **error)
 {
+    if (header->type == DRT_MESSAGE_REFUSAL)
+        return header->size_bytes == sizeof *header + sizeof(DrtRefusalMessage) ||
+               fail(self, BAD_SIZE, error);
     if (header->type >= G_N_ELEMENTS(types) || !types[header->type].take ||
         (header->type == DRT_MESSAGE_HELLO) != (self->process == NULL))
         return fail(self, _("a message of an unexpected type"), error);
@@ -299,12 +307,21 @@ gboolean drt_decoder_check_header(const DrtDecoder *self, const DrtMessageHeader
     return TRUE;
 }
 
+static gboolean take_refusal(const DrtDecoder *self, const DrtRefusalMessage *refusal,
+                             GError **error)
+{
+    g_propagate_error(error, drt_attach_error_new_refused(self->pid, refusal));
+    return FALSE;
+}
+
 static gboolean check_version(const DrtDecoder *self, const DrtHelloMessage *hello, GError **error)
 {
     if (hello->magic != DRT_WIRE_MAGIC)
         return fail(self, NULL, error);
     if (hello->version == DRT_WIRE_VERSION)
         return TRUE;
+    if (self->meeting == DRT_MEETING_CALLED)
+        return take_refusal(self, &(DrtRefusalMessage){hello->magic, hello->version}, error);
     g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_PROTOCOL,
                 _("Process %d was not recorded: its agent is from another version of Drawtime "
                   "(protocol %u, not %u). Remove that version's Vulkan layer, or record with that "
@@ -315,6 +332,8 @@ static gboolean check_version(const DrtDecoder *self, const DrtHelloMessage *hel
 
 gboolean drt_decoder_take(DrtDecoder *self, DrtMessageHeader *header, GError **error)
 {
+    if (header->type == DRT_MESSAGE_REFUSAL)
+        return take_refusal(self, (const void *)(header + 1), error);
     const MessageType *type = &types[header->type];
     Message message = {
         .header = header,

@@ -6,7 +6,15 @@
 
 #include <sys/types.h>
 
+/* How the connection came about. */
+typedef enum {
+    DRT_MEETING_LAUNCHED, /* the agent came, with its settings in its environment */
+    DRT_MEETING_CALLED,   /* we called a dormant one, which waits for a greeting */
+    DRT_MEETING_AWAITED,  /* it came, and holds up its program until we speak */
+} DrtMeeting;
+
 typedef struct {
+    DrtMeeting meeting;
     DrtSink *sink;
     int64_t origin_ns;
     pid_t pid;     /* as we see it, or 0 */
@@ -14,11 +22,12 @@ typedef struct {
     GHashTable *streams;
 } DrtDecoder;
 
-void drt_decoder_init(DrtDecoder *self, DrtSink *sink, int64_t origin_ns, pid_t pid);
+void drt_decoder_init(DrtDecoder *self, DrtSink *sink, int64_t origin_ns, pid_t pid,
+                      DrtMeeting meeting);
 void drt_decoder_finish(DrtDecoder *self);
 
-/* Both fail with DRT_RECORD_ERROR_PROTOCOL, which ends the connection. The header is checked as
- * soon as it has come, so that no memory is spent on the body of nonsense. */
+/* Both fail with DRT_RECORD_ERROR_PROTOCOL or _ATTACH, which ends the connection. The header is
+ * checked as soon as it has come, so that no memory is spent on the body of nonsense. */
 gboolean drt_decoder_check_header(const DrtDecoder *self, const DrtMessageHeader *header,
                                   GError **error);
 /* The whole message, which it changes. */

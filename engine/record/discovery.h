@@ -19,6 +19,8 @@ typedef struct {
     char *problem;        /* a sentence on why else attaching would fail, or NULL */
 } DrtRunningProgram;
 
+/* With its name, and nothing else known. */
+DrtRunningProgram *drt_running_program_new(pid_t pid);
 void drt_running_program_free(DrtRunningProgram *self);
 
 /* An array of DrtRunningProgram: those with agents first, then by name and pid. It blocks, for up

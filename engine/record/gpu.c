@@ -85,6 +85,24 @@ DrtGpu *drt_gpu_find(const char *root, const DrtStreamMessage *stream)
     return self;
 }
 
+gboolean drt_gpu_describe_node(const char *root, const char *node, DrtStreamMessage *device)
+{
+    g_autofree char *folder = g_strconcat(root, "/sys/class/drm/", node, NULL);
+    g_autofree char *render_name = dup_render_name(folder);
+    if (!render_name)
+        return FALSE;
+    *device = (DrtStreamMessage){0};
+    device->address.render_minor = g_ascii_strtoull(render_name + strlen("renderD"), NULL, 10);
+
+    g_auto(GStrv) properties = read_properties(folder);
+    const char *ids = g_environ_getenv(properties, "PCI_ID");
+    if (ids && strchr(ids, ':')) {
+        device->vendor_id = g_ascii_strtoull(ids, NULL, 16);
+        device->device_id = g_ascii_strtoull(strchr(ids, ':') + 1, NULL, 16);
+    }
+    return TRUE;
+}
+
 void drt_gpu_free(DrtGpu *self)
 {
     g_free(self->root);

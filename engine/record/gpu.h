@@ -24,6 +24,9 @@ DrtGpu *drt_gpu_find(const char *root, const DrtStreamMessage *stream);
 void drt_gpu_free(DrtGpu *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtGpu, drt_gpu_free)
 
+/* The ids and address of the GPU behind "card0" or "renderD128". FALSE if it cannot render. */
+gboolean drt_gpu_describe_node(const char *root, const char *node, DrtStreamMessage *device);
+
 gboolean drt_gpu_has_uuid(const DrtGpu *self);
 
 /* Whether the kernel has powered it down, so that reading its sensors would wake it. */

@@ -28,6 +28,17 @@ DrtLaunch *drt_launch_new(const char *program, const char *const *arguments)
     return launch;
 }
 
+DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how)
+{
+    DrtLaunch *launch = drt_launch_new(program, NULL);
+    if (how) {
+        memcpy(launch->settings, how->settings, sizeof launch->settings);
+        launch->counters = g_strdup(how->counters);
+        launch->stable_clocks = how->stable_clocks;
+    }
+    return launch;
+}
+
 DrtLaunch *drt_launch_copy(const DrtLaunch *launch)
 {
     DrtLaunch *copy = g_memdup2(launch, sizeof *launch);
@@ -141,7 +152,12 @@ char *drt_launch_dup_environment_text(const DrtLaunch *launch)
 
 char *drt_launch_dup_name(const DrtLaunch *launch)
 {
-    return g_filename_display_basename(launch->program);
+    /* Under Wine, a process gives its own path in the manner of Windows. */
+    const char *last =
+        g_ascii_isalpha(*launch->program) && g_str_has_prefix(launch->program + 1, ":\\")
+            ? strrchr(launch->program, '\\') + 1
+            : launch->program;
+    return *last ? g_filename_display_basename(last) : g_strdup("");
 }
 
 char *drt_launch_dup_command_text(const DrtLaunch *launch)

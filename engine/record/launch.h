@@ -27,6 +27,8 @@ typedef struct {
 
 /* arguments may be NULL. Every setting starts unset. */
 DrtLaunch *drt_launch_new(const char *program, const char *const *arguments);
+/* With no arguments, and the settings, counters and clocks of `how`, which may be NULL. */
+DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how);
 DrtLaunch *drt_launch_copy(const DrtLaunch *launch);
 void drt_launch_free(DrtLaunch *launch);
 gboolean drt_launch_equal(const DrtLaunch *a, const DrtLaunch *b);

@@ -3,8 +3,8 @@
 #include "engine/record/listener.h"
 
 #include "engine/record/error.h"
-#include "engine/record/program.h"
-#include "engine/wire/message.h"
+#include "engine/record/sockets.h"
+#include "engine/wire/attach.h"
 
 #include <fcntl.h>
 #include <gio/gio.h>
@@ -24,19 +24,6 @@ struct DrtListener {
     int folder_fd; /* locked for as long as the socket is in use; or -1 */
     char *path;
 };
-
-static GSocket *listen_at(const char *address, GUnixSocketAddressType type, GError **error)
-{
-    g_autoptr(GSocketAddress) place = g_unix_socket_address_new_with_type(address, -1, type);
-    g_autoptr(GSocket) socket =
-        g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
-    if (!socket)
-        return NULL;
-    g_socket_set_listen_backlog(socket, SOMAXCONN);
-    if (!g_socket_bind(socket, place, FALSE, error) || !g_socket_listen(socket, error))
-        return NULL;
-    return g_steal_pointer(&socket);
-}
 
 static int open_folder(const char *path)
 {
@@ -63,14 +50,14 @@ static void remove_stale_folders(void)
     globfree(&found);
 }
 
-DrtListener *drt_listener_new(GError **error)
+/* Takes the name. */
+static DrtListener *new_abstract(char *name, GError **error)
 {
     DrtListener *self = g_new0(DrtListener, 1);
     self->folder_fd = -1;
-    g_autofree char *random = g_uuid_string_random();
     g_autoptr(GError) cause = NULL;
-    self->name = g_strconcat("drawtime-recorder-", random, NULL);
-    self->sockets[0] = listen_at(self->name, G_UNIX_SOCKET_ADDRESS_ABSTRACT, &cause);
+    self->name = name;
+    self->sockets[0] = drt_listen_at(self->name, G_UNIX_SOCKET_ADDRESS_ABSTRACT, &cause);
     if (!self->sockets[0]) {
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
                     _("Cannot listen for the program: %s. If Drawtime runs in a sandbox, allow it "
@@ -79,6 +66,22 @@ DrtListener *drt_listener_new(GError **error)
         drt_listener_free(self);
         return NULL;
     }
+    return self;
+}
+
+DrtListener *drt_listener_new_waiting(const char *process_name, GError **error)
+{
+    return new_abstract(g_strdup_printf(DRT_WAITER_SOCKET_PREFIX "%08x%08x/%.*s", g_random_int(),
+                                        g_random_int(), DRT_WAITER_NAME_BYTES, process_name),
+                        error);
+}
+
+DrtListener *drt_listener_new(GError **error)
+{
+    g_autofree char *random = g_uuid_string_random();
+    DrtListener *self = new_abstract(g_strconcat("drawtime-recorder-", random, NULL), error);
+    if (!self)
+        return NULL;
 
     remove_stale_folders();
 
@@ -91,7 +94,7 @@ DrtListener *drt_listener_new(GError **error)
         if (self->folder_fd >= 0)
             flock(self->folder_fd, LOCK_EX | LOCK_NB);
         self->path = g_build_filename(self->folder, SOCKET_NAME, NULL);
-        self->sockets[1] = listen_at(self->path, G_UNIX_SOCKET_ADDRESS_PATH, NULL);
+        self->sockets[1] = drt_listen_at(self->path, G_UNIX_SOCKET_ADDRESS_PATH, NULL);
     }
     return self;
 }
@@ -119,12 +122,6 @@ GStrv drt_listener_announce(const DrtListener *self, GStrv environment)
                             : g_environ_unsetenv(environment, DRT_ENV_SOCKET_PATH);
 }
 
-gboolean drt_listener_is_known(const DrtListener *self)
-{
-    g_autofree char *variable = g_strconcat(DRT_ENV_SOCKET "=", self->name, NULL);
-    return drt_any_process_has_variable(variable);
-}
-
 int drt_listener_get_fd(const DrtListener *self, int index)
 {
     return self->sockets[index] ? g_socket_get_fd(self->sockets[index]) : -1;
@@ -133,14 +130,9 @@ int drt_listener_get_fd(const DrtListener *self, int index)
 int drt_listener_accept(DrtListener *self, struct ucred *peer)
 {
     for (int i = 0; i < DRT_LISTENER_SOCKETS && self->sockets[i]; i++) {
-        int fd =
-            accept4(g_socket_get_fd(self->sockets[i]), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (fd >= 0) {
-            socklen_t size_bytes = sizeof *peer;
-            *peer = (struct ucred){.uid = (uid_t)-1};
-            getsockopt(fd, SOL_SOCKET, SO_PEERCRED, peer, &size_bytes);
+        const int fd = drt_accept(self->sockets[i], peer);
+        if (fd >= 0)
             return fd;
-        }
     }
     return -1;
 }

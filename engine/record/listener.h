@@ -12,13 +12,13 @@
 typedef struct DrtListener DrtListener;
 
 DrtListener *drt_listener_new(GError **error);
+/* Instead, one socket that dormant agents look for: those of processes with this name, or with an
+ * empty one, all. */
+DrtListener *drt_listener_new_waiting(const char *process_name, GError **error);
 void drt_listener_free(DrtListener *self);
 
 /* Adds the sockets' addresses, in the manner of g_environ_setenv(). */
 GStrv drt_listener_announce(const DrtListener *self, GStrv environment);
-
-/* Whether a process that knows the addresses is running, and so may yet connect. */
-gboolean drt_listener_is_known(const DrtListener *self);
 
 /* To wait on. */
 int drt_listener_get_fd(const DrtListener *self, int index);

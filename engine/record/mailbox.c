@@ -39,6 +39,8 @@ static void clear(gpointer data)
     g_cond_clear(&self->finished);
     close(self->wake_fd);
     g_free(self->requests.counters);
+    g_clear_pointer(&self->requests.marks, g_ptr_array_unref);
+    g_clear_pointer(&self->launch, drt_launch_free);
     g_clear_error(&self->error);
     g_string_free(self->output, TRUE);
     g_ptr_array_unref(self->notes);
@@ -64,6 +66,20 @@ DrtRequests drt_mailbox_take_requests(DrtMailbox *self)
     self->requests = (DrtRequests){0};
     g_mutex_unlock(&self->lock);
     return requests;
+}
+
+static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
+{
+    return callback(data);
+}
+
+GSource *drt_news_source_new(GSourceFunc on_news, gpointer data)
+{
+    static GSourceFuncs functions = {.dispatch = dispatch};
+    GSource *source = g_source_new(&functions, sizeof(GSource));
+    g_source_set_callback(source, on_news, data, NULL);
+    g_source_attach(source, g_main_context_get_thread_default());
+    return source;
 }
 
 void drt_append_recent_output(GString *output, const char *text)

@@ -8,13 +8,16 @@
 #define DRT_RECENT_OUTPUT_BYTES (1u << 20)
 
 typedef struct {
+    gboolean start;
+    gboolean take_detail;
     gboolean stop;
     gboolean quit;
     gboolean may_finish; /* the session's readers have let go */
     uint64_t signals;    /* to send; bit 0 is signal 1 */
     uint32_t changed_settings;
     uint32_t settings[DRT_SETTING_COUNT];
-    char *counters; /* a new request, which its taker frees; or NULL */
+    char *counters;   /* a new request, which its taker frees; or NULL */
+    GPtrArray *marks; /* their texts, in the same way */
 } DrtRequests;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     GSource *source; /* made ready when there is news; NULL once the owner has gone */
     GCond finished;
     DrtRecorderStatus status;
+    DrtLaunch *launch; /* when more is known of the program; or NULL */
     GError *error;
     GString *output;
     GPtrArray *notes;
@@ -40,6 +44,10 @@ void drt_mailbox_unref(DrtMailbox *self);
 /* The owner locks, changes the requests, and unlocks with this. */
 void drt_mailbox_unlock_and_wake(DrtMailbox *self);
 DrtRequests drt_mailbox_take_requests(DrtMailbox *self);
+
+/* Calls the function in the thread's default main context, from when any thread sets the source's
+ * ready time to 0 until it is set to -1. */
+GSource *drt_news_source_new(GSourceFunc on_news, gpointer data);
 
 /* Appends, and now and then drops all but the last DRT_RECENT_OUTPUT_BYTES. */
 void drt_append_recent_output(GString *output, const char *text);

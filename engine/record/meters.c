@@ -33,6 +33,15 @@ static char *dup_agent_text(const DrtFormulaFiles *formulas, const char *request
     return text && strlen(text) < MAX_AGENT_TEXT_BYTES ? g_steal_pointer(&text) : NULL;
 }
 
+char *drt_meters_dup_choice(const char *request, GError **error)
+{
+    g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
+    char *text = dup_agent_text(formulas, request);
+    if (!text)
+        g_set_error_literal(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID, TOO_LONG);
+    return text;
+}
+
 GStrv drt_meters_prepare(const DrtLaunch *launch, GStrv environment, GError **error)
 {
     const DrtClockControl *clocks = drt_backends_get()->clocks;
@@ -41,11 +50,9 @@ GStrv drt_meters_prepare(const DrtLaunch *launch, GStrv environment, GError **er
     if (!launch->counters)
         return environment;
 
-    g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
-    g_autofree char *text = dup_agent_text(formulas, launch->counters);
+    g_autofree char *text = drt_meters_dup_choice(launch->counters, error);
     if (text)
         return g_environ_setenv(environment, DRT_ENV_COUNTERS, text, TRUE);
-    g_set_error_literal(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID, TOO_LONG);
     g_strfreev(environment);
     return NULL;
 }
@@ -64,18 +71,23 @@ static void put_in_force(DrtMeters *self, DrtFormulaFiles *formulas, const char 
         drt_writer_add_request(context->sink->writer, request);
 }
 
-DrtMeters *drt_meters_new(DrtSink *sink, int64_t origin_ns, const DrtLaunch *launch,
-                          GStrv environment)
+DrtMeters *drt_meters_new(DrtSink *sink, const DrtLaunch *launch)
 {
     const GDestroyNotify free_meter = (GDestroyNotify)drt_meter_free;
     DrtMeters *self = g_new0(DrtMeters, 1);
-    self->context = (DrtMeterContext){sink, origin_ns};
+    self->context = (DrtMeterContext){sink};
     self->idle = g_hash_table_new_full(NULL, NULL, NULL, free_meter);
     self->running = g_ptr_array_new_with_free_func(free_meter);
     self->stopping = g_ptr_array_new_with_free_func(free_meter);
-    self->clocks = drt_clock_keeper_new(sink, launch->stable_clocks, environment);
+    self->clocks = drt_clock_keeper_new(sink, launch->stable_clocks);
     put_in_force(self, drt_formula_files_load(), launch->counters ? launch->counters : "");
     return self;
+}
+
+void drt_meters_begin(DrtMeters *self, int64_t origin_ns, GStrv environment)
+{
+    self->context.origin_ns = origin_ns;
+    drt_clock_keeper_set_environment(self->clocks, environment);
 }
 
 static void stop_meter(DrtMeters *self, guint index)

@@ -7,13 +7,17 @@
 
 #define DRT_MAX_SAMPLED_STREAMS 32
 
+/* The text that asks an agent for a request's counters, or NULL if it is too long. Any thread. */
+char *drt_meters_dup_choice(const char *request, GError **error);
+
 /* Adds to a launch's environment what its counters and stable clocks need, in the manner of
  * g_environ_setenv(). Frees it and returns NULL if the request is too long. Any thread. */
 GStrv drt_meters_prepare(const DrtLaunch *launch, GStrv environment, GError **error);
 
 /* The sink is borrowed. */
-DrtMeters *drt_meters_new(DrtSink *sink, int64_t origin_ns, const DrtLaunch *launch,
-                          GStrv environment);
+DrtMeters *drt_meters_new(DrtSink *sink, const DrtLaunch *launch);
+/* Before any stream is started: the session's start, and the program's environment. */
+void drt_meters_begin(DrtMeters *self, int64_t origin_ns, GStrv environment);
 /* Gives the clocks back, and writes the last samples, waiting a little for those. */
 void drt_meters_free(DrtMeters *self);
 

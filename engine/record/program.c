@@ -2,6 +2,8 @@
 
 #include "engine/record/program.h"
 
+#include "engine/record/process.h"
+
 #include <glib/gi18n-lib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,59 +16,55 @@ typedef struct {
     guint64 start_ticks;
 } Process;
 
-/* FALSE if it has ended. */
-static gboolean read_start_ticks(pid_t pid, guint64 *start_ticks)
-{
-    enum {
-        STATE = 0,
-        THREADS = 17,
-        START = 19
-    };
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
-    g_autofree char *text = NULL;
-    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    if (!name_end || !name_end[1])
-        return FALSE;
-
-    g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", -1);
-    if (g_strv_length(fields) <= START)
-        return FALSE;
-    *start_ticks = g_ascii_strtoull(fields[START], NULL, 10);
-    /* A process whose first thread has ended looks like a zombie too. */
-    return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoull(fields[THREADS], NULL, 10) > 1;
-}
-
 static void forget_ended(DrtProgram *self)
 {
     for (guint i = self->others->len; i-- > 0;) {
         const Process *process = &g_array_index(self->others, Process, i);
-        guint64 start_ticks = 0;
-        if (!read_start_ticks(process->pid, &start_ticks) || start_ticks != process->start_ticks)
+        DrtProcessState state;
+        if (!drt_process_read_state(process->pid, &state) ||
+            state.start_ticks != process->start_ticks)
             g_array_remove_index_fast(self->others, i);
     }
 }
 
-void drt_program_init(DrtProgram *self, pid_t pid, gboolean has_group)
+void drt_program_init(DrtProgram *self)
 {
-    *self = (DrtProgram){
-        .pid = pid,
-        .has_group = has_group,
-        .others = g_array_new(FALSE, FALSE, sizeof(Process)),
-    };
+    *self = (DrtProgram){.others = g_array_new(FALSE, FALSE, sizeof(Process))};
+}
+
+void drt_program_set_child(DrtProgram *self, pid_t pid, gboolean has_group)
+{
+    self->pid = pid;
+    self->has_group = has_group;
+    self->is_child = self->is_running = TRUE;
+}
+
+void drt_program_adopt(DrtProgram *self, pid_t pid)
+{
+    self->pid = pid;
+    g_array_set_size(self->others, 0);
+    drt_program_add_process(self, pid);
+    self->is_running = self->others->len > 0;
+}
+
+void drt_program_reap(DrtProgram *self)
+{
+    if (self->is_child)
+        waitpid(self->pid, NULL, WNOHANG);
 }
 
 void drt_program_finish(DrtProgram *self)
 {
-    waitpid(self->pid, NULL, WNOHANG);
     g_array_unref(self->others);
 }
 
 void drt_program_add_process(DrtProgram *self, pid_t pid)
 {
-    Process process = {pid};
-    if (pid <= 0 || pid == self->pid || pid == getpid() ||
-        !read_start_ticks(pid, &process.start_ticks))
+    DrtProcessState state;
+    if (pid <= 0 || (self->is_child && pid == self->pid) || pid == getpid() ||
+        !drt_process_read_state(pid, &state))
         return;
+    const Process process = {pid, state.start_ticks};
     forget_ended(self);
     for (guint i = 0; i < self->others->len; i++) {
         if (g_array_index(self->others, Process, i).pid == pid)
@@ -87,21 +85,24 @@ gboolean drt_program_update(DrtProgram *self)
     }
 
     siginfo_t end = {0};
-    if (!self->exited && waitid(P_PID, self->pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-        end.si_pid != 0) {
+    if (self->is_child && !self->exited &&
+        waitid(P_PID, self->pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid != 0) {
         self->exited = TRUE;
         self->exit_signal = end.si_code == CLD_EXITED ? 0 : end.si_status;
         self->exit_status = self->exit_signal ? 128 + self->exit_signal : end.si_status;
     }
-    if (self->exited)
+    const gboolean has_child = self->is_child && !self->exited;
+    if (!has_child)
         forget_ended(self);
-    return !self->exited || self->others->len > 0;
+    self->is_running = has_child || self->others->len > 0;
+    return self->is_running;
 }
 
 void drt_program_signal(DrtProgram *self, int signal_number)
 {
     forget_ended(self);
-    kill(self->has_group ? -self->pid : self->pid, signal_number);
+    if (self->is_child)
+        kill(self->has_group ? -self->pid : self->pid, signal_number);
     for (guint i = 0; i < self->others->len; i++) {
         pid_t pid = g_array_index(self->others, Process, i).pid;
         if (!self->has_group || getpgid(pid) != self->pid)
@@ -111,25 +112,12 @@ void drt_program_signal(DrtProgram *self, int signal_number)
 
 void drt_program_quit(DrtProgram *self)
 {
+    self->must_quit = TRUE;
     if (self->quit)
         return;
     self->quit = drt_program_update(self);
     self->kill_at_us = g_get_monotonic_time() + QUIT_GRACE_US;
     drt_program_signal(self, SIGTERM);
-}
-
-gboolean drt_any_process_has_variable(const char *variable)
-{
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name; processes && (name = g_dir_read_name(processes));) {
-        g_autofree char *path = g_build_filename("/proc", name, "environ", NULL);
-        g_autofree char *text = NULL;
-        gsize length = 0;
-        if (g_ascii_isdigit(*name) && g_file_get_contents(path, &text, &length, NULL) &&
-            memmem(text, length, variable, strlen(variable) + 1))
-            return TRUE;
-    }
-    return FALSE;
 }
 
 char *drt_describe_exit(const char *name, int exit_status, int exit_signal)

@@ -1,14 +1,20 @@
 #include "engine/record/recorder.h"
 
+#include "engine/record/process.h"
 #include "engine/record/program.h"
+#include "engine/record/trigger-listener.h"
 #include "engine/record/worker.h"
+
+#include <unistd.h>
 
 struct _DrtRecorder {
     GObject parent;
+    DrtTargetKind kind;
     DrtLaunch *launch;
     char *path; /* NULL if the launch failed */
     DrtMailbox *mailbox;
     GSource *source;
+    DrtTriggerListener *triggers; /* until it finishes */
     DrtRecorderStatus status;
     GError *error;
     GString *output;
@@ -38,6 +44,17 @@ static void end_request(DrtRecorder *self)
     drt_mailbox_unlock_and_wake(self->mailbox);
 }
 
+/* In place, because the owner may hold on to it. */
+static void take_launch(DrtRecorder *self)
+{
+    g_autoptr(DrtLaunch) newer = g_steal_pointer(&self->mailbox->launch);
+    if (newer) {
+        const DrtLaunch older = *self->launch;
+        *self->launch = *newer;
+        *newer = older;
+    }
+}
+
 static gboolean on_news(gpointer data)
 {
     /* A handler may drop the last reference. */
@@ -48,6 +65,7 @@ static gboolean on_news(gpointer data)
     g_mutex_lock(&mailbox->lock);
     g_source_set_ready_time(self->source, -1);
     self->status = mailbox->status;
+    take_launch(self);
     if (mailbox->error)
         self->error = g_steal_pointer(&mailbox->error);
     g_autoptr(GString) output = mailbox->output;
@@ -56,6 +74,8 @@ static gboolean on_news(gpointer data)
     mailbox->notes = g_ptr_array_new_with_free_func(g_free);
     g_mutex_unlock(&mailbox->lock);
 
+    if (self->status.state >= DRT_RECORDER_FINISHING)
+        g_clear_pointer(&self->triggers, drt_trigger_listener_free);
     if (output->len > 0) {
         drt_append_recent_output(self->output, output->str);
         g_signal_emit(self, signals[OUTPUT], 0, output->str);
@@ -74,39 +94,65 @@ static gboolean on_news(gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
-static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
+static DrtTriggerAnswer on_trigger(DrtTrigger trigger, const char *text, pid_t pid, gpointer data)
 {
-    return callback(data);
+    DrtRecorder *self = data;
+    if (pid && pid != getpid() && pid != self->status.pid &&
+        !drt_process_descends_from(pid, self->status.pid))
+        return DRT_TRIGGER_NOT_MEANT;
+    return drt_recorder_trigger(self, trigger, text) ? DRT_TRIGGER_OBEYED : DRT_TRIGGER_HEARD;
+}
+
+DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions *options,
+                              GError **error)
+{
+    static const DrtRecorderOptions defaults;
+
+    g_autoptr(DrtRecorder) self = g_object_new(DRT_TYPE_RECORDER, NULL);
+    self->kind = target->kind;
+    self->launch = drt_launch_copy(target->launch);
+    self->counters = g_strdup(self->launch->counters ? self->launch->counters : "");
+    self->mailbox = drt_mailbox_new(error);
+    /* Before the program runs, in case it is the one that sends a trigger. */
+    self->triggers = drt_trigger_listener_new(on_trigger, self);
+    if (self->mailbox)
+        self->path = drt_worker_start(target, options ? options : &defaults, self->mailbox, error);
+    if (!self->path)
+        return NULL;
+
+    self->source = drt_news_source_new(on_news, self);
+    g_source_set_ready_time(self->source, 0);
+    g_mutex_lock(&self->mailbox->lock);
+    self->mailbox->source = self->source;
+    take_launch(self);
+    self->status = (DrtRecorderStatus){
+        .delay_left_ns = options ? options->delay_ns : 0,
+        .mode = DRT_SETTING_UNSET,
+        .pid = self->mailbox->status.pid,
+        .running = self->mailbox->status.pid != 0,
+    };
+    g_mutex_unlock(&self->mailbox->lock);
+    return g_steal_pointer(&self);
 }
 
 DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,
                                  GError **error)
 {
-    static const DrtRecorderOptions defaults;
-    static GSourceFuncs source_functions = {.dispatch = dispatch};
+    return drt_recorder_new(&(DrtTarget){DRT_TARGET_LAUNCH, launch}, options, error);
+}
 
-    g_autoptr(DrtRecorder) self = g_object_new(DRT_TYPE_RECORDER, NULL);
-    self->launch = drt_launch_copy(launch);
-    self->counters = g_strdup(launch->counters ? launch->counters : "");
-    self->mailbox = drt_mailbox_new(error);
-    if (self->mailbox)
-        self->path = drt_worker_start(launch, options ? options : &defaults, self->mailbox, error);
-    if (!self->path)
-        return NULL;
+DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecorderOptions *options,
+                                 GError **error)
+{
+    g_autoptr(DrtLaunch) launch = drt_launch_new_like("", how);
+    return drt_recorder_new(&(DrtTarget){DRT_TARGET_ATTACH, launch, pid}, options, error);
+}
 
-    self->source = g_source_new(&source_functions, sizeof(GSource));
-    g_source_set_callback(self->source, on_news, self, NULL);
-    g_source_set_ready_time(self->source, 0);
-    g_source_attach(self->source, g_main_context_get_thread_default());
-    g_mutex_lock(&self->mailbox->lock);
-    self->mailbox->source = self->source;
-    self->status = (DrtRecorderStatus){
-        .mode = DRT_SETTING_UNSET,
-        .pid = self->mailbox->status.pid,
-        .running = TRUE,
-    };
-    g_mutex_unlock(&self->mailbox->lock);
-    return g_steal_pointer(&self);
+DrtRecorder *drt_recorder_await(const char *name, const DrtLaunch *how,
+                                const DrtRecorderOptions *options, GError **error)
+{
+    g_autoptr(DrtLaunch) launch = drt_launch_new_like(name ? name : "", how);
+    return drt_recorder_new(&(DrtTarget){DRT_TARGET_AWAIT, launch}, options, error);
 }
 
 static void stop_and_wait(DrtRecorder *self)
@@ -126,6 +172,7 @@ static void stop_and_wait(DrtRecorder *self)
 static void drt_recorder_finalize(GObject *object)
 {
     DrtRecorder *self = DRT_RECORDER(object);
+    g_clear_pointer(&self->triggers, drt_trigger_listener_free);
     if (self->path) {
         stop_and_wait(self);
         g_source_destroy(self->source);
@@ -154,6 +201,11 @@ static void drt_recorder_class_init(DrtRecorderClass *klass)
 static void drt_recorder_init(DrtRecorder *self)
 {
     self->output = g_string_new(NULL);
+}
+
+DrtTargetKind drt_recorder_get_kind(DrtRecorder *self)
+{
+    return self->kind;
 }
 
 const DrtLaunch *drt_recorder_get_launch(DrtRecorder *self)
@@ -212,6 +264,36 @@ void drt_recorder_set_counters(DrtRecorder *self, const char *request)
 const char *drt_recorder_get_counters(DrtRecorder *self)
 {
     return self->counters;
+}
+
+gboolean drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char *text)
+{
+    const DrtRecorderStatus *status = &self->status;
+    if (trigger == DRT_TRIGGER_TOGGLE)
+        trigger = status->delay_left_ns ? DRT_TRIGGER_START : DRT_TRIGGER_STOP;
+    const gboolean has_begun = status->pid && !status->delay_left_ns;
+    const gboolean has_effect[DRT_TRIGGER_COUNT] = {
+        [DRT_TRIGGER_MARK] = has_begun,
+        [DRT_TRIGGER_DETAIL] = has_begun && !status->counters_only &&
+                               (status->mode == DRT_SETTING_UNSET ||
+                                status->mode == DRT_MODE_AUTO || status->mode == DRT_MODE_DRAWCALL),
+        [DRT_TRIGGER_START] = status->delay_left_ns != 0,
+        [DRT_TRIGGER_STOP] = TRUE,
+    };
+    if (status->state >= DRT_RECORDER_FINISHING || !has_effect[trigger])
+        return FALSE;
+
+    DrtRequests *requests = begin_request(self);
+    requests->start |= trigger == DRT_TRIGGER_START;
+    requests->stop |= trigger == DRT_TRIGGER_STOP;
+    requests->take_detail |= trigger == DRT_TRIGGER_DETAIL;
+    if (trigger == DRT_TRIGGER_MARK) {
+        if (!requests->marks)
+            requests->marks = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(requests->marks, g_strdup(text ? text : ""));
+    }
+    end_request(self);
+    return TRUE;
 }
 
 void drt_recorder_stop(DrtRecorder *self)

@@ -23,6 +23,21 @@
 
 #include <glib-object.h>
 
+typedef enum {
+    DRT_TARGET_LAUNCH,
+    DRT_TARGET_ATTACH,
+    DRT_TARGET_AWAIT,
+} DrtTargetKind;
+
+/* What to record. */
+typedef struct {
+    DrtTargetKind kind;
+    /* Unless it is launched, only the settings, counters and clocks count; and of one that is
+     * awaited, the program, which is its name or empty. */
+    const DrtLaunch *launch;
+    pid_t pid; /* to attach to */
+} DrtTarget;
+
 /* A delay that only DRT_TRIGGER_START ends. */
 #define DRT_DELAY_UNTIL_START INT64_MAX
 
@@ -92,8 +107,9 @@ DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptio
 
 /* The same for a running process, with those that it has started and will start. Of `how`, which
  * may be NULL, only the settings, counters and clocks count. Without an agent, only counters are
- * recorded, and a note says how to get draws. It may block for up to a second if a program does not
- * answer. Stopping detaches; to attach again, make another recorder. */
+ * recorded, and a note says how to get draws. A missing pid or another user's fails at once; an
+ * agent's refusal, or the lack of both agent and GPU, is the error with which it finishes. Stopping
+ * detaches; to attach again, make another recorder. */
 DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecorderOptions *options,
                                  GError **error);
 
@@ -101,6 +117,11 @@ DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecor
  * the process's, as drt_discover() gives it, in any letter case; NULL takes any program. */
 DrtRecorder *drt_recorder_await(const char *name, const DrtLaunch *how,
                                 const DrtRecorderOptions *options, GError **error);
+
+/* Any of the three. */
+DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions *options,
+                              GError **error);
+DrtTargetKind drt_recorder_get_kind(DrtRecorder *self);
 
 /* After attaching, it has the process's command and folder. While a program is awaited, it has the
  * name or an empty one; it changes just before the "changed" that brings the pid. */
@@ -128,8 +149,9 @@ void drt_recorder_set_counters(DrtRecorder *self, const char *request);
 const char *drt_recorder_get_counters(DrtRecorder *self);
 
 /* Marks this moment, takes a detail frame, or ends the delay or the recording. The text is a
- * mark's, and may be NULL. Triggers from other processes need nothing of the owner. */
-void drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char *text);
+ * mark's, and may be NULL. FALSE if it has no effect now. Triggers from other processes come in
+ * the main context, and need nothing of the owner. */
+gboolean drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char *text);
 
 /* Ends the recording; "finished" follows. The program goes on running. */
 void drt_recorder_stop(DrtRecorder *self);

@@ -11,6 +11,8 @@
 #define MAX_NOTES 100
 
 struct DrtSinkStream {
+    pid_t pid;
+    DrtHitchWatch *watch; /* in a flight recording, from its first frame to its end */
     gboolean may_present;
     gboolean is_settled; /* its start-up will grow no longer */
     gboolean is_past;    /* GPU work past the limit has come */
@@ -27,15 +29,17 @@ static void free_stream(gpointer data)
 {
     DrtSinkStream *stream = data;
     g_clear_pointer(&stream->held, g_byte_array_unref);
+    g_free(stream->watch);
     g_free(stream->values);
     g_free(stream);
 }
 
-void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit)
+void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64_t keep_ns)
 {
     *self = (DrtSink){
         .writer = writer,
         .frame_limit = frame_limit,
+        .flight = {writer, keep_ns},
         .streams = g_ptr_array_new_with_free_func(free_stream),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .mode = -1,
@@ -56,10 +60,41 @@ static DrtSinkStream *get_stream(const DrtSink *self, uint32_t id)
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about)
 {
     DrtSinkStream *stream = g_new0(DrtSinkStream, 1);
+    stream->pid = (pid_t)about->pid;
     stream->may_present = (about->flags & DRT_STREAM_MAY_PRESENT) != 0;
     g_ptr_array_add(self->streams, stream);
     drt_writer_add_stream(self->writer, self->streams->len, about);
     return self->streams->len;
+}
+
+static void start_work(DrtSink *self, uint32_t stream)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    if (!self->has_work)
+        self->first_worker = state->pid;
+    self->has_work = state->has_work = TRUE;
+    drt_meters_start_stream(self->meters, stream);
+}
+
+void drt_sink_add_counter_stream(DrtSink *self, const DrtStreamMessage *device,
+                                 const DrtStreamDescription *about)
+{
+    const uint32_t stream = drt_sink_add_stream(self, about);
+    drt_meters_add_stream(self->meters, stream, device, about);
+    start_work(self, stream);
+}
+
+static void stop_watching(DrtSink *self, DrtSinkStream *stream)
+{
+    if (stream->watch)
+        drt_flight_end_stream(&self->flight, stream->watch);
+    g_clear_pointer(&stream->watch, g_free);
+}
+
+void drt_sink_close(DrtSink *self)
+{
+    for (uint32_t id = 1; id <= self->streams->len; id++)
+        stop_watching(self, get_stream(self, id));
 }
 
 static void stop_waiting(DrtSinkStream *stream)
@@ -73,6 +108,7 @@ static void stop_waiting(DrtSinkStream *stream)
 void drt_sink_end_stream(DrtSink *self, uint32_t stream)
 {
     stop_waiting(get_stream(self, stream));
+    stop_watching(self, get_stream(self, stream));
     drt_writer_end_stream(self->writer, stream);
 }
 
@@ -122,10 +158,8 @@ static void add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *h
         return;
     }
 
-    if (is_work && !state->has_work) {
-        self->has_work = state->has_work = TRUE;
-        drt_meters_start_stream(self->meters, stream);
-    }
+    if (is_work && !state->has_work)
+        start_work(self, stream);
     if (values)
         write_values(self, stream, values);
     self->events += message->event_count;
@@ -155,6 +189,10 @@ static void add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *he
     self->mode = frame->mode;
     if (frame->flags & DRT_FRAME_UNFINISHED || frame->number < state->startup_frames)
         return;
+    if (self->flight.keep_ns && !state->watch)
+        state->watch = g_new0(DrtHitchWatch, 1);
+    if (state->watch)
+        drt_flight_add_frame(&self->flight, state->watch, frame);
     self->frames = MAX(self->frames, state->frames + 1);
     if (++state->frames == self->frame_limit)
         state->full_at_us =
@@ -182,7 +220,9 @@ void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMe
         return;
 
     g_autoptr(GByteArray) held = state->held;
-    *state = (DrtSinkStream){.is_settled = TRUE, .startup_frames = message->first_frame};
+    g_free(state->watch);
+    *state = (DrtSinkStream){
+        .pid = state->pid, .is_settled = TRUE, .startup_frames = message->first_frame};
     drt_writer_set_delimiter(self->writer, stream, message);
     for (guint at = 0; held && at < held->len;) {
         const DrtMessageHeader *header = (const void *)(held->data + at);
@@ -193,6 +233,22 @@ void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMe
     self->frames = 0;
     for (uint32_t id = 1; id <= self->streams->len; id++)
         self->frames = MAX(self->frames, get_stream(self, id)->frames);
+}
+
+void drt_sink_add_row(DrtSink *self, uint32_t stream, const DrtRow *row)
+{
+    if (!self->drops_shaders || !drt_tables[row->table].holds_shaders)
+        drt_writer_add_row(self->writer, stream, row);
+}
+
+void drt_sink_add_mark(DrtSink *self, int64_t time_ns, const char *text)
+{
+    DrtRow row = {DRT_TABLE_MARKS, ++self->marks};
+    drt_row_set(&row, DRT_MARK_TIME, time_ns);
+    drt_row_set_text(&row, DRT_MARK_TEXT, text);
+    drt_writer_add_row(self->writer, 0, &row);
+    if (self->flight.keep_ns)
+        drt_flight_add_mark(&self->flight, time_ns);
 }
 
 void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text)

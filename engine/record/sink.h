@@ -7,7 +7,9 @@
  * One thread at a time. */
 #pragma once
 
-#include "engine/session/writer.h"
+#include "engine/record/flight.h"
+
+#include <sys/types.h>
 
 typedef struct DrtMeters DrtMeters;
 typedef struct DrtSinkStream DrtSinkStream;
@@ -16,28 +18,39 @@ typedef struct {
     DrtWriter *writer; /* borrowed; definitions go straight to it */
     DrtMeters *meters; /* borrowed; there while messages come */
     uint32_t frame_limit;
+    gboolean drops_shaders; /* which a dormant agent may have kept */
+    DrtFlight flight;       /* its keep_ns is 0 if all is kept */
     GPtrArray *streams;
     GPtrArray *notes; /* for the user, each once */
 
     gboolean has_work;
+    pid_t first_worker; /* the process that did it first */
+    uint32_t marks;
     uint32_t frames; /* of the stream with the most, without start-up */
     uint64_t events;
     uint64_t dropped_events;
     int mode; /* of the latest frame, or -1 */
 } DrtSink;
 
-void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit);
+void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64_t keep_ns);
 void drt_sink_finish(DrtSink *self);
 
 /* Returns the stream's id in the session. */
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
 void drt_sink_end_stream(DrtSink *self, uint32_t stream);
+/* One without an agent, whose only work is its streaming counters. */
+void drt_sink_add_counter_stream(DrtSink *self, const DrtStreamMessage *device,
+                                 const DrtStreamDescription *about);
+/* Nothing more will come, also of the streams that did not end. */
+void drt_sink_close(DrtSink *self);
 
 /* A whole VALUES, EVENTS, LINK or FRAME message, checked and in the session's time. For EVENTS, the
  * header's `reserved` holds the track's DrtTrackKind. */
 void drt_sink_add(DrtSink *self, uint32_t stream, const DrtMessageHeader *header);
 void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMessage *message);
 
+void drt_sink_add_row(DrtSink *self, uint32_t stream, const DrtRow *row);
+void drt_sink_add_mark(DrtSink *self, int64_t time_ns, const char *text);
 void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text);
 
 /* Whether a stream has all its frames, and nothing more about them is to be waited for. */

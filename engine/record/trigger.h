@@ -29,5 +29,5 @@ typedef struct {
 } DrtTriggerResult;
 
 /* To every recording; with a pid, to those made by or of that process. The text is a mark's, and
- * may be NULL. It blocks, for up to two seconds if a recorder does not answer. Any thread. */
+ * may be NULL. It blocks, for up to five seconds if a recorder does not answer. Any thread. */
 DrtTriggerResult drt_trigger_send(DrtTrigger trigger, const char *text, pid_t pid);

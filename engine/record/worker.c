@@ -1,46 +1,26 @@
-#include "config.h"
-
 #include "engine/record/worker.h"
 
-#include "engine/record/agents.h"
-#include "engine/record/capture.h"
 #include "engine/record/meters.h"
 #include "engine/record/output.h"
-#include "engine/record/spawn.h"
-
-#include <glib/gi18n-lib.h>
-#include <unistd.h>
+#include "engine/record/supply.h"
 
 #define LOOK_INTERVAL_US (40 * G_TIME_SPAN_MILLISECOND)
 #define COMMIT_INTERVAL_US (200 * G_TIME_SPAN_MILLISECOND)
 
-/* How long a launcher's children get to connect after it has gone. It is bounded because some
- * programs leave a daemon behind. */
-#define FIRST_CHILD_WAIT_US (10 * G_TIME_SPAN_SECOND)
-#define LATER_CHILD_WAIT_US (3 * G_TIME_SPAN_SECOND)
-/* A process in the middle of exec shows no environment, so one look proves nothing. */
-#define LOOKS_FOR_CHILDREN 3
-
 typedef struct {
     DrtMailbox *mailbox;
-    char *name;
-    gint64 start_us;
-    gint64 end_us; /* by the duration limit */
+    int64_t duration_limit_ns; /* or 0 */
     DrtOutput output;
-    DrtListener *listener;
-    DrtCapture *capture;
-    DrtProgram program;
+    DrtSupply supply;
     DrtSink sink;
     DrtAgents agents;
-    GStrv environment; /* the program's */
 
     DrtRecorderStatus status;
     DrtEnding ending;
     GError *error;
     guint published_notes;
-    gboolean wants_quit;
-    gint64 idle_since_us; /* with no process and no connection; or 0 */
-    int looks_without_children;
+    guint published_revision;
+    gboolean has_owner;
 } Worker;
 
 static gboolean is_recording(const Worker *self)
@@ -58,15 +38,25 @@ static void publish(Worker *self)
     status->mode = self->sink.mode;
     if (self->sink.meters)
         status->counter_passes = drt_meters_get_pass_count(self->sink.meters);
-    status->pid = self->program.pid;
-    status->exited = self->program.exited;
-    status->exit_status = self->program.exit_status;
-    status->exit_signal = self->program.exit_signal;
-    status->quit = self->program.quit;
+    status->counters_only = status->has_work && !self->agents.has_greeted;
+    status->delay_left_ns = is_recording(self) ? drt_supply_get_delay_left_ns(&self->supply) : 0;
+    status->marks = self->sink.marks;
+    status->hitches = self->sink.flight.hitches;
+    status->running = self->supply.program.is_running;
+    status->pid = self->supply.program.pid;
+    status->exited = self->supply.program.exited;
+    status->exit_status = self->supply.program.exit_status;
+    status->exit_signal = self->supply.program.exit_signal;
+    status->quit = self->supply.program.quit;
 
     DrtMailbox *mailbox = self->mailbox;
     g_mutex_lock(&mailbox->lock);
     mailbox->status = *status;
+    if (self->published_revision != self->supply.revision) {
+        self->published_revision = self->supply.revision;
+        g_clear_pointer(&mailbox->launch, drt_launch_free);
+        mailbox->launch = drt_launch_copy(self->supply.launch);
+    }
     for (; self->published_notes < self->sink.notes->len; self->published_notes++)
         g_ptr_array_add(mailbox->notes, g_strdup(self->sink.notes->pdata[self->published_notes]));
     if (status->state == DRT_RECORDER_FINISHED) {
@@ -74,6 +64,7 @@ static void publish(Worker *self)
             mailbox->error = g_steal_pointer(&self->error);
         g_cond_signal(&mailbox->finished);
     }
+    self->has_owner = mailbox->source != NULL;
     if (mailbox->source)
         g_source_set_ready_time(mailbox->source, 0);
     g_mutex_unlock(&mailbox->lock);
@@ -82,7 +73,7 @@ static void publish(Worker *self)
 /* The owner hears of it with the next status, so a flood of output makes no flood of signals. */
 static void read_output(Worker *self)
 {
-    g_autofree char *text = self->capture ? drt_capture_read(self->capture) : NULL;
+    g_autofree char *text = self->supply.capture ? drt_capture_read(self->supply.capture) : NULL;
     if (!text)
         return;
     if (self->output.writer)
@@ -116,13 +107,18 @@ static gboolean commit(Worker *self)
     return TRUE;
 }
 
+static int64_t get_elapsed_ns(const Worker *self)
+{
+    return self->supply.begun_us ? (g_get_monotonic_time() - self->supply.begun_us) * 1000 : 0;
+}
+
 static DrtWriterUsage measure(Worker *self)
 {
     DrtWriterUsage usage = drt_writer_get_usage(self->output.writer);
     self->status.size_bytes = usage.size_bytes;
     self->status.growth_bytes_per_s = usage.growth_bytes_per_s;
     if (is_recording(self))
-        self->status.elapsed_ns = (g_get_monotonic_time() - self->start_us) * 1000;
+        self->status.elapsed_ns = get_elapsed_ns(self);
     return usage;
 }
 
@@ -130,8 +126,9 @@ static void end_recording(Worker *self, DrtEnding ending)
 {
     if (!is_recording(self))
         return;
+    drt_supply_close(&self->supply);
     drt_agents_drain(&self->agents);
-    g_clear_pointer(&self->listener, drt_listener_free);
+    drt_sink_close(&self->sink);
     read_output(self);
     /* A sensor may take a while over its last samples, and the rest should be safe by then. */
     commit(self);
@@ -153,32 +150,6 @@ static void save(Worker *self)
     }
 }
 
-static GError *explain_no_work(const Worker *self)
-{
-    if (self->agents.refusal)
-        return g_error_copy(self->agents.refusal);
-
-    const DrtProgram *program = &self->program;
-    const char *format = NULL;
-    if (self->ending == DRT_ENDING_STOPPED || self->ending == DRT_ENDING_LIMIT || program->quit)
-        format = _("Nothing was recorded: \"%s\" had given Vulkan no work when the recording "
-                   "ended. Record for longer, and check that the program uses Vulkan.");
-    else if (self->sink.streams->len > 0)
-        format = _("Nothing was recorded: \"%s\" opened a Vulkan device but submitted no work to "
-                   "it. Run it so that it renders or computes something.");
-    else if (self->agents.has_greeted)
-        format = _("Nothing was recorded: \"%s\" loaded Vulkan but opened no device. Check with "
-                   "vulkaninfo that a driver works, and that the program is set to use Vulkan.");
-    else if (program->exit_status != 0)
-        format = _("Nothing was recorded: \"%s\" ended before it used Vulkan. Check that it runs "
-                   "without Drawtime, and that it is a Vulkan program.");
-    else
-        format = _("Nothing was recorded: \"%s\" never used Vulkan. Choose its Vulkan renderer, or "
-                   "for OpenGL set MESA_LOADER_DRIVER_OVERRIDE=zink. 32-bit programs, and those "
-                   "that a launcher already running starts, are out of reach.");
-    return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, format, self->name);
-}
-
 static void finish_session(Worker *self)
 {
     if (self->agents.fault)
@@ -187,15 +158,16 @@ static void finish_session(Worker *self)
     if (self->status.has_work) {
         int status = 0;
         if (self->ending == DRT_ENDING_EXITED)
-            status = self->program.exit_status;
+            status = self->supply.program.exit_status;
         else if (self->ending == DRT_ENDING_SIGNALED)
-            status = self->program.exit_signal;
+            status = self->supply.program.exit_signal;
         GError *error = NULL;
         if (!drt_writer_finish(self->output.writer, self->ending, status, &error))
             fail(self, drt_output_convert_error(error));
         measure(self);
     } else {
-        fail(self, explain_no_work(self));
+        fail(self, drt_supply_explain_no_work(&self->supply, self->ending == DRT_ENDING_STOPPED ||
+                                                                 self->ending == DRT_ENDING_LIMIT));
         drt_output_discard(&self->output);
         self->status.size_bytes = 0;
     }
@@ -205,38 +177,41 @@ static void finish_session(Worker *self)
     publish(self);
 }
 
-static gboolean is_program_over(Worker *self, gint64 now_us)
+static DrtEnding get_natural_ending(const DrtSupply *supply)
 {
-    if (self->status.running || self->agents.connections->len > 0) {
-        self->idle_since_us = 0;
-        self->looks_without_children = 0;
-        return FALSE;
-    }
-    if (!self->idle_since_us)
-        self->idle_since_us = now_us;
-    if (self->wants_quit || now_us - self->idle_since_us >=
-                                (self->sink.has_work ? LATER_CHILD_WAIT_US : FIRST_CHILD_WAIT_US))
-        return TRUE;
-    if (drt_listener_is_known(self->listener))
-        self->looks_without_children = 0;
-    else
-        self->looks_without_children++;
-    return self->looks_without_children >= LOOKS_FOR_CHILDREN;
+    if (supply->failure)
+        return DRT_ENDING_FAILED;
+    if (supply->program.quit)
+        return DRT_ENDING_STOPPED;
+    if (!supply->program.is_child)
+        return DRT_ENDING_GONE;
+    return supply->program.exit_signal ? DRT_ENDING_SIGNALED : DRT_ENDING_EXITED;
 }
 
 static void look(Worker *self, gint64 now_us)
 {
-    self->status.running = drt_program_update(&self->program);
+    drt_program_update(&self->supply.program);
     if (!is_recording(self))
         return;
 
     drt_meters_update(self->sink.meters);
-    if (now_us >= self->end_us || drt_sink_is_full(&self->sink, now_us))
+    if ((self->duration_limit_ns && get_elapsed_ns(self) >= self->duration_limit_ns) ||
+        drt_sink_is_full(&self->sink, now_us))
         end_recording(self, DRT_ENDING_LIMIT);
-    else if (is_program_over(self, now_us))
-        end_recording(self, self->program.quit          ? DRT_ENDING_STOPPED
-                            : self->program.exit_signal ? DRT_ENDING_SIGNALED
-                                                        : DRT_ENDING_EXITED);
+    else if (!drt_supply_update(&self->supply, now_us))
+        end_recording(self, get_natural_ending(&self->supply));
+}
+
+static void obey_triggers(Worker *self, const DrtRequests *requests)
+{
+    if (requests->start)
+        drt_supply_end_delay(&self->supply);
+    if (requests->take_detail)
+        drt_agents_take_detail(&self->agents);
+    for (guint i = 0; requests->marks && self->supply.begun_us && i < requests->marks->len; i++)
+        drt_sink_add_mark(&self->sink, get_elapsed_ns(self), requests->marks->pdata[i]);
+    if (requests->start)
+        publish(self);
 }
 
 static void obey(Worker *self)
@@ -251,18 +226,19 @@ static void obey(Worker *self)
         request && is_recording(self) ? drt_meters_set_request(self->sink.meters, request) : NULL;
     if (choice)
         drt_agents_choose_counters(&self->agents, choice);
+    if (is_recording(self))
+        obey_triggers(self, &requests);
+    g_clear_pointer(&requests.marks, g_ptr_array_unref);
     if (requests.stop)
         end_recording(self, DRT_ENDING_STOPPED);
     for (int bit = 0; bit < 64; bit++) {
         if (requests.signals >> bit & 1)
-            drt_program_signal(&self->program, bit + 1);
+            drt_program_signal(&self->supply.program, bit + 1);
     }
-    if (requests.quit) {
-        self->wants_quit = TRUE;
-        drt_program_quit(&self->program);
-    }
+    if (requests.quit)
+        drt_program_quit(&self->supply.program);
     if (requests.may_finish && self->status.state == DRT_RECORDER_FINISHING) {
-        self->status.running = drt_program_update(&self->program);
+        drt_program_update(&self->supply.program);
         finish_session(self);
     }
 }
@@ -272,19 +248,24 @@ static void wait_and_serve(Worker *self, gint64 until_us)
     enum {
         WAKE,
         OUTPUT,
-        AGENTS
+        LISTENER,
+        AGENTS = LISTENER + DRT_LISTENER_SOCKETS
     };
-    struct pollfd fds[AGENTS + DRT_MAX_AGENT_FDS];
+    struct pollfd fds[AGENTS + DRT_MAX_CONNECTIONS];
     fds[WAKE] = (struct pollfd){self->mailbox->wake_fd, POLLIN};
-    fds[OUTPUT] = (struct pollfd){self->capture ? drt_capture_get_fd(self->capture) : -1, POLLIN};
-    int count =
-        AGENTS + (is_recording(self) ? drt_agents_fill_fds(&self->agents, fds + AGENTS) : 0);
+    fds[OUTPUT] = (struct pollfd){
+        self->supply.capture ? drt_capture_get_fd(self->supply.capture) : -1, POLLIN};
+    drt_supply_fill_fds(&self->supply, fds + LISTENER);
+    const int count = AGENTS + drt_agents_fill_fds(&self->agents, fds + AGENTS);
 
     gint64 wait_ms = (until_us - g_get_monotonic_time() + 999) / 1000;
     if (poll(fds, count, (int)MAX(wait_ms, 0)) <= 0)
         return;
-    if (is_recording(self))
-        drt_agents_serve(&self->agents, fds + AGENTS);
+    drt_agents_serve(&self->agents, fds + AGENTS);
+    for (int i = LISTENER; i < AGENTS; i++) {
+        if (fds[i].revents)
+            drt_supply_accept(&self->supply);
+    }
     if (fds[OUTPUT].revents)
         read_output(self);
     if (fds[WAKE].revents)
@@ -293,13 +274,25 @@ static void wait_and_serve(Worker *self, gint64 until_us)
 
 static void free_worker(Worker *self)
 {
-    g_clear_pointer(&self->capture, drt_capture_free);
-    g_clear_pointer(&self->listener, drt_listener_free);
+    drt_supply_finish(&self->supply);
     drt_output_clear(&self->output);
     drt_mailbox_unref(self->mailbox);
-    g_strfreev(self->environment);
-    g_free(self->name);
     g_free(self);
+}
+
+static void free_session_parts(Worker *self)
+{
+    drt_agents_finish(&self->agents);
+    g_clear_pointer(&self->sink.meters, drt_meters_free);
+    drt_sink_finish(&self->sink);
+}
+
+/* A child has to be reaped, and one that is slow to quit killed. */
+static gboolean must_stay(const Worker *self)
+{
+    const DrtProgram *program = &self->supply.program;
+    return self->status.state != DRT_RECORDER_FINISHED ||
+           (program->is_running && (program->is_child || program->quit || self->has_owner));
 }
 
 static gpointer run(gpointer data)
@@ -313,7 +306,7 @@ static gpointer run(gpointer data)
 
     gint64 look_at_us = 0;
     gint64 commit_at_us = 0;
-    while (self->status.state != DRT_RECORDER_FINISHED || self->status.running) {
+    while (must_stay(self)) {
         wait_and_serve(self, MIN(look_at_us, commit_at_us));
         gint64 now_us = g_get_monotonic_time();
         if (now_us >= look_at_us) {
@@ -329,78 +322,57 @@ static gpointer run(gpointer data)
     }
 
     read_output(self);
-    drt_program_finish(&self->program);
+    drt_program_reap(&self->supply.program);
     publish(self);
-    drt_agents_finish(&self->agents);
-    drt_sink_finish(&self->sink);
+    free_session_parts(self);
     free_worker(self);
     return NULL;
 }
 
-static gboolean open_output(Worker *self, const DrtLaunch *launch,
-                            const DrtRecorderOptions *options, GStrv environment, GError **error)
+static gboolean open_output(Worker *self, const DrtRecorderOptions *options, GError **error)
 {
+    const DrtLaunch *launch = self->supply.launch;
     g_auto(GStrv) argv = drt_launch_dup_argv(launch);
-    g_autofree char *folder = g_canonicalize_filename(launch->folder ? launch->folder : ".", NULL);
+    /* Only a launched program, which has a file, starts in our own folder. */
+    const char *given_folder = launch->folder || !self->supply.file ? launch->folder : ".";
+    g_autofree char *folder = given_folder ? g_canonicalize_filename(given_folder, NULL) : NULL;
     const DrtWriterOptions writer_options = {
         .argv = (const char *const *)argv,
         .folder = folder,
-        .environment = (const char *const *)environment,
+        .environment = (const char *const *)self->supply.environment,
         .replace = options->replace,
+        .keep_ns = options->keep_ns,
     };
-    return drt_output_open(&self->output, options->path, self->name, &writer_options, error);
+    return drt_output_open(&self->output, options->path, self->supply.name, &writer_options, error);
 }
 
-/* The program comes last, so that it runs only if it can be recorded. Returns its pid, or 0. */
-static pid_t prepare_and_spawn(Worker *self, const DrtLaunch *launch,
-                               const DrtRecorderOptions *options, GError **error)
+/* The program comes last, so that it runs only if it can be recorded. */
+static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderOptions *options,
+                       GError **error)
 {
-    g_auto(GStrv) environment = drt_spawn_dup_environment(launch, error);
-    if (environment)
-        environment = drt_meters_prepare(launch, environment, error);
-    g_autofree char *file = environment ? drt_spawn_find_program(launch, environment, error) : NULL;
-    self->listener = file ? drt_listener_new(error) : NULL;
-    if (!self->listener || !open_output(self, launch, options, environment, error))
-        return 0;
-    environment = drt_listener_announce(self->listener, environment);
-
-    int output_fd = -1;
-    if (options->capture_output) {
-        self->capture = drt_capture_new(&output_fd, error);
-        if (!self->capture)
-            return 0;
-    }
-    self->start_us = g_get_monotonic_time();
-    pid_t pid = drt_spawn(launch, file, environment, output_fd, error);
-    if (output_fd >= 0)
-        close(output_fd);
-    self->environment = g_steal_pointer(&environment);
-    return pid;
+    if (!drt_supply_init(&self->supply, target, options, error) ||
+        !open_output(self, options, error))
+        return FALSE;
+    drt_sink_init(&self->sink, self->output.writer, options->frame_limit, options->keep_ns);
+    self->sink.meters = drt_meters_new(&self->sink, target->launch);
+    drt_agents_init(&self->agents, &self->sink);
+    if (drt_supply_start(&self->supply, &self->agents, options, error))
+        return TRUE;
+    free_session_parts(self);
+    return FALSE;
 }
 
-char *drt_worker_start(const DrtLaunch *launch, const DrtRecorderOptions *options,
+char *drt_worker_start(const DrtTarget *target, const DrtRecorderOptions *options,
                        DrtMailbox *mailbox, GError **error)
 {
     Worker *self = g_new0(Worker, 1);
     self->mailbox = drt_mailbox_ref(mailbox);
-    self->name = drt_launch_dup_name(launch);
-    pid_t pid = prepare_and_spawn(self, launch, options, error);
-    if (pid == 0) {
+    self->duration_limit_ns = MAX(options->duration_limit_ns, 0);
+    if (!set_up(self, target, options, error)) {
         drt_output_discard(&self->output);
         free_worker(self);
         return NULL;
     }
-
-    self->end_us = options->duration_limit_ns > 0
-                       ? self->start_us + options->duration_limit_ns / 1000
-                       : G_MAXINT64;
-    self->status.running = TRUE;
-    drt_program_init(&self->program, pid, options->capture_output);
-    drt_sink_init(&self->sink, self->output.writer, options->frame_limit);
-    /* GLib's monotonic time is CLOCK_MONOTONIC, the agents' clock. */
-    const int64_t origin_ns = self->start_us * 1000;
-    self->sink.meters = drt_meters_new(&self->sink, origin_ns, launch, self->environment);
-    drt_agents_init(&self->agents, self->listener, &self->program, &self->sink, origin_ns);
     publish(self);
 
     char *path = g_strdup(self->output.path);

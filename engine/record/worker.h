@@ -4,7 +4,7 @@
 
 #include "engine/record/mailbox.h"
 
-/* Makes the session and starts the program, on the calling thread, then starts the recorder's.
- * Returns the session's path. */
-char *drt_worker_start(const DrtLaunch *launch, const DrtRecorderOptions *options,
+/* Makes the session and starts a launched program, on the calling thread, then starts the
+ * recorder's. Returns the session's path. */
+char *drt_worker_start(const DrtTarget *target, const DrtRecorderOptions *options,
                        DrtMailbox *mailbox, GError **error);

@@ -36,6 +36,7 @@ typedef enum {
     DRT_ENDING_LIMIT,    /* it reached its number of frames or its duration */
     DRT_ENDING_DISK_FULL,
     DRT_ENDING_FAILED, /* a note says why */
+    DRT_ENDING_GONE,   /* a program that was attached to ended, with a status that is not known */
     DRT_ENDING_COUNT
 } DrtEnding;
 

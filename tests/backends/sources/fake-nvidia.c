@@ -26,6 +26,12 @@ static void misbehave(const char *crash, const char *hang)
 int nvmlInit_v2(void) { return fake_nvidia.nvml_users++, 0; }
 int nvmlShutdown(void) { return fake_nvidia.nvml_users--, 0; }
 const char *nvmlErrorString(int result) { return result == 15 ? "GPU is lost" : "Not Found"; }
+int nvmlDeviceGetCount_v2(uint32_t *count) { return *count = 2, 0; }
+int nvmlDeviceGetHandleByIndex_v2(uint32_t index, uintptr_t *handle) { return *handle = index + 1, 0; }
+int nvmlDeviceGetName(void *handle, char *text, uint32_t size) { misbehave("name.crash", "name.hang"); return g_snprintf(text, size, "Fake H%u00", GPU(handle)), 0; }
+int nvmlDeviceGetUUID(void *handle, char *text, uint32_t size) { return g_snprintf(text, size, "GPU-0%u000000-0000-0000-0000-0000000000af", GPU(handle)), 0; }
+int nvmlDeviceGetPciInfo_v3(void *handle, NvmlPci *pci) { return *pci = (NvmlPci){.bus = GPU(handle), .ids = 0x233010de}, 0; }
+int nvmlDeviceGetMinorNumber(void *handle, uint32_t *minor) { return *minor = GPU(handle) - 1, 0; }
 int nvmlDeviceGetHandleByPciBusId_v2(const char *slot, uintptr_t *handle) { *handle = slot[6] - '0'; return *handle > 2 ? 6 : 0; }
 int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *handle) { *handle = uuid[5] - '0'; return *handle ? 0 : 6; }
 int nvmlDeviceGetUtilizationRates(void *handle, uint32_t *rates) { misbehave("nvml.crash", "nvml.hang"); rates[1] = 5; GIVE(rates, 10 * GPU(handle)); }
@@ -43,6 +49,11 @@ int nvmlDeviceGetGraphicsRunningProcesses_v3(void *handle, uint32_t *count, Nvml
     processes[0] = (NvmlProcess){getpid(), 777};
     processes[1] = (NvmlProcess){1, 888};
     GIVE(count, 2);
+}
+int nvmlDeviceGetComputeRunningProcesses_v3(void *handle, uint32_t *count, NvmlProcess *processes)
+{
+    processes[0] = (NvmlProcess){fake_nvidia.compute_pid, 999};
+    GIVE(count, fake_nvidia.compute_pid && GPU(handle) == 2);
 }
 
 static int gpm_samples[2], gpm_taken;

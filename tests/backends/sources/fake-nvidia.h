@@ -7,6 +7,7 @@
 
 typedef struct {
     int nvml_result; /* of every reading */
+    int compute_pid; /* on the second GPU; or 0 */
     int has_gpm;
     int cupti_result; /* of its start */
     int overflows;

@@ -1,0 +1,236 @@
+#include "engine/record/discovery.h"
+
+#include "engine/record/gpu-users.h"
+#include "engine/record/mailbox.h"
+#include "engine/record/process.h"
+#include "engine/record/roll-call.h"
+#include "engine/record/sockets.h"
+#include "engine/wire/attach.h"
+
+#include <math.h>
+
+/* Looking for sockets wakes nobody. Asking does, and going through every process's files is slow.
+ */
+#define LOOK_INTERVAL_US (400 * G_TIME_SPAN_MILLISECOND)
+#define ASK_INTERVAL_US (2 * G_TIME_SPAN_SECOND)
+#define SEARCH_TIME_SHARE 50
+#define MAX_SEARCH_INTERVAL_US (15 * G_TIME_SPAN_SECOND)
+
+DrtRunningProgram *drt_running_program_new(pid_t pid)
+{
+    const DrtRunningProgram self = {pid, drt_process_dup_name(pid), g_strdup(""), g_strdup(""),
+                                    NAN};
+    return g_memdup2(&self, sizeof self);
+}
+
+void drt_running_program_free(DrtRunningProgram *self)
+{
+    g_free(self->name);
+    g_free(self->api);
+    g_free(self->device);
+    g_free(self->problem);
+    g_free(self);
+}
+
+static int compare_programs(gconstpointer a, gconstpointer b)
+{
+    const DrtRunningProgram *first = *(DrtRunningProgram *const *)a;
+    const DrtRunningProgram *second = *(DrtRunningProgram *const *)b;
+    const int order = first->has_agent != second->has_agent
+                          ? second->has_agent - first->has_agent
+                          : g_ascii_strcasecmp(first->name, second->name);
+    return order ? order : first->pid - second->pid;
+}
+
+static gboolean has_pid(gconstpointer program, gconstpointer pid)
+{
+    return ((const DrtRunningProgram *)program)->pid == *(const pid_t *)pid;
+}
+
+static GPtrArray *make_list(GStrv sockets, const GArray *uses)
+{
+    GPtrArray *programs = g_ptr_array_new_with_free_func((GDestroyNotify)drt_running_program_free);
+    drt_call_roll(sockets, programs);
+    for (guint i = 0; i < uses->len; i++) {
+        const DrtGpuUse *use = &g_array_index(uses, DrtGpuUse, i);
+        DrtProcessState state;
+        if (g_ptr_array_find_with_equal_func(programs, &use->pid, has_pid, NULL) ||
+            !drt_process_read_state(use->pid, &state))
+            continue;
+        DrtRunningProgram *program = drt_running_program_new(use->pid);
+        g_free(program->device);
+        program->device = g_utf8_make_valid(use->name, -1);
+        g_ptr_array_add(programs, program);
+    }
+    g_ptr_array_sort(programs, compare_programs);
+    return programs;
+}
+
+GPtrArray *drt_discover(void)
+{
+    g_autoptr(GArray) uses = drt_find_gpu_uses(0);
+    g_auto(GStrv) sockets = drt_list_sockets(DRT_AGENT_SOCKET_PREFIX);
+    return make_list(sockets, uses);
+}
+
+const DrtRunningProgram *drt_choose_game(const GPtrArray *programs)
+{
+    const DrtRunningProgram *best = NULL;
+    guint64 best_ticks = 0;
+    for (guint i = 0; i < programs->len; i++) {
+        const DrtRunningProgram *program = programs->pdata[i];
+        DrtProcessState state = {0};
+        drt_process_read_state(program->pid, &state);
+        if (program->has_agent && !program->is_recorded && !program->problem &&
+            (!best || program->presents > best->presents ||
+             (program->presents == best->presents && state.start_ticks >= best_ticks))) {
+            best = program;
+            best_ticks = state.start_ticks;
+        }
+    }
+    return best;
+}
+
+/* Shared with the thread, which may outlast its owner. */
+typedef struct {
+    GMutex lock;
+    GCond dropped;
+    GSource *source; /* made ready when there is a new list; NULL once the owner has gone */
+    GPtrArray *programs;
+} Watch;
+
+struct _DrtDiscovery {
+    GObject parent;
+    Watch *watch;
+    GPtrArray *programs;
+};
+
+G_DEFINE_FINAL_TYPE(DrtDiscovery, drt_discovery, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+static void clear_watch(gpointer data)
+{
+    Watch *watch = data;
+    g_mutex_clear(&watch->lock);
+    g_cond_clear(&watch->dropped);
+    g_clear_pointer(&watch->programs, g_ptr_array_unref);
+}
+
+static gboolean is_same_program(const DrtRunningProgram *a, const DrtRunningProgram *b)
+{
+    return a->pid == b->pid && a->has_agent == b->has_agent && a->presents == b->presents &&
+           a->is_recorded == b->is_recorded && g_str_equal(a->name, b->name) &&
+           g_str_equal(a->api, b->api) && g_str_equal(a->device, b->device) &&
+           g_strcmp0(a->problem, b->problem) == 0 &&
+           (a->frames_per_s == b->frames_per_s ||
+            (isnan(a->frames_per_s) && isnan(b->frames_per_s)));
+}
+
+static gboolean is_same_list(const GPtrArray *a, const GPtrArray *b)
+{
+    gboolean is_same = a->len == b->len;
+    for (guint i = 0; is_same && i < a->len; i++)
+        is_same = is_same_program(a->pdata[i], b->pdata[i]);
+    return is_same;
+}
+
+/* Takes the list, if there is one, and waits for the next look. FALSE once the owner has gone. */
+static gboolean hand_over(Watch *watch, GPtrArray *programs)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch->lock);
+    if (programs) {
+        g_clear_pointer(&watch->programs, g_ptr_array_unref);
+        watch->programs = programs;
+    }
+    if (programs && watch->source)
+        g_source_set_ready_time(watch->source, 0);
+    if (watch->source)
+        g_cond_wait_until(&watch->dropped, &watch->lock, g_get_monotonic_time() + LOOK_INTERVAL_US);
+    return watch->source != NULL;
+}
+
+static gpointer keep_watch(gpointer data)
+{
+    g_autoptr(GArray) uses = NULL;
+    g_auto(GStrv) asked = NULL;
+    gint64 ask_at_us = 0;
+    gint64 search_at_us = 0;
+    GPtrArray *programs = NULL;
+    do {
+        const gint64 now_us = g_get_monotonic_time();
+        g_auto(GStrv) sockets = drt_list_sockets(DRT_AGENT_SOCKET_PREFIX);
+        programs = NULL;
+        if (now_us < ask_at_us &&
+            g_strv_equal((const char *const *)sockets, (const char *const *)asked))
+            continue;
+        if (now_us >= search_at_us) {
+            g_clear_pointer(&uses, g_array_unref);
+            uses = drt_find_gpu_uses(0);
+            search_at_us = now_us + MIN((g_get_monotonic_time() - now_us) * SEARCH_TIME_SHARE,
+                                        MAX_SEARCH_INTERVAL_US);
+        }
+        programs = make_list(sockets, uses);
+        ask_at_us = now_us + ASK_INTERVAL_US;
+        g_strfreev(asked);
+        asked = g_steal_pointer(&sockets);
+    } while (hand_over(data, programs));
+    g_atomic_rc_box_release_full(data, clear_watch);
+    return NULL;
+}
+
+static gboolean on_news(gpointer data)
+{
+    /* A handler may drop the last reference. */
+    g_autoptr(DrtDiscovery) self = g_object_ref(data);
+    g_mutex_lock(&self->watch->lock);
+    g_source_set_ready_time(self->watch->source, -1);
+    g_autoptr(GPtrArray) programs = g_steal_pointer(&self->watch->programs);
+    g_mutex_unlock(&self->watch->lock);
+
+    if (programs && !(self->programs && is_same_list(programs, self->programs))) {
+        g_clear_pointer(&self->programs, g_ptr_array_unref);
+        self->programs = g_steal_pointer(&programs);
+        g_signal_emit(self, changed_signal, 0);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static void drt_discovery_finalize(GObject *object)
+{
+    DrtDiscovery *self = DRT_DISCOVERY(object);
+    g_mutex_lock(&self->watch->lock);
+    g_autoptr(GSource) source = g_steal_pointer(&self->watch->source);
+    g_cond_signal(&self->watch->dropped);
+    g_mutex_unlock(&self->watch->lock);
+    g_source_destroy(source);
+    g_atomic_rc_box_release_full(self->watch, clear_watch);
+    g_clear_pointer(&self->programs, g_ptr_array_unref);
+    G_OBJECT_CLASS(drt_discovery_parent_class)->finalize(object);
+}
+
+static void drt_discovery_class_init(DrtDiscoveryClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = drt_discovery_finalize;
+    changed_signal = g_signal_new("changed", DRT_TYPE_DISCOVERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+}
+
+static void drt_discovery_init(DrtDiscovery *self)
+{
+    self->watch = g_atomic_rc_box_new0(Watch);
+    g_mutex_init(&self->watch->lock);
+    g_cond_init(&self->watch->dropped);
+    self->watch->source = drt_news_source_new(on_news, self);
+    g_thread_unref(g_thread_new("drt-discovery", keep_watch, g_atomic_rc_box_acquire(self->watch)));
+}
+
+DrtDiscovery *drt_discovery_new(void)
+{
+    return g_object_new(DRT_TYPE_DISCOVERY, NULL);
+}
+
+GPtrArray *drt_discovery_get_programs(DrtDiscovery *self)
+{
+    return self->programs;
+}

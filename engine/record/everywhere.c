@@ -1,0 +1,137 @@
+#include "config.h"
+
+#include "engine/record/everywhere.h"
+
+#include "engine/record/error.h"
+#include "engine/record/paths.h"
+
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <json-glib/json-glib.h>
+#include <unistd.h>
+
+/* Before the name of each manifest's copy. */
+#define PREFIX "drawtime-everywhere-"
+/* In each copy: how many of the folders around it were made for it. The loader passes it over. */
+#define MADE_FOLDERS "drawtime_made_folders"
+
+static char *dup_user_folder(void)
+{
+    g_autofree char *path = g_build_filename(g_get_user_data_dir(), DRT_MANIFEST_FOLDER, NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
+static GStrv list_manifests(const char *folder, const char *prefix)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, ".json"))
+            g_strv_builder_add(builder, path);
+    }
+    return g_strv_builder_end(builder);
+}
+
+/* NULL unless it is an object. */
+static JsonNode *read_manifest(const char *path)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(JsonNode) root =
+        g_file_get_contents(path, &text, NULL, NULL) ? json_from_string(text, NULL) : NULL;
+    return root && JSON_NODE_HOLDS_OBJECT(root) ? g_steal_pointer(&root) : NULL;
+}
+
+static gboolean fail(const char *path, const char *cause, GError **error)
+{
+    g_autofree char *shown = g_filename_display_name(path);
+    g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                _("Cannot change %s: %s. Check that its folder is yours to write in."), shown,
+                cause);
+    return FALSE;
+}
+
+static void remove_empty_folders(const char *innermost, gint64 count)
+{
+    g_autofree char *folder = g_strdup(innermost);
+    for (; count > 0 && rmdir(folder) == 0; count--)
+        *strrchr(folder, '/') = '\0';
+}
+
+static gboolean turn_off(const char *folder, GError **error)
+{
+    g_auto(GStrv) copies = list_manifests(folder, PREFIX);
+    gint64 made_folders = 0;
+    for (GStrv path = copies; *path; path++) {
+        g_autoptr(JsonNode) root = read_manifest(*path);
+        if (root)
+            made_folders = json_object_get_int_member_with_default(json_node_get_object(root),
+                                                                   MADE_FOLDERS, 0);
+        if (unlink(*path) != 0)
+            return fail(*path, g_strerror(errno), error);
+    }
+    remove_empty_folders(folder, made_folders);
+    return TRUE;
+}
+
+/* The copy keeps the layer's name, so that the loader takes just one of the two. */
+static gboolean copy_manifest(const char *path, const char *folder, int made_folders,
+                              GError **error)
+{
+    g_autoptr(JsonNode) root = read_manifest(path);
+    JsonNode *member = root ? json_object_get_member(json_node_get_object(root), "layer") : NULL;
+    if (!member || !JSON_NODE_HOLDS_OBJECT(member)) {
+        g_autofree char *shown = g_filename_display_name(path);
+        g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                    _("A part of Drawtime is damaged: %s. Build or install Drawtime again."),
+                    shown);
+        return FALSE;
+    }
+    JsonObject *layer = json_node_get_object(member);
+    g_autofree char *own_folder = g_path_get_dirname(path);
+    g_autofree char *library = g_canonicalize_filename(
+        json_object_get_string_member_with_default(layer, "library_path", ""), own_folder);
+    json_object_set_string_member(layer, "library_path", library);
+    json_object_remove_member(layer, "enable_environment");
+    json_object_set_int_member(json_node_get_object(root), MADE_FOLDERS, made_folders);
+
+    g_autofree char *copy = g_strconcat(folder, "/" PREFIX, strrchr(path, '/') + 1, NULL);
+    g_autofree char *text = json_to_string(root, TRUE);
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents(copy, text, -1, &cause) || fail(copy, cause->message, error);
+}
+
+static gboolean turn_on(const char *folder, const char *agents, GError **error)
+{
+    int made_folders = 0;
+    g_autofree char *missing = g_strdup(folder);
+    for (; *missing && !g_file_test(missing, G_FILE_TEST_EXISTS); made_folders++)
+        *strrchr(missing, '/') = '\0';
+    if (g_mkdir_with_parents(folder, 0700) != 0)
+        return fail(folder, g_strerror(errno), error);
+
+    g_autofree char *originals = g_build_filename(agents, DRT_MANIFEST_FOLDER, NULL);
+    g_auto(GStrv) manifests = list_manifests(originals, "");
+    for (GStrv path = manifests; *path; path++) {
+        if (!copy_manifest(*path, folder, made_folders, error)) {
+            turn_off(folder, NULL);
+            remove_empty_folders(folder, made_folders);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+gboolean drt_everywhere_is_on(void)
+{
+    g_autofree char *folder = dup_user_folder();
+    g_auto(GStrv) copies = list_manifests(folder, PREFIX);
+    return copies[0] != NULL;
+}
+
+gboolean drt_everywhere_set(gboolean on, GError **error)
+{
+    g_autofree char *folder = dup_user_folder();
+    g_autofree char *agents = on ? drt_part_dup_path(DRT_PART_AGENTS, error) : NULL;
+    return (!on || agents) && turn_off(folder, error) && (!on || turn_on(folder, agents, error));
+}
