@@ -17,15 +17,34 @@ typedef struct {
     LayoutChange changes[32]; /* the different ones */
 } Barrier;
 
+const char *drt_vk_find_name(const DrtVkName *names, size_t count, uint64_t value)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (names[i].value == value)
+            return names[i].name;
+    }
+    return NULL;
+}
+
 static void append_name(char *text, size_t text_bytes, const char *separator,
                         const DrtVkName *names, size_t count, uint64_t value)
 {
     char number[24];
     snprintf(number, sizeof number, "%" PRIu64, value);
-    size_t i = 0;
-    while (i < count && names[i].value != value)
-        i++;
-    drt_text_append(text, text_bytes, separator, i < count ? names[i].name : number);
+    const char *name = drt_vk_find_name(names, count, value);
+    drt_text_append(text, text_bytes, separator, name ? name : number);
+}
+
+void drt_vk_append_bits(char *text, size_t text_bytes, const DrtVkName *names, size_t count,
+                        uint64_t bits)
+{
+    for (; bits; bits &= bits - 1)
+        append_name(text, text_bytes, DRT_STAGE_SEPARATOR, names, count, bits & -bits);
+}
+
+void drt_vk_append_format(char *text, size_t text_bytes, VkFormat format)
+{
+    append_name(text, text_bytes, ", ", drt_vk_formats, drt_vk_format_count, format);
 }
 
 static void describe_size(const void *data, size_t size_bytes, char *text, size_t text_bytes)
@@ -37,17 +56,9 @@ static void describe_size(const void *data, size_t size_bytes, char *text, size_
 static void describe_stages(const void *data, size_t size_bytes, char *text, size_t text_bytes)
 {
     VkPipelineStageFlags2 stages = *(const VkPipelineStageFlags2 *)data;
-    do {
-        append_name(text, text_bytes, " | ", drt_vk_stages, drt_vk_stage_count, stages & -stages);
-        stages &= stages - 1;
-    } while (stages);
-}
-
-static void describe_formats(const void *data, size_t size_bytes, char *text, size_t text_bytes)
-{
-    const VkFormat *formats = data;
-    for (size_t i = 0; i < size_bytes / sizeof *formats; i++)
-        append_name(text, text_bytes, ", ", drt_vk_formats, drt_vk_format_count, formats[i]);
+    drt_vk_append_bits(text, text_bytes, drt_vk_stages, drt_vk_stage_count, stages);
+    if (!stages)
+        drt_text_append(text, text_bytes, "", "NONE");
 }
 
 static void describe_layouts(const void *data, size_t size_bytes, char *text, size_t text_bytes)
@@ -69,11 +80,6 @@ uint32_t drt_vk_stages_detail(DrtRecording *recording, VkPipelineStageFlags2 sta
     return drt_recording_detail(recording, describe_stages, &stages, sizeof stages);
 }
 
-uint32_t drt_vk_formats_detail(DrtRecording *recording, const VkFormat *formats, uint32_t count)
-{
-    return drt_recording_detail(recording, describe_formats, formats, count * sizeof *formats);
-}
-
 static void add_change(Barrier *barrier, VkImageLayout from, VkImageLayout to)
 {
     for (uint32_t i = 0; i < barrier->change_count; i++) {
@@ -86,12 +92,13 @@ static void add_change(Barrier *barrier, VkImageLayout from, VkImageLayout to)
 
 static void store_barrier(DrtRecording *recording, uint32_t *args, const Barrier *barrier)
 {
-    args[0] = drt_vk_stages_detail(recording, barrier->from);
-    args[1] = drt_vk_stages_detail(recording, barrier->to);
-    args[2] = drt_recording_detail(recording, describe_layouts, barrier->changes,
-                                   barrier->change_count * sizeof *barrier->changes);
-    args[3] = barrier->buffer_count;
-    args[4] = barrier->image_count;
+    args[DRT_BARRIER_FROM] = drt_vk_stages_detail(recording, barrier->from);
+    args[DRT_BARRIER_TO] = drt_vk_stages_detail(recording, barrier->to);
+    args[DRT_BARRIER_LAYOUTS] =
+        drt_recording_detail(recording, describe_layouts, barrier->changes,
+                             barrier->change_count * sizeof *barrier->changes);
+    args[DRT_BARRIER_BUFFERS] = barrier->buffer_count;
+    args[DRT_BARRIER_IMAGES] = barrier->image_count;
 }
 
 void drt_vk_describe_barrier(DrtRecording *recording, uint32_t *args, VkPipelineStageFlags from,

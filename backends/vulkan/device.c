@@ -97,6 +97,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         drt_vk_execution_release,
         calibrate,
         drt_vk_read_counters,
+        drt_vk_sample_heaps,
     };
     const DrtVkPhysical *physical = &device->physical;
     const VkDeviceGroupDeviceCreateInfo *group =
@@ -140,7 +141,7 @@ static DrtVkDevice *new_device(void)
             .profiling_lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
-            .view_formats = DRT_MAP_INIT,
+            .framebuffers = DRT_MAP_INIT,
             .module_hashes = DRT_MAP_INIT,
             .shader_hashes = DRT_MAP_INIT,
             .shader_lines = DRT_MAP_INIT,
@@ -199,7 +200,10 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
 
     if (!is_wanted)
         return VK_SUCCESS;
+    drt_vk_init_resources(device);
     device->is_profiled = start_stream(device, info, &config);
+    if (device->is_profiled)
+        drt_vk_list_heaps(device);
     if (device->is_profiled)
         note_limits(device, info);
     else
@@ -217,6 +221,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     if (device->is_profiled) {
         /* The agent's own signal comes after the last thing that the program can wait for. */
         drt_vk_wait_idle(device, NULL);
+        drt_inventory_close(&device->resources.inventory);
         drt_stream_finish(&device->stream);
     }
     drt_map_finish(&device->pools, drt_vk_free_pool);
@@ -224,7 +229,8 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     drt_vk_finish_slots(device);
     drt_vk_finish_placeholders(device);
     drt_map_finish(&device->render_passes, free);
-    drt_map_finish(&device->view_formats, NULL);
+    drt_map_finish(&device->framebuffers, free);
+    drt_vk_finish_resources(device);
     drt_map_finish(&device->module_hashes, NULL);
     drt_map_finish(&device->shader_hashes, NULL);
     drt_map_finish(&device->shader_lines, free);

@@ -3,6 +3,7 @@
  * Any thread. What is not a map, atomic or behind a lock is fixed once the device exists. */
 #pragma once
 
+#include "backends/vulkan/memory.h"
 #include "backends/vulkan/offer.h"
 #include "backends/vulkan/placeholders.h"
 #include "backends/vulkan/shelf.h"
@@ -45,6 +46,7 @@ struct DrtVkDevice {
     DrtVkPhysical physical;
     DrtVkFeatures features;
     VkPhysicalDeviceMemoryProperties memory;
+    DrtVkResources resources;
 
     DrtVkOffer offer;
     DrtVkPlaceholders placeholders;
@@ -67,7 +69,7 @@ struct DrtVkDevice {
     /* By handle. */
     DrtMap pools;
     DrtMap render_passes;
-    DrtMap view_formats;
+    DrtMap framebuffers;
     DrtMap module_hashes;
     DrtMap shader_hashes;
     DrtMap shader_lines;

@@ -74,7 +74,7 @@ class Entry:
 def parse_entry(line: str, registry: Registry) -> Entry:
     head, colon, tail = line.partition(":")
     role, name = head.split()
-    entry = Entry(role, name, registry.find(name), has_id=bool(colon) and role != "forget")
+    entry = Entry(role, name, registry.find(name), has_id=bool(colon))
     for item in filter(None, map(str.strip, tail.split(";"))):
         kind, rest = item.split(" ", 1)
         if kind == "if":
@@ -139,12 +139,6 @@ def cpu_hook(entry: Entry) -> Iterator[str]:
     yield "return result;"
 
 
-def forget_hook(entry: Entry) -> Iterator[str]:
-    yield "DrtVkDevice *owner = drt_vk_get_device(device);"
-    yield f"drt_stream_set_name(&owner->stream, {entry.args[0].object_key()}, NULL);"
-    yield f"owner->vk.{entry.call};"
-
-
 def block(opening: str, lines: Iterator[str], closing: str) -> str:
     return "\n".join([opening, *(f"    {line}" for line in lines), closing, ""])
 
@@ -171,8 +165,6 @@ def write_hooks(entries: list[Entry]) -> Iterator[str]:
             body = gpu_hook(entry)
         elif entry.role.startswith("cpu_"):
             body = cpu_hook(entry)
-        elif entry.role == "forget":
-            body = forget_hook(entry)
         else:
             continue
         yield block(f"static {entry.prototype(entry.hook, has_names=True)}\n{{", body, "}")
@@ -226,6 +218,9 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
         ("blend_op", "VkBlendOp", "^VK_BLEND_OP_"),
         ("blend_factor", "VkBlendFactor", "^VK_BLEND_FACTOR_"),
         ("logic_op", "VkLogicOp", "^VK_LOGIC_OP_"),
+        ("buffer_usage", "VkBufferUsageFlagBits", "^VK_BUFFER_USAGE_|_BIT(?=_|$)"),
+        ("image_usage", "VkImageUsageFlagBits", "^VK_IMAGE_USAGE_|_BIT(?=_|$)"),
+        ("memory_flag", "VkMemoryPropertyFlagBits", "^VK_MEMORY_PROPERTY_|_BIT(?=_|$)"),
         ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
         ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
     ):

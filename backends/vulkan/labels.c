@@ -9,6 +9,7 @@ static void set_name(DrtVkDevice *device, VkObjectType type, uint64_t handle, co
 {
     if (!device->is_profiled || !handle)
         return;
+    drt_vk_name_resource(device, type, handle, name);
     switch ((int)type) {
     case VK_OBJECT_TYPE_PIPELINE:
         drt_vk_name_pipeline(device, (VkPipeline)handle, name);

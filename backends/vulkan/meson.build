@@ -20,8 +20,10 @@ vulkan_sources = files(
   'executables.c',
   'execution.c',
   'extensions.c',
+  'images.c',
   'labels.c',
   'layer.c',
+  'memory.c',
   'offer.c',
   'passes.c',
   'physical.c',
@@ -37,6 +39,7 @@ vulkan_sources = files(
   'shelf.c',
   'slots.c',
   'submit.c',
+  'targets.c',
   'text.c',
 ) + [dispatch]
 vulkan_lib = static_library(

@@ -1,10 +1,14 @@
-/* Render passes and dynamic rendering: where they begin and end, what they draw to, and how many
- * views each subpass has.
+/* Render passes and dynamic rendering: where they begin and end, and how many views each subpass
+ * has.
  *
  * Any thread. */
 #pragma once
 
-#include "backends/vulkan/buffers.h"
+#include "backends/vulkan/targets.h"
+
+/* False if it is not known. */
+bool drt_vk_get_subpass(DrtVkDevice *device, VkRenderPass pass, uint32_t index,
+                        DrtVkSubpass *subpass);
 
 /* Of the subpass that a secondary continues; 0 if that is not known. */
 uint32_t drt_vk_count_inherited_views(DrtVkDevice *device,

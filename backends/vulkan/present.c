@@ -7,26 +7,18 @@ VkResult drt_vk_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoK
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
     VkResult result = device->vk.CreateSwapchainKHR(handle, info, allocator, swapchain);
-    if (result == VK_SUCCESS)
+    if (result == VK_SUCCESS) {
         drt_stream_offer_delimiter(&device->stream, DRT_DELIMITER_PRESENT);
+        drt_vk_add_swapchain_images(device, *swapchain, info);
+    }
     return result;
 }
 
-/* Its images go with it, and so must their names. */
 void drt_vk_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain,
                                 const VkAllocationCallbacks *allocator)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
-    VkImage images[64];
-    uint32_t count = 0;
-    if (swapchain && device->stream.names.table &&
-        !device->vk.GetSwapchainImagesKHR(handle, swapchain, &count, NULL) &&
-        count <= DRT_COUNT(images) &&
-        !device->vk.GetSwapchainImagesKHR(handle, swapchain, &count, images)) {
-        for (uint32_t i = 0; i < count; i++)
-            drt_stream_set_name(&device->stream,
-                                drt_vk_object(VK_OBJECT_TYPE_IMAGE, (uint64_t)images[i]), NULL);
-    }
+    drt_vk_remove_swapchain_images(device, swapchain);
     device->vk.DestroySwapchainKHR(handle, swapchain, allocator);
 }
 

@@ -35,6 +35,16 @@ typedef struct {
 } VkLayerSettingsCreateInfoEXT;
 #endif
 
+#ifndef VK_KHR_maintenance5
+#define VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470006)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 usage;
+} VkBufferUsageFlags2CreateInfoKHR;
+#endif
+
 #ifndef VK_EXT_frame_boundary
 #define VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME "VK_EXT_frame_boundary"
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT ((VkStructureType)1000375000)

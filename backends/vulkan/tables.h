@@ -47,5 +47,7 @@ extern const size_t drt_vk_shader_stage_count, drt_vk_pipeline_flag_count,
     drt_vk_cull_mode_count, drt_vk_front_face_count, drt_vk_compare_op_count,
     drt_vk_stencil_op_count, drt_vk_blend_op_count, drt_vk_blend_factor_count,
     drt_vk_logic_op_count;
+extern const DrtVkName drt_vk_buffer_usages[], drt_vk_image_usages[], drt_vk_memory_flags[];
+extern const size_t drt_vk_buffer_usage_count, drt_vk_image_usage_count, drt_vk_memory_flag_count;
 
 _Static_assert(DRT_VK_PAST_LAST <= UINT8_MAX, "a command's id is one byte");

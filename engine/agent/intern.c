@@ -79,6 +79,8 @@ static uint32_t intern(DrtStrings *strings, const void *key, size_t key_bytes,
     drt_connection_send(strings->connection,
                         &(DrtPacket){DRT_MESSAGE_STRING, strings->stream, DRT_BODY(message),
                                      .texts = {strings->bytes.at + entry.text_offset}});
+    if (detail && detail->send_rows)
+        detail->send_rows(detail, strings, message.id);
     return message.id;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t text_offset;
 } DrtStringEntry;
 
-typedef struct {
+typedef struct DrtStrings {
     DrtConnection *connection;
     uint32_t stream;
     uint32_t forgotten; /* how many ids came before the first entry's */

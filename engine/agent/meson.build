@@ -9,6 +9,7 @@ agent_sources = files(
   'door.c',
   'frames.c',
   'intern.c',
+  'inventory.c',
   'ledger.c',
   'links.c',
   'map.c',

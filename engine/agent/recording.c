@@ -267,8 +267,7 @@ uint32_t drt_recording_detail(DrtRecording *recording, DrtDescribe describe, con
     if (!size_bytes || !drt_array_add(&recording->side, end - recording->side.count))
         return 0;
     DrtDetail *detail = (DrtDetail *)(recording->side.at + offset);
-    detail->describe = describe;
-    detail->size_bytes = size_bytes;
+    *detail = (DrtDetail){describe, .size_bytes = size_bytes};
     memcpy(detail->data, data, size_bytes);
     return offset + 1;
 }

@@ -74,9 +74,13 @@ typedef struct {
 /* Puts a detail into words, on the worker. */
 typedef void (*DrtDescribe)(const void *data, size_t size_bytes, char *text, size_t text_bytes);
 
+struct DrtStrings;
+
 /* In the side arena, at a multiple of 8. It has no padding, so that it can be compared whole. */
-typedef struct {
+typedef struct DrtDetail {
     DrtDescribe describe;
+    /* If set, it is called when the text has been given an id, to send rows that say more. */
+    void (*send_rows)(const struct DrtDetail *detail, struct DrtStrings *strings, uint32_t id);
     size_t size_bytes;
     char data[];
 } DrtDetail;
