@@ -1,6 +1,5 @@
 #include "engine/analysis/barriers.h"
 
-#include "engine/analysis/tree.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
@@ -87,6 +86,7 @@ static DrtBarrierGroup *get_group(Reader *reader, const Key *key, const DrtPassN
         .to = key->texts[DRT_BARRIER_TO],
         .layouts = key->texts[DRT_BARRIER_LAYOUTS],
         .pass = pass->name,
+        .pass_id = pass->id,
         .colour = pass->colour,
         .sum.total_ns = DRT_UNMEASURED,
         .max_ns = DRT_UNMEASURED,
@@ -123,9 +123,10 @@ static void add_barrier(Reader *reader, const Pending *barrier, DrtBarrierPlace 
     DrtBarrierGroup *group = get_group(reader, &key, pass, barrier->ref);
     if (!group->sum.count)
         group->place = place;
-    if (group->place != place || group->pass != pass->name) {
+    if (group->place != place || group->pass_id != pass->id) {
         group->place = DRT_PLACE_ANY;
         group->pass = "";
+        group->pass_id = 0;
         group->colour = DRT_NO_COLOUR;
     }
     if (is_whole) {
@@ -153,6 +154,11 @@ static void place_pending(Reader *reader, DrtBarrierPlace place, uint32_t pass)
     g_array_set_size(reader->pending, 0);
 }
 
+static bool is_work(DrtKind kind)
+{
+    return kind >= DRT_KIND_DRAW && kind < DRT_KIND_BARRIER;
+}
+
 static void read_queue(Reader *reader, DrtEventCursor cursor)
 {
     uint32_t pass = 0;
@@ -169,7 +175,7 @@ static void read_queue(Reader *reader, DrtEventCursor cursor)
             } else if (kind == DRT_KIND_PASS) {
                 pass = stored->pass;
                 place_pending(reader, DRT_PLACE_BEFORE, pass);
-            } else if (kind >= DRT_KIND_DRAW && kind < DRT_KIND_BARRIER) {
+            } else if (is_work(kind)) {
                 place_pending(reader, DRT_PLACE_INSIDE, stored->pass);
             }
             if (kind != DRT_KIND_LABEL)
@@ -240,6 +246,12 @@ DrtBarriers *drt_barriers_load(DrtSession *session, uint32_t stream, uint32_t fi
     drt_session_begin(session);
     g_autoptr(GArray) frames =
         drt_frame_sample_choose(session, from, first, count, DRT_MODE_DRAWCALL, &barriers->sample);
+    /* Command buffers that are recorded once list their first commands in plain frames. */
+    if (!frames->len) {
+        g_array_unref(frames);
+        frames = drt_frame_sample_choose(session, from, first, count, DRT_MODE_RENDERPASS,
+                                         &barriers->sample);
+    }
     for (guint i = 0; i < frames->len; i++)
         read_frame(&reader, session, from, g_array_index(frames, uint32_t, i));
     drt_names_detach(self->names);
@@ -269,6 +281,41 @@ double drt_barriers_get_share(const DrtBarriers *self, const DrtBarrierSum *sum)
                : MIN((double)sum->total_ns / (double)self->gpu_busy_ns, 1);
 }
 
+static bool is_like(const DrtBarrierGroup *group, const DrtTree *tree, uint32_t node)
+{
+    const char *texts[] = {group->from, group->to, group->layouts};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (!g_str_equal(texts[i], drt_tree_get_string(tree, tree->nodes[node].event.args[i])))
+            return false;
+    }
+    return g_str_equal(group->command, drt_tree_get_command(tree, node));
+}
+
+const DrtBarrierGroup *drt_barriers_find(const DrtBarriers *self, const DrtTree *tree,
+                                         uint32_t node)
+{
+    const DrtNode *next = &tree->nodes[node];
+    const DrtNode *end = tree->nodes + tree->node_count;
+    while (next < end && next->event.kind != DRT_KIND_PASS && !is_work(next->event.kind))
+        next++;
+    bool is_last = next == end || next->ref.track != tree->nodes[node].ref.track;
+    DrtBarrierPlace place = is_last                     ? DRT_PLACE_AFTER
+                            : is_work(next->event.kind) ? DRT_PLACE_INSIDE
+                                                        : DRT_PLACE_BEFORE;
+    for (const DrtBarrierGroup *group = self->groups; group < self->groups + self->group_count;
+         group++) {
+        bool is_there = group->place == place && (is_last || group->pass_id == next->pass);
+        if ((is_there || group->place == DRT_PLACE_ANY) && is_like(group, tree, node))
+            return group;
+    }
+    return NULL;
+}
+
+char *drt_barrier_group_dup_stages(const DrtBarrierGroup *group)
+{
+    return g_strconcat(group->from, *group->to ? " → " : "", group->to, NULL);
+}
+
 char *drt_barrier_group_dup_place(const DrtBarrierGroup *group)
 {
     switch (group->place) {
@@ -285,14 +332,14 @@ char *drt_barrier_group_dup_place(const DrtBarrierGroup *group)
 
 char *drt_barriers_dup_origin(const DrtBarriers *self)
 {
-    if (!self->sample.read)
+    if (!self->sample.read || (self->executed && !self->all.count))
         return g_strdup(_("Barriers are listed in the detail frames of auto mode, and in every "
                           "frame of drawcall mode. These frames are neither."));
     g_autofree char *sample = drt_frame_sample_describe(self->sample);
     if (self->all.count >= self->executed)
         return g_steal_pointer(&sample);
     return g_strdup_printf(
-        _("%s Only %s of their %s barriers are listed: the rest were recorded earlier with less "
+        _("%s Only %s of their %s barriers are listed: the rest were recorded with less "
           "detail, or dropped."),
         sample, drt_format_count(self->all.count).text, drt_format_count(self->executed).text);
 }

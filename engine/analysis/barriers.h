@@ -7,6 +7,7 @@
 #pragma once
 
 #include "engine/analysis/frame-sample.h"
+#include "engine/analysis/tree.h"
 
 /* Where a barrier stands, by the work that it holds up. */
 typedef enum {
@@ -33,6 +34,7 @@ typedef struct {
 
     DrtBarrierPlace place;
     const char *pass;
+    uint32_t pass_id; /* as in DrtNode */
     DrtColourKey colour;
 
     DrtBarrierSum sum;
@@ -65,6 +67,12 @@ int64_t drt_barriers_get_frame_ns(const DrtBarriers *self, const DrtBarrierSum *
 /* Of the GPU's busy time, from 0 to 1; or NAN. */
 double drt_barriers_get_share(const DrtBarriers *self, const DrtBarrierSum *sum);
 
+/* The group that a barrier in a frame's tree belongs to, or NULL. */
+const DrtBarrierGroup *drt_barriers_find(const DrtBarriers *self, const DrtTree *tree,
+                                         uint32_t node);
+
+/* "COMPUTE_SHADER → FRAGMENT_SHADER" */
+char *drt_barrier_group_dup_stages(const DrtBarrierGroup *group);
 /* Translated: "Before Lighting"; and sentences on where the figures come from, or why there are
  * none. */
 char *drt_barrier_group_dup_place(const DrtBarrierGroup *group);

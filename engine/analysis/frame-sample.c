@@ -24,9 +24,11 @@ static GArray *list_eligible(const DrtFrameList *frames, uint32_t first, uint32_
     g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t number = first; number < end; number++) {
         DrtFrameTime frame = drt_frame_list_get(frames, number);
-        bool is_whole = drt_frame_is_counted(&frame) &&
+        bool is_slowed = frame.flags & DRT_FRAME_DETAIL ? level >= DRT_MODE_RENDERPASS
+                                                        : frame.flags & DRT_FRAME_DISTURBED;
+        bool is_whole = drt_frame_is_counted(&frame) && !is_slowed &&
                         !(frame.flags & (DRT_FRAME_FIRST | DRT_FRAME_INCOMPLETE));
-        if (has_level(&frame, level))
+        if (has_level(&frame, level) && !(frame.flags & DRT_FRAME_TRIMMED))
             g_array_append_val(is_whole ? whole : others, number);
     }
     return whole->len ? whole : g_array_append_vals(whole, others->data, others->len);

@@ -12,8 +12,9 @@ typedef struct {
 } DrtFrameSample;
 
 /* Returns their numbers as uint32_t, in order. They were recorded at `level` or finer, so for
- * DRT_MODE_DRAWCALL they are the detail frames of auto mode. Start-up, the first frame, and
- * unfinished and incomplete ones are taken only from a range that has no other. */
+ * DRT_MODE_DRAWCALL they are the detail frames of auto mode. Start-up, the first frame,
+ * unfinished and incomplete ones, and those slowed by more detail than was asked for, are taken
+ * only from a range that has no other. */
 GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, uint32_t first,
                                 uint32_t count, DrtMode level, DrtFrameSample *sample);
 

@@ -138,3 +138,14 @@ DrtHeapSummary drt_heap_summarise(const DrtHeap *heap, int64_t start_ns, int64_t
     }
     return summary;
 }
+
+char *drt_heap_dup_title(const DrtHeap *heap)
+{
+    return g_strdup_printf(_("Heap %u: %s"), heap->number, heap->name);
+}
+
+const char *drt_heap_explain_no_budget(void)
+{
+    return _("The driver gives no budget, so the program’s own allocations are set against the "
+             "size of the heap. What the driver and other programs use is not counted.");
+}

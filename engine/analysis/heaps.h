@@ -55,3 +55,7 @@ typedef struct {
 
 /* The cost is that of the samples in the span. INT64_MIN and INT64_MAX give all. */
 DrtHeapSummary drt_heap_summarise(const DrtHeap *heap, int64_t start_ns, int64_t end_ns);
+
+/* Translated: "Heap 0: Device memory", and a sentence for where has_budget is false. */
+char *drt_heap_dup_title(const DrtHeap *heap);
+const char *drt_heap_explain_no_budget(void);

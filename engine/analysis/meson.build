@@ -1,5 +1,6 @@
 analysis_lib = static_library(
   'drt-analysis',
+  'attachments.c',
   'barriers.c',
   'causes.c',
   'compiles.c',
@@ -10,8 +11,10 @@ analysis_lib = static_library(
   'hitches.c',
     'latency.c',
   'report.c',
+  'resource-words.c',
   'resources.c',
   'statistics.c',
+  'targets.c',
   'tree-counters.c',
   'tree-match.c',
   'tree-view.c',

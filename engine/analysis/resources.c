@@ -1,9 +1,6 @@
 #include "engine/analysis/resources.h"
 
-#include "engine/analysis/units.h"
 #include "engine/session/rows.h"
-
-#include <glib/gi18n.h>
 
 /* No resource is near this, and sums of sizes up to it do not overflow. */
 #define MAX_SIZE_BYTES (INT64_C(1) << 48)
@@ -41,60 +38,6 @@ typedef struct {
     GHashTable *contents;
     GHashTable *titles; /* by id */
 } Reader;
-
-static const struct {
-    const char *name;
-    const char *label;
-    const char *plural;
-} kinds[DRT_RESOURCE_KINDS] = {
-    [DRT_RESOURCE_ALLOCATION] = {"allocation", N_("Allocation"), N_("Allocations")},
-    [DRT_RESOURCE_BUFFER] = {"buffer", N_("Buffer"), N_("Buffers")},
-    [DRT_RESOURCE_IMAGE] = {"image", N_("Image"), N_("Images")},
-    [DRT_RESOURCE_STRUCTURE] = {"structure", N_("Acceleration structure"),
-                                N_("Acceleration structures")},
-    [DRT_RESOURCE_SWAPCHAIN_IMAGE] = {"swapchain-image", N_("Swapchain image"),
-                                      N_("Swapchain images")},
-};
-
-static const struct {
-    const char *name;
-    const char *label;
-} fates[] = {
-    [DRT_FATE_STILL_ALIVE] = {"still-alive", N_("Still alive")},
-    [DRT_FATE_ALIVE_AT_EXIT] = {"alive-at-exit", N_("Alive at exit")},
-    [DRT_FATE_NEVER_FREED] = {"never-freed", N_("Never freed")},
-};
-
-const char *drt_resource_kind_name(DrtResourceKind kind)
-{
-    return kinds[kind].name;
-}
-
-const char *drt_resource_kind_get_label(DrtResourceKind kind)
-{
-    return _(kinds[kind].label);
-}
-
-const char *drt_resource_kind_get_plural(DrtResourceKind kind)
-{
-    return _(kinds[kind].plural);
-}
-
-const char *drt_fate_name(DrtFate fate)
-{
-    return fates[fate].name;
-}
-
-const char *drt_fate_get_label(DrtFate fate)
-{
-    return _(fates[fate].label);
-}
-
-char *drt_resource_dup_title(DrtResourceKind kind, uint64_t id, const char *name)
-{
-    return *name ? g_strdup(name)
-                 : g_strdup_printf("%s %" G_GUINT64_FORMAT, drt_resource_kind_get_label(kind), id);
-}
 
 static void add_amount(DrtAmount *amount, int64_t size_bytes)
 {
@@ -426,31 +369,17 @@ DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
     return g_steal_pointer(&resources);
 }
 
-char *drt_resource_dup_description(const DrtResource *resource)
+void drt_resource_query_set_frames(DrtResourceQuery *query, const DrtStream *stream, uint32_t first,
+                                   uint32_t count)
 {
-    GString *text = g_string_new(NULL);
-    if (resource->width) {
-        g_string_printf(text, "%u×%u", resource->width, resource->height);
-        if (resource->depth > 1)
-            g_string_append_printf(text, "×%u", resource->depth);
-        g_string_append_printf(text, " %s", resource->format);
+    const DrtFrameList *frames = stream->frames;
+    uint32_t last = count ? first + count - 1 : drt_frame_list_get_latest(frames);
+    if (last == DRT_NO_FRAME) {
+        query->start_ns = stream->about.start_ns;
+        query->end_ns = stream->end_ns;
+        return;
     }
-    if (resource->layers > 1)
-        g_string_append_printf(text, ngettext(", %u layer", ", %u layers", resource->layers),
-                               resource->layers);
-    if (resource->levels > 1)
-        g_string_append_printf(text, ngettext(", %u level", ", %u levels", resource->levels),
-                               resource->levels);
-    if (resource->samples > 1)
-        g_string_append_printf(text, ngettext(", %u sample", ", %u samples", resource->samples),
-                               resource->samples);
-
-    const DrtAmount *contents = &resource->contents;
-    if (contents->count == 1)
-        g_string_append_printf(text, _("Holds %s"), resource->largest_title);
-    else if (contents->count)
-        g_string_append_printf(text, _("Holds %s in %s resources"),
-                               drt_format_size(contents->size_bytes).text,
-                               drt_format_count(contents->count).text);
-    return g_string_free(text, FALSE);
+    query->start_ns = count ? drt_frame_list_get(frames, first).start_ns
+                            : drt_frame_list_get(frames, MIN(stream->startup_frames, last)).end_ns;
+    query->end_ns = drt_frame_list_get(frames, last).end_ns;
 }

@@ -43,6 +43,12 @@ typedef struct {
     const char *search; /* in the title, format or usage of those to list; may be NULL */
 } DrtResourceQuery;
 
+/* Sets the span to that of `count` frames from `first`, which exist. With a count of 0 it is the
+ * stream's run, without the loading up to the end of its first frame, or the teardown after its
+ * last. */
+void drt_resource_query_set_frames(DrtResourceQuery *query, const DrtStream *stream, uint32_t first,
+                                   uint32_t count);
+
 /* Text may be empty. */
 typedef struct {
     uint64_t id;
@@ -112,3 +118,5 @@ const char *drt_fate_get_label(DrtFate fate);
 char *drt_resource_dup_title(DrtResourceKind kind, uint64_t id, const char *name);
 /* Translated, in a few words: "1920×1080 D32_SFLOAT, 4 samples", "Holds Shadow map". */
 char *drt_resource_dup_description(const DrtResource *resource);
+/* Translated: "2 allocations (8.4 MB), 1 buffer (64 bytes)", or "nothing". */
+char *drt_resources_dup_totals(const DrtResources *self);

@@ -11,6 +11,7 @@ typedef struct {
     DrtTree public;
     GArray *nodes;
     DrtNames *names;
+    DrtAttachmentCache *attachments;
     bool has_ids[256]; /* among a command's arguments */
 } Tree;
 
@@ -31,6 +32,7 @@ static void tree_clear(void *data)
     Tree *self = data;
     g_array_unref(self->nodes);
     drt_names_free(self->names);
+    drt_attachment_cache_free(self->attachments);
 }
 
 DrtTree *drt_tree_ref(DrtTree *self)
@@ -74,7 +76,7 @@ static const char *look_up(DrtNames *names, const Argument *argument)
 }
 
 /* The text of arguments is read now, while the session is at hand. */
-static void name_nodes(Tree *self)
+static void name_nodes(Tree *self, DrtSession *session, uint32_t stream)
 {
     bool seen[256] = {false};
     for (uint32_t i = 0; i < self->nodes->len; i++) {
@@ -85,6 +87,11 @@ static void name_nodes(Tree *self)
         node->colour = pass->colour;
         node->name = drt_names_get_event(self->names, event);
         node->pipeline = drt_names_get_pipeline(self->names, event->pipeline);
+        if (event->kind == DRT_KIND_PASS) {
+            uint32_t id = event->args[DRT_PASS_ATTACHMENTS];
+            drt_attachment_cache_read(self->attachments, session, stream, id,
+                                      drt_names_get_string(self->names, id));
+        }
         if (seen[event->command] && !self->has_ids[event->command])
             continue;
 
@@ -161,6 +168,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     Tree *self = g_atomic_rc_box_new0(Tree);
     self->nodes = g_array_new(FALSE, FALSE, sizeof(DrtNode));
     self->names = drt_names_new(session, stream);
+    self->attachments = drt_attachment_cache_new();
     g_autoptr(DrtTree) tree = &self->public;
 
     drt_session_begin(session);
@@ -173,7 +181,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
                                  (DrtEventCursor){session, stream, &from->tracks[i], frame});
     }
     if (fits)
-        name_nodes(self);
+        name_nodes(self, session, stream);
     drt_names_detach(self->names);
     if (!drt_session_end(session, has_frame ? error : NULL) || !has_frame)
         return NULL;
@@ -279,6 +287,19 @@ double drt_tree_get_share(const DrtTree *self, uint32_t node)
 const char *drt_tree_get_command(const DrtTree *self, uint32_t node)
 {
     return drt_names_get_command(get_names(self), self->nodes[node].event.command)->name;
+}
+
+const char *drt_tree_get_string(const DrtTree *self, uint32_t id)
+{
+    return drt_names_get_string(get_names(self), id);
+}
+
+const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t node)
+{
+    const DrtEvent *event = &self->nodes[node].event;
+    return drt_attachment_cache_get(((const Tree *)self)->attachments,
+                                    event->kind == DRT_KIND_PASS ? event->args[DRT_PASS_ATTACHMENTS]
+                                                                 : 0);
 }
 
 DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node)

@@ -3,7 +3,7 @@
  * Load on the session's thread. The result is immutable and may go to any thread. */
 #pragma once
 
-#include "engine/session/session.h"
+#include "engine/analysis/attachments.h"
 
 #define DRT_NO_NODE UINT32_MAX
 #define DRT_MAX_TREE_NODES 8000000u /* a larger frame is an error here, but can be exported */
@@ -71,6 +71,12 @@ const char *drt_tree_get_command(const DrtTree *self, uint32_t node);
 
 /* How many commands of each kind it is or holds, as far as the tree lists them. */
 DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node);
+
+/* The text of a string among any node's arguments. */
+const char *drt_tree_get_string(const DrtTree *self, uint32_t id);
+
+/* What a render pass draws to; for any other node, nothing. */
+const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t node);
 
 /* Its arguments for people, as name, value, name, value, ..., NULL. */
 GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node);
