@@ -22,13 +22,6 @@ typedef struct {
     const VkPipelineDynamicStateCreateInfo *dynamic;
 } Writer;
 
-typedef struct {
-    VkFormat colors[8];
-    uint32_t color_count;
-    VkFormat depth;
-    uint32_t view_mask;
-} Targets;
-
 uint64_t drt_vk_get_pipeline_flags(const void *chain, VkPipelineCreateFlags flags)
 {
     const VkPipelineCreateFlags2CreateInfoKHR *wider =
@@ -284,7 +277,8 @@ static void add_multisampling(Writer *w, const VkPipelineMultisampleStateCreateI
                     state->alphaToCoverageEnable);
 }
 
-static void add_output(Writer *w, const VkGraphicsPipelineCreateInfo *info, const Targets *targets)
+static void add_output(Writer *w, const VkGraphicsPipelineCreateInfo *info,
+                       const DrtVkSubpass *targets)
 {
     const VkPipelineColorBlendStateCreateInfo *blend = NULL;
     for (uint32_t i = 0; i < targets->color_count; i++) {
@@ -307,13 +301,15 @@ static void add_output(Writer *w, const VkGraphicsPipelineCreateInfo *info, cons
     end_part(w, DRT_PART_OUTPUT);
 }
 
-static Targets find_targets(const Writer *w, const VkGraphicsPipelineCreateInfo *info,
-                            bool has_output)
+static DrtVkSubpass find_targets(const Writer *w, const VkGraphicsPipelineCreateInfo *info,
+                                 bool has_output)
 {
-    Targets targets = {0};
+    DrtVkSubpass targets = {0};
     const VkPipelineRenderingCreateInfo *rendering =
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
-    if (!info->renderPass && rendering && has_output) {
+    if (info->renderPass) {
+        drt_vk_get_subpass(w->device, info->renderPass, info->subpass, &targets);
+    } else if (rendering && has_output) {
         targets.color_count = DRT_MIN(rendering->colorAttachmentCount, DRT_COUNT(targets.colors));
         for (uint32_t i = 0; rendering->pColorAttachmentFormats && i < targets.color_count; i++)
             targets.colors[i] = rendering->pColorAttachmentFormats[i];
@@ -359,7 +355,7 @@ static void describe_graphics(Writer *w, const VkGraphicsPipelineCreateInfo *inf
     if (description->discards || !(parts & (FRAGMENT_PART | OUTPUT_PART)))
         return;
 
-    Targets targets = find_targets(w, info, parts & OUTPUT_PART);
+    DrtVkSubpass targets = find_targets(w, info, parts & OUTPUT_PART);
     bool may_have_depth = targets.depth || (!info->renderPass && !(parts & OUTPUT_PART));
     if (parts & FRAGMENT_PART && may_have_depth && info->pDepthStencilState)
         add_depth(w, info->pDepthStencilState);

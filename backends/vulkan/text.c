@@ -1,5 +1,7 @@
 #include "backends/vulkan/text.h"
 
+#include "backends/vulkan/arguments.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -48,9 +50,7 @@ void drt_vk_text_add_real(DrtVkText *text, double value)
 
 void drt_vk_text_add_name(DrtVkText *text, const DrtVkName *names, size_t count, uint64_t value)
 {
-    const char *name = NULL;
-    for (size_t i = 0; !name && i < count; i++)
-        name = names[i].value == value ? names[i].name : NULL;
+    const char *name = drt_vk_find_name(names, count, value);
     if (name)
         drt_vk_text_put(text, name);
     else

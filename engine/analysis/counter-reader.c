@@ -80,16 +80,15 @@ void drt_counter_reader_free(DrtCounterReader *self)
     g_free(self);
 }
 
-static double get_mean(const Input *input)
+double drt_sample_total_get_mean(const DrtSampleTotal *total, DrtAggregation aggregation)
 {
-    const DrtSampleTotal *total = &input->total;
     if (!(total->samples > 0))
         return NAN;
-    if (input->aggregation == DRT_AGGREGATE_SUM)
+    if (aggregation == DRT_AGGREGATE_SUM)
         return total->sum / total->samples;
     if (total->min == total->max)
         return total->min;
-    return input->aggregation == DRT_AGGREGATE_MEAN ? total->area / total->elapsed_ns : NAN;
+    return aggregation == DRT_AGGREGATE_MEAN ? total->area / total->elapsed_ns : NAN;
 }
 
 /* Makes a row of the inputs' totals. Sources count over periods of their own, so what they count is
@@ -102,8 +101,8 @@ static void set_row(DrtCounterReader *self, uint32_t row, double elapsed_ns)
         const DrtSampleTotal *total = &input->total;
         bool is_scaled = is_streaming(self) && input->aggregation == DRT_AGGREGATE_SUM &&
                          elapsed_ns != total->elapsed_ns / total->samples;
-        self->columns[i][row] =
-            is_scaled ? total->sum * (elapsed_ns / total->elapsed_ns) : get_mean(input);
+        self->columns[i][row] = is_scaled ? total->sum * (elapsed_ns / total->elapsed_ns)
+                                          : drt_sample_total_get_mean(total, input->aggregation);
     }
 }
 

@@ -39,5 +39,8 @@ double drt_counter_reader_get_frame(DrtCounterReader *self, const DrtFrame *fram
 /* Of a discrete counter, over the executions of a pass. A derived one has only a mean. */
 DrtCounterSummary drt_counter_reader_get_pass(DrtCounterReader *self, uint32_t pass);
 
+/* Of one sample; NaN if they cannot be put together. */
+double drt_sample_total_get_mean(const DrtSampleTotal *total, DrtAggregation aggregation);
+
 /* NULL for a derived counter. */
 const DrtStoredCounter *drt_counters_get_stored(const DrtCounters *self, uint32_t counter);

@@ -1,5 +1,6 @@
 #include "engine/analysis/tree.h"
 
+#include "engine/analysis/indirect.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
@@ -31,6 +32,7 @@ static void tree_clear(void *data)
 {
     Tree *self = data;
     g_array_unref(self->nodes);
+    g_clear_pointer(&self->public.indirect, drt_indirect_free);
     drt_names_free(self->names);
     drt_attachment_cache_free(self->attachments);
 }
@@ -197,6 +199,8 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     tree->nodes = (const DrtNode *)self->nodes->data;
     tree->node_count = self->nodes->len;
     tree->total_ns = link_nodes((DrtNode *)self->nodes->data, self->nodes->len);
+    if (side == DRT_TREE_GPU && !drt_indirect_read(session, tree, error))
+        return NULL;
     return g_steal_pointer(&tree);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     int64_t total_ns;     /* the sum over the roots; unmeasured if no node is measured */
     const DrtNode *nodes; /* in pre-order; none on the GPU side in frame mode */
     uint32_t node_count;
+    struct DrtIndirect *indirect; /* for indirect.h; may be NULL */
 } DrtTree;
 
 DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, DrtTreeSide side,

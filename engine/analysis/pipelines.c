@@ -1,0 +1,248 @@
+#include "engine/analysis/pipelines.h"
+
+#include "engine/analysis/units.h"
+#include "engine/session/rows.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+typedef struct {
+    DrtPipelines public;
+    GStringChunk *pool;
+    GHashTable *places; /* 1 more than the index of each id */
+} Pipelines;
+
+static void pipelines_clear(void *data)
+{
+    Pipelines *self = data;
+    g_free((void *)self->public.items);
+    g_string_chunk_free(self->pool);
+    g_hash_table_unref(self->places);
+}
+
+DrtPipelines *drt_pipelines_ref(DrtPipelines *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void drt_pipelines_unref(DrtPipelines *self)
+{
+    g_atomic_rc_box_release_full(self, pipelines_clear);
+}
+
+static uint32_t find_place(const Pipelines *self, uint32_t id)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(self->places, GUINT_TO_POINTER(id)));
+}
+
+const DrtPipeline *drt_pipelines_find(const DrtPipelines *self, uint32_t id)
+{
+    uint32_t place = find_place((const Pipelines *)self, id);
+    return place ? &self->items[place - 1] : NULL;
+}
+
+/* Or where it is already. */
+static DrtPipeline *add_item(Pipelines *self, GArray *items, uint32_t id)
+{
+    uint32_t place = find_place(self, id);
+    if (!place) {
+        DrtPipeline item = {id,
+                            .made_as = DRT_COMPILED_KINDS,
+                            .name = "",
+                            .compile_ns = DRT_UNMEASURED,
+                            .frame_ns = DRT_UNMEASURED,
+                            .frame_calls = NAN,
+                            .share = NAN};
+        place = g_array_append_val(items, item)->len;
+        g_hash_table_insert(self->places, GUINT_TO_POINTER(id), GUINT_TO_POINTER(place));
+    }
+    return &g_array_index(items, DrtPipeline, place - 1);
+}
+
+static void add_costs(Pipelines *self, GArray *items, const DrtCostList *costs)
+{
+    uint32_t frames = MAX(costs->frames, 1);
+    for (const DrtItemCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
+        DrtPipeline *item = add_item(self, items, cost->id);
+        item->tally = cost->tally;
+        item->frame_ns = cost->tally.total_ns / frames;
+        if (cost->tally.commands)
+            item->frame_calls = (double)cost->tally.commands / frames;
+        if (costs->total_ns > 0)
+            item->share = MIN((double)cost->tally.total_ns / (double)costs->total_ns, 1);
+    }
+    self->public.timed_count = items->len;
+    self->public.frames = costs->frames;
+}
+
+static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
+{
+    g_autoptr(GStringChunk) hashes = g_string_chunk_new(65536);
+    g_auto(DrtQuery) query =
+        DRT_SELECT(session,
+                   "SELECT id, kind, shader_hash, iif(name <> '', name, 'Pipeline ' || id)"
+                   " FROM pipelines WHERE stream = ? ORDER BY id",
+                   self->public.stream);
+    while (drt_query_step(&query)) {
+        DrtPipeline *item = add_item(self, items, drt_query_read_count(&query));
+        item->kind = drt_query_read_count(&query) % DRT_PIPELINE_KINDS;
+        item->hash = g_ascii_strtoull(drt_query_read_text(&query, hashes), NULL, 16);
+        item->name = drt_query_read_text(&query, self->pool);
+    }
+}
+
+static void add_details(Pipelines *self, GArray *items, DrtSession *session)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session, "SELECT id, made_as, compile_ns, cache_hit FROM pipeline_details WHERE stream = ?",
+        self->public.stream);
+    while (drt_query_step(&query)) {
+        uint32_t place = find_place(self, drt_query_read_count(&query));
+        if (!place)
+            continue;
+        DrtPipeline *item = &g_array_index(items, DrtPipeline, place - 1);
+        item->made_as = drt_query_read_count(&query) % DRT_COMPILED_KINDS;
+        item->compile_ns = drt_query_read_time(&query);
+        item->cache = drt_cache_result_of(drt_query_read_optional(&query));
+        self->public.library_count += item->made_as == DRT_COMPILED_LIBRARY;
+    }
+}
+
+DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t first,
+                                 uint32_t count, GError **error)
+{
+    if (!drt_session_get_stream(session, stream, error))
+        return NULL;
+    Pipelines *self = g_atomic_rc_box_new0(Pipelines);
+    *self = (Pipelines){
+        {stream, first, count}, g_string_chunk_new(16384), g_hash_table_new(NULL, NULL)};
+    g_autoptr(DrtPipelines) result = &self->public;
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(DrtPipeline));
+
+    drt_session_begin(session);
+    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream, first, count);
+    add_costs(self, items, &costs->of[DRT_COSTS_OF_PIPELINES]);
+    add_definitions(self, items, session);
+    add_details(self, items, session);
+    result->count = items->len;
+    result->items = (DrtPipeline *)g_array_free(items, FALSE);
+    return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
+}
+
+/* The needle is folded. */
+static bool has_text(const char *text, const char *needle)
+{
+    if (g_str_is_ascii(text))
+        return strcasestr(text, needle);
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return strstr(folded, needle);
+}
+
+static bool code_has_text(GBytes *code, const char *needle)
+{
+    size_t size_bytes;
+    g_autofree char *bytes = g_bytes_unref_to_data(code, &size_bytes);
+    for (size_t i = 0; i < size_bytes; i++)
+        bytes[i] = g_ascii_tolower(bytes[i]);
+    return size_bytes && memmem(bytes, size_bytes, needle, strlen(needle));
+}
+
+/* A set of hashes, as the text of stages has them. */
+static GHashTable *search_code(DrtSession *session, uint32_t stream, const char *needle)
+{
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(DrtQuery) query =
+        DRT_SELECT(session, "SELECT id, spirv FROM shader_code WHERE stream = ?", stream);
+    while (drt_query_step(&query)) {
+        DrtText hash = drt_format_hash(drt_query_read_integer(&query));
+        GBytes *code = drt_session_dup_blob(session, drt_query_read_integer(&query));
+        if (code && code_has_text(code, needle))
+            g_hash_table_add(found, g_strdup(hash.text));
+    }
+    return found;
+}
+
+static bool stages_match(char *lines, const char *needle, GHashTable *code)
+{
+    for (char *line; (line = strsep(&lines, "\n"));) {
+        for (int field = 0; line; field++) {
+            const char *text = strsep(&line, "\t");
+            if ((field == DRT_STAGE_CODE && code && g_hash_table_contains(code, text)) ||
+                (field == DRT_STAGE_CODE && g_str_has_prefix(text, needle)) ||
+                (field == DRT_STAGE_NAME && has_text(text, needle)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void search_stages(const DrtPipelines *self, DrtSession *session, const char *needle,
+                          bool in_code, bool *matches)
+{
+    g_autoptr(GHashTable) code = in_code ? search_code(session, self->stream, needle) : NULL;
+    g_autoptr(GStringChunk) pool = g_string_chunk_new(65536);
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session, "SELECT id, stages FROM pipeline_details WHERE stream = ?", self->stream);
+    while (drt_query_step(&query)) {
+        uint32_t place = find_place((const Pipelines *)self, drt_query_read_count(&query));
+        g_autofree char *lines = g_strdup(drt_query_read_text(&query, pool));
+        if (place)
+            matches[place - 1] = stages_match(lines, needle, code);
+    }
+}
+
+GArray *drt_pipelines_search(const DrtPipelines *self, DrtSession *session, const char *text,
+                             bool in_code, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *needle = g_utf8_casefold(g_strstrip(valid), -1);
+    g_autofree bool *matches = g_new0(bool, self->count + 1);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    drt_session_begin(session);
+    if (*needle)
+        search_stages(self, session, needle, in_code, matches);
+    for (uint32_t i = 0; i < self->count; i++) {
+        const DrtPipeline *item = &self->items[i];
+        if (!*needle || matches[i] || has_text(item->name, needle) ||
+            (item->hash && g_str_has_prefix(drt_format_hash(item->hash).text, needle)))
+            g_array_append_val(found, i);
+    }
+    return drt_session_end(session, error) ? g_steal_pointer(&found) : NULL;
+}
+
+const char *drt_pipeline_get_label(const DrtPipeline *self)
+{
+    static const char *const labels[DRT_PIPELINE_KINDS][DRT_COMPILED_KINDS + 1] = {
+        {N_("Graphics"), N_("Graphics library"), N_("Graphics, from libraries"),
+         N_("Graphics, shader objects")},
+        {N_("Compute"), [DRT_COMPILED_SHADER] = N_("Compute, shader object")},
+        {N_("Ray tracing"), N_("Ray-tracing library"), N_("Ray tracing, from libraries")},
+    };
+    const char *label = labels[self->kind][self->made_as];
+    return _(label ? label : labels[self->kind][DRT_COMPILED_PIPELINE]);
+}
+
+char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
+{
+    uint32_t length = drt_frame_list_get_length(stream->frames);
+    uint32_t last = MIN((uint64_t)self->first_frame + MAX(self->frame_count, 1), length) - 1;
+    DrtMode mode = length ? drt_frame_list_get(stream->frames, last).mode : DRT_MODE_DRAWCALL;
+    DrtText frames = drt_format_count(self->frames);
+    if (self->frames && mode == DRT_MODE_AUTO)
+        return g_strdup_printf(ngettext("Means for a frame, from %s frame that timed pipelines.",
+                                        "Means for a frame, from %s frames that timed pipelines.",
+                                        self->frames),
+                               frames.text);
+    if (self->frames)
+        return g_strdup_printf(ngettext("Means for a frame, from %s frame.",
+                                        "Means for a frame, from %s frames.", self->frames),
+                               frames.text);
+    if (mode == DRT_MODE_AUTO)
+        return g_strdup(_("Pipelines are timed in detail frames, and these frames have none. Take "
+                          "in more frames, or record in pipeline mode."));
+    if (mode > DRT_MODE_PIPELINE)
+        return g_strdup_printf(_("Pipelines are not timed in %s mode. Record in auto, pipeline or "
+                                 "drawcall mode."),
+                               drt_mode_name(mode));
+    return g_strdup(_("No pipeline was timed in these frames."));
+}
