@@ -1,5 +1,3 @@
-subdir('paint')
-
 gtk_dep = declare_dependency(
   dependencies: dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   compile_args: [

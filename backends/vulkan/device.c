@@ -98,6 +98,8 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         calibrate,
         drt_vk_read_counters,
         drt_vk_sample_heaps,
+        drt_vk_overlay_show,
+        drt_vk_presenting_end,
     };
     const DrtVkPhysical *physical = &device->physical;
     const VkDeviceGroupDeviceCreateInfo *group =
@@ -113,6 +115,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         !drt_vk_init_queues(device, info) ||
         !drt_vk_offer_init(&device->offer, physical, &device->features, info))
         return false;
+    drt_vk_presenting_start(device, info);
     device->offer.counting.prepare_pass = drt_vk_prepare_counter_pass;
 
     DrtStreamInfo stream = drt_vk_physical_describe(physical);
@@ -138,6 +141,7 @@ static DrtVkDevice *new_device(void)
         *device = (DrtVkDevice){
             .unknown_buffer.device = device,
             .slots.lock = PTHREAD_MUTEX_INITIALIZER,
+            .presenting = DRT_VK_PRESENTING_INIT,
             .profiling_lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
@@ -225,6 +229,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
         drt_stream_finish(&device->stream);
     }
     drt_map_finish(&device->pools, drt_vk_free_pool);
+    drt_vk_presenting_finish(device);
     drt_vk_finish_queues(device);
     drt_vk_finish_slots(device);
     drt_vk_finish_placeholders(device);

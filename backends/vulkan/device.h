@@ -8,6 +8,7 @@
 #include "backends/vulkan/placeholders.h"
 #include "backends/vulkan/shelf.h"
 #include "backends/vulkan/slots.h"
+#include "backends/vulkan/swapchain.h"
 
 typedef enum {
     DRT_VK_UNTIMED,
@@ -56,6 +57,7 @@ struct DrtVkDevice {
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;
+    DrtVkPresenting presenting;
 
     struct DrtVkQueue *queues;
     uint32_t queue_count;

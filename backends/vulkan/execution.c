@@ -142,7 +142,7 @@ static void copy(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkRang
     const DrtVkBlock *results = &execution->results;
     if (!is_host_only(chunk->kind))
         get_queue(execution)->device->vk.CmdCopyQueryPoolResults(
-            own, chunk->pool, range->block.first, range->used, results->chunk->buffer,
+            own, chunk->pool, range->block.first, range->used, results->chunk->mapped.buffer,
             (VkDeviceSize)(results->first + first_tick) * TICK_BYTES,
             chunk->kind->words * TICK_BYTES, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
@@ -194,26 +194,6 @@ static void write_own(DrtVkExecution *execution, VkCommandBuffer own, uint32_t t
                       query + execution->insert_count, false);
 }
 
-static VkCommandBuffer make_buffer(DrtVkQueue *queue)
-{
-    const DrtVkDevice *device = queue->device;
-    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                         VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                         queue->family};
-    VkCommandPool pool = queue->pool;
-    if (!pool && device->vk.CreateCommandPool(device->handle, &pool_info, NULL, &pool))
-        return VK_NULL_HANDLE;
-    queue->pool = pool;
-
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
-                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    VkCommandBuffer handle;
-    return device->vk.AllocateCommandBuffers(device->handle, &info, &handle) ||
-                   device->set_loader_data(device->handle, handle)
-               ? VK_NULL_HANDLE
-               : handle;
-}
-
 /* Copies the parts since the insert before it, and resets those up to the next. */
 static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *insert, bool is_first,
                              bool is_last)
@@ -238,7 +218,7 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
         .dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .buffer = results->chunk->buffer,
+        .buffer = results->chunk->mapped.buffer,
         .offset = (VkDeviceSize)results->first * TICK_BYTES,
         .size = (VkDeviceSize)results->size * TICK_BYTES,
     };
@@ -251,11 +231,12 @@ static void record_read_back(DrtVkExecution *execution, const DrtVkInsert *inser
 static bool record_insert(DrtVkExecution *execution, uint32_t index)
 {
     static const VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    const DrtVkDeviceTable *vk = &get_queue(execution)->device->vk;
+    DrtVkQueue *queue = get_queue(execution);
+    const DrtVkDeviceTable *vk = &queue->device->vk;
     DrtVkInsert *insert = &execution->inserts.at[index];
     bool is_last = index == execution->insert_count - 1;
     if (!insert->handle)
-        insert->handle = make_buffer(get_queue(execution));
+        insert->handle = drt_vk_make_own_buffer(queue->device, &queue->pool, queue->family);
     if (!insert->handle || vk->BeginCommandBuffer(insert->handle, &info))
         return false;
     if (index > 0)
@@ -416,7 +397,7 @@ static bool make_room_for_ticks(DrtVkExecution *execution, uint32_t count)
     } else {
         DrtVkBlock block = drt_vk_take_slots(device, get_queue(execution)->results, count);
         execution->results = block;
-        execution->ticks = block.chunk ? block.chunk->ticks + block.first : NULL;
+        execution->ticks = block.chunk ? (uint64_t *)block.chunk->mapped.data + block.first : NULL;
     }
     if (!execution->ticks)
         return false;

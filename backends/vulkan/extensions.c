@@ -3,10 +3,9 @@
 #include "backends/vulkan/chain.h"
 #include "engine/agent/include/drawtime.h"
 
-#define MAX_ADDED 6
+#define MAX_ADDED 8
 
-/* A feature that its extension requires, and so is there whenever the extension is. Its own
- * structure has it as the only member. */
+/* A feature whose own structure has it as the only member. */
 typedef struct {
     const char *extension;
     VkStructureType type;
@@ -30,6 +29,16 @@ static const Feature host_reset = {
 static const Feature executables = {
     VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+};
+
+static const Feature present_id = {
+    VK_KHR_PRESENT_ID_EXTENSION_NAME,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR,
+};
+
+static const Feature present_wait = {
+    VK_KHR_PRESENT_WAIT_EXTENSION_NAME,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
 };
 
 typedef struct {
@@ -161,6 +170,7 @@ DrtVkFeatures drt_vk_list_features(const DrtVkPhysical *physical)
         .has_mesh_statistics = physical->mesh.meshShaderQueries,
         .has_precise_occlusion = physical->features.occlusionQueryPrecise,
         .has_performance = physical->performance.performanceCounterQueryPools && has_host_reset,
+        .has_present_wait = physical->present_id.presentId && physical->present_wait.presentWait,
     };
 }
 
@@ -185,6 +195,11 @@ static bool extend(Request *request, const DrtVkPhysical *physical, DrtVkFeature
     features->has_executables = features->has_executables && add_feature(request, &executables);
     if (features->has_feedback)
         add_extension(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME);
+    features->has_present_wait =
+        features->has_present_wait &&
+        drt_vk_has_name(request->names, request->info.enabledExtensionCount,
+                        VK_KHR_SWAPCHAIN_EXTENSION_NAME) &&
+        add_feature(request, &present_id) && add_feature(request, &present_wait);
     if (features->has_calibration)
         add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
     return true;

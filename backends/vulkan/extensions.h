@@ -13,6 +13,7 @@ typedef struct {
     bool has_mesh_statistics;
     bool has_precise_occlusion;
     bool has_performance;
+    bool has_present_wait;
     bool has_feedback; /* on the making of pipelines */
     bool has_executables;
 } DrtVkFeatures;

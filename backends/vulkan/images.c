@@ -2,8 +2,6 @@
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/device.h"
 
-#define MAX_SWAPCHAIN_IMAGES 64
-
 typedef struct {
     uint64_t id;
     VkExtent3D extent;
@@ -18,11 +16,6 @@ typedef struct {
     DrtVkView shown;
     VkImage image; /* which may be destroyed first */
 } View;
-
-typedef struct {
-    uint32_t count;
-    VkImage images[MAX_SWAPCHAIN_IMAGES];
-} Swapchain;
 
 static Image *find_image(DrtVkDevice *device, VkImage image)
 {
@@ -203,15 +196,9 @@ DrtVkView drt_vk_get_view(DrtVkDevice *device, VkImageView view)
     return found ? found->shown : (DrtVkView){0};
 }
 
-void drt_vk_add_swapchain_images(DrtVkDevice *device, VkSwapchainKHR swapchain,
-                                 const VkSwapchainCreateInfoKHR *info)
+void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain)
 {
-    Swapchain known = {0};
-    if (device->vk.GetSwapchainImagesKHR(device->handle, swapchain, &known.count, NULL) ||
-        known.count > MAX_SWAPCHAIN_IMAGES ||
-        device->vk.GetSwapchainImagesKHR(device->handle, swapchain, &known.count, known.images) ||
-        !drt_map_set_copy(&device->resources.swapchains, (uint64_t)swapchain, &known, sizeof known))
-        return;
+    const VkSwapchainCreateInfoKHR *info = &swapchain->info;
     VkImageCreateInfo like = {
         .format = info->imageFormat,
         .extent = {info->imageExtent.width, info->imageExtent.height, 1},
@@ -220,14 +207,12 @@ void drt_vk_add_swapchain_images(DrtVkDevice *device, VkSwapchainKHR swapchain,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = info->imageUsage,
     };
-    for (uint32_t i = 0; i < known.count; i++)
-        add_image(device, known.images[i], DRT_RESOURCE_SWAPCHAIN_IMAGE, &like);
+    for (uint32_t i = 0; i < swapchain->image_count; i++)
+        add_image(swapchain->device, swapchain->images[i], DRT_RESOURCE_SWAPCHAIN_IMAGE, &like);
 }
 
-void drt_vk_remove_swapchain_images(DrtVkDevice *device, VkSwapchainKHR swapchain)
+void drt_vk_remove_swapchain_images(const DrtVkSwapchain *swapchain)
 {
-    Swapchain *known = drt_map_remove_pointer(&device->resources.swapchains, (uint64_t)swapchain);
-    for (uint32_t i = 0; known && i < known->count; i++)
-        remove_image(device, known->images[i]);
-    free(known);
+    for (uint32_t i = 0; i < swapchain->image_count; i++)
+        remove_image(swapchain->device, swapchain->images[i]);
 }

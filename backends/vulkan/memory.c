@@ -23,7 +23,6 @@ void drt_vk_init_resources(DrtVkDevice *device)
         .structures = DRT_MAP_INIT,
         .images = DRT_MAP_INIT,
         .views = DRT_MAP_INIT,
-        .swapchains = DRT_MAP_INIT,
     };
     drt_inventory_init(&device->resources.inventory, &device->stream);
 }
@@ -36,7 +35,6 @@ void drt_vk_finish_resources(DrtVkDevice *device)
     drt_map_finish(&resources->structures, NULL);
     drt_map_finish(&resources->images, free);
     drt_map_finish(&resources->views, free);
-    drt_map_finish(&resources->swapchains, free);
     drt_inventory_finish(&resources->inventory);
 }
 

@@ -8,6 +8,7 @@
 #include "engine/agent/inventory.h"
 
 typedef struct DrtVkDevice DrtVkDevice;
+typedef struct DrtVkSwapchain DrtVkSwapchain;
 
 /* What a pass shows of an image view. It has no padding, so that it can be compared whole. */
 typedef struct {
@@ -30,7 +31,6 @@ typedef struct {
     DrtMap structures;
     DrtMap images;
     DrtMap views;
-    DrtMap swapchains;
 } DrtVkResources;
 
 /* Before the stream starts, once it has, and after it has finished. */
@@ -46,9 +46,8 @@ void drt_vk_name_resource(DrtVkDevice *device, VkObjectType type, uint64_t handl
                           const char *name);
 
 /* After a swapchain is made, and before it is destroyed. */
-void drt_vk_add_swapchain_images(DrtVkDevice *device, VkSwapchainKHR swapchain,
-                                 const VkSwapchainCreateInfoKHR *info);
-void drt_vk_remove_swapchain_images(DrtVkDevice *device, VkSwapchainKHR swapchain);
+void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain);
+void drt_vk_remove_swapchain_images(const DrtVkSwapchain *swapchain);
 
 DrtVkView drt_vk_get_view(DrtVkDevice *device, VkImageView view);
 

@@ -7,6 +7,18 @@ dispatch = custom_target(
   depend_files: 'registry.py',
 )
 
+overlay_shaders = []
+foreach stage : ['frag', 'vert']
+  overlay_shaders += custom_target(
+    input: 'shaders/overlay.' + stage,
+    output: '@PLAINNAME@.h',
+    command: [
+      find_program('glslangValidator'),
+      ['--quiet', '-V', '--vn', 'overlay_' + stage, '-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+endforeach
+
 agent_dir = prefix / get_option('libdir') / 'drawtime'
 
 vulkan_sources = files(
@@ -16,7 +28,9 @@ vulkan_sources = files(
   'buffers.c',
   'chain.c',
   'compiling.c',
+  'compositor.c',
   'device.c',
+  'display-watch.c',
   'executables.c',
   'execution.c',
   'extensions.c',
@@ -24,7 +38,10 @@ vulkan_sources = files(
   'labels.c',
   'layer.c',
   'memory.c',
+  'mapped.c',
   'offer.c',
+  'overlay-pass.c',
+  'overlay.c',
   'passes.c',
   'physical.c',
   'pipeline-state.c',
@@ -39,9 +56,10 @@ vulkan_sources = files(
   'shelf.c',
   'slots.c',
   'submit.c',
+  'swapchain.c',
   'targets.c',
   'text.c',
-) + [dispatch]
+) + [dispatch] + overlay_shaders
 vulkan_lib = static_library(
   'drt-vulkan',
   vulkan_sources,

@@ -48,6 +48,8 @@ static void read_extended(DrtVkPhysical *physical)
 
     ask_features(physical, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, &physical->performance);
     ask_features(physical, VK_EXT_MESH_SHADER_EXTENSION_NAME, &physical->mesh);
+    ask_features(physical, VK_KHR_PRESENT_ID_EXTENSION_NAME, &physical->present_id);
+    ask_features(physical, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, &physical->present_wait);
 }
 
 bool drt_vk_physical_init(DrtVkPhysical *physical, const DrtVkInstance *instance,
@@ -60,6 +62,8 @@ bool drt_vk_physical_init(DrtVkPhysical *physical, const DrtVkInstance *instance
         .driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
         .performance.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
         .mesh.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+        .present_id.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR,
+        .present_wait.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
     };
     vk->GetPhysicalDeviceProperties(handle, &physical->properties);
     vk->GetPhysicalDeviceFeatures(handle, &physical->features);

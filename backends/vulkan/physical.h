@@ -11,6 +11,8 @@ typedef struct {
     VkPhysicalDeviceFeatures features;
     VkPhysicalDevicePerformanceQueryFeaturesKHR performance;
     VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
+    VkPhysicalDevicePresentIdFeaturesKHR present_id;
+    VkPhysicalDevicePresentWaitFeaturesKHR present_wait;
     DrtDeviceAddress address;
     DRT_ARRAY(VkExtensionProperties) extensions;
     DRT_ARRAY(VkQueueFamilyProperties) families;

@@ -80,6 +80,23 @@ DrtVkQueue *drt_vk_find_queue(DrtVkDevice *device, VkQueue handle)
     return NULL;
 }
 
+VkCommandBuffer drt_vk_make_own_buffer(const DrtVkDevice *device, VkCommandPool *pool,
+                                       uint32_t family)
+{
+    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                         VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family};
+    if (!*pool && !DRT_VK_MAKE(device, CreateCommandPool, &pool_info, pool))
+        return VK_NULL_HANDLE;
+
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, *pool,
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VkCommandBuffer handle;
+    return device->vk.AllocateCommandBuffers(device->handle, &info, &handle) ||
+                   device->set_loader_data(device->handle, handle)
+               ? VK_NULL_HANDLE
+               : handle;
+}
+
 static void meet_queue(DrtVkDevice *device, uint32_t family, uint32_t index,
                        VkDeviceQueueCreateFlags flags, VkQueue handle)
 {

@@ -34,6 +34,10 @@ bool drt_vk_init_queues(DrtVkDevice *device, const VkDeviceCreateInfo *info);
 void drt_vk_finish_queues(DrtVkDevice *device);
 DrtVkQueue *drt_vk_find_queue(DrtVkDevice *device, VkQueue handle);
 
+/* A command buffer of the agent's, that can be begun again. It makes *pool if that is null. */
+VkCommandBuffer drt_vk_make_own_buffer(const DrtVkDevice *device, VkCommandPool *pool,
+                                       uint32_t family);
+
 void drt_vk_queue_push_label(DrtVkQueue *queue, const char *text);
 void drt_vk_queue_pop_label(DrtVkQueue *queue);
 /* The innermost, or NULL. Under the lock. */

@@ -31,58 +31,17 @@ static bool make_queries(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
     return true;
 }
 
-/* Every buffer can be in some coherent type. Cached memory is many times quicker to read. */
-static uint32_t choose_memory_type(const DrtVkDevice *device, uint32_t allowed)
-{
-    const VkMemoryPropertyFlags needed =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    uint32_t chosen = UINT32_MAX;
-    for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++) {
-        VkMemoryPropertyFlags flags = device->memory.memoryTypes[i].propertyFlags;
-        if (!(allowed >> i & 1) || (flags & needed) != needed ||
-            flags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
-            continue;
-        if (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
-            return i;
-        chosen = DRT_MIN(chosen, i);
-    }
-    return chosen;
-}
-
+/* Cached memory is many times quicker to read. */
 static bool make_results(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 {
-    const DrtVkDeviceTable *vk = &device->vk;
-    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                               .size = (VkDeviceSize)count * sizeof(uint64_t),
-                               .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    VkBuffer buffer;
-    if (vk->CreateBuffer(device->handle, &info, NULL, &buffer))
-        return false;
-    chunk->buffer = buffer;
-
-    VkMemoryRequirements needs;
-    vk->GetBufferMemoryRequirements(device->handle, buffer, &needs);
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
-                                       choose_memory_type(device, needs.memoryTypeBits)};
-    VkDeviceMemory memory;
-    if (allocation.memoryTypeIndex == UINT32_MAX ||
-        vk->AllocateMemory(device->handle, &allocation, NULL, &memory))
-        return false;
-    chunk->memory = memory;
-
-    void *mapped;
-    if (vk->BindBufferMemory(device->handle, buffer, memory, 0) ||
-        vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped))
-        return false;
-    chunk->ticks = mapped;
-    return true;
+    return drt_vk_mapped_init(&chunk->mapped, device, (VkDeviceSize)count * sizeof(uint64_t),
+                              VK_BUFFER_USAGE_TRANSFER_DST_BIT, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
 }
 
 static void free_chunk(DrtVkDevice *device, DrtVkChunk *chunk)
 {
     device->vk.DestroyQueryPool(device->handle, chunk->pool, NULL);
-    device->vk.DestroyBuffer(device->handle, chunk->buffer, NULL);
-    device->vk.FreeMemory(device->handle, chunk->memory, NULL);
+    drt_vk_mapped_finish(&chunk->mapped, device);
     free(chunk);
 }
 

@@ -6,21 +6,18 @@
  * Any thread; a DrtVkQueries is for the thread that records with it. */
 #pragma once
 
-#include "backends/vulkan/supplement.h"
+#include "backends/vulkan/mapped.h"
 #include "engine/agent/array.h"
 
 #include <pthread.h>
 
-typedef struct DrtVkDevice DrtVkDevice;
 typedef struct DrtVkSlotKind DrtVkSlotKind;
 
 typedef struct DrtVkChunk {
     struct DrtVkChunk *next;
     DrtVkSlotKind *kind;
-    VkQueryPool pool; /* either this, or the rest */
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    uint64_t *ticks;
+    VkQueryPool pool; /* either this, or the memory */
+    DrtVkMapped mapped;
 } DrtVkChunk;
 
 typedef struct {

@@ -336,6 +336,7 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
     int64_t submitted_ns = drt_now_ns();
     VkResult result = is_rewritten ? form->issue(device, handle, call.info_count, call.infos, fence)
                                    : form->issue(device, handle, count, infos, fence);
+    atomic_store_explicit(&device->presenting.last_submit_ns, submitted_ns, memory_order_relaxed);
     bool has_work = false;
     if (is_rewritten && result == VK_SUCCESS) {
         drt_vk_progress_step(device, &queue->progress, handle);

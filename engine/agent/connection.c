@@ -99,12 +99,26 @@ static size_t get_wanted_bytes(const DrtBytes *in)
                                                 : ((const DrtMessageHeader *)in->at)->size_bytes;
 }
 
+static bool is_valid_picture(const DrtMessageHeader *header, bool is_whole)
+{
+    const uint32_t most = DRT_MAX_PICTURE_SIDE;
+    if (header->size_bytes < drt_picture_get_message_bytes(1, 1) ||
+        header->size_bytes > drt_picture_get_message_bytes(most, most))
+        return false;
+    const DrtPictureMessage *picture = (const void *)(header + 1);
+    return !is_whole ||
+           (picture->width <= most && picture->height <= most &&
+            header->size_bytes == drt_picture_get_message_bytes(picture->width, picture->height));
+}
+
 static bool is_valid(const DrtMessageHeader *header, bool is_whole)
 {
     const DrtSettingMessage *setting = (const void *)(header + 1);
     size_t size_bytes = header->size_bytes - sizeof *header;
     if (header->type == DRT_MESSAGE_TAKE_DETAIL)
         return size_bytes == 0;
+    if (header->type == DRT_MESSAGE_PICTURE)
+        return is_valid_picture(header, is_whole);
     if (header->type == DRT_MESSAGE_SETTING)
         return size_bytes == sizeof *setting &&
                (!is_whole || drt_setting_is_valid(setting->setting, setting->value));

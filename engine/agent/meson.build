@@ -27,6 +27,7 @@ agent_sources = files(
   'submission.c',
   'tally.c',
   'thread-times.c',
+  'thread.c',
   'tree.c',
   'worker.c',
 )

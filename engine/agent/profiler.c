@@ -29,6 +29,12 @@ static void take_message(DrtProfiler *profiler, DrtPump *pumps, const DrtMessage
         for (DrtPump *pump = pumps; pump; pump = pump->next)
             drt_detail_request(&pump->stream->detail, 1);
         break;
+    case DRT_MESSAGE_PICTURE:
+        for (DrtPump *pump = pumps; pump; pump = pump->next) {
+            if (pump->id == header->stream && pump->canvas.width && !pump->has_ended)
+                pump->stream->backend->show(pump->stream, (const void *)(header + 1));
+        }
+        break;
     }
 }
 

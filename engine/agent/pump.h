@@ -23,6 +23,7 @@ typedef struct DrtPump {
     uint32_t id;
     uint32_t first_frame;
     int64_t start_ns;
+    DrtCanvas canvas;
 
     DrtBytes items;
     DrtQueue *queues;

@@ -53,6 +53,10 @@ typedef struct {
     DrtReadCounters read_counters;
     /* In each round, every few milliseconds, while a recorder listens and the program works. */
     void (*sample)(DrtStream *stream, int64_t now_ns);
+    /* The overlay's next picture, for a stream that has set its canvas. Its pixels follow it. */
+    void (*show)(DrtStream *stream, const DrtPictureMessage *picture);
+    /* The stream is ending, perhaps because the process is. May be NULL. */
+    void (*end)(DrtStream *stream);
 } DrtBackend;
 
 typedef struct {
@@ -132,6 +136,7 @@ struct DrtStream {
     _Atomic DrtDelimiter best_delimiter;
     _Atomic uint32_t frame_count;
     DrtDetailWindow detail;
+    _Atomic DrtCanvas canvas; /* the window that an overlay would go on */
 
     pthread_mutex_t lock; /* of the inbox, of ending a frame and of adding a note */
     DrtBytes inbox;

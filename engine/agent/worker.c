@@ -1,8 +1,8 @@
 #include "engine/agent/worker.h"
 
 #include "engine/agent/profiler.h"
+#include "engine/agent/thread.h"
 
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -184,19 +184,8 @@ static bool start(void)
     if (worker.wake_fd < 0)
         return false;
 
-    /* These are raised by the thread's own doing, and end the process if they are blocked. Tracing
-     * layers handle them to watch mapped memory, and sandboxes to stand in for system calls. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGSYS};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < DRT_COUNT(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     worker.is_stopping = false;
-    worker.is_running = !pthread_create(&worker.thread, NULL, work, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (worker.is_running)
-        pthread_setname_np(worker.thread, "drawtime");
+    worker.is_running = drt_thread_start(&worker.thread, "drawtime", work, NULL);
     return worker.is_running;
 }
 

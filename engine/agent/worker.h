@@ -1,4 +1,4 @@
-/* The agent's one thread, and the life of the process's connection.
+/* The agent's main thread, and the life of the process's connection.
  *
  * The thread runs while there is a stream. It looks at the streams every few milliseconds while
  * they are in use, so that the program's threads need no system call to wake it, and sleeps

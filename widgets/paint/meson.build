@@ -7,6 +7,7 @@ paint_dep = declare_dependency(
     'axis.c',
     'graph-paint.c',
     'graph.c',
+    'overlay-paint.c',
     'painter.c',
     'palette.c',
     'scene.c',
