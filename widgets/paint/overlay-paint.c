@@ -88,9 +88,10 @@ DrtOverlayLayout drt_overlay_layout(const DrtOverlayContent *content, int window
 
 static DrtPainter *new_painter(DrtOverlayPaint *self, cairo_t *cr, const char *font_name)
 {
-    g_autoptr(PangoContext) context = pango_font_map_create_context(self->fonts);
-    g_autoptr(PangoFontDescription) font = pango_font_description_from_string(font_name);
+    PangoContext *context = pango_font_map_create_context(self->fonts);
+    PangoFontDescription *font = pango_font_description_from_string(font_name);
     pango_context_set_font_description(context, font);
+    pango_font_description_free(font);
 
     /* The picture is blended in later, so it can have no coloured fringes. */
     cairo_font_options_t *options = cairo_font_options_create();
@@ -99,7 +100,9 @@ static DrtPainter *new_painter(DrtOverlayPaint *self, cairo_t *cr, const char *f
     pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
     pango_cairo_update_context(cr, context);
-    return drt_painter_new(context, drt_palette_new(TRUE));
+    DrtPainter *painter = drt_painter_new(context, drt_palette_new(TRUE));
+    g_object_unref(context);
+    return painter;
 }
 
 static void free_painters(DrtOverlayPaint *self)
