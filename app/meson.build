@@ -14,6 +14,7 @@ drawtime_exe = executable(
   'doctor.c',
   'export.c',
   'main.c',
+  'range.c',
   'record.c',
   'recording.c',
   'report.c',

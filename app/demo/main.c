@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "app/demo/output.h"
+#include "app/demo/plants.h"
 #include "app/demo/renderer.h"
 #include "app/demo/window.h"
 
@@ -18,6 +19,8 @@
 #define MAX_SIDE 8192
 #define MIN_LOAD 0.1
 #define MAX_LOAD 100.0
+#define MIN_PLANT_PERIOD 8 /* more often, long frames would be the rhythm */
+#define MAX_PLANT_MS 1000  /* drivers reset a GPU whose work takes two seconds */
 #define EXIT_USAGE 2
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     VkExtent2D size;
     gboolean headless;
     char *save_path;
+    PlantOptions plants;
 } Options;
 
 typedef struct {
@@ -43,6 +47,7 @@ typedef struct {
     Output output;
     Renderer renderer;
     Scene scene;
+    Plants plants;
     VkCommandPool pool;
     Slot slots[FRAMES_IN_FLIGHT];
     uint64_t frames_drawn;
@@ -70,7 +75,8 @@ static bool parse_size(const char *text, VkExtent2D *size)
 /* Returns what is wrong, or NULL. */
 static char *parse_options(Options *options, int argc, char **argv)
 {
-    *options = (Options){.draws = 2400, .load = 1, .size = {800, 450}};
+    *options = (Options){.draws = 2400, .load = 1, .size = {800, 450}, .plants = {0, 60, 100}};
+    g_autofree char *plants = NULL;
     g_autofree char *size = NULL;
     const GOptionEntry entries[] = {
         {"draws", 0, 0, G_OPTION_ARG_INT, &options->draws, N_("Draws in each frame (2400)"), "N"},
@@ -85,10 +91,19 @@ static char *parse_options(Options *options, int argc, char **argv)
         {"headless", 0, 0, G_OPTION_ARG_NONE, &options->headless, N_("Render without a window")},
         {"save", 0, 0, G_OPTION_ARG_FILENAME, &options->save_path,
          N_("Render without a window and save the last frame as PPM"), N_("FILE")},
+        {"plant", 0, 0, G_OPTION_ARG_STRING, &plants, N_("Commit these faults, listed below"),
+         N_("NAME,...")},
+        {"plant-every", 0, 0, G_OPTION_ARG_INT, &options->plants.period_frames,
+         N_("Frames from one planted hitch to the next (60)"), "N"},
+        {"plant-ms", 0, 0, G_OPTION_ARG_INT, &options->plants.least_ms,
+         N_("The least length of a planted hitch (100)"), "MS"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, _("Renders an island town for Drawtime to profile."));
+    g_autofree char *names = plants_list_names();
+    g_autofree char *faults = g_strdup_printf(_("Faults: %s."), names);
+    g_option_context_set_description(context, faults);
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
 
     g_autoptr(GError) error = NULL;
@@ -106,10 +121,14 @@ static char *parse_options(Options *options, int argc, char **argv)
         return g_strdup(_("--frames must not be negative"));
     if (size && !parse_size(size, &options->size))
         return g_strdup_printf(_("--size must be like 1280x720, each side from 1 to %d"), MAX_SIDE);
+    if (options->plants.period_frames < MIN_PLANT_PERIOD)
+        return g_strdup_printf(_("--plant-every must be at least %d"), MIN_PLANT_PERIOD);
+    if (options->plants.least_ms < 1 || options->plants.least_ms > MAX_PLANT_MS)
+        return g_strdup_printf(_("--plant-ms must be from 1 to %d"), MAX_PLANT_MS);
     if (options->save_path && !options->frames)
         options->frames = 1;
     options->headless |= options->save_path != NULL;
-    return NULL;
+    return plants ? plants_parse(plants, &options->plants.chosen) : NULL;
 }
 
 /* Gives the window's surface, if there is to be one and there can be. */
@@ -141,6 +160,12 @@ static void demo_init(Demo *demo)
 {
     const Kit *kit = &demo->kit;
     output_init(&demo->output, kit, open_device(demo));
+    const char *windowed = plants_find_windowed(demo->options.plants.chosen);
+    if (windowed && !demo->output.surface)
+        kit_unsupported(_("\"%s\" can be planted only in a window. Run the demo on an X11 "
+                          "display, or leave that out."),
+                        windowed);
+    plants_init(&demo->plants, kit, &demo->options.plants);
     renderer_init(&demo->renderer, kit, demo->output.format, demo->output.layout);
     scene_init(&demo->scene, demo->options.draws - RENDERER_OWN_DRAWS);
 
@@ -161,6 +186,7 @@ static void demo_finish(Demo *demo)
         vkDestroyFence(device, slot->done, NULL);
     }
     vkDestroyCommandPool(device, demo->pool, NULL);
+    plants_finish(&demo->plants);
     scene_finish(&demo->scene);
     output_finish(&demo->output);
     renderer_finish(&demo->renderer);
@@ -188,6 +214,7 @@ static void draw_frame(Demo *demo, double time_s)
         demo->window.resized = false;
     }
 
+    plants_begin_frame(&demo->plants, demo->frames_drawn);
     const Slot *slot = &demo->slots[demo->frames_drawn % FRAMES_IN_FLIGHT];
     KIT_CHECK(vkWaitForFences(demo->kit.device, 1, &slot->done, VK_TRUE, UINT64_MAX));
     VkFramebuffer framebuffer = output_acquire(output, slot->acquired);
@@ -199,6 +226,7 @@ static void draw_frame(Demo *demo, double time_s)
     scene_set_load(&demo->scene, (float)get_load(&demo->options, time_s));
     kit_begin(slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     renderer_record(&demo->renderer, slot->commands, &demo->scene, framebuffer);
+    plants_record(&demo->plants, slot->commands);
     KIT_CHECK(vkEndCommandBuffer(slot->commands));
     output_submit(output, slot->commands, slot->acquired, slot->done);
     demo->frames_drawn++;

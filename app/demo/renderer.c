@@ -30,6 +30,8 @@
     }
 #define FULL_SCREEN(name, pass, code) name, pass, .vertex = KIT_CODE(screen_vert), KIT_CODE(code)
 
+const KitCode renderer_screen_vertex = KIT_CODE(screen_vert);
+
 static const struct {
     const char *name;
     PassId pass;

@@ -91,6 +91,9 @@ typedef struct {
     VkFramebuffer light_framebuffers[1 + BLOOM_LEVELS];
 } Renderer;
 
+/* The vertex shader of one triangle that covers the picture. */
+extern const KitCode renderer_screen_vertex;
+
 void renderer_init(Renderer *renderer, const Kit *kit, VkFormat output_format,
                    VkImageLayout output_layout);
 void renderer_finish(Renderer *renderer);

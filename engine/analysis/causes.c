@@ -1,371 +1,267 @@
 /* Something is a hitch's cause only if it was measured to have grown by at least half of what the
  * frame did, during that frame. */
-#include "engine/analysis/counter-reader.h"
-#include "engine/analysis/hitches.h"
+#include "engine/analysis/causes.h"
+
+#include "engine/analysis/compiles.h"
+#include "engine/analysis/resources.h"
+#include "engine/analysis/threads.h"
 #include "engine/analysis/units.h"
-#include "engine/session/events.h"
 
-#include <glib/gi18n.h>
-#include <locale.h>
-
-#define FRAMES_IN_FLIGHT 3
-#define USUAL_CLOCK_SPAN_NS INT64_C(1000000000)
-
-/* Reading stops when these are spent. A stretch of a track too large for the session's cache is
- * charged for the block that it has to decode. */
-#define GPU_EVENT_BUDGET 2000000
-#define CPU_EVENT_BUDGET 16000000
-#define LARGE_TRACK_EVENTS 300000
-#define GPU_STRETCH_EVENTS 65536
-#define CPU_STRETCH_EVENTS 8192
+/* Spans are read until this is spent. A frame is charged for the blocks that it may decode. */
+#define SPAN_BUDGET 8000000
+#define BLOCK_SPANS 8192
 
 typedef struct {
-    DrtSession *session;
-    const DrtStream *stream;
-    DrtNames *names;
-    const DrtCounters *counters; /* or NULL */
-    int64_t gpu_budget;
-    int64_t cpu_budget;
-} Inquiry;
+    DrtInquiry *inquiry;
+    const DrtSlowFrame *slow;
+    DrtFrameTime frame;
+    DrtActivity now;
+    DrtActivity usual;
+    DrtThreadTime threads[DRT_MAX_THREADS];
+    uint32_t thread_count;
+} Case;
 
-/* What the threads did between a frame's boundaries. */
-typedef struct {
-    bool is_known;
-    /* By kind, on the thread that ends frames. Other threads may wait without holding it up. */
-    int64_t spent_ns[DRT_KIND_COUNT];
-    int64_t compile_ns; /* the most on one thread that records, submits or presents */
-    uint32_t compiled;  /* the pipeline that took it longest, or 0 */
-    int64_t background_compile_ns;
-} CpuEvidence;
-
-typedef struct {
-    GString *translated;
-    GString *plain;
-    locale_t plain_locale;
-} Detail;
-
-/* Adds a sentence to both. A macro, because the numbers must be formatted in each locale. */
-#define SAY(detail, format, ...)                                                                   \
-    G_STMT_START                                                                                   \
-    {                                                                                              \
-        g_string_append_printf(begin_sentence((detail)->translated), _(format), __VA_ARGS__);      \
-        locale_t own_locale = uselocale((detail)->plain_locale);                                   \
-        g_string_append_printf(begin_sentence((detail)->plain), format, __VA_ARGS__);              \
-        uselocale(own_locale);                                                                     \
-    }                                                                                              \
-    G_STMT_END
-
-static GString *begin_sentence(GString *text)
-{
-    return text->len ? g_string_append_c(text, ' ') : text;
-}
+static const struct {
+    const char *name;
+    const char *label;
+} causes[DRT_CAUSES] = {
+    [DRT_CAUSE_GPU] = {"gpu", N_("GPU work")},
+    [DRT_CAUSE_CPU] = {"cpu", N_("CPU time")},
+    [DRT_CAUSE_PIPELINE_COMPILE] = {"pipeline-compile", N_("Compiling")},
+    [DRT_CAUSE_ALLOCATION] = {"allocation", N_("Allocating")},
+    [DRT_CAUSE_WAIT] = {"wait", N_("Waiting")},
+    [DRT_CAUSE_PRESENT] = {"present", N_("Presenting")},
+    [DRT_CAUSE_THROTTLE] = {"throttle", N_("Throttling")},
+    [DRT_CAUSE_UNKNOWN] = {"unknown", N_("Unknown")},
+};
 
 const char *drt_cause_name(DrtCause cause)
 {
-    static const char *const names[] = {
-        [DRT_CAUSE_GPU] = "gpu",
-        [DRT_CAUSE_CPU] = "cpu",
-        [DRT_CAUSE_PIPELINE_COMPILE] = "pipeline-compile",
-        [DRT_CAUSE_ALLOCATION] = "allocation",
-        [DRT_CAUSE_WAIT] = "wait",
-        [DRT_CAUSE_PRESENT] = "present",
-        [DRT_CAUSE_THROTTLE] = "throttle",
-        [DRT_CAUSE_UNKNOWN] = "unknown",
-    };
-    return names[cause];
+    return causes[cause].name;
 }
 
-/* Negative if they are apart. */
-static int64_t get_overlap_ns(const DrtFrameTime *frame, int64_t start_ns, int64_t end_ns)
+const char *drt_cause_get_label(DrtCause cause)
 {
-    return MIN(end_ns, frame->end_ns) - MAX(start_ns, frame->start_ns);
+    return _(causes[cause].label);
 }
 
-static bool read_stretch(Inquiry *inquiry, DrtEventCursor *cursor)
+/* Returns whether they could be afforded. */
+static bool read_activities(Case *self)
 {
-    bool is_gpu = cursor->track->kind == DRT_TRACK_QUEUE;
-    int64_t *budget = is_gpu ? &inquiry->gpu_budget : &inquiry->cpu_budget;
-    if (*budget < 0)
+    DrtInquiry *inquiry = self->inquiry;
+    const DrtStream *stream = inquiry->stream;
+    if (inquiry->spans_read > SPAN_BUDGET)
         return false;
-    bool found = drt_event_cursor_next(cursor);
-    if (found && cursor->track->event_count > LARGE_TRACK_EVENTS)
-        *budget -= is_gpu ? GPU_STRETCH_EVENTS : CPU_STRETCH_EVENTS;
-    else
-        *budget -= found ? cursor->count : 16;
-    return found;
-}
-
-typedef struct {
-    int64_t spent_ns[DRT_KIND_COUNT];
-    uint32_t kinds; /* a bit for each that it has */
-    int64_t longest_compile_ns;
-    uint32_t compiled;
-} ThreadEvidence;
-
-/* A span is filed under the frame in which it ended, and a boundary falls inside a call. */
-static ThreadEvidence read_thread(Inquiry *inquiry, const DrtTrack *track, uint32_t number)
-{
-    DrtFrameTime frame = drt_frame_list_get(inquiry->stream->frames, number);
-    ThreadEvidence thread = {0};
-    for (uint32_t filed = number - MIN(number, 1); filed <= number + 1; filed++) {
-        DrtEventCursor cursor = {inquiry->session, inquiry->stream->id, track, filed};
-        while (read_stretch(inquiry, &cursor)) {
-            for (uint32_t i = 0; i < cursor.count; i++) {
-                const DrtEvent *span = &cursor.events[i].event;
-                if (span->start_ns == DRT_UNMEASURED)
-                    continue;
-                int64_t overlap_ns =
-                    get_overlap_ns(&frame, span->start_ns, span->start_ns + span->duration_ns);
-                if (overlap_ns < 0)
-                    continue;
-                thread.kinds |= 1u << span->kind;
-                thread.spent_ns[span->kind] += overlap_ns;
-                if (span->kind == DRT_KIND_CPU_COMPILE && overlap_ns > thread.longest_compile_ns) {
-                    thread.longest_compile_ns = overlap_ns;
-                    thread.compiled = span->pipeline;
-                }
-            }
-        }
+    for (uint32_t i = 0; i < stream->track_count; i++) {
+        uint64_t spans = stream->tracks[i].event_count;
+        if (stream->tracks[i].kind == DRT_TRACK_THREAD && spans > BLOCK_SPANS)
+            inquiry->spans_read +=
+                BLOCK_SPANS + spans * 6 / drt_frame_list_get_length(stream->frames);
     }
-    return thread;
-}
-
-static CpuEvidence read_cpu(Inquiry *inquiry, uint32_t frame)
-{
-    const uint32_t presents = 1u << DRT_KIND_CPU_PRESENT;
-    const uint32_t submits = 1u << DRT_KIND_CPU_SUBMIT;
-    const uint32_t records = 1u << DRT_KIND_CPU_RECORD;
-    CpuEvidence evidence = {0};
-    uint32_t best_rank = 0;
-    for (uint32_t i = 0; i < inquiry->stream->track_count; i++) {
-        const DrtTrack *track = &inquiry->stream->tracks[i];
-        if (track->kind != DRT_TRACK_THREAD)
-            continue;
-        ThreadEvidence thread = read_thread(inquiry, track, frame);
-        uint32_t rank = thread.kinds & (presents | submits);
-        if (rank > best_rank) {
-            best_rank = rank;
-            memcpy(evidence.spent_ns, thread.spent_ns, sizeof thread.spent_ns);
-        }
-        int64_t compile_ns = thread.spent_ns[DRT_KIND_CPU_COMPILE];
-        if (!(thread.kinds & (presents | submits | records))) {
-            evidence.background_compile_ns = MAX(evidence.background_compile_ns, compile_ns);
-        } else if (compile_ns > evidence.compile_ns) {
-            evidence.compile_ns = compile_ns;
-            evidence.compiled = thread.compiled;
-        }
-    }
-    evidence.is_known = best_rank && inquiry->cpu_budget >= 0;
-    return evidence;
-}
-
-/* The time of each pass in a frame, by id, as an array of int64_t. */
-static GArray *read_pass_times(Inquiry *inquiry, uint32_t frame)
-{
-    GArray *times = g_array_new(FALSE, TRUE, sizeof(int64_t));
-    for (uint32_t i = 0; i < inquiry->stream->track_count; i++) {
-        DrtEventCursor cursor = {inquiry->session, inquiry->stream->id, &inquiry->stream->tracks[i],
-                                 frame};
-        while (cursor.track->kind == DRT_TRACK_QUEUE && read_stretch(inquiry, &cursor)) {
-            for (const DrtStoredEvent *at = cursor.events; at < cursor.events + cursor.count;
-                 at++) {
-                if (at->event.kind != DRT_KIND_PASS || at->event.start_ns == DRT_UNMEASURED)
-                    continue;
-                uint16_t pass = drt_names_get_pass(inquiry->names, at->pass)->id;
-                g_array_set_size(times, MAX(times->len, pass + 1u));
-                g_array_index(times, int64_t, pass) += at->event.duration_ns;
-            }
-        }
-    }
-    return times;
-}
-
-static void describe_passes(Inquiry *inquiry, uint32_t frame, uint32_t usual_frame,
-                            int64_t extra_ns, Detail *detail)
-{
-    g_autoptr(GArray) now = read_pass_times(inquiry, frame);
-    g_autoptr(GArray) usual = read_pass_times(inquiry, usual_frame);
-    if (inquiry->gpu_budget < 0 || !usual->len)
-        return;
-    g_array_set_size(usual, MAX(usual->len, now->len));
-    const int64_t *now_ns = (const int64_t *)now->data;
-    const int64_t *usual_ns = (const int64_t *)usual->data;
-    uint32_t grown = 0;
-    int64_t growth_ns = extra_ns / 4;
-    for (uint32_t pass = 1; pass < now->len; pass++) {
-        if (now_ns[pass] - usual_ns[pass] > growth_ns) {
-            growth_ns = now_ns[pass] - usual_ns[pass];
-            grown = pass;
-        }
-    }
-    if (!grown)
-        return;
-    const char *name = drt_names_get_pass(inquiry->names, grown)->name;
-    if (usual_ns[grown])
-        SAY(detail, N_("The pass \"%s\" grew from %s to %s."), name,
-            drt_format_duration(usual_ns[grown]).text, drt_format_duration(now_ns[grown]).text);
-    else
-        SAY(detail, N_("The pass \"%s\", which frame %u lacks, took %s."), name, usual_frame,
-            drt_format_duration(now_ns[grown]).text);
-}
-
-static DrtCounterReader *open_counter(const Inquiry *inquiry, const char *id)
-{
-    const DrtCounters *counters = inquiry->counters;
-    uint32_t index = counters ? drt_catalogue_find_id(counters->catalogue, id) : DRT_NO_COUNTER;
-    return index != DRT_NO_COUNTER && drt_counters_is_recorded(counters, index)
-               ? drt_counter_reader_new(counters, inquiry->session, index)
-               : NULL;
-}
-
-/* Many GPUs run at their power limit all the time, so the clock must have fallen too. */
-static bool blame_throttle(const Inquiry *inquiry, const DrtFrame *frame, int64_t enough_ns,
-                           Detail *detail)
-{
-    g_autoptr(DrtCounterReader) throttled = open_counter(inquiry, "gpu.throttled");
-    g_autoptr(DrtCounterReader) clock = open_counter(inquiry, "gpu.clock");
-    if (!throttled || !clock || !(drt_counter_reader_get_frame(throttled, frame) >= 50))
-        return false;
-
-    DrtCounterSummary before;
-    drt_counter_reader_summarise(clock, frame->gpu_start_ns - USUAL_CLOCK_SPAN_NS,
-                                 frame->gpu_start_ns, 1, &before);
-    double clock_hz = drt_counter_reader_get_frame(clock, frame);
-    double lost_ns = (double)frame->time.gpu_busy_ns * (1 - clock_hz / before.mean);
-    if (!(lost_ns >= (double)enough_ns))
-        return false;
-    SAY(detail, N_("A power or heat limit held its clock at %s, down from %s."),
-        drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
-        drt_format_counter(before.mean, DRT_UNIT_HERTZ).text);
+    drt_activity_read(inquiry->session, stream, self->slow->frame, 1, &self->now, NULL);
+    drt_activity_read(inquiry->session, stream, self->slow->usual_frame, 1, &self->usual, NULL);
     return true;
 }
 
-/* The CPU runs ahead, so it is often an earlier frame's work that holds this one up. */
-static DrtCause blame_gpu(Inquiry *inquiry, const DrtSlowFrame *slow, int64_t enough_ns,
-                          Detail *detail)
+static bool has_grown(const Case *self, int64_t now_ns, int64_t usual_ns)
 {
-    DrtFrame frames[FRAMES_IN_FLIGHT + 1];
-    uint32_t before = MIN(slow->frame, FRAMES_IN_FLIGHT);
-    if (slow->usual_busy_ns == DRT_UNMEASURED ||
-        !drt_session_read_frames(inquiry->session, inquiry->stream->id, slow->frame - before,
-                                 before + 1, frames, NULL))
-        return DRT_CAUSE_UNKNOWN;
+    return self->now.thread && self->usual.thread &&
+           now_ns - MAX(usual_ns, 0) >= drt_slow_frame_get_enough_ns(self->slow);
+}
 
-    const DrtFrame *worst = NULL;
-    int64_t worst_ns = 0;
-    int64_t total_ns = 0;
-    for (const DrtFrame *frame = frames; frame <= frames + before; frame++) {
-        if (drt_frame_get_time_ns(&frame->time) == DRT_UNMEASURED ||
-            frame->time.gpu_busy_ns == DRT_UNMEASURED || frame->gpu_start_ns == DRT_UNMEASURED ||
-            frame->gpu_end_ns == DRT_UNMEASURED)
-            continue;
-        int64_t extra_ns =
-            MIN(frame->time.gpu_busy_ns - slow->usual_busy_ns,
-                get_overlap_ns(&frames[before].time, frame->gpu_start_ns, frame->gpu_end_ns));
-        total_ns += MAX(extra_ns, 0);
-        if (extra_ns > worst_ns) {
-            worst_ns = extra_ns;
-            worst = frame;
-        }
+static const DrtTrack *get_track(const Case *self, uint32_t id)
+{
+    return &self->inquiry->stream->tracks[id - 1];
+}
+
+static bool blame_compiling(const Case *self, DrtHitch *hitch)
+{
+    const DrtInquiry *inquiry = self->inquiry;
+    const DrtCalls *calls = &self->now.compiling;
+    if (!has_grown(self, calls->total_ns, self->usual.compiling.total_ns) || !calls->longest.track)
+        return false;
+    hitch->culprit = calls->longest;
+    DRT_SAY(inquiry->saying, N_("Creating pipelines took %s."),
+            drt_format_duration(calls->total_ns).text);
+    DrtCompiles compiles = drt_compiles_read(inquiry->session, inquiry->stream->id, inquiry->names,
+                                             self->frame.start_ns, self->frame.end_ns,
+                                             get_track(self, calls->longest.track)->number);
+    if (compiles.longest_count)
+        DRT_SAY(inquiry->saying, N_("It made %s."),
+                drt_saying_keep(inquiry->saying, drt_compiles_describe(&compiles)));
+    return true;
+}
+
+static bool blame_allocating(const Case *self, DrtHitch *hitch)
+{
+    const DrtInquiry *inquiry = self->inquiry;
+    const DrtCalls *calls = &self->now.allocating;
+    if (!has_grown(self, calls->total_ns, self->usual.allocating.total_ns))
+        return false;
+    hitch->culprit = calls->longest;
+    DRT_SAY(inquiry->saying, N_("Allocating and freeing memory took %s."),
+            drt_format_duration(calls->total_ns).text);
+    DrtTurnover turnover = drt_turnover_read(inquiry->session, inquiry->stream->id,
+                                             self->frame.start_ns, self->frame.end_ns);
+    const DrtAmount *created = &turnover.created[DRT_RESOURCE_ALLOCATION];
+    const DrtAmount *freed = &turnover.destroyed[DRT_RESOURCE_ALLOCATION];
+    if (created->count || freed->count)
+        DRT_SAY(inquiry->saying, N_("The frame allocated %s and freed %s."),
+                drt_format_size(created->size_bytes).text, drt_format_size(freed->size_bytes).text);
+    if (*turnover.largest_name)
+        DRT_SAY(inquiry->saying, N_("The largest allocation was for \"%s\", of %s."),
+                turnover.largest_name, drt_format_size(turnover.largest_bytes).text);
+    return true;
+}
+
+static const DrtThreadTime *find_ending_thread(const Case *self)
+{
+    for (uint32_t i = 0; self->now.thread && i < self->thread_count; i++) {
+        if (self->threads[i].id == get_track(self, self->now.thread)->number)
+            return &self->threads[i];
     }
-    if (!worst || total_ns < enough_ns)
-        return DRT_CAUSE_UNKNOWN;
-    SAY(detail, N_("The GPU worked %s for frame %u, against a usual %s."),
-        drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
-        drt_format_duration(slow->usual_busy_ns).text);
-    if (blame_throttle(inquiry, worst, enough_ns, detail))
-        return DRT_CAUSE_THROTTLE;
-    describe_passes(inquiry, worst->number, slow->usual_gpu_frame, worst_ns, detail);
-    return DRT_CAUSE_GPU;
+    return NULL;
 }
 
-static int64_t get_display_ns(const CpuEvidence *evidence)
+static void describe_thread(const Case *self, const DrtThreadTime *thread)
 {
-    return evidence->spent_ns[DRT_KIND_CPU_PRESENT] + evidence->spent_ns[DRT_KIND_CPU_ACQUIRE];
+    DRT_SAY(self->inquiry->saying,
+            N_("Of %s, the thread \"%s\" (%u) ran for %s, waited %s for a core, and slept for %s."),
+            drt_format_duration(thread->span_ns).text, thread->name, thread->id,
+            drt_format_duration(thread->running_ns).text,
+            drt_format_duration(thread->waiting_ns).text,
+            drt_format_duration(thread->span_ns - thread->running_ns - thread->waiting_ns).text);
 }
 
-static int64_t get_outside_ns(const CpuEvidence *evidence, int64_t frame_ns)
+/* A thread that sleeps is often waiting for another, which may never call the API. */
+static void describe_threads(const Case *self)
 {
-    return frame_ns - get_display_ns(evidence) - evidence->spent_ns[DRT_KIND_CPU_WAIT] -
-           evidence->spent_ns[DRT_KIND_CPU_SUBMIT];
+    const DrtThreadTime *own = find_ending_thread(self);
+    if (own)
+        describe_thread(self, own);
+    const DrtThreadTime *busiest = self->thread_count ? &self->threads[0] : NULL;
+    int64_t enough_ns = drt_slow_frame_get_enough_ns(self->slow);
+    if (busiest && busiest != own && (!own || own->running_ns + own->waiting_ns < enough_ns) &&
+        busiest->running_ns + busiest->waiting_ns >= enough_ns + self->slow->usual_ns)
+        describe_thread(self, busiest);
 }
 
-static DrtCause blame_thread(const DrtSlowFrame *slow, const CpuEvidence *now,
-                             const CpuEvidence *usual, int64_t enough_ns, Detail *detail)
+/* It may happen inside any call. Only what must have been inside the frame counts. */
+static bool blame_cores(const Case *self)
 {
-    const struct {
+    const DrtThreadTime *own = find_ending_thread(self);
+    if (!own || own->waiting_ns - MAX(own->span_ns - self->slow->duration_ns, 0) <
+                    drt_slow_frame_get_enough_ns(self->slow))
+        return false;
+    drt_say(self->inquiry->saying, N_("Other threads or programs took the cores."));
+    describe_thread(self, own);
+    return true;
+}
+
+static int64_t get_total_ns(const DrtActivity *activity, DrtKind kind, DrtKind other_kind)
+{
+    return drt_activity_get_calls(activity, kind)->total_ns +
+           (other_kind == kind ? 0 : drt_activity_get_calls(activity, other_kind)->total_ns);
+}
+
+static DrtCause blame_calls(const Case *self, DrtHitch *hitch)
+{
+    static const struct {
         DrtCause cause;
-        int64_t now_ns;
-        int64_t usual_ns;
+        DrtKind kind;
+        DrtKind other_kind;
         const char *format;
     } suspects[] = {
-        {DRT_CAUSE_WAIT, now->spent_ns[DRT_KIND_CPU_WAIT], usual->spent_ns[DRT_KIND_CPU_WAIT],
+        {DRT_CAUSE_WAIT, DRT_KIND_CPU_WAIT, DRT_KIND_CPU_WAIT,
          N_("The program waited %s for fences, semaphores or an idle queue, against a usual %s.")},
-        {DRT_CAUSE_PRESENT, get_display_ns(now), get_display_ns(usual),
+        {DRT_CAUSE_PRESENT, DRT_KIND_CPU_PRESENT, DRT_KIND_CPU_ACQUIRE,
          N_("Acquiring and presenting took %s, against a usual %s.")},
-        {DRT_CAUSE_CPU, now->spent_ns[DRT_KIND_CPU_SUBMIT], usual->spent_ns[DRT_KIND_CPU_SUBMIT],
+        {DRT_CAUSE_CPU, DRT_KIND_CPU_SUBMIT, DRT_KIND_CPU_SUBMIT,
          N_("Submitting took %s, against a usual %s.")},
-        {DRT_CAUSE_CPU, get_outside_ns(now, slow->duration_ns),
-         get_outside_ns(usual, slow->usual_ns),
-         N_("The program spent %s neither submitting nor waiting for the GPU or the display, "
-            "against a usual %s.")},
     };
-    for (size_t i = 0; now->is_known && usual->is_known && i < G_N_ELEMENTS(suspects); i++) {
-        int64_t usual_ns = MAX(suspects[i].usual_ns, 0);
-        if (suspects[i].now_ns - usual_ns < enough_ns)
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
+        int64_t now_ns = get_total_ns(&self->now, suspects[i].kind, suspects[i].other_kind);
+        int64_t usual_ns = get_total_ns(&self->usual, suspects[i].kind, suspects[i].other_kind);
+        if (!has_grown(self, now_ns, usual_ns))
             continue;
-        SAY(detail, suspects[i].format, drt_format_duration(suspects[i].now_ns).text,
-            drt_format_duration(usual_ns).text);
+        const DrtCalls *calls = drt_activity_get_calls(&self->now, suspects[i].kind);
+        const DrtCalls *others = drt_activity_get_calls(&self->now, suspects[i].other_kind);
+        hitch->culprit = (others->longest_ns > calls->longest_ns ? others : calls)->longest;
+        DRT_SAY(self->inquiry->saying, suspects[i].format, drt_format_duration(now_ns).text,
+                drt_format_duration(usual_ns).text);
         return suspects[i].cause;
     }
-    SAY(detail, N_("No single thing that was measured accounts for the delay of %s."),
-        drt_format_duration(slow->duration_ns - slow->usual_ns).text);
     return DRT_CAUSE_UNKNOWN;
 }
 
-static DrtCause explain(Inquiry *inquiry, const DrtSlowFrame *slow, Detail *detail)
+static int64_t get_outside_ns(const DrtActivity *activity, int64_t frame_ns)
 {
-    int64_t enough_ns = (slow->duration_ns - slow->usual_ns) / 2;
-    CpuEvidence now = read_cpu(inquiry, slow->frame);
-    CpuEvidence usual = read_cpu(inquiry, slow->usual_frame);
-    if (usual.is_known && now.compile_ns - usual.compile_ns >= enough_ns) {
-        SAY(detail, N_("Creating pipelines took %s."), drt_format_duration(now.compile_ns).text);
-        if (now.compiled) {
-            SAY(detail, N_("The slowest was \"%s\"."),
-                drt_names_get_pipeline(inquiry->names, now.compiled));
-        }
+    return frame_ns - drt_activity_get_blocked_ns(activity) -
+           drt_activity_get_calls(activity, DRT_KIND_CPU_SUBMIT)->total_ns;
+}
+
+static bool blame_program(const Case *self)
+{
+    int64_t now_ns = get_outside_ns(&self->now, self->slow->duration_ns);
+    int64_t usual_ns = get_outside_ns(&self->usual, self->slow->usual_ns);
+    if (!has_grown(self, now_ns, usual_ns))
+        return false;
+    DRT_SAY(self->inquiry->saying,
+            N_("The program spent %s neither submitting nor waiting for the GPU or the display, "
+               "against a usual %s."),
+            drt_format_duration(now_ns).text, drt_format_duration(MAX(usual_ns, 0)).text);
+    describe_threads(self);
+    return true;
+}
+
+static DrtCause blame_cpu(Case *self, DrtHitch *hitch)
+{
+    const DrtInquiry *inquiry = self->inquiry;
+    self->thread_count = drt_threads_read_frame(inquiry->session, inquiry->stream, &self->frame,
+                                                inquiry->saying->pool, self->threads);
+    if (blame_cores(self))
+        return DRT_CAUSE_CPU;
+    DrtCause cause = blame_calls(self, hitch);
+    return cause == DRT_CAUSE_UNKNOWN && blame_program(self) ? DRT_CAUSE_CPU : cause;
+}
+
+static DrtCause explain(Case *self, DrtHitch *hitch)
+{
+    DrtSaying *saying = self->inquiry->saying;
+    bool was_read = read_activities(self);
+    if (blame_compiling(self, hitch))
         return DRT_CAUSE_PIPELINE_COMPILE;
-    }
-    DrtCause cause = blame_gpu(inquiry, slow, enough_ns, detail);
+    if (blame_allocating(self, hitch))
+        return DRT_CAUSE_ALLOCATION;
+    DrtCause cause = drt_blame_gpu(self->inquiry, self->slow, &hitch->culprit);
     if (cause != DRT_CAUSE_UNKNOWN)
         return cause;
 
-    cause = blame_thread(slow, &now, &usual, enough_ns, detail);
-    if (now.background_compile_ns - usual.background_compile_ns >= enough_ns) {
-        SAY(detail, N_("Meanwhile another thread spent %s creating pipelines."),
-            drt_format_duration(now.background_compile_ns).text);
+    cause = blame_cpu(self, hitch);
+    if (cause == DRT_CAUSE_UNKNOWN) {
+        DRT_SAY(saying, N_("No single thing that was measured accounts for the delay of %s."),
+                drt_format_duration(self->slow->duration_ns - self->slow->usual_ns).text);
+        if (self->frame.flags & DRT_FRAME_TRIMMED)
+            drt_say(saying, N_("The recording did not keep this frame's events."));
+        else if (!was_read)
+            drt_say(saying, N_("Its threads were not examined: choose a shorter range."));
+        else if (!self->now.thread)
+            drt_say(saying, N_("The session holds nothing on the program's threads."));
+        describe_threads(self);
     }
+    if (has_grown(self, self->now.background_compile_ns, self->usual.background_compile_ns))
+        DRT_SAY(saying, N_("Meanwhile another thread spent %s creating pipelines."),
+                drt_format_duration(self->now.background_compile_ns).text);
     return cause;
 }
 
-void drt_explain_slow_frames(DrtSession *session, const DrtStream *stream, DrtNames *names,
-                             const DrtCounters *counters, const DrtSlowFrame *slow, uint32_t count,
-                             DrtHitch *hitches, GStringChunk *pool)
+DrtHitch drt_explain_slow_frame(DrtInquiry *inquiry, const DrtSlowFrame *slow)
 {
-    Inquiry inquiry = {session, stream, names, counters, GPU_EVENT_BUDGET, CPU_EVENT_BUDGET};
-    locale_t plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    for (uint32_t i = 0; i < count; i++) {
-        g_autoptr(GString) translated = g_string_new(NULL);
-        g_autoptr(GString) plain = g_string_new(NULL);
-        DrtCause cause = explain(&inquiry, &slow[i], &(Detail){translated, plain, plain_locale});
-        hitches[i] = (DrtHitch){
-            .frame = slow[i].frame,
-            .duration_ns = slow[i].duration_ns,
-            .usual_ns = slow[i].usual_ns,
-            .cause = cause,
-            .detail = g_string_chunk_insert(pool, translated->str),
-            .plain_detail = g_string_chunk_insert(pool, plain->str),
-        };
-    }
-    freelocale(plain_locale);
+    DrtHitch hitch = {slow->frame, slow->duration_ns, slow->usual_ns};
+    Case self = {inquiry, slow, drt_frame_list_get(inquiry->stream->frames, slow->frame)};
+    hitch.cause = explain(&self, &hitch);
+    DrtPhrase detail = drt_saying_take(inquiry->saying);
+    hitch.detail = detail.text;
+    hitch.plain_detail = detail.plain;
+    return hitch;
 }

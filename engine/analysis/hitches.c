@@ -1,5 +1,6 @@
 #include "engine/analysis/hitches.h"
 
+#include "engine/analysis/causes.h"
 #include "engine/session/hitch-rule.h"
 
 static bool is_nearer(int64_t time_ns, int64_t wanted_ns, int64_t *distance_ns)
@@ -10,7 +11,8 @@ static bool is_nearer(int64_t time_ns, int64_t wanted_ns, int64_t *distance_ns)
     return true;
 }
 
-static DrtSlowFrame compare_with_neighbours(const DrtFrameList *frames,
+/* The neighbourhood counts its frames from `base`. */
+static DrtSlowFrame compare_with_neighbours(const DrtFrameList *frames, uint32_t base,
                                             const DrtNeighbourhood *around, int64_t usual_ns)
 {
     int64_t busy_ns[2 * DRT_HITCH_REACH];
@@ -18,11 +20,13 @@ static DrtSlowFrame compare_with_neighbours(const DrtFrameList *frames,
     for (uint32_t i = around->first; i < around->end; i++) {
         if (!drt_is_neighbour(around, i))
             continue;
-        busy_ns[busy] = drt_frame_list_get(frames, i).gpu_busy_ns;
+        busy_ns[busy] = drt_frame_list_get(frames, base + i).gpu_busy_ns;
         busy += busy_ns[busy] != DRT_UNMEASURED;
     }
     DrtSlowFrame slow = {
-        .frame = around->frame,
+        .frame = base + around->frame,
+        .usual_frame = base + around->frame,
+        .usual_gpu_frame = base + around->frame,
         .duration_ns = around->times_ns[around->frame],
         .usual_ns = usual_ns,
         .usual_busy_ns = drt_distribution_of(busy_ns, busy).median_ns,
@@ -30,13 +34,14 @@ static DrtSlowFrame compare_with_neighbours(const DrtFrameList *frames,
     int64_t nearest_ns = INT64_MAX;
     int64_t nearest_gpu_ns = INT64_MAX;
     for (uint32_t i = around->first; i < around->end; i++) {
-        if (!drt_is_neighbour(around, i))
+        if (!drt_is_neighbour(around, i) ||
+            drt_frame_list_get(frames, base + i).flags & DRT_FRAME_TRIMMED)
             continue;
         if (is_nearer(around->times_ns[i], slow.usual_ns, &nearest_ns))
-            slow.usual_frame = i;
-        if (is_nearer(drt_frame_list_get(frames, i).gpu_busy_ns, slow.usual_busy_ns,
+            slow.usual_frame = base + i;
+        if (is_nearer(drt_frame_list_get(frames, base + i).gpu_busy_ns, slow.usual_busy_ns,
                       &nearest_gpu_ns))
-            slow.usual_gpu_frame = i;
+            slow.usual_gpu_frame = base + i;
     }
     return slow;
 }
@@ -64,28 +69,40 @@ static int64_t find_startup_end_ns(DrtSession *session, const DrtStream *stream)
                : 0;
 }
 
-uint32_t drt_find_slow_frames(DrtSession *session, const DrtStream *stream, DrtSlowFrame *worst)
+void drt_hitches_find(DrtHitches *self, DrtInquiry *inquiry, uint32_t first, uint32_t count)
 {
-    const DrtFrameList *frames = stream->frames;
-    const int64_t startup_end_ns = find_startup_end_ns(session, stream);
-    uint32_t length = drt_frame_list_get_length(frames);
+    const DrtFrameList *frames = inquiry->stream->frames;
+    const int64_t startup_end_ns = find_startup_end_ns(inquiry->session, inquiry->stream);
+    /* Neighbours outside the range count too. */
+    uint32_t base = first - MIN(first, DRT_HITCH_REACH);
+    uint32_t length =
+        MIN(first + count + DRT_HITCH_REACH, drt_frame_list_get_length(frames)) - base;
+    inquiry->filter = drt_frame_filter(frames, base, length);
     g_autofree int64_t *times_ns = g_new0(int64_t, length + 1);
     for (uint32_t i = 0; i < length; i++) {
-        DrtFrameTime frame = drt_frame_list_get(frames, i);
-        times_ns[i] = drt_frame_get_time_ns(&frame);
+        DrtFrameTime frame = drt_frame_list_get(frames, base + i);
+        times_ns[i] = drt_filter_get_time_ns(inquiry->filter, &frame);
     }
 
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < length; i++) {
+    *self = (DrtHitches){0};
+    DrtSlowFrame worst[DRT_MAX_HITCHES];
+    for (uint32_t i = first - base; i < first - base + count; i++) {
         const DrtNeighbourhood around = drt_neighbourhood_of(times_ns, length, i);
         const int64_t usual_ns = drt_hitch_get_usual_ns(&around);
         /* The CPU runs ahead, so a later frame often waits for the first one's work. */
         if (usual_ns == DRT_UNMEASURED ||
-            !drt_is_hitch(MIN(times_ns[i], drt_frame_list_get(frames, i).end_ns - startup_end_ns),
-                          usual_ns))
+            !drt_is_hitch(
+                MIN(times_ns[i], drt_frame_list_get(frames, base + i).end_ns - startup_end_ns),
+                usual_ns))
             continue;
-        const DrtSlowFrame slow = compare_with_neighbours(frames, &around, usual_ns);
-        keep_if_worst(worst, found++, &slow);
+        self->lost_ns += MIN(times_ns[i] - usual_ns, INT64_MAX - self->lost_ns);
+        if (self->found < DRT_MAX_HITCHES || times_ns[i] > worst[DRT_MAX_HITCHES - 1].duration_ns) {
+            const DrtSlowFrame slow = compare_with_neighbours(frames, base, &around, usual_ns);
+            keep_if_worst(worst, self->found, &slow);
+        }
+        self->found++;
     }
-    return found;
+    self->count = MIN(self->found, DRT_MAX_HITCHES);
+    for (uint32_t i = 0; i < self->count; i++)
+        self->worst[i] = drt_explain_slow_frame(inquiry, &worst[i]);
 }

@@ -1,26 +1,45 @@
 /* Finds the frames that took far longer than their neighbours, and what the session says of why.
  *
- * Private to engine/analysis. Call these on the session's thread, between
- * drt_session_begin() and drt_session_end(). */
+ * The session's thread, between drt_session_begin() and drt_session_end(). */
 #pragma once
 
-#include "engine/analysis/report.h"
-#include "engine/session/names.h"
+#include "engine/analysis/inquiry.h"
 
+#define DRT_MAX_HITCHES 50
+
+typedef enum {
+    DRT_CAUSE_GPU,
+    DRT_CAUSE_CPU,
+    DRT_CAUSE_PIPELINE_COMPILE,
+    DRT_CAUSE_ALLOCATION,
+    DRT_CAUSE_WAIT,
+    DRT_CAUSE_PRESENT,
+    DRT_CAUSE_THROTTLE,
+    DRT_CAUSE_UNKNOWN,
+    DRT_CAUSES
+} DrtCause;
+
+/* The word in files and scripts, "pipeline-compile"; and the translated one, "Compiling". */
+const char *drt_cause_name(DrtCause cause);
+const char *drt_cause_get_label(DrtCause cause);
+
+/* A frame far above the median of its neighbours. */
 typedef struct {
     uint32_t frame;
-    uint32_t usual_frame;     /* the neighbour with the median time */
-    uint32_t usual_gpu_frame; /* and that with the median GPU time */
     int64_t duration_ns;
-    int64_t usual_ns;
-    int64_t usual_busy_ns; /* the neighbours' median GPU time; may be unmeasured */
-} DrtSlowFrame;
+    int64_t usual_ns; /* that median */
+    DrtCause cause;
+    const char *detail;       /* the evidence, as translated sentences */
+    const char *plain_detail; /* the same in the C locale, for files */
+    DrtEventRef culprit;      /* the pass, command or call that grew; or no event */
+} DrtHitch;
 
-/* Fills in at most DRT_MAX_HITCHES, worst first, and returns how many there are in all. */
-uint32_t drt_find_slow_frames(DrtSession *session, const DrtStream *stream, DrtSlowFrame *worst);
+typedef struct {
+    DrtHitch worst[DRT_MAX_HITCHES]; /* first */
+    uint32_t count;
+    uint32_t found;  /* in all */
+    int64_t lost_ns; /* by all of them, beyond their usual times */
+} DrtHitches;
 
-/* The details are put in `pool`. The counters may be NULL. The work is bounded, whatever the size
- * of the session. */
-void drt_explain_slow_frames(DrtSession *session, const DrtStream *stream, DrtNames *names,
-                             const DrtCounters *counters, const DrtSlowFrame *slow, uint32_t count,
-                             DrtHitch *hitches, GStringChunk *pool);
+/* Among `count` frames from `first`, which exist. What it reads from the disk is bounded. */
+void drt_hitches_find(DrtHitches *self, DrtInquiry *inquiry, uint32_t first, uint32_t count);

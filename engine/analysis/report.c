@@ -1,15 +1,14 @@
 #include "engine/analysis/report.h"
 
 #include "engine/analysis/counter-reader.h"
-#include "engine/analysis/hitches.h"
-#include "engine/session/events.h"
-
-#include <glib/gi18n.h>
+#include "engine/analysis/latency.h"
+#include "engine/analysis/verdict.h"
+#include "engine/session/rows.h"
 
 typedef struct {
     DrtReport public;
     GStringChunk *pool;
-    DrtHitch hitches[DRT_MAX_HITCHES];
+    DrtHitches hitches;
     DrtCost passes[DRT_MAX_RANKED];
     DrtCost pipelines[DRT_MAX_RANKED];
 } Report;
@@ -35,66 +34,21 @@ void drt_report_unref(DrtReport *self)
     g_atomic_rc_box_release_full(self, report_clear);
 }
 
-/* Passes without labels can read alike, and then their first pipelines tell them apart. */
-static const char *name_pass(Report *self, DrtNames *names, const DrtStoredTotal *totals,
-                             uint32_t count, const DrtStoredTotal *total)
+/* From the first frame that has a frame time to the last; false if none has. */
+static bool find_timed_span(const DrtReport *report, int64_t *start_ns, int64_t *end_ns)
 {
-    const char *name = drt_names_get_pass(names, total->id)->name;
-    for (uint32_t i = 0; total->first_pipeline && i < count; i++) {
-        if (&totals[i] != total &&
-            g_str_equal(drt_names_get_pass(names, totals[i].id)->name, name)) {
-            g_autofree char *longer = g_strdup_printf(
-                "%s (%s)", name, drt_names_get_pipeline(names, total->first_pipeline));
-            return g_string_chunk_insert(self->pool, longer);
-        }
-    }
-    return g_string_chunk_insert(self->pool, name);
-}
-
-static uint32_t rank(Report *self, DrtSession *session, DrtNames *names, DrtTotalsTable table,
-                     DrtCost *costs)
-{
-    DrtStoredTotal totals[DRT_MAX_RANKED];
-    int64_t sum_ns;
-    uint32_t count = drt_session_read_totals(session, self->public.stream->id, table, totals,
-                                             DRT_MAX_RANKED, &sum_ns);
-    for (uint32_t i = 0; i < count; i++) {
-        const DrtStoredTotal *total = &totals[i];
-        costs[i] = (DrtCost){
-            .id = total->id,
-            .name = "",
-            .total_ns = total->total_ns,
-            .mean_ns = total->total_ns / (int64_t)total->frames,
-            .max_ns = total->max_ns,
-            .frames = total->frames,
-            .executions = total->executions,
-            .share = sum_ns ? MIN((double)total->total_ns / (double)sum_ns, 1) : 0,
-        };
-        if (table == DRT_TOTALS_OF_PASSES) {
-            costs[i].name = name_pass(self, names, totals, count, total);
-            costs[i].colour = drt_names_get_pass(names, total->id)->colour;
-        } else if (total->id) {
-            costs[i].name =
-                g_string_chunk_insert(self->pool, drt_names_get_pipeline(names, total->id));
-        }
-    }
-    return count;
-}
-
-/* From the first frame that has a frame time to the last; else all time. */
-static void find_range(const DrtReport *report, int64_t *start_ns, int64_t *end_ns)
-{
-    *start_ns = INT64_MIN;
-    *end_ns = INT64_MAX;
     const DrtFrameList *frames = report->stream->frames;
-    uint32_t length = drt_frame_list_get_length(frames);
-    for (uint32_t i = 0; i < length && *start_ns == INT64_MIN; i++) {
+    uint32_t end = report->first_frame + report->frame_count;
+    for (uint32_t i = report->first_frame; i < end; i++) {
         DrtFrameTime frame = drt_frame_list_get(frames, i);
         if (drt_frame_get_time_ns(&frame) != DRT_UNMEASURED) {
             *start_ns = frame.start_ns;
-            *end_ns = drt_frame_list_get(frames, drt_frame_list_get_latest(frames)).end_ns;
+            *end_ns =
+                drt_frame_list_get(frames, MIN(drt_frame_list_get_latest(frames), end - 1)).end_ns;
+            return true;
         }
     }
+    return false;
 }
 
 static void sum_counters(DrtReport *report, DrtSession *session)
@@ -102,9 +56,9 @@ static void sum_counters(DrtReport *report, DrtSession *session)
     const DrtCounters *counters = report->counters;
     DrtCounterTotals *totals = g_new(DrtCounterTotals, counters->recorded_count + 1);
     report->totals = totals;
-    int64_t start_ns;
-    int64_t end_ns;
-    find_range(report, &start_ns, &end_ns);
+    int64_t start_ns = report->start_ns;
+    int64_t end_ns = report->end_ns;
+    find_timed_span(report, &start_ns, &end_ns);
     for (uint32_t i = 0; i < counters->recorded_count; i++) {
         uint32_t index = counters->recorded[i];
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
@@ -114,7 +68,7 @@ static void sum_counters(DrtReport *report, DrtSession *session)
         *total = (DrtCounterTotals){index};
         g_autoptr(DrtCounterReader) reader = drt_counter_reader_new(counters, session, index);
         drt_counter_reader_summarise(reader, start_ns, end_ns, 1, &total->summary);
-        if (counter->traits.sampling != DRT_SAMPLING_DISCRETE)
+        if (counter->traits.sampling != DRT_SAMPLING_DISCRETE || !report->is_whole)
             continue;
         DrtCounterSummary *passes = g_new(DrtCounterSummary, report->pass_count + 1);
         total->passes = passes;
@@ -123,8 +77,118 @@ static void sum_counters(DrtReport *report, DrtSession *session)
     }
 }
 
+static void set_range(DrtReport *report, uint32_t first, uint32_t count)
+{
+    const DrtStream *stream = report->stream;
+    uint32_t length = drt_frame_list_get_length(stream->frames);
+    report->first_frame = first = MIN(first, length);
+    report->frame_count = count = MIN(count, length - first);
+    report->is_whole = count == length;
+    report->start_ns = report->is_whole ? INT64_MIN : stream->end_ns;
+    report->end_ns = report->is_whole ? INT64_MAX : stream->end_ns;
+    if (count && !report->is_whole) {
+        report->start_ns = drt_frame_list_get(stream->frames, first).start_ns;
+        report->end_ns = drt_frame_list_get(stream->frames, first + count - 1).end_ns;
+    }
+}
+
+typedef struct {
+    DrtTotals counts;
+    uint64_t dropped_events;
+} FrameSums;
+
+static void add_frames(FrameSums *sums, DrtSession *session, uint32_t stream, uint32_t first,
+                       uint32_t end)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        session,
+        "SELECT total(dropped_events), total(draws), total(dispatches), total(raytraces),"
+        " total(builds), total(transfers), total(barriers), total(others) FROM frames"
+        " WHERE stream = ? AND number >= ? AND number < ?",
+        stream, first, end);
+    if (!drt_query_step(&query))
+        return;
+    sums->dropped_events += drt_query_read_count(&query);
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        sums->counts.of[i] += drt_query_read_count(&query);
+}
+
+static void count_commands(DrtReport *report, DrtSession *session)
+{
+    const DrtStream *stream = report->stream;
+    uint32_t length = drt_frame_list_get_length(stream->frames);
+    uint32_t first = report->first_frame;
+    uint32_t end = first + report->frame_count;
+    FrameSums sums = {0};
+    if (report->frame_count < length / 2) {
+        add_frames(&sums, session, stream->id, first, end);
+    } else { /* the stream's totals, less the fewer frames */
+        add_frames(&sums, session, stream->id, 0, first);
+        add_frames(&sums, session, stream->id, end, length);
+        sums.dropped_events =
+            stream->dropped_events - MIN(sums.dropped_events, stream->dropped_events);
+        for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+            sums.counts.of[i] = stream->counts.of[i] - MIN(sums.counts.of[i], stream->counts.of[i]);
+    }
+    report->counts = sums.counts;
+    report->dropped_events = sums.dropped_events;
+
+    FrameSums outside = {0};
+    add_frames(&outside, session, stream->id, first, MIN(stream->startup_frames, end));
+    add_frames(&outside, session, stream->id,
+               MAX(drt_frame_list_get_latest(stream->frames) + 1, first), end);
+    report->counts_outside = outside.counts;
+}
+
+static void read_work(Report *self, DrtInquiry *inquiry)
+{
+    DrtReport *report = &self->public;
+    DrtSession *session = inquiry->session;
+    const DrtStream *stream = report->stream;
+    uint32_t first = report->first_frame;
+    uint32_t count = report->frame_count;
+    count_commands(report, session);
+    report->latency = drt_latency_read(session, stream, first, count);
+    drt_bounds_read(&report->bounds, session, stream, first, count, &report->statistics);
+    drt_queues_read(&report->queues, session, stream, first, count, &report->statistics,
+                    &report->bounds);
+    drt_commands_read(&report->commands, inquiry, first, count);
+    int64_t start_ns;
+    int64_t end_ns;
+    if (find_timed_span(report, &start_ns, &end_ns))
+        report->thread_count =
+            drt_threads_read(session, stream, start_ns, end_ns, self->pool, report->threads);
+
+    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream->id, first, count);
+    report->pass_count = drt_rank_costs(session, stream->id, inquiry->names, costs,
+                                        DRT_COSTS_OF_PASSES, self->pool, self->passes);
+    report->pipeline_count = drt_rank_costs(session, stream->id, inquiry->names, costs,
+                                            DRT_COSTS_OF_PIPELINES, self->pool, self->pipelines);
+}
+
+static void draw_conclusions(Report *self, DrtInquiry *inquiry)
+{
+    DrtReport *report = &self->public;
+    drt_findings_find(&report->findings, inquiry,
+                      &(DrtFindingFacts){report->first_frame, report->frame_count,
+                                         &report->statistics, &report->bounds, &report->queues,
+                                         &report->commands});
+    drt_hitches_find(&self->hitches, inquiry, report->first_frame, report->frame_count);
+    report->hitch_count = self->hitches.count;
+    report->hitches_found = self->hitches.found;
+    report->hitches_lost_ns = self->hitches.lost_ns;
+    drt_report_give_verdict(report, inquiry->saying);
+}
+
 DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
                           GError **error)
+{
+    return drt_report_new_for_frames(session, stream, 0, UINT32_MAX, formulas, error);
+}
+
+DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint32_t first,
+                                     uint32_t count, const DrtFormulaFiles *formulas,
+                                     GError **error)
 {
     DrtSessionInfo *info = drt_session_get_info(session);
     const DrtStream *chosen = stream ? drt_session_get_stream(session, stream, error)
@@ -140,29 +204,27 @@ DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormula
         .stream = chosen,
         .statistics.frame_time = drt_distribution_of(NULL, 0),
         .statistics.gpu_busy = drt_distribution_of(NULL, 0),
-        .hitches = self->hitches,
+        .latency = drt_distribution_of(NULL, 0),
+        .hitches = self->hitches.worst,
         .passes = self->passes,
         .pipelines = self->pipelines,
     };
     if (!chosen)
         return g_steal_pointer(&report);
 
-    report->frame_count = drt_frame_list_get_length(chosen->frames);
-    report->is_whole = true;
-    report->start_ns = INT64_MIN;
-    report->end_ns = INT64_MAX;
-    report->statistics = drt_frame_statistics(chosen->frames, 0, UINT32_MAX);
+    set_range(report, first, count);
+    report->statistics = drt_frame_statistics(chosen->frames, first, count);
+    report->pacing = drt_pacing_of(chosen->frames, report->first_frame, report->frame_count,
+                                   &report->statistics);
 
     g_autoptr(DrtNames) names = drt_names_new(session, chosen->id);
+    g_auto(DrtSaying) saying;
+    drt_saying_init(&saying, self->pool);
     drt_session_begin(session);
     report->counters = drt_counters_load(session, chosen->id, formulas, NULL);
-    DrtSlowFrame slow[DRT_MAX_HITCHES];
-    report->hitches_found = drt_find_slow_frames(session, chosen, slow);
-    report->hitch_count = MIN(report->hitches_found, DRT_MAX_HITCHES);
-    drt_explain_slow_frames(session, chosen, names, report->counters, slow, report->hitch_count,
-                            self->hitches, self->pool);
-    report->pass_count = rank(self, session, names, DRT_TOTALS_OF_PASSES, self->passes);
-    report->pipeline_count = rank(self, session, names, DRT_TOTALS_OF_PIPELINES, self->pipelines);
+    DrtInquiry inquiry = {session, chosen, names, report->counters, &saying};
+    read_work(self, &inquiry);
+    draw_conclusions(self, &inquiry);
     if (report->counters)
         sum_counters(report, session);
     return drt_session_end(session, error) ? g_steal_pointer(&report) : NULL;
@@ -179,6 +241,8 @@ char *drt_describe_ending(const DrtSessionInfo *info)
     case DRT_ENDING_SIGNALED:
         return g_strdup_printf(_("The program was ended by signal %d (%s)."), info->status,
                                strsignal(info->status));
+    case DRT_ENDING_GONE:
+        return g_strdup(_("The program ended."));
     case DRT_ENDING_STOPPED:
         return g_strdup(_("The recording was stopped."));
     case DRT_ENDING_LIMIT:

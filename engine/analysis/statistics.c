@@ -109,6 +109,7 @@ DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t fir
     g_autofree int64_t *busy_ns = g_new(int64_t, end - first + 1);
     uint32_t timed = 0;
     uint32_t busy = 0;
+    int64_t longest_slowed_ns = -1;
     for (uint32_t i = first; i < end; i++) {
         DrtFrameTime frame = drt_frame_list_get(frames, i);
         if (!drt_frame_is_counted(&frame))
@@ -117,7 +118,13 @@ DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t fir
         result.detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
         result.modes |= 1u << frame.mode;
         times_ns[timed] = drt_filter_get_time_ns(result.filter, &frame);
-        result.slowed_frames += times_ns[timed] != drt_frame_get_time_ns(&frame);
+        if (times_ns[timed] != drt_frame_get_time_ns(&frame)) {
+            result.slowed_frames++;
+            if (drt_frame_get_time_ns(&frame) > longest_slowed_ns) {
+                longest_slowed_ns = drt_frame_get_time_ns(&frame);
+                result.longest_slowed = i;
+            }
+        }
         timed += times_ns[timed] != DRT_UNMEASURED;
         busy_ns[busy] = drt_filter_get_gpu_ns(result.filter, &frame);
         busy += busy_ns[busy] != DRT_UNMEASURED;

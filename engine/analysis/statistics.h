@@ -28,9 +28,10 @@ typedef struct {
 } DrtFrameFilter;
 
 typedef struct {
-    uint32_t frames;        /* the counted ones, so the first too */
-    uint32_t detail_frames; /* among them */
-    uint32_t slowed_frames; /* that have a frame time, but were left out for auto mode */
+    uint32_t frames;         /* the counted ones, so the first too */
+    uint32_t detail_frames;  /* among them */
+    uint32_t slowed_frames;  /* that have a frame time, but were left out for auto mode */
+    uint32_t longest_slowed; /* among those */
     DrtFrameFilter filter;
     DrtDistribution frame_time;
     DrtDistribution gpu_busy;

@@ -175,6 +175,8 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
 
     drt_session_begin(session);
     bool has_frame = drt_session_read_frames(session, stream, frame, 1, &tree->frame, error);
+    if (has_frame)
+        drt_activity_read(session, from, frame, 1, &tree->activity, NULL);
     bool fits = true;
     DrtTrackKind kind = side == DRT_TREE_GPU ? DRT_TRACK_QUEUE : DRT_TRACK_THREAD;
     for (uint32_t i = 0; has_frame && fits && i < from->track_count; i++) {
@@ -336,15 +338,19 @@ static char *format_number(const Argument *argument)
 
 GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
 {
-    const DrtEvent *event = &self->nodes[node].event;
+    return drt_event_dup_arguments(get_names(self), &self->nodes[node].event);
+}
+
+GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event)
+{
     Argument arguments[DRT_EVENT_ARGS];
-    uint32_t count = decode_arguments(
-        drt_names_get_command(get_names(self), event->command)->signature, event, arguments);
+    uint32_t count =
+        decode_arguments(drt_names_get_command(names, event->command)->signature, event, arguments);
     bool has_no_size = event->kind == DRT_KIND_PASS && !event->args[DRT_PASS_WIDTH];
 
     GPtrArray *texts = g_ptr_array_new();
     for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
-        const char *text = look_up(get_names(self), &arguments[i]);
+        const char *text = look_up(names, &arguments[i]);
         if (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value)
             continue;
         g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));

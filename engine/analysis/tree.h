@@ -3,7 +3,9 @@
  * Load on the session's thread. The result is immutable and may go to any thread. */
 #pragma once
 
+#include "engine/analysis/activity.h"
 #include "engine/analysis/attachments.h"
+#include "engine/session/names.h"
 
 #define DRT_NO_NODE UINT32_MAX
 #define DRT_MAX_TREE_NODES 8000000u /* a larger frame is an error here, but can be exported */
@@ -28,6 +30,7 @@ typedef struct {
 typedef struct {
     uint32_t stream;
     DrtFrame frame;
+    DrtActivity activity;
     int64_t total_ns;     /* the sum over the roots; unmeasured if no node is measured */
     const DrtNode *nodes; /* in pre-order; none on the GPU side in frame mode */
     uint32_t node_count;
@@ -81,6 +84,7 @@ const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t nod
 
 /* Its arguments for people, as name, value, name, value, ..., NULL. */
 GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node);
+GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event);
 
 /* The translated word for a kind: "Command buffer", "Draw". */
 const char *drt_kind_get_label(DrtKind kind);

@@ -22,7 +22,7 @@ static void add_session(JsonBuilder *json, const DrtSessionInfo *info)
         [DRT_ENDING_NONE] = "none",       [DRT_ENDING_EXITED] = "exited",
         [DRT_ENDING_SIGNALED] = "signal", [DRT_ENDING_STOPPED] = "stopped",
         [DRT_ENDING_LIMIT] = "limit",     [DRT_ENDING_DISK_FULL] = "disk-full",
-        [DRT_ENDING_FAILED] = "failed",
+        [DRT_ENDING_FAILED] = "failed",   [DRT_ENDING_GONE] = "gone",
     };
     drt_json_begin_object(json, "session");
     drt_json_add_text(json, "program", info->program);
@@ -64,6 +64,20 @@ static void add_streams(JsonBuilder *json, const DrtSessionInfo *info)
     json_builder_end_array(json);
 }
 
+static void add_range(JsonBuilder *json, const DrtReport *report)
+{
+    if (report->is_whole || !report->frame_count) {
+        drt_json_add_null(json, "range");
+        return;
+    }
+    drt_json_begin_object(json, "range");
+    drt_json_add_integer(json, "first_frame", report->first_frame);
+    drt_json_add_integer(json, "last_frame", report->first_frame + report->frame_count - 1);
+    drt_json_add_ms(json, "start_ms", report->start_ns);
+    drt_json_add_ms(json, "end_ms", report->end_ns);
+    json_builder_end_object(json);
+}
+
 static void add_counts(JsonBuilder *json, const DrtReport *report)
 {
     static const char *const names[DRT_COMMAND_KINDS] = {
@@ -73,50 +87,13 @@ static void add_counts(JsonBuilder *json, const DrtReport *report)
     drt_json_add_integer(json, "frames", report->statistics.frames);
     drt_json_add_integer(json, "startup_frames", stream->startup_frames);
     for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        drt_json_add_integer(json, names[i], (int64_t)stream->counts.of[i]);
-    drt_json_add_integer(json, "dropped_events", (int64_t)stream->dropped_events);
+        drt_json_add_integer(json, names[i], (int64_t)report->counts.of[i]);
+    drt_json_add_integer(json, "dropped_events", (int64_t)report->dropped_events);
 
     drt_json_begin_array(json, "modes");
     for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
         if (report->statistics.modes & 1u << mode)
             json_builder_add_string_value(json, drt_mode_name(mode));
-    }
-    json_builder_end_array(json);
-}
-
-static void add_hitches(JsonBuilder *json, const DrtReport *report)
-{
-    drt_json_add_integer(json, "hitches_found", report->hitches_found);
-    drt_json_begin_array(json, "hitches");
-    for (uint32_t i = 0; i < report->hitch_count; i++) {
-        const DrtHitch *hitch = &report->hitches[i];
-        json_builder_begin_object(json);
-        drt_json_add_integer(json, "frame", hitch->frame);
-        drt_json_add_ms(json, "ms", hitch->duration_ns);
-        drt_json_add_ms(json, "usual_ms", hitch->usual_ns);
-        drt_json_add_text(json, "cause", drt_cause_name(hitch->cause));
-        drt_json_add_text(json, "detail", hitch->plain_detail);
-        json_builder_end_object(json);
-    }
-    json_builder_end_array(json);
-}
-
-static void add_costs(JsonBuilder *json, const DrtReport *report, const char *name,
-                      const DrtCost *costs, uint32_t count)
-{
-    drt_json_begin_array(json, name);
-    for (uint32_t i = 0; i < count; i++) {
-        json_builder_begin_object(json);
-        drt_json_add_text(json, "name", costs[i].name);
-        drt_json_add_ms(json, "mean_ms", costs[i].mean_ns);
-        drt_json_add_ms(json, "max_ms", costs[i].max_ns);
-        drt_json_add_ms(json, "total_ms", costs[i].total_ns);
-        drt_json_add_number(json, "share", costs[i].share);
-        drt_json_add_integer(json, "frames", (int64_t)costs[i].frames);
-        drt_json_add_integer(json, "executions", (int64_t)costs[i].executions);
-        if (costs == report->passes)
-            drt_pass_counters_add_json(json, report, i);
-        json_builder_end_object(json);
     }
     json_builder_end_array(json);
 }
@@ -141,12 +118,13 @@ char *drt_report_to_json(const DrtReport *report, DrtSession *session, GError **
         drt_json_add_integer(json, "stream", report->stream->id);
     else
         drt_json_add_null(json, "stream");
+    add_range(json, report);
     add_counts(json, report);
     drt_json_add_distribution(json, "frame_ms", &report->statistics.frame_time);
     drt_json_add_distribution(json, "gpu_ms", &report->statistics.gpu_busy);
-    add_hitches(json, report);
-    add_costs(json, report, "passes", report->passes, report->pass_count);
-    add_costs(json, report, "pipelines", report->pipelines, report->pipeline_count);
+    /* These are there even without a stream. */
+    drt_hitches_add_json(json, report, session);
+    drt_costs_add_json(json, report, session);
     drt_counters_add_json(json, report);
     drt_session_begin(session);
     for (const DrtReportSection *section = drt_report_sections; report->stream && section->add_text;

@@ -54,6 +54,13 @@ void drt_text_add_paragraph(GString *out, int indent, const char *text)
     }
 }
 
+void drt_text_add_sample(GString *out, DrtFrameSample sample)
+{
+    g_autofree char *text = drt_frame_sample_describe(sample);
+    if (sample.read < sample.eligible)
+        drt_text_add_paragraph(out, 2, text);
+}
+
 void drt_json_add_null(JsonBuilder *json, const char *name)
 {
     json_builder_add_null_value(json_builder_set_member_name(json, name));
@@ -104,6 +111,14 @@ void drt_json_add_distribution(JsonBuilder *json, const char *name, const DrtDis
     drt_json_add_ms(json, "min", times->min_ns);
     drt_json_add_ms(json, "max", times->max_ns);
     drt_json_add_integer(json, "samples", times->samples);
+    json_builder_end_object(json);
+}
+
+void drt_json_add_sample(JsonBuilder *json, const char *name, DrtFrameSample sample)
+{
+    drt_json_begin_object(json, name);
+    drt_json_add_integer(json, "read", sample.read);
+    drt_json_add_integer(json, "of", sample.eligible);
     json_builder_end_object(json);
 }
 

@@ -24,6 +24,8 @@ void drt_text_add_row(GString *out, const char *const *cells, const char *text);
 void drt_text_add_listed(GString *list, const char *text);
 /* Indented by so many columns, and wrapped at spaces. */
 void drt_text_add_paragraph(GString *out, int indent, const char *text);
+/* Says so if figures come from only some of the frames. */
+void drt_text_add_sample(GString *out, DrtFrameSample sample);
 
 /* JSON. Each adds a member; what is unmeasured, NaN or NULL is null. */
 void drt_json_add_integer(JsonBuilder *json, const char *name, int64_t value);
@@ -33,6 +35,7 @@ void drt_json_add_null(JsonBuilder *json, const char *name);
 void drt_json_add_text(JsonBuilder *json, const char *name, const char *text);
 void drt_json_add_ms(JsonBuilder *json, const char *name, int64_t duration_ns);
 void drt_json_add_distribution(JsonBuilder *json, const char *name, const DrtDistribution *times);
+void drt_json_add_sample(JsonBuilder *json, const char *name, DrtFrameSample sample);
 void drt_json_begin_object(JsonBuilder *json, const char *name);
 void drt_json_begin_array(JsonBuilder *json, const char *name);
 
@@ -44,6 +47,18 @@ typedef struct {
 /* In the order of the text, up to one without text. The JSON may be NULL. */
 extern const DrtReportSection drt_report_sections[];
 
+void drt_verdict_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_findings_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_hitches_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_hitches_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_frames_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_frames_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_bounds_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_bounds_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_costs_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_costs_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_counters_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_counters_add_json(JsonBuilder *json, const DrtReport *report);
 void drt_pass_counters_add_json(JsonBuilder *json, const DrtReport *report, uint32_t pass);

@@ -1,116 +1,40 @@
+#include "engine/analysis/verdict.h"
 #include "engine/formats/report-parts.h"
 #include "engine/formats/report.h"
 #include "engine/session/events.h"
 
 #include <glib/gi18n.h>
 
-static void add_session(GString *out, const DrtSessionInfo *info)
+static void add_setup(GString *out, const DrtReport *report)
 {
-    g_autofree char *command = g_strjoinv(" ", (char **)info->argv);
-    g_autofree char *ending = drt_describe_ending(info);
-    drt_text_add_fact(out, _("Program"), *command ? command : info->program);
-    drt_text_add_fact(out, _("Recorded"), info->date);
-    drt_text_add_fact(out, _("Ending"), ending);
+    g_auto(GStrv) facts = drt_report_list_setup(report);
+    for (GStrv fact = facts; *fact; fact += 2)
+        drt_text_add_fact(out, fact[0], fact[1]);
 }
 
-static void add_stream(GString *out, const DrtReport *report)
+static void add_counts(GString *out, const DrtReport *report)
 {
-    static const char *const kinds[DRT_COMMAND_KINDS] = {
-        N_("Draws"),     N_("Dispatches"), N_("Ray traces"), N_("Builds"),
-        N_("Transfers"), N_("Barriers"),   N_("Others"),
-    };
     const DrtStream *stream = report->stream;
-    g_autofree char *api = g_strjoin(" ", stream->about.api, stream->about.api_version, NULL);
-    drt_text_add_fact(out, _("Device"), stream->about.device);
-    drt_text_add_fact(out, _("Driver"), stream->about.driver);
-    drt_text_add_fact(out, _("API"), g_strstrip(api));
-
-    g_autoptr(GString) modes = g_string_new(NULL);
-    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
-        if (report->statistics.modes & 1u << mode)
-            drt_text_add_listed(modes, drt_mode_name(mode));
+    int64_t length_ns = report->is_whole ? stream->end_ns - stream->about.start_ns
+                                         : report->end_ns - report->start_ns;
+    if (!report->is_whole && report->frame_count) {
+        g_autofree char *range = g_strdup_printf(_("Frames %u to %u"), report->first_frame,
+                                                 report->first_frame + report->frame_count - 1);
+        drt_text_add_fact(out, _("Range"), range);
     }
-    drt_text_add_fact(out, _("Mode"), modes->str);
-    drt_text_add_fact(out, _("Length"),
-                      drt_format_duration(stream->end_ns - stream->about.start_ns).text);
+    drt_text_add_fact(out, _("Length"), drt_format_duration(length_ns).text);
     drt_text_add_fact(out, _("Frames"), drt_format_count(report->statistics.frames).text);
-    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++) {
-        if (stream->counts.of[i] || i == 0)
-            drt_text_add_fact(out, _(kinds[i]), drt_format_count(stream->counts.of[i]).text);
+    for (DrtKind kind = DRT_KIND_DRAW; stream->track_count && drt_kind_is_command(kind); kind++) {
+        uint64_t count = drt_totals_get(&report->counts, kind);
+        if (count || kind == DRT_KIND_DRAW)
+            drt_text_add_fact(out, drt_kind_get_plural(kind), drt_format_count(count).text);
     }
-    if (stream->dropped_events) {
+    if (report->dropped_events) {
         g_autofree char *dropped = g_strdup_printf(
             _("%s events, which pass and pipeline times lack. A coarser mode makes fewer."),
-            drt_format_count(stream->dropped_events).text);
+            drt_format_count(report->dropped_events).text);
         drt_text_add_fact(out, _("Dropped"), dropped);
     }
-}
-
-static void add_distribution(GString *out, const char *label, const DrtDistribution *times)
-{
-    if (times->samples)
-        drt_text_add_row(out,
-                         DRT_CELLS(drt_format_duration(times->mean_ns).text,
-                                   drt_format_duration(times->median_ns).text,
-                                   drt_format_duration(times->p99_ns).text,
-                                   drt_format_duration(times->max_ns).text),
-                         label);
-}
-
-static void add_frames(GString *out, const DrtFrameStatistics *statistics)
-{
-    drt_text_add_heading(out, _("Frame times"));
-    if (!statistics->frame_time.samples) {
-        drt_append_line(out, "  %s",
-                        _("None: that takes two frames, since the first has no start."));
-        return;
-    }
-    drt_text_add_row(out, DRT_CELLS(_("Mean"), _("Median"), _("p99"), _("Longest")), "");
-    add_distribution(out, _("Frame"), &statistics->frame_time);
-    add_distribution(out, _("GPU busy"), &statistics->gpu_busy);
-}
-
-static void add_costs(GString *out, const char *heading, const DrtCost *costs, uint32_t count)
-{
-    if (!count)
-        return;
-    drt_text_add_heading(out, heading);
-    drt_text_add_row(
-        out, DRT_CELLS(_("Share"), _("Per frame"), _("Runs/frame"), _("Longest run"), _("Frames")),
-        "");
-    for (const DrtCost *cost = costs; cost < costs + MIN(count, DRT_REPORT_LISTED); cost++)
-        drt_text_add_row(
-            out,
-            DRT_CELLS(
-                drt_format_share(cost->share).text, drt_format_duration(cost->mean_ns).text,
-                drt_format_counter((double)cost->executions / (double)cost->frames, DRT_UNIT_COUNT)
-                    .text,
-                drt_format_duration(cost->max_ns).text, drt_format_count(cost->frames).text),
-            cost->name);
-}
-
-static void add_hitches(GString *out, const DrtReport *report)
-{
-    if (!report->statistics.frame_time.samples)
-        return;
-    drt_text_add_heading(out, _("Hitches"));
-    if (!report->hitch_count) {
-        drt_append_line(out, "  %s", _("None."));
-        return;
-    }
-    drt_text_add_row(out, DRT_CELLS(_("Frame"), _("Time"), _("Usual")), "");
-    for (uint32_t i = 0; i < MIN(report->hitch_count, DRT_REPORT_LISTED); i++) {
-        const DrtHitch *hitch = &report->hitches[i];
-        g_autofree char *number = g_strdup_printf("%u", hitch->frame);
-        g_autofree char *why = g_strconcat(drt_cause_name(hitch->cause), ": ", hitch->detail, NULL);
-        drt_text_add_row(out,
-                         DRT_CELLS(number, drt_format_duration(hitch->duration_ns).text,
-                                   drt_format_duration(hitch->usual_ns).text),
-                         why);
-    }
-    if (report->hitches_found > DRT_REPORT_LISTED)
-        drt_append_line(out, _("  These are the worst of %s."),
-                        drt_format_count(report->hitches_found).text);
 }
 
 static void add_streams(GString *out, const DrtReport *report)
@@ -150,13 +74,9 @@ char *drt_report_to_text(const DrtReport *report, DrtSession *session, GError **
 {
     GString *out = g_string_new(NULL);
     drt_session_begin(session);
-    add_session(out, report->info);
+    add_setup(out, report);
     if (report->stream) {
-        add_stream(out, report);
-        add_frames(out, &report->statistics);
-        add_costs(out, _("Costliest passes"), report->passes, report->pass_count);
-        add_costs(out, _("Costliest pipelines"), report->pipelines, report->pipeline_count);
-        add_hitches(out, report);
+        add_counts(out, report);
         for (const DrtReportSection *section = drt_report_sections; section->add_text; section++)
             section->add_text(out, report, session);
         add_streams(out, report);

@@ -1,4 +1,5 @@
 #include "engine/analysis/report.h"
+#include "tests/engine/analysis/facts.h"
 #include "tests/engine/session/counter-fixture.h"
 
 /* A usual frame takes 10 ms. All of these are milliseconds more than in that. */
@@ -17,7 +18,7 @@ static void add_frame(Fixture *fixture, Extra extra)
     int submit = 3 + extra.compile + extra.work;
     int end = submit + 7 + extra.wait + extra.present;
     if (extra.compile)
-        fixture_add(fixture, THREAD, "0 cpu-compile %d %d p3", ms, extra.compile * ms);
+        fixture_compile(fixture, THREAD, MS, extra.compile * MS);
     if (extra.background_compile)
         fixture_add(fixture, OTHER_THREAD, "0 cpu-compile 0 %d", extra.background_compile * ms);
     else
@@ -47,7 +48,10 @@ static void test_causes(void)
     } cases[] = {
         {{0}, {.wait = 90, .gpu = 90}, DRT_CAUSE_GPU, "\"Post\" grew from 1.00 ms to 91.0 ms"},
         {{.gpu = 80}, {.wait = 80}, DRT_CAUSE_GPU, "84.0 ms for frame 39"},
-        {{0}, {.compile = 70}, DRT_CAUSE_PIPELINE_COMPILE, "70.0 ms. The slowest was \"Glass\""},
+        {{0},
+         {.compile = 70},
+         DRT_CAUSE_PIPELINE_COMPILE,
+         "70.0 ms. It made “Glass” (70.0 ms, not in the cache)"},
         {{0}, {.wait = 60}, DRT_CAUSE_WAIT, "64.0 ms"},
         {{0}, {.present = 50}, DRT_CAUSE_PRESENT, "52.0 ms, against a usual 2.00 ms"},
         {{0}, {.work = 45}, DRT_CAUSE_CPU, "48.0 ms"},

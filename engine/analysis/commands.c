@@ -1,0 +1,256 @@
+#include "engine/analysis/commands.h"
+
+#include "engine/analysis/tree.h"
+#include "engine/session/events.h"
+
+/* Past this many different calls, a new one must be longer than most to be followed. */
+#define FOLLOWED_FREELY 2048
+#define LONG_RATIO 2
+#define FILTER_SIZE 65536
+
+typedef struct {
+    uint64_t key;
+    DrtStoredEvent longest;
+    DrtEventRef ref;
+    uint64_t count;
+    double total_ns;
+} Call;
+
+/* Which args of a draw hold its size; -1 for none. */
+typedef struct {
+    bool is_known;
+    int vertices;
+    int instances;
+} DrawShape;
+
+typedef struct {
+    uint64_t count;
+    DrtEventRef example;
+} PassTally;
+
+typedef struct {
+    DrtCommands *commands;
+    DrtNames *names;
+    GHashTable *calls;
+    bool *may_be_followed; /* by some bits of the key: it spares most look-ups */
+    DrawShape shapes[256];
+    GArray *tiny; /* PassTally, by pass */
+    double executed;
+    double timed;
+    double total_ns;
+    double tiny_ns;
+    DrtEvent worst_buffer;
+    /* The last pass that was looked up, and the id that stands for it. */
+    uint32_t stored_pass;
+    uint16_t pass;
+} Survey;
+
+static int find_argument(const char *signature, const char *wanted)
+{
+    g_auto(GStrv) arguments = g_strsplit(signature, ",", -1);
+    int slot = 0;
+    for (GStrv argument = arguments; *argument && slot < DRT_EVENT_ARGS; argument++) {
+        if (g_str_equal(*argument, wanted))
+            return slot;
+        slot += **argument == DRT_ARG_BYTES ? 2 : 1;
+    }
+    return -1;
+}
+
+static bool is_tiny(Survey *survey, const DrtEvent *draw)
+{
+    DrawShape *shape = &survey->shapes[draw->command];
+    if (!shape->is_known) {
+        const char *signature = drt_names_get_command(survey->names, draw->command)->signature;
+        *shape = (DrawShape){
+            true,
+            MAX(find_argument(signature, "u:vertexCount"),
+                find_argument(signature, "u:indexCount")),
+            find_argument(signature, "u:instanceCount"),
+        };
+    }
+    uint64_t instances = shape->instances < 0 ? 1 : draw->args[shape->instances];
+    return shape->vertices >= 0 &&
+           draw->args[shape->vertices] * instances <= DRT_TINY_DRAW_VERTICES;
+}
+
+static void follow(Survey *survey, const DrtStoredEvent *stored, DrtEventRef ref)
+{
+    const DrtEvent *event = &stored->event;
+    const uint32_t *args = event->args;
+    uint64_t key = drt_hash_mix((uint64_t)survey->pass << 8 | event->command,
+                                (uint64_t)event->pipeline << 32 | args[0]);
+    key = drt_hash_mix(drt_hash_mix(key, (uint64_t)args[1] << 32 | args[2]),
+                       (uint64_t)args[3] << 32 | args[4]);
+    bool *may_be_followed = &survey->may_be_followed[key >> 48];
+    Call *call = *may_be_followed ? g_hash_table_lookup(survey->calls, &key) : NULL;
+    if (!call) {
+        guint followed = g_hash_table_size(survey->calls);
+        double ratio = LONG_RATIO * (followed / (double)FOLLOWED_FREELY);
+        if (followed >= FOLLOWED_FREELY &&
+            (double)event->duration_ns * survey->timed < ratio * survey->total_ns)
+            return;
+        call = g_new(Call, 1);
+        *call = (Call){key, *stored, ref};
+        g_hash_table_add(survey->calls, call);
+        *may_be_followed = true;
+    }
+    call->count++;
+    call->total_ns += (double)event->duration_ns;
+    if (event->duration_ns > call->longest.event.duration_ns) {
+        call->longest = *stored;
+        call->ref = ref;
+    }
+}
+
+static void add_command(Survey *survey, const DrtStoredEvent *stored, DrtEventRef ref)
+{
+    DrtCommands *self = survey->commands;
+    const DrtEvent *event = &stored->event;
+    double duration_ns = event->start_ns == DRT_UNMEASURED ? 0 : (double)event->duration_ns;
+    if (stored->pass != survey->stored_pass) {
+        survey->stored_pass = stored->pass;
+        survey->pass = drt_names_get_pass(survey->names, stored->pass)->id;
+    }
+    self->commands++;
+    self->draws += event->kind == DRT_KIND_DRAW;
+    if (event->kind == DRT_KIND_DRAW && is_tiny(survey, event)) {
+        if (survey->pass >= survey->tiny->len)
+            g_array_set_size(survey->tiny, survey->pass + 1u);
+        PassTally *tally = &g_array_index(survey->tiny, PassTally, survey->pass);
+        if (!tally->count++)
+            tally->example = ref;
+        self->tiny_draws++;
+        survey->tiny_ns += duration_ns;
+    }
+    if (event->start_ns != DRT_UNMEASURED) {
+        survey->timed++;
+        survey->total_ns += duration_ns;
+        follow(survey, stored, ref);
+    }
+}
+
+static void add_buffer(Survey *survey, const DrtEvent *buffer, DrtEventRef ref)
+{
+    uint32_t redundant = buffer->args[DRT_BUFFER_REDUNDANT_BINDS];
+    survey->commands->binds += buffer->args[DRT_BUFFER_BINDS];
+    survey->commands->redundant_binds += redundant;
+    if (redundant > survey->worst_buffer.args[DRT_BUFFER_REDUNDANT_BINDS]) {
+        survey->worst_buffer = *buffer;
+        survey->commands->redundant_buffer.event = ref;
+    }
+}
+
+static void read_frame(Survey *survey, DrtSession *session, const DrtStream *stream, uint32_t frame)
+{
+    DrtFrame row = {0};
+    drt_session_read_frames(session, stream->id, frame, 1, &row, NULL);
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        survey->executed += (double)row.counts.of[i];
+    for (uint32_t track = 0; track < stream->track_count; track++) {
+        DrtEventCursor cursor = {session, stream->id, &stream->tracks[track], frame};
+        while (cursor.track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor)) {
+            for (uint32_t i = 0; i < cursor.count; i++) {
+                const DrtStoredEvent *stored = &cursor.events[i];
+                DrtEventRef ref = {cursor.track->id, frame, cursor.first_index + i};
+                if (drt_kind_is_command(stored->event.kind))
+                    add_command(survey, stored, ref);
+                else if (stored->event.kind == DRT_KIND_COMMAND_BUFFER)
+                    add_buffer(survey, &stored->event, ref);
+            }
+        }
+    }
+}
+
+static int compare_means(const void *a, const void *b)
+{
+    const Call *first = a;
+    const Call *second = b;
+    double first_ns = first->total_ns / (double)first->count;
+    double second_ns = second->total_ns / (double)second->count;
+    return first_ns != second_ns ? (first_ns < second_ns ? 1 : -1)
+                                 : (first->key > second->key) - (first->key < second->key);
+}
+
+static char *join_arguments(DrtNames *names, const DrtEvent *event)
+{
+    g_auto(GStrv) arguments = drt_event_dup_arguments(names, event);
+    GString *text = g_string_new(NULL);
+    for (GStrv pair = arguments; *pair; pair += 2) {
+        if (!g_str_equal(pair[1], "0"))
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", pair[0], pair[1]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void rank(const Survey *survey, DrtSaying *saying)
+{
+    GStringChunk *pool = saying->pool;
+    DrtCommands *self = survey->commands;
+    DrtNames *names = survey->names;
+    g_autoptr(GList) calls = g_list_sort(g_hash_table_get_keys(survey->calls), compare_means);
+    for (GList *link = calls; link && self->count < DRT_MAX_COSTLY_COMMANDS; link = link->next) {
+        const Call *call = link->data;
+        const DrtEvent *event = &call->longest.event;
+        const DrtPassName *pass = drt_names_get_pass(names, call->longest.pass);
+        DRT_SAY(saying, "%s", drt_saying_keep(saying, join_arguments(names, event)));
+        self->costliest[self->count++] = (DrtCommandCost){
+            g_string_chunk_insert(pool, drt_names_get_command(names, event->command)->name),
+            drt_saying_take(saying),
+            g_string_chunk_insert(pool, drt_names_get_pipeline(names, event->pipeline) ?: ""),
+            g_string_chunk_insert(pool, pass->name),
+            pass->colour,
+            event->kind,
+            call->count,
+            (int64_t)(call->total_ns / (double)call->count),
+            event->duration_ns,
+            call->ref,
+        };
+    }
+}
+
+static void name_places(const Survey *survey, GStringChunk *pool)
+{
+    DrtCommands *self = survey->commands;
+    const PassTally *tallies = (const PassTally *)survey->tiny->data;
+    uint32_t worst = 0;
+    for (uint32_t pass = 0; pass < survey->tiny->len; pass++)
+        worst = tallies[pass].count > tallies[worst].count ? pass : worst;
+    self->tiny_pass = (DrtWorstPlace){
+        g_string_chunk_insert(pool, drt_names_get_pass(survey->names, worst)->name),
+        survey->tiny->len ? tallies[worst].example : (DrtEventRef){0},
+    };
+    self->redundant_buffer.name =
+        g_string_chunk_insert(pool, drt_names_get_string(survey->names, survey->worst_buffer.name));
+}
+
+void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first, uint32_t count)
+{
+    DrtSession *session = inquiry->session;
+    const DrtStream *stream = inquiry->stream;
+    *self = (DrtCommands){0};
+    g_autoptr(GArray) frames =
+        drt_frame_sample_choose(session, stream, first, count, DRT_MODE_DRAWCALL, &self->sample);
+    /* Command buffers that are recorded once list their first commands in plain frames. */
+    if (!frames->len && count &&
+        drt_frame_list_get(stream->frames, first + count - 1).mode == DRT_MODE_AUTO) {
+        g_array_unref(frames);
+        frames = drt_frame_sample_choose(session, stream, first, count, DRT_MODE_RENDERPASS,
+                                         &self->sample);
+    }
+    g_autoptr(GHashTable) calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autofree bool *may_be_followed = g_new0(bool, FILTER_SIZE);
+    g_autoptr(GArray) tiny = g_array_new(FALSE, TRUE, sizeof(PassTally));
+    Survey survey = {self, inquiry->names, calls, may_be_followed, .tiny = tiny};
+    for (uint32_t i = 0; i < frames->len; i++)
+        read_frame(&survey, session, stream, g_array_index(frames, uint32_t, i));
+    rank(&survey, inquiry->saying);
+    name_places(&survey, inquiry->saying->pool);
+
+    self->is_complete = frames->len && self->commands >= survey.executed / 2;
+    self->tiny_share = survey.tiny_ns / MAX(survey.total_ns, 1);
+    double *sums[] = {&self->commands, &self->draws, &self->tiny_draws, &self->binds,
+                      &self->redundant_binds};
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+        *sums[i] /= MAX(frames->len, 1);
+}

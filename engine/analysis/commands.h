@@ -1,0 +1,52 @@
+/* The single commands of a range, from the frames that time every one: the costliest, the tiny
+ * draws, and the binds.
+ *
+ * The session's thread, between drt_session_begin() and drt_session_end(). */
+#pragma once
+
+#include "engine/analysis/frame-sample.h"
+#include "engine/analysis/inquiry.h"
+
+#define DRT_MAX_COSTLY_COMMANDS 20
+/* At most one wave of the vertex shader. */
+#define DRT_TINY_DRAW_VERTICES 32
+
+/* The calls of one command with the same pass, pipeline and arguments. Text may be empty. */
+typedef struct {
+    const char *command;
+    DrtPhrase arguments; /* "vertexCount 3, instanceCount 1" */
+    const char *pipeline;
+    const char *pass;
+    DrtColourKey colour;
+    DrtKind kind;
+    uint64_t calls;
+    int64_t mean_ns;
+    int64_t max_ns;
+    DrtEventRef longest;
+} DrtCommandCost;
+
+/* The place that has the most of something. */
+typedef struct {
+    const char *name; /* may be empty */
+    DrtEventRef event;
+} DrtWorstPlace;
+
+typedef struct {
+    DrtFrameSample sample;
+    bool is_complete; /* those frames list most of their commands, so counts can be judged */
+    DrtCommandCost costliest[DRT_MAX_COSTLY_COMMANDS]; /* by mean_ns */
+    uint32_t count;
+
+    /* Means for a frame. */
+    double commands;
+    double draws;
+    double tiny_draws;
+    double tiny_share; /* of the time of all commands */
+    DrtWorstPlace tiny_pass;
+    double binds;
+    double redundant_binds;
+    DrtWorstPlace redundant_buffer;
+} DrtCommands;
+
+void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first,
+                       uint32_t count);

@@ -1,0 +1,372 @@
+/* A check fires on counts wherever it can, since they do not depend on the machine or its load. */
+#include "engine/analysis/findings.h"
+
+#include "engine/analysis/barriers.h"
+#include "engine/analysis/compiles.h"
+#include "engine/analysis/heaps.h"
+#include "engine/analysis/overdraw.h"
+
+#include <math.h>
+
+/* For a frame. */
+#define MANY_BARRIERS 16
+#define COSTLY_BARRIERS_SHARE 0.1
+#define LONG_GAPS_NS 500000
+#define LONG_GAPS_SHARE 0.1
+#define MANY_TINY_DRAWS 1000
+#define MANY_TINY_SUBMITS 20
+#define MANY_REDUNDANT_BINDS 200
+#define REDUNDANT_BINDS_SHARE 0.25
+
+/* Programs that make their pipelines on first use do so in these. */
+#define OPENING_FRAMES 10
+#define LONG_COMPILING_NS 4000000
+#define FULL_HEAP 0.9
+
+typedef enum {
+    CLEAR,
+    FOUND,
+    UNCHECKED,
+} Outcome;
+
+/* Each says its evidence, or why it cannot tell. */
+typedef Outcome (*Check)(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtFinding *finding);
+
+static Outcome give_up(DrtInquiry *inquiry, const char *reason)
+{
+    drt_say(inquiry->saying, reason);
+    return UNCHECKED;
+}
+
+static Outcome lack_commands(DrtInquiry *inquiry)
+{
+    return give_up(inquiry, N_("None of these frames lists every command. That takes a detail "
+                               "frame of auto mode, or drawcall mode."));
+}
+
+/* Gives CLEAR if the submits can be judged. */
+static Outcome check_submits_known(DrtInquiry *inquiry, const DrtFindingFacts *facts)
+{
+    if (inquiry->stream->delimiter == DRT_DELIMITER_SUBMIT)
+        return give_up(inquiry, N_("Each submit is a frame of its own here, since the program "
+                                   "neither presents nor marks its frames."));
+    if (!facts->queues->sample.read)
+        return give_up(inquiry, N_("None of these frames lists its submits. That takes any mode "
+                                   "but frame mode."));
+    return CLEAR;
+}
+
+static DrtText format_mean(double count)
+{
+    return drt_format_count((uint64_t)llround(count));
+}
+
+static int64_t take_share(int64_t time_ns, double share)
+{
+    return time_ns == DRT_UNMEASURED || isnan(share) ? DRT_UNMEASURED
+                                                     : llround((double)time_ns * MIN(share, 1));
+}
+
+static Outcome found_in_sample(DrtInquiry *inquiry, DrtFrameSample sample)
+{
+    if (sample.read < sample.eligible)
+        DRT_SAY(inquiry->saying, "%s",
+                drt_saying_keep(inquiry->saying, drt_frame_sample_describe(sample)));
+    return FOUND;
+}
+
+static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
+                              DrtFinding *finding)
+{
+    if (!facts->commands->is_complete)
+        return lack_commands(inquiry);
+    if (drt_totals_get(&inquiry->stream->counts, DRT_KIND_BARRIER) < MANY_BARRIERS)
+        return CLEAR;
+    g_autoptr(DrtBarriers) barriers = drt_barriers_load(inquiry->session, inquiry->stream->id,
+                                                        facts->first, facts->count, false, NULL);
+    if (!barriers)
+        return CLEAR;
+    double all = drt_barriers_get_per_frame(barriers, barriers->all.count);
+    double draining = drt_barriers_get_per_frame(barriers, barriers->draining.count);
+    bool drains = draining >= MANY_BARRIERS;
+    if (!drains && !(all >= MANY_BARRIERS &&
+                     drt_barriers_get_share(barriers, &barriers->all) >= COSTLY_BARRIERS_SHARE))
+        return CLEAR;
+
+    const DrtBarrierSum *sum = drains ? &barriers->draining : &barriers->all;
+    finding->stake_ns = drt_barriers_get_frame_ns(barriers, sum);
+    if (drains)
+        DRT_SAY(inquiry->saying,
+                N_("%s of the %s barriers in a frame let no later work start until all earlier "
+                   "work has ended."),
+                format_mean(draining).text, format_mean(all).text);
+    else
+        DRT_SAY(inquiry->saying, N_("The %s barriers in a frame take %s of the GPU's time."),
+                format_mean(all).text,
+                drt_format_share(drt_barriers_get_share(barriers, sum)).text);
+    for (uint32_t i = 0; i < barriers->group_count && !finding->event.track; i++) {
+        const DrtBarrierGroup *group = &barriers->groups[i];
+        if (drains && !group->drains)
+            continue;
+        finding->event = group->longest;
+        if (*group->from && *group->to)
+            DRT_SAY(inquiry->saying, N_("The costliest are from %s to %s."), group->from,
+                    group->to);
+    }
+    drt_say(inquiry->saying, N_("The overlap that they prevent comes on top of their own time."));
+    return found_in_sample(inquiry, barriers->sample);
+}
+
+static Outcome check_gaps(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtFinding *finding)
+{
+    const DrtQueues *queues = facts->queues;
+    if (check_submits_known(inquiry, facts) == UNCHECKED)
+        return UNCHECKED;
+    /* A submit that waits for the display leaves a gap that costs nothing. */
+    int64_t gaps_ns = queues->median_gaps_ns -
+                      (facts->bounds->verdict == DRT_BOUND_PRESENT ? facts->bounds->held_ns : 0);
+    if (gaps_ns < LONG_GAPS_NS ||
+        gaps_ns < take_share(facts->statistics->frame_time.median_ns, LONG_GAPS_SHARE))
+        return CLEAR;
+    finding->stake_ns = queues->gaps_ns;
+    finding->event = queues->after_longest_gap;
+    DRT_SAY(inquiry->saying,
+            N_("Between a frame's %s submits, every queue stands idle for %s. The longest gap is "
+               "%s."),
+            format_mean(queues->submits).text, drt_format_duration(queues->gaps_ns).text,
+            drt_format_duration(queues->longest_gap_ns).text);
+    if (facts->bounds->wait_ns >= LONG_GAPS_NS)
+        DRT_SAY(inquiry->saying, N_("The program also waits %s a frame for the GPU."),
+                drt_format_duration(facts->bounds->wait_ns).text);
+    return found_in_sample(inquiry, queues->sample);
+}
+
+static Outcome check_tiny_draws(DrtInquiry *inquiry, const DrtFindingFacts *facts,
+                                DrtFinding *finding)
+{
+    const DrtCommands *commands = facts->commands;
+    if (!commands->is_complete)
+        return lack_commands(inquiry);
+    if (commands->tiny_draws < MANY_TINY_DRAWS)
+        return CLEAR;
+    /* Timing every draw slows tiny ones most, so their share is applied to plain frames. */
+    finding->stake_ns =
+        MAX(take_share(facts->statistics->gpu_busy.mean_ns, commands->tiny_share),
+            take_share(facts->bounds->recording_ns, commands->tiny_draws / commands->commands));
+    finding->event = commands->tiny_pass.event;
+    DRT_SAY(inquiry->saying, N_("%s of the %s draws in a frame have at most %d vertices."),
+            format_mean(commands->tiny_draws).text, format_mean(commands->draws).text,
+            DRT_TINY_DRAW_VERTICES);
+    if (*commands->tiny_pass.name)
+        DRT_SAY(inquiry->saying, N_("The pass \"%s\" has the most."), commands->tiny_pass.name);
+    return found_in_sample(inquiry, commands->sample);
+}
+
+static Outcome check_tiny_submits(DrtInquiry *inquiry, const DrtFindingFacts *facts,
+                                  DrtFinding *finding)
+{
+    const DrtQueues *queues = facts->queues;
+    if (check_submits_known(inquiry, facts) == UNCHECKED)
+        return UNCHECKED;
+    if (queues->tiny_submits < MANY_TINY_SUBMITS)
+        return CLEAR;
+    finding->stake_ns =
+        take_share(facts->bounds->submitting_ns, queues->tiny_submits / queues->submits);
+    finding->event = queues->tiny_submit;
+    DRT_SAY(inquiry->saying, N_("%s of the %s submits in a frame hold less than %s of GPU work."),
+            format_mean(queues->tiny_submits).text, format_mean(queues->submits).text,
+            drt_format_duration(DRT_TINY_SUBMIT_NS).text);
+    if (facts->bounds->submitting_ns != DRT_UNMEASURED)
+        DRT_SAY(inquiry->saying, N_("Submitting takes the CPU %s a frame."),
+                drt_format_duration(facts->bounds->submitting_ns).text);
+    return found_in_sample(inquiry, queues->sample);
+}
+
+static Outcome check_binds(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtFinding *finding)
+{
+    const DrtCommands *commands = facts->commands;
+    if (!commands->is_complete)
+        return lack_commands(inquiry);
+    if (commands->binds == 0 && commands->draws > 0)
+        return give_up(inquiry, N_("The session holds no counts of binds."));
+    if (commands->redundant_binds <
+        MAX(MANY_REDUNDANT_BINDS, commands->binds * REDUNDANT_BINDS_SHARE))
+        return CLEAR;
+    finding->stake_ns =
+        take_share(facts->bounds->recording_ns,
+                   commands->redundant_binds / (commands->binds + commands->commands));
+    finding->event = commands->redundant_buffer.event;
+    DRT_SAY(inquiry->saying,
+            N_("%s of the %s binds in a frame name the pipeline, descriptor sets or buffers that "
+               "are bound already."),
+            format_mean(commands->redundant_binds).text, format_mean(commands->binds).text);
+    if (*commands->redundant_buffer.name)
+        DRT_SAY(inquiry->saying, N_("The command buffer \"%s\" has the most."),
+                commands->redundant_buffer.name);
+    return found_in_sample(inquiry, commands->sample);
+}
+
+static Outcome check_overdraw(DrtInquiry *inquiry, const DrtFindingFacts *facts,
+                              DrtFinding *finding)
+{
+    DrtOverdraw overdraw = drt_overdraw_read(inquiry, facts->first, facts->count);
+    if (!overdraw.sample.read)
+        return give_up(inquiry, N_("That takes the counter \"overdraw\", and a mode that times "
+                                   "passes."));
+    if (!overdraw.heavy_passes)
+        return CLEAR;
+    finding->stake_ns = overdraw.excess_ns;
+    finding->event = overdraw.event;
+    DRT_SAY(inquiry->saying,
+            N_("The pass \"%s\" shades each pixel %.0f times, and takes %s a frame."),
+            drt_names_get_pass(inquiry->names, overdraw.pass)->name, overdraw.ratio,
+            drt_format_duration(overdraw.pass_ns).text);
+    if (overdraw.heavy_passes > 1)
+        DRT_SAY(inquiry->saying, N_("In all, %u passes shade each pixel at least %d times."),
+                overdraw.heavy_passes, DRT_HEAVY_OVERDRAW);
+    return found_in_sample(inquiry, overdraw.sample);
+}
+
+static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts,
+                               DrtFinding *finding)
+{
+    const DrtStream *stream = inquiry->stream;
+    const DrtBounds *bounds = facts->bounds;
+    if (!bounds->render_thread_count)
+        return give_up(inquiry, N_("The session holds nothing on the program's threads."));
+    bool was_running = stream->about.flags & DRT_STREAM_ATTACHED;
+    uint32_t first = MAX(facts->first, stream->startup_frames + (was_running ? 0 : OPENING_FRAMES));
+    uint32_t last = MIN(facts->first + facts->count - 1, drt_frame_list_get_latest(stream->frames));
+    if (first > last)
+        return CLEAR;
+
+    /* Threads compile side by side, so the frames wait for the one that takes longest. */
+    DrtCompiles worst = {0};
+    const DrtTrack *thread = NULL;
+    for (uint32_t i = 0; i < bounds->render_thread_count; i++) {
+        if (!bounds->render_threads[i]->number)
+            continue;
+        DrtCompiles compiles = drt_compiles_read(inquiry->session, stream->id, inquiry->names,
+                                                 drt_frame_list_get(stream->frames, first).start_ns,
+                                                 drt_frame_list_get(stream->frames, last).end_ns,
+                                                 bounds->render_threads[i]->number);
+        if (compiles.total_ns > worst.total_ns) {
+            worst = compiles;
+            thread = bounds->render_threads[i];
+        }
+    }
+    if (!thread || worst.total_ns < LONG_COMPILING_NS)
+        return CLEAR;
+    finding->stake_ns = worst.total_ns / MAX(facts->statistics->frames, 1);
+    finding->frame = drt_frame_list_find(stream->frames, worst.longest[0].start_ns);
+    DRT_SAY(inquiry->saying,
+            N_("From frame %u on, the rendering thread \"%s\" spent %s making %s."), first,
+            thread->name, drt_format_duration(worst.total_ns).text,
+            drt_saying_keep(inquiry->saying, drt_compiles_describe(&worst)));
+    if (worst.cache_hits)
+        DRT_SAY(inquiry->saying, N_("Hits in the program's cache: %s of %s."),
+                drt_format_count(worst.cache_hits).text,
+                drt_format_count(worst.cache_hits + worst.cache_misses).text);
+    return FOUND;
+}
+
+static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtFinding *finding)
+{
+    const DrtFrameList *frames = inquiry->stream->frames;
+    g_autoptr(DrtHeaps) heaps = drt_heaps_load(inquiry->session, inquiry->stream->id, NULL);
+    if (!heaps || !heaps->count)
+        return give_up(inquiry, N_("The session holds nothing on memory."));
+    DrtHeapSummary worst = {.fullness = FULL_HEAP};
+    const DrtHeap *fullest = NULL;
+    int64_t start_ns = drt_frame_list_get(frames, facts->first).start_ns;
+    for (const DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {
+        DrtHeapSummary summary = drt_heap_summarise(
+            heap, start_ns, drt_frame_list_get(frames, facts->first + facts->count - 1).end_ns);
+        /* A software device counts the whole machine's use. */
+        if (summary.fullness >= worst.fullness &&
+            summary.peak_allocated_bytes >= summary.fullest_used_bytes / 4) {
+            worst = summary;
+            fullest = heap;
+        }
+    }
+    if (!fullest)
+        return CLEAR;
+    finding->frame = drt_frame_list_find(frames, MAX(worst.fullest_ns, start_ns));
+    DRT_SAY(inquiry->saying,
+            worst.has_budget ? N_("Heap %u held %s in frame %u: %s of its budget of %s.")
+                             : N_("Heap %u held %s in frame %u: %s of its size of %s."),
+            fullest->number, drt_format_size(worst.fullest_used_bytes).text, finding->frame,
+            drt_format_share(worst.fullness).text, drt_format_size(worst.fullest_limit_bytes).text);
+    return FOUND;
+}
+
+static const struct {
+    DrtFindingText text;
+    Check check;
+} kinds[DRT_FINDING_KINDS] = {
+    [DRT_FINDING_BARRIERS] =
+        {{"draining-barriers", N_("draining barriers"), N_("Barriers drain the GPU"),
+          N_("Name only the stages that write and read. Merge neighbouring barriers into one "
+             "call, and put independent work between a write and its barrier.")},
+         check_barriers},
+    [DRT_FINDING_IDLE_GAPS] =
+        {{"idle-gaps", N_("idle gaps"), N_("The GPU idles between submits"),
+          N_("Do not wait for the GPU inside a frame: read results a frame or two later. Record "
+             "ahead, so that the next submit is queued before the last one ends.")},
+         check_gaps},
+    [DRT_FINDING_TINY_DRAWS] =
+        {{"tiny-draws", N_("tiny draws"), N_("Many tiny draws"),
+          N_("Batch them into shared buffers, or use instancing or multi-draw indirect.")},
+         check_tiny_draws},
+    [DRT_FINDING_TINY_SUBMITS] =
+        {{"tiny-submits", N_("tiny submits"), N_("Many tiny submits"),
+          N_("Gather their command buffers into a few submits for each queue and frame.")},
+         check_tiny_submits},
+    [DRT_FINDING_REDUNDANT_BINDS] =
+        {{"redundant-binds", N_("redundant binds"), N_("Redundant binds"),
+          N_("Remember what each command buffer has bound, and skip the call if it is the same.")},
+         check_binds},
+    [DRT_FINDING_OVERDRAW] =
+        {{"overdraw", N_("overdraw"), N_("Heavy overdraw"),
+          N_("Draw opaque things from front to back, or after a depth pre-pass. Draw blended "
+             "layers fewer, tighter, or at a lower resolution.")},
+         check_overdraw},
+    [DRT_FINDING_COMPILING] =
+        {{"compiling", N_("compiling during play"), N_("Compiling during play"),
+          N_("Create pipelines while loading, or on another thread, and keep a pipeline cache "
+             "between runs. Pipeline libraries link quickly when they are first needed.")},
+         check_compiling},
+    [DRT_FINDING_MEMORY_BUDGET] =
+        {{"memory-budget", N_("the memory budget"), N_("Memory is near its budget"),
+          N_("Past the budget, the driver moves memory off the GPU or allocations fail. Free what "
+             "is unused, stream textures, and alias render targets.")},
+         check_memory},
+};
+
+const DrtFindingText *drt_finding_get_text(DrtFindingKind kind)
+{
+    return &kinds[kind].text;
+}
+
+void drt_findings_find(DrtFindings *self, DrtInquiry *inquiry, const DrtFindingFacts *facts)
+{
+    *self = (DrtFindings){0};
+    for (DrtFindingKind kind = 0; kind < DRT_FINDING_KINDS; kind++) {
+        DrtFinding finding = {kind, DRT_UNMEASURED, .frame = DRT_NO_FRAME};
+        Outcome outcome =
+            facts->count && inquiry->stream->track_count
+                ? kinds[kind].check(inquiry, facts, &finding)
+                : give_up(inquiry, N_("The session holds nothing of the program's own work."));
+        finding.evidence = drt_saying_take(inquiry->saying);
+        if (outcome == UNCHECKED)
+            self->unchecked[self->unchecked_count++] = (DrtUnchecked){kind, finding.evidence};
+        if (outcome != FOUND)
+            continue;
+        if (finding.event.track)
+            finding.frame = finding.event.frame;
+        uint32_t place = self->count++;
+        for (; place && self->found[place - 1].stake_ns < finding.stake_ns; place--)
+            self->found[place] = self->found[place - 1];
+        self->found[place] = finding;
+    }
+}
