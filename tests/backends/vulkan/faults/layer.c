@@ -75,8 +75,10 @@ static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *in
         real.queueCreateInfoCount = 1;
         real.pQueueCreateInfos = &only_queue;
     }
+    fault_display_set_features(info->pNext, true);
     VkResult result = ((PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice"))(
         gpu, &real, allocator, device);
+    fault_display_set_features(info->pNext, true);
     if (result != VK_SUCCESS)
         return result;
 
@@ -133,6 +135,8 @@ static PFN_vkVoidFunction get_device_proc(VkDevice device, const char *name)
         return (PFN_vkVoidFunction)get_device_proc;
     if (strcmp(name, FAULT_LOSE_DEVICE_COMMAND) == 0)
         return (PFN_vkVoidFunction)fault_lose_device;
+    if (strcmp(name, "vkWaitForPresentKHR") == 0 && fault_has_display())
+        return (PFN_vkVoidFunction)fault_wait_for_present;
     return replace(name, next_device_proc(device, name));
 }
 

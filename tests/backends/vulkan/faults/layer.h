@@ -15,6 +15,8 @@
  *   DRT_FAULT_QUERY_POOLS=N    query pools after the first N cannot be made
  *   DRT_FAULT_QUEUES=1         a driver with one queue gains a compute and a transfer family
  *   DRT_FAULT_COUNTERS=HOW     the device has hardware counters: see performance.h
+ *   DRT_FAULT_DISPLAY_MS=N     it has VK_KHR_present_wait, and shows an image N ms after its
+ * present
  *
  * A program loses the device through the extension in tests/workloads/extensions.h. */
 #pragma once
@@ -37,6 +39,8 @@
     X(CmdCopyQueryPoolResults)                                                                     \
     X(CreateCommandPool)                                                                           \
     X(CreateQueryPool)                                                                             \
+    X(CreateSwapchainKHR)                                                                          \
+    X(DestroySwapchainKHR)                                                                         \
     X(DeviceWaitIdle)                                                                              \
     X(GetCalibratedTimestampsEXT)                                                                  \
     X(GetDeviceQueue)                                                                              \
@@ -71,6 +75,14 @@ double fault_number(const char *variable, double otherwise);
 /* properties.c */
 bool fault_adds_queues(VkPhysicalDevice gpu);
 bool fault_is_hidden(const char *extension);
+
+/* display.c */
+bool fault_has_display(void);
+void fault_display_set_features(const void *chain, bool is_device);
+/* Takes the ids, and leaves what the driver may see. */
+void fault_display_present(VkPresentInfoKHR *info);
+VkResult fault_wait_for_present(VkDevice device, VkSwapchainKHR handle, uint64_t id,
+                                uint64_t timeout_ns);
 
 /* queues.c */
 void fault_queues_start(VkDevice device, bool added);

@@ -1,6 +1,7 @@
 fault_layer = shared_module(
   'drt-faults',
   'clock.c',
+  'display.c',
   'layer.c',
   'performance.c',
   'properties.c',

@@ -42,9 +42,13 @@ VkResult fault_EnumerateDeviceExtensionProperties(VkPhysicalDevice gpu, const ch
 
     uint32_t real_count = 0;
     driver.EnumerateDeviceExtensionProperties(gpu, NULL, &real_count, NULL);
-    VkExtensionProperties *real = calloc(real_count + 1, sizeof *real);
+    VkExtensionProperties *real = calloc(real_count + 3, sizeof *real);
     VkResult result = driver.EnumerateDeviceExtensionProperties(gpu, NULL, &real_count, real);
     real[real_count++] = (VkExtensionProperties){FAULT_EXTENSION, 1};
+    if (fault_has_display()) {
+        real[real_count++] = (VkExtensionProperties){VK_KHR_PRESENT_ID_EXTENSION_NAME, 1};
+        real[real_count++] = (VkExtensionProperties){VK_KHR_PRESENT_WAIT_EXTENSION_NAME, 1};
+    }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < real_count; i++) {
         if (fault_is_hidden(real[i].extensionName))
@@ -65,6 +69,7 @@ VkResult fault_EnumerateDeviceExtensionProperties(VkPhysicalDevice gpu, const ch
 void fault_GetPhysicalDeviceFeatures2(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures2 *features)
 {
     driver.GetPhysicalDeviceFeatures2(gpu, features);
+    fault_display_set_features(features->pNext, false);
     for (VkBaseOutStructure *item = features->pNext; item; item = item->pNext) {
         if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES &&
             fault_is_hidden(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME))

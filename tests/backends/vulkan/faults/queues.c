@@ -122,7 +122,9 @@ VkResult fault_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *
 
 VkResult fault_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
-    return unlock_queue(driver.QueuePresentKHR(lock_queue(queue), info));
+    VkPresentInfoKHR real = *info;
+    fault_display_present(&real);
+    return unlock_queue(driver.QueuePresentKHR(lock_queue(queue), &real));
 }
 
 VkResult fault_QueueWaitIdle(VkQueue queue)
