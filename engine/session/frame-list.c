@@ -201,33 +201,44 @@ static inline void widen(int64_t *min_ns, int64_t *max_ns, int64_t value_ns)
     *max_ns = MAX(*max_ns, value_ns);
 }
 
+static DrtFrameBucket fill_bucket(const DrtFrameList *self, uint32_t first, uint32_t end,
+                                  uint8_t left_out)
+{
+    DrtFrameBucket bucket = {
+        .first = first,
+        .count = end - first,
+        .longest = first,
+        .min_ns = DRT_UNMEASURED,
+        .max_ns = DRT_UNMEASURED,
+        .gpu_min_ns = DRT_UNMEASURED,
+        .gpu_max_ns = DRT_UNMEASURED,
+    };
+    for (uint32_t number = first; number < end; number++) {
+        DrtFrameTime frame = get_frame(self, number);
+        int64_t time_ns = drt_frame_get_time_ns(&frame);
+        bucket.flags |= frame.flags;
+        if (frame.flags & left_out)
+            continue;
+        if (time_ns > bucket.max_ns)
+            bucket.longest = number;
+        widen(&bucket.min_ns, &bucket.max_ns, time_ns);
+        widen(&bucket.gpu_min_ns, &bucket.gpu_max_ns, frame.gpu_busy_ns);
+    }
+    return bucket;
+}
+
 uint32_t drt_frame_list_fill_buckets(const DrtFrameList *self, uint32_t first, uint32_t count,
                                      DrtFrameBucket *buckets, uint32_t bucket_count)
 {
+    const uint8_t slowed = DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED;
     first = MIN(first, self->length);
     count = MIN(count, self->length - first);
     bucket_count = MIN(bucket_count, count);
-    for (uint32_t i = 0, number = first; i < bucket_count; i++) {
+    for (uint32_t i = 0, number = first; i < bucket_count; number += buckets[i++].count) {
         uint32_t end = first + (uint64_t)count * (i + 1) / bucket_count;
-        DrtFrameBucket bucket = {
-            .first = number,
-            .count = end - number,
-            .longest = number,
-            .min_ns = DRT_UNMEASURED,
-            .max_ns = DRT_UNMEASURED,
-            .gpu_min_ns = DRT_UNMEASURED,
-            .gpu_max_ns = DRT_UNMEASURED,
-        };
-        for (; number < end; number++) {
-            DrtFrameTime frame = get_frame(self, number);
-            int64_t time_ns = drt_frame_get_time_ns(&frame);
-            if (time_ns > bucket.max_ns)
-                bucket.longest = number;
-            widen(&bucket.min_ns, &bucket.max_ns, time_ns);
-            widen(&bucket.gpu_min_ns, &bucket.gpu_max_ns, frame.gpu_busy_ns);
-            bucket.flags |= frame.flags;
-        }
-        buckets[i] = bucket;
+        buckets[i] = fill_bucket(self, number, end, slowed);
+        if (buckets[i].max_ns == DRT_UNMEASURED && buckets[i].flags & slowed)
+            buckets[i] = fill_bucket(self, number, end, 0);
     }
     return bucket_count;
 }

@@ -38,6 +38,7 @@ typedef struct {
 } DrtFrameBucket;
 
 /* Shares `count` frames from `first` evenly among at most bucket_count buckets, and returns how
- * many it filled: with few frames, one for each. */
+ * many it filled: with few frames, one for each. Frames that auto mode slowed count only in a
+ * bucket that has no other frame time. */
 uint32_t drt_frame_list_fill_buckets(const DrtFrameList *self, uint32_t first, uint32_t count,
                                      DrtFrameBucket *buckets, uint32_t bucket_count);
