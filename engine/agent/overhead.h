@@ -11,6 +11,7 @@ typedef struct {
     int64_t start_ns;
     int64_t worker_start_ns;
     uint64_t submits;
+    uint64_t frames;
     uint64_t timestamps;
     int64_t clock_error_ns; /* the largest; -1 if no work was placed */
 } DrtOverhead;

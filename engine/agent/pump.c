@@ -213,6 +213,7 @@ static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
     DrtFrameMessage *current = &drt_frames_get_current(&pump->frames)->message;
     current->flags |= DRT_FRAME_FIRST;
     pump->pacer = (DrtPacer){0};
+    pump->overhead.frames = pump->overhead.timestamps = 0;
     DrtDelimiterMessage message = {get_frame_number(pump), delimiter};
     DRT_PUMP_SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
 }
@@ -322,6 +323,7 @@ static void send_frames(DrtPump *pump, int64_t now_ns)
     while (drt_frames_take(&pump->frames, now_ns, &frame)) {
         if (frame.message.number >= pump->first_frame) {
             pace(pump, &frame.message);
+            pump->overhead.frames += frame.submitted > 0;
             DrtFrameMessage message = frame.message;
             message.number -= pump->first_frame;
             DRT_PUMP_SEND(pump, DRT_MESSAGE_FRAME, DRT_BODY(message));
@@ -396,7 +398,7 @@ bool drt_pump_run(DrtPump *pump)
         return false;
     int64_t now_ns = drt_now_ns();
     bool is_busy = take_items(pump, now_ns);
-    if (is_busy && pump->stream->has_recorder && pump->stream->backend->sample)
+    if (pump->stream->has_recorder && pump->stream->backend->sample)
         pump->stream->backend->sample(pump->stream, now_ns);
     if (is_busy && pump->stream->has_recorder)
         drt_thread_times_sample(&pump->thread_times, &pump->spans, now_ns);

@@ -65,6 +65,8 @@ void drt_reader_publish(DrtReader *reader, DrtFrame *frame)
     const DrtFrameMessage *message = &frame->message;
     DrtSnapshot snapshot = frame->snapshot;
     snapshot.frame.number = message->number;
+    snapshot.frame.is_detail = (message->flags & DRT_FRAME_DETAIL) != 0;
+    snapshot.frame.is_slowed = (message->flags & (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED)) != 0;
     snapshot.frame.gpu_ns = message->gpu_busy_ns;
     snapshot.frame.frame_ns =
         message->flags & DRT_FRAME_FIRST ? DRT_UNMEASURED : message->end_ns - message->start_ns;

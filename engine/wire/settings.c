@@ -64,7 +64,7 @@ static const DrtSettingChoice off_on_vendor[] = {
 const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
     [DRT_SETTING_SAMPLING_MODE] = {"sampling_mode", "DRAWTIME_SAMPLING_MODE", "Sampling mode",
                                    "The smallest piece of work that is timed", CHOICES(modes),
-                                   DRT_MODE_DRAWCALL},
+                                   DRT_MODE_AUTO},
     [DRT_SETTING_SYNC_MODE] = {"sync_mode", "DRAWTIME_SYNC_MODE", "Synchronisation",
                                "Makes the program wait for the GPU, to time work in isolation",
                                CHOICES(syncs), DRT_SYNC_NONE},

@@ -31,6 +31,7 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                             {
                                 [DRT_OVERHEAD_START] = TIME("start_ns"),
                                 [DRT_OVERHEAD_END] = END_TIME("end_ns"),
+                                [DRT_OVERHEAD_FRAMES] = INTEGER("frames"),
                                 [DRT_OVERHEAD_TIMESTAMPS] = INTEGER("timestamps"),
                                 [DRT_OVERHEAD_SUBMIT_NS] = INTEGER("submit_ns"),
                                 [DRT_OVERHEAD_WORKER_NS] = INTEGER("worker_ns"),

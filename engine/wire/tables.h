@@ -71,6 +71,7 @@ enum {
 enum {
     DRT_OVERHEAD_START,
     DRT_OVERHEAD_END,
+    DRT_OVERHEAD_FRAMES,
     DRT_OVERHEAD_TIMESTAMPS,  /* how many it had the GPU write */
     DRT_OVERHEAD_SUBMIT_NS,   /* its own time inside the program's submits */
     DRT_OVERHEAD_WORKER_NS,   /* its thread's CPU time, for the whole process */

@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 /* Later versions only add members to the ends of structures. */
-#define DRAWTIME_API_VERSION 1
+#define DRAWTIME_API_VERSION 2
 
 /* A time that was not measured. */
 #define DRAWTIME_UNMEASURED INT64_MIN
@@ -70,6 +70,11 @@ typedef struct {
     const char *const *counter_ids;
     const double *values;
     uint32_t counter_count;
+
+    /* In auto mode: not 0 for a detail frame, which has a node for every command, and for a frame
+     * whose times a detail frame has lengthened, itself included. Since version 2. */
+    uint32_t is_detail;
+    uint32_t is_slowed;
 } DrawtimeFrame;
 
 /* The text lasts as long as the device. */
