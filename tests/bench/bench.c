@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define GPU_FRAMES 2000 /* over all rounds */
+#define GPU_SECONDS 2
 #define SOFTWARE_FRAMES 4
 /* The peer is tens of times slower when it saves, and writes megabytes for each frame. */
 #define PEER_SAVING_FRAMES 40
@@ -18,22 +19,43 @@
 enum {
     BARE,
     OWN_TIMESTAMPS,
+    AUTO,
     DRAWCALL,
     RENDERPASS,
+    FRAME,
+    DORMANT,
     PEER_DRAWCALL,
     PEER_RENDERPASS,
     PEER_SAVING,
+    MANGOHUD,
+    MANGOHUD_HIDDEN,
+    MESA_OVERLAY,
+    MESA_HIDDEN,
     VARIANT_COUNT
 };
 
+#define MANGOHUD_LAYER(config)                                                                     \
+    .layer = "VK_LAYER_MANGOHUD", .variables = {{"MANGOHUD", "1"}, {"MANGOHUD_CONFIG", config}}
+#define MESA_LAYER(config)                                                                         \
+    .layer = "VK_LAYER_MESA_overlay",                                                              \
+    .variables = {{"VK_INSTANCE_LAYERS", "VK_LAYER_MESA_overlay"},                                 \
+                  {"VK_LAYER_MESA_OVERLAY_CONFIG", config}}
+
 static const Variant variants[VARIANT_COUNT] = {
     [BARE] = {"bare"},
-    [OWN_TIMESTAMPS] = {"own timestamps", .timestamps = true},
-    [DRAWCALL] = {"recorded, drawcall", .mode = "drawcall"},
-    [RENDERPASS] = {"recorded, renderpass", .mode = "renderpass"},
-    [PEER_DRAWCALL] = {"peer, drawcall, no output", .peer_mode = "drawcall", "none"},
-    [PEER_RENDERPASS] = {"peer, renderpass, no output", .peer_mode = "renderpass", "none"},
-    [PEER_SAVING] = {"peer, drawcall, saving", .peer_mode = "drawcall", "trace"},
+    [OWN_TIMESTAMPS] = {"own-timestamps", .timestamps = true},
+    [AUTO] = {"auto", .mode = "auto"},
+    [DRAWCALL] = {"drawcall", .mode = "drawcall"},
+    [RENDERPASS] = {"renderpass", .mode = "renderpass"},
+    [FRAME] = {"frame", .mode = "frame"},
+    [DORMANT] = {"dormant", .is_dormant = true},
+    [PEER_DRAWCALL] = {"peer-drawcall", .peer_mode = "drawcall", "none"},
+    [PEER_RENDERPASS] = {"peer-renderpass", .peer_mode = "renderpass", "none"},
+    [PEER_SAVING] = {"peer-saving", .peer_mode = "drawcall", "trace"},
+    [MANGOHUD] = {"mangohud", MANGOHUD_LAYER("frame_timing")},
+    [MANGOHUD_HIDDEN] = {"mangohud-hidden", MANGOHUD_LAYER("no_display")},
+    [MESA_OVERLAY] = {"mesa-overlay", MESA_LAYER("fps,gpu_timing")},
+    [MESA_HIDDEN] = {"mesa-overlay-hidden", MESA_LAYER("fps,gpu_timing,no_display")},
 };
 
 typedef struct {
@@ -42,7 +64,8 @@ typedef struct {
     bool chosen[SHAPE_COUNT];
     int frames; /* in each round */
     int rounds;
-    int variant_count;
+    GStrv variant_names; /* or NULL for the usual ones */
+    double min_seconds;
     Calibration calibrations[SHAPE_COUNT];
 } Bench;
 
@@ -52,6 +75,17 @@ typedef struct {
     double rounds[FIGURE_COUNT][MAX_ROUNDS];
     double medians[FIGURE_COUNT];
 } Row;
+
+static bool is_measured(const Bench *bench, const Shape *shape, int v)
+{
+    const Variant *variant = &variants[v];
+    if ((variant->peer_mode && !bench->paths.peer_folder) || (variant->layer && !shape->presents))
+        return false;
+    if (bench->variant_names)
+        return v == BARE ||
+               g_strv_contains((const char *const *)bench->variant_names, variant->name);
+    return v == BARE || shape->presents == (v == FRAME || variant->layer);
+}
 
 static void print_cell(int width, const char *format, double value)
 {
@@ -65,12 +99,14 @@ static void print_table(const Bench *bench, const Shape *shape, const Row *rows)
 {
     Figure time = shape->measures_cpu ? FIGURE_CPU_MS : FIGURE_FRAME_MS;
     const double *bare = rows[BARE].medians, *own = rows[OWN_TIMESTAMPS].medians;
-    printf("  %-28s%8s%10s%8s%9s%9s%12s%10s\n", "", "frames",
+    printf("  %-20s%8s%10s%8s%9s%9s%12s%10s\n", "", "frames",
            shape->measures_cpu ? "CPU ms" : "frame ms", "spread", "x bare", "x own",
            shape->is_compute ? "bytes/disp." : "bytes/draw", "+RSS MB");
-    for (int v = 0; v < bench->variant_count; v++) {
+    for (int v = 0; v < VARIANT_COUNT; v++) {
+        if (!is_measured(bench, shape, v))
+            continue;
         const double *figures = rows[v].medians, *sorted = rows[v].rounds[time];
-        printf("  %-28s", variants[v].name);
+        printf("  %-20s", variants[v].name);
         if (rows[v].failed) {
             printf("%8s\n", "FAILED");
             continue;
@@ -86,6 +122,12 @@ static void print_table(const Bench *bench, const Shape *shape, const Row *rows)
         print_cell(10, "%+.1f",
                    v > BARE ? (figures[FIGURE_PEAK_RSS_BYTES] - bare[FIGURE_PEAK_RSS_BYTES]) / 1e6
                             : NAN);
+        if (!isnan(figures[FIGURE_DETAILS_PER_S]))
+            printf("  %.1f detail frames/s", figures[FIGURE_DETAILS_PER_S]);
+        if (!isnan(figures[FIGURE_REPORTED_OVERHEAD]))
+            printf(", reports %.1f%%", figures[FIGURE_REPORTED_OVERHEAD] * 100);
+        if (!isnan(figures[FIGURE_RSS_GROWTH_BYTES]))
+            printf("  grew by %.2f MB", figures[FIGURE_RSS_GROWTH_BYTES] / 1e6);
         printf("\n");
     }
 
@@ -95,6 +137,17 @@ static void print_table(const Bench *bench, const Shape *shape, const Row *rows)
                own_ns / 1e3, recorded_ns / 1e3, (recorded_ns / own_ns - 1) * 100);
 }
 
+/* Small overheads need a long run to show, and in auto mode one with many detail frames. */
+static uint32_t choose_frames(const Bench *bench, int v, double bare_ms)
+{
+    const Variant *variant = &variants[v];
+    if (v == PEER_SAVING)
+        return MIN(bench->frames, PEER_SAVING_FRAMES);
+    if (variant->peer_mode || v == OWN_TIMESTAMPS || v == DRAWCALL || !(bare_ms > 0))
+        return bench->frames;
+    return MAX(bench->frames, (int)MIN(bench->min_seconds * 1e3 / bare_ms, 1e8));
+}
+
 /* A variant that fails is reported and left out; the others go on. */
 static bool measure_shape(const Bench *bench, const Shape *shape)
 {
@@ -102,14 +155,17 @@ static bool measure_shape(const Bench *bench, const Shape *shape)
     printf("\n%s: %s (shader cost %u)\n", shape->name, shape->description, cost);
 
     g_autofree Row *rows = g_new0(Row, VARIANT_COUNT);
+    Trial first = {shape, &variants[BARE], cost, bench->frames};
+    if (!bench->min_seconds || !trial_run(&first, &bench->paths, NULL))
+        first.figures[FIGURE_FRAME_MS] = NAN;
     for (int round = 0; round < bench->rounds; round++) {
-        for (int i = 0; i < bench->variant_count; i++) {
+        for (int i = 0; i < VARIANT_COUNT; i++) {
             /* Each round starts elsewhere, so that no variant always finds the GPU cold. */
-            int v = (i + round) % bench->variant_count;
+            int v = (i + round) % VARIANT_COUNT;
             Row *row = &rows[v];
-            if (row->failed)
+            if (row->failed || !is_measured(bench, shape, v))
                 continue;
-            row->frames = v == PEER_SAVING ? MIN(bench->frames, PEER_SAVING_FRAMES) : bench->frames;
+            row->frames = choose_frames(bench, v, first.figures[FIGURE_FRAME_MS]);
             Trial trial = {shape, &variants[v], cost, row->frames};
             g_autoptr(GError) error = NULL;
             row->failed = !trial_run(&trial, &bench->paths, &error);
@@ -121,10 +177,11 @@ static bool measure_shape(const Bench *bench, const Shape *shape)
     }
 
     bool passed = true;
-    for (Row *row = rows; row < rows + bench->variant_count; row++) {
+    for (Row *row = rows; row < rows + VARIANT_COUNT; row++) {
         passed &= !row->failed;
         for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
-            row->medians[figure] = row->failed ? NAN : median(row->rounds[figure], bench->rounds);
+            row->medians[figure] =
+                row->failed || !row->frames ? NAN : median(row->rounds[figure], bench->rounds);
     }
     print_table(bench, shape, rows);
     return passed;
@@ -153,12 +210,18 @@ static gboolean choose_shapes(Bench *bench, const char *list, GError **error)
 
 static gboolean parse_options(Bench *bench, int argc, char **argv, GError **error)
 {
-    g_autofree char *list = NULL;
+    g_autofree char *list = NULL, *variant_list = NULL;
+    bench->min_seconds = -1;
     bench->rounds = 3;
     const GOptionEntry entries[] = {
         {"shapes", 0, 0, G_OPTION_ARG_STRING, &list, "The shapes to run, or all", "NAME,..."},
         {"frames", 0, 0, G_OPTION_ARG_INT, &bench->frames,
          "Frames in each round (on a GPU, enough for 2,000 in all)", "N"},
+        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench->min_seconds,
+         "The least that a round of a cheap variant lasts (on a GPU, 2 unless --frames is given)",
+         "S"},
+        {"variants", 0, 0, G_OPTION_ARG_STRING, &variant_list,
+         "Rows to measure beside bare, by their names in the table", "NAME,..."},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &bench->rounds, "Runs of each variant (3)", "N"},
         {"peer", 0, 0, G_OPTION_ARG_FILENAME, &bench->paths.peer_folder,
          "Also measure the VulkanProfiler layer whose manifest is here", "DIR"},
@@ -178,7 +241,17 @@ static gboolean parse_options(Bench *bench, int argc, char **argv, GError **erro
                     MAX_ROUNDS);
         return FALSE;
     }
-    bench->variant_count = bench->paths.peer_folder ? VARIANT_COUNT : PEER_DRAWCALL;
+    bench->variant_names = variant_list ? g_strsplit(variant_list, ",", 0) : NULL;
+    for (char **name = bench->variant_names; name && *name; name++) {
+        int v = 0;
+        while (v < VARIANT_COUNT && !g_str_equal(variants[v].name, *name))
+            v++;
+        if (v == VARIANT_COUNT) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                        "There is no variant \"%s\". A run without --variants names them.", *name);
+            return FALSE;
+        }
+    }
     return choose_shapes(bench, list, error);
 }
 
@@ -204,10 +277,12 @@ static gboolean calibrate(Bench *bench, GError **error)
         if (shapes[id].target_ns && (bench->chosen[id] || id == SHAPE_GAME_LIKE) &&
             !trial_calibrate(&shapes[id], &bench->paths, &bench->calibrations[id], error))
             return FALSE;
+    bool is_software = bench->calibrations[SHAPE_GAME_LIKE].is_software;
+    if (bench->min_seconds < 0)
+        bench->min_seconds = bench->frames || is_software ? 0 : GPU_SECONDS;
     if (!bench->frames)
-        bench->frames = bench->calibrations[SHAPE_GAME_LIKE].is_software
-                            ? SOFTWARE_FRAMES
-                            : (GPU_FRAMES + bench->rounds - 1) / bench->rounds;
+        bench->frames =
+            is_software ? SOFTWARE_FRAMES : (GPU_FRAMES + bench->rounds - 1) / bench->rounds;
     return TRUE;
 }
 
@@ -221,9 +296,9 @@ static void print_heading(const Bench *bench)
         info ? g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_FILESYSTEM_TYPE) : NULL;
     printf("Device: %s\nSessions: %s (%s)\n", calibration->device, bench->folder,
            type ? type : "unknown file system");
-    printf("Times are means over %d frames, and medians of %d interleaved rounds. Spread is the\n"
+    printf("Times are means over a round, and medians of %d interleaved rounds. Spread is the\n"
            "range of the rounds. CPU ms is the time to record and submit, summed over threads.\n",
-           bench->frames, bench->rounds);
+           bench->rounds);
     if (calibration->is_software)
         printf("This is a software device: these figures mean nothing for GPU overhead.\n"
                "On it, the program's own timestamps charge the heavy draw to the one before.\n");
@@ -254,6 +329,7 @@ static void bench_finish(Bench *bench)
     g_free(bench->paths.peer_folder);
     g_free(bench->paths.output);
     g_free(bench->folder);
+    g_strfreev(bench->variant_names);
 }
 
 int main(int argc, char **argv)

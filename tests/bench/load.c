@@ -1,28 +1,18 @@
 #include "tests/bench/load.h"
 
 #include "tests/bench/median.h"
+#include "tests/bench/rig.h"
 
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 #include <time.h>
 
-#include "load.comp.h"
-#include "load.frag.h"
-#include "load.vert.h"
-
 #define FRAMES_IN_FLIGHT 2
-#define PIPELINES 16
-#define TARGET_PIXELS 512
+#define LONG_RUN_FRAMES 10000
 #define TINY_PIXELS 2
 #define USUAL_PIXELS 72
 #define HEAVY_COST_FACTOR 12
-#define DISPATCH_BYTES (64 * 16)
-
-typedef struct {
-    uint32_t index;
-    float size;
-    uint32_t cost;
-} Constants;
 
 typedef struct {
     VkCommandBuffer *buffers;
@@ -45,13 +35,9 @@ struct Load {
     const Shape *shape;
     uint32_t cost;
 
-    KitImage target;
-    VkRenderPass pass;
-    VkFramebuffer framebuffer;
-    KitBuffer results;
-    KitSet set;
-    VkPipelineLayout layout;
-    VkPipeline pipelines[PIPELINES];
+    Rig rig;
+    Screen *screen;
+    uint64_t frame;
 
     Slot slots[FRAMES_IN_FLIGHT];
     uint32_t current;
@@ -78,13 +64,14 @@ static void record_command(const Load *load, VkCommandBuffer commands, uint32_t 
         vkCmdBindPipeline(commands,
                           shape->is_compute ? VK_PIPELINE_BIND_POINT_COMPUTE
                                             : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                          load->pipelines[index / shape->bind_every % PIPELINES]);
+                          load->rig.pipelines[(load->frame * shape->commands + index) /
+                                              shape->bind_every % load->rig.pipeline_count]);
 
     float pixels = shape->cost_from ? USUAL_PIXELS : TINY_PIXELS;
-    Constants constants = {index, 2 * pixels / TARGET_PIXELS, load->cost};
+    RigConstants constants = {index, 2 * pixels / RIG_PIXELS, load->cost};
     if (index && index == shape->heavy_index)
-        constants = (Constants){index, 2, load->cost * HEAVY_COST_FACTOR};
-    vkCmdPushConstants(commands, load->layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
+        constants = (RigConstants){index, 2, load->cost * HEAVY_COST_FACTOR};
+    vkCmdPushConstants(commands, load->rig.layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
                        &constants);
     if (shape->is_compute)
         vkCmdDispatch(commands, 1, 1, 1);
@@ -107,22 +94,24 @@ static void record_buffer(const Load *load, uint32_t buffer)
     if (shape->is_compute) {
         kit_barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
-        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->layout, 0, 1,
-                                &load->set.handle, 0, NULL);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->rig.layout, 0, 1,
+                                &load->rig.set.handle, 0, NULL);
     } else {
-        VkRenderPassBeginInfo pass = {
-            .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-            .renderPass = load->pass,
-            .framebuffer = load->framebuffer,
-            .renderArea.extent = load->target.extent,
-        };
-        vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-        kit_set_viewport(commands, pass.renderArea);
+        rig_begin_pass(&load->rig, commands);
+        kit_set_viewport(commands, (VkRect2D){.extent = load->rig.target.extent});
     }
 
     uint32_t count = shape->commands / shape->buffers;
     for (uint32_t index = buffer * count; index < (buffer + 1) * count; index++) {
+        if (shape->has_new_labels) {
+            char text[48];
+            g_snprintf(text, sizeof text, "Object %" G_GUINT64_FORMAT,
+                       load->frame * shape->commands + index);
+            kit_begin_label(load->kit, commands, text);
+        }
         record_command(load, commands, index);
+        if (shape->has_new_labels)
+            kit_end_label(load->kit, commands);
         if (slot->queries)
             vkCmdWriteTimestamp(commands, end, slot->queries, index + 1);
     }
@@ -200,12 +189,24 @@ static int64_t draw_frame(Load *load, bool measured)
         kit_submit(load->kit->queue, each, &slot->buffers[i * each],
                    i + 1 == shape->submits ? slot->done : VK_NULL_HANDLE);
     int64_t busy_ns = now_ns() - start_ns;
+    if (load->screen)
+        screen_present(load->screen);
+    load->frame++;
     slot->in_flight = true;
     slot->measured = measured;
 
     for (uint32_t i = 0; i < load->worker_count; i++)
         busy_ns += load->workers[i].busy_ns;
     return busy_ns;
+}
+
+double load_get_peak_rss_bytes(void)
+{
+    static const char key[] = "VmHWM:";
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *line = status ? strstr(status, key) : NULL;
+    return line ? g_ascii_strtod(line + strlen(key), NULL) * 1024 : NAN;
 }
 
 LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
@@ -217,8 +218,12 @@ LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
 
     /* As much work is in flight when the clock starts as when it stops. */
     int64_t start_ns = now_ns(), busy_ns = 0;
-    for (uint32_t i = 0; i < frames; i++)
+    double early_rss_bytes = NAN;
+    for (uint32_t i = 0; i < frames; i++) {
+        if (i == frames / 10 && frames >= LONG_RUN_FRAMES)
+            early_rss_bytes = load_get_peak_rss_bytes();
         busy_ns += draw_frame(load, true);
+    }
     int64_t elapsed_ns = now_ns() - start_ns;
 
     for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
@@ -227,45 +232,8 @@ LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
         .frame_ms = elapsed_ns / 1e6 / frames,
         .cpu_ms = busy_ns / 1e6 / frames,
         .heavy_ns = median((double *)load->heavy_ns->data, load->heavy_ns->len),
+        .rss_growth_bytes = load_get_peak_rss_bytes() - early_rss_bytes,
     };
-}
-
-static void create_pipelines(Load *load)
-{
-    const Kit *kit = load->kit;
-    KitImageInfo target = {
-        "Target", {TARGET_PIXELS, TARGET_PIXELS}, .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
-    load->target = kit_create_image(kit, &target);
-    KitPassInfo pass = {.colors = {load->target.format}, .load = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
-    load->pass = kit_create_render_pass(kit, &pass);
-    load->framebuffer =
-        kit_create_framebuffer(kit, load->pass, target.extent, 1, &load->target.view);
-
-    KitBufferInfo results = {"Results", shapes[SHAPE_OVERLAP].commands * DISPATCH_BYTES,
-                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, .device_local = true};
-    load->results = kit_create_buffer(kit, &results);
-    load->set = kit_create_set(kit, 1, &(VkDescriptorType){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
-    kit_set_buffer(kit, &load->set, 0, load->results.handle);
-    load->layout = kit_create_layout(kit, load->set.layout, sizeof(Constants));
-
-    for (uint32_t i = 0; i < PIPELINES; i++) {
-        g_autofree char *name = g_strdup_printf("Material %u", i);
-        VkSpecializationInfo variant = {1, &(VkSpecializationMapEntry){.size = sizeof i}, sizeof i,
-                                        &i};
-        KitComputeInfo compute = {name, load->layout, KIT_CODE(load_comp), &variant};
-        KitGraphicsInfo graphics = {
-            .name = name,
-            .layout = load->layout,
-            .vertex = KIT_CODE(load_vert),
-            .fragment = KIT_CODE(load_frag),
-            .specialization = &variant,
-            .render_pass = load->pass,
-            .colors = {load->target.format},
-            .additive = true, /* so that no GPU can skip a draw as hidden */
-        };
-        load->pipelines[i] = load->shape->is_compute ? kit_create_compute_pipeline(kit, &compute)
-                                                     : kit_create_graphics_pipeline(kit, &graphics);
-    }
 }
 
 static void create_slots(Load *load, bool timestamps)
@@ -310,12 +278,13 @@ static void create_workers(Load *load)
     }
 }
 
-Load *load_new(const Kit *kit, const Shape *shape, bool timestamps)
+Load *load_new(const Kit *kit, const Shape *shape, Screen *screen, bool timestamps)
 {
     Load *load = g_new0(Load, 1);
     load->kit = kit;
     load->shape = shape;
-    create_pipelines(load);
+    load->screen = screen;
+    rig_init(&load->rig, kit, shape->is_compute, MAX(shape->pipelines, RIG_MATERIALS));
     create_slots(load, timestamps);
     create_workers(load);
     return load;
@@ -339,14 +308,7 @@ void load_free(Load *load)
         vkDestroyFence(kit->device, slot->done, NULL);
         g_free(slot->buffers);
     }
-    for (int i = 0; i < PIPELINES; i++)
-        vkDestroyPipeline(kit->device, load->pipelines[i], NULL);
-    vkDestroyPipelineLayout(kit->device, load->layout, NULL);
-    kit_destroy_set(kit, &load->set);
-    kit_destroy_buffer(kit, &load->results);
-    vkDestroyFramebuffer(kit->device, load->framebuffer, NULL);
-    vkDestroyRenderPass(kit->device, load->pass, NULL);
-    kit_destroy_image(kit, &load->target);
+    rig_finish(&load->rig);
     g_array_unref(load->heavy_ns);
     g_free(load->ticks);
     g_free(load->workers);

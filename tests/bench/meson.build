@@ -7,13 +7,38 @@ bench_common = static_library(
   dependencies: [glib_dep, cc.find_library('csv')],
 )
 
+bench_rig = static_library(
+  'bench-rig',
+  'rig.c',
+  kit_glsl.process('shaders/load.comp', 'shaders/load.frag', 'shaders/load.vert'),
+  dependencies: [glib_dep, kit_dep],
+)
+
 bench_workload_exe = executable(
   'drawtime-bench-workload',
   'load.c',
+  'screen.c',
   'workload.c',
-  kit_glsl.process('shaders/load.comp', 'shaders/load.frag', 'shaders/load.vert'),
-  link_with: bench_common,
-  dependencies: [glib_dep, json_dep, kit_dep, m_dep, threads_dep],
+  objects: demo_exe.extract_objects('window.c'),
+  link_with: [bench_common, bench_rig],
+  dependencies: [glib_dep, json_dep, kit_dep, m_dep, threads_dep, xcb_dep],
+)
+
+benchmark(
+  'dormant',
+  drawtime_exe,
+  args: [
+    'run',
+    '--',
+    executable(
+      'drawtime-bench-dormant',
+      'dormant.c',
+      link_with: bench_rig,
+      dependencies: [glib_dep, kit_dep],
+    ),
+  ],
+  depends: vulkan_manifest,
+  timeout: 300,
 )
 
 bench_exe = executable(

@@ -31,6 +31,29 @@ const Shape shapes[SHAPE_COUNT] = {
         "many-submits", "100 submits, each with a pass of four draws",
         .commands = 400, .buffers = 100, .submits = 100, .bind_every = 4,
     },
+    [SHAPE_HUGE_PASS] = {
+        "huge-pass", "100,000 near-empty draws in one pass",
+        .commands = 100000, .buffers = 1, .submits = 1, .bind_every = 8,
+    },
+    [SHAPE_MANY_PIPELINES] = {
+        "many-pipelines", "game-like, with 50,000 pipelines taking turns",
+        .commands = 2000, .buffers = 1, .submits = 1, .bind_every = 8, .pipelines = 50000,
+        .cost_from = &shapes[SHAPE_GAME_LIKE],
+    },
+    [SHAPE_NEW_LABELS] = {
+        "new-labels", "game-like, with a label that was never seen before around each draw",
+        .commands = 2000, .buffers = 1, .submits = 1, .bind_every = 8, .has_new_labels = true,
+        .cost_from = &shapes[SHAPE_GAME_LIKE],
+    },
+    [SHAPE_ONE_DRAW] = {
+        "one-draw", "one near-empty draw, for very many frames",
+        .commands = 1, .buffers = 1, .submits = 1, .bind_every = 1,
+    },
+    [SHAPE_PRESENTING] = {
+        "presenting", "game-like, presenting to an X11 window; beside the overlay layers",
+        .commands = 2000, .buffers = 1, .submits = 1, .bind_every = 8, .presents = true,
+        .cost_from = &shapes[SHAPE_GAME_LIKE],
+    },
     [SHAPE_CPU_1] = {
         "cpu-1", "4,000 draws, a bind before each, on one thread",
         .commands = 4000, .buffers = 1, .submits = 1, .bind_every = 1, .measures_cpu = true,
@@ -55,7 +78,7 @@ char *shapes_describe(void)
 {
     GString *text = g_string_new("Shapes (* marks those that the benchmark runs by default):\n");
     for (ShapeId id = 0; id < SHAPE_COUNT; id++)
-        g_string_append_printf(text, "  %c %-14s%s\n", shapes[id].is_default ? '*' : ' ',
+        g_string_append_printf(text, "  %c %-16s%s\n", shapes[id].is_default ? '*' : ' ',
                                shapes[id].name, shapes[id].description);
     return g_string_free(text, FALSE);
 }

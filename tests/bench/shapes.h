@@ -13,6 +13,11 @@ typedef enum {
     SHAPE_HEAVY,
     SHAPE_MANY_BUFFERS,
     SHAPE_MANY_SUBMITS,
+    SHAPE_HUGE_PASS,
+    SHAPE_MANY_PIPELINES,
+    SHAPE_NEW_LABELS,
+    SHAPE_ONE_DRAW,
+    SHAPE_PRESENTING,
     SHAPE_CPU_1,
     SHAPE_CPU_8,
     SHAPE_COUNT
@@ -29,6 +34,9 @@ struct Shape {
     uint32_t submits;
 
     uint32_t bind_every;
+    uint32_t pipelines; /* that take turns, if more than the usual few */
+    bool has_new_labels;
+    bool presents;
     bool is_compute;
     uint32_t heavy_index; /* of the one heavy draw; 0 for none */
     bool threaded;        /* each buffer is recorded on a thread of its own */

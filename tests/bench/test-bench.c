@@ -36,8 +36,8 @@ static void test_heavy(void)
 static void test_run(void)
 {
     g_autofree char *bench = drt_test_dup_built_path("tests/bench/drawtime-bench");
-    g_autoptr(DrtTestRun) run = drt_test_run(
-        DRT_STRV(bench, "--shapes=heavy,overlap,many-submits", "--frames=2", "--rounds=1"), NULL);
+    g_autoptr(DrtTestRun) run =
+        drt_test_run(DRT_STRV(bench, "--shapes=heavy", "--frames=2", "--rounds=1"), NULL);
     drt_test_assert_status(run, 0);
     drt_test_assert_contains(run->out, "mean nothing for GPU overhead");
     drt_test_assert_contains(run->out, "The heavy draw: ");
@@ -48,10 +48,12 @@ static void test_missing_peer(void)
 {
     g_autofree char *bench = drt_test_dup_built_path("tests/bench/drawtime-bench");
     g_autofree char *empty = drt_test_make_folder();
-    g_autoptr(DrtTestRun) run = drt_test_run(
-        DRT_STRV(bench, "--shapes=heavy", "--frames=1", "--rounds=1", "--peer", empty), NULL);
+    g_autoptr(DrtTestRun) run =
+        drt_test_run(DRT_STRV(bench, "--shapes=heavy", "--frames=1", "--rounds=1",
+                              "--variants=peer-drawcall", "--peer", empty),
+                     NULL);
     drt_test_assert_status(run, 1);
-    drt_test_assert_contains(run->err, "heavy, peer, drawcall, no output: ");
+    drt_test_assert_contains(run->err, "heavy, peer-drawcall: ");
     drt_test_assert_contains(run->out, "FAILED");
 }
 

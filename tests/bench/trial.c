@@ -90,6 +90,16 @@ static gboolean check_recording(Trial *trial, const Paths *paths, GError **error
         return FAIL(error, "the session has %lld of %lld %s, and %lld events were dropped",
                     recorded, (long long)count_commands(trial), kind, dropped);
 
+    if (g_str_equal(trial->variant->mode, "auto")) {
+        JsonObject *overhead = json_object_get_object_member(report, "overhead");
+        double seconds =
+            (get_warm_up(trial) + trial->frames) * trial->figures[FIGURE_FRAME_MS] / 1e3;
+        trial->figures[FIGURE_DETAILS_PER_S] =
+            (double)json_object_get_int_member(overhead, "detail_frames") / seconds;
+        if (!json_object_get_null_member(overhead, "share"))
+            trial->figures[FIGURE_REPORTED_OVERHEAD] =
+                json_object_get_double_member(overhead, "share");
+    }
     if (!shape->heavy_index || !g_str_equal(trial->variant->mode, "drawcall"))
         return TRUE;
     const char *export_argv[] = {paths->drawtime, "export", paths->output, "--format", "csv", NULL};
@@ -121,11 +131,16 @@ static gboolean measure(Trial *trial, const Paths *paths, GError **error)
     g_autoptr(GSubprocessLauncher) launcher = new_launcher();
     if (variant->peer_mode)
         load_peer(launcher, variant, paths);
+    for (size_t i = 0; variant->layer && i < G_N_ELEMENTS(variant->variables); i++)
+        g_subprocess_launcher_setenv(launcher, variant->variables[i][0], variant->variables[i][1],
+                                     TRUE);
 
     g_autofree char *frames = g_strdup_printf("--frames=%u", trial->frames);
     g_autofree char *warm_up = g_strdup_printf("--warm-up=%u", get_warm_up(trial));
     g_autofree char *cost = g_strdup_printf("--cost=%u", trial->cost);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (variant->is_dormant)
+        g_strv_builder_add_many(builder, paths->drawtime, "run", "--", NULL);
     if (variant->mode)
         g_strv_builder_add_many(builder, paths->drawtime, "record", "-o", paths->output, "--mode",
                                 variant->mode, "--", NULL);
@@ -136,15 +151,18 @@ static gboolean measure(Trial *trial, const Paths *paths, GError **error)
     if (!result)
         return FALSE;
     /* The loader goes on without a layer that it cannot load. */
-    if (variant->peer_mode && !strstr(json_object_get_string_member(result, "layers"), PEER_LAYER))
-        return FAIL(error, "%s was not loaded from %s. VK_LOADER_DEBUG=layer shows why.",
-                    PEER_LAYER, paths->peer_folder);
+    const char *layer = variant->peer_mode    ? PEER_LAYER
+                        : variant->is_dormant ? "VK_LAYER_DRAWTIME"
+                                              : variant->layer;
+    if (layer && !strstr(json_object_get_string_member(result, "layers"), layer))
+        return FAIL(error, "%s was not loaded. VK_LOADER_DEBUG=layer shows why.", layer);
 
     static const char *const members[] = {
         [FIGURE_FRAME_MS] = "frame_ms",
         [FIGURE_CPU_MS] = "cpu_ms",
         [FIGURE_HEAVY_NS] = "heavy_ns",
         [FIGURE_PEAK_RSS_BYTES] = "peak_rss_bytes",
+        [FIGURE_RSS_GROWTH_BYTES] = "rss_growth_bytes",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         trial->figures[i] = json_object_get_double_member_with_default(result, members[i], NAN);

@@ -18,9 +18,12 @@ typedef struct {
 typedef struct {
     const char *name;
     bool timestamps;         /* the program's own */
+    bool is_dormant;         /* under `drawtime run` */
     const char *mode;        /* recorded by Drawtime in this mode */
     const char *peer_mode;   /* under the peer, in this sampling mode */
     const char *peer_output; /* "trace" saves */
+    const char *layer;       /* under this overlay, set up by the two variables */
+    const char *variables[2][2];
 } Variant;
 
 typedef enum {
@@ -28,7 +31,10 @@ typedef enum {
     FIGURE_CPU_MS,
     FIGURE_HEAVY_NS,
     FIGURE_PEAK_RSS_BYTES,
+    FIGURE_RSS_GROWTH_BYTES,
     FIGURE_BYTES_PER_COMMAND,
+    FIGURE_DETAILS_PER_S,
+    FIGURE_REPORTED_OVERHEAD,
     FIGURE_COUNT
 } Figure;
 

@@ -5,7 +5,6 @@
 #include <json-glib/json-glib.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_LAYERS 32
 #define MAX_COST (1 << 20)
@@ -48,16 +47,6 @@ static uint32_t calibrate(const Kit *kit, Load *load, const Shape *shape)
     return fast;
 }
 
-/* Unlike getrusage(), this leaves out the peak of the process that started this one. */
-static double get_peak_rss_bytes(void)
-{
-    static const char key[] = "VmHWM:";
-    g_autofree char *status = NULL;
-    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
-    const char *line = status ? strstr(status, key) : NULL;
-    return line ? g_ascii_strtod(line + strlen(key), NULL) * 1024 : NAN;
-}
-
 static char *dup_active_layers(const Kit *kit)
 {
     VkLayerProperties layers[MAX_LAYERS];
@@ -84,7 +73,8 @@ static void print_result(const Kit *kit, uint32_t cost, LoadTimes times)
         {"frame_ms", times.frame_ms},
         {"cpu_ms", times.cpu_ms},
         {"heavy_ns", times.heavy_ns},
-        {"peak_rss_bytes", get_peak_rss_bytes()},
+        {"peak_rss_bytes", load_get_peak_rss_bytes()},
+        {"rss_growth_bytes", times.rss_growth_bytes},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         if (!isnan(figures[i].value))
@@ -124,13 +114,18 @@ int main(int argc, char **argv)
         kit_fail("%s has no target time. Leave out --calibrate.", shape->name);
 
     Kit kit;
-    kit_open(&kit, &(KitOptions){.name = "Drawtime bench", .api_version = VK_API_VERSION_1_2});
+    KitOptions options = {.name = "Drawtime bench", .api_version = VK_API_VERSION_1_2};
+    Screen *screen = shape->presents ? screen_open(&kit, options) : NULL;
+    if (!screen)
+        kit_open(&kit, &options);
     /* Dispatches overlap, so only timestamps between them show how long one takes alone. */
-    Load *load = load_new(&kit, shape, timestamps || (calibrating && shape->is_compute));
+    Load *load = load_new(&kit, shape, screen, timestamps || (calibrating && shape->is_compute));
     if (calibrating)
         cost = calibrate(&kit, load, shape);
     print_result(&kit, cost, load_run(load, cost, warm_up, frames));
     load_free(load);
+    if (screen)
+        screen_close(screen);
     kit_close(&kit);
     return EXIT_SUCCESS;
 }

@@ -23,6 +23,7 @@
     X(secondaries_repeated) X(secondaries_nested)                                                  \
     /* passes */                                                                                   \
     X(subpasses) X(multiview) X(multiview_dynamic) X(suspended) X(suspended_repeated)              \
+    X(lifetimes)                                                                                   \
     /* queues */                                                                                   \
     X(queues) X(queues_timeline) X(queues_lower_waits) X(queue_threads) X(recording_threads)       \
     X(twin_queues) X(queues_apart) X(last_signal)                                                  \

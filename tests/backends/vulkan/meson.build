@@ -30,6 +30,7 @@ programs = {
   'trees': ['trees', 'names'],
   'times': ['heavy', 'clocks'],
   'frames': ['frames', 'settings'],
+  'lifetimes': ['lifetimes'],
   'process': ['process', 'recorder', 'library'],
 }
 foreach name, parts : programs

@@ -203,3 +203,38 @@ SCENE(suspended_repeated)
     KIT_CHECK(vkQueueWaitIdle(stage->kit.queue));
     stage_finish(stage);
 }
+
+static Commands *record_named(Commands *commands, const char *name, VkCommandBufferUsageFlags usage,
+                              uint32_t draw_count)
+{
+    KIT_NAME(commands->kit, COMMAND_BUFFER, commands->vk, name);
+    begin(commands, usage);
+    begin_pass(commands, 0);
+    draws(commands, commands->stage->red, 0, draw_count);
+    if (!draw_count)
+        heavy_draw(commands);
+    end_pass(commands);
+    end(commands);
+    return commands;
+}
+
+/* Until the gate "stop", submits one buffer that is new each time among others that are recorded
+ * once, the parts of a suspended pass among them. */
+SCENE(lifetimes)
+{
+    Stage *stage = STAGE_OPEN(.modern = true, .dynamic_rendering = true);
+    Commands *small = record_named(new_primary(stage, 0), "Small", 0, 3);
+    Commands *heavy = record_named(new_primary(stage, 0), "Heavy", 0, 0);
+    Commands *large = record_named(new_primary(stage, 0), "Large", SIMULTANEOUS, 100);
+    Commands *parts[3];
+    record_parts(stage, 0, parts);
+    KIT_NAME(&stage->kit, COMMAND_BUFFER, parts[1]->vk, "Middle");
+    print_fact("recorded", 1);
+    do {
+        Commands *new = record_named(stage->commands, "New", ONCE, 100);
+        SUBMIT(stage, {{{small, heavy, new, parts[0], parts[1], parts[2], large}}},
+               .fence = stage->fence);
+        kit_wait_and_reset(&stage->kit, stage->fence);
+    } while (!gate_is_open("stop"));
+    stage_finish(stage);
+}
