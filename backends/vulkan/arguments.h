@@ -31,6 +31,10 @@ static inline DrtRecord *drt_vk_begin_command(DrtVkBuffer *buffer, uint8_t comma
     DrtVkRecording *recording = buffer->recording;
     if (!recording)
         return NULL;
+    if (recording->base.state.options.is_dormant) {
+        drt_recording_count_dormant(&recording->base, work.kind);
+        return NULL;
+    }
     if (work.is_mesh != recording->readings.is_mesh)
         drt_vk_readings_set_mesh(recording, work.is_mesh);
     DrtKind kind = work.kind;

@@ -8,6 +8,26 @@ static uint32_t count_views(uint32_t view_mask)
     return view_mask ? __builtin_popcount(view_mask) : 1;
 }
 
+/* NULL if there is nothing to do for it about a pass. */
+static DrtVkRecording *get_awake(const DrtVkBuffer *buffer)
+{
+    DrtVkRecording *recording = buffer->recording;
+    return recording && !recording->base.state.options.is_dormant ? recording : NULL;
+}
+
+/* The same, at the beginning of one. */
+static DrtVkRecording *begin_awake(const DrtVkBuffer *buffer, VkRenderingFlags flags)
+{
+    DrtVkRecording *recording = buffer->recording;
+    bool resumes = flags & VK_RENDERING_RESUMING_BIT;
+    bool suspends = flags & VK_RENDERING_SUSPENDING_BIT;
+    if (recording && (resumes || suspends))
+        drt_vk_abandon_total(recording);
+    if (recording && recording->base.state.options.is_dormant)
+        drt_recording_pass_dormant(&recording->base, resumes, suspends);
+    return get_awake(buffer);
+}
+
 static uint32_t count_subpass_views(const DrtVkRenderPass *pass, uint32_t index)
 {
     const DrtVkSubpass *subpass = drt_vk_find_subpass(pass, index);
@@ -74,26 +94,27 @@ void drt_vk_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginIn
                                VkSubpassContents contents)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtPassInfo pass =
-        before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass, info, contents);
+    DrtVkRecording *recording = begin_awake(buffer, 0);
+    DrtPassInfo pass = before_render_pass(recording, DRT_VK_CmdBeginRenderPass, info, contents);
     buffer->device->vk.CmdBeginRenderPass(handle, info, contents);
-    enter_render_pass(buffer->recording, &pass, contents);
+    enter_render_pass(recording, &pass, contents);
 }
 
 void drt_vk_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
                                 const VkSubpassBeginInfo *subpass)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
+    DrtVkRecording *recording = begin_awake(buffer, 0);
     DrtPassInfo pass =
-        before_render_pass(buffer->recording, DRT_VK_CmdBeginRenderPass2, info, subpass->contents);
+        before_render_pass(recording, DRT_VK_CmdBeginRenderPass2, info, subpass->contents);
     buffer->device->vk.CmdBeginRenderPass2(handle, info, subpass);
-    enter_render_pass(buffer->recording, &pass, subpass->contents);
+    enter_render_pass(recording, &pass, subpass->contents);
 }
 
 void drt_vk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    DrtVkRecording *recording = buffer->recording;
+    DrtVkRecording *recording = begin_awake(buffer, info->flags);
     DrtPassInfo pass = {
         .command = DRT_VK_CmdBeginRendering,
         .resumes = info->flags & VK_RENDERING_RESUMING_BIT,
@@ -103,8 +124,6 @@ void drt_vk_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *inf
     };
     if (recording) {
         pass.attachments = drt_vk_describe_rendering(recording, info);
-        if (pass.resumes || pass.suspends)
-            drt_vk_abandon_total(recording);
         drt_recording_before_pass(&recording->base, &pass);
         if (!info->flags)
             drt_vk_begin_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
@@ -136,7 +155,7 @@ void drt_vk_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
     DrtRecord *record =
         drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass, (DrtVkWork){DRT_KIND_OTHER});
     buffer->device->vk.CmdNextSubpass(handle, contents);
-    enter_subpass(buffer->recording, record, contents);
+    enter_subpass(get_awake(buffer), record, contents);
 }
 
 void drt_vk_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
@@ -146,13 +165,13 @@ void drt_vk_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *be
     DrtRecord *record =
         drt_vk_begin_command(buffer, DRT_VK_CmdNextSubpass2, (DrtVkWork){DRT_KIND_OTHER});
     buffer->device->vk.CmdNextSubpass2(handle, begin, end);
-    enter_subpass(buffer->recording, record, begin->contents);
+    enter_subpass(get_awake(buffer), record, begin->contents);
 }
 
 static DrtVkBuffer *leave_pass(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    if (buffer->recording)
+    if (get_awake(buffer))
         drt_recording_leave_pass(&buffer->recording->base);
     return buffer;
 }
@@ -171,26 +190,26 @@ void drt_vk_CmdEndRenderPass(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = leave_pass(handle);
     buffer->device->vk.CmdEndRenderPass(handle);
-    after_pass(buffer->recording, DRT_VK_CmdEndRenderPass);
+    after_pass(get_awake(buffer), DRT_VK_CmdEndRenderPass);
 }
 
 void drt_vk_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *info)
 {
     DrtVkBuffer *buffer = leave_pass(handle);
     buffer->device->vk.CmdEndRenderPass2(handle, info);
-    after_pass(buffer->recording, DRT_VK_CmdEndRenderPass2);
+    after_pass(get_awake(buffer), DRT_VK_CmdEndRenderPass2);
 }
 
 void drt_vk_CmdEndRendering(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = leave_pass(handle);
     buffer->device->vk.CmdEndRendering(handle);
-    after_pass(buffer->recording, DRT_VK_CmdEndRendering);
+    after_pass(get_awake(buffer), DRT_VK_CmdEndRendering);
 }
 
 void drt_vk_CmdEndRendering2KHR(VkCommandBuffer handle, const void *info)
 {
     DrtVkBuffer *buffer = leave_pass(handle);
     buffer->device->vk.CmdEndRendering2KHR(handle, info);
-    after_pass(buffer->recording, DRT_VK_CmdEndRendering2KHR);
+    after_pass(get_awake(buffer), DRT_VK_CmdEndRendering2KHR);
 }

@@ -186,8 +186,28 @@ void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, u
     drt_recording_object(recording, object);
 }
 
+static DrtRecord *append_label(DrtRecording *recording, DrtOp op, const char *text)
+{
+    DrtRecord *record = append(recording, op);
+    uint32_t stored = drt_bytes_add_text(&recording->side, text ? text : "");
+    recording->state.is_broken |= !stored;
+    record->name = stored - 1;
+    return record;
+}
+
+/* Labels that it leaves open go on without a name, so that those of later buffers still pair up. */
+static void end_dormant(DrtRecording *recording)
+{
+    if (recording->state.has_work)
+        append_unlisted(recording, 0);
+    for (; recording->state.dormant_labels; recording->state.dormant_labels--)
+        append_label(recording, DRT_OP_LABEL_BEGIN, NULL);
+}
+
 void drt_recording_end(DrtRecording *recording)
 {
+    if (recording->state.options.is_dormant)
+        end_dormant(recording);
     drt_recording_end_reading(recording);
     close_implied_pass(recording);
     if (times(recording, DRT_MODE_COMMANDBUFFER) || recording->state.has_samples)
@@ -278,17 +298,12 @@ static bool times_labels(const DrtRecording *recording)
                  drt_recording_is_in_pass(recording) ? DRT_MODE_PIPELINE : DRT_MODE_RENDERPASS);
 }
 
-static DrtRecord *append_label(DrtRecording *recording, DrtOp op, const char *text)
-{
-    DrtRecord *record = append(recording, op);
-    uint32_t stored = drt_bytes_add_text(&recording->side, text ? text : "");
-    recording->state.is_broken |= !stored;
-    record->name = stored - 1;
-    return record;
-}
-
 void drt_recording_begin_label(DrtRecording *recording, const char *text, bool is_sample)
 {
+    if (recording->state.options.is_dormant) {
+        recording->state.dormant_labels++;
+        return;
+    }
     close_implied_pass(recording);
     if (is_sample || times_labels(recording)) {
         mark_end(recording);
@@ -301,6 +316,10 @@ void drt_recording_begin_label(DrtRecording *recording, const char *text, bool i
 
 void drt_recording_end_label(DrtRecording *recording, bool is_sample)
 {
+    if (recording->state.dormant_labels) {
+        recording->state.dormant_labels--;
+        return;
+    }
     close_implied_pass(recording);
     if (is_sample || times_labels(recording))
         mark_end(recording);

@@ -10,6 +10,9 @@
  * With counters, each command or run of commands also gets a *reading*, which the back end takes
  * with queries around it. A reading ends wherever a mark is due.
  *
+ * A dormant recording only counts, and keeps what is needed to time it whole later: the back end
+ * calls the two functions for that in place of those for commands and passes.
+ *
  * One thread records it, without locks. Once ended it does not change, and any thread that holds
  * a reference may read it. */
 #pragma once
@@ -151,8 +154,9 @@ struct DrtRecording {
         uint8_t pass;        /* the open pass's command, or 0 */
         uint8_t repeat_kind; /* of a command that only lengthens the run, or 0 */
         uint32_t run_pipeline;
-        uint32_t pass_record; /* 1 more than its index, or 0 */
-        int32_t pass_labels;  /* begun less ended since the pass began */
+        uint32_t pass_record;    /* 1 more than its index, or 0 */
+        int32_t pass_labels;     /* begun less ended since the pass began */
+        uint32_t dormant_labels; /* that are open */
     } state;
     DrtRecord spare; /* written to when memory has run out */
 };
@@ -169,6 +173,20 @@ static inline DrtRecording *drt_recording_ref(DrtRecording *recording)
 /* Forgets what it held. `object` is the command buffer's key among the stream's names. */
 void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, uint64_t object);
 void drt_recording_end(DrtRecording *recording);
+
+static inline void drt_recording_count_dormant(DrtRecording *recording, DrtKind kind)
+{
+    recording->state.counts.of[kind - DRT_KIND_DRAW]++;
+    recording->state.has_work = true;
+}
+
+static inline void drt_recording_pass_dormant(DrtRecording *recording, bool resumes, bool suspends)
+{
+    struct DrtRecordingState *state = &recording->state;
+    state->starts_resumed |= resumes && !state->has_work;
+    state->is_blocked = suspends;
+    state->has_work = true;
+}
 
 DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
                                      uint32_t pipeline);
