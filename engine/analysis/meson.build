@@ -15,6 +15,7 @@ analysis_lib = static_library(
   'frame-sample.c',
   'heaps.c',
   'hitches.c',
+  'overhead.c',
     'latency.c',
   'indirect.c',
   'overdraw.c',

@@ -7,6 +7,7 @@ formats_lib = static_library(
   'report-counters.c',
   'report-json.c',
   'report-memory.c',
+  'report-overhead.c',
   'report-overview.c',
   'report-parts.c',
   'report-passes.c',

@@ -68,3 +68,6 @@ void drt_targets_add_text(GString *out, const DrtReport *report, DrtSession *ses
 void drt_targets_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_memory_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_memory_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+
+void drt_overhead_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_overhead_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);

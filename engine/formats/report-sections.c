@@ -11,5 +11,6 @@ const DrtReportSection drt_report_sections[] = {
     {drt_targets_add_text, drt_targets_add_json},
     {drt_memory_add_text, drt_memory_add_json},
     {drt_counters_add_text, NULL},
+    {drt_overhead_add_text, drt_overhead_add_json},
     {NULL, NULL},
 };
