@@ -131,6 +131,7 @@ void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late)
     if (is_late)
         start_over(pump);
     pump->id = id;
+    pump->canvas = (DrtCanvas){0};
     pump->strings = (DrtStrings){pump->connection, id};
     pump->spans = (DrtSpans){pump->connection, id};
     drt_overhead_start(&pump->overhead, pump->start_ns, get_worker_ns(pump));
@@ -392,6 +393,17 @@ bool drt_pump_has_pending(const DrtPump *pump)
     return queue;
 }
 
+static void send_canvas(DrtPump *pump)
+{
+    const DrtStream *stream = pump->stream;
+    DrtCanvas canvas = {0};
+    if (stream->has_recorder && stream->settings[DRT_SETTING_OVERLAY])
+        canvas = stream->canvas;
+    if (canvas.width != pump->canvas.width || canvas.height != pump->canvas.height)
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_CANVAS, DRT_BODY(canvas));
+    pump->canvas = canvas;
+}
+
 bool drt_pump_run(DrtPump *pump)
 {
     if (pump->has_ended)
@@ -417,6 +429,7 @@ bool drt_pump_run(DrtPump *pump)
     if (!pump->congested_ns || must_drop(pump, now_ns))
         send_frames(pump, now_ns);
     send_notes(pump);
+    send_canvas(pump);
     if (drt_overhead_is_due(&pump->overhead, now_ns))
         send_overhead(pump, now_ns);
 
@@ -433,6 +446,8 @@ void drt_pump_end(DrtPump *pump)
     if (pump->has_ended)
         return;
     pump->has_ended = true;
+    if (pump->stream->backend->end)
+        pump->stream->backend->end(pump->stream);
     for (DrtQueue *queue = pump->queues; queue; queue = queue->next) {
         for (; queue->oldest; queue->oldest = queue->oldest->next) {
             if (!pump->stream->backend->poll(queue->oldest))

@@ -77,8 +77,8 @@ const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
                                     "Shows what the beginning and the end of each pass cost",
                                     CHOICES(off_on), false, true},
     [DRT_SETTING_OVERLAY] = {"enable_overlay", "DRAWTIME_ENABLE_OVERLAY", "Overlay",
-                             "Accepted, but this version draws no overlay", CHOICES(off_on), false,
-                             true},
+                             "Shows frame times, passes and counters over the program's window",
+                             CHOICES(off_on), false, true},
     [DRT_SETTING_PERFORMANCE_QUERY] =
         {"enable_performance_query_ext", "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT",
          "Hardware counters", "Offers the driver's own counters, through VK_KHR_performance_query",
