@@ -7,8 +7,8 @@
 #include "engine/session/session.h"
 
 typedef struct {
-    /* With a frame_count, only these frames of this stream. They are numbered anew from 1, after an
-     * empty first frame, and keep their times. */
+    /* With a frame_count, only these frames of this stream. They are numbered anew from 0, and keep
+     * their times. */
     uint32_t stream;
     uint32_t first_frame;
     uint32_t frame_count;

@@ -45,11 +45,16 @@ static inline void drt_run_finder_add(DrtRunFinder *self, const DrtEvent *event,
         drt_run_finder_add_run(self, event, frame, pass);
 }
 
-/* A bit for each DrtCostKind whose figures such a frame would spoil, and which are summed aside. */
+/* A bit for each DrtCostKind whose figures such a frame would spoil, and which are summed aside. A
+ * disturbed frame may be partly a detail frame, and is not summed at all. */
+#define DRT_NOT_SUMMED (1 << DRT_COST_KINDS)
+
 static inline uint8_t drt_frame_get_asides(const DrtFrameTime *frame)
 {
     if (frame->flags & DRT_FRAME_DETAIL)
         return 1 << DRT_COSTS_OF_PASSES;
+    if (frame->flags & DRT_FRAME_DISTURBED)
+        return DRT_NOT_SUMMED;
     return frame->mode == DRT_MODE_AUTO ? 1 << DRT_COSTS_OF_PIPELINES : 0;
 }
 

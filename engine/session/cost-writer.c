@@ -69,7 +69,7 @@ static void follow_merges(DrtCostWriter *self)
 
 static void count_run(DrtCostWriter *self, DrtRun *run, uint8_t asides)
 {
-    if (run->frame < self->total_first)
+    if (run->frame < self->total_first || asides == DRT_NOT_SUMMED)
         return;
     if (run->kind == DRT_COSTS_OF_PASSES)
         run->id = drt_passes_resolve(self->passes, run->id);

@@ -10,6 +10,7 @@ typedef struct {
     DrtCostSums sums;
     GHashTable *merged; /* the pass that each proved to be */
     GArray *runs;
+    bool wants_disturbed; /* and no others */
 } Sweep;
 
 static void read_merges(Sweep *self)
@@ -40,6 +41,9 @@ static void add_frames(Sweep *self, uint32_t first, uint32_t end)
     const DrtStream *stream = self->stream;
     for (uint32_t number = first; number < end && !self->session->database.error; number++) {
         DrtFrameTime frame = drt_frame_list_get(stream->frames, number);
+        uint8_t asides = drt_frame_get_asides(&frame);
+        if ((asides == DRT_NOT_SUMMED) != self->wants_disturbed)
+            continue;
         g_array_set_size(self->runs, 0);
         for (uint32_t i = 0; i < stream->track_count && !(frame.flags & DRT_FRAME_TRIMMED); i++) {
             if (stream->tracks[i].kind == DRT_TRACK_QUEUE)
@@ -51,7 +55,7 @@ static void add_frames(Sweep *self, uint32_t first, uint32_t end)
                              ? g_hash_table_lookup(self->merged, GUINT_TO_POINTER(run->id))
                              : NULL;
             run->id = into ? GPOINTER_TO_UINT(into) : run->id;
-            drt_cost_sums_add_run(&self->sums, run, drt_frame_get_asides(&frame));
+            drt_cost_sums_add_run(&self->sums, run, asides);
         }
     }
 }
@@ -159,8 +163,11 @@ DrtCosts *drt_session_read_costs(DrtSession *self, uint32_t stream, uint32_t fir
         add_tables(&sweep);
     } else {
         read_merges(&sweep);
-        while (first < end)
-            first = add_batch(&sweep, first, end);
+        for (uint32_t done = first; done < end;)
+            done = add_batch(&sweep, done, end);
+        sweep.wants_disturbed = true;
+        if (!sweep.sums.sums->len)
+            add_frames(&sweep, first, end);
     }
     GHashTableIter iter;
     void *id, *into;

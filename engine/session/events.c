@@ -149,36 +149,3 @@ bool drt_event_cursor_next(DrtEventCursor *self)
     self->may_go_on = first + self->count == count;
     return self->count > 0;
 }
-
-#define SELECT_TOTALS(table, first_pipeline)                                                       \
-    "SELECT id, " first_pipeline ", total_ns, max_ns, frames, executions FROM " table              \
-    " WHERE stream = ? AND frames > 0 ORDER BY total_ns DESC, id LIMIT ?",                         \
-        "SELECT total(total_ns) FROM " table " WHERE stream = ?"
-
-uint32_t drt_session_read_totals(DrtSession *self, uint32_t stream, DrtTotalsTable table,
-                                 DrtStoredTotal *totals, uint32_t capacity, int64_t *sum_ns)
-{
-    static const struct {
-        const char *largest;
-        const char *sum;
-    } queries[] = {
-        [DRT_TOTALS_OF_PASSES] = {SELECT_TOTALS("passes", "first_pipeline")},
-        [DRT_TOTALS_OF_PIPELINES] = {SELECT_TOTALS("pipelines", "0")},
-    };
-    g_auto(DrtQuery) sum = DRT_QUERY(&self->database, queries[table].sum, stream);
-    *sum_ns = drt_query_step(&sum) ? drt_query_read_count(&sum) : 0;
-
-    g_auto(DrtQuery) query = DRT_QUERY(&self->database, queries[table].largest, stream, capacity);
-    uint32_t count = 0;
-    while (drt_query_step(&query)) {
-        DrtStoredTotal *total = &totals[count];
-        total->id = drt_query_read_count(&query);
-        total->first_pipeline = drt_query_read_count(&query);
-        total->total_ns = drt_query_read_count(&query);
-        total->max_ns = drt_query_read_count(&query);
-        total->frames = drt_query_read_count(&query);
-        total->executions = drt_query_read_count(&query);
-        count += total->frames > 0;
-    }
-    return count;
-}

@@ -1,4 +1,4 @@
-/* A frame's events and a stream's totals as they are stored: what analysis and exports build on.
+/* A frame's events as they are stored: what analysis and exports build on.
  *
  * Reading happens between drt_session_begin() and drt_session_end(). A fault in between makes
  * reads give nothing, and the end reports it. The session's thread. */
@@ -31,21 +31,3 @@ typedef struct {
 } DrtEventCursor;
 
 bool drt_event_cursor_next(DrtEventCursor *self);
-
-typedef enum {
-    DRT_TOTALS_OF_PASSES,
-    DRT_TOTALS_OF_PIPELINES,
-} DrtTotalsTable;
-
-typedef struct {
-    uint32_t id;
-    uint32_t first_pipeline; /* of a pass */
-    int64_t total_ns;
-    int64_t max_ns;
-    uint64_t frames; /* above 0 */
-    uint64_t executions;
-} DrtStoredTotal;
-
-/* Fills in the largest, largest first, and returns how many. sum_ns is over all of them. */
-uint32_t drt_session_read_totals(DrtSession *self, uint32_t stream, DrtTotalsTable table,
-                                 DrtStoredTotal *totals, uint32_t capacity, int64_t *sum_ns);

@@ -13,6 +13,8 @@
 #define RETRY_US 1000
 
 #define LOG_SUFFIX "-wal"
+#define JOURNAL_SUFFIX "-journal" /* of an edit */
+#define CHANGE_COUNTER_OFFSET 24
 
 char *drt_file_resolve(const char *path)
 {
@@ -130,7 +132,7 @@ static int put_in_place(DrtDatabase *database, const char *draft, const char *pa
     remove_beside(path, "-shm");
     if (g_rename(draft_log, log) == 0 && g_rename(draft, path) == 0) {
         g_unlink(old_log);
-        remove_beside(path, "-journal");
+        remove_beside(path, JOURNAL_SUFFIX);
         return lock;
     }
     drt_database_fail_errno(database, errno);
@@ -220,11 +222,28 @@ static void connect_at_rest(DrtDatabase *database, const char *path, const char 
     check_format(database);
 }
 
+static bool is_writable(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_access(path, W_OK) == 0 && g_access(folder, W_OK) == 0;
+}
+
+/* Reading with locks waits for an edit that is going on, and undoes one that was cut short. */
+static void settle_edit(const char *path)
+{
+    g_autofree char *journal = g_strconcat(path, JOURNAL_SUFFIX, NULL);
+    if (!has_content(journal) || !is_writable(path))
+        return;
+    g_auto(DrtDatabase) database;
+    drt_database_init(&database, path, true);
+    drt_database_connect(&database, path, "mode=rw");
+    drt_database_read_integer(&database, "PRAGMA user_version");
+}
+
 /* The shared lock keeps a new recorder from taking the name meanwhile. */
 static void recover(const char *path, const char *log)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    int lock = g_access(path, W_OK) == 0 && g_access(folder, W_OK) == 0 ? open_log(log, 0) : -1;
+    int lock = is_writable(path) ? open_log(log, 0) : -1;
     if (lock < 0)
         return;
     if (try_lock(lock, LOCK_SH)) {
@@ -246,6 +265,7 @@ bool drt_file_connect(DrtDatabase *database, const char *path)
         check_format(database);
         return true;
     }
+    settle_edit(path);
     connect_at_rest(database, path, log);
     if (!database->error && g_file_test(log, G_FILE_TEST_EXISTS)) {
         drt_database_disconnect(database);
@@ -253,4 +273,67 @@ bool drt_file_connect(DrtDatabase *database, const char *path)
         connect_at_rest(database, path, log);
     }
     return false;
+}
+
+/* Through SQLite's own descriptor, since closing another would drop its locks. */
+uint32_t drt_file_read_changes(const DrtDatabase *database)
+{
+    sqlite3_file *file = NULL;
+    uint32_t changes = 0;
+    if (database->handle)
+        sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (file && file->pMethods)
+        file->pMethods->xRead(file, &changes, sizeof changes, CHANGE_COUNTER_OFFSET);
+    return changes;
+}
+
+bool drt_file_begin_edit(DrtDatabase *database, const char *path, GError **error)
+{
+    g_autofree char *real_path = drt_file_resolve(path);
+    g_auto(DrtDatabase) reader;
+    drt_database_init(&reader, path, false);
+    bool is_live = drt_file_connect(&reader, real_path);
+    drt_database_disconnect(&reader);
+    if (!drt_database_check(&reader, error))
+        return false;
+    if (is_live || !is_writable(real_path)) {
+        g_set_error(
+            error, DRT_SESSION_ERROR, is_live ? DRT_SESSION_ERROR_IN_USE : DRT_SESSION_ERROR_IO,
+            is_live ? _("Cannot change %s: it is being recorded. Stop the recording first.")
+                    : _("Cannot change %s: it or its folder is read-only. Save a copy elsewhere, "
+                        "and change that."),
+            database->name);
+        return false;
+    }
+    drt_database_connect(database, real_path, "mode=rw");
+    /* Words that were taken back must not travel on in the file. */
+    drt_database_execute(database, "PRAGMA secure_delete = ON; BEGIN IMMEDIATE");
+    drt_schema_complete(database);
+    return drt_database_check(database, error);
+}
+
+void drt_file_check_free(DrtDatabase *database, const char *path, bool replace)
+{
+    g_autofree char *log = g_strconcat(path, LOG_SUFFIX, NULL);
+    if (is_being_written(log))
+        drt_database_fail(database, DRT_SESSION_ERROR_IN_USE, NULL);
+    if (check_regular(database, path) && !replace)
+        drt_database_fail(database, DRT_SESSION_ERROR_EXISTS, NULL);
+}
+
+void drt_file_move(DrtDatabase *database, const char *draft, const char *path, bool replace)
+{
+    /* Sealing fails only for want of room to fold the log in. */
+    g_autofree char *draft_log = g_strconcat(draft, LOG_SUFFIX, NULL);
+    if (has_content(draft_log))
+        drt_database_fail(database, DRT_SESSION_ERROR_FULL, NULL);
+    drt_file_check_free(database, path, replace);
+    if (!database->error && g_rename(draft, path) != 0)
+        drt_database_fail_errno(database, errno);
+    if (!database->error) {
+        remove_beside(path, LOG_SUFFIX);
+        remove_beside(path, "-shm");
+        remove_beside(path, JOURNAL_SUFFIX);
+    }
+    drt_file_remove(draft);
 }

@@ -27,3 +27,15 @@ void drt_file_remove(const char *path);
 /* Connects for reading, and checks that it is a session. Returns whether it is being written, in
  * which case the connection must be short, so that the recorder can seal the file. */
 bool drt_file_connect(DrtDatabase *database, const char *path);
+
+/* Differs once a file that is at rest has been edited. */
+uint32_t drt_file_read_changes(const DrtDatabase *database);
+
+/* Connects to a session that is at rest, and begins a transaction. Disconnecting undoes it. */
+bool drt_file_begin_edit(DrtDatabase *database, const char *path, GError **error);
+
+/* Fails as drt_file_create() would if the name is taken. */
+void drt_file_check_free(DrtDatabase *database, const char *path, bool replace);
+
+/* Gives a sealed file its name, or else removes it. */
+void drt_file_move(DrtDatabase *database, const char *draft, const char *path, bool replace);

@@ -16,6 +16,8 @@ struct DrtSession {
     int64_t id; /* tells it from another session that takes its name */
     int64_t format;
     int64_t revision;
+    uint32_t changes; /* of a file at rest, when it was connected to */
+    bool is_edited;   /* perhaps, since the info was read */
     DrtSessionInfo *info;
     uint64_t block_frames; /* read from blocks, in all streams */
 

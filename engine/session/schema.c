@@ -1,7 +1,5 @@
 #include "engine/session/schema.h"
 
-#include "engine/wire/tables.h"
-
 #define COUNTS                                                                                     \
     "draws INTEGER, dispatches INTEGER, raytraces INTEGER, builds INTEGER, transfers INTEGER,"     \
     " barriers INTEGER, others INTEGER"
@@ -134,13 +132,27 @@ static void add_later_tables(DrtDatabase *database, const char *schema)
     drt_database_execute(database, script->str);
 }
 
+void drt_schema_complete(DrtDatabase *database)
+{
+    add_later_tables(database, "main");
+}
+
 void drt_schema_create(DrtDatabase *database)
 {
     drt_database_execute(database, first_tables);
-    add_later_tables(database, "main");
+    drt_schema_complete(database);
 }
 
 void drt_schema_add_missing(DrtDatabase *database)
 {
     add_later_tables(database, "temp");
+}
+
+const char *drt_table_find_column(DrtTableId table, DrtColumnType type)
+{
+    for (unsigned i = 0; i < drt_table_count_columns(table); i++) {
+        if (drt_tables[table].columns[i].type == type)
+            return drt_tables[table].columns[i].name;
+    }
+    return NULL;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/session/database.h"
+#include "engine/wire/tables.h"
 
 #define DRT_APPLICATION_ID 1146246221 /* "DRTM" */
 #define DRT_FORMAT_VERSION 2
@@ -15,7 +16,13 @@
         (totals).of[5], (totals).of[6]
 G_STATIC_ASSERT(DRT_COMMAND_KINDS == 7);
 
+/* The name of the first column of that type, or NULL. */
+const char *drt_table_find_column(DrtTableId table, DrtColumnType type);
+
 void drt_schema_create(DrtDatabase *database);
+
+/* Adds the tables that are newer than the file to the file itself. */
+void drt_schema_complete(DrtDatabase *database);
 
 /* Gives a reader empty stand-ins, in its own memory, for the tables that are newer than the file.
  */

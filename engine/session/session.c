@@ -46,6 +46,7 @@ void drt_session_miss(DrtSession *self, uint32_t stream)
 static void connect_to_file(DrtSession *self)
 {
     self->is_live = drt_file_connect(&self->database, self->path);
+    self->changes = drt_file_read_changes(&self->database);
     self->format = drt_database_read_integer(&self->database, "PRAGMA user_version");
     drt_schema_add_missing(&self->database);
     g_auto(DrtQuery) query = DRT_QUERY(&self->database, "SELECT id FROM session");
@@ -61,10 +62,19 @@ static void connect_to_file(DrtSession *self)
         self->id = id;
 }
 
+/* A file at rest is read without locks, so SQLite would keep the pages that it has. */
+static void notice_edit(DrtSession *self)
+{
+    if (self->database.handle && drt_file_read_changes(&self->database) != self->changes)
+        drt_database_disconnect(&self->database);
+    self->is_edited |= !self->database.handle;
+}
+
 void drt_session_begin(DrtSession *self)
 {
     if (self->nesting++)
         return;
+    notice_edit(self);
     if (!self->database.handle)
         connect_to_file(self);
     drt_database_execute(&self->database, "BEGIN");
@@ -84,7 +94,9 @@ bool drt_session_end(DrtSession *self, GError **error)
 
 bool drt_session_refresh(DrtSession *self, GError **error)
 {
-    if (self->info && self->info->state != DRT_SESSION_RECORDING)
+    if (!self->nesting)
+        notice_edit(self);
+    if (self->info && self->info->state != DRT_SESSION_RECORDING && !self->is_edited)
         return true;
     drt_session_begin(self);
     int64_t revision = drt_database_read_integer(&self->database, "SELECT revision FROM session");
@@ -93,6 +105,7 @@ bool drt_session_refresh(DrtSession *self, GError **error)
         info = drt_session_info_read(self);
     if (!drt_session_end(self, error))
         return false;
+    self->is_edited = false;
     if (info) {
         g_clear_pointer(&self->info, drt_session_info_unref);
         self->info = g_steal_pointer(&info);

@@ -3,11 +3,6 @@
 #define CACHED_STRINGS 4096
 #define BLOCK_BYTES (64u << 10)
 
-/* Agents forget a string long before this many newer ones (engine/wire/message.h), and describe a
- * frame's work well within this many frames of its end. */
-#define REUSED_IDS 65536
-#define FRAMES_IN_FLIGHT 16
-
 enum {
     COLUMN_SHARED, /* bytes that begin the one before, too */
     COLUMN_LENGTH, /* of the rest */
@@ -110,11 +105,10 @@ void drt_string_writer_add(DrtStringWriter *self, uint32_t id, const char *text,
 static char *read_back(DrtStringWriter *self, uint32_t id)
 {
     g_autoptr(GStringChunk) pool = g_string_chunk_new(1024);
-    if (id < self->row_limit) {
-        g_auto(DrtQuery) query = DRT_QUERY(
-            self->database, "SELECT text FROM strings WHERE key = ? << 32 | ?", self->stream, id);
-        return g_strdup(drt_query_step(&query) ? drt_query_read_text(&query, pool) : "");
-    }
+    g_auto(DrtQuery) query = DRT_QUERY(
+        self->database, "SELECT text FROM strings WHERE key = ? << 32 | ?", self->stream, id);
+    if (drt_query_step(&query))
+        return g_strdup(drt_query_read_text(&query, pool));
     DrtUnpacker *unpacker = drt_unpacker_new();
     DrtStringBlock block;
     drt_string_block_read(&block, self->database, unpacker, self->stream, id, pool);
@@ -143,11 +137,9 @@ const char *drt_string_writer_get(DrtStringWriter *self, uint32_t id)
 void drt_string_writer_trim(DrtStringWriter *self, uint32_t first_frame, uint32_t end_frame)
 {
     DRT_RUN(DRT_QUERY(self->database,
-                      "DELETE FROM string_blocks WHERE frame > ?2 AND key BETWEEN ?1 << 32 AND"
-                      " (SELECT key FROM string_blocks WHERE key >> 32 = ?1 AND key < ?1 + 1 << 32"
-                      " AND frame <= ?3 ORDER BY key DESC LIMIT 1) - ?4",
-                      self->stream, first_frame, (int64_t)end_frame - FRAMES_IN_FLIGHT,
-                      REUSED_IDS + DRT_STRING_BLOCK));
+                      "DELETE FROM string_blocks WHERE frame > ?2 AND key >= ?1 << 32 AND key "
+                      "< " DRT_SQL_OLDEST_STRING("?3"),
+                      self->stream, first_frame, end_frame));
 }
 
 static bool unpack_texts(DrtStringBlock *self, DrtBlobColumn *from, uint32_t count,

@@ -9,6 +9,13 @@
 
 #define DRT_STRING_BLOCK 1024u /* ids in a block, at most */
 
+/* The lowest key of a block that stream ?1 can have used from a frame on, or NULL. An agent forgets
+ * a string well before 65,536 newer ones, and describes work within 16 frames of its end. */
+#define DRT_SQL_OLDEST_STRING(frame)                                                               \
+    "(SELECT key - 65536 - 1024 FROM string_blocks WHERE key BETWEEN ?1 << 32 AND ?1 << 32 | "     \
+    "0xffffffff"                                                                                   \
+    " AND frame <= " frame " - 16 ORDER BY key DESC LIMIT 1)"
+
 typedef struct DrtStringWriter DrtStringWriter;
 
 /* Ids below row_limit are rows. */

@@ -1,6 +1,7 @@
 #include "engine/session/trimmer.h"
 
 #include "engine/session/block.h"
+#include "engine/session/schema.h"
 #include "engine/session/series-block.h"
 #include "engine/session/writer.h"
 
@@ -21,16 +22,6 @@ struct DrtTrimmer {
     uint32_t unswept; /* trims that may have left blobs unused */
 };
 
-/* The first column of the type, or NULL. */
-static const char *find_column(DrtTableId table, DrtColumnType type)
-{
-    for (unsigned i = 0; i < drt_table_count_columns(table); i++) {
-        if (drt_tables[table].columns[i].type == type)
-            return drt_tables[table].columns[i].name;
-    }
-    return NULL;
-}
-
 void drt_trimmer_add_indexes(DrtDatabase *database)
 {
     g_autoptr(GString) script =
@@ -39,7 +30,7 @@ void drt_trimmer_add_indexes(DrtDatabase *database)
                      "CREATE INDEX sample_blocks_by_end ON sample_blocks (stream, end_ns);");
     for (DrtTableId id = 0; id < DRT_TABLE_COUNT; id++) {
         const DrtTable *table = &drt_tables[id];
-        const char *end = find_column(id, DRT_COLUMN_END_TIME);
+        const char *end = drt_table_find_column(id, DRT_COLUMN_END_TIME);
         if (end && !(table->indexes[0] && g_str_has_prefix(table->indexes[0], end)))
             g_string_append_printf(script, "CREATE INDEX %s_by_end ON %s (stream, [%s]);",
                                    table->name, table->name, end);
@@ -152,8 +143,8 @@ static const char *get_row_statement(DrtTableId table)
 {
     static char *statements[DRT_TABLE_COUNT];
     if (g_once_init_enter(&statements[table])) {
-        const char *end = find_column(table, DRT_COLUMN_END_TIME);
-        const char *start = find_column(table, DRT_COLUMN_TIME);
+        const char *end = drt_table_find_column(table, DRT_COLUMN_END_TIME);
+        const char *start = drt_table_find_column(table, DRT_COLUMN_TIME);
         g_once_init_leave(&statements[table],
                           g_strdup_printf("DELETE FROM %s WHERE stream = ?1 AND [%s] BETWEEN ?2 AND"
                                           " ?3 AND ifnull([%s], ?2) >= ?2",
@@ -179,8 +170,10 @@ static void sweep_blobs(DrtDatabase *database)
 static void delete_rows(DrtTrimmer *self, Cut *cut)
 {
     for (DrtTableId id = 0; id < DRT_TABLE_COUNT; id++) {
-        if (find_column(id, DRT_COLUMN_END_TIME) && delete_inside(cut, get_row_statement(id)) &&
-            find_column(id, DRT_COLUMN_BLOB) && ++self->unswept % TRIMS_BETWEEN_SWEEPS == 0)
+        if (drt_table_find_column(id, DRT_COLUMN_END_TIME) &&
+            delete_inside(cut, get_row_statement(id)) &&
+            drt_table_find_column(id, DRT_COLUMN_BLOB) &&
+            ++self->unswept % TRIMS_BETWEEN_SWEEPS == 0)
             sweep_blobs(self->database);
     }
 }

@@ -91,7 +91,7 @@ DrtWriter *drt_writer_new(const char *path, const DrtWriterOptions *options, GEr
     self->rows = drt_row_writer_new(&self->database);
     if (options->keep_ns > 0)
         self->trimmer = drt_trimmer_new(&self->database, options->keep_ns);
-    drt_database_init(&self->database, path, true);
+    drt_database_init(&self->database, options->shown_path ? options->shown_path : path, true);
     self->lock =
         drt_file_create(&self->database, self->path, options->replace, drt_metadata_write, options);
 

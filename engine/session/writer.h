@@ -23,6 +23,7 @@ typedef struct {
     /* Above 0, a flight recording: events, counters and ended rows are let go once they are this
      * old, but for held moments and each stream's last frames. Frames and totals stay. */
     int64_t keep_ns;
+    const char *shown_path; /* for messages, if the file is to take another name */
 } DrtWriterOptions;
 
 /* Adds the date and the machine's description. Readers can open the file once this returns.

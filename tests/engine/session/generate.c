@@ -240,6 +240,7 @@ void drt_generator_add_frame(DrtGenerator *self)
         close_event(self, 100);
 
     self->cpu_ns = self->gpu_ns + 10000 + scramble(self->frame) % 5000;
+    self->cpu_ns = MAX(self->cpu_ns, (self->frame + 1) * self->options.period_ns);
     const DrtEvent spans[] = {
         {start_ns, submit_ns - start_ns, .command = COMMAND_RECORD, .kind = DRT_KIND_CPU_RECORD},
         {submit_ns, 2000, .command = COMMAND_SUBMIT, .kind = DRT_KIND_CPU_SUBMIT},

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t hitch_frame; /* none; in this frame the last pass's first draw takes 50 ms more */
     uint32_t counters;    /* none; else 2, 4, 6 or 8 pipeline statistics, in two passes */
     bool label_each_draw; /* with a new string every time */
+    int64_t period_ns;    /* none; frames end at its multiples, unless they are late */
 } DrtGenerateOptions;
 
 /* Writes and finishes a session, replacing the file. Aborts on failure. */

@@ -18,7 +18,7 @@ session_fixture_dep = declare_dependency(
   dependencies: session_test_deps,
 )
 
-foreach name : ['contents', 'damage', 'events', 'file', 'formula-files', 'formats', 'passes']
+foreach name : ['contents', 'costs', 'damage', 'events', 'file', 'flight', 'formula-files', 'formats', 'library', 'passes']
   test(
     name,
     executable(
