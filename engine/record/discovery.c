@@ -97,12 +97,19 @@ typedef struct {
     GCond dropped;
     GSource *source; /* made ready when there is a new list; NULL once the owner has gone */
     GPtrArray *programs;
+    GError *error;
+
+    DrtListFunc list; /* for lists from elsewhere */
+    gpointer list_data;
+    GDestroyNotify free_list_data;
+    GCancellable *cancellable;
 } Watch;
 
 struct _DrtDiscovery {
     GObject parent;
     Watch *watch;
     GPtrArray *programs;
+    GError *error;
 };
 
 G_DEFINE_FINAL_TYPE(DrtDiscovery, drt_discovery, G_TYPE_OBJECT)
@@ -115,6 +122,8 @@ static void clear_watch(gpointer data)
     g_mutex_clear(&watch->lock);
     g_cond_clear(&watch->dropped);
     g_clear_pointer(&watch->programs, g_ptr_array_unref);
+    g_clear_error(&watch->error);
+    g_object_unref(watch->cancellable);
 }
 
 static gboolean is_same_program(const DrtRunningProgram *a, const DrtRunningProgram *b)
@@ -179,6 +188,26 @@ static gpointer keep_watch(gpointer data)
     return NULL;
 }
 
+static gpointer keep_asking(gpointer data)
+{
+    Watch *watch = data;
+    GError *error = NULL;
+    for (GPtrArray *programs;
+         (programs = watch->list(watch->list_data, watch->cancellable, &error));) {
+        if (!hand_over(watch, programs) || !hand_over(watch, NULL))
+            break;
+    }
+    watch->free_list_data(watch->list_data);
+    if (error) {
+        g_mutex_lock(&watch->lock);
+        watch->error = error;
+        g_mutex_unlock(&watch->lock);
+        hand_over(watch, g_ptr_array_new());
+    }
+    g_atomic_rc_box_release_full(watch, clear_watch);
+    return NULL;
+}
+
 static gboolean on_news(gpointer data)
 {
     /* A handler may drop the last reference. */
@@ -186,9 +215,11 @@ static gboolean on_news(gpointer data)
     g_mutex_lock(&self->watch->lock);
     g_source_set_ready_time(self->watch->source, -1);
     g_autoptr(GPtrArray) programs = g_steal_pointer(&self->watch->programs);
+    if (programs && programs->len == 0 && self->watch->error)
+        self->error = g_steal_pointer(&self->watch->error);
     g_mutex_unlock(&self->watch->lock);
 
-    if (programs && !(self->programs && is_same_list(programs, self->programs))) {
+    if (programs && (self->error || !self->programs || !is_same_list(programs, self->programs))) {
         g_clear_pointer(&self->programs, g_ptr_array_unref);
         self->programs = g_steal_pointer(&programs);
         g_signal_emit(self, changed_signal, 0);
@@ -204,6 +235,8 @@ static void drt_discovery_finalize(GObject *object)
     g_cond_signal(&self->watch->dropped);
     g_mutex_unlock(&self->watch->lock);
     g_source_destroy(source);
+    g_cancellable_cancel(self->watch->cancellable);
+    g_clear_error(&self->error);
     g_atomic_rc_box_release_full(self->watch, clear_watch);
     g_clear_pointer(&self->programs, g_ptr_array_unref);
     G_OBJECT_CLASS(drt_discovery_parent_class)->finalize(object);
@@ -222,12 +255,32 @@ static void drt_discovery_init(DrtDiscovery *self)
     g_mutex_init(&self->watch->lock);
     g_cond_init(&self->watch->dropped);
     self->watch->source = drt_news_source_new(on_news, self);
-    g_thread_unref(g_thread_new("drt-discovery", keep_watch, g_atomic_rc_box_acquire(self->watch)));
+    self->watch->cancellable = g_cancellable_new();
+}
+
+static DrtDiscovery *start(DrtDiscovery *self, GThreadFunc run)
+{
+    g_thread_unref(g_thread_new("drt-discovery", run, g_atomic_rc_box_acquire(self->watch)));
+    return self;
 }
 
 DrtDiscovery *drt_discovery_new(void)
 {
-    return g_object_new(DRT_TYPE_DISCOVERY, NULL);
+    return start(g_object_new(DRT_TYPE_DISCOVERY, NULL), keep_watch);
+}
+
+DrtDiscovery *drt_discovery_new_for(DrtListFunc list, gpointer data, GDestroyNotify free_data)
+{
+    DrtDiscovery *self = g_object_new(DRT_TYPE_DISCOVERY, NULL);
+    self->watch->list = list;
+    self->watch->list_data = data;
+    self->watch->free_list_data = free_data;
+    return start(self, keep_asking);
+}
+
+const GError *drt_discovery_get_error(DrtDiscovery *self)
+{
+    return self->error;
 }
 
 GPtrArray *drt_discovery_get_programs(DrtDiscovery *self)

@@ -2,7 +2,7 @@
  * without one that use a GPU. */
 #pragma once
 
-#include <glib-object.h>
+#include <gio/gio.h>
 #include <sys/types.h>
 
 /* It owns its text, which is valid UTF-8 but comes from the program: it may hold markup and control
@@ -41,6 +41,12 @@ const DrtRunningProgram *drt_choose_game(const GPtrArray *programs);
 G_DECLARE_FINAL_TYPE(DrtDiscovery, drt_discovery, DRT, DISCOVERY, GObject)
 
 DrtDiscovery *drt_discovery_new(void);
+
+/* With lists from elsewhere. The function is called on that thread about once a second, until it
+ * fails: then the list is empty for good, and there is an error. */
+typedef GPtrArray *(*DrtListFunc)(gpointer data, GCancellable *cancellable, GError **error);
+DrtDiscovery *drt_discovery_new_for(DrtListFunc list, gpointer data, GDestroyNotify free_data);
+const GError *drt_discovery_get_error(DrtDiscovery *self);
 
 /* As from drt_discover(), and never changed: take a reference to keep it past the next "changed".
  * NULL before the first. */

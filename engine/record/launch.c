@@ -194,7 +194,13 @@ DrtLaunch *drt_launch_new_from_variant(GVariant *variant)
     if (!g_variant_is_of_type(variant, DRT_LAUNCH_VARIANT_TYPE) ||
         !g_variant_lookup(variant, "program", "^&ay", &text) || !*text)
         return NULL;
+    return drt_launch_read_variant(variant);
+}
 
+DrtLaunch *drt_launch_read_variant(GVariant *variant)
+{
+    const char *text = "";
+    g_variant_lookup(variant, "program", "^&ay", &text);
     DrtLaunch *launch = drt_launch_new(text, NULL);
     GStrv words = NULL;
     if (g_variant_lookup(variant, "arguments", "^aay", &words))

@@ -54,5 +54,7 @@ char *drt_launch_dup_command_text(const DrtLaunch *launch);
 GVariant *drt_launch_to_variant(const DrtLaunch *launch);
 /* NULL if it describes no launch. */
 DrtLaunch *drt_launch_new_from_variant(GVariant *variant);
+/* The same for any "a{sv}": what it lacks is empty, even the program. */
+DrtLaunch *drt_launch_read_variant(GVariant *variant);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtLaunch, drt_launch_free)

@@ -68,6 +68,20 @@ DrtRequests drt_mailbox_take_requests(DrtMailbox *self)
     return requests;
 }
 
+gboolean drt_mailbox_publish(DrtMailbox *self, const DrtRecorderStatus *status, GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->status = *status;
+    if (status->state == DRT_RECORDER_FINISHED) {
+        if (*error && !self->error)
+            self->error = g_steal_pointer(error);
+        g_cond_signal(&self->finished);
+    }
+    if (self->source)
+        g_source_set_ready_time(self->source, 0);
+    return self->source != NULL;
+}
+
 static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer data)
 {
     return callback(data);

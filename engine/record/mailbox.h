@@ -45,6 +45,17 @@ void drt_mailbox_unref(DrtMailbox *self);
 void drt_mailbox_unlock_and_wake(DrtMailbox *self);
 DrtRequests drt_mailbox_take_requests(DrtMailbox *self);
 
+/* The thread hands over its status, and with the last its error. FALSE if there is no owner. */
+gboolean drt_mailbox_publish(DrtMailbox *self, const DrtRecorderStatus *status, GError **error);
+
+/* Makes the session and starts the thread behind a mailbox. Returns the session's path. */
+typedef char *(*DrtWorkerStart)(const DrtTarget *target, const DrtRecorderOptions *options,
+                                DrtMailbox *mailbox, gpointer data, GError **error);
+
+/* As drt_recorder_new(), with another thread than the usual. */
+DrtRecorder *drt_recorder_new_with(DrtWorkerStart start, gpointer data, const DrtTarget *target,
+                                   const DrtRecorderOptions *options, GError **error);
+
 /* Calls the function in the thread's default main context, from when any thread sets the source's
  * ready time to 0 until it is set to -1. */
 GSource *drt_news_source_new(GSourceFunc on_news, gpointer data);

@@ -103,8 +103,8 @@ static DrtTriggerAnswer on_trigger(DrtTrigger trigger, const char *text, pid_t p
     return drt_recorder_trigger(self, trigger, text) ? DRT_TRIGGER_OBEYED : DRT_TRIGGER_HEARD;
 }
 
-DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions *options,
-                              GError **error)
+DrtRecorder *drt_recorder_new_with(DrtWorkerStart start, gpointer data, const DrtTarget *target,
+                                   const DrtRecorderOptions *options, GError **error)
 {
     static const DrtRecorderOptions defaults;
 
@@ -116,7 +116,7 @@ DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions 
     /* Before the program runs, in case it is the one that sends a trigger. */
     self->triggers = drt_trigger_listener_new(on_trigger, self);
     if (self->mailbox)
-        self->path = drt_worker_start(target, options ? options : &defaults, self->mailbox, error);
+        self->path = start(target, options ? options : &defaults, self->mailbox, data, error);
     if (!self->path)
         return NULL;
 
@@ -133,6 +133,12 @@ DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions 
     };
     g_mutex_unlock(&self->mailbox->lock);
     return g_steal_pointer(&self);
+}
+
+DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions *options,
+                              GError **error)
+{
+    return drt_recorder_new_with(drt_worker_start, NULL, target, options, error);
 }
 
 DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,

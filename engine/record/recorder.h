@@ -20,6 +20,7 @@
 #include "engine/record/error.h"
 #include "engine/record/launch.h"
 #include "engine/record/trigger.h"
+#include "engine/session/mirror.h"
 
 #include <glib-object.h>
 
@@ -56,6 +57,8 @@ typedef struct {
     /* A flight recording: events and counters stay only for this much of the latest time, and for
      * the seconds around each hitch and mark. All frame times stay. 0 keeps everything. */
     int64_t keep_ns;
+    DrtMirrorFunc mirror; /* may be NULL; it is called on the recorder's thread */
+    void *mirror_data;
 } DrtRecorderOptions;
 
 typedef enum {

@@ -78,8 +78,7 @@ static DrtSurveyDevice *survey_device(const Job *job, DrtProbedDevice *probed)
     return device;
 }
 
-DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
-                              GCancellable *cancellable)
+DrtSurvey *drt_survey_new_empty(const char *const *variables, const DrtFormulaFiles *formulas)
 {
     DrtSurvey *self = g_atomic_rc_box_new(DrtSurvey);
     *self = (DrtSurvey){
@@ -88,10 +87,16 @@ DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
         g_ptr_array_new_with_free_func(g_free),
         g_strdupv((GStrv)variables),
     };
-    g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
     for (const char *const *text = formulas->errors; *text; text++)
         g_ptr_array_add(self->notes, g_utf8_make_valid(*text, -1));
+    return self;
+}
 
+DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
+                              GCancellable *cancellable)
+{
+    g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
+    DrtSurvey *self = drt_survey_new_empty(variables, formulas);
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) probed = drt_probe_run(variables, NULL, self->notes, cancellable, &error);
     if (error)
@@ -200,16 +205,23 @@ static void clear_plan(gpointer data)
     g_clear_pointer(&((DrtPlan *)data)->left_out, g_ptr_array_unref);
 }
 
+GArray *drt_plans_new(guint count)
+{
+    GArray *plans = g_array_new(FALSE, TRUE, sizeof(DrtPlan));
+    g_array_set_clear_func(plans, clear_plan);
+    g_array_set_size(plans, count);
+    for (guint i = 0; i < count; i++)
+        g_array_index(plans, DrtPlan, i).left_out = g_ptr_array_new_with_free_func(g_free);
+    return plans;
+}
+
 GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable *cancellable,
                         GError **error)
 {
-    g_autoptr(GArray) plans = g_array_new(FALSE, TRUE, sizeof(DrtPlan));
-    g_array_set_clear_func(plans, clear_plan);
-    g_array_set_size(plans, self->devices->len);
+    g_autoptr(GArray) plans = drt_plans_new(self->devices->len);
     for (guint i = 0; i < self->devices->len; i++) {
         const DrtSurveyDevice *device = self->devices->pdata[i];
         DrtPlan *plan = &g_array_index(plans, DrtPlan, i);
-        plan->left_out = g_ptr_array_new_with_free_func(g_free);
         g_auto(DrtChoice) choice = {0};
         drt_choice_init(&choice, device->catalogue, request);
         if (!plan_discrete(self, i, &choice, plan, cancellable, error))

@@ -7,8 +7,8 @@
  * A request is as in engine/counters/choice.h: what DrtLaunch.counters holds. */
 #pragma once
 
-#include "engine/counters/catalogue.h"
 #include "engine/record/gpu.h"
+#include "engine/session/formula-files.h"
 
 #include <gio/gio.h>
 
@@ -38,6 +38,8 @@ DrtSurvey *drt_survey_new(const char *const *variables, GCancellable *cancellabl
  */
 DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
                               GCancellable *cancellable);
+/* With no device and no counter yet, to be filled in. It notes the formula files' faults. */
+DrtSurvey *drt_survey_new_empty(const char *const *variables, const DrtFormulaFiles *formulas);
 DrtSurvey *drt_survey_ref(DrtSurvey *self);
 void drt_survey_unref(DrtSurvey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSurvey, drt_survey_unref)
@@ -54,6 +56,9 @@ typedef struct {
      * several passes, or a streaming one for which the hardware has no room left. */
     GPtrArray *left_out;
 } DrtPlan;
+
+/* An array of so many DrtPlans, to be filled in. */
+GArray *drt_plans_new(guint count);
 
 /* An array with a DrtPlan for each of the survey's devices, or NULL if a driver did not answer. */
 GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable *cancellable,

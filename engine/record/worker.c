@@ -51,7 +51,6 @@ static void publish(Worker *self)
 
     DrtMailbox *mailbox = self->mailbox;
     g_mutex_lock(&mailbox->lock);
-    mailbox->status = *status;
     if (self->published_revision != self->supply.revision) {
         self->published_revision = self->supply.revision;
         g_clear_pointer(&mailbox->launch, drt_launch_free);
@@ -59,15 +58,8 @@ static void publish(Worker *self)
     }
     for (; self->published_notes < self->sink.notes->len; self->published_notes++)
         g_ptr_array_add(mailbox->notes, g_strdup(self->sink.notes->pdata[self->published_notes]));
-    if (status->state == DRT_RECORDER_FINISHED) {
-        if (self->error)
-            mailbox->error = g_steal_pointer(&self->error);
-        g_cond_signal(&mailbox->finished);
-    }
-    self->has_owner = mailbox->source != NULL;
-    if (mailbox->source)
-        g_source_set_ready_time(mailbox->source, 0);
     g_mutex_unlock(&mailbox->lock);
+    self->has_owner = drt_mailbox_publish(mailbox, status, &self->error);
 }
 
 /* The owner hears of it with the next status, so a flood of output makes no flood of signals. */
@@ -353,6 +345,8 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
     if (!drt_supply_init(&self->supply, target, options, error) ||
         !open_output(self, options, error))
         return FALSE;
+    if (options->mirror)
+        drt_mirror_start(self->output.writer, options->mirror, options->mirror_data);
     drt_sink_init(&self->sink, self->output.writer, options->frame_limit, options->keep_ns);
     self->sink.meters = drt_meters_new(&self->sink, target->launch);
     drt_agents_init(&self->agents, &self->sink);
@@ -363,7 +357,7 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
 }
 
 char *drt_worker_start(const DrtTarget *target, const DrtRecorderOptions *options,
-                       DrtMailbox *mailbox, GError **error)
+                       DrtMailbox *mailbox, gpointer unused, GError **error)
 {
     Worker *self = g_new0(Worker, 1);
     self->mailbox = drt_mailbox_ref(mailbox);

@@ -4,7 +4,6 @@
 
 #include "engine/record/mailbox.h"
 
-/* Makes the session and starts a launched program, on the calling thread, then starts the
- * recorder's. Returns the session's path. */
+/* A DrtWorkerStart. A launched program is started on the calling thread. */
 char *drt_worker_start(const DrtTarget *target, const DrtRecorderOptions *options,
-                       DrtMailbox *mailbox, GError **error);
+                       DrtMailbox *mailbox, gpointer unused, GError **error);

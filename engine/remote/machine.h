@@ -46,6 +46,8 @@ DrtDiscovery *drt_machine_watch(DrtMachine *self);
  * is known at once: the rest is the recorder's error when it finishes, with the code that it would
  * have had here. Output is always captured, and a launch's folder and environment are on top of
  * those of a login there. */
+DrtRecorder *drt_machine_record(DrtMachine *self, const DrtTarget *target,
+                                const DrtRecorderOptions *options, GError **error);
 DrtRecorder *drt_machine_launch(DrtMachine *self, const DrtLaunch *launch,
                                 const DrtRecorderOptions *options, GError **error);
 DrtRecorder *drt_machine_attach(DrtMachine *self, pid_t pid, const DrtLaunch *how,

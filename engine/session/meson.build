@@ -21,6 +21,7 @@ session_lib = static_library(
   'frame-writer.c',
   'listing.c',
   'metadata.c',
+  'mirror.c',
   'names.c',
   'pass-finder.c',
   'passes.c',
