@@ -6,7 +6,7 @@
 
 enum {
     DRT_EXIT_ERROR = 2,
-    /* Those of `record`, whose other statuses are the program's. */
+    /* Those of `record` and `run`, whose other statuses are the program's. */
     DRT_EXIT_RECORD_FAILED = 125,
     DRT_EXIT_NOT_EXECUTABLE = 126,
     DRT_EXIT_NOT_FOUND = 127,
@@ -22,6 +22,11 @@ struct DrtVerb {
 };
 
 int drt_verb_record(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_run(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_list(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_attach(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_trigger(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv);

@@ -11,6 +11,15 @@
 
 static const DrtVerb verbs[] = {
     {"record", N_("-- PROGRAM [ARG...]"), N_("Launch a program and record it"), drt_verb_record},
+    {"run", N_("-- PROGRAM [ARG...]"), N_("Start a program so that it can be attached to"),
+     drt_verb_run},
+    {"list", N_("[--json]"), N_("List the programs that can be attached to"), drt_verb_list},
+    {"attach", N_("PID|NAME"), N_("Record a running program, or one that is to come"),
+     drt_verb_attach},
+    {"trigger", N_("ACTION [TEXT]"),
+     N_("Do one of these to a recording: mark, detail, start, stop, toggle"), drt_verb_trigger},
+    {"everywhere", N_("[on|off]"), N_("Make every Vulkan program of yours attachable"),
+     drt_verb_everywhere},
     {"report", N_("FILE"), N_("Sum up a session"), drt_verb_report},
     {"export", N_("FILE --format csv"),
      N_("Write a session's events, frames or counters as a table"), drt_verb_export},
@@ -19,9 +28,6 @@ static const DrtVerb verbs[] = {
     {"doctor", N_("[--json]"), N_("Say what works on this machine, and how to mend the rest"),
      drt_verb_doctor},
     /* Reserved, so that they never come to be taken for files. */
-    {"run"},
-    {"list"},
-    {"attach"},
     {"compare"},
     {"import"},
 };
@@ -29,13 +35,13 @@ static const DrtVerb verbs[] = {
 static int print_help(void)
 {
     g_autoptr(GString) text = g_string_new(_("Drawtime shows where each frame's GPU time goes.\n"));
-    g_string_append_printf(text, "\n  drawtime %-30s%s\n", _("[FILE...]"), _("Open the window"));
+    g_string_append_printf(text, "\n  drawtime %-32s%s\n", _("[FILE...]"), _("Open the window"));
     for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
         if (verb->run)
-            g_string_append_printf(text, "  drawtime %-9s%-21s%s\n", verb->name,
+            g_string_append_printf(text, "  drawtime %-11s%-21s%s\n", verb->name,
                                    _(verb->parameters), _(verb->summary));
     }
-    g_string_append_printf(text, "  drawtime %-30s%s\n\n%s\n", "--version", _("Show the version"),
+    g_string_append_printf(text, "  drawtime %-32s%s\n\n%s\n", "--version", _("Show the version"),
                            _("\"drawtime COMMAND --help\" lists a command's options."));
     return drt_cli_print(text->str);
 }

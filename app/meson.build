@@ -6,6 +6,7 @@ backends_dep = declare_dependency(
 
 drawtime_exe = executable(
   'drawtime',
+  'attach.c',
   'cli.c',
   'counter-list.c',
   'counter-json.c',
@@ -13,11 +14,14 @@ drawtime_exe = executable(
   'destination.c',
   'doctor.c',
   'export.c',
+  'list.c',
   'main.c',
   'range.c',
   'record.c',
+  'recording-options.c',
   'recording.c',
   'report.c',
+  'trigger.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
   dependencies: [backends_dep, analysis_dep, doctor_dep, formats_dep, json_dep],
   install: true,

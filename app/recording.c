@@ -2,7 +2,6 @@
 
 #include "app/recording.h"
 
-#include "app/cli.h"
 #include "engine/analysis/units.h"
 
 #include <errno.h>
@@ -12,7 +11,10 @@
 
 typedef struct {
     DrtRecorder *recorder;
+    gboolean is_launched;
+    gboolean is_delayed;
     gboolean kill_at_end;
+    const char *said_phase; /* the latest of what it is waiting for or doing */
     int interruption;       /* the latest signal, or 0 */
     gboolean leave_program; /* do not wait for its end */
 } Recording;
@@ -48,7 +50,7 @@ static gboolean on_signal(int fd, GIOCondition condition, gpointer data)
 
         drt_recorder_stop(self->recorder);
         /* The terminal sends a key's signal to the program too. */
-        if (!is_key) {
+        if (!is_key && self->is_launched) {
             drt_recorder_signal_program(self->recorder, number);
             self->leave_program = !self->kill_at_end && (self->interruption || is_ignored(number));
         }
@@ -63,13 +65,44 @@ static void on_note(DrtRecorder *recorder, const char *text, gpointer said)
     drt_cli_say("%s", text);
 }
 
+/* The format takes the program's name and its pid. */
+static const char *get_phase(const Recording *self)
+{
+    const DrtRecorderStatus *status = drt_recorder_get_status(self->recorder);
+    if (!status->pid)
+        return N_("Waiting for the program. Start it with \"drawtime run -- PROGRAM\".");
+    if (status->delay_left_ns == DRT_DELAY_UNTIL_START)
+        return N_("\"drawtime trigger start\" begins the recording of \"%s\" (%d).");
+    if (status->state != DRT_RECORDER_RECORDING)
+        return NULL;
+    if (!self->is_launched)
+        return N_("Recording \"%s\" (%d). Ctrl+C detaches.");
+    return self->is_delayed ? N_("Recording \"%s\" (%d).") : NULL;
+}
+
+static void say_phase(Recording *self)
+{
+    const char *phase = get_phase(self);
+    if (!phase || phase == self->said_phase)
+        return;
+    self->said_phase = phase;
+    g_autofree char *name = drt_launch_dup_name(drt_recorder_get_launch(self->recorder));
+    drt_cli_say(_(phase), name, drt_recorder_get_status(self->recorder)->pid);
+}
+
 static void say_what_was_saved(DrtRecorder *recorder)
 {
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
-    drt_cli_say(ngettext("Recorded %s frame in %s (%s) to %s",
-                         "Recorded %s frames in %s (%s) to %s", status->frames),
-                drt_format_count(status->frames).text, drt_format_duration(status->elapsed_ns).text,
-                drt_format_size(status->size_bytes).text, drt_recorder_get_path(recorder));
+    if (status->counters_only)
+        drt_cli_say(_("Recorded counters for %s (%s) to %s"),
+                    drt_format_duration(status->elapsed_ns).text,
+                    drt_format_size(status->size_bytes).text, drt_recorder_get_path(recorder));
+    else
+        drt_cli_say(ngettext("Recorded %s frame in %s (%s) to %s",
+                             "Recorded %s frames in %s (%s) to %s", status->frames),
+                    drt_format_count(status->frames).text,
+                    drt_format_duration(status->elapsed_ns).text,
+                    drt_format_size(status->size_bytes).text, drt_recorder_get_path(recorder));
     if (status->dropped_events > 0)
         drt_cli_say(_("%s events were dropped because recording could not keep up. Choose a "
                       "coarser --mode, or a faster disk."),
@@ -85,21 +118,40 @@ static gboolean must_wait(const Recording *self)
     return status->running && !self->leave_program;
 }
 
-static int see_through(Recording *self)
+static void see_to_end(Recording *self)
 {
     DrtRecorder *recorder = self->recorder;
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_signal_connect(recorder, "note", G_CALLBACK(on_note), said);
-    while (status->state != DRT_RECORDER_FINISHED)
+    while (status->state != DRT_RECORDER_FINISHED) {
+        say_phase(self);
         g_main_context_iteration(NULL, TRUE);
+    }
+    g_signal_handlers_disconnect_by_data(recorder, said);
 
     const GError *error = drt_recorder_get_error(recorder);
     if (error && !g_hash_table_contains(said, error->message))
         drt_cli_say("%s", error->message);
     if (status->has_work)
         say_what_was_saved(recorder);
+}
 
+static int leave_attached(const Recording *self)
+{
+    const DrtRecorderStatus *status = drt_recorder_get_status(self->recorder);
+    if (self->kill_at_end && status->has_work) {
+        drt_recorder_quit_program(self->recorder);
+        while (status->running)
+            g_main_context_iteration(NULL, TRUE);
+    }
+    return drt_recorder_get_error(self->recorder) ? DRT_EXIT_ERROR : EXIT_SUCCESS;
+}
+
+static int see_launched_out(const Recording *self)
+{
+    DrtRecorder *recorder = self->recorder;
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     if (self->kill_at_end)
         drt_recorder_quit_program(recorder);
     else if (status->running && !self->interruption)
@@ -111,34 +163,47 @@ static int see_through(Recording *self)
     if (exit_text && !self->interruption)
         drt_cli_say("%s", exit_text);
 
-    if (error)
+    if (drt_recorder_get_error(recorder))
         return DRT_EXIT_RECORD_FAILED;
     if (self->interruption && (status->quit || !status->exited))
         return 128 + self->interruption;
     return status->quit ? EXIT_SUCCESS : status->exit_status;
 }
 
-int drt_cli_record(const DrtLaunch *launch, const DrtRecorderOptions *options, gboolean kill_at_end)
+int drt_cli_say_launch_error(const GError *error)
 {
-    int signal_fd = open_signals();
-    if (signal_fd < 0) {
-        drt_cli_say(_("Cannot start the recorder: %s. Close some programs and try again."),
-                    g_strerror(errno));
-        return DRT_EXIT_RECORD_FAILED;
-    }
+    drt_cli_say("%s", error->message);
+    return error->code == DRT_RECORD_ERROR_NOT_FOUND        ? DRT_EXIT_NOT_FOUND
+           : error->code == DRT_RECORD_ERROR_NOT_EXECUTABLE ? DRT_EXIT_NOT_EXECUTABLE
+                                                            : DRT_EXIT_RECORD_FAILED;
+}
 
+int drt_cli_record(const DrtCliRecording *recording, DrtTargetKind kind, pid_t pid)
+{
+    Recording self = {
+        .is_launched = kind == DRT_TARGET_LAUNCH,
+        .is_delayed = recording->recorder.delay_ns > 0,
+        .kill_at_end = recording->kill_at_end,
+    };
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtRecorder) recorder = drt_recorder_launch(launch, options, &error);
+    const int signal_fd = open_signals();
+    if (signal_fd < 0)
+        g_set_error(&error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                    _("Cannot start the recorder: %s. Close some programs and try again."),
+                    g_strerror(errno));
+    g_autoptr(DrtRecorder) recorder =
+        error ? NULL
+              : drt_recorder_new(&(DrtTarget){kind, recording->launch, pid}, &recording->recorder,
+                                 &error);
     if (!recorder) {
-        drt_cli_say("%s", error->message);
-        return error->code == DRT_RECORD_ERROR_NOT_FOUND        ? DRT_EXIT_NOT_FOUND
-               : error->code == DRT_RECORD_ERROR_NOT_EXECUTABLE ? DRT_EXIT_NOT_EXECUTABLE
-                                                                : DRT_EXIT_RECORD_FAILED;
+        const int launch_status = drt_cli_say_launch_error(error);
+        return self.is_launched ? launch_status : DRT_EXIT_ERROR;
     }
 
-    Recording self = {recorder, kill_at_end};
+    self.recorder = recorder;
     guint source = g_unix_fd_add(signal_fd, G_IO_IN, on_signal, &self);
-    int exit_status = see_through(&self);
+    see_to_end(&self);
+    const int exit_status = self.is_launched ? see_launched_out(&self) : leave_attached(&self);
     g_source_remove(source);
     return exit_status;
 }

@@ -1,9 +1,10 @@
-/* A recording as the command line makes it: it stands in for the program, passing on signals and
- * the exit status, and says on standard error what was saved. Main thread, before any other. */
+/* A recording as the command line makes it: it says on standard error what is going on and what was
+ * saved. For a program that it launches it stands in, passing on signals and the exit status. Main
+ * thread, before any other. */
 #pragma once
 
-#include "engine/record/recorder.h"
+#include "app/recording-options.h"
 
-/* Returns the exit status. With kill_at_end, the program ends with the recording. */
-int drt_cli_record(const DrtLaunch *launch, const DrtRecorderOptions *options,
-                   gboolean kill_at_end);
+/* Both return the exit status. The pid is for DRT_TARGET_ATTACH. */
+int drt_cli_record(const DrtCliRecording *recording, DrtTargetKind kind, pid_t pid);
+int drt_cli_say_launch_error(const GError *error);

@@ -10,12 +10,13 @@
 #define NOTHING_NEW "[ \"$(echo $(ls -A))\" = 'copy s' ]"
 
 static const ShellCase plain_cases[] = {
-    {"help", "drawtime --help >out", 0, NULL, "grep 'drawtime record' out; ! grep attach out"},
+    {"help", "drawtime --help >out", 0, NULL,
+     "grep 'drawtime record' out; grep 'drawtime attach' out"},
     {"verb-help", "drawtime record --help >out", 0, NULL, "grep -e '--mode.*renderpass' out"},
     {"version", "drawtime --version >out", 0, NULL, "grep -x 'drawtime " DRT_VERSION "' out"},
     {"mistyped", "drawtime recrod -- true", 2, "\"recrod\""},
     {"unknown-option", "drawtime --fast", 2, "\"--fast\""},
-    {"reserved", "drawtime attach 1", 2, "no \"attach\" command"},
+    {"reserved", "drawtime import x", 2, "no \"import\" command"},
     {"no-gtk", "ldd $(command -v drawtime) >out", 0, NULL, "grep glib out; ! grep gtk out"},
     {"no-file", "drawtime report", 2, "one session file"},
     {"missing-file", "drawtime report gone.drawtime", 2, "gone.drawtime", "[ -z \"$(ls -A)\" ]"},

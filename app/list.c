@@ -1,0 +1,139 @@
+/* drawtime list and drawtime everywhere: which programs can be attached to. */
+#include "config.h"
+
+#include "app/cli.h"
+#include "engine/analysis/units.h"
+#include "engine/formats/json-text.h"
+#include "engine/record/discovery.h"
+#include "engine/record/everywhere.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+static void add_text(JsonBuilder *json, const char *name, const char *text)
+{
+    json_builder_set_member_name(json, name);
+    if (text && *text)
+        json_builder_add_string_value(json, text);
+    else
+        json_builder_add_null_value(json);
+}
+
+static char *dup_json(const GPtrArray *programs)
+{
+    g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
+    for (guint i = 0; i < programs->len; i++) {
+        const DrtRunningProgram *program = programs->pdata[i];
+        json_builder_begin_object(json);
+        json_builder_add_int_value(json_builder_set_member_name(json, "pid"), program->pid);
+        json_builder_add_string_value(json_builder_set_member_name(json, "name"), program->name);
+        add_text(json, "api", program->api);
+        json_builder_add_boolean_value(json_builder_set_member_name(json, "agent"),
+                                       program->has_agent);
+        add_text(json, "gpu", program->device);
+        json_builder_set_member_name(json, "fps");
+        if (isnan(program->frames_per_s))
+            json_builder_add_null_value(json);
+        else
+            json_builder_add_double_value(json, program->frames_per_s);
+        json_builder_add_boolean_value(json_builder_set_member_name(json, "recorded"),
+                                       program->is_recorded);
+        add_text(json, "problem", program->problem);
+        json_builder_end_object(json);
+    }
+    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_array(json));
+    return drt_json_dup_text(root);
+}
+
+static const char *describe_state(const DrtRunningProgram *program)
+{
+    if (program->problem)
+        return _("out of reach");
+    if (!program->has_agent)
+        return _("counters only");
+    return program->is_recorded ? _("being recorded") : _("ready");
+}
+
+static char *dup_padded(const char *text, long width)
+{
+    g_autofree char *safe = drt_escape_controls(text);
+    return g_strdup_printf("%s%*s", safe, (int)MAX(width - g_utf8_strlen(safe, -1), 0), "");
+}
+
+static char *dup_table(const GPtrArray *programs)
+{
+    long name_width = g_utf8_strlen(_("Name"), -1);
+    for (guint i = 0; i < programs->len; i++) {
+        g_autofree char *name =
+            dup_padded(((const DrtRunningProgram *)programs->pdata[i])->name, 0);
+        name_width = MAX(name_width, MIN(g_utf8_strlen(name, -1), 40));
+    }
+
+    static const char format[] = "%7s  %s  %-6s  %8s  %-14s  %s";
+    GString *text = g_string_new(NULL);
+    g_autofree char *heading = dup_padded(_("Name"), name_width);
+    drt_append_line(text, format, _("PID"), heading, _("API"), _("Frames/s"), _("State"), _("GPU"));
+    for (guint i = 0; i < programs->len; i++) {
+        const DrtRunningProgram *program = programs->pdata[i];
+        g_autofree char *pid = g_strdup_printf("%d", program->pid);
+        g_autofree char *name = dup_padded(program->name, name_width);
+        g_autofree char *rate = isnan(program->frames_per_s)
+                                    ? g_strdup("")
+                                    : g_strdup_printf("%.1f", program->frames_per_s);
+        drt_append_line(text, format, pid, name, program->api, rate, describe_state(program),
+                        program->device);
+    }
+    for (guint i = 0; i < programs->len; i++) {
+        const DrtRunningProgram *program = programs->pdata[i];
+        if (program->problem)
+            drt_append_line(text, "%s", program->problem);
+    }
+    return g_string_free(text, FALSE);
+}
+
+int drt_verb_list(const DrtVerb *verb, int argc, char **argv)
+{
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON")},
+        {NULL},
+    };
+    char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
+    if (words && words[0])
+        drt_cli_say(_("\"list\" takes only options. See \"drawtime list --help\"."));
+    if (!words || words[0])
+        return DRT_EXIT_ERROR;
+
+    g_autoptr(GPtrArray) programs = drt_discover();
+    g_autofree char *text = as_json             ? dup_json(programs)
+                            : programs->len > 0 ? dup_table(programs)
+                                                : g_strdup("");
+    const int status = drt_cli_print(text);
+    if (!as_json && (programs->len == 0 || !((DrtRunningProgram *)programs->pdata[0])->has_agent))
+        drt_cli_say(_("No running program has the agent. Start one with \"drawtime run -- "
+                      "PROGRAM\", or give it to all with \"drawtime everywhere on\"."));
+    return status;
+}
+
+int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv)
+{
+    char **words = drt_cli_parse(verb, (const GOptionEntry[]){{NULL}}, FALSE, argc, argv);
+    if (!words)
+        return DRT_EXIT_ERROR;
+    if (!words[0])
+        return drt_cli_print(drt_everywhere_is_on() ? "on\n" : "off\n");
+
+    const gboolean on = drt_is_among(words[0], "on");
+    if (words[1] || (!on && !drt_is_among(words[0], "off"))) {
+        drt_cli_say(_("\"everywhere\" takes on or off, or nothing to say which it is."));
+        return DRT_EXIT_ERROR;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!drt_everywhere_set(on, &error)) {
+        drt_cli_say("%s", error->message);
+        return DRT_EXIT_ERROR;
+    }
+    drt_cli_say("%s", on ? _("Each Vulkan program of yours can be attached to from its next start.")
+                         : _("From now on, only programs that Drawtime starts get the agent."));
+    return EXIT_SUCCESS;
+}
