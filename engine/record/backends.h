@@ -4,6 +4,7 @@
 
 #include "engine/record/gpu-users.h"
 #include "engine/record/source.h"
+#include "engine/wire/message.h"
 
 /* Holds a GPU's clocks steady. The recorder's thread calls it, except `prepare`. */
 typedef struct {
@@ -20,6 +21,14 @@ typedef struct {
     void (*release)(void *hold);
 } DrtClockControl;
 
+/* Paints a stream's overlay from the live session. One thread calls it, which may wait. */
+typedef struct {
+    void *(*open)(const char *session_path, uint32_t stream); /* NULL to be asked again later */
+    /* A whole PICTURE message for g_free(), but for its stream; or NULL if nothing has changed. */
+    DrtMessageHeader *(*paint)(void *view, DrtCanvas canvas);
+    void (*close)(void *view);
+} DrtOverlayPainter;
+
 typedef struct {
     const DrtSource *const *sources; /* ended by NULL; the earlier is preferred for an id */
     const DrtClockControl *clocks;   /* may be NULL */
@@ -28,6 +37,7 @@ typedef struct {
      * code can run in processes of its own. */
     gboolean can_isolate;
     const DrtGpuFinder *const *finders; /* ended by NULL; may be NULL */
+    const DrtOverlayPainter *overlay;   /* may be NULL */
 } DrtBackends;
 
 /* It is borrowed for good. Until then there are no streaming counters. */

@@ -84,7 +84,7 @@ static GBytes *take_unsent(DrtConnection *self, const DrtWishes *wishes)
 {
     if (!self->has_unsent_greeting && !self->unsent_settings && !self->has_unsent_choice &&
         !self->wants_detail)
-        return NULL;
+        return drt_overlays_take_picture(self->decoder.sink->overlays, &self->decoder);
 
     GByteArray *messages = g_byte_array_new();
     if (self->has_unsent_greeting)

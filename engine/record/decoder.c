@@ -24,6 +24,7 @@ typedef struct {
     DrtChecker checker;
     DrtCounterChecker counters;
     DrtMeters *meters;
+    DrtOverlays *overlays; /* once it has asked for one */
 } Stream;
 
 typedef struct {
@@ -38,6 +39,9 @@ static void free_stream(gpointer data)
     Stream *stream = data;
     if (stream->meters)
         drt_meters_end_stream(stream->meters, stream->id);
+    if (stream->overlays)
+        drt_overlays_set_canvas(stream->overlays, stream->id, (DrtOverlayAddress){0},
+                                (DrtCanvas){0});
     drt_checker_finish(&stream->checker);
     g_free(stream);
 }
@@ -237,6 +241,16 @@ static const char *take_note(DrtDecoder *self, const Message *message)
     return NULL;
 }
 
+static const char *take_canvas(DrtDecoder *self, const Message *message)
+{
+    Stream *stream = message->stream;
+    stream->overlays = self->sink->overlays;
+    drt_overlays_set_canvas(stream->overlays, stream->id,
+                            (DrtOverlayAddress){self, message->header->stream},
+                            *(const DrtCanvas *)message->body);
+    return NULL;
+}
+
 static const char *take_stream_end(DrtDecoder *self, const Message *message)
 {
     drt_sink_end_stream(self->sink, message->stream->id);
@@ -267,6 +281,7 @@ static const MessageType types[] = {
     [DRT_MESSAGE_STREAM_END] = {take_stream_end, 0, 0, true},
     [DRT_MESSAGE_COUNTER] = {take_counter, sizeof(DrtCounterMessage), DRT_COUNTER_TEXTS, true},
     [DRT_MESSAGE_COUNTER_PLAN] = {take_plan, sizeof(DrtCounterPlanMessage), 0, true},
+    [DRT_MESSAGE_CANVAS] = {take_canvas, sizeof(DrtCanvas), 0, true},
     [DRT_MESSAGE_VALUES] = {take_values, sizeof(DrtValuesMessage), 0, true, true},
     [DRT_MESSAGE_ROW] = {take_row, 0, 0, true, true},
 };

@@ -32,6 +32,7 @@ record_lib = static_library(
   'meters.c',
   'near-matches.c',
   'output.c',
+  'overlays.c',
   'paths.c',
   'probe.c',
   'process-source.c',

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "engine/record/flight.h"
+#include "engine/record/overlays.h"
 
 #include <sys/types.h>
 
@@ -15,8 +16,9 @@ typedef struct DrtMeters DrtMeters;
 typedef struct DrtSinkStream DrtSinkStream;
 
 typedef struct {
-    DrtWriter *writer; /* borrowed; definitions go straight to it */
-    DrtMeters *meters; /* borrowed; there while messages come */
+    DrtWriter *writer;     /* borrowed; definitions go straight to it */
+    DrtMeters *meters;     /* borrowed; there while messages come */
+    DrtOverlays *overlays; /* likewise */
     uint32_t frame_limit;
     gboolean drops_shaders; /* which a dormant agent may have kept */
     DrtFlight flight;       /* its keep_ns is 0 if all is kept */

@@ -120,6 +120,7 @@ static void end_recording(Worker *self, DrtEnding ending)
         return;
     drt_supply_close(&self->supply);
     drt_agents_drain(&self->agents);
+    g_clear_pointer(&self->sink.overlays, drt_overlays_free);
     drt_sink_close(&self->sink);
     read_output(self);
     /* A sensor may take a while over its last samples, and the rest should be safe by then. */
@@ -139,6 +140,8 @@ static void save(Worker *self)
     } else if (measure(self).nearly_full) {
         fail(self, drt_output_new_full_error(&self->output));
         end_recording(self, DRT_ENDING_DISK_FULL);
+    } else {
+        drt_overlays_repaint(self->sink.overlays);
     }
 }
 
@@ -276,6 +279,7 @@ static void free_session_parts(Worker *self)
 {
     drt_agents_finish(&self->agents);
     g_clear_pointer(&self->sink.meters, drt_meters_free);
+    g_clear_pointer(&self->sink.overlays, drt_overlays_free);
     drt_sink_finish(&self->sink);
 }
 
@@ -306,7 +310,9 @@ static gpointer run(gpointer data)
             look(self, now_us);
         }
         if (now_us >= commit_at_us) {
-            commit_at_us = now_us + COMMIT_INTERVAL_US;
+            const gboolean has_overlay =
+                is_recording(self) && drt_overlays_are_shown(self->sink.overlays);
+            commit_at_us = now_us + (has_overlay ? DRT_OVERLAY_INTERVAL_US : COMMIT_INTERVAL_US);
             if (is_recording(self))
                 save(self);
             publish(self);
@@ -349,6 +355,7 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
         drt_mirror_start(self->output.writer, options->mirror, options->mirror_data);
     drt_sink_init(&self->sink, self->output.writer, options->frame_limit, options->keep_ns);
     self->sink.meters = drt_meters_new(&self->sink, target->launch);
+    self->sink.overlays = drt_overlays_new(self->output.path);
     drt_agents_init(&self->agents, &self->sink);
     if (drt_supply_start(&self->supply, &self->agents, options, error))
         return TRUE;
