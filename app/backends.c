@@ -2,6 +2,7 @@
 
 #include "app/backends.h"
 
+#include "app/overlay.h"
 #include "backends/amd/sources.h"
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
@@ -33,6 +34,7 @@ void drt_app_init(char **argv)
     static DrtBackends isolating;
     isolating = drt_app_backends;
     isolating.can_isolate = TRUE;
+    isolating.overlay = &drt_app_overlay_painter;
     drt_backends_set(&isolating);
     drt_source_host_run_if_asked(argv);
     drt_gpu_finder_run_if_asked(argv);

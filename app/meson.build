@@ -1,6 +1,13 @@
-backends_deps = [amd_backend_dep, drm_backend_dep, intel_backend_dep, nvidia_backend_dep]
+backends_deps = [
+  amd_backend_dep,
+  analysis_dep,
+  drm_backend_dep,
+  intel_backend_dep,
+  nvidia_backend_dep,
+  paint_dep,
+]
 backends_dep = declare_dependency(
-  link_with: static_library('drt-backends', 'backends.c', dependencies: backends_deps),
+  link_with: static_library('drt-backends', 'backends.c', 'overlay.c', dependencies: backends_deps),
   dependencies: backends_deps,
 )
 
