@@ -9,7 +9,7 @@ struct _DrtDocument {
     GObject parent_instance;
     char *path;
     DrtRecorder *recorder;
-    DrtTarget *target;
+    DrtRecipe *recipe;
     gboolean watched;
     DrtWorker *worker;
     DrtHues *hues;

@@ -189,14 +189,14 @@ DrtDocument *drt_document_new_for_file(const char *path)
     return self;
 }
 
-DrtDocument *drt_document_new_for_target(DrtTarget *target, GError **error)
+DrtDocument *drt_document_new_for_recipe(DrtRecipe *recipe, GError **error)
 {
-    DrtRecorder *recorder = drt_target_start(target, error);
+    DrtRecorder *recorder = drt_recipe_start(recipe, error);
     if (!recorder)
         return NULL;
     DrtDocument *self = drt_document_new_for_file(drt_recorder_get_path(recorder));
     self->recorder = recorder;
-    self->target = target;
+    self->recipe = recipe;
     g_signal_connect_swapped(recorder, "changed", G_CALLBACK(on_recorder_changed), self);
     g_signal_connect_swapped(recorder, "finishing", G_CALLBACK(on_recorder_finishing), self);
     g_signal_connect_swapped(recorder, "finished", G_CALLBACK(on_recorder_finished), self);
@@ -229,20 +229,21 @@ void drt_document_set_watched(DrtDocument *self, gboolean watched)
         drt_document_catch_up(self);
 }
 
-const DrtTarget *drt_document_get_target(DrtDocument *self)
+const DrtRecipe *drt_document_get_recipe(DrtDocument *self)
 {
-    return self->target;
+    return self->recipe;
 }
 
 void drt_document_set_setting(DrtDocument *self, DrtSettingId id, uint32_t value)
 {
-    self->target->launch->settings[id] = (int)value;
+    self->recipe->launch->settings[id] = (int)value;
     if (self->recorder)
         drt_recorder_set_setting(self->recorder, id, value);
 }
 
 void drt_document_take_detail(DrtDocument *self)
 {
+    drt_recorder_trigger(self->recorder, DRT_TRIGGER_DETAIL, NULL);
     drt_document_set_live(self, TRUE);
 }
 
@@ -326,7 +327,7 @@ static void drt_document_finalize(GObject *object)
     g_clear_pointer(&self->info, drt_session_info_unref);
     g_clear_error(&self->error);
     drt_hues_free(self->hues);
-    g_clear_pointer(&self->target, drt_target_free);
+    g_clear_pointer(&self->recipe, drt_recipe_free);
     g_free(self->path);
     G_OBJECT_CLASS(drt_document_parent_class)->finalize(object);
 }

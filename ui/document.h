@@ -17,7 +17,7 @@
 #include "engine/analysis/tree.h"
 #include "ui/counter-board.h"
 #include "ui/hues.h"
-#include "ui/target.h"
+#include "ui/recipe.h"
 #include "ui/worker.h"
 #include "widgets/paint/strip-paint.h"
 
@@ -57,8 +57,8 @@ static inline gboolean drt_stream_has_frames(const DrtStream *stream)
 G_DECLARE_FINAL_TYPE(DrtDocument, drt_document, DRT, DOCUMENT, GObject)
 
 DrtDocument *drt_document_new_for_file(const char *path);
-/* Starts recording, and takes the target unless that fails. */
-DrtDocument *drt_document_new_for_target(DrtTarget *target, GError **error);
+/* Starts recording, and takes the recipe unless that fails. */
+DrtDocument *drt_document_new_for_recipe(DrtRecipe *recipe, GError **error);
 /* Ends all jobs, so that their owners can go, and finishes a recording. */
 void drt_document_close(DrtDocument *self);
 
@@ -72,7 +72,7 @@ DrtHues *drt_document_get_hues(DrtDocument *self);
 
 /* Each of these may be NULL, and is borrowed until the next "changed". */
 DrtRecorder *drt_document_get_recorder(DrtDocument *self);
-const DrtTarget *drt_document_get_target(DrtDocument *self); /* with a recorder */
+const DrtRecipe *drt_document_get_recipe(DrtDocument *self); /* with a recorder */
 DrtSessionInfo *drt_document_get_info(DrtDocument *self);
 const DrtStream *drt_document_get_stream(DrtDocument *self);
 const GError *drt_document_get_error(DrtDocument *self);

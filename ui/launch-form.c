@@ -134,12 +134,12 @@ void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch)
     clear_error(self);
 }
 
-DrtTarget *drt_launch_form_dup_target(DrtLaunchForm *self, DrtTargetKind kind, const char *program)
+DrtRecipe *drt_launch_form_dup_recipe(DrtLaunchForm *self, DrtTargetKind kind, const char *program)
 {
-    DrtTarget *target = drt_target_new(kind, drt_launch_new(program, NULL));
-    apply_measuring(self, target->launch);
-    drt_options_row_apply_times(self->options, target);
-    return target;
+    DrtRecipe *recipe = drt_recipe_new(kind, drt_launch_new(program, NULL));
+    apply_measuring(self, recipe->launch);
+    drt_options_row_apply_times(self->options, recipe);
+    return recipe;
 }
 
 static void on_mode_chosen(DrtLaunchForm *self)

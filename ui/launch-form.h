@@ -1,7 +1,7 @@
 /* The form that describes a launch. It activates "tab.launch" with it. Main thread. */
 #pragma once
 
-#include "ui/target.h"
+#include "ui/recipe.h"
 
 #include <adwaita.h>
 
@@ -9,7 +9,7 @@
 G_DECLARE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, DRT, LAUNCH_FORM, AdwBin)
 
 void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch);
-/* A target with the form's mode, counters and options, and nothing of its program. */
-DrtTarget *drt_launch_form_dup_target(DrtLaunchForm *self, DrtTargetKind kind, const char *program);
+/* A recipe with the form's mode, counters and options, and nothing of its program. */
+DrtRecipe *drt_launch_form_dup_recipe(DrtLaunchForm *self, DrtTargetKind kind, const char *program);
 /* Plain text, shown until the next edit. */
 void drt_launch_form_show_error(DrtLaunchForm *self, const char *message);

@@ -10,7 +10,7 @@ G_DEFINE_FINAL_TYPE(DrtLiveOptions, drt_live_options, DRT_TYPE_PANE)
 
 static uint32_t get_setting(DrtLiveOptions *self, DrtSettingId id)
 {
-    return drt_launch_get_setting(drt_document_get_target(drt_pane_get_document(self))->launch, id);
+    return drt_launch_get_setting(drt_document_get_recipe(drt_pane_get_document(self))->launch, id);
 }
 
 static void set_setting(DrtLiveOptions *self, DrtSettingId id, uint32_t value)

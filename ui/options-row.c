@@ -38,10 +38,10 @@ void drt_options_row_apply_settings(DrtOptionsRow *self, DrtLaunch *launch)
     apply_setting(launch, DRT_SETTING_BUDGET, get_number(self->budget));
 }
 
-void drt_options_row_apply_times(DrtOptionsRow *self, DrtTarget *target)
+void drt_options_row_apply_times(DrtOptionsRow *self, DrtRecipe *recipe)
 {
-    target->keep_ns = gtk_switch_get_active(self->flight) ? get_number(self->keep) * NS_PER_S : 0;
-    target->delay_ns = gtk_switch_get_active(self->on_request) ? DRT_DELAY_UNTIL_START
+    recipe->keep_ns = gtk_switch_get_active(self->flight) ? get_number(self->keep) * NS_PER_S : 0;
+    recipe->delay_ns = gtk_switch_get_active(self->on_request) ? DRT_DELAY_UNTIL_START
                                                                : get_number(self->delay) * NS_PER_S;
 }
 

@@ -3,7 +3,7 @@
  * Main thread. */
 #pragma once
 
-#include "ui/target.h"
+#include "ui/recipe.h"
 
 #include <adwaita.h>
 
@@ -13,4 +13,4 @@ G_DECLARE_FINAL_TYPE(DrtOptionsRow, drt_options_row, DRT, OPTIONS_ROW, AdwExpand
 void drt_options_row_fill(DrtOptionsRow *self, const DrtLaunch *launch);
 /* What is as by default stays unset, so the program's own settings file still counts. */
 void drt_options_row_apply_settings(DrtOptionsRow *self, DrtLaunch *launch);
-void drt_options_row_apply_times(DrtOptionsRow *self, DrtTarget *target);
+void drt_options_row_apply_times(DrtOptionsRow *self, DrtRecipe *recipe);

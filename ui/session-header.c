@@ -70,7 +70,7 @@ static void drt_session_header_changed(DrtPane *pane)
     DrtSessionHeader *self = DRT_SESSION_HEADER(pane);
     DrtDocument *document = drt_pane_get_document(pane);
     DrtRecorder *recorder = drt_document_get_recorder(document);
-    const DrtTarget *target = drt_document_get_target(document);
+    const DrtRecipe *recipe = drt_document_get_recipe(document);
     const DrtRecorderStatus *status = recorder ? drt_recorder_get_status(recorder) : NULL;
     gboolean recording = drt_document_is_recording(document);
     gboolean ready = drt_document_has_work(document);
@@ -88,9 +88,9 @@ static void drt_session_header_changed(DrtPane *pane)
     show_notes(self, drt_document_get_info(document));
     if (status && recording) {
         gtk_drop_down_set_selected(
-            self->mode, drt_launch_get_setting(target->launch, DRT_SETTING_SAMPLING_MODE));
+            self->mode, drt_launch_get_setting(recipe->launch, DRT_SETTING_SAMPLING_MODE));
     } else if (status) {
-        DrtTargetKind kind = drt_target_get_next_kind(target, recorder);
+        DrtTargetKind kind = drt_recipe_get_next_kind(recipe, recorder);
         adw_button_content_set_label(self->again, _(again_words[kind].label));
         gtk_widget_set_tooltip_text(self->again_button, _(again_words[kind].tooltip));
     }
@@ -101,7 +101,7 @@ static void on_mode_chosen(DrtSessionHeader *self)
     DrtDocument *document = drt_pane_get_document(self);
     DrtMode mode = gtk_drop_down_get_selected(self->mode);
     if (!document || !drt_document_get_recorder(document) || mode >= DRT_MODE_COUNT ||
-        mode == drt_launch_get_setting(drt_document_get_target(document)->launch,
+        mode == drt_launch_get_setting(drt_document_get_recipe(document)->launch,
                                        DRT_SETTING_SAMPLING_MODE))
         return;
     drt_document_set_setting(document, DRT_SETTING_SAMPLING_MODE, mode);

@@ -50,7 +50,7 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     const DrtRecorderStatus *status = recorder ? drt_recorder_get_status(recorder) : NULL;
     gboolean can_stop = status && status->state < DRT_RECORDER_FINISHING;
     gboolean has_begun = status && status->state == DRT_RECORDER_RECORDING;
-    gboolean is_auto = status && drt_launch_get_setting(drt_document_get_target(document)->launch,
+    gboolean is_auto = status && drt_launch_get_setting(drt_document_get_recipe(document)->launch,
                                                         DRT_SETTING_SAMPLING_MODE) == DRT_MODE_AUTO;
     gboolean is_delayed = can_stop && status->pid != 0 && status->delay_left_ns > 0;
     enable(self, "stop", can_stop);
@@ -161,6 +161,16 @@ static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
     drt_recorder_stop(get_recorder(self));
 }
 
+static void on_start(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_recorder_trigger(get_recorder(self), DRT_TRIGGER_START, NULL);
+}
+
+static void on_mark_now(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_recorder_trigger(get_recorder(self), DRT_TRIGGER_MARK, NULL);
+}
+
 static void on_take_detail(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     drt_document_take_detail(drt_pane_get_document(self));
@@ -208,8 +218,8 @@ static void on_show_page(GSimpleAction *action, GVariant *parameter, gpointer se
 
 static const GActionEntry actions[] = {
     {"stop", on_stop},
-    {"start"},
-    {"mark-now"},
+    {"start", on_start},
+    {"mark-now", on_mark_now},
     {"take-detail", on_take_detail},
     {"quit-program", on_quit_program},
     {"choose-counters", on_choose_counters},

@@ -133,9 +133,9 @@ GtkWidget *drt_start_page_get_header(DrtStartPage *self)
     return self->header;
 }
 
-DrtTarget *drt_start_page_dup_target(DrtStartPage *self, DrtTargetKind kind, const char *program)
+DrtRecipe *drt_start_page_dup_recipe(DrtStartPage *self, DrtTargetKind kind, const char *program)
 {
-    return drt_launch_form_dup_target(self->form, kind, program);
+    return drt_launch_form_dup_recipe(self->form, kind, program);
 }
 
 void drt_start_page_show_error(DrtStartPage *self, DrtTargetKind kind, const char *message)

@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE(DrtStartPage, drt_start_page, DRT, START_PAGE, AdwBin)
 DrtLaunchForm *drt_start_page_get_form(DrtStartPage *self);
 GtkWidget *drt_start_page_get_header(DrtStartPage *self);
 
-/* A target with all that is chosen on the page, but for a launch's arguments and surroundings. */
-DrtTarget *drt_start_page_dup_target(DrtStartPage *self, DrtTargetKind kind, const char *program);
+/* A recipe with all that is chosen on the page, but for a launch's arguments and surroundings. */
+DrtRecipe *drt_start_page_dup_recipe(DrtStartPage *self, DrtTargetKind kind, const char *program);
 /* Why it could not be recorded, as plain text. */
 void drt_start_page_show_error(DrtStartPage *self, DrtTargetKind kind, const char *message);

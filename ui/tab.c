@@ -176,24 +176,24 @@ void drt_tab_open(DrtTab *self, const char *path)
     show_document(self, document);
 }
 
-/* Takes the target. */
-static gboolean record(DrtTab *self, DrtTarget *target, gboolean fill_form)
+/* Takes the recipe. */
+static gboolean record(DrtTab *self, DrtRecipe *recipe, gboolean fill_form)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtDocument) document = drt_document_new_for_target(target, &error);
+    g_autoptr(DrtDocument) document = drt_document_new_for_recipe(recipe, &error);
     if (document) {
         show_document(self, document);
         return TRUE;
     }
-    if (self->session && target->kind != DRT_TARGET_LAUNCH) {
+    if (self->session && recipe->kind != DRT_TARGET_LAUNCH) {
         g_signal_emit_by_name(drt_tab_get_document(self), "notice", error->message);
     } else {
         drt_tab_show_start(self);
-        if (fill_form && target->kind == DRT_TARGET_LAUNCH)
-            drt_launch_form_fill(drt_start_page_get_form(self->start), target->launch);
-        drt_start_page_show_error(self->start, target->kind, error->message);
+        if (fill_form && recipe->kind == DRT_TARGET_LAUNCH)
+            drt_launch_form_fill(drt_start_page_get_form(self->start), recipe->launch);
+        drt_start_page_show_error(self->start, recipe->kind, error->message);
     }
-    drt_target_free(target);
+    drt_recipe_free(recipe);
     return FALSE;
 }
 
@@ -203,10 +203,10 @@ static void on_launch(GtkWidget *widget, const char *name, GVariant *parameter)
     g_autoptr(DrtLaunch) launch = drt_launch_new_from_variant(parameter);
     if (!launch || self->session)
         return;
-    DrtTarget *target = drt_start_page_dup_target(self->start, DRT_TARGET_LAUNCH, "");
-    drt_launch_free(target->launch);
-    target->launch = drt_launch_copy(launch);
-    if (record(self, target, TRUE))
+    DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_LAUNCH, "");
+    drt_launch_free(recipe->launch);
+    recipe->launch = drt_launch_copy(launch);
+    if (record(self, recipe, TRUE))
         drt_preferences_remember_launch(launch);
 }
 
@@ -214,16 +214,16 @@ void drt_tab_record_again(DrtTab *self)
 {
     if (get_recorder(self) && !drt_tab_is_busy(self))
         record(self,
-               drt_target_dup_next(drt_document_get_target(drt_tab_get_document(self)),
+               drt_recipe_dup_next(drt_document_get_recipe(drt_tab_get_document(self)),
                                    get_recorder(self)),
                TRUE);
 }
 
 void drt_tab_attach(DrtTab *self, pid_t pid, const char *name)
 {
-    DrtTarget *target = drt_start_page_dup_target(self->start, DRT_TARGET_ATTACH, name);
-    target->pid = pid;
-    record(self, target, FALSE);
+    DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_ATTACH, name);
+    recipe->pid = pid;
+    record(self, recipe, FALSE);
 }
 
 static void on_attach(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -240,7 +240,7 @@ static void on_await(GtkWidget *widget, const char *action, GVariant *name)
     DrtTab *self = DRT_TAB(widget);
     if (!self->session)
         record(self,
-               drt_start_page_dup_target(self->start, DRT_TARGET_AWAIT,
+               drt_start_page_dup_recipe(self->start, DRT_TARGET_AWAIT,
                                          g_variant_get_string(name, NULL)),
                FALSE);
 }
@@ -253,9 +253,9 @@ static void on_demo(GtkWidget *widget, const char *name, GVariant *parameter)
     if (!path) {
         drt_start_page_show_error(self->start, DRT_TARGET_LAUNCH, error->message);
     } else if (!self->session) {
-        DrtTarget *target = drt_start_page_dup_target(self->start, DRT_TARGET_LAUNCH, path);
-        g_clear_pointer(&target->host, g_free);
-        record(self, target, FALSE);
+        DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_LAUNCH, path);
+        g_clear_pointer(&recipe->host, g_free);
+        record(self, recipe, FALSE);
     }
 }
 

@@ -201,9 +201,9 @@ static void test_stable_clocks(void)
     gtk_switch_set_active(find_in(picker, "clocks"), TRUE);
     gtk_window_close(picker);
 
-    g_autoptr(DrtTarget) target =
-        drt_launch_form_dup_target(find("DrtLaunchForm"), DRT_TARGET_LAUNCH, "");
-    const DrtLaunch *launch = target->launch;
+    g_autoptr(DrtRecipe) recipe =
+        drt_launch_form_dup_recipe(find("DrtLaunchForm"), DRT_TARGET_LAUNCH, "");
+    const DrtLaunch *launch = recipe->launch;
     g_assert_true(launch->stable_clocks);
     g_assert_nonnull(find_text(find("counters_row"), "Stable clocks"));
     close_window();

@@ -1,37 +1,39 @@
-#include "ui/target.h"
+#include "ui/recipe.h"
 
-DrtTarget *drt_target_new(DrtTargetKind kind, DrtLaunch *launch)
+DrtRecipe *drt_recipe_new(DrtTargetKind kind, DrtLaunch *launch)
 {
-    return g_memdup2(&(DrtTarget){kind, launch}, sizeof(DrtTarget));
+    return g_memdup2(&(DrtRecipe){kind, launch}, sizeof(DrtRecipe));
 }
 
-void drt_target_free(DrtTarget *self)
+void drt_recipe_free(DrtRecipe *self)
 {
     drt_launch_free(self->launch);
     g_free(self->host);
     g_free(self);
 }
 
-DrtRecorder *drt_target_start(const DrtTarget *self, GError **error)
+DrtRecorder *drt_recipe_start(const DrtRecipe *self, GError **error)
 {
     const DrtRecorderOptions options = {
         .capture_output = TRUE,
         .delay_ns = self->delay_ns,
         .keep_ns = self->keep_ns,
     };
-    return drt_recorder_launch(self->launch, &options, error);
+    return drt_recorder_new(&(DrtTarget){self->kind, self->launch, self->pid}, &options, error);
 }
 
-DrtTargetKind drt_target_get_next_kind(const DrtTarget *self, DrtRecorder *recorder)
+DrtTargetKind drt_recipe_get_next_kind(const DrtRecipe *self, DrtRecorder *recorder)
 {
+    if (drt_recorder_get_status(recorder)->running)
+        return DRT_TARGET_ATTACH;
     return self->was_launched || self->kind == DRT_TARGET_LAUNCH ? DRT_TARGET_LAUNCH
                                                                  : DRT_TARGET_AWAIT;
 }
 
-DrtTarget *drt_target_dup_next(const DrtTarget *self, DrtRecorder *recorder)
+DrtRecipe *drt_recipe_dup_next(const DrtRecipe *self, DrtRecorder *recorder)
 {
-    DrtTarget *next = g_memdup2(self, sizeof *self);
-    next->kind = drt_target_get_next_kind(self, recorder);
+    DrtRecipe *next = g_memdup2(self, sizeof *self);
+    next->kind = drt_recipe_get_next_kind(self, recorder);
     next->was_launched |= self->kind == DRT_TARGET_LAUNCH;
     next->launch = drt_launch_copy(self->launch);
     next->pid = drt_recorder_get_status(recorder)->pid;
