@@ -30,6 +30,7 @@ static void free_recording(DrtRecording *base)
     drt_vk_readings_release(recording);
     drt_vk_queries_finish(recording->device, &recording->queries[DRT_VK_TIMESTAMPS]);
     drt_array_finish(&recording->skips);
+    drt_vk_finish_fetches(&recording->fetches);
     free(recording);
 }
 
@@ -79,6 +80,7 @@ static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
         return NULL;
 
     drt_array_clear(&recording->skips);
+    drt_vk_restart_fetches(&recording->fetches);
     recording->view_count = 1;
     recording->render_pass = NULL;
     memset(recording->pipelines, 0, sizeof recording->pipelines);
@@ -181,6 +183,7 @@ void drt_vk_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
             issued = i;
         }
         drt_recording_execute(recording, &secondary->base);
+        drt_vk_inherit_fetches(buffer->recording, secondary);
         if (is_timed) {
             vk->CmdExecuteCommands(handle, 1, handles + issued++);
             drt_recording_end_execute(recording);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "backends/vulkan/binds.h"
+#include "backends/vulkan/indirect.h"
 #include "backends/vulkan/readings.h"
 
 /* A bind point's pipeline is yet to be worked out from its shader objects. */
@@ -35,6 +36,7 @@ struct DrtVkRecording {
     uint32_t view_count; /* each query takes a slot for each view */
     DRT_ARRAY(DrtVkSkip) skips;
     DrtVkReadings readings;
+    DrtVkFetches fetches;
 
     const struct DrtVkRenderPass *render_pass;
     uint32_t subpass;

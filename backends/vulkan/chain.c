@@ -52,6 +52,8 @@ static size_t size_of(VkStructureType type)
         {VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT, sizeof(VkFrameBoundaryEXT)},
         {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
          sizeof(VkPipelineCreateFlags2CreateInfoKHR)},
+        {VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR,
+         sizeof(VkBufferUsageFlags2CreateInfoKHR)},
         {DRAWTIME_STRUCTURE_TYPE_DEVICE_CREATE_INFO, sizeof(DrawtimeDeviceCreateInfo)},
     };
     for (size_t i = 0; i < DRT_COUNT(others) + drt_vk_structure_count; i++) {

@@ -100,6 +100,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         drt_vk_sample_heaps,
         drt_vk_overlay_show,
         drt_vk_presenting_end,
+        .annotate = drt_vk_send_fetched,
     };
     const DrtVkPhysical *physical = &device->physical;
     const VkDeviceGroupDeviceCreateInfo *group =
@@ -116,6 +117,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         !drt_vk_offer_init(&device->offer, physical, &device->features, info))
         return false;
     drt_vk_presenting_start(device, info);
+    drt_vk_init_fetching(device, config);
     device->offer.counting.prepare_pass = drt_vk_prepare_counter_pass;
 
     DrtStreamInfo stream = drt_vk_physical_describe(physical);
@@ -150,6 +152,7 @@ static DrtVkDevice *new_device(void)
             .shader_hashes = DRT_MAP_INIT,
             .shader_lines = DRT_MAP_INIT,
             .deferred_calls = DRT_MAP_INIT,
+            .indirect_buffers = DRT_MAP_INIT,
             .shelf.rows = DRT_MAP_INIT,
             .pipelines = DRT_MAP_INIT,
             .semaphores = DRT_MAP_INIT,
@@ -241,6 +244,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     drt_map_finish(&device->shader_lines, free);
     drt_map_finish(&device->deferred_calls, drt_vk_free_deferred_call);
     drt_map_finish(&device->shelf.rows, NULL);
+    drt_map_finish(&device->indirect_buffers, NULL);
     drt_map_finish(&device->pipelines, drt_vk_free_pipeline);
     drt_map_finish(&device->semaphores, free);
     drt_map_finish(&device->query_types, NULL);

@@ -67,6 +67,8 @@ struct DrtVkDevice {
     DrtVkShelf shelf;
     VkPipelineCreateFlags capture_flags; /* which the agent adds to every pipeline's */
     _Atomic uint64_t compile_count;
+    DrtVkSlotKind *argument_slots; /* if it copies the arguments of indirect commands */
+    uint64_t fetched_count;        /* the worker's */
 
     /* By handle. */
     DrtMap pools;
@@ -76,6 +78,7 @@ struct DrtVkDevice {
     DrtMap shader_hashes;
     DrtMap shader_lines;
     DrtMap deferred_calls;
+    DrtMap indirect_buffers;
     DrtMap pipelines;
     DrtMap semaphores;
     DrtMap query_types;

@@ -51,9 +51,12 @@ static void read_on_host(const DrtVkDevice *device, const DrtVkRange *range, uin
 {
     const DrtVkChunk *chunk = range->block.chunk;
     size_t stride = chunk->kind->words * TICK_BYTES;
-    device->vk.GetQueryPoolResults(device->handle, chunk->pool, range->block.first, range->used,
-                                   range->used * stride, ticks, stride,
-                                   is_host_only(chunk->kind) ? 0 : VK_QUERY_RESULT_64_BIT);
+    if (chunk->mapped.buffer)
+        memcpy(ticks, (uint64_t *)chunk->mapped.data + range->block.first, range->used * stride);
+    else
+        device->vk.GetQueryPoolResults(device->handle, chunk->pool, range->block.first, range->used,
+                                       range->used * stride, ticks, stride,
+                                       is_host_only(chunk->kind) ? 0 : VK_QUERY_RESULT_64_BIT);
 }
 
 /* Walks the ranges that a recording has used, with the offset of each among its results. */
@@ -129,6 +132,8 @@ static void reset(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkRan
 {
     const DrtVkDevice *device = get_queue(execution)->device;
     const DrtVkBlock *block = &range->block;
+    if (block->chunk->mapped.buffer)
+        return;
     if (execution->is_on_host || is_host_only(block->chunk->kind))
         device->vk.ResetQueryPool(device->handle, block->chunk->pool, block->first, range->used);
     else
@@ -140,7 +145,13 @@ static void copy(DrtVkExecution *execution, VkCommandBuffer own, const DrtVkRang
 {
     const DrtVkChunk *chunk = range->block.chunk;
     const DrtVkBlock *results = &execution->results;
-    if (!is_host_only(chunk->kind))
+    if (chunk->mapped.buffer)
+        get_queue(execution)->device->vk.CmdCopyBuffer(
+            own, chunk->mapped.buffer, results->chunk->mapped.buffer, 1,
+            &(VkBufferCopy){(VkDeviceSize)range->block.first * TICK_BYTES,
+                            (VkDeviceSize)(results->first + first_tick) * TICK_BYTES,
+                            (VkDeviceSize)range->used * TICK_BYTES});
+    else if (!is_host_only(chunk->kind))
         get_queue(execution)->device->vk.CmdCopyQueryPoolResults(
             own, chunk->pool, range->block.first, range->used, results->chunk->mapped.buffer,
             (VkDeviceSize)(results->first + first_tick) * TICK_BYTES,

@@ -43,6 +43,7 @@ class Entry:
     args: list[Arg] = field(default_factory=list)
     condition: str = ""
     describer: str = ""
+    indirect_layout: str = ""
 
     @property
     def member(self) -> str:
@@ -79,6 +80,8 @@ def parse_entry(line: str, registry: Registry) -> Entry:
         kind, rest = item.split(" ", 1)
         if kind == "if":
             entry.condition = rest
+        elif kind == "reads":
+            entry.indirect_layout = rest
         elif kind == "@":
             entry.describer = rest
         else:
@@ -104,6 +107,16 @@ def store_args(entry: Entry) -> Iterator[str]:
         index += 1
 
 
+def describe_fetch(entry: Entry) -> str:
+    names = {param.name for param in entry.command.params}
+    count = "1"
+    if "countBuffer" in names:
+        count = "maxDrawCount, stride, countBuffer, countBufferOffset"
+    elif "drawCount" in names:
+        count = "drawCount, stride"
+    return f"DRT_INDIRECT_{entry.indirect_layout.upper()}, buffer, offset, {count}"
+
+
 def gpu_hook(entry: Entry) -> Iterator[str]:
     work = f"(DrtVkWork){{DRT_KIND_{entry.role.upper()}}}"
     if entry.role == "mesh":
@@ -122,6 +135,9 @@ def gpu_hook(entry: Entry) -> Iterator[str]:
     yield from store_args(entry)
     yield f"target->device->vk.{entry.call};"
     yield "drt_recording_end_command(recording, record);"
+    if entry.indirect_layout:
+        fetch = describe_fetch(entry)
+        yield f"drt_vk_fetch(target->recording, DRT_VK_{entry.member}, (DrtVkFetch){{{fetch}}});"
 
 
 def cpu_hook(entry: Entry) -> Iterator[str]:
@@ -195,7 +211,7 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
 
     edited = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
-    edited |= {"VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo"}
+    edited |= {"VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo", "VkBufferCreateInfo"}
     chained = registry.structures_extending(edited)
     sizes = [f"{{{stype}, sizeof({name})}}" for name, stype in chained]
     sizes += [

@@ -2,6 +2,7 @@
 
 #include "backends/vulkan/arguments.h"
 #include "backends/vulkan/chain.h"
+#include "backends/vulkan/indirect.h"
 
 #include <inttypes.h>
 
@@ -208,11 +209,17 @@ VkResult drt_vk_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkBuffer *buffer)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
+    DrtVkScratch scratch = {0};
+    VkBufferCreateInfo passed = *info;
+    bool is_indirect = drt_vk_allow_fetching(device, &passed, &scratch);
     int64_t start_ns = drt_stream_begin_span(&device->stream);
-    VkResult result = device->vk.CreateBuffer(handle, info, allocator, buffer);
+    VkResult result = device->vk.CreateBuffer(handle, &passed, allocator, buffer);
+    drt_vk_scratch_finish(&scratch);
     drt_vk_end_slow_span(device, start_ns, DRT_VK_CreateBuffer);
     if (result != VK_SUCCESS)
         return result;
+    if (is_indirect)
+        drt_map_set(&device->indirect_buffers, (uint64_t)*buffer, info->size);
     const VkBufferUsageFlags2CreateInfoKHR *wide =
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR);
     uint32_t type = drt_vk_get_resource_type(
@@ -227,6 +234,7 @@ void drt_vk_DestroyBuffer(VkDevice handle, VkBuffer buffer, const VkAllocationCa
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
     remove_sized(device, &device->resources.buffers, VK_OBJECT_TYPE_BUFFER, (uint64_t)buffer);
+    drt_map_remove(&device->indirect_buffers, (uint64_t)buffer);
     int64_t start_ns = drt_stream_begin_span(&device->stream);
     device->vk.DestroyBuffer(handle, buffer, allocator);
     drt_vk_end_slow_span(device, start_ns, DRT_VK_DestroyBuffer);

@@ -35,6 +35,7 @@ vulkan_sources = files(
   'execution.c',
   'extensions.c',
   'images.c',
+  'indirect.c',
   'labels.c',
   'layer.c',
   'memory.c',

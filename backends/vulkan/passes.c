@@ -183,6 +183,7 @@ static void after_pass(DrtVkRecording *recording, uint8_t command)
         recording->view_count = 1;
         drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
         drt_recording_after_pass(&recording->base, command);
+        drt_vk_settle_fetches(recording);
     }
 }
 

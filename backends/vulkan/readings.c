@@ -160,6 +160,7 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
     set_holds_lock(recording, pass.kinds[DRT_VK_PERFORMANCE]);
     if (!readings->holds_lock)
         pass.kinds[DRT_VK_PERFORMANCE] = NULL;
+    pass.kinds[DRT_VK_ARGUMENTS] = buffer->device->argument_slots;
     for (int list = DRT_VK_STATISTICS; list < DRT_VK_LISTS; list++)
         drt_vk_queries_restart(buffer->device, &recording->queries[list], pass.kinds[list],
                                expected[list]);

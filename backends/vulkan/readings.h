@@ -17,6 +17,7 @@ enum {
     DRT_VK_MESH_STATISTICS, /* a mesh draw allows only some of them */
     DRT_VK_OCCLUSION,
     DRT_VK_PERFORMANCE,
+    DRT_VK_ARGUMENTS, /* no queries, but memory: see indirect.h */
     DRT_VK_LISTS
 };
 

@@ -35,7 +35,8 @@ static bool make_queries(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 static bool make_results(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
 {
     return drt_vk_mapped_init(&chunk->mapped, device, (VkDeviceSize)count * sizeof(uint64_t),
-                              VK_BUFFER_USAGE_TRANSFER_DST_BIT, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                              VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
 }
 
 static void free_chunk(DrtVkDevice *device, DrtVkChunk *chunk)
@@ -95,11 +96,12 @@ DrtVkBlock drt_vk_take_slots(DrtVkDevice *device, DrtVkSlotKind *kind, uint32_t 
         return block;
 
     uint32_t size = UINT32_C(1) << size_class;
-    uint32_t total = DRT_MAX(size, kind->words ? CHUNK_QUERIES : CHUNK_RESULTS);
+    bool has_queries = kind->words && kind->type != DRT_VK_MEMORY;
+    uint32_t total = DRT_MAX(size, has_queries ? CHUNK_QUERIES : CHUNK_RESULTS);
     DrtVkChunk *chunk = calloc(1, sizeof *chunk);
     if (chunk)
         chunk->kind = kind;
-    if (!chunk || !(kind->words ? make_queries : make_results)(device, chunk, total)) {
+    if (!chunk || !(has_queries ? make_queries : make_results)(device, chunk, total)) {
         if (chunk)
             free_chunk(device, chunk);
         drt_stream_note(&device->stream,

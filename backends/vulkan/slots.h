@@ -26,12 +26,15 @@ typedef struct {
     uint32_t size;
 } DrtVkBlock;
 
+/* In place of a type of query: memory that a recording's own commands fill. */
+#define DRT_VK_MEMORY VK_QUERY_TYPE_MAX_ENUM
+
 /* Slots that can stand in for each other. */
 struct DrtVkSlotKind {
     DrtVkSlotKind *next;
     VkQueryType type;
     VkQueryPipelineStatisticFlags statistics;
-    uint32_t words; /* of 64 bits, in a query's result; 0 for memory */
+    uint32_t words; /* of 64 bits, in a query's result; 0 for memory to copy those to */
     uint32_t slack; /* slots to leave unused at the end of a range */
     uint32_t owner; /* a performance query's family; the queue that writes to the memory */
     DRT_ARRAY(DrtVkBlock) free[32];

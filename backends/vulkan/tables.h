@@ -30,7 +30,7 @@ extern const size_t drt_vk_extension_count;
 extern const DrtCommand drt_vk_commands[];
 extern const size_t drt_vk_command_count;
 
-/* Those that may extend a device's or a pipeline's create-info, or a submit. */
+/* Those that may extend the create-info of a device, a pipeline or a buffer, or a submit. */
 extern const DrtVkStructure drt_vk_structures[];
 extern const size_t drt_vk_structure_count;
 

@@ -62,6 +62,9 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
     if (!drt_tree_build(tree, submission, &queue->labels, &queue->clock, span) ||
         tree->events.count > MAX_EVENTS)
         return false;
+    if (pump->stream->backend->annotate)
+        pump->stream->backend->annotate(pump->stream, submission, tree->events.at,
+                                        tree->events.count);
     if (drt_tally_build(&pump->tally, tree, submission, pump->stream->backend->read_counters)) {
         DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
         DRT_PUMP_SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,

@@ -57,6 +57,9 @@ typedef struct {
     void (*show)(DrtStream *stream, const DrtPictureMessage *picture);
     /* The stream is ending, perhaps because the process is. May be NULL. */
     void (*end)(DrtStream *stream);
+    /* For rows on a finished submission's events; may be NULL. */
+    void (*annotate)(DrtStream *stream, const DrtSubmission *submission, const DrtEvent *events,
+                     size_t event_count);
 } DrtBackend;
 
 typedef struct {
