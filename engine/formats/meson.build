@@ -3,6 +3,7 @@ formats_lib = static_library(
   'csv-counters.c',
   'csv.c',
   'json-text.c',
+  'pipelines.c',
   'report-costs.c',
   'report-counters.c',
   'report-json.c',

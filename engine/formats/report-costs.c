@@ -43,15 +43,15 @@ static void add_commands(GString *out, const DrtCommands *commands)
 void drt_costs_add_text(GString *out, const DrtReport *report, DrtSession *session)
 {
     add_costs(out, _("Costliest passes"), report->passes, report->pass_count);
-    add_costs(out, _("Costliest pipelines"), report->pipelines, report->pipeline_count);
+    drt_pipelines_add_text(out, report, session);
     add_commands(out, &report->commands);
 }
 
-static void add_costs_json(JsonBuilder *json, const DrtReport *report, const char *name,
-                           const DrtCost *costs, uint32_t count)
+static void add_passes_json(JsonBuilder *json, const DrtReport *report)
 {
-    drt_json_begin_array(json, name);
-    for (uint32_t i = 0; i < count; i++) {
+    const DrtCost *costs = report->passes;
+    drt_json_begin_array(json, "passes");
+    for (uint32_t i = 0; i < report->pass_count; i++) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "name", costs[i].name);
         drt_json_add_ms(json, "mean_ms", costs[i].mean_ns);
@@ -60,10 +60,8 @@ static void add_costs_json(JsonBuilder *json, const DrtReport *report, const cha
         drt_json_add_number(json, "share", costs[i].share);
         drt_json_add_integer(json, "frames", (int64_t)costs[i].frames);
         drt_json_add_integer(json, "executions", (int64_t)costs[i].executions);
-        if (costs == report->passes) {
-            drt_json_add_number(json, "detail_slowdown", costs[i].slowdown);
-            drt_pass_counters_add_json(json, report, i);
-        }
+        drt_json_add_number(json, "detail_slowdown", costs[i].slowdown);
+        drt_pass_counters_add_json(json, report, i);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -71,8 +69,8 @@ static void add_costs_json(JsonBuilder *json, const DrtReport *report, const cha
 
 void drt_costs_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session)
 {
-    add_costs_json(json, report, "passes", report->passes, report->pass_count);
-    add_costs_json(json, report, "pipelines", report->pipelines, report->pipeline_count);
+    add_passes_json(json, report);
+    drt_pipelines_add_json(json, report, session);
     drt_json_begin_array(json, "commands");
     for (uint32_t i = 0; i < report->commands.count; i++) {
         const DrtCommandCost *cost = &report->commands.costliest[i];

@@ -71,3 +71,7 @@ void drt_memory_add_json(JsonBuilder *json, const DrtReport *report, DrtSession 
 
 void drt_overhead_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_overhead_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_pipelines_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_pipelines_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_compiles_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_compiles_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);

@@ -7,6 +7,7 @@ const DrtReportSection drt_report_sections[] = {
     {drt_frames_add_text, drt_frames_add_json},
     {drt_bounds_add_text, drt_bounds_add_json},
     {drt_costs_add_text, NULL},
+    {drt_compiles_add_text, drt_compiles_add_json},
     {drt_barriers_add_text, drt_barriers_add_json},
     {drt_targets_add_text, drt_targets_add_json},
     {drt_memory_add_text, drt_memory_add_json},
