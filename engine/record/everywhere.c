@@ -12,7 +12,8 @@
 
 /* Before the name of each manifest's copy. */
 #define PREFIX "drawtime-everywhere-"
-/* In each copy: how many of the folders around it were made for it. The loader passes it over. */
+/* How many of the folders around a copy were made for it. The loader passes over a member of the
+ * layer, but would take one beside the layer for another. */
 #define MADE_FOLDERS "drawtime_made_folders"
 
 static char *dup_user_folder(void)
@@ -33,13 +34,18 @@ static GStrv list_manifests(const char *folder, const char *prefix)
     return g_strv_builder_end(builder);
 }
 
-/* NULL unless it is an object. */
 static JsonNode *read_manifest(const char *path)
 {
     g_autofree char *text = NULL;
-    g_autoptr(JsonNode) root =
-        g_file_get_contents(path, &text, NULL, NULL) ? json_from_string(text, NULL) : NULL;
-    return root && JSON_NODE_HOLDS_OBJECT(root) ? g_steal_pointer(&root) : NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? json_from_string(text, NULL) : NULL;
+}
+
+static JsonObject *get_layer(JsonNode *root)
+{
+    JsonNode *member = root && JSON_NODE_HOLDS_OBJECT(root)
+                           ? json_object_get_member(json_node_get_object(root), "layer")
+                           : NULL;
+    return member && JSON_NODE_HOLDS_OBJECT(member) ? json_node_get_object(member) : NULL;
 }
 
 static gboolean fail(const char *path, const char *cause, GError **error)
@@ -64,9 +70,9 @@ static gboolean turn_off(const char *folder, GError **error)
     gint64 made_folders = 0;
     for (GStrv path = copies; *path; path++) {
         g_autoptr(JsonNode) root = read_manifest(*path);
-        if (root)
-            made_folders = json_object_get_int_member_with_default(json_node_get_object(root),
-                                                                   MADE_FOLDERS, 0);
+        if (get_layer(root))
+            made_folders =
+                json_object_get_int_member_with_default(get_layer(root), MADE_FOLDERS, 0);
         if (unlink(*path) != 0)
             return fail(*path, g_strerror(errno), error);
     }
@@ -79,21 +85,20 @@ static gboolean copy_manifest(const char *path, const char *folder, int made_fol
                               GError **error)
 {
     g_autoptr(JsonNode) root = read_manifest(path);
-    JsonNode *member = root ? json_object_get_member(json_node_get_object(root), "layer") : NULL;
-    if (!member || !JSON_NODE_HOLDS_OBJECT(member)) {
+    JsonObject *layer = get_layer(root);
+    if (!layer) {
         g_autofree char *shown = g_filename_display_name(path);
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
                     _("A part of Drawtime is damaged: %s. Build or install Drawtime again."),
                     shown);
         return FALSE;
     }
-    JsonObject *layer = json_node_get_object(member);
     g_autofree char *own_folder = g_path_get_dirname(path);
     g_autofree char *library = g_canonicalize_filename(
         json_object_get_string_member_with_default(layer, "library_path", ""), own_folder);
     json_object_set_string_member(layer, "library_path", library);
     json_object_remove_member(layer, "enable_environment");
-    json_object_set_int_member(json_node_get_object(root), MADE_FOLDERS, made_folders);
+    json_object_set_int_member(layer, MADE_FOLDERS, made_folders);
 
     g_autofree char *copy = g_strconcat(folder, "/" PREFIX, strrchr(path, '/') + 1, NULL);
     g_autofree char *text = json_to_string(root, TRUE);

@@ -4,7 +4,8 @@ DrtTestRun *start_shell(const char *script)
 {
     g_autofree char *folder = drt_test_dup_temp_path("");
     g_autofree char *programs = drt_test_make_folder();
-    const char *const links[][2] = {{"drawtime", "app/drawtime"}, {"agent", FAKE_AGENT}};
+    const char *const links[][2] = {
+        {"drawtime", "app/drawtime"}, {"agent", FAKE_AGENT}, {"game", "tests/workloads/workload"}};
     for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
         g_autofree char *link = g_build_filename(programs, links[i][0], NULL);
         g_autofree char *target = drt_test_dup_built_path(links[i][1]);

@@ -1,5 +1,5 @@
-/* Running the built drawtime from shell scripts, in the test's own folder, with `drawtime` and
- * `agent` (the fake one) in PATH. Main thread. */
+/* Running the built drawtime from shell scripts, in the test's own folder, with `drawtime`,
+ * `agent` (the fake one) and `game` (the workloads) in PATH. Main thread. */
 #pragma once
 
 #include "tests/engine/record/harness.h"

@@ -6,7 +6,7 @@ cli_harness_lib = static_library(
 
 crashing_driver = shared_module('crashing-driver', 'crashing-driver.c')
 
-foreach name : ['counters', 'record', 'verbs', 'vkcube']
+foreach name : ['attach', 'counters', 'record', 'verbs', 'vkcube']
   test(
     name,
     executable(

@@ -24,6 +24,7 @@ source_tests = {
   'nvidia': {'link_with': fake_nvidia},
   'shim': {'depends': [clock_spy, drawtime_exe, demo_exe, vulkan_manifest, vulkan_probe]},
   'sysfs': {},
+  'users': {'link_with': fake_nvidia, 'depends': [drawtime_exe]},
 }
 foreach name, needs : source_tests
   test(
@@ -33,7 +34,7 @@ foreach name, needs : source_tests
       'test-@0@.c'.format(name),
       c_args: '-DRADV_ICD="@0@"'.format(radv_icd),
       link_with: needs.get('link_with', []),
-      dependencies: machine_dep,
+      dependencies: [machine_dep, record_harness_dep],
     ),
     depends: needs.get('depends', []),
     env: test_env,

@@ -2,6 +2,7 @@
  * "NAME" or "NAME=VALUE"; the table at the end lists them. */
 #include "tests/engine/record/fake-agent.h"
 
+#include "engine/wire/attach.h"
 #include "engine/wire/settings.h"
 #include "engine/wire/tables.h"
 
@@ -27,6 +28,11 @@ typedef struct {
 } Stream;
 
 static GSocket *peer;
+static GSocket *door;
+static uint32_t version = DRT_WIRE_VERSION;
+static uint32_t attached_flag;
+static int64_t hitch_ns;
+static uint64_t jitter; /* a random state, or 0 */
 static Stream streams[8];
 static uint32_t stream_count;
 static uint32_t current;
@@ -89,6 +95,13 @@ static void send_message(DrtMessageType type, const void *body, size_t body_byte
 
 #define SEND(type, body, text) send_message(type, &(body), sizeof(body), text, sizeof(text))
 
+static void say_hello(void)
+{
+    stream_count = current = 0;
+    const DrtHelloMessage hello = {DRT_WIRE_MAGIC, version, getpid(), 64};
+    SEND(DRT_MESSAGE_HELLO, hello, "fake\xff");
+}
+
 static void step_connect(const char *how)
 {
     g_autoptr(GSocketAddress) address =
@@ -99,9 +112,7 @@ static void step_connect(const char *how)
     g_clear_object(&peer);
     peer = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
     g_assert_true(g_socket_connect(peer, address, NULL, NULL));
-    stream_count = current = 0;
-    const DrtHelloMessage hello = {DRT_WIRE_MAGIC, DRT_WIRE_VERSION, getpid(), 64};
-    SEND(DRT_MESSAGE_HELLO, hello, "fake\xff");
+    say_hello();
 }
 
 static void step_stream(const char *kind)
@@ -110,12 +121,13 @@ static void step_stream(const char *kind)
         step_connect("");
     current = ++stream_count;
     streams[current] = (Stream){.start_ns = g_get_monotonic_time() * 1000};
-    const DrtStreamMessage stream = {streams[current].start_ns,
-                                     vendor_id,
-                                     2,
-                                     g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0,
-                                     0,
-                                     address_of_next};
+    const DrtStreamMessage stream = {
+        streams[current].start_ns,
+        vendor_id,
+        2,
+        attached_flag | (g_str_equal(kind, "present") ? DRT_STREAM_MAY_PRESENT : 0),
+        0,
+        address_of_next};
     g_autofree char *texts = g_strconcat("Vulkan|v1|Fake GPU|", driver, "|Script|None", NULL);
     const size_t texts_bytes = strlen(texts) + 1;
     for (size_t i = 0; i < texts_bytes; i++)
@@ -196,7 +208,8 @@ static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
     for (uint32_t i = 0; i < draws; i++)
         events[FAKE_FIRST_DRAW + i] = (DrtEvent){
             .start_ns = start_ns + i * (int64_t)FAKE_DRAW_NS,
-            .duration_ns = FAKE_DRAW_NS,
+            .duration_ns =
+                FAKE_DRAW_NS - (int64_t)((jitter *= UINT64_C(6364136223846793005)) >> 56),
             .pipeline = 1,
             .args = {3 * (i % 100 + 1)},
             .command = COMMAND_DRAW,
@@ -215,7 +228,8 @@ static void send_frame(uint8_t flags)
     Stream *stream = &streams[current];
     const int64_t start_ns = stream->start_ns;
     const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
-    stream->start_ns += get_frame_ns();
+    stream->start_ns += get_frame_ns() + hitch_ns;
+    hitch_ns = 0;
     send_submit(QUEUE, stream->frame, start_ns);
     const DrtFrameMessage frame = {
         start_ns,
@@ -361,6 +375,98 @@ static void step_choice(const char *path)
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
+static void step_version(const char *number)
+{
+    version = to_number(number);
+}
+
+static void step_jitter(const char *value)
+{
+    jitter = 1;
+}
+
+static void step_hitch(const char *ms)
+{
+    hitch_ns = to_number(ms) * 1000000;
+    send_frame(0);
+}
+
+static void step_door(const char *value)
+{
+    g_autofree char *name = g_strdup_printf(DRT_AGENT_SOCKET_PREFIX "%08x", g_random_int());
+    g_autoptr(GSocketAddress) address =
+        g_unix_socket_address_new_with_type(name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+    door = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
+    g_assert_true(g_socket_bind(door, address, FALSE, NULL) && g_socket_listen(door, NULL));
+}
+
+static DrtPurpose receive_greeting(void)
+{
+    struct {
+        DrtMessageHeader header;
+        DrtGreetingMessage body;
+    } greeting;
+    do {
+        g_clear_object(&peer);
+        peer = g_socket_accept(door, NULL, NULL);
+    } while (g_socket_receive(peer, (char *)&greeting, sizeof greeting, NULL, NULL) !=
+             sizeof greeting);
+    g_assert_cmpuint(greeting.header.type, ==, DRT_MESSAGE_GREETING);
+    return greeting.body.purpose;
+}
+
+static void step_admit(const char *value)
+{
+    attached_flag = DRT_STREAM_ATTACHED;
+    for (DrtPurpose purpose = DRT_PURPOSE_LIST; purpose == DRT_PURPOSE_LIST;) {
+        purpose = receive_greeting();
+        say_hello();
+        if (purpose == DRT_PURPOSE_LIST) {
+            SEND(DRT_MESSAGE_PRESENCE, ((DrtPresenceMessage){1000000000, 900}),
+                 "Compute\0Other GPU");
+            SEND(DRT_MESSAGE_PRESENCE, ((DrtPresenceMessage){2000000000, 120, .presents = 1}),
+                 "Vulkan\0Fake GPU");
+        }
+    }
+}
+
+static void step_refuse(const char *reason)
+{
+    for (;;) {
+        receive_greeting();
+        const DrtRefusalMessage refusal = {DRT_WIRE_MAGIC, version, to_number(reason)};
+        send_message(DRT_MESSAGE_REFUSAL, &refusal, sizeof refusal, NULL, 0);
+    }
+}
+
+static void step_babble(const char *seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(to_number(seed));
+    for (;;) {
+        receive_greeting();
+        guint32 words[100];
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+            words[i] = g_rand_int(random);
+        send_bytes((const guint8 *)words, sizeof words);
+    }
+}
+
+static void step_detail(const char *value)
+{
+    DrtMessageHeader header = {0};
+    receive(&header, sizeof header);
+    g_assert_cmpuint(header.type, ==, DRT_MESSAGE_TAKE_DETAIL);
+    send_frame(DRT_FRAME_DETAIL);
+}
+
+static void step_shader(const char *value)
+{
+    DrtRow row = {DRT_TABLE_SHADER_CODE, 1};
+    uint64_t body[2];
+    drt_row_pack(&row, body);
+    send_message(DRT_MESSAGE_ROW, body, sizeof body, NULL, 0);
+}
+
 static void step_touch(const char *path)
 {
     g_autofree char *pid = g_strdup_printf("%d", getpid());
@@ -425,6 +531,15 @@ static const struct {
     {"plan", step_plan},           /* =N: that many counters, a pass each; the first has values */
     {"touch", step_touch},         /* =PATH: write our pid there */
     {"await", step_await},         /* =PATH */
+    {"version", step_version},     /* =N of the protocol, from now on */
+    {"hitch", step_hitch},         /* =MS: a frame that is so much longer */
+    {"jitter", step_jitter},       /* draws vary in length, so that they take room */
+    {"door", step_door},           /* listen as a dormant agent does */
+    {"admit", step_admit},         /* answer those who list, until one records; say HELLO */
+    {"refuse", step_refuse},       /* =REASON: to all, for ever */
+    {"babble", step_babble},       /* =SEED: likewise, with garbage */
+    {"detail", step_detail},       /* wait for the request, and send such a frame */
+    {"shader", step_shader},       /* a row of code */
     {"hang", step_hang},
     {"ignore", step_ignore}, /* =SIGNAL */
     {"raise", step_raise},   /* =SIGNAL */

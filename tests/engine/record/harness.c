@@ -1,5 +1,8 @@
 #include "tests/engine/record/harness.h"
 
+#include <sched.h>
+#include <stdio.h>
+
 DrtLaunch *make_script_launch(const char *script)
 {
     g_autofree char *agent = drt_test_dup_built_path(FAKE_AGENT);
@@ -91,4 +94,24 @@ gboolean is_alive(int pid)
     g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) && !strstr(text, ") Z ");
+}
+
+static gboolean write_own(const char *name, const char *format, unsigned id)
+{
+    g_autofree char *path = g_strconcat("/proc/self/", name, NULL);
+    FILE *file = fopen(path, "we");
+    const gboolean is_written = file && fprintf(file, format, id, id) > 0;
+    return file && fclose(file) == 0 && is_written;
+}
+
+void enter_own_network(void)
+{
+    const uid_t user = geteuid();
+    const gid_t group = getegid();
+    if (unshare(CLONE_NEWNET) == 0 ||
+        (unshare(CLONE_NEWUSER | CLONE_NEWNET) == 0 && write_own("setgroups", "deny", 0) &&
+         write_own("uid_map", "%u %u 1", user) && write_own("gid_map", "%u %u 1", group)))
+        return;
+    puts("1..0 # SKIP no network namespace is allowed");
+    exit(EXIT_SUCCESS);
 }

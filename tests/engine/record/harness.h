@@ -29,3 +29,8 @@ char *wait_and_read(const char *name);
 int wait_for_pid(const char *name);
 
 gboolean is_alive(int pid);
+
+/* For main(), before there are threads: from here on, the test and its children see only their own
+ * agents, waiters and triggers, and nobody else sees those. Where the system forbids that, it skips
+ * the whole test program, which must not touch the user's own games and recordings. */
+void enter_own_network(void);

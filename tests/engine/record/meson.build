@@ -6,7 +6,7 @@ record_harness_dep = declare_dependency(
   dependencies: record_harness_deps,
 )
 
-foreach name : ['counters', 'launch', 'protocol', 'recorder']
+foreach name : ['counters', 'discovery', 'flight', 'launch', 'protocol', 'recorder']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_harness_dep),
