@@ -7,9 +7,12 @@
 #include <glib/gi18n.h>
 
 /* Of several of that name, one with an agent is meant. */
-static gboolean find_by_name(const char *name, pid_t *pid)
+static gboolean find_by_name(DrtMachine *machine, const char *name, pid_t *pid)
 {
-    g_autoptr(GPtrArray) programs = drt_discover();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) programs = drt_machine_discover(machine, NULL, &error);
+    if (drt_cli_say_error(error))
+        return FALSE;
     const DrtRunningProgram *found = NULL;
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];
@@ -57,7 +60,7 @@ int drt_verb_attach(const DrtVerb *verb, int argc, char **argv)
 
     pid_t pid = 0;
     const gboolean is_number = !word[strspn(word, G_CSET_DIGITS)];
-    if (!(is_number ? drt_cli_parse_pid(word, &pid) : find_by_name(word, &pid)))
+    if (!(is_number ? drt_cli_parse_pid(word, &pid) : find_by_name(recording.machine, word, &pid)))
         return DRT_EXIT_ERROR;
     return drt_cli_record(&recording, DRT_TARGET_ATTACH, pid);
 }

@@ -72,6 +72,31 @@ GOptionEntry drt_cli_stream_option(char **text)
     };
 }
 
+GOptionEntry drt_cli_host_option(char **text)
+{
+    return (GOptionEntry){
+        .long_name = "host",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = text,
+        .description = N_("On another machine, through ssh"),
+        .arg_description = N_("[USER@]HOST"),
+    };
+}
+
+gboolean drt_cli_parse_host(const char *text, DrtMachine **machine)
+{
+    g_autoptr(GError) error = NULL;
+    *machine = text ? drt_machine_new(text, &error) : NULL;
+    return !drt_cli_say_error(error);
+}
+
+gboolean drt_cli_say_error(const GError *error)
+{
+    if (error)
+        drt_cli_say("%s", error->message);
+    return error != NULL;
+}
+
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
                                  uint32_t *stream)
 {

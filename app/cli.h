@@ -1,6 +1,7 @@
 /* What the verbs of the command line share: exit statuses, messages and options. Main thread. */
 #pragma once
 
+#include "engine/remote/machine.h"
 #include "engine/session/formula-files.h"
 #include "engine/session/session.h"
 
@@ -31,6 +32,7 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_serve(const DrtVerb *verb, int argc, char **argv);
 
 /* One line on standard error, with control characters escaped. */
 void drt_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -51,6 +53,13 @@ gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *val
 
 /* The --stream option, for a `char *`. */
 GOptionEntry drt_cli_stream_option(char **text);
+
+/* The --host option, for a `char *`, and its machine: NULL without the option. */
+GOptionEntry drt_cli_host_option(char **text);
+gboolean drt_cli_parse_host(const char *text, DrtMachine **machine);
+
+/* Says it, if there is one, and returns whether there is. */
+gboolean drt_cli_say_error(const GError *error);
 
 /* Opens the one file that is named, and finds the stream: 0 if none was asked for. */
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,

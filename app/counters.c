@@ -52,26 +52,29 @@ static GArray *list_devices(const DrtSurvey *survey, const char *request, const 
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
 {
     gboolean as_json = FALSE, show_raw = FALSE;
+    g_autofree char *host = NULL;
+    g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
         {"raw", 0, 0, G_OPTION_ARG_NONE, &show_raw, N_("List the raw counters too")},
+        drt_cli_host_option(&host),
         G_OPTION_ENTRY_NULL,
     };
     char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
-    if (!words)
+    if (!words || !drt_cli_parse_host(host, &machine))
         return DRT_EXIT_ERROR;
 
     g_autofree char *request = *words ? g_strjoinv(",", words) : NULL;
-    g_autoptr(DrtSurvey) survey = drt_survey_new_for(request, NULL, NULL);
-    drt_cli_say_problems(survey->catalogue, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) plans = request && drt_survey_check(survey, request, &error)
-                                  ? drt_survey_plan(survey, request, NULL, &error)
-                                  : NULL;
-    if (error) {
-        drt_cli_say("%s", error->message);
+    g_autoptr(DrtSurvey) survey = drt_machine_survey(machine, request, NULL, NULL, &error);
+    if (drt_cli_say_error(error))
         return DRT_EXIT_ERROR;
-    }
+    drt_cli_say_problems(survey->catalogue, NULL);
+    g_autoptr(GArray) plans = request && drt_survey_check(survey, request, &error)
+                                  ? drt_machine_plan(machine, survey, request, NULL, &error)
+                                  : NULL;
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
 
     g_autoptr(GArray) devices = list_devices(survey, request, plans, show_raw);
     const DrtListing listing = {survey, devices, request != NULL};

@@ -3,7 +3,6 @@
 
 #include "app/cli.h"
 #include "engine/analysis/units.h"
-#include "engine/doctor/doctor.h"
 #include "engine/formats/json-text.h"
 
 #include <glib/gi18n.h>
@@ -84,17 +83,23 @@ static char *dup_json(const GPtrArray *checks)
 int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv)
 {
     gboolean as_json = FALSE;
+    g_autofree char *host = NULL;
+    g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        drt_cli_host_option(&host),
         G_OPTION_ENTRY_NULL,
     };
     char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
     if (words && *words)
         drt_cli_say(_("\"doctor\" takes no \"%s\". See \"drawtime doctor --help\"."), *words);
-    if (!words || *words)
+    if (!words || *words || !drt_cli_parse_host(host, &machine))
         return DRT_EXIT_ERROR;
 
-    g_autoptr(GPtrArray) checks = drt_doctor_examine(NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) checks = drt_machine_examine(machine, NULL, &error);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
     g_autofree char *text = (as_json ? dup_json : dup_text)(checks);
     return drt_cli_print(text);
 }

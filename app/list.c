@@ -94,17 +94,23 @@ static char *dup_table(const GPtrArray *programs)
 int drt_verb_list(const DrtVerb *verb, int argc, char **argv)
 {
     gboolean as_json = FALSE;
+    g_autofree char *host = NULL;
+    g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON")},
+        drt_cli_host_option(&host),
         {NULL},
     };
     char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
     if (words && words[0])
         drt_cli_say(_("\"list\" takes only options. See \"drawtime list --help\"."));
-    if (!words || words[0])
+    if (!words || words[0] || !drt_cli_parse_host(host, &machine))
         return DRT_EXIT_ERROR;
 
-    g_autoptr(GPtrArray) programs = drt_discover();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) programs = drt_machine_discover(machine, NULL, &error);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
     g_autofree char *text = as_json             ? dup_json(programs)
                             : programs->len > 0 ? dup_table(programs)
                                                 : g_strdup("");

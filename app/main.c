@@ -27,6 +27,8 @@ static const DrtVerb verbs[] = {
      drt_verb_counters},
     {"doctor", N_("[--json]"), N_("Say what works on this machine, and how to mend the rest"),
      drt_verb_doctor},
+    {"serve", N_("(through ssh)"), N_("Be the far end of another machine's --host"),
+     drt_verb_serve},
     /* Reserved, so that they never come to be taken for files. */
     {"compare"},
     {"import"},

@@ -28,9 +28,10 @@ drawtime_exe = executable(
   'recording-options.c',
   'recording.c',
   'report.c',
+  'serve.c',
   'trigger.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
-  dependencies: [backends_dep, analysis_dep, doctor_dep, formats_dep, json_dep],
+  dependencies: [backends_dep, analysis_dep, formats_dep, json_dep, remote_dep],
   install: true,
 )
 

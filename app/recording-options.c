@@ -35,6 +35,7 @@ typedef struct {
 } SettingOption;
 
 typedef struct {
+    char *host;
     char *frames;
     char *duration;
     char *delay;
@@ -46,6 +47,7 @@ typedef struct {
 
 static void clear_texts(Texts *texts)
 {
+    g_free(texts->host);
     g_free(texts->frames);
     g_free(texts->duration);
     g_free(texts->delay);
@@ -60,6 +62,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, clear_texts)
 void drt_cli_recording_clear(DrtCliRecording *self)
 {
     g_clear_pointer(&self->launch, drt_launch_free);
+    drt_machine_unref(self->machine);
     g_free((char *)self->recorder.path);
 }
 
@@ -108,6 +111,7 @@ static void add_recorder_entries(DrtCliRecording *self, Texts *texts, GArray *en
          N_("Also record these counters or sets; see \"drawtime counters\""), N_("ID,...")},
         {"stable-clocks", 0, 0, G_OPTION_ARG_NONE, &texts->stable_clocks,
          N_("Hold an AMD GPU's clocks steady while recording")},
+        drt_cli_host_option(&texts->host),
     };
     g_array_append_vals(entries, added, G_N_ELEMENTS(added));
 }
@@ -171,18 +175,19 @@ static gboolean parse_delay(const char *text, int64_t *delay_ns)
     return parse_seconds("--delay", text, delay_ns);
 }
 
-static gboolean apply_counters(const Texts *texts, DrtLaunch *launch)
+static gboolean apply_counters(const Texts *texts, DrtMachine *machine, DrtLaunch *launch)
 {
     launch->stable_clocks = texts->stable_clocks;
     if (!texts->counters)
         return TRUE;
     launch->counters = g_strjoinv(",", texts->counters);
-    g_autoptr(DrtSurvey) survey = drt_survey_new_for(launch->counters, NULL, NULL);
-    drt_cli_say_problems(survey->catalogue, NULL);
     g_autoptr(GError) error = NULL;
-    if (!drt_survey_check(survey, launch->counters, &error))
-        drt_cli_say("%s", error->message);
-    return !error;
+    g_autoptr(DrtSurvey) survey = drt_machine_survey(machine, launch->counters, NULL, NULL, &error);
+    if (survey) {
+        drt_cli_say_problems(survey->catalogue, NULL);
+        drt_survey_check(survey, launch->counters, &error);
+    }
+    return !drt_cli_say_error(error);
 }
 
 gboolean drt_cli_recording_parse(DrtCliRecording *self, const DrtVerb *verb,
@@ -219,7 +224,8 @@ gboolean drt_cli_recording_parse(DrtCliRecording *self, const DrtVerb *verb,
            parse_seconds("--duration", texts.duration, &self->recorder.duration_limit_ns) &&
            parse_delay(texts.delay, &self->recorder.delay_ns) &&
            parse_seconds("--keep", texts.keep, &self->recorder.keep_ns) &&
-           apply_counters(&texts, self->launch);
+           drt_cli_parse_host(texts.host, &self->machine) &&
+           apply_counters(&texts, self->machine, self->launch);
 }
 
 gboolean drt_cli_parse_pid(const char *text, pid_t *pid)

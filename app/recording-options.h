@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     DrtLaunch *launch; /* the settings and counters; with DRT_CLI_STARTS, the command too */
     DrtRecorderOptions recorder;
+    DrtMachine *machine; /* NULL for this one */
     gboolean kill_at_end;
     char **words; /* the arguments that are no options; part of argv */
 } DrtCliRecording;

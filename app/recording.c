@@ -7,11 +7,13 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <sys/signalfd.h>
 
 typedef struct {
     DrtRecorder *recorder;
     gboolean is_launched;
+    gboolean is_far;
     gboolean is_delayed;
     gboolean kill_at_end;
     const char *said_phase; /* the latest of what it is waiting for or doing */
@@ -49,8 +51,8 @@ static gboolean on_signal(int fd, GIOCondition condition, gpointer data)
             continue;
 
         drt_recorder_stop(self->recorder);
-        /* The terminal sends a key's signal to the program too. */
-        if (!is_key && self->is_launched) {
+        /* The terminal sends a key's signal to the program too, if that is here. */
+        if ((!is_key || self->is_far) && self->is_launched) {
             drt_recorder_signal_program(self->recorder, number);
             self->leave_program = !self->kill_at_end && (self->interruption || is_ignored(number));
         }
@@ -65,10 +67,21 @@ static void on_note(DrtRecorder *recorder, const char *text, gpointer said)
     drt_cli_say("%s", text);
 }
 
+/* Another machine's program is not to control this terminal. */
+static void on_output(DrtRecorder *recorder, const char *text)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    drt_append_escaped(safe, text, "\n\r\t");
+    fputs(isatty(STDOUT_FILENO) ? safe->str : text, stdout);
+    fflush(stdout);
+}
+
 /* The format takes the program's name and its pid. */
 static const char *get_phase(const Recording *self)
 {
     const DrtRecorderStatus *status = drt_recorder_get_status(self->recorder);
+    if (!status->pid && drt_recorder_get_kind(self->recorder) != DRT_TARGET_AWAIT)
+        return NULL;
     if (!status->pid)
         return N_("Waiting for the program. Start it with \"drawtime run -- PROGRAM\".");
     if (status->delay_left_ns == DRT_DELAY_UNTIL_START)
@@ -148,6 +161,13 @@ static int leave_attached(const Recording *self)
     return drt_recorder_get_error(self->recorder) ? DRT_EXIT_ERROR : EXIT_SUCCESS;
 }
 
+static int get_failure_status(const GError *error)
+{
+    return error->code == DRT_RECORD_ERROR_NOT_FOUND        ? DRT_EXIT_NOT_FOUND
+           : error->code == DRT_RECORD_ERROR_NOT_EXECUTABLE ? DRT_EXIT_NOT_EXECUTABLE
+                                                            : DRT_EXIT_RECORD_FAILED;
+}
+
 static int see_launched_out(const Recording *self)
 {
     DrtRecorder *recorder = self->recorder;
@@ -164,7 +184,7 @@ static int see_launched_out(const Recording *self)
         drt_cli_say("%s", exit_text);
 
     if (drt_recorder_get_error(recorder))
-        return DRT_EXIT_RECORD_FAILED;
+        return get_failure_status(drt_recorder_get_error(recorder));
     if (self->interruption && (status->quit || !status->exited))
         return 128 + self->interruption;
     return status->quit ? EXIT_SUCCESS : status->exit_status;
@@ -173,15 +193,14 @@ static int see_launched_out(const Recording *self)
 int drt_cli_say_launch_error(const GError *error)
 {
     drt_cli_say("%s", error->message);
-    return error->code == DRT_RECORD_ERROR_NOT_FOUND        ? DRT_EXIT_NOT_FOUND
-           : error->code == DRT_RECORD_ERROR_NOT_EXECUTABLE ? DRT_EXIT_NOT_EXECUTABLE
-                                                            : DRT_EXIT_RECORD_FAILED;
+    return get_failure_status(error);
 }
 
 int drt_cli_record(const DrtCliRecording *recording, DrtTargetKind kind, pid_t pid)
 {
     Recording self = {
         .is_launched = kind == DRT_TARGET_LAUNCH,
+        .is_far = recording->machine != NULL,
         .is_delayed = recording->recorder.delay_ns > 0,
         .kill_at_end = recording->kill_at_end,
     };
@@ -193,14 +212,15 @@ int drt_cli_record(const DrtCliRecording *recording, DrtTargetKind kind, pid_t p
                     g_strerror(errno));
     g_autoptr(DrtRecorder) recorder =
         error ? NULL
-              : drt_recorder_new(&(DrtTarget){kind, recording->launch, pid}, &recording->recorder,
-                                 &error);
+              : drt_machine_record(recording->machine, &(DrtTarget){kind, recording->launch, pid},
+                                   &recording->recorder, &error);
     if (!recorder) {
         const int launch_status = drt_cli_say_launch_error(error);
         return self.is_launched ? launch_status : DRT_EXIT_ERROR;
     }
 
     self.recorder = recorder;
+    g_signal_connect(recorder, "output", G_CALLBACK(on_output), NULL);
     guint source = g_unix_fd_add(signal_fd, G_IO_IN, on_signal, &self);
     see_to_end(&self);
     const int exit_status = self.is_launched ? see_launched_out(&self) : leave_attached(&self);

@@ -20,7 +20,11 @@ static gboolean find_trigger(char **words, DrtTrigger *trigger)
 
 static int record_game(const DrtCliRecording *recording, pid_t pid)
 {
-    g_autoptr(GPtrArray) programs = pid ? NULL : drt_discover();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) programs =
+        pid ? NULL : drt_machine_discover(recording->machine, NULL, &error);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
     const DrtRunningProgram *game = programs ? drt_choose_game(programs) : NULL;
     if (pid || game)
         return drt_cli_record(recording, DRT_TARGET_ATTACH, game ? game->pid : pid);
@@ -52,7 +56,11 @@ int drt_verb_trigger(const DrtVerb *verb, int argc, char **argv)
         return DRT_EXIT_ERROR;
 
     g_autofree char *text = g_strjoinv(" ", recording.words + 1);
-    const DrtTriggerResult result = drt_trigger_send(trigger, text, pid);
+    g_autoptr(GError) error = NULL;
+    DrtTriggerResult result = {0};
+    drt_machine_trigger(recording.machine, trigger, text, pid, &result, &error);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
     if (result.obeyed > 0 || (result.heard > 0 && !without_effect[trigger]))
         return EXIT_SUCCESS;
     if (result.heard == 0 && (trigger == DRT_TRIGGER_START || trigger == DRT_TRIGGER_TOGGLE))
