@@ -28,6 +28,7 @@ typedef struct {
     void (*add_facts)(DrtFactList *card, DrtDocument *document, const DrtTree *tree, uint32_t node);
 } DrtPage;
 
+extern const DrtPage drt_overview_page;
 extern const DrtPage drt_timeline_page, drt_counters_page, drt_output_page;
 
 /* In the switcher's order, up to a NULL. A saved session opens on the first. */

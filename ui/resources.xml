@@ -10,6 +10,7 @@
     <file>main-menu.ui</file>
     <file>options-row.ui</file>
     <file>output-pane.ui</file>
+    <file>overview-page.ui</file>
     <file>session-header.ui</file>
     <file>session-page.ui</file>
     <file>start-page.ui</file>

@@ -10,6 +10,7 @@ widgets_dep = declare_dependency(
   link_with: static_library(
     'drt-widgets',
     'painted-widget.c',
+    'column-chart.c',
     'frame-strip.c',
     'share-bar.c',
     'timeline-view.c',
