@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 #define HITCH_FRAMES 5 /* a hitch lasts for at least so many usual ones */
-#define GAP_SHARE 0.6
+#define GAP_SHARE 0.5
+#define LEAST_GAP_US 20000 /* more than the display would have held the frame anyway */
 #define TINY_SUBMITS 40
 #define BALLAST_SHARE 0.93
 
@@ -149,7 +150,9 @@ void plants_begin_frame(Plants *plants, uint64_t frame)
     if (plants_have(plants, PLANT_GAPS)) {
         kit_submit(queue, 1, &plants->errand, VK_NULL_HANDLE);
         KIT_CHECK(vkQueueWaitIdle(queue));
-        g_usleep((gulong)((double)MIN(usual_us, G_USEC_PER_SEC) * GAP_SHARE) + 1000);
+        int64_t gap_us = MAX((int64_t)((double)usual_us * GAP_SHARE), LEAST_GAP_US);
+        g_usleep(gap_us);
+        plants->frame_start_us += gap_us;
     }
     for (int i = 0; plants_have(plants, PLANT_TINY_SUBMITS) && i < TINY_SUBMITS; i++)
         kit_submit(queue, 1, &plants->errand, VK_NULL_HANDLE);

@@ -54,7 +54,9 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
             drt_format_duration(report->bounds.own_ns).text);
     if (!report->thread_count)
         return;
-    DRT_SAY(saying, N_("Its busiest thread, \"%s\", runs for %s of the time."), busiest->name,
+    if (get_activity(busiest) < BUSY_THREAD_SHARE)
+        drt_say(saying, N_("No one thread is busy, so they sleep or wait for each other."));
+    DRT_SAY(saying, N_("The busiest thread, \"%s\", runs for %s of the time."), busiest->name,
             drt_format_share(drt_thread_get_share(busiest, busiest->running_ns)).text);
     double waiting = drt_thread_get_share(busiest, busiest->waiting_ns);
     if (waiting >= STARVED_SHARE)

@@ -4,6 +4,8 @@
 #include "backends/nvidia/nvml.h"
 
 #include <signal.h>
+#include <stdbool.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,6 +19,13 @@ static void misbehave(const char *crash, const char *hang)
         raise(SIGKILL);
     while (access(hang, F_OK) == 0)
         usleep(10000);
+}
+
+static bool is_slowed(void)
+{
+    const char *path = g_getenv("FAKE_NVML_SLOW_WITH");
+    struct stat file;
+    return path && stat(path, &file) == 0 && file.st_size > 0;
 }
 
 /* clang-format off */
@@ -35,7 +44,7 @@ int nvmlDeviceGetMinorNumber(void *handle, uint32_t *minor) { return *minor = GP
 int nvmlDeviceGetHandleByPciBusId_v2(const char *slot, uintptr_t *handle) { *handle = slot[6] - '0'; return *handle > 2 ? 6 : 0; }
 int nvmlDeviceGetHandleByUUID(const char *uuid, uintptr_t *handle) { *handle = uuid[5] - '0'; return *handle ? 0 : 6; }
 int nvmlDeviceGetUtilizationRates(void *handle, uint32_t *rates) { misbehave("nvml.crash", "nvml.hang"); rates[1] = 5; GIVE(rates, 10 * GPU(handle)); }
-int nvmlDeviceGetClockInfo(void *handle, int clock, uint32_t *mhz) { GIVE(mhz, 1000 + clock); }
+int nvmlDeviceGetClockInfo(void *handle, int clock, uint32_t *mhz) { GIVE(mhz, is_slowed() ? 100 : 1000 + clock); }
 int nvmlDeviceGetMaxClockInfo(void *handle, int clock, uint32_t *mhz) { GIVE(mhz, 2000); }
 int nvmlDeviceGetFieldValues(void *handle, int count, NvmlField *field) { GIVE(&field->result, NVML_NOT_SUPPORTED); }
 int nvmlDeviceGetPowerUsage(void *handle, uint32_t *milliwatts) { GIVE(milliwatts, 123456); }

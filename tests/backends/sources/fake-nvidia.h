@@ -1,6 +1,7 @@
 /* Stands in for NVML and CUPTI: two GPUs, at PCI buses 1 and 2, whose UUIDs begin with the
  * same number. Its readings tell which was asked. A file nvml.crash or cupti.crash in the working
- * folder ends the process once, and nvml.hang or cupti.hang holds it up. */
+ * folder ends the process once, and nvml.hang or cupti.hang holds it up. Its clocks fall to a
+ * tenth once there is something in the file that FAKE_NVML_SLOW_WITH names. */
 #pragma once
 
 #include <stdint.h>

@@ -139,6 +139,48 @@ static void test_throttle(void)
     }
 }
 
+static void test_threads(void)
+{
+    static const struct {
+        Extra extra;
+        int span, running, waiting; /* of the thread that ends frames, in ms */
+        DrtCause cause;
+        const char *detail;
+    } cases[] = {
+        {{.work = 90}, 100, 92, 1, DRT_CAUSE_CPU, "ran for 92.0 ms, waited 1.00 ms for a core"},
+        {{.work = 90}, 100, 3, 0, DRT_CAUSE_CPU, "97.0 ms. Of 100 ms, the thread \"loader\" (77)"},
+        {{.wait = 90}, 100, 3, 80, DRT_CAUSE_CPU, "took the cores"},
+        /* All but 20 ms of that may have come after the frame. */
+        {{.wait = 90}, 160, 3, 80, DRT_CAUSE_WAIT, "for fences"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        add_usual_frames(fixture, 20);
+        fixture_time_thread(fixture, 42, "main", cases[i].span * MS, cases[i].running * MS,
+                            cases[i].waiting * MS);
+        fixture_time_thread(fixture, 77, "loader", 100 * MS, 90 * MS, 0);
+        add_frame(fixture, cases[i].extra);
+        add_usual_frames(fixture, 20);
+        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_assert_cmpint(report->hitches[0].cause, ==, cases[i].cause);
+        drt_test_assert_contains(report->hitches[0].detail, cases[i].detail);
+    }
+}
+
+/* A log has GPU times, but does not say when the work ran. Frames 20 and 40 have 80 ms more. */
+static void test_log(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int i = 0; i < 60; i++)
+        fixture_end_frame_as(fixture, (i == 21 || i == 40 || i == 42 ? 90 : 10) * MS + 100 - i,
+                             DRT_UNMEASURED, (i == 20 || i == 40 ? 84 : 4) * MS, DRT_MODE_FRAME, 0);
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_assert_cmpuint(report->hitch_count, ==, 3);
+    drt_test_assert_contains(report->hitches[0].detail, "84.0 ms for frame 20");
+    drt_test_assert_contains(report->hitches[1].detail, "84.0 ms for frame 40");
+    g_assert_cmpint(report->hitches[2].cause, ==, DRT_CAUSE_UNKNOWN);
+}
+
 static DrtReport *report_on_times(int64_t (*get_time_ns)(uint32_t frame))
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -199,6 +241,8 @@ int main(int argc, char **argv)
     g_test_add_func("/hitches/startup", test_startup);
     g_test_add_func("/hitches/usual-pass", test_usual_pass);
     g_test_add_func("/hitches/throttle", test_throttle);
+    g_test_add_func("/hitches/threads", test_threads);
+    g_test_add_func("/hitches/log", test_log);
     g_test_add_func("/hitches/no-hitch", test_no_hitch);
     g_test_add_func("/hitches/many", test_many);
     return g_test_run();

@@ -1,0 +1,287 @@
+/* The overview and the findings, on sessions whose every value is known. */
+#include "engine/analysis/verdict.h"
+#include "tests/engine/analysis/facts.h"
+#include "tests/engine/session/generate.h"
+
+#define US INT64_C(1000)
+
+/* One frame of a program, in microseconds from its start. The thread submits at `work`, and then
+ * blocks in one call until the frame ends with a short present. */
+typedef struct {
+    int length;
+    int work;
+    const char *call;
+    int gpu_start;
+    int gpu;
+    uint8_t flags;
+} Shape;
+
+static void add_frame(Fixture *fixture, Shape shape)
+{
+    fixture_add(
+        fixture, THREAD, "0 cpu-submit %d000 10000\n0 %s %d000 %d000\n0 cpu-present %d000 10000",
+        shape.work - 10, shape.call, shape.work, shape.length - shape.work - 10, shape.length - 10);
+    fixture_add(fixture, QUEUE, "0 submit %d000 %d000\n1 pass %d000 %d000 =Scene\n2 draw - - p1",
+                shape.gpu_start, shape.gpu, shape.gpu_start, shape.gpu);
+    fixture_end_frame_as(fixture, shape.length * US, shape.gpu_start * US, shape.gpu * US,
+                         DRT_MODE_AUTO, shape.flags);
+}
+
+static const Shape gpu_bound = {10000, 2000, "cpu-wait", 12000, 9800};
+static const Shape cpu_bound = {10000, 9900, "cpu-wait", 9900, 4000};
+
+static DrtReport *finish(Fixture *fixture)
+{
+    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+}
+
+static const DrtFinding *find(const DrtReport *report, DrtFindingKind kind)
+{
+    for (uint32_t i = 0; i < report->findings.count; i++) {
+        if (report->findings.found[i].kind == kind)
+            return &report->findings.found[i];
+    }
+    return NULL;
+}
+
+static int compare_down(const void *a, const void *b)
+{
+    return (*(const int64_t *)a < *(const int64_t *)b) -
+           (*(const int64_t *)a > *(const int64_t *)b);
+}
+
+static void test_lows(void)
+{
+    static const uint32_t counts[] = {1, 2, 99, 100, 101, 999, 1000, 2345};
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        uint32_t count = counts[i];
+        g_autofree int64_t *values = g_new(int64_t, count);
+        for (uint32_t j = 0; j < count; j++)
+            values[j] =
+                g_rand_int_range(random, 1, 3000) * INT64_C(46); /* so that means are whole */
+        DrtDistribution found = drt_distribution_of(values, count);
+        qsort(values, count, sizeof *values, compare_down);
+        g_assert_cmpint(found.p95_ns, ==, values[count / 20]);
+        for (uint32_t part = 100; part <= 1000; part *= 10) {
+            int64_t sum = 0;
+            for (uint32_t j = 0; j < count / part; j++)
+                sum += values[j];
+            g_assert_cmpint(part == 100 ? found.worst_percent_ns : found.worst_permille_ns, ==,
+                            count < part ? DRT_UNMEASURED : sum / (count / part));
+        }
+    }
+}
+
+/* A log has frame times and nothing else. A mean of these rates would be 62.5. */
+static void test_log(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("log.drawtime");
+    Fixture log = {.writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL)};
+    drt_writer_add_stream(log.writer, STREAM, &(DrtStreamDescription){"game"});
+    for (int i = 0; i <= 200; i++)
+        fixture_end_frame(&log, (i % 2 ? 10 : 40) * MS, 0, DRT_UNMEASURED);
+    drt_writer_finish(log.writer, DRT_ENDING_EXITED, 0, NULL);
+    drt_writer_free(log.writer);
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+
+    g_assert_cmpstr(drt_format_rate(report->statistics.frame_time.mean_ns).text, ==, "40.0 fps");
+    g_assert_cmpstr(drt_format_rate(report->statistics.frame_time.worst_percent_ns).text, ==,
+                    "25.0 fps");
+    g_assert_cmpint(report->pacing.change_ns, ==, 30 * MS);
+    g_assert_cmpfloat(report->pacing.steady_share, ==, 0);
+    g_assert_cmpuint(report->pacing.histogram.counts[0], ==, 100);
+    g_assert_cmpuint(report->pacing.histogram.counts[DRT_HISTOGRAM_BINS - 1], ==, 100);
+    g_assert_cmpint(report->bounds.verdict, ==, DRT_BOUND_UNKNOWN);
+    g_assert_cmpint(report->bounds.gpu_ns, ==, DRT_UNMEASURED);
+    g_assert_cmpuint(report->findings.unchecked_count, ==, DRT_FINDING_KINDS);
+}
+
+static void test_bounds(void)
+{
+    const struct {
+        Shape shape;
+        DrtBound bound;
+    } cases[] = {
+        {gpu_bound, DRT_BOUND_GPU},
+        {cpu_bound, DRT_BOUND_CPU},
+        /* Nothing overlaps, and the larger part decides, in whichever call the program waits. */
+        {{10000, 3000, "cpu-wait", 3000, 6950}, DRT_BOUND_GPU},
+        {{10000, 3000, "cpu-present", 3000, 6950}, DRT_BOUND_GPU},
+        {{10000, 7000, "cpu-wait", 7000, 2950}, DRT_BOUND_CPU},
+        /* The display's refresh holds it up: in acquiring, or behind a fence. */
+        {{16667, 3000, "cpu-acquire", 3000, 5000}, DRT_BOUND_PRESENT},
+        {{16667, 3000, "cpu-wait", 3000, 5000}, DRT_BOUND_PRESENT},
+        {{16667, 10000, "cpu-acquire", 10000, 10000}, DRT_BOUND_PRESENT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        for (int frame = 0; frame < 30; frame++)
+            add_frame(fixture, cases[i].shape);
+        g_autoptr(DrtReport) report =
+            drt_report_new_for_frames(fixture_finish(fixture), 0, 5, 20, NULL, NULL);
+        g_assert_cmpuint(report->bounds.frames[cases[i].bound], ==, 20);
+        g_assert_cmpint(report->bounds.verdict, ==, cases[i].bound);
+        g_assert_cmpint(report->bounds.gpu_ns, ==, cases[i].shape.gpu * US);
+        g_assert_cmpint(report->queues.queues[0].idle_ns, ==,
+                        (cases[i].shape.length - cases[i].shape.gpu) * US);
+        g_assert_cmpint(report->queues.queues[1].busy_ns, ==, 0);
+        g_assert_cmpuint(report->findings.count, ==, 0);
+    }
+}
+
+static void test_own_pace(void)
+{
+    for (int running = 1; running <= 9; running += 8) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        fixture_time_thread(fixture, 42, "main", 300 * MS, 30 * MS * running, 3 * MS);
+        for (int frame = 0; frame < 30; frame++)
+            add_frame(fixture, cpu_bound);
+        g_autoptr(DrtReport) report = finish(fixture);
+        g_assert_cmpstr(report->headline, ==,
+                        running == 1 ? "The program sets its own pace" : "Bound by the CPU");
+        g_assert_cmpfloat_with_epsilon(
+            drt_thread_get_share(report->threads, report->threads->running_ns), running / 10.0,
+            1e-6);
+    }
+}
+
+static void test_range(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 100; frame++) {
+        Shape shape = frame < 60 ? cpu_bound : gpu_bound;
+        if (frame == 20 || frame == 40)
+            shape = (Shape){50000, 49900, "cpu-wait", 49900, 4000};
+        add_frame(fixture, shape);
+    }
+    DrtSession *session = fixture_finish(fixture);
+    const struct {
+        uint32_t first, count, draws, hitches;
+        DrtBound bound;
+        int64_t pass_ns;
+    } cases[] = {
+        {1, 59, 59, 2, DRT_BOUND_CPU, 4000 * US},
+        {40, 1, 1, 1, DRT_BOUND_CPU, 4000 * US},
+        {70, UINT32_MAX, 30, 0, DRT_BOUND_GPU, 9800 * US},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(DrtReport) report =
+            drt_report_new_for_frames(session, 0, cases[i].first, cases[i].count, NULL, NULL);
+        g_assert_cmpuint(drt_totals_get(&report->counts, DRT_KIND_DRAW), ==, cases[i].draws);
+        g_assert_cmpuint(report->hitches_found, ==, cases[i].hitches);
+        g_assert_cmpint(report->hitches_lost_ns, ==, 40 * MS * cases[i].hitches);
+        g_assert_cmpint(report->bounds.verdict, ==, cases[i].bound);
+        g_assert_cmpint(report->passes[0].mean_ns, ==, cases[i].pass_ns);
+    }
+    g_autoptr(DrtReport) empty = drt_report_new_for_frames(session, 0, 500, 5, NULL, NULL);
+    g_assert_cmpuint(empty->statistics.frames + empty->pass_count + empty->findings.count, ==, 0);
+}
+
+static void test_detail_frames(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 60; frame++) {
+        if (frame % 20 == 10)
+            add_frame(fixture, (Shape){60000, 9900, "cpu-wait", 9900, 50000, DRT_FRAME_DETAIL});
+        else if (frame % 20 == 11)
+            add_frame(fixture, (Shape){30000, 9900, "cpu-wait", 9900, 4000, DRT_FRAME_DISTURBED});
+        else
+            add_frame(fixture, cpu_bound);
+    }
+    g_autoptr(DrtReport) report = finish(fixture);
+    g_assert_cmpuint(report->statistics.frames, ==, 60);
+    g_assert_cmpuint(report->statistics.slowed_frames, ==, 6);
+    g_assert_cmpint(report->statistics.frame_time.max_ns, ==, 10 * MS);
+    g_assert_cmpint(report->statistics.gpu_busy.max_ns, ==, 4 * MS);
+    g_assert_cmpint(report->pacing.change_ns, ==, 0);
+    g_assert_cmpuint(report->hitches_found, ==, 0);
+    g_assert_cmpuint(report->bounds.frames[DRT_BOUND_CPU], ==, 53);
+    g_assert_cmpint(report->queues.queues[0].busy_ns, ==, 4 * MS);
+    g_assert_cmpuint(report->commands.sample.read, ==, 3);
+
+    g_autoptr(DrtReport) slowed = drt_report_new_for_frames(fixture->session, 0, 10, 2, NULL, NULL);
+    g_autofree char *warning = drt_report_describe_frames(slowed);
+    g_assert_cmpint(slowed->statistics.frame_time.mean_ns, ==, 45 * MS);
+    g_assert_cmpuint(slowed->hitches_found, ==, 0);
+    drt_test_assert_contains(warning, "slowed all of these frames");
+}
+
+/* Two submits with 3 ms between them, which another queue may fill. */
+static void test_gaps(void)
+{
+    for (int is_filled = 0; is_filled <= 1; is_filled++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        drt_writer_set_delimiter(fixture->writer, STREAM,
+                                 &(DrtDelimiterMessage){0, DRT_DELIMITER_PRESENT});
+        for (int frame = 0; frame < 20; frame++) {
+            fixture_add(fixture, QUEUE, "0 submit 0 2000000");
+            fixture_add(fixture, QUEUE, "0 submit 5000000 2000000");
+            if (is_filled)
+                fixture_add(fixture, OTHER_QUEUE, "0 submit 1000000 4000000");
+            fixture_end_frame(fixture, 10 * MS, 0, 7 * MS);
+        }
+        g_autoptr(DrtReport) report = finish(fixture);
+        const DrtFinding *gaps = find(report, DRT_FINDING_IDLE_GAPS);
+        g_assert_cmpint(gaps ? gaps->stake_ns : 0, ==, is_filled ? 0 : 3 * MS);
+        g_assert_true(!gaps || gaps->event.index % 2 == 1);
+        g_assert_cmpint(report->queues.queues[0].busy_ns, ==, 4 * MS);
+        g_assert_cmpint(report->queues.queues[1].idle_ns, ==, (is_filled ? 6 : 10) * MS);
+    }
+}
+
+static void test_compiling(void)
+{
+    const struct {
+        int frame;
+        uint32_t track;
+        bool is_found;
+    } cases[] = {{20, THREAD, true}, {3, THREAD, false}, {20, OTHER_THREAD, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        for (int frame = 0; frame < 40; frame++) {
+            if (frame == cases[i].frame)
+                fixture_compile(fixture, cases[i].track, MS, 8 * MS);
+            add_frame(fixture, cpu_bound);
+        }
+        g_autoptr(DrtReport) report = finish(fixture);
+        const DrtFinding *finding = find(report, DRT_FINDING_COMPILING);
+        g_assert_cmpint(finding != NULL, ==, cases[i].is_found);
+        g_assert_true(!finding || (finding->frame == 20 && finding->stake_ns == 200 * US));
+    }
+}
+
+/* Too many frames to read: the figures say so, and are still right. */
+static void test_sample(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("long.drawtime");
+    drt_generate_session(path, &(DrtGenerateOptions){
+                                   .frames = 50000, .passes = 1, .draws = 2, .hitch_frame = 31234});
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_assert_cmpuint(report->bounds.sample.eligible, ==, 49999);
+    g_assert_cmpuint(report->bounds.sample.read, <, 49999);
+    g_assert_cmpuint(report->bounds.sample.read, >, 5000);
+    g_assert_cmpuint(report->commands.sample.read, <, report->commands.sample.eligible);
+    g_assert_cmpfloat(report->commands.draws, ==, 2);
+    g_assert_cmpfloat(report->queues.submits, ==, 1);
+    g_assert_cmpuint(report->hitches_found, ==, 1);
+    g_assert_cmpuint(report->hitches[0].culprit.frame, ==, 31234);
+    drt_test_assert_contains(report->hitches[0].detail, "One vkCmdDrawIndexed with the pipeline");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/overview/lows", test_lows);
+    g_test_add_func("/overview/log", test_log);
+    g_test_add_func("/overview/bounds", test_bounds);
+    g_test_add_func("/overview/own-pace", test_own_pace);
+    g_test_add_func("/overview/range", test_range);
+    g_test_add_func("/overview/detail-frames", test_detail_frames);
+    g_test_add_func("/overview/gaps", test_gaps);
+    g_test_add_func("/overview/compiling", test_compiling);
+    g_test_add_func("/overview/sample", test_sample);
+    return g_test_run();
+}
