@@ -126,7 +126,7 @@ void drt_show_bounds(DrtColumnChart *chart, const DrtReport *report)
     int64_t step = drt_axis_round_step((double)report->frame_count / TICKS);
     for (int64_t frame = (first + step - 1) / step * step; frame < first + report->frame_count;
          frame += step) {
-        g_autofree char *text = g_strdup_printf(marks->len ? "%u" : _("Frame %u"), (uint32_t)frame);
+        g_autofree char *text = g_strdup_printf("%u", (uint32_t)frame);
         add_mark(marks, ((double)(frame - first) + 0.5) / report->frame_count, FALSE, text);
     }
     drt_column_chart_set(chart, bound_hues, columns, marks);

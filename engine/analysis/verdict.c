@@ -6,6 +6,7 @@
 #define CLEAR_SHARE 0.8
 /* A program whose busiest thread is ready to run for less than this share is not short of CPU. */
 #define BUSY_THREAD_SHARE 0.5
+#define BUSY_PROCESS_SHARE 0.75 /* of one core */
 #define STARVED_SHARE 0.25
 
 static double get_activity(const DrtThreadTime *thread)
@@ -18,8 +19,9 @@ static bool is_asleep(const DrtReport *report)
 {
     double sum = 0;
     for (uint32_t i = 0; i < report->thread_count; i++)
-        sum += get_activity(&report->threads[i]);
-    return report->thread_count && get_activity(report->threads) < BUSY_THREAD_SHARE && sum < 0.9;
+        sum += drt_thread_get_share(&report->threads[i], report->threads[i].running_ns);
+    return report->thread_count && get_activity(report->threads) < BUSY_THREAD_SHARE &&
+           sum < BUSY_PROCESS_SHARE;
 }
 
 static const char *choose_headline(const DrtReport *report)
@@ -44,10 +46,11 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
 {
     const DrtThreadTime *busiest = report->threads;
     if (is_asleep(report)) {
-        DRT_SAY(saying,
-                N_("No thread runs for more than %s of the time, so the program sleeps: on a "
-                   "timer or a frame limiter, or waiting for input."),
-                drt_format_share(get_activity(busiest)).text);
+        DRT_SAY(
+            saying,
+            N_("No thread needs a core for more than %s of the time, so the program sleeps: on a "
+               "timer or a frame limiter, or waiting for input."),
+            drt_format_share(get_activity(busiest)).text);
         return;
     }
     DRT_SAY(saying, N_("The program spends %s a frame without waiting for the GPU or the display."),
