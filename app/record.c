@@ -44,6 +44,11 @@ int drt_verb_run(const DrtVerb *verb, int argc, char **argv)
     g_auto(DrtCliRecording) recording = {0};
     if (!drt_cli_recording_parse(&recording, verb, DRT_CLI_STARTS, own, argc, argv))
         return DRT_EXIT_RECORD_FAILED;
+    if (for_steam && argc > 2) {
+        drt_cli_say(_(
+            "--steam stands alone. Add other options to the line that it prints, before \"--\"."));
+        return DRT_EXIT_RECORD_FAILED;
+    }
     if (for_steam)
         return print_steam_option();
     if (!has_program(verb, &recording))
