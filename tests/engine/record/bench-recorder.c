@@ -3,6 +3,8 @@
 
 #include <sys/resource.h>
 
+#define AGENT "agent stream batch jitter "
+
 static double get_cpu_s(void)
 {
     struct timespec used;
@@ -29,9 +31,13 @@ static void measure(gconstpointer script)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_data_func("/recorder/10000-draws-a-submit", "agent stream draws=10000 frames=5000",
-                         measure);
-    g_test_add_data_func("/recorder/10-draws-a-submit", "agent stream draws=10 frames=200000",
-                         measure);
+    static const char *const shapes[][2] = {
+        {"/recorder/10000-draws-a-submit", AGENT "binds=8 draws=10000 frames=3000"},
+        {"/recorder/10000-draws-without-runs", AGENT "draws=10000 frames=3000"},
+        {"/recorder/16-draws-a-submit", AGENT "binds=8 draws=16 submits=300 frames=3000"},
+        {"/recorder/16-draws-a-frame", AGENT "binds=8 draws=16 frames=300000"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
+        g_test_add_data_func(shapes[i][0], shapes[i][1], measure);
     return g_test_run();
 }

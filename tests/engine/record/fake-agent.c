@@ -9,7 +9,11 @@
 #include <gio/gio.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
+
+#define BATCH_BYTES (64 << 10)
+#define PIPELINES 50
 
 enum {
     QUEUE = 1,
@@ -39,6 +43,9 @@ static uint32_t current;
 static uint32_t draws = FAKE_DRAWS;
 static size_t piece_bytes = SIZE_MAX;
 static gboolean cut_short;
+static GByteArray *batch; /* or NULL, to send each message by itself */
+static uint32_t submits = 1;
+static uint32_t draws_a_bind; /* or 0 */
 static GRand *fuzz;
 static gboolean sends_values;
 static DrtDeviceAddress address_of_next;
@@ -66,6 +73,12 @@ static void send_bytes(const guint8 *bytes, size_t size_bytes)
     }
 }
 
+static void flush_batch(void)
+{
+    send_bytes(batch->data, batch->len);
+    g_byte_array_set_size(batch, 0);
+}
+
 static void send_message(DrtMessageType type, const void *body, size_t body_bytes, const void *tail,
                          size_t tail_bytes)
 {
@@ -90,7 +103,10 @@ static void send_message(DrtMessageType type, const void *body, size_t body_byte
     if (fuzz && g_rand_int_range(fuzz, 0, 3) == 0)
         message->data[g_rand_int_range(fuzz, 0, (int)message->len)] ^=
             1 << g_rand_int_range(fuzz, 0, 8);
-    send_bytes(message->data, cut_short ? message->len / 2 : message->len);
+    if (batch && g_byte_array_append(batch, message->data, message->len)->len >= BATCH_BYTES)
+        flush_batch();
+    if (!batch)
+        send_bytes(message->data, cut_short ? message->len / 2 : message->len);
 }
 
 #define SEND(type, body, text) send_message(type, &(body), sizeof(body), text, sizeof(text))
@@ -150,7 +166,7 @@ static void step_use(const char *id)
 
 static int64_t get_frame_ns(void)
 {
-    return FAKE_FRAME_NS * (1 + draws * (int64_t)FAKE_DRAW_NS / FAKE_FRAME_NS);
+    return FAKE_FRAME_NS * (1 + (int64_t)submits * draws * FAKE_DRAW_NS / FAKE_FRAME_NS);
 }
 
 static void step_node(const char *minor)
@@ -198,24 +214,35 @@ static void send_values(uint32_t frame)
 
 static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
 {
-    const uint32_t count = FAKE_FIRST_DRAW + draws;
+    const uint32_t count = FAKE_FIRST_DRAW + draws + (draws_a_bind ? draws / draws_a_bind : 0);
     const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
     g_autofree DrtEvent *events = g_new(DrtEvent, count);
     events[0] = (DrtEvent){start_ns, busy_ns, .kind = DRT_KIND_SUBMIT};
     events[1] = (DrtEvent){start_ns, busy_ns, .kind = DRT_KIND_COMMAND_BUFFER, .depth = 1};
     events[2] =
         (DrtEvent){start_ns, busy_ns, 1, 0, {64, 64, 0, draws, 1}, COMMAND_PASS, DRT_KIND_PASS, 2};
-    for (uint32_t i = 0; i < draws; i++)
-        events[FAKE_FIRST_DRAW + i] = (DrtEvent){
-            .start_ns = start_ns + i * (int64_t)FAKE_DRAW_NS,
-            .duration_ns =
-                FAKE_DRAW_NS - (int64_t)((jitter *= UINT64_C(6364136223846793005)) >> 56),
-            .pipeline = 1,
+    DrtEvent *next = events + FAKE_FIRST_DRAW;
+    for (uint32_t i = 0; i < draws; i++) {
+        const int64_t draw_ns = start_ns + i * (int64_t)FAKE_DRAW_NS;
+        const uint32_t pipeline = 1 + (draws_a_bind ? i / draws_a_bind % PIPELINES : 0);
+        if (draws_a_bind && i % draws_a_bind == 0)
+            *next++ = (DrtEvent){draw_ns,
+                                 draws_a_bind * (int64_t)FAKE_DRAW_NS,
+                                 0,
+                                 pipeline,
+                                 .kind = DRT_KIND_PIPELINE,
+                                 .depth = 3};
+        jitter *= UINT64_C(6364136223846793005);
+        *next++ = (DrtEvent){
+            .start_ns = draw_ns,
+            .duration_ns = FAKE_DRAW_NS - (int64_t)(jitter >> 56),
+            .pipeline = pipeline,
             .args = {3 * (i % 100 + 1)},
             .command = COMMAND_DRAW,
             .kind = DRT_KIND_DRAW,
-            .depth = 3,
+            .depth = draws_a_bind ? 4 : 3,
         };
+    }
     const DrtEventsMessage message = {track,    frame, count, 0, start_ns, start_ns + busy_ns,
                                       {{draws}}};
     if (sends_values)
@@ -227,10 +254,11 @@ static void send_frame(uint8_t flags)
 {
     Stream *stream = &streams[current];
     const int64_t start_ns = stream->start_ns;
-    const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
+    const int64_t busy_ns = (int64_t)submits * draws * FAKE_DRAW_NS;
     stream->start_ns += get_frame_ns() + hitch_ns;
     hitch_ns = 0;
-    send_submit(QUEUE, stream->frame, start_ns);
+    for (uint32_t i = 0; i < submits; i++)
+        send_submit(QUEUE, stream->frame, start_ns + (int64_t)i * draws * FAKE_DRAW_NS);
     const DrtFrameMessage frame = {
         start_ns,
         stream->start_ns,
@@ -385,6 +413,25 @@ static void step_jitter(const char *value)
     jitter = 1;
 }
 
+static void step_batch(const char *value)
+{
+    batch = g_byte_array_new();
+    g_socket_set_option(peer, SOL_SOCKET, SO_SNDBUF, 4 << 20, NULL);
+    atexit(flush_batch);
+}
+
+static void step_submits(const char *count)
+{
+    submits = to_number(count);
+}
+
+static void step_binds(const char *count)
+{
+    draws_a_bind = to_number(count);
+    for (uint32_t id = 2; id <= PIPELINES; id++)
+        SEND(DRT_MESSAGE_PIPELINE, ((DrtPipelineMessage){id, id, DRT_PIPELINE_GRAPHICS}), "");
+}
+
 static void step_hitch(const char *ms)
 {
     hitch_ns = to_number(ms) * 1000000;
@@ -534,6 +581,9 @@ static const struct {
     {"version", step_version},     /* =N of the protocol, from now on */
     {"hitch", step_hitch},         /* =MS: a frame that is so much longer */
     {"jitter", step_jitter},       /* draws vary in length, so that they take room */
+    {"batch", step_batch},         /* many messages in a write, as from a real agent */
+    {"submits", step_submits},     /* =N in each frame from now on */
+    {"binds", step_binds},         /* =N draws in each pipeline run; it must divide the draws */
     {"door", step_door},           /* listen as a dormant agent does */
     {"admit", step_admit},         /* answer those who list, until one records; say HELLO */
     {"refuse", step_refuse},       /* =REASON: to all, for ever */
