@@ -43,6 +43,12 @@ void drt_fact_list_begin(DrtFactList *self, const char *title)
 
 void drt_fact_list_add(DrtFactList *self, const char *name, const char *value)
 {
+    drt_fact_list_add_explained(self, name, value, "");
+}
+
+void drt_fact_list_add_explained(DrtFactList *self, const char *name, const char *value,
+                                 const char *explanation)
+{
     if (!value || !*value)
         return;
     GtkWidget *row = self->next_row ?: append_row(self);
@@ -53,6 +59,8 @@ void drt_fact_list_add(DrtFactList *self, const char *name, const char *value)
     gtk_label_set_xalign(value_label, below ? 0 : 1);
     gtk_orientable_set_orientation(GTK_ORIENTABLE(row),
                                    below ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL);
+    if (g_strcmp0(gtk_widget_get_tooltip_text(row), *explanation ? explanation : NULL) != 0)
+        gtk_widget_set_tooltip_text(row, explanation);
     gtk_widget_set_visible(row, TRUE);
     self->next_row = gtk_widget_get_next_sibling(row);
 }

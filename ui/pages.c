@@ -12,7 +12,8 @@ const DrtPage drt_counters_page = {"counters", N_("Counters"), "drawtime-counter
 const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-symbolic", '3'};
 
 const DrtPage *const drt_pages[] = {
-    &drt_overview_page, &drt_timeline_page, &drt_counters_page, &drt_output_page, NULL,
+    &drt_overview_page,  &drt_timeline_page, &drt_counters_page,
+    &drt_pipelines_page, &drt_output_page,   NULL,
 };
 
 const DrtPage *drt_page_find(const char *name)

@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/drawtime/Drawtime">
+    <file>code-pane.ui</file>
+    <file>code-view.ui</file>
     <file>counter-picker.ui</file>
     <file>details-pane.ui</file>
     <file>formula-editor.ui</file>
@@ -10,6 +12,8 @@
     <file>main-menu.ui</file>
     <file>options-row.ui</file>
     <file>output-pane.ui</file>
+    <file>pipeline-pane.ui</file>
+    <file>pipelines-page.ui</file>
     <file>overview-page.ui</file>
     <file>session-header.ui</file>
     <file>session-page.ui</file>
