@@ -1,6 +1,7 @@
 /* Blocks of events and of frame times: what they hold, and their coding as columns.
  *
- * A block decodes alone. All but the last of a track or a stream are full, so an event's index or
+ * A block decodes alone. All but the last of a track or a stream are full (or, in a flight
+ * recording, leave indices unused), so an event's index or
  * a frame's number gives its block. Private to engine/session. Pure functions: any thread. */
 #pragma once
 
@@ -23,6 +24,8 @@ const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent 
 /* False if the blob is damaged. Kinds, depths and times come back in range whatever it holds. */
 bool drt_block_unpack_events(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
                              DrtStoredEvent *events, uint32_t count);
+bool drt_block_unpack_events_1(DrtUnpacker *unpacker, const void *blob, size_t size_bytes,
+                               DrtStoredEvent *events, uint32_t count); /* of format 1 */
 
 /* Both take DRT_BLOCK_FRAMES frames. */
 const GByteArray *drt_block_pack_frames(DrtPacker *packer, const DrtFrameTime *frames);

@@ -6,7 +6,7 @@
 
 #include "engine/session/model.h"
 
-#define DRT_MAX_BLOB_COLUMNS 16
+#define DRT_MAX_BLOB_COLUMNS 20
 #define DRT_MAX_COLUMN_VALUES 65536
 
 typedef struct DrtPacker DrtPacker;
@@ -37,9 +37,19 @@ static inline void drt_put_unsigned(uint8_t **cursor, uint64_t value)
     *cursor = at + last_bit / 8 + 1;
 }
 
+static inline uint64_t drt_zigzag(int64_t value)
+{
+    return ((uint64_t)value << 1) ^ (uint64_t)(value >> 63);
+}
+
+static inline int64_t drt_unzigzag(uint64_t value)
+{
+    return (int64_t)((value >> 1) ^ -(value & 1));
+}
+
 static inline void drt_put_signed(uint8_t **cursor, int64_t value)
 {
-    drt_put_unsigned(cursor, ((uint64_t)value << 1) ^ (uint64_t)(value >> 63));
+    drt_put_unsigned(cursor, drt_zigzag(value));
 }
 
 /* Reading past the end gives zeros, and leaves `at` beyond `size_bytes` to show it. */
@@ -87,6 +97,5 @@ static inline uint64_t drt_take_unsigned(DrtBlobColumn *column)
 
 static inline int64_t drt_take_signed(DrtBlobColumn *column)
 {
-    uint64_t value = drt_take_unsigned(column);
-    return (int64_t)((value >> 1) ^ -(value & 1));
+    return drt_unzigzag(drt_take_unsigned(column));
 }

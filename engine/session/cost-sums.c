@@ -2,6 +2,8 @@
 
 #include "engine/session/database.h"
 
+#define FIRST_SLOT_BITS 6
+
 void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t frame,
                             uint32_t pass)
 {
@@ -22,42 +24,74 @@ void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t 
 
 void drt_cost_sums_init(DrtCostSums *self)
 {
-    *self = (DrtCostSums){g_array_new(FALSE, FALSE, sizeof(DrtCostSum))};
-    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
-        self->of[i / 2][i % 2].positions = g_hash_table_new(NULL, NULL);
+    *self = (DrtCostSums){g_array_new(FALSE, FALSE, sizeof(DrtCostSum)),
+                          g_new0(uint32_t, 1 << FIRST_SLOT_BITS), FIRST_SLOT_BITS};
 }
 
 void drt_cost_sums_clear(DrtCostSums *self)
 {
     g_array_unref(self->sums);
-    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
-        g_hash_table_unref(self->of[i / 2][i % 2].positions);
+    g_free(self->slots);
 }
 
 void drt_cost_sums_reset(DrtCostSums *self)
 {
-    drt_cost_sums_clear(self);
-    drt_cost_sums_init(self);
+    g_array_set_size(self->sums, 0);
+    memset(self->slots, 0, sizeof *self->slots << self->slot_bits);
+    memset(self->all, 0, sizeof self->all);
+}
+
+static inline DrtCostSum *get_sum(const DrtCostSums *self, uint32_t position)
+{
+    return position ? &g_array_index(self->sums, DrtCostSum, position - 1) : NULL;
+}
+
+static inline uint32_t *find_slot(const DrtCostSums *self, DrtCostKind kind, bool is_aside,
+                                  uint32_t id)
+{
+    uint64_t key = (uint64_t)id << 2 | kind << 1 | is_aside;
+    uint32_t mask = (1u << self->slot_bits) - 1;
+    for (uint32_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - self->slot_bits);;
+         at = (at + 1) & mask) {
+        const DrtCostSum *sum = get_sum(self, self->slots[at]);
+        if (!sum || (sum->id == id && sum->kind == kind && sum->is_aside == is_aside))
+            return &self->slots[at];
+    }
 }
 
 static DrtCostSum *find_sum(const DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
 {
-    uint32_t position = GPOINTER_TO_UINT(
-        g_hash_table_lookup(self->of[kind][is_aside].positions, GUINT_TO_POINTER(id)));
-    return position ? &g_array_index(self->sums, DrtCostSum, position - 1) : NULL;
+    return get_sum(self, *find_slot(self, kind, is_aside, id));
 }
 
-static DrtCostSum *change_sum(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
+static void add_slots(DrtCostSums *self)
 {
-    DrtCostSum *sum = find_sum(self, kind, is_aside, id);
-    if (!sum) {
-        g_array_append_vals(self->sums, &(DrtCostSum){.id = id, .kind = kind, is_aside}, 1);
-        g_hash_table_insert(self->of[kind][is_aside].positions, GUINT_TO_POINTER(id),
-                            GUINT_TO_POINTER(self->sums->len));
-        sum = &g_array_index(self->sums, DrtCostSum, self->sums->len - 1);
+    g_free(self->slots);
+    self->slots = g_new0(uint32_t, (size_t)1 << ++self->slot_bits);
+    for (uint32_t position = 1; position <= self->sums->len; position++) {
+        const DrtCostSum *sum = &g_array_index(self->sums, DrtCostSum, position - 1);
+        *find_slot(self, sum->kind, sum->is_aside, sum->id) = position;
     }
-    sum->changed = true;
-    return sum;
+}
+
+/* Returns its position. */
+static inline uint32_t make_sum(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id)
+{
+    uint32_t *slot = find_slot(self, kind, is_aside, id);
+    if (*slot)
+        return *slot;
+    *slot =
+        g_array_append_vals(self->sums, &(DrtCostSum){.id = id, .kind = kind, is_aside}, 1)->len;
+    if (self->sums->len >> (self->slot_bits - 1))
+        add_slots(self);
+    return self->sums->len;
+}
+
+static inline DrtCostSum *change_sum(DrtCostSums *self, DrtCostKind kind, bool is_aside,
+                                     uint32_t id)
+{
+    uint32_t position = make_sum(self, kind, is_aside, id);
+    return &g_array_index(self->sums, DrtCostSum, position - 1);
 }
 
 static inline uint64_t get_recent(DrtFrameSet set, uint32_t last)
@@ -68,6 +102,7 @@ static inline uint64_t get_recent(DrtFrameSet set, uint32_t last)
 static inline void add_to_sum(DrtCostSum *sum, const DrtCostTally *tally, DrtFrameSet counted)
 {
     DrtCostTally *to = &sum->tally;
+    sum->changed = true;
     if (tally->max_ns > to->max_ns || !to->frames) {
         to->max_ns = tally->max_ns;
         to->max_frame = tally->max_frame;
@@ -85,17 +120,26 @@ static inline void add_to_sum(DrtCostSum *sum, const DrtCostTally *tally, DrtFra
     sum->counted = (DrtFrameSet){ours | theirs, last};
 }
 
-void drt_cost_sums_add_run(DrtCostSums *self, const DrtRun *run, uint8_t asides)
+static inline void add_run(DrtCostSums *self, DrtCostSum *sum, const DrtRun *run)
 {
     const DrtCostTally tally = {
         run->duration_ns, run->duration_ns, !run->is_resumed, run->commands, 1, run->frame,
     };
-    bool is_aside = asides >> run->kind & 1;
-    add_to_sum(change_sum(self, run->kind, is_aside, run->id), &tally,
-               (DrtFrameSet){1, run->frame});
-    DrtCostSum *all = &self->of[run->kind][is_aside].all;
+    add_to_sum(sum, &tally, (DrtFrameSet){1, run->frame});
+    DrtCostSum *all = &self->all[sum->kind][sum->is_aside];
     if (all->counted.last != run->frame || !all->tally.frames)
         add_to_sum(all, &(DrtCostTally){.frames = 1}, (DrtFrameSet){1, run->frame});
+}
+
+void drt_cost_sums_add_run(DrtCostSums *self, DrtCostSums *above, const DrtRun *run, uint8_t asides)
+{
+    DrtCostSum *sum = change_sum(self, run->kind, asides >> run->kind & 1, run->id);
+    add_run(self, sum, run);
+    if (!above)
+        return;
+    if (!sum->above)
+        sum->above = make_sum(above, sum->kind, sum->is_aside, sum->id);
+    add_run(above, &g_array_index(above->sums, DrtCostSum, sum->above - 1), run);
 }
 
 void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id,
@@ -103,7 +147,7 @@ void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside,
 {
     DrtCostSum *sum = change_sum(self, kind, is_aside, id);
     add_to_sum(sum, tally, (DrtFrameSet){0});
-    DrtCostTally *all = &self->of[kind][is_aside].all.tally;
+    DrtCostTally *all = &self->all[kind][is_aside].tally;
     all->frames = MAX(all->frames, sum->tally.frames);
 }
 
@@ -120,7 +164,7 @@ void drt_cost_sums_merge_pass(DrtCostSums *self, uint32_t id, uint32_t into)
         add_to_sum(sum, &merged.tally, merged.counted);
         /* Which frames they shared is known only for the last few. */
         sum->tally.frames =
-            MIN(sum->tally.frames, self->of[DRT_COSTS_OF_PASSES][is_aside].all.tally.frames);
+            MIN(sum->tally.frames, self->all[DRT_COSTS_OF_PASSES][is_aside].tally.frames);
     }
 }
 
@@ -133,7 +177,7 @@ static DrtCostTally get_tally(const DrtCostSums *self, DrtCostKind kind, bool is
 DrtItemCost drt_cost_sums_get(const DrtCostSums *self, DrtCostKind kind, uint32_t id)
 {
     if (kind == DRT_COSTS_OF_PIPELINES)
-        return (DrtItemCost){id, get_tally(self, kind, !self->of[kind][0].all.tally.frames, id)};
+        return (DrtItemCost){id, get_tally(self, kind, !self->all[kind][0].tally.frames, id)};
     DrtItemCost cost = {id, get_tally(self, kind, false, id), get_tally(self, kind, true, id)};
     return cost.tally.frames ? cost : (DrtItemCost){id, cost.detail};
 }
@@ -155,7 +199,7 @@ const GByteArray *drt_cost_sums_pack(const DrtCostSums *self, DrtPacker *packer)
     uint8_t *to[COLUMNS];
     drt_packer_begin(packer, to, COLUMNS);
     for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
-        drt_put_unsigned(&to[COLUMN_FRAMES], self->of[i / 2][i % 2].all.tally.frames);
+        drt_put_unsigned(&to[COLUMN_FRAMES], self->all[i / 2][i % 2].tally.frames);
     const DrtCostSum *previous = &(DrtCostSum){0};
     for (uint32_t i = 0; i < self->sums->len; i++) {
         const DrtCostSum *sum = &g_array_index(self->sums, DrtCostSum, i);
@@ -176,12 +220,6 @@ const GByteArray *drt_cost_sums_pack(const DrtCostSums *self, DrtPacker *packer)
     return drt_packer_end(packer, to, COLUMNS);
 }
 
-static int64_t take_duration(DrtBlobColumn *column)
-{
-    uint64_t duration_ns = drt_take_unsigned(column);
-    return (int64_t)MIN(duration_ns, (uint64_t)DRT_TIME_LIMIT_NS);
-}
-
 bool drt_cost_sums_unpack(DrtCostSums *self, DrtUnpacker *unpacker, const void *blob,
                           size_t size_bytes)
 {
@@ -189,7 +227,7 @@ bool drt_cost_sums_unpack(DrtCostSums *self, DrtUnpacker *unpacker, const void *
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
         return false;
     for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
-        self->of[i / 2][i % 2].all.tally.frames += drt_take_unsigned(&from[COLUMN_FRAMES]);
+        self->all[i / 2][i % 2].tally.frames += drt_take_unsigned(&from[COLUMN_FRAMES]);
     uint32_t id = 0;
     DrtCostTally tally = {0};
     for (size_t i = 0; i < from[COLUMN_GROUP].size_bytes; i++) {
@@ -197,8 +235,8 @@ bool drt_cost_sums_unpack(DrtCostSums *self, DrtUnpacker *unpacker, const void *
         if (group >= 2 * DRT_COST_KINDS)
             return false;
         id += drt_take_signed(&from[COLUMN_ID]);
-        tally.max_ns = take_duration(&from[COLUMN_MAX]);
-        tally.total_ns = tally.max_ns + take_duration(&from[COLUMN_REST]);
+        tally.max_ns = drt_clamp_duration(drt_take_unsigned(&from[COLUMN_MAX]));
+        tally.total_ns = tally.max_ns + drt_clamp_duration(drt_take_unsigned(&from[COLUMN_REST]));
         tally.executions = drt_take_unsigned(&from[COLUMN_EXECUTIONS]);
         tally.commands = drt_take_unsigned(&from[COLUMN_COMMANDS]);
         tally.frames = drt_take_unsigned(&from[COLUMN_FRAMES]);

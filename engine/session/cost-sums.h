@@ -68,6 +68,7 @@ typedef struct {
     DrtCostTally tally;
     DrtFrameSet counted;
     uint32_t id;
+    uint32_t above; /* its position in the sums that these are a part of, from 1; or 0 */
     uint8_t kind;
     bool is_aside;
     bool changed; /* for its owner to clear */
@@ -75,10 +76,10 @@ typedef struct {
 
 typedef struct {
     GArray *sums;
-    struct {
-        GHashTable *positions; /* in `sums`, from 1, by id */
-        DrtCostSum all;        /* counts the frames with any run */
-    } of[DRT_COST_KINDS][2];
+    uint32_t
+        *slots; /* positions in `sums`, from 1, by hash: a GHashTable took a tenth of writing */
+    uint32_t slot_bits;
+    DrtCostSum all[DRT_COST_KINDS][2]; /* count the frames with any run, by whether it is aside */
 } DrtCostSums;
 
 void drt_cost_sums_init(DrtCostSums *self);
@@ -86,7 +87,9 @@ void drt_cost_sums_reset(DrtCostSums *self);
 void drt_cost_sums_clear(DrtCostSums *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DrtCostSums, drt_cost_sums_clear)
 
-void drt_cost_sums_add_run(DrtCostSums *self, const DrtRun *run, uint8_t asides);
+/* Adds it to `above` too, which is NULL or always the same, and is reset only along with these. */
+void drt_cost_sums_add_run(DrtCostSums *self, DrtCostSums *above, const DrtRun *run,
+                           uint8_t asides);
 
 /* Adds a tally of frames that no other has. */
 void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id,

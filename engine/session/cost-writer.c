@@ -73,9 +73,10 @@ static void count_run(DrtCostWriter *self, DrtRun *run, uint8_t asides)
         return;
     if (run->kind == DRT_COSTS_OF_PASSES)
         run->id = drt_passes_resolve(self->passes, run->id);
-    drt_cost_sums_add_run(&self->total, run, asides);
     if (run->frame >= self->batch_first)
-        drt_cost_sums_add_run(&self->batch, run, asides);
+        drt_cost_sums_add_run(&self->batch, &self->total, run, asides);
+    else
+        drt_cost_sums_add_run(&self->total, NULL, run, asides);
 }
 
 /* Counts the waiting runs, from `first` on, whose frames are below the limit. */
@@ -194,7 +195,7 @@ static void save_totals(DrtCostWriter *self, uint32_t most)
 {
     DrtCostSum *sums = (DrtCostSum *)self->total.sums->data;
     uint32_t count = self->total.sums->len;
-    bool has_whole_frames = self->total.of[DRT_COSTS_OF_PIPELINES][0].all.tally.frames;
+    bool has_whole_frames = self->total.all[DRT_COSTS_OF_PIPELINES][0].tally.frames;
     for (uint32_t i = 0; i < count && has_whole_frames != self->has_whole_frames; i++)
         sums[i].changed = true;
     self->has_whole_frames = has_whole_frames;

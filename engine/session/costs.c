@@ -55,7 +55,7 @@ static void add_frames(Sweep *self, uint32_t first, uint32_t end)
                              ? g_hash_table_lookup(self->merged, GUINT_TO_POINTER(run->id))
                              : NULL;
             run->id = into ? GPOINTER_TO_UINT(into) : run->id;
-            drt_cost_sums_add_run(&self->sums, run, asides);
+            drt_cost_sums_add_run(&self->sums, NULL, run, asides);
         }
     }
 }
@@ -117,8 +117,8 @@ static int compare_costs(const void *first, const void *second)
 static DrtCostList list_costs(const DrtCostSums *sums, DrtCostKind kind)
 {
     GArray *items = g_array_new(FALSE, FALSE, sizeof(DrtItemCost));
-    uint32_t frames = sums->of[kind][0].all.tally.frames;
-    DrtCostList list = {.frames = frames ? frames : sums->of[kind][1].all.tally.frames};
+    uint32_t frames = sums->all[kind][0].tally.frames;
+    DrtCostList list = {.frames = frames ? frames : sums->all[kind][1].tally.frames};
     for (uint32_t i = 0; i < sums->sums->len; i++) {
         const DrtCostSum *sum = &g_array_index(sums->sums, DrtCostSum, i);
         if (sum->kind != kind || !sum->tally.frames)

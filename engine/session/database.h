@@ -16,6 +16,11 @@ static inline int64_t drt_clamp_time(int64_t time_ns)
     return CLAMP(time_ns, -DRT_TIME_LIMIT_NS, DRT_TIME_LIMIT_NS);
 }
 
+static inline int64_t drt_clamp_duration(uint64_t duration_ns)
+{
+    return (int64_t)MIN(duration_ns, (uint64_t)DRT_TIME_LIMIT_NS);
+}
+
 struct DrtDatabase {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their SQL */

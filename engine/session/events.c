@@ -9,21 +9,36 @@ typedef struct {
     uint32_t track;
     uint64_t number;
     uint32_t count;
+    uint32_t room; /* in events */
     bool is_final;
     DrtStoredEvent events[];
 } Block;
 
+/* The last one's memory is kept: fresh pages cost more than decoding into them. */
 static void drop_block(DrtSession *self, GList *link)
 {
-    g_autofree Block *block = link->data;
-    self->cached_events -= block->count;
+    Block *block = link->data;
+    self->cached_events -= block->room;
     g_queue_delete_link(&self->blocks, link);
+    g_free(self->spare_block);
+    self->spare_block = block;
 }
 
 void drt_session_clear_blocks(DrtSession *self)
 {
     while (self->blocks.head)
         drop_block(self, self->blocks.head);
+    g_clear_pointer(&self->spare_block, g_free);
+}
+
+static Block *new_block(DrtSession *self, uint32_t count)
+{
+    Block *block = self->spare_block;
+    if (block && block->room >= count && block->room / 2 <= count)
+        return g_steal_pointer(&self->spare_block);
+    block = g_malloc(sizeof(Block) + count * sizeof(DrtStoredEvent));
+    block->room = count;
+    return block;
 }
 
 static Block *read_block(DrtSession *self, uint32_t stream, const DrtTrack *track, uint64_t number)
@@ -44,9 +59,11 @@ static Block *read_block(DrtSession *self, uint32_t stream, const DrtTrack *trac
     }
     size_t size_bytes;
     const void *blob = drt_query_read_blob(&query, &size_bytes);
-    Block *block = g_malloc(sizeof(Block) + count * sizeof(DrtStoredEvent));
-    *block = (Block){stream, track->id, number, count, (number + 1) * capacity <= track->end_index};
-    if (!drt_block_unpack_events(self->unpacker, blob, size_bytes, block->events, count)) {
+    Block *block = new_block(self, count);
+    *block = (Block){stream, track->id,   number,
+                     count,  block->room, (number + 1) * capacity <= track->end_index};
+    if (!(self->format == 1 ? drt_block_unpack_events_1 : drt_block_unpack_events)(
+            self->unpacker, blob, size_bytes, block->events, count)) {
         drt_session_fail_damaged(self);
         g_clear_pointer(&block, g_free);
     }
@@ -83,7 +100,7 @@ const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
         return NULL;
     *count = MIN(*count, block->count);
     g_queue_push_head(&self->blocks, block);
-    self->cached_events += block->count;
+    self->cached_events += block->room;
     return block->events;
 }
 

@@ -6,6 +6,11 @@
 /* More open frames than this wait for their ends before they get rows. */
 #define MAX_UNFINISHED_ROWS 16384u
 
+/* Starting a statement costs as much as a row. */
+#define ROWS_AT_ONCE 32
+#define ROW "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+#define TWICE(rows) rows "," rows
+
 struct DrtFrameWriter {
     DrtDatabase *database;
     DrtPacker *packer;
@@ -16,6 +21,8 @@ struct DrtFrameWriter {
     uint32_t ended;
     GArray *block;     /* the DrtFrameTime of those that are in no block yet */
     DrtFrameTime last; /* that has ended */
+    DrtFrame unwritten[ROWS_AT_ONCE];
+    uint32_t unwritten_count;
 
     int64_t end_ns;
     int64_t gpu_busy_ns;
@@ -57,10 +64,45 @@ static void add_counts(DrtTotals *totals, const DrtCounts *counts)
         totals->of[i] += counts->of[i];
 }
 
+static void write_rows(DrtFrameWriter *self, const char *sql, const DrtFrame *frames,
+                       uint32_t count)
+{
+    DrtQuery query = DRT_QUERY(self->database, sql);
+    for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
+        const int64_t values[] = {
+            self->stream,       frame->number,           frame->time.start_ns,
+            frame->time.end_ns, frame->time.gpu_busy_ns, frame->time.flags,
+            frame->time.mode,   frame->gpu_start_ns,     frame->gpu_end_ns,
+            frame->submits,     frame->dropped_events,   DRT_COUNTS_VALUES(frame->counts),
+        };
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+            drt_query_bind_integer(&query, values[i]);
+    }
+    DRT_RUN(query);
+}
+
+static void flush_frames(DrtFrameWriter *self)
+{
+    for (uint32_t i = 0; i < self->unwritten_count; i++)
+        write_rows(self, "REPLACE INTO frames VALUES " ROW, &self->unwritten[i], 1);
+    self->unwritten_count = 0;
+}
+
+static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
+{
+    self->unwritten[self->unwritten_count++] = *frame;
+    if (self->unwritten_count < ROWS_AT_ONCE)
+        return;
+    write_rows(self, "REPLACE INTO frames VALUES " TWICE(TWICE(TWICE(TWICE(TWICE(ROW))))),
+               self->unwritten, ROWS_AT_ONCE);
+    self->unwritten_count = 0;
+}
+
 static void count_late(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit)
 {
     if (!is_submit && !message->dropped_events)
         return;
+    flush_frames(self);
     DRT_RUN(DRT_QUERY(self->database,
                       "UPDATE frames SET (submits, dropped_events, " DRT_SQL_COUNTS ") ="
                       " (submits + ?, dropped_events + ?, draws + ?, dispatches + ?,"
@@ -100,16 +142,6 @@ static DrtFrame get_open_frame(const DrtFrameWriter *self, uint32_t number)
     DrtFrame frame = open ? *open : (DrtFrame){.time.end_ns = DRT_UNMEASURED};
     frame.number = number;
     return frame;
-}
-
-static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
-{
-    DRT_RUN(DRT_QUERY(self->database,
-                      "REPLACE INTO frames VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-                      self->stream, frame->number, frame->time.start_ns, frame->time.end_ns,
-                      frame->time.gpu_busy_ns, frame->time.flags, frame->time.mode,
-                      frame->gpu_start_ns, frame->gpu_end_ns, frame->submits, frame->dropped_events,
-                      DRT_COUNTS_VALUES(frame->counts)));
 }
 
 uint32_t drt_frame_writer_count_ended(const DrtFrameWriter *self)
@@ -173,6 +205,7 @@ void drt_frame_writer_save(DrtFrameWriter *self, int64_t sample_end_ns)
         write_frame(self, &frame);
         start_ns = frame.time.end_ns;
     }
+    flush_frames(self);
     DRT_RUN(DRT_QUERY(self->database,
                       "UPDATE streams SET (end_ns, gpu_busy_ns, dropped_events, " DRT_SQL_COUNTS
                       ") = (?,?,?,?,?,?,?,?,?,?) WHERE id = ?",

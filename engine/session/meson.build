@@ -14,6 +14,8 @@ session_lib = static_library(
   'counter-list.c',
   'counter-writer.c',
   'database.c',
+  'event-block-1.c',
+  'event-block.c',
   'events.c',
   'file.c',
   'formula-files.c',

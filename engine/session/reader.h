@@ -23,6 +23,7 @@ struct DrtSession {
 
     GQueue blocks; /* decoded, the last used first */
     uint64_t cached_events;
+    void *spare_block;
 };
 
 void drt_session_fail_damaged(DrtSession *self);
