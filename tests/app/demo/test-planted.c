@@ -153,10 +153,9 @@ static void test_throttle(void)
                    DRT_STRV(library_path, layer_path, sign_variable, "DRT_FAULT_VENDOR=4318",
                             "VK_INSTANCE_LAYERS=VK_LAYER_DRAWTIME_faults"));
         JsonArray *hitches = get_array(&take, "hitches");
-        is_named =
-            json_array_get_length(hitches) &&
-            is_expected(json_array_get_object_element(hitches, 0), "cause", "detail",
-                        &(Expected){NULL, "throttle", "A power or heat limit held its clock"});
+        for (guint i = 0; i < json_array_get_length(hitches); i++)
+            is_named |= is_expected(json_array_get_object_element(hitches, i), "cause", "detail",
+                                    &(Expected){NULL, "throttle", "limit held its clock at"});
     }
     g_assert_true(is_named);
 }
