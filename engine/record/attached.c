@@ -6,6 +6,7 @@
 #include "engine/record/gpu-users.h"
 #include "engine/record/greeting.h"
 #include "engine/record/meters.h"
+#include "engine/record/networks.h"
 #include "engine/record/process.h"
 #include "engine/record/supply.h"
 
@@ -88,8 +89,11 @@ static gboolean start_attached(DrtSupply *self, const DrtRecorderOptions *option
 
 static gboolean may_get_agent(const DrtSupply *self)
 {
+    /* It may not have become the program yet. */
+    const gboolean is_run = g_str_has_suffix(self->launch->program, "drawtime") &&
+                            g_strcmp0(self->launch->arguments[0], "run") == 0;
     return !g_environ_getenv(self->environment, DRT_ENV_DISABLE) &&
-           (g_strcmp0(g_environ_getenv(self->environment, DRT_ENV_ENABLE), "1") == 0 ||
+           (is_run || g_strcmp0(g_environ_getenv(self->environment, DRT_ENV_ENABLE), "1") == 0 ||
             drt_everywhere_is_on());
 }
 
@@ -117,9 +121,9 @@ static void do_without_agent(DrtSupply *self)
                                  _("it was started without the agent, and is not seen to use a "
                                    "GPU. Start it with \"drawtime run -- %s\"."),
                                  self->name);
-    } else if (drt_process_has_own_network(pid)) {
+    } else if (drt_process_has_own_network(pid) && !drt_network_can_enter(pid)) {
         self->failure = drt_attach_error_new(
-            pid, _("it is in a sandbox without the network, where its agent cannot be reached. Let "
+            pid, _("it is in a sandbox without the network, which only its maker may enter. Let "
                    "the sandbox share the network, or launch it with \"drawtime record\"."));
     } else {
         note = g_strdup_printf(_("\"%s\" had opened no Vulkan device with the agent, so the "

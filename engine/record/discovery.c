@@ -5,7 +5,6 @@
 #include "engine/record/process.h"
 #include "engine/record/roll-call.h"
 #include "engine/record/sockets.h"
-#include "engine/wire/attach.h"
 
 #include <math.h>
 
@@ -69,7 +68,7 @@ static GPtrArray *make_list(GStrv sockets, const GArray *uses)
 GPtrArray *drt_discover(void)
 {
     g_autoptr(GArray) uses = drt_find_gpu_uses(0);
-    g_auto(GStrv) sockets = drt_list_sockets(DRT_AGENT_SOCKET_PREFIX);
+    g_auto(GStrv) sockets = drt_list_agent_sockets();
     return make_list(sockets, uses);
 }
 
@@ -168,7 +167,7 @@ static gpointer keep_watch(gpointer data)
     GPtrArray *programs = NULL;
     do {
         const gint64 now_us = g_get_monotonic_time();
-        g_auto(GStrv) sockets = drt_list_sockets(DRT_AGENT_SOCKET_PREFIX);
+        g_auto(GStrv) sockets = drt_list_agent_sockets();
         programs = NULL;
         if (now_us < ask_at_us &&
             g_strv_equal((const char *const *)sockets, (const char *const *)asked))

@@ -3,11 +3,11 @@
 #include "engine/record/everywhere.h"
 
 #include "engine/record/error.h"
+#include "engine/record/manifests.h"
 #include "engine/record/paths.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <json-glib/json-glib.h>
 #include <unistd.h>
 
 /* Before the name of each manifest's copy. */
@@ -20,32 +20,6 @@ static char *dup_user_folder(void)
 {
     g_autofree char *path = g_build_filename(g_get_user_data_dir(), DRT_MANIFEST_FOLDER, NULL);
     return g_canonicalize_filename(path, NULL);
-}
-
-static GStrv list_manifests(const char *folder, const char *prefix)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, ".json"))
-            g_strv_builder_add(builder, path);
-    }
-    return g_strv_builder_end(builder);
-}
-
-static JsonNode *read_manifest(const char *path)
-{
-    g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? json_from_string(text, NULL) : NULL;
-}
-
-static JsonObject *get_layer(JsonNode *root)
-{
-    JsonNode *member = root && JSON_NODE_HOLDS_OBJECT(root)
-                           ? json_object_get_member(json_node_get_object(root), "layer")
-                           : NULL;
-    return member && JSON_NODE_HOLDS_OBJECT(member) ? json_node_get_object(member) : NULL;
 }
 
 static gboolean fail(const char *path, const char *cause, GError **error)
@@ -66,13 +40,13 @@ static void remove_empty_folders(const char *innermost, gint64 count)
 
 static gboolean turn_off(const char *folder, GError **error)
 {
-    g_auto(GStrv) copies = list_manifests(folder, PREFIX);
+    g_auto(GStrv) copies = drt_list_manifests(folder, PREFIX);
     gint64 made_folders = 0;
     for (GStrv path = copies; *path; path++) {
-        g_autoptr(JsonNode) root = read_manifest(*path);
-        if (get_layer(root))
-            made_folders =
-                json_object_get_int_member_with_default(get_layer(root), MADE_FOLDERS, 0);
+        g_autoptr(JsonNode) root = drt_manifest_read(*path);
+        if (drt_manifest_get_layer(root))
+            made_folders = json_object_get_int_member_with_default(drt_manifest_get_layer(root),
+                                                                   MADE_FOLDERS, 0);
         if (unlink(*path) != 0)
             return fail(*path, g_strerror(errno), error);
     }
@@ -84,19 +58,10 @@ static gboolean turn_off(const char *folder, GError **error)
 static gboolean copy_manifest(const char *path, const char *folder, int made_folders,
                               GError **error)
 {
-    g_autoptr(JsonNode) root = read_manifest(path);
-    JsonObject *layer = get_layer(root);
-    if (!layer) {
-        g_autofree char *shown = g_filename_display_name(path);
-        g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                    _("A part of Drawtime is damaged: %s. Build or install Drawtime again."),
-                    shown);
+    g_autoptr(JsonNode) root = drt_manifest_read_own(path, error);
+    if (!root)
         return FALSE;
-    }
-    g_autofree char *own_folder = g_path_get_dirname(path);
-    g_autofree char *library = g_canonicalize_filename(
-        json_object_get_string_member_with_default(layer, "library_path", ""), own_folder);
-    json_object_set_string_member(layer, "library_path", library);
+    JsonObject *layer = drt_manifest_get_layer(root);
     json_object_remove_member(layer, "enable_environment");
     json_object_set_int_member(layer, MADE_FOLDERS, made_folders);
 
@@ -116,7 +81,7 @@ static gboolean turn_on(const char *folder, const char *agents, GError **error)
         return fail(folder, g_strerror(errno), error);
 
     g_autofree char *originals = g_build_filename(agents, DRT_MANIFEST_FOLDER, NULL);
-    g_auto(GStrv) manifests = list_manifests(originals, "");
+    g_auto(GStrv) manifests = drt_list_manifests(originals, "");
     for (GStrv path = manifests; *path; path++) {
         if (!copy_manifest(*path, folder, made_folders, error)) {
             turn_off(folder, NULL);
@@ -130,7 +95,7 @@ static gboolean turn_on(const char *folder, const char *agents, GError **error)
 gboolean drt_everywhere_is_on(void)
 {
     g_autofree char *folder = dup_user_folder();
-    g_auto(GStrv) copies = list_manifests(folder, PREFIX);
+    g_auto(GStrv) copies = drt_list_manifests(folder, PREFIX);
     return copies[0] != NULL;
 }
 

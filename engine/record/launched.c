@@ -42,6 +42,12 @@ static gboolean start(DrtSupply *self, const DrtRecorderOptions *options, GError
     return pid != 0;
 }
 
+/* In a sandbox with neither our network nor our /tmp, an agent cannot come, and is dormant. */
+static void update(DrtSupply *self, gint64 now_us)
+{
+    self->calls_sandboxed = self->begun_us && !self->agents->sink->has_work;
+}
+
 static gboolean is_relative(const DrtSupply *self, pid_t pid)
 {
     return drt_process_has_variable(pid, self->marker);
@@ -68,6 +74,7 @@ const DrtSupplyKind drt_launched_supply = {
     .meeting = DRT_MEETING_LAUNCHED,
     .prepare = prepare,
     .start = start,
+    .update = update,
     .is_relative = is_relative,
     .explain = explain,
 };

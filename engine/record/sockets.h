@@ -10,6 +10,9 @@ GSocket *drt_listen_at(const char *address, GUnixSocketAddressType type, GError 
 
 /* The names of those that listen, and begin like this. */
 GStrv drt_list_sockets(const char *prefix);
+/* The agents', in sandboxes without the network too: such a name begins with the pid of a process
+ * that is in there. */
+GStrv drt_list_agent_sockets(void);
 
 /* Both give a descriptor, or -1 and errno. The peer's pid is 0 if it is out of our sight. */
 int drt_connect_to(const char *name, struct ucred *peer);

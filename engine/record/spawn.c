@@ -3,6 +3,7 @@
 #include "engine/record/spawn.h"
 
 #include "engine/record/error.h"
+#include "engine/record/flatpak.h"
 #include "engine/record/paths.h"
 #include "engine/wire/message.h"
 
@@ -231,9 +232,12 @@ static int execute(const DrtLaunch *launch, const char *shell, const char *file,
     return errno;
 }
 
-static void start(const DrtLaunch *launch, const char *file, GStrv environment, int output_fd,
+static void start(const DrtLaunch *given, const char *file, GStrv environment, int output_fd,
                   pid_t *pid, GError **error)
 {
+    g_autoptr(DrtLaunch) launch = drt_flatpak_admit_agent(given, file, environment, error);
+    if (!launch)
+        return;
     int result = execute(launch, NULL, file, environment, output_fd, pid);
     /* As in a shell, a script needs no "#!" line. */
     if (result == ENOEXEC && is_text(file))

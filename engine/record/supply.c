@@ -5,7 +5,6 @@
 #include "engine/record/meters.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
-#include "engine/wire/attach.h"
 
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
@@ -90,14 +89,6 @@ static void begin_if_due(DrtSupply *self)
     self->begun_us = self->begin_at_us;
     drt_meters_begin(self->agents->sink->meters, self->begun_us * 1000, self->environment);
     call_afresh(self);
-
-    for (guint i = 0; i < self->turned_away->len; i++) {
-        if (drt_process_has_own_network(g_array_index(self->turned_away, pid_t, i)))
-            drt_agents_refuse(
-                self->agents,
-                _("A process in a sandbox without the network cannot be reached after "
-                  "a delay. Record it without one."));
-    }
 }
 
 void drt_supply_end_delay(DrtSupply *self)
@@ -167,13 +158,16 @@ static gboolean is_wanted(const DrtSupply *self, const struct ucred *peer)
     return peer->uid == geteuid() && peer->pid > 0 && peer->pid != getpid() &&
            !drt_agents_has_process(self->agents, peer->pid) &&
            (drt_find_pid(self->turned_away, peer->pid, NULL) ||
-            (self->calls_relatives && self->kind->is_relative(self, peer->pid)));
+            ((self->calls_relatives ||
+              (self->calls_sandboxed && drt_process_has_own_network(peer->pid))) &&
+             self->kind->is_relative(self, peer->pid)));
 }
 
 /* Only a connection tells whose a socket is, so each is tried once. */
 void drt_supply_call_agents(DrtSupply *self)
 {
-    g_auto(GStrv) sockets = drt_list_sockets(DRT_AGENT_SOCKET_PREFIX);
+    g_auto(GStrv) sockets = drt_list_agent_sockets();
+    drt_supply_accept(self); /* an agent comes by itself, if it can, before it listens */
     g_autoptr(GHashTable) earlier = self->called;
     self->called = new_name_set();
     for (GStrv name = sockets; *name; name++) {
@@ -226,8 +220,8 @@ gboolean drt_supply_update(DrtSupply *self, gint64 now_us)
     begin_if_due(self);
     if (self->kind->update)
         self->kind->update(self, now_us);
-    if (now_us >= self->call_at_us &&
-        (self->calls_relatives || (self->begun_us && self->turned_away->len > 0)))
+    if (now_us >= self->call_at_us && (self->calls_relatives || self->calls_sandboxed ||
+                                       (self->begun_us && self->turned_away->len > 0)))
         drt_supply_call_agents(self);
     return !self->failure && !is_program_over(self, now_us);
 }

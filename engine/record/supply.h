@@ -53,6 +53,7 @@ struct DrtSupply {
     GArray *turned_away; /* the pids of agents that are dormant until then */
 
     gboolean calls_relatives; /* as they do not come by themselves */
+    gboolean calls_sandboxed; /* only those in other network namespaces */
     GHashTable *called;       /* the names of sockets */
     gint64 call_at_us;
 
