@@ -11,6 +11,7 @@ workload_exe = executable(
   'scenes/devices.c',
   'scenes/draws.c',
   'scenes/frames.c',
+  'scenes/memory.c',
   'scenes/names.c',
   'scenes/passes.c',
   'scenes/process.c',

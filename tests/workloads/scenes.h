@@ -28,6 +28,8 @@
     X(queues) X(queues_timeline) X(queues_lower_waits) X(queue_threads) X(recording_threads)       \
     X(twin_queues) X(queues_apart) X(last_signal)                                                  \
     X(transfer_repeats) X(late_signal) X(never_signalled) X(lost_device)                           \
+    /* memory */                                                                                   \
+    X(resources) X(leak) X(churn) X(targets)                                                       \
     /* names */                                                                                    \
     X(odd_names) X(deep_labels) X(spanning_labels) X(unbalanced_labels) X(late_names)              \
     X(queue_labels) X(reused_handles)                                                              \

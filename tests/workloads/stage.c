@@ -120,8 +120,12 @@ Stage *stage_open_unused(const StageOptions *options)
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, (void *)options->kit.device_next,
         .synchronization2 = VK_TRUE, .dynamicRendering = VK_TRUE, .maintenance4 = VK_TRUE};
     VkPhysicalDeviceVulkan12Features features_12 = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features_13,
-        .drawIndirectCount = VK_TRUE, .timelineSemaphore = VK_TRUE, .bufferDeviceAddress = VK_TRUE};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        &features_13,
+        .drawIndirectCount = VK_TRUE,
+        .imagelessFramebuffer = VK_TRUE,
+        .timelineSemaphore = VK_TRUE,
+        .bufferDeviceAddress = VK_TRUE};
     VkPhysicalDeviceVulkan11Features features_11 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &features_12, .multiview = VK_TRUE};
     KitOptions kit = options->kit;

@@ -31,6 +31,7 @@ programs = {
   'times': ['heavy', 'clocks'],
   'frames': ['frames', 'settings'],
   'lifetimes': ['lifetimes'],
+  'memory': ['memory'],
   'process': ['process', 'recorder', 'library'],
 }
 foreach name, parts : programs
