@@ -1,8 +1,9 @@
 #include "engine/agent/inventory.h"
 
-/* Between samples: after the program has allocated or freed, and otherwise. */
+/* Between samples: after the program has allocated or freed, and otherwise. The second is long
+ * enough for the worker to fall asleep in, if the program is idle. */
 #define MIN_PERIOD_NS (50 * DRT_MS)
-#define PERIOD_NS (250 * DRT_MS)
+#define PERIOD_NS (500 * DRT_MS)
 /* Figures are repeated, since a flight recording drops old ones. */
 #define REPEAT_NS (1000 * DRT_MS)
 

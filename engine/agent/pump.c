@@ -409,9 +409,10 @@ bool drt_pump_run(DrtPump *pump)
     if (pump->has_ended)
         return false;
     int64_t now_ns = drt_now_ns();
-    bool is_busy = take_items(pump, now_ns);
+    /* First, so that its rows go out even if this round is the last. */
     if (pump->stream->has_recorder && pump->stream->backend->sample)
         pump->stream->backend->sample(pump->stream, now_ns);
+    bool is_busy = take_items(pump, now_ns);
     if (is_busy && pump->stream->has_recorder)
         drt_thread_times_sample(&pump->thread_times, &pump->spans, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;

@@ -121,6 +121,41 @@ static void test_resources(void)
     check_allocation_span(take);
 }
 
+static bool has_stream(const char *path)
+{
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    return session && drt_session_get_info(session)->stream_count > 0;
+}
+
+static void test_late_attach(void)
+{
+    static const Scene scene = {"resources", SCENE_NO_VALIDATION};
+    g_autoptr(Take) take = take_new(&scene, DRT_MODE_AUTO);
+    g_autofree char *drawtime = dup_built_path("app/drawtime");
+    g_auto(GStrv) workload = scene_dup_argv(&scene, take->folder);
+    g_auto(GStrv) environment = scene_dup_environment(&scene);
+    take->run =
+        drt_test_start(DRT_STRV(drawtime, "run", "--", workload[0], workload[1], workload[2]),
+                       (const char *const *)environment);
+    script_free(take_wait_for(take, "gate\tattached"));
+    g_autofree char *pid = g_strdup_printf("%d", take->run->pid);
+    g_autoptr(DrtTestRun) attach =
+        drt_test_start(DRT_STRV(drawtime, "attach", pid, "-o", take->path), NULL);
+    drt_test_wait_until(has_stream(take->path));
+    take_open_gate(take, "attached");
+    drt_test_finish(attach);
+    drt_test_assert_status(attach, 0);
+    if (!take_finish(take))
+        return;
+
+    g_autoptr(DrtResources) alive = load(take, DRT_RESOURCES_ALIVE, 0);
+    check_pool(take, alive);
+    EXPECT_EQUAL(take, find(alive, "Pool").created_frame, DRT_NO_FRAME);
+    g_autoptr(DrtResources) left = load(take, DRT_RESOURCES_LEFT, DRT_NO_FRAME);
+    EXPECT_EQUAL(take, left->count, 0);
+    check_heap(take);
+}
+
 static void test_leak(void)
 {
     g_autoptr(Take) take = take_play(&(const Scene){"leak", SCENE_NO_VALIDATION}, DRT_MODE_FRAME);
@@ -278,6 +313,7 @@ int main(int argc, char **argv)
 {
     takes_init(&argc, &argv);
     g_test_add_func("/memory/resources", test_resources);
+    g_test_add_func("/memory/late-attach", test_late_attach);
     g_test_add_func("/memory/leak", test_leak);
     g_test_add_func("/memory/exit", test_exit);
     g_test_add_func("/memory/churn", test_churn);
