@@ -134,9 +134,11 @@ static void test_late_attach(void)
     g_autofree char *drawtime = dup_built_path("app/drawtime");
     g_auto(GStrv) workload = scene_dup_argv(&scene, take->folder);
     g_auto(GStrv) environment = scene_dup_environment(&scene);
-    take->run =
-        drt_test_start(DRT_STRV(drawtime, "run", "--", workload[0], workload[1], workload[2]),
-                       (const char *const *)environment);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, drawtime, "run", "--", NULL);
+    g_strv_builder_addv(builder, (const char **)workload);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    take->run = drt_test_start((const char *const *)argv, (const char *const *)environment);
     script_free(take_wait_for(take, "gate\tattached"));
     g_autofree char *pid = g_strdup_printf("%d", take->run->pid);
     g_autoptr(DrtTestRun) attach =
