@@ -10,6 +10,8 @@
 #define EARLIEST_NS (-60 * INT64_C(1000000000))
 #define LATEST_NS (INT64_C(1) << 55)
 #define MAX_TRACKS 65536
+/* Ids may have gaps, so this is what bounds how many the writer can come to keep sums for. */
+#define MAX_PIPELINE_ID (1u << 24)
 #define MAX_FRAMES_AHEAD (1u << 20)
 
 #define BAD_ID _("an id that was not defined, or out of turn")
@@ -122,6 +124,8 @@ const char *drt_check_pipeline(DrtChecker *self, const DrtPipelineMessage *messa
 {
     if (message->id == 0)
         return BAD_ID;
+    if (message->id > MAX_PIPELINE_ID)
+        return _("more than 16 million pipelines");
     self->pipelines = MAX(self->pipelines, message->id);
     return message->kind < DRT_PIPELINE_KINDS ? NULL : BAD_KIND;
 }
@@ -155,26 +159,40 @@ static const char *check_shape(const DrtChecker *self, const DrtEvent *event,
     return self->commands[event->command].is_defined ? NULL : BAD_ID;
 }
 
-/* The largest value that each argument may have. */
-static void get_arg_limits(const DrtChecker *self, const DrtEvent *event, uint32_t *limits)
+typedef uint32_t Lanes __attribute__((vector_size(16)));
+
+/* The largest values of an event's last eight words: its name, pipeline, arguments and shape. */
+typedef struct {
+    Lanes halves[2];
+} Limits;
+
+_Static_assert(offsetof(DrtEvent, name) + sizeof(Limits) == sizeof(DrtEvent) && DRT_EVENT_ARGS == 5,
+               "the limits lie over the event");
+
+static inline Limits get_limits(const DrtChecker *self, const DrtEvent *event)
 {
     const unsigned is_pass = event->kind == DRT_KIND_PASS;
-    const unsigned strings =
-        self->commands[event->command].string_args | is_pass << DRT_PASS_ATTACHMENTS;
-    const unsigned pipelines =
-        self->commands[event->command].pipeline_args | is_pass << DRT_PASS_FIRST_PIPELINE;
-    for (int slot = 0; slot < DRT_EVENT_ARGS; slot++)
-        limits[slot] = MIN(strings >> slot & 1 ? self->strings : UINT32_MAX,
-                           pipelines >> slot & 1 ? self->pipelines : UINT32_MAX);
+    const uint32_t strings =
+        (self->commands[event->command].string_args | is_pass << DRT_PASS_ATTACHMENTS) << 2 | 1;
+    const uint32_t pipelines =
+        (self->commands[event->command].pipeline_args | is_pass << DRT_PASS_FIRST_PIPELINE) << 2 |
+        2;
+    Limits limits;
+    for (int half = 0; half < 2; half++) {
+        const Lanes bits = (Lanes){1, 2, 4, 8} << 4 * half;
+        /* A word that stands for both is held to the bits that both limits have. */
+        limits.halves[half] = (self->strings | (Lanes)((bits & strings) == 0)) &
+                              (self->pipelines | (Lanes)((bits & pipelines) == 0));
+    }
+    return limits;
 }
 
-static bool has_defined_ids(const DrtChecker *self, const DrtEvent *event, const uint32_t *limits)
+static inline Lanes find_undefined_ids(const DrtEvent *event, Limits limits)
 {
-    unsigned beyond = (event->name > self->strings) | (event->pipeline > self->pipelines);
-#pragma GCC unroll 8
-    for (int slot = 0; slot < DRT_EVENT_ARGS; slot++)
-        beyond |= event->args[slot] > limits[slot];
-    return !beyond;
+    Limits words;
+    memcpy(&words, (const char *)event + offsetof(DrtEvent, name), sizeof words);
+    return (Lanes)(words.halves[0] > limits.halves[0]) |
+           (Lanes)(words.halves[1] > limits.halves[1]);
 }
 
 static const char *check_events(DrtChecker *self, Track *track, DrtEvent *events, uint32_t count)
@@ -185,20 +203,19 @@ static const char *check_events(DrtChecker *self, Track *track, DrtEvent *events
     /* For each depth of a queue, the span of the nearest measured ancestor. */
     Span rooms[DRT_MAX_DEPTH + 1];
     rooms[0] = (Span){EARLIEST_NS, LATEST_NS};
+    Lanes undefined = {0};
 
     for (DrtEvent *event = events; event < end;) {
         const DrtEvent *first = event;
         const char *fault = check_shape(self, first, first > events ? first - 1 : NULL, is_queue);
         if (fault)
             return fault;
-        uint32_t limits[DRT_EVENT_ARGS];
-        get_arg_limits(self, first, limits);
+        const Limits limits = get_limits(self, first);
         const Span room = rooms[is_queue ? first->depth : 0];
         int64_t end_ns = MAX(track->end_ns[first->depth], room.start_ns);
 
         do {
-            if (!has_defined_ids(self, event, limits))
-                return BAD_ID;
+            undefined |= find_undefined_ids(event, limits);
             if (event->start_ns == DRT_UNMEASURED && event->duration_ns == DRT_UNMEASURED)
                 continue;
             if (!move_time(origin_ns, &event->start_ns) || event->duration_ns < 0 ||
@@ -217,7 +234,7 @@ static const char *check_events(DrtChecker *self, Track *track, DrtEvent *events
         rooms[last->depth + 1] =
             last->start_ns == DRT_UNMEASURED ? room : (Span){last->start_ns, end_ns};
     }
-    return NULL;
+    return undefined[0] | undefined[1] | undefined[2] | undefined[3] ? BAD_ID : NULL;
 }
 
 static bool is_frame_in_reach(const DrtChecker *self, uint32_t frame)

@@ -6,15 +6,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Many messages long, so that the unfinished one at its end is seldom moved. */
-#define BUFFER_BYTES (4u << 20)
+/* A read takes this much, or else the rest of one long message, so that it is decoded while it is
+ * still in the processor's cache. */
+#define READ_BYTES (128u << 10)
 
 DrtConnection *drt_connection_new(int fd, pid_t pid, DrtSink *sink, int64_t origin_ns,
                                   DrtMeeting meeting)
 {
     DrtConnection *self = g_new0(DrtConnection, 1);
     self->fd = fd;
-    self->capacity_bytes = BUFFER_BYTES;
+    self->capacity_bytes = READ_BYTES;
     self->buffer = g_malloc(self->capacity_bytes);
     drt_decoder_init(&self->decoder, sink, origin_ns, pid, meeting);
     self->has_unsent_greeting = meeting == DRT_MEETING_CALLED;
@@ -32,46 +33,48 @@ void drt_connection_free(DrtConnection *self)
     g_free(self);
 }
 
-/* Before the rest of a message comes, while there is little to move. The buffer grows with what
- * has arrived, never with what a header claims. */
-static void make_room(DrtConnection *self, size_t message_bytes)
+static const DrtMessageHeader *get_begun_message(const DrtConnection *self)
 {
-    if (self->start == self->end || self->start + message_bytes > self->capacity_bytes) {
-        if (self->start > 0)
-            memmove(self->buffer, self->buffer + self->start, self->end - self->start);
-        self->end -= self->start;
-        self->start = 0;
-    }
-    if (self->end == self->capacity_bytes) {
+    return self->held_bytes >= sizeof(DrtMessageHeader) ? (const void *)self->buffer : NULL;
+}
+
+/* The buffer grows with what has arrived, never with what a header claims. */
+static size_t make_room(DrtConnection *self)
+{
+    if (self->held_bytes == self->capacity_bytes) {
         self->capacity_bytes *= 2;
         self->buffer = g_realloc(self->buffer, self->capacity_bytes);
     }
+    const DrtMessageHeader *begun = get_begun_message(self);
+    const size_t wanted_bytes = MAX(READ_BYTES, begun ? begun->size_bytes + sizeof *begun : 0);
+    return MIN(wanted_bytes, self->capacity_bytes) - self->held_bytes;
 }
 
 DrtReadResult drt_connection_read(DrtConnection *self, GError **error)
 {
-    ssize_t count = read(self->fd, self->buffer + self->end, self->capacity_bytes - self->end);
+    const size_t room_bytes = make_room(self);
+    ssize_t count = read(self->fd, self->buffer + self->held_bytes, room_bytes);
     if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return DRT_READ_NOTHING;
     /* A process that is killed may leave half a message. That is no fault of its agent. */
     if (count <= 0)
         return DRT_READ_CLOSED;
-    self->end += count;
+    self->held_bytes += count;
 
-    size_t next_bytes = sizeof(DrtMessageHeader);
-    while (self->end - self->start >= sizeof(DrtMessageHeader)) {
-        DrtMessageHeader *header = (DrtMessageHeader *)(self->buffer + self->start);
+    char *next = self->buffer;
+    while (self->held_bytes >= sizeof(DrtMessageHeader)) {
+        DrtMessageHeader *header = (DrtMessageHeader *)next;
         if (!drt_decoder_check_header(&self->decoder, header, error))
             return DRT_READ_CLOSED;
-        if (self->end - self->start < header->size_bytes) {
-            next_bytes = header->size_bytes;
+        if (self->held_bytes < header->size_bytes)
             break;
-        }
         if (!drt_decoder_take(&self->decoder, header, error))
             return DRT_READ_CLOSED;
-        self->start += header->size_bytes;
+        self->held_bytes -= header->size_bytes;
+        next += header->size_bytes;
     }
-    make_room(self, next_bytes);
+    if (next != self->buffer)
+        memmove(self->buffer, next, self->held_bytes);
     return DRT_READ_SOME;
 }
 

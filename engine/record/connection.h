@@ -21,8 +21,7 @@ typedef struct {
     GBytes *outgoing; /* the rest of what the socket could not take yet, or NULL */
     char *buffer;
     size_t capacity_bytes;
-    size_t start; /* of what is not yet decoded */
-    size_t end;
+    size_t held_bytes; /* of a message that is not yet whole */
 } DrtConnection;
 
 typedef enum {
