@@ -21,6 +21,8 @@ static const DrtVerb verbs[] = {
     {"everywhere", N_("[on|off]"), N_("Make every Vulkan program of yours attachable"),
      drt_verb_everywhere},
     {"report", N_("FILE"), N_("Sum up a session"), drt_verb_report},
+    {"pipelines", N_("FILE [PIPELINE]"), N_("List pipelines, or show one and its shaders"),
+     drt_verb_pipelines},
     {"export", N_("FILE --format csv"),
      N_("Write a session's events, frames or counters as a table"), drt_verb_export},
     {"counters", N_("[ID...]"), N_("List the counters that this machine offers"),

@@ -23,6 +23,7 @@ drawtime_exe = executable(
   'export.c',
   'list.c',
   'main.c',
+  'pipelines.c',
   'range.c',
   'record.c',
   'recording-options.c',
