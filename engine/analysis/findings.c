@@ -348,15 +348,26 @@ const DrtFindingText *drt_finding_get_text(DrtFindingKind kind)
     return &kinds[kind].text;
 }
 
+/* Why nothing at all can be checked, or NULL. */
+static const char *find_lack(const DrtStream *stream, const DrtFindingFacts *facts)
+{
+    if (!facts->count || !stream->track_count)
+        return N_("The session holds nothing of the program's own work.");
+    for (uint32_t i = facts->first; i < facts->first + facts->count; i++) {
+        if (!(drt_frame_list_get(stream->frames, i).flags & DRT_FRAME_TRIMMED))
+            return NULL;
+    }
+    return N_("The recording did not keep the events of these frames.");
+}
+
 void drt_findings_find(DrtFindings *self, DrtInquiry *inquiry, const DrtFindingFacts *facts)
 {
     *self = (DrtFindings){0};
+    const char *lack = find_lack(inquiry->stream, facts);
     for (DrtFindingKind kind = 0; kind < DRT_FINDING_KINDS; kind++) {
         DrtFinding finding = {kind, DRT_UNMEASURED, .frame = DRT_NO_FRAME};
         Outcome outcome =
-            facts->count && inquiry->stream->track_count
-                ? kinds[kind].check(inquiry, facts, &finding)
-                : give_up(inquiry, N_("The session holds nothing of the program's own work."));
+            lack ? give_up(inquiry, lack) : kinds[kind].check(inquiry, facts, &finding);
         finding.evidence = drt_saying_take(inquiry->saying);
         if (outcome == UNCHECKED)
             self->unchecked[self->unchecked_count++] = (DrtUnchecked){kind, finding.evidence};

@@ -21,6 +21,8 @@ static GArray *list_eligible(const DrtFrameList *frames, uint32_t first, uint32_
                              DrtMode level)
 {
     GArray *whole = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    uint32_t *numbers = (uint32_t *)g_array_set_size(whole, end - MIN(first, end))->data;
+    uint32_t count = 0;
     g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t number = first; number < end; number++) {
         DrtFrameTime frame = drt_frame_list_get(frames, number);
@@ -28,9 +30,14 @@ static GArray *list_eligible(const DrtFrameList *frames, uint32_t first, uint32_
                                                         : frame.flags & DRT_FRAME_DISTURBED;
         bool is_whole = drt_frame_is_counted(&frame) && !is_slowed &&
                         !(frame.flags & (DRT_FRAME_FIRST | DRT_FRAME_INCOMPLETE));
-        if (has_level(&frame, level) && !(frame.flags & DRT_FRAME_TRIMMED))
-            g_array_append_val(is_whole ? whole : others, number);
+        if (!has_level(&frame, level) || frame.flags & DRT_FRAME_TRIMMED)
+            continue;
+        if (is_whole)
+            numbers[count++] = number;
+        else
+            g_array_append_val(others, number);
     }
+    g_array_set_size(whole, count);
     return whole->len ? whole : g_array_append_vals(whole, others->data, others->len);
 }
 

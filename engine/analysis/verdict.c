@@ -170,7 +170,10 @@ GStrv drt_report_list_unchecked(const DrtReport *report)
         }
         if (!line->len)
             continue;
-        g_autofree char *text = g_strdup_printf(_("Not checked for %s. %s"), line->str, reason);
+        g_autofree char *text =
+            !i && listed == (1u << DRT_FINDING_KINDS) - 1
+                ? g_strdup_printf(_("Not checked. %s"), reason)
+                : g_strdup_printf(_("Not checked for %s. %s"), line->str, reason);
         g_strv_builder_add(lines, text);
     }
     return g_strv_builder_end(lines);

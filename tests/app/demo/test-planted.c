@@ -31,7 +31,7 @@ static const Expected findings[] = {
     {"idle-gaps", "idle-gaps", "every queue stands idle"},
     {"tiny-draws", "tiny-draws", "The pass \"Fog\" has the most"},
     {"tiny-submits", "tiny-submits", "submits in a frame hold less than"},
-    {"redundant-binds", "redundant-binds", "binds in a frame name"},
+    {"redundant-binds", "redundant-binds", "404 of the 436 binds"},
     {"overdraw", "overdraw", "\"Fog\" shades each pixel 12 times"},
     {"compiling", "compiling", "Late fog"},
     {"memory-budget", "memory-budget", "Heap 0 held"},

@@ -58,8 +58,7 @@ static void test_lows(void)
         uint32_t count = counts[i];
         g_autofree int64_t *values = g_new(int64_t, count);
         for (uint32_t j = 0; j < count; j++)
-            values[j] =
-                g_rand_int_range(random, 1, 3000) * INT64_C(46); /* so that means are whole */
+            values[j] = g_rand_int_range(random, 1, 3000) * INT64_C(230); /* means are whole */
         DrtDistribution found = drt_distribution_of(values, count);
         qsort(values, count, sizeof *values, compare_down);
         g_assert_cmpint(found.p95_ns, ==, values[count / 20]);
@@ -271,6 +270,42 @@ static void test_sample(void)
     drt_test_assert_contains(report->hitches[0].detail, "One vkCmdDrawIndexed with the pipeline");
 }
 
+/* Frames of 20 ms, of which the last second is kept, and the moment of a hitch if it is held. */
+static void test_flight(void)
+{
+    for (int is_held = 0; is_held <= 1; is_held++) {
+        g_autofree char *path = drt_test_dup_temp_path("flight.drawtime");
+        g_autoptr(DrtWriter) writer =
+            drt_writer_new(path, &(DrtWriterOptions){.replace = true, .keep_ns = 1000 * MS}, NULL);
+        g_autoptr(DrtGenerator) generator = drt_generator_new(
+            writer, &(DrtGenerateOptions){.hitch_frame = 300, .period_ns = 20 * MS});
+        if (is_held)
+            drt_writer_hold(writer, 5500 * MS, 6500 * MS, 1);
+        for (int frame = 0; frame < 2000; frame++) {
+            drt_generator_add_frame(generator);
+            if (frame % 10 == 0)
+                drt_writer_commit(writer, NULL);
+        }
+        g_assert_true(drt_writer_finish(writer, DRT_ENDING_STOPPED, 0, NULL));
+        g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+        g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+        g_assert_cmpuint(report->statistics.frame_time.samples, ==, 1999);
+        g_assert_cmpuint(report->bounds.sample.read, <, 1000);
+        g_assert_cmpuint(report->bounds.sample.read, >=, 40);
+        g_assert_cmpuint(report->bounds.frames[DRT_BOUND_UNKNOWN], ==, 0);
+        g_assert_cmpfloat(report->commands.draws, ==, 100);
+        g_assert_cmpfloat(report->queues.submits, ==, 1);
+        g_assert_cmpuint(report->hitches_found, ==, 1);
+        g_assert_cmpint(report->hitches[0].cause, ==, DRT_CAUSE_GPU);
+        g_assert_cmpint(strstr(report->hitches[0].detail, "\"Post\" grew") != NULL, ==, is_held);
+
+        g_autoptr(DrtReport) gone = drt_report_new_for_frames(session, 0, 700, 100, NULL, NULL);
+        g_assert_cmpint(gone->bounds.verdict, ==, DRT_BOUND_UNKNOWN);
+        g_assert_cmpuint(drt_totals_get(&gone->counts, DRT_KIND_DRAW), ==, 10000);
+        drt_test_assert_contains(gone->findings.unchecked[0].reason.text, "did not keep");
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -283,5 +318,6 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/gaps", test_gaps);
     g_test_add_func("/overview/compiling", test_compiling);
     g_test_add_func("/overview/sample", test_sample);
+    g_test_add_func("/overview/flight", test_flight);
     return g_test_run();
 }
