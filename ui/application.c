@@ -2,6 +2,7 @@
 
 #include "ui/application.h"
 
+#include "ui/global-shortcuts.h"
 #include "ui/resources.h"
 #include "ui/window.h"
 
@@ -16,7 +17,7 @@ static const struct {
     {"app.new-window", {"<Control>n"}},   {"app.quit", {"<Control>q"}},
     {"win.new-tab", {"<Control>t"}},      {"win.close-tab", {"<Control>w"}},
     {"win.open", {"<Control>o"}},         {"win.back", {"<Alt>Left"}},
-    {"win.record-again", {"<Control>r"}},
+    {"win.record-again", {"<Control>r"}}, {"win.preferences", {"<Control>comma"}},
 };
 
 static void present_window(GtkApplication *application)
@@ -45,6 +46,13 @@ static void on_reload_formulas(GSimpleAction *action, GVariant *parameter, gpoin
     }
 }
 
+static void on_reload_sessions(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    g_autoptr(GPtrArray) tabs = drt_window_list_tabs(application);
+    for (guint i = 0; i < tabs->len; i++)
+        drt_tab_reload(tabs->pdata[i]);
+}
+
 static void on_about(GSimpleAction *action, GVariant *parameter, gpointer application)
 {
     adw_show_about_window(gtk_application_get_active_window(application), "application-name",
@@ -60,12 +68,14 @@ static void on_startup(GtkApplication *application)
         {"quit", on_quit},
         {"about", on_about},
         {"reload-formulas", on_reload_formulas},
+        {"reload-sessions", on_reload_sessions},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
     for (size_t i = 0; i < G_N_ELEMENTS(accelerators); i++)
         gtk_application_set_accels_for_action(application, accelerators[i].action,
                                               accelerators[i].keys);
+    drt_global_shortcuts_install(application);
     gtk_window_set_default_icon_name(DRT_APP_ID);
 
     /* Drawing on the CPU keeps the window off the GPU that it measures. The choice is made on the
@@ -76,10 +86,7 @@ static void on_startup(GtkApplication *application)
 
 static void on_open(GtkApplication *application, GFile **files, int count)
 {
-    GList *link = gtk_application_get_windows(application);
-    while (link && !DRT_IS_WINDOW(link->data))
-        link = link->next;
-    DrtWindow *window = link ? link->data : NULL;
+    DrtWindow *window = drt_window_find_latest(application);
     for (int i = 0; i < count; i++) {
         g_autofree char *path = g_file_get_path(files[i]) ?: g_file_get_uri(files[i]);
         if (window)

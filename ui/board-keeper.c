@@ -85,7 +85,7 @@ void drt_board_keeper_show(DrtBoardKeeper *self, const char *id, DrtShown where,
 {
     add_wish(self, id, where, shown);
     if (where == DRT_SHOWN_PINNED)
-        drt_preferences_set_pinned(id, shown);
+        drt_preferences_set_listed(DRT_PINNED_COUNTERS_KEY, id, shown);
     apply_wishes(self, where == DRT_SHOWN_AS_COLUMN);
 }
 

@@ -12,11 +12,13 @@
 typedef struct {
     GStrv variables;
     gboolean is_recording;
+    DrtMachine *machine;
 } SurveyJob;
 
 typedef struct {
     DrtSurvey *survey;
     char *request;
+    DrtMachine *machine;
 } PlanJob;
 
 struct _DrtCounterPicker {
@@ -24,6 +26,7 @@ struct _DrtCounterPicker {
     AdwWindowTitle *title;
     AdwToastOverlay *toasts;
     GtkStack *stack;
+    AdwStatusPage *failure;
     GtkEditable *search;
     GtkSwitch *raw;
     GtkStack *results;
@@ -39,6 +42,7 @@ struct _DrtCounterPicker {
     GtkButton *save_button;
 
     DrtRecorder *recorder; /* or NULL; not held, as it must end with its document */
+    DrtMachine *machine;
     GStrv variables;
     char *request;
     DrtSurvey *survey; /* NULL at first */
@@ -77,6 +81,7 @@ static void show_warning(DrtCounterPicker *self, const char *text)
 static void plan_job_free(gpointer data)
 {
     PlanJob *job = data;
+    drt_machine_unref(((PlanJob *)data)->machine);
     drt_survey_unref(job->survey);
     g_free(job->request);
     g_free(job);
@@ -86,7 +91,7 @@ static void run_plan(GTask *task, gpointer source, gpointer data, GCancellable *
 {
     const PlanJob *job = data;
     GError *error = NULL;
-    GArray *plans = drt_survey_plan(job->survey, job->request, cancellable, &error);
+    GArray *plans = drt_machine_plan(job->machine, job->survey, job->request, cancellable, &error);
     if (plans)
         g_task_return_pointer(task, plans, (GDestroyNotify)g_array_unref);
     else
@@ -142,7 +147,8 @@ static void plan(DrtCounterPicker *self)
     if (self->recorder || self->is_planning || self->chosen->len == 0)
         return;
     self->is_planning = TRUE;
-    PlanJob job = {drt_survey_ref(self->survey), g_strdup(self->request)};
+    PlanJob job = {drt_survey_ref(self->survey), g_strdup(self->request),
+                   drt_machine_ref(self->machine)};
     g_autoptr(GTask) task = g_task_new(NULL, self->planning, on_plan, self);
     g_task_set_task_data(task, g_memdup2(&job, sizeof job), plan_job_free);
     g_task_run_in_thread(task, run_plan);
@@ -229,6 +235,7 @@ static void show_devices(DrtCounterPicker *self)
 static void survey_job_free(gpointer data)
 {
     g_strfreev(((SurveyJob *)data)->variables);
+    drt_machine_unref(((SurveyJob *)data)->machine);
     g_free(data);
 }
 
@@ -236,18 +243,28 @@ static void run_survey(GTask *task, gpointer source, gpointer data, GCancellable
 {
     const SurveyJob *job = data;
     /* A source that samples by itself is left alone while the recorder may be using it. */
-    g_task_return_pointer(task,
-                          drt_survey_new_for(job->is_recording ? "" : NULL,
-                                             (const char *const *)job->variables, cancellable),
-                          (GDestroyNotify)drt_survey_unref);
+    GError *error = NULL;
+    DrtSurvey *survey =
+        drt_machine_survey(job->machine, job->is_recording ? "" : NULL,
+                           (const char *const *)job->variables, cancellable, &error);
+    if (survey)
+        g_task_return_pointer(task, survey, (GDestroyNotify)drt_survey_unref);
+    else
+        g_task_return_error(task, error);
 }
 
 static void on_survey(GObject *source, GAsyncResult *result, gpointer data)
 {
-    DrtSurvey *survey = g_task_propagate_pointer(G_TASK(result), NULL);
-    if (!survey)
+    g_autoptr(GError) error = NULL;
+    DrtSurvey *survey = g_task_propagate_pointer(G_TASK(result), &error);
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
     DrtCounterPicker *self = data;
+    if (error) {
+        drt_status_page_update(self->failure, _("Cannot List the Counters"), error->message);
+        gtk_stack_set_visible_child_name(self->stack, "failed");
+        return;
+    }
     gboolean is_first = self->survey == NULL;
     g_clear_pointer(&self->survey, drt_survey_unref);
     g_clear_pointer(&self->chosen, g_ptr_array_unref);
@@ -269,7 +286,8 @@ static void survey(DrtCounterPicker *self)
     g_cancellable_cancel(self->surveying);
     g_clear_object(&self->surveying);
     self->surveying = g_cancellable_new();
-    SurveyJob job = {g_strdupv(self->variables), self->recorder != NULL};
+    SurveyJob job = {g_strdupv(self->variables), self->recorder != NULL,
+                     drt_machine_ref(self->machine)};
     g_autoptr(GTask) task = g_task_new(NULL, self->surveying, on_survey, self);
     g_task_set_task_data(task, g_memdup2(&job, sizeof job), survey_job_free);
     g_task_run_in_thread(task, run_survey);
@@ -357,11 +375,13 @@ static void on_find(GtkWidget *widget, const char *name, GVariant *parameter)
     gtk_widget_grab_focus(GTK_WIDGET(DRT_COUNTER_PICKER(widget)->search));
 }
 
-static DrtCounterPicker *create(GtkWidget *parent, const DrtLaunch *launch, DrtRecorder *recorder)
+static DrtCounterPicker *create(GtkWidget *parent, DrtMachine *machine, const DrtLaunch *launch,
+                                DrtRecorder *recorder)
 {
     DrtCounterPicker *self =
         g_object_new(DRT_TYPE_COUNTER_PICKER, "transient-for", gtk_widget_get_root(parent), NULL);
     g_set_weak_pointer(&self->recorder, recorder);
+    self->machine = drt_machine_ref(machine);
     self->variables = g_strdupv(launch->environment);
     self->request =
         g_strdup((recorder ? drt_recorder_get_counters(recorder) : launch->counters) ?: "");
@@ -370,9 +390,10 @@ static DrtCounterPicker *create(GtkWidget *parent, const DrtLaunch *launch, DrtR
     return self;
 }
 
-DrtCounterPicker *drt_counter_picker_new(GtkWidget *parent, const DrtLaunch *launch)
+DrtCounterPicker *drt_counter_picker_new(GtkWidget *parent, DrtMachine *machine,
+                                         const DrtLaunch *launch)
 {
-    return create(parent, launch, NULL);
+    return create(parent, machine, launch, NULL);
 }
 
 static void on_recording_finished(DrtCounterPicker *self)
@@ -380,9 +401,10 @@ static void on_recording_finished(DrtCounterPicker *self)
     adw_window_title_set_subtitle(self->title, _("The recording has ended; for Record Again"));
 }
 
-DrtCounterPicker *drt_counter_picker_new_for_recorder(GtkWidget *parent, DrtRecorder *recorder)
+DrtCounterPicker *drt_counter_picker_new_for_recorder(GtkWidget *parent, DrtMachine *machine,
+                                                      DrtRecorder *recorder)
 {
-    DrtCounterPicker *self = create(parent, drt_recorder_get_launch(recorder), recorder);
+    DrtCounterPicker *self = create(parent, machine, drt_recorder_get_launch(recorder), recorder);
     g_signal_connect_object(recorder, "changed", G_CALLBACK(show_recorders_passes), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(recorder, "finished", G_CALLBACK(on_recording_finished), self,
@@ -406,6 +428,7 @@ static void drt_counter_picker_finalize(GObject *object)
     g_clear_object(&self->surveying);
     g_object_unref(self->planning);
     g_clear_pointer(&self->chosen, g_ptr_array_unref);
+    drt_machine_unref(self->machine);
     g_strfreev(self->variables);
     g_free(self->request);
     G_OBJECT_CLASS(drt_counter_picker_parent_class)->finalize(object);
@@ -425,6 +448,7 @@ static void drt_counter_picker_class_init(DrtCounterPickerClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, title);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, toasts);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, stack);
+    gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, failure);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, search);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, raw);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, results);

@@ -7,7 +7,7 @@
  * Main thread. */
 #pragma once
 
-#include "engine/record/recorder.h"
+#include "engine/remote/machine.h"
 
 #include <adwaita.h>
 
@@ -15,6 +15,8 @@
 G_DECLARE_FINAL_TYPE(DrtCounterPicker, drt_counter_picker, DRT, COUNTER_PICKER, AdwWindow)
 
 /* Over the window of `parent`. It starts from the launch's counters, clocks and environment. */
-DrtCounterPicker *drt_counter_picker_new(GtkWidget *parent, const DrtLaunch *launch);
+DrtCounterPicker *drt_counter_picker_new(GtkWidget *parent, DrtMachine *machine,
+                                         const DrtLaunch *launch);
 /* It changes the recorder's counters. */
-DrtCounterPicker *drt_counter_picker_new_for_recorder(GtkWidget *parent, DrtRecorder *recorder);
+DrtCounterPicker *drt_counter_picker_new_for_recorder(GtkWidget *parent, DrtMachine *machine,
+                                                      DrtRecorder *recorder);

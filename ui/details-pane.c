@@ -148,6 +148,8 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     begin_card(self, _("Times"));
     add_time(self, on_cpu ? _("CPU time") : _("GPU time"), event->duration_ns);
     add_time(self, _("Self time"), node->self_ns);
+    add_text(self, _("In detail frames"),
+             drt_format_slowdown(drt_document_get_slowdown(document, node)).text);
     add_text(self, _("Share of frame"), drt_format_share(drt_tree_get_share(tree, index)).text);
     add_text(self, _("Start in frame"),
              drt_format_offset(event->start_ns, tree->frame.time.start_ns).text);
@@ -198,13 +200,16 @@ static void add_session(DrtDetailsPane *self, DrtDocument *document)
     add_text(self, _("Engine"), about->engine);
     add_text(self, _("Recorded"), when);
     add_text(self, _("End"), ending);
+    g_autofree char *tags = g_strjoinv(", ", (char **)info->tags);
+    add_text(self, _("Tags"), tags);
+    add_text(self, _("Notes"), info->comment);
     add_text(self, _("File"), file);
 }
 
 static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFrame *frame)
 {
     g_autofree char *title = drt_frame_dup_title(frame->number, &frame->time);
-    g_autofree char *explanation = drt_frame_dup_explanation(frame);
+    g_autofree char *explanation = drt_frame_dup_explanation(&frame->time);
     g_autofree char *subtitle = g_strdup_printf(_("%s mode"), drt_mode_get_label(frame->time.mode));
     set_heading(self, title, subtitle, explanation);
 
@@ -239,7 +244,9 @@ static void show_range(DrtDetailsPane *self, const DrtSummary *summary)
     g_autofree char *subtitle =
         g_strdup_printf(ngettext("%s frame", "%s frames", frames), drt_format_count(frames).text);
     set_heading(self, title, subtitle,
-                frames < summary->frames.count
+                summary->statistics.slowed_frames > 0
+                    ? _("Detail frames and those that they held up stay out of these statistics.")
+                : frames < summary->frames.count
                     ? _("Start-up and unfinished work stay out of these statistics.")
                     : "");
     add_distribution(self, _("Frame Time"), &summary->statistics.frame_time);

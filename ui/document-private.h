@@ -23,6 +23,9 @@ struct _DrtDocument {
     DrtSummary summary;
     gboolean has_summary;
 
+    GHashTable *slowdowns;    /* of double, by pass; or NULL */
+    int64_t slowdowns_end_ns; /* where the stream ended when they were last asked for */
+
     DrtBoardKeeper *keeper;
     int64_t values_end_ns; /* where the stream ended when the values were last asked for */
 
@@ -36,6 +39,9 @@ struct _DrtDocument {
 
 void drt_document_catch_up(DrtDocument *self);
 void drt_document_request_summary(DrtDocument *self);
+
+/* Unless they are recent, or the inspected frame is no frame of auto mode. */
+void drt_document_request_slowdowns(DrtDocument *self);
 
 void drt_selection_clear(DrtSelection *selection);
 void drt_document_forget_selection(DrtDocument *self);

@@ -2,9 +2,13 @@
 
 #include "ui/document-private.h"
 
+#include "engine/analysis/detail-frames.h"
 #include "engine/analysis/whereabouts.h"
 
 #include <glib/gi18n.h>
+
+/* A live view stays on a detail frame for this long, rather than show frames without draws. */
+#define DETAIL_PATIENCE_NS 5000000000LL
 
 typedef struct {
     uint32_t stream;
@@ -111,6 +115,7 @@ static void on_select(gpointer owner, gpointer data)
     set_selection(self, &job->result, job->reveal);
     if (job->board != drt_document_get_board(self))
         drt_document_request_values(self);
+    drt_document_request_slowdowns(self);
     /* One frame that cannot be read says nothing of the next. */
     if (self->error) {
         g_clear_error(&self->error);
@@ -148,10 +153,22 @@ static void request_selection(DrtDocument *self, SelectJob job)
     submit_with_board(self, &select_job, job);
 }
 
+static uint32_t choose_latest(DrtDocument *self, const DrtFrameList *frames)
+{
+    uint32_t latest = drt_frame_list_get_latest(frames);
+    if (latest == DRT_NO_FRAME || drt_frame_list_get(frames, latest).mode != DRT_MODE_AUTO)
+        return latest;
+    int64_t since_ns = drt_frame_list_get(frames, latest).start_ns - DETAIL_PATIENCE_NS;
+    uint32_t first = drt_document_is_recording(self) ? drt_frame_list_find(frames, since_ns) : 0;
+    first = MAX(first, drt_document_get_stream(self)->startup_frames);
+    uint32_t detail = first <= latest ? drt_find_detail_frame(frames, latest, first) : DRT_NO_FRAME;
+    return detail == DRT_NO_FRAME ? latest : detail;
+}
+
 void drt_document_follow(DrtDocument *self)
 {
     const DrtStream *stream = drt_document_get_stream(self);
-    uint32_t latest = stream ? drt_frame_list_get_latest(stream->frames) : DRT_NO_FRAME;
+    uint32_t latest = stream ? choose_latest(self, stream->frames) : DRT_NO_FRAME;
     if (latest != DRT_NO_FRAME && latest != self->wanted_frame)
         request_selection(self, (SelectJob){.frame = latest, .reveal = DRT_REVEAL_WORK});
 }
@@ -168,7 +185,8 @@ void drt_document_forget_selection(DrtDocument *self)
 
 void drt_document_set_live(DrtDocument *self, gboolean live)
 {
-    if (self->following == !!live || self->wanted_frame == DRT_NO_FRAME)
+    gboolean is_frameless = drt_stream_has_only_counters(drt_document_get_stream(self));
+    if (self->following == !!live || (self->wanted_frame == DRT_NO_FRAME && !is_frameless))
         return;
     self->following = !!live;
     self->serial++;
@@ -179,7 +197,7 @@ void drt_document_set_live(DrtDocument *self, gboolean live)
     } else {
         if (self->selection.tree)
             self->wanted_frame = self->selection.tree->frame.number;
-        else
+        else if (!is_frameless)
             request_selection(self,
                               (SelectJob){.frame = self->wanted_frame, .reveal = DRT_REVEAL_FIT});
         g_signal_emit_by_name(self, "changed");
@@ -234,6 +252,25 @@ void drt_document_step(DrtDocument *self, int64_t frames)
         job.like.node = self->selection.node;
     }
     request_selection(self, job);
+}
+
+void drt_document_step_to_detail(DrtDocument *self, int direction)
+{
+    const DrtFrameList *list = begin_selecting(self);
+    if (!list)
+        return;
+    int64_t from = self->wanted_frame;
+    uint32_t found = direction == 0
+                         ? drt_find_nearest_detail_frame(list, from)
+                         : drt_find_detail_frame(list, from + direction,
+                                                 direction > 0 ? (int64_t)UINT32_MAX : -1);
+    if (found != DRT_NO_FRAME)
+        drt_document_step(self, found - from);
+    else
+        g_signal_emit_by_name(self, "notice",
+                              direction == 0  ? _("There is no detail frame in this recording")
+                              : direction > 0 ? _("There is no later detail frame")
+                                              : _("There is no earlier detail frame"));
 }
 
 static DrtTreeSide get_side(DrtDocument *self, uint32_t track)

@@ -1,6 +1,9 @@
 #include "ui/document-private.h"
 
+#include "engine/session/costs.h"
+
 #define POLL_MS 200
+#define SLOWDOWNS_PERIOD_NS 2000000000LL
 /* Samples, and the other passes, reach the session this long after a frame at most. */
 #define LATE_VALUES_NS 2000000000LL
 
@@ -16,9 +19,12 @@ static gboolean run_summary(gpointer data, DrtSession *session, GError **error)
     SummaryJob *job = data;
     const DrtStream *stream = drt_session_get_stream(session, job->stream, error);
     DrtFrameRange frames = job->summary.frames;
-    if (stream)
-        job->summary.statistics = drt_frame_statistics(stream->frames, frames.first, frames.count);
-    return stream != NULL;
+    if (!stream)
+        return FALSE;
+    job->summary.statistics = drt_frame_statistics(stream->frames, frames.first, frames.count);
+    drt_session_begin(session);
+    job->summary.overhead = drt_overhead_read(session, stream, frames.first, frames.count);
+    return drt_session_end(session, error);
 }
 
 static void on_summary(gpointer owner, gpointer data)
@@ -56,6 +62,66 @@ void drt_document_request_summary(DrtDocument *self)
     drt_worker_submit(self->worker, &summary_job, self, job);
 }
 
+typedef struct {
+    uint32_t stream;
+    GHashTable *slowdowns;
+} SlowdownsJob;
+
+static gboolean run_slowdowns(gpointer data, DrtSession *session, GError **error)
+{
+    SlowdownsJob *job = data;
+    drt_session_begin(session);
+    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, job->stream, 0, UINT32_MAX);
+    const DrtCostList *passes = &costs->of[DRT_COSTS_OF_PASSES];
+    for (uint32_t i = 0; i < passes->count; i++) {
+        double slowdown = drt_item_cost_get_slowdown(&passes->items[i]);
+        g_hash_table_insert(job->slowdowns, GUINT_TO_POINTER(passes->items[i].id),
+                            g_memdup2(&slowdown, sizeof slowdown));
+    }
+    return drt_session_end(session, error);
+}
+
+static void on_slowdowns(gpointer owner, gpointer data)
+{
+    DrtDocument *self = owner;
+    const SlowdownsJob *job = data;
+    if (job->stream != self->stream)
+        return;
+    g_clear_pointer(&self->slowdowns, g_hash_table_unref);
+    self->slowdowns = g_hash_table_ref(job->slowdowns);
+    g_signal_emit_by_name(self, "counters-changed");
+}
+
+static void slowdowns_job_free(gpointer data)
+{
+    g_hash_table_unref(((SlowdownsJob *)data)->slowdowns);
+    g_free(data);
+}
+
+static const DrtJobType slowdowns_job = {run_slowdowns, on_slowdowns, slowdowns_job_free};
+
+void drt_document_request_slowdowns(DrtDocument *self)
+{
+    const DrtTree *tree = self->selection.tree;
+    int64_t end_ns = drt_document_get_stream(self)->end_ns;
+    int64_t patience_ns = drt_document_is_recording(self) ? SLOWDOWNS_PERIOD_NS : 0;
+    if (!tree || tree->frame.time.mode != DRT_MODE_AUTO ||
+        (self->slowdowns && end_ns - self->slowdowns_end_ns <= patience_ns))
+        return;
+    self->slowdowns_end_ns = end_ns;
+    SlowdownsJob job = {self->stream, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    drt_worker_submit(self->worker, &slowdowns_job, self, g_memdup2(&job, sizeof job));
+}
+
+double drt_document_get_slowdown(DrtDocument *self, const DrtNode *node)
+{
+    const double *slowdown =
+        self->slowdowns && node->event.kind == DRT_KIND_PASS
+            ? g_hash_table_lookup(self->slowdowns, GUINT_TO_POINTER(node->pass))
+            : NULL;
+    return slowdown ? *slowdown : 0;
+}
+
 static void on_board_changed(gpointer data, gboolean affects_values)
 {
     g_signal_emit_by_name(data, "counters-changed");
@@ -78,6 +144,7 @@ static void switch_stream(DrtDocument *self, uint32_t id)
 {
     self->stream = id;
     self->has_summary = FALSE;
+    g_clear_pointer(&self->slowdowns, g_hash_table_unref);
     drt_document_forget_selection(self);
 }
 
@@ -151,6 +218,12 @@ static void request_refresh(DrtDocument *self)
     drt_worker_submit(self->worker, &refresh_job, self, g_new0(DrtSessionInfo *, 1));
 }
 
+void drt_document_reload(DrtDocument *self)
+{
+    if (self->worker && !drt_document_is_recording(self) && self->info && !self->error)
+        request_refresh(self);
+}
+
 static void on_failed(gpointer data, const GError *error)
 {
     DrtDocument *self = data;
@@ -219,6 +292,8 @@ const char *drt_document_get_path(DrtDocument *self)
 
 char *drt_document_dup_title(DrtDocument *self)
 {
+    if (self->info && *self->info->title)
+        return g_strdup(self->info->title);
     return g_filename_display_basename(self->path);
 }
 
@@ -289,7 +364,8 @@ DrtCounterBoard *drt_document_get_board(DrtDocument *self)
 
 gboolean drt_document_has_work(DrtDocument *self)
 {
-    return drt_stream_has_frames(drt_document_get_stream(self));
+    const DrtStream *stream = drt_document_get_stream(self);
+    return drt_stream_has_frames(stream) || drt_stream_has_only_counters(stream);
 }
 
 gboolean drt_document_is_recording(DrtDocument *self)
@@ -328,6 +404,7 @@ static void drt_document_finalize(GObject *object)
     g_clear_error(&self->error);
     drt_hues_free(self->hues);
     g_clear_pointer(&self->recipe, drt_recipe_free);
+    g_clear_pointer(&self->slowdowns, g_hash_table_unref);
     g_free(self->path);
     G_OBJECT_CLASS(drt_document_parent_class)->finalize(object);
 }

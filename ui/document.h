@@ -1,7 +1,8 @@
 /* An open session, saved or being recorded, and the one selection that all its views share.
  *
  * Whatever reads the file goes to the worker, so a selection changes a moment after it was asked
- * for. While the document is live, the selection follows the newest frame; selecting holds it.
+ * for. While the document is live, the selection follows the newest frame, or in auto mode the
+ * newest detail frame if that is recent; selecting holds it.
  *
  * Signals:
  *   "changed" (void)                 the session, its stream, the recorder's status, the summary,
@@ -13,6 +14,7 @@
  * Main thread. */
 #pragma once
 
+#include "engine/analysis/overhead.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/tree.h"
 #include "ui/counter-board.h"
@@ -43,14 +45,21 @@ typedef struct {
     DrtFrameRange frames;
     gboolean is_selection;
     DrtFrameStatistics statistics;
+    DrtOverhead overhead;
 } DrtSummary;
 
 #define DRT_RECENT_S 2
 
-/* Only such a stream can be shown. */
 static inline gboolean drt_stream_has_frames(const DrtStream *stream)
 {
     return stream && drt_frame_list_get_length(stream->frames) > 0;
+}
+
+/* Of a program without an agent. */
+static inline gboolean drt_stream_has_only_counters(const DrtStream *stream)
+{
+    return stream && !drt_stream_has_frames(stream) && !*stream->about.api &&
+           stream->end_ns > stream->about.start_ns;
 }
 
 #define DRT_TYPE_DOCUMENT (drt_document_get_type())
@@ -78,9 +87,15 @@ const DrtStream *drt_document_get_stream(DrtDocument *self);
 const GError *drt_document_get_error(DrtDocument *self);
 const DrtSummary *drt_document_get_summary(DrtDocument *self);
 
+/* How many times as long the node's pass takes in detail frames as in plain ones, over the whole
+ * stream; 0 if that is not known. It changes with "counters-changed". */
+double drt_document_get_slowdown(DrtDocument *self, const DrtNode *node);
+
 /* Of the stream on show; or NULL. Borrowed until the next "counters-changed". */
 DrtCounterBoard *drt_document_get_board(DrtDocument *self);
 void drt_document_show_counter(DrtDocument *self, const char *id, DrtShown where, gboolean shown);
+/* After the session's title or marks have changed. */
+void drt_document_reload(DrtDocument *self);
 /* After the user's formula files have changed. */
 void drt_document_reload_formulas(DrtDocument *self);
 
@@ -110,6 +125,8 @@ const char *drt_document_get_track_name(DrtDocument *self, const DrtTree *tree, 
 void drt_document_select_frames(DrtDocument *self, DrtFrameRange frames, DrtReveal reveal);
 /* Keeps the node in the same place selected. Stops at the first and the last frame. */
 void drt_document_step(DrtDocument *self, int64_t frames);
+/* Likewise, to the next detail frame (1), the previous (-1) or the nearest (0). */
+void drt_document_step_to_detail(DrtDocument *self, int direction);
 void drt_document_select_event(DrtDocument *self, DrtEventRef event, DrtReveal reveal);
 /* The longest execution of a pass (DRT_KIND_PASS) or run of a pipeline (DRT_KIND_PIPELINE) in
  * that frame, or else in one near it. DRT_NO_FRAME stands for the frame being inspected. */

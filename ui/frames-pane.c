@@ -3,6 +3,7 @@
 #include "ui/frames-pane.h"
 
 #include "ui/details-pane.h"
+#include "ui/marks-pane.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"
@@ -55,6 +56,21 @@ static void step(DrtFramesPane *self, double frames)
     drt_document_step(drt_pane_get_document(self), (int64_t)frames);
 }
 
+static void step_to_detail(DrtFramesPane *self, double direction)
+{
+    drt_document_step_to_detail(drt_pane_get_document(self), (int)direction);
+}
+
+static void step_to_mark(DrtFramesPane *self, double direction)
+{
+    drt_pane_step_to_mark(self, (int)direction);
+}
+
+static void add_mark(DrtFramesPane *self, double unused)
+{
+    drt_pane_add_mark(self);
+}
+
 static void fit_selection(DrtFramesPane *self, double unused)
 {
     drt_timeline_pane_fit_selection(self->timeline);
@@ -98,6 +114,12 @@ static const struct {
     {GDK_KEY_Right, 0, step, 1},
     {GDK_KEY_Left, GDK_SHIFT_MASK, step, -10},
     {GDK_KEY_Right, GDK_SHIFT_MASK, step, 10},
+    {GDK_KEY_n, 0, step_to_detail, 0},
+    {GDK_KEY_comma, 0, step_to_detail, -1},
+    {GDK_KEY_period, 0, step_to_detail, 1},
+    {GDK_KEY_m, 0, add_mark},
+    {GDK_KEY_bracketleft, 0, step_to_mark, -1},
+    {GDK_KEY_bracketright, 0, step_to_mark, 1},
     {GDK_KEY_Home, 0, step, -(double)UINT32_MAX, TRUE},
     {GDK_KEY_End, 0, step, UINT32_MAX, TRUE},
     {GDK_KEY_Up, 0, scroll, -2, TRUE},
@@ -200,6 +222,11 @@ static void on_step(GtkWidget *widget, const char *name, GVariant *frames)
     step(DRT_FRAMES_PANE(widget), g_variant_get_int32(frames));
 }
 
+static void on_nearest_detail(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+    step_to_detail(DRT_FRAMES_PANE(widget), 0);
+}
+
 static void on_fit(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     fit_selection(DRT_FRAMES_PANE(widget), 0);
@@ -236,6 +263,7 @@ static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
     gtk_widget_class_bind_template_callback(widget_class, on_range_changed);
     gtk_widget_class_install_action(widget_class, "frames.step", "i", on_step);
     gtk_widget_class_install_action(widget_class, "frames.fit", NULL, on_fit);
+    gtk_widget_class_install_action(widget_class, "frames.nearest-detail", NULL, on_nearest_detail);
 }
 
 static void drt_frames_pane_init(DrtFramesPane *self)

@@ -26,6 +26,18 @@ void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page)
     g_simple_action_set_state(self->action, g_variant_new_string(page->name));
 }
 
+void drt_page_switcher_hide_frames(DrtPageSwitcher *self)
+{
+    for (Look look = 0; look < LOOK_COUNT; look++) {
+        GtkWidget *button = gtk_widget_get_first_child(self->looks[look]);
+        for (const DrtPage *const *page = drt_pages; *page; page++) {
+            gtk_widget_set_visible(button,
+                                   *page == &drt_counters_page || *page == &drt_output_page);
+            button = gtk_widget_get_next_sibling(button);
+        }
+    }
+}
+
 static void on_chosen(GtkWidget *widget, GVariant *name)
 {
     gtk_widget_activate_action_variant(widget, "session.show-page", name);

@@ -133,6 +133,15 @@ GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
     return label;
 }
 
+GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", tooltip,
+                                     "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
+                                   -1);
+    return button;
+}
+
 static void drt_pane_map(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(drt_pane_parent_class)->map(widget);

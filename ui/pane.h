@@ -46,3 +46,5 @@ void drt_label_update(GtkLabel *label, const char *text);
 void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description);
 /* A label of plain text that wraps. */
 GtkWidget *drt_paragraph_new(const char *text, const char *style_class);
+/* A flat one. */
+GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip);

@@ -68,16 +68,16 @@ void drt_preferences_forget_launch(const DrtLaunch *launch)
     store(launch, FALSE);
 }
 
-void drt_preferences_set_pinned(const char *counter_id, gboolean pinned)
+void drt_preferences_set_listed(const char *key, const char *item, gboolean listed)
 {
-    g_auto(GStrv) before = g_settings_get_strv(drt_preferences_get(), DRT_PINNED_COUNTERS_KEY);
+    g_auto(GStrv) before = g_settings_get_strv(drt_preferences_get(), key);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **id = before; *id; id++) {
-        if (!g_str_equal(*id, counter_id))
+        if (!g_str_equal(*id, item))
             g_strv_builder_add(builder, *id);
     }
-    if (pinned)
-        g_strv_builder_add(builder, counter_id);
+    if (listed)
+        g_strv_builder_add(builder, item);
     g_auto(GStrv) after = g_strv_builder_end(builder);
-    g_settings_set_strv(drt_preferences_get(), DRT_PINNED_COUNTERS_KEY, (const char *const *)after);
+    g_settings_set_strv(drt_preferences_get(), key, (const char *const *)after);
 }

@@ -7,6 +7,8 @@
 
 #define DRT_RECENT_LAUNCHES_KEY "recent-launches"
 #define DRT_PINNED_COUNTERS_KEY "pinned-counters"
+#define DRT_RECENT_HOSTS_KEY "recent-hosts"
+#define DRT_GLOBAL_SHORTCUTS_KEY "global-shortcuts"
 
 GSettings *drt_preferences_get(void);
 
@@ -15,4 +17,5 @@ GPtrArray *drt_preferences_dup_launches(void);
 void drt_preferences_remember_launch(const DrtLaunch *launch);
 void drt_preferences_forget_launch(const DrtLaunch *launch);
 
-void drt_preferences_set_pinned(const char *counter_id, gboolean pinned);
+/* Of a list of strings: moves one to the end, or removes it. */
+void drt_preferences_set_listed(const char *key, const char *item, gboolean listed);

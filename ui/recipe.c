@@ -8,7 +8,7 @@ DrtRecipe *drt_recipe_new(DrtTargetKind kind, DrtLaunch *launch)
 void drt_recipe_free(DrtRecipe *self)
 {
     drt_launch_free(self->launch);
-    g_free(self->host);
+    drt_machine_unref(self->machine);
     g_free(self);
 }
 
@@ -19,7 +19,8 @@ DrtRecorder *drt_recipe_start(const DrtRecipe *self, GError **error)
         .delay_ns = self->delay_ns,
         .keep_ns = self->keep_ns,
     };
-    return drt_recorder_new(&(DrtTarget){self->kind, self->launch, self->pid}, &options, error);
+    return drt_machine_record(self->machine, &(DrtTarget){self->kind, self->launch, self->pid},
+                              &options, error);
 }
 
 DrtTargetKind drt_recipe_get_next_kind(const DrtRecipe *self, DrtRecorder *recorder)
@@ -37,7 +38,7 @@ DrtRecipe *drt_recipe_dup_next(const DrtRecipe *self, DrtRecorder *recorder)
     next->was_launched |= self->kind == DRT_TARGET_LAUNCH;
     next->launch = drt_launch_copy(self->launch);
     next->pid = drt_recorder_get_status(recorder)->pid;
-    next->host = g_strdup(self->host);
+    drt_machine_ref(next->machine);
     g_free(next->launch->counters);
     next->launch->counters = g_strdup(drt_recorder_get_counters(recorder));
     if (next->kind == DRT_TARGET_ATTACH)

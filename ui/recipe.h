@@ -3,13 +3,13 @@
  * Main thread. */
 #pragma once
 
-#include "engine/record/recorder.h"
+#include "engine/remote/machine.h"
 
 typedef struct {
     DrtTargetKind kind;
-    DrtLaunch *launch; /* its own; unless it is launched, its program is only a name */
-    pid_t pid;         /* to attach to */
-    char *host;        /* its own; NULL for this machine */
+    DrtLaunch *launch;   /* its own; unless it is launched, its program is only a name */
+    pid_t pid;           /* to attach to */
+    DrtMachine *machine; /* held; NULL for this machine */
     int64_t delay_ns;
     int64_t keep_ns;
     gboolean was_launched; /* by an earlier recording */

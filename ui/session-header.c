@@ -84,6 +84,8 @@ static void drt_session_header_changed(DrtPane *pane)
     gtk_widget_set_visible(self->new_tab_button, !status || (!recording && !status->running));
     gtk_widget_set_visible(self->live_button, recording && ready);
     gtk_widget_set_visible(self->details_button, ready);
+    if (drt_stream_has_only_counters(drt_document_get_stream(document)))
+        drt_page_switcher_hide_frames(self->switcher);
     show_live_button(self, drt_document_is_live(document));
     show_notes(self, drt_document_get_info(document));
     if (status && recording) {
@@ -138,6 +140,6 @@ static void drt_session_header_class_init(DrtSessionHeaderClass *klass)
 static void drt_session_header_init(DrtSessionHeader *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_autoptr(GListModel) modes = drt_mode_list_new();
+    g_autoptr(GListModel) modes = drt_choice_list_new(DRT_SETTING_SAMPLING_MODE);
     gtk_drop_down_set_model(self->mode, modes);
 }

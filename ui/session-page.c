@@ -5,6 +5,9 @@
 #include "ui/counter-picker.h"
 #include "ui/formula-editor.h"
 #include "ui/frames-pane.h"
+#include "ui/library/about-session.h"
+#include "ui/library/copy-dialog.h"
+#include "ui/library/files.h"
 #include "ui/output-pane.h"
 #include "ui/session-header.h"
 #include "ui/session-status.h"
@@ -53,6 +56,10 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     gboolean is_auto = status && drt_launch_get_setting(drt_document_get_recipe(document)->launch,
                                                         DRT_SETTING_SAMPLING_MODE) == DRT_MODE_AUTO;
     gboolean is_delayed = can_stop && status->pid != 0 && status->delay_left_ns > 0;
+    gboolean is_saved = drt_document_has_work(document) && !drt_document_is_recording(document);
+    enable(self, "edit", is_saved);
+    enable(self, "trash", is_saved);
+    enable(self, "save-copy", drt_document_has_work(document));
     enable(self, "stop", can_stop);
     enable(self, "start", is_delayed);
     enable(self, "quit-program", status != NULL);
@@ -67,6 +74,9 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
 static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
 {
     gboolean is_output = page == &drt_output_page;
+    if (!is_output &&
+        drt_stream_has_only_counters(drt_document_get_stream(drt_pane_get_document(self))))
+        page = &drt_counters_page;
     if (!is_output)
         drt_frames_pane_show_page(self->frames, page, item);
     gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
@@ -76,7 +86,7 @@ static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
 
 static void show_work(DrtSessionPage *self, DrtDocument *document)
 {
-    if (!self->has_page && !drt_stream_has_frames(drt_document_get_stream(document)))
+    if (!drt_stream_has_frames(drt_document_get_stream(document)))
         show_page(self, &drt_counters_page, 0);
     else if (!self->has_page && !get_recorder(self) && !drt_document_is_recording(document))
         show_page(self, drt_pages[0], 0);
@@ -133,6 +143,8 @@ static const struct {
     {GDK_KEY_k, GDK_CONTROL_MASK, "session.choose-counters"},
     {GDK_KEY_m, GDK_CONTROL_MASK, "session.mark-now"},
     {GDK_KEY_d, GDK_CONTROL_MASK, "session.take-detail"},
+    {GDK_KEY_s, GDK_CONTROL_MASK, "session.save-copy"},
+    {GDK_KEY_F2, 0, "session.edit"},
     {GDK_KEY_F9, 0, "session.side-panel"},
 };
 
@@ -183,12 +195,41 @@ static void on_quit_program(GSimpleAction *action, GVariant *parameter, gpointer
 
 static void on_choose_counters(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-    gtk_window_present(GTK_WINDOW(drt_counter_picker_new_for_recorder(self, get_recorder(self))));
+    DrtMachine *machine = drt_document_get_recipe(drt_pane_get_document(self))->machine;
+    gtk_window_present(
+        GTK_WINDOW(drt_counter_picker_new_for_recorder(self, machine, get_recorder(self))));
 }
 
 static void on_edit_formulas(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     gtk_window_present(GTK_WINDOW(drt_formula_editor_new(self, drt_pane_get_document(self), NULL)));
+}
+
+static const char *get_path(gpointer self)
+{
+    return drt_document_get_path(drt_pane_get_document(self));
+}
+
+static void on_edit(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_about_session_present(self, get_path(self));
+}
+
+static void on_save_copy(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    drt_copy_dialog_present(self, get_path(self), drt_document_get_stream(document)->id,
+                            drt_document_get_selection(document)->range);
+}
+
+static void on_show_folder(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_show_in_folder(self, get_path(self));
+}
+
+static void on_trash(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_trash_sessions(self, (const char *[]){get_path(self), NULL});
 }
 
 static void on_toggle_live(GSimpleAction *action, GVariant *parameter, gpointer self)
@@ -224,6 +265,10 @@ static const GActionEntry actions[] = {
     {"quit-program", on_quit_program},
     {"choose-counters", on_choose_counters},
     {"edit-formulas", on_edit_formulas},
+    {"edit", on_edit},
+    {"save-copy", on_save_copy},
+    {"show-folder", on_show_folder},
+    {"trash", on_trash},
     {"toggle-live", on_toggle_live},
     {"side-panel", .state = "true", .change_state = on_side_panel},
     {"show-page", on_show_page, "s"},

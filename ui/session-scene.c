@@ -2,6 +2,7 @@
 
 #include "ui/session-scene.h"
 
+#include "engine/analysis/detail-frames.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -68,12 +69,43 @@ static void add_frames(const Builder *builder, DrtTimeRange range)
             .count = next - number,
             .tone = DRT_TONE_FAINT,
         };
+        if (span.count == 1 && drt_frame_is_slowed(&frame)) {
+            span.hue = DRT_HUE_DETAIL;
+            span.tone = frame.flags & DRT_FRAME_DETAIL ? DRT_TONE_SOFT : DRT_TONE_FAINT;
+        }
         if (has_room_for_text(builder, &span)) {
             g_autofree char *title = drt_frame_dup_title(number, &frame);
-            set_text(builder, &span, title, drt_frame_get_time_ns(&frame));
+            g_autofree char *detail =
+                frame.flags & DRT_FRAME_DETAIL ? g_strdup_printf(_("%s, in detail"), title) : NULL;
+            set_text(builder, &span, detail ?: title, drt_frame_get_time_ns(&frame));
         }
         g_array_append_val(builder->scene->frames, span);
         number = next;
+    }
+}
+
+static void add_marks(const Builder *builder, const DrtSessionInfo *info, DrtTimeRange range)
+{
+    int64_t free_ns = range.start_ns;
+    for (uint32_t i = 0; i < info->mark_count && info->marks[i].time_ns <= range.end_ns; i++) {
+        const DrtMark *mark = &info->marks[i];
+        if (mark->time_ns < free_ns)
+            continue;
+        DrtSpan span = {{mark->time_ns, mark->time_ns},
+                        drt_scene_intern(builder->scene, mark->text),
+                        .count = 1};
+        g_array_append_val(builder->scene->marks, span);
+        free_ns = mark->time_ns + (int64_t)(DRT_FOLD_PX * builder->pixel_ns);
+    }
+}
+
+static void add_trims(const Builder *builder)
+{
+    for (uint32_t i = 0; i < builder->stream->trim_count; i++) {
+        const DrtTrim *trim = &builder->stream->trims[i];
+        DrtSpan span = {
+            {trim->start_ns, trim->end_ns}, _("Not kept"), _("by the flight recorder"), .count = 1};
+        g_array_append_val(builder->scene->trims, span);
     }
 }
 
@@ -161,7 +193,7 @@ gboolean drt_session_scene_build(DrtSessionScene *self, DrtSession *session,
     if (!stream)
         return FALSE;
     self->scene = drt_scene_new();
-    self->scene->frames_name = _("Frames");
+    self->scene->frames_name = drt_frame_list_get_length(stream->frames) > 0 ? _("Frames") : NULL;
     const Builder builder = {
         .scene = self->scene,
         .hues = hues,
@@ -171,6 +203,8 @@ gboolean drt_session_scene_build(DrtSessionScene *self, DrtSession *session,
 
     DrtTimeRange range = {query->start_ns, query->end_ns};
     add_frames(&builder, range);
+    add_marks(&builder, drt_session_get_info(session), range);
+    add_trims(&builder);
     if (!drt_graphs_add_to_scene(graphs, session, self->scene, range, query->width_px, error))
         return FALSE;
     if (graphs->where != DRT_SHOWN_PINNED)

@@ -2,6 +2,7 @@
 
 #include "ui/strip-pane.h"
 
+#include "engine/analysis/detail-frames.h"
 #include "ui/tooltips.h"
 #include "widgets/frame-strip.h"
 
@@ -10,7 +11,8 @@
 struct _DrtStripPane {
     DrtPane parent_instance;
     DrtFrameStrip *strip;
-    DrtFrameList *frames; /* or NULL */
+    DrtSessionInfo *info; /* or NULL */
+    DrtFrameList *frames; /* one of its streams' */
     DrtTimeRange visible;
 };
 
@@ -18,18 +20,30 @@ G_DEFINE_FINAL_TYPE(DrtStripPane, drt_strip_pane, DRT_TYPE_PANE)
 
 static guint fill_columns(DrtStripColumn *columns, guint capacity, gpointer data)
 {
-    const DrtFrameList *frames = data;
+    const DrtStripPane *self = data;
+    const DrtFrameList *frames = self->frames;
     g_autofree DrtFrameBucket *buckets = g_new(DrtFrameBucket, capacity);
     guint count = drt_frame_list_fill_buckets(frames, 0, drt_frame_list_get_length(frames), buckets,
                                               capacity);
+    const DrtMark *mark = self->info->marks;
+    const DrtMark *marks_end = mark + self->info->mark_count;
     for (guint i = 0; i < count; i++) {
+        DrtFrameTime longest = drt_frame_list_get(frames, buckets[i].longest);
+        uint32_t next = buckets[i].first + buckets[i].count;
         columns[i] = (DrtStripColumn){
             .frames = {buckets[i].first, buckets[i].count},
             .longest = buckets[i].longest,
             .frame_ns = buckets[i].max_ns,
             .gpu_ns = buckets[i].gpu_max_ns,
             .is_startup = (buckets[i].flags & DRT_FRAME_STARTUP) != 0,
+            .is_slowed = drt_frame_is_slowed(&longest),
+            .has_detail =
+                (buckets[i].flags & DRT_FRAME_DETAIL) != 0 && !(longest.flags & DRT_FRAME_TRIMMED),
+            .is_trimmed = (longest.flags & DRT_FRAME_TRIMMED) != 0,
         };
+        int64_t next_ns = i + 1 < count ? drt_frame_list_get(frames, next).start_ns : INT64_MAX;
+        for (; mark != marks_end && mark->time_ns < next_ns; mark++)
+            columns[i].mark = mark->text;
     }
     return count;
 }
@@ -59,11 +73,14 @@ static void drt_strip_pane_changed(DrtPane *pane)
 {
     DrtStripPane *self = DRT_STRIP_PANE(pane);
     const DrtStream *stream = drt_document_get_stream(drt_pane_get_document(pane));
-    if (!stream || stream->frames == self->frames)
+    DrtSessionInfo *info = drt_document_get_info(drt_pane_get_document(pane));
+    if (!stream || (info == self->info && stream->frames == self->frames))
         return;
-    g_clear_pointer(&self->frames, drt_frame_list_unref);
-    self->frames = drt_frame_list_ref(stream->frames);
-    drt_frame_strip_set_source(self->strip, fill_columns, self->frames);
+    g_clear_pointer(&self->info, drt_session_info_unref);
+    self->info = drt_session_info_ref(info);
+    self->frames = stream->frames;
+    drt_frame_strip_set_source(self->strip, fill_columns, self);
+    gtk_widget_set_visible(GTK_WIDGET(self->strip), drt_stream_has_frames(stream));
 }
 
 static void drt_strip_pane_selected(DrtPane *pane, DrtReveal reveal)
@@ -85,13 +102,15 @@ static gboolean on_query_tooltip(DrtStripPane *self, int x, int y, gboolean by_k
         return FALSE;
     g_autofree char *text =
         drt_tooltip_for_frames(self->frames, column->frames.first, column->frames.count);
-    gtk_tooltip_set_text(tooltip, text);
+    g_autofree char *mark = column->mark ? drt_tooltip_for_mark(column->mark) : NULL;
+    g_autofree char *both = g_strjoin("\n\n", text, mark, NULL);
+    gtk_tooltip_set_text(tooltip, both);
     return TRUE;
 }
 
 static void drt_strip_pane_finalize(GObject *object)
 {
-    g_clear_pointer(&DRT_STRIP_PANE(object)->frames, drt_frame_list_unref);
+    g_clear_pointer(&DRT_STRIP_PANE(object)->info, drt_session_info_unref);
     G_OBJECT_CLASS(drt_strip_pane_parent_class)->finalize(object);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/summary-pane.h"
 
+#include "ui/overhead-pane.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +18,8 @@ struct _DrtSummaryPane {
     GtkLabel *gpu_time;
     GtkLabel *commands;
     GtkLabel *commands_caption;
+    GtkLabel *overhead;
+    GtkWidget *overhead_button;
     GtkWidget *dot;
     GtkLabel *state;
     GtkLabel *size;
@@ -66,8 +69,8 @@ static void show_statistics(DrtSummaryPane *self, DrtDocument *document)
     if (!summary)
         return;
     int64_t mean_ns = summary->statistics.frame_time.mean_ns;
-    double rate = mean_ns > 0 ? 1e9 / (double)mean_ns : 0;
-    g_autofree char *rate_text = g_strdup_printf(_("%.*f fps"), rate < 100, rate);
+    g_autofree char *rate_text = drt_rate_dup_text(drt_rate_of(mean_ns));
+    show_figure(self->overhead, drt_format_share(summary->overhead.share).text);
     show_figure(self->rate, mean_ns > 0 ? rate_text : "");
     show_figure(self->frame_time, drt_format_duration(mean_ns).text);
     show_figure(self->gpu_time, drt_format_duration(summary->statistics.gpu_busy.mean_ns).text);
@@ -90,14 +93,21 @@ static void show_state(DrtSummaryPane *self, DrtDocument *document)
 
     if (recording && recorder) {
         const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
-        size = g_strdup_printf(_("%s · %s/s"), drt_format_size(status->size_bytes).text,
-                               drt_format_size(status->growth_bytes_per_s).text);
+        int64_t keep_ns = drt_document_get_recipe(document)->keep_ns;
+        size = keep_ns > 0
+                   ? g_strdup_printf(_("%s · last %d s"), drt_format_size(status->size_bytes).text,
+                                     (int)(keep_ns / 1000000000))
+                   : g_strdup_printf(_("%s · %s/s"), drt_format_size(status->size_bytes).text,
+                                     drt_format_size(status->growth_bytes_per_s).text);
     } else {
         size = g_strdup_printf(recording ? "%s" : _("Saved · %s"),
                                drt_format_size(info->size_bytes).text);
     }
     gtk_widget_set_visible(self->dot, recording);
-    drt_label_update(self->state, recording ? _("Recording") : count);
+    drt_label_update(self->state, recording ? _("Recording")
+                                  : drt_stream_has_only_counters(drt_document_get_stream(document))
+                                      ? _("Counters only")
+                                      : count);
     drt_label_update(self->size, size);
 }
 
@@ -110,7 +120,12 @@ static void drt_summary_pane_changed(DrtPane *pane)
         return;
     const DrtSessionInfo *info = drt_document_get_info(document);
     drt_label_update(self->program, *stream->about.process ? stream->about.process : info->program);
-    drt_label_update(self->device, stream->about.device);
+    const DrtRecipe *recipe = drt_document_get_recipe(document);
+    g_autofree char *device =
+        g_strjoin(" · ", stream->about.device,
+                  recipe && recipe->machine ? drt_machine_get_host(recipe->machine) : NULL, NULL);
+    drt_label_update(self->device, device);
+    gtk_widget_set_sensitive(self->overhead_button, drt_stream_has_frames(stream));
     show_streams(self, info, stream->id);
     show_statistics(self, document);
     show_state(self, document);
@@ -122,7 +137,8 @@ static void drt_summary_pane_selected(DrtPane *pane, DrtReveal reveal)
     DrtDocument *document = drt_pane_get_document(pane);
     const DrtTree *tree = drt_document_get_selection(document)->tree;
     if (!tree) {
-        GtkLabel *figures[] = {self->rate, self->frame_time, self->gpu_time, self->commands};
+        GtkLabel *figures[] = {self->rate, self->frame_time, self->gpu_time, self->commands,
+                               self->overhead};
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
             show_figure(figures[i], "");
         return;
@@ -148,6 +164,7 @@ static void drt_summary_pane_class_init(DrtSummaryPaneClass *klass)
     DRT_PANE_CLASS(klass)->changed = drt_summary_pane_changed;
     DRT_PANE_CLASS(klass)->selected = drt_summary_pane_selected;
 
+    g_type_ensure(DRT_TYPE_OVERHEAD_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/summary-pane.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, program);
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, device);
@@ -159,6 +176,8 @@ static void drt_summary_pane_class_init(DrtSummaryPaneClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, commands);
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, commands_caption);
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, dot);
+    gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, overhead);
+    gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, overhead_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, state);
     gtk_widget_class_bind_template_child(widget_class, DrtSummaryPane, size);
 }

@@ -5,7 +5,7 @@
 #include "engine/record/paths.h"
 #include "ui/preferences.h"
 #include "ui/session-page.h"
-#include "ui/start-page.h"
+#include "ui/start/start-page.h"
 
 #include <glib/gi18n.h>
 
@@ -219,11 +219,33 @@ void drt_tab_record_again(DrtTab *self)
                TRUE);
 }
 
-void drt_tab_attach(DrtTab *self, pid_t pid, const char *name)
+static void attach(DrtTab *self, DrtMachine *machine, pid_t pid, const char *name)
 {
     DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_ATTACH, name);
+    drt_machine_unref(recipe->machine);
+    recipe->machine = drt_machine_ref(machine);
     recipe->pid = pid;
     record(self, recipe, FALSE);
+}
+
+void drt_tab_attach_here(DrtTab *self, pid_t pid, const char *name)
+{
+    attach(self, NULL, pid, name);
+}
+
+DrtMachine *drt_tab_get_machine(DrtTab *self)
+{
+    if (!self->session)
+        return drt_start_page_get_machine(self->start);
+    return get_recorder(self) ? drt_document_get_recipe(drt_tab_get_document(self))->machine : NULL;
+}
+
+void drt_tab_reload(DrtTab *self)
+{
+    if (self->session)
+        drt_document_reload(drt_tab_get_document(self));
+    else
+        drt_start_page_reload(self->start);
 }
 
 static void on_attach(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -232,7 +254,7 @@ static void on_attach(GtkWidget *widget, const char *action, GVariant *parameter
     const char *name;
     g_variant_get(parameter, "(i&s)", &pid, &name);
     if (!DRT_TAB(widget)->session)
-        drt_tab_attach(DRT_TAB(widget), pid, name);
+        attach(DRT_TAB(widget), drt_tab_get_machine(DRT_TAB(widget)), pid, name);
 }
 
 static void on_await(GtkWidget *widget, const char *action, GVariant *name)
@@ -254,14 +276,20 @@ static void on_demo(GtkWidget *widget, const char *name, GVariant *parameter)
         drt_start_page_show_error(self->start, DRT_TARGET_LAUNCH, error->message);
     } else if (!self->session) {
         DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_LAUNCH, path);
-        g_clear_pointer(&recipe->host, g_free);
+        g_clear_pointer(&recipe->machine, drt_machine_unref);
         record(self, recipe, FALSE);
     }
 }
 
 gboolean drt_tab_handle_key(DrtTab *self, guint keyval, GdkModifierType modifiers)
 {
-    return self->session && drt_session_page_handle_key(self->session, keyval, modifiers);
+    if (self->session)
+        return drt_session_page_handle_key(self->session, keyval, modifiers);
+    if (keyval != GDK_KEY_f ||
+        (modifiers & gtk_accelerator_get_default_mod_mask()) != GDK_CONTROL_MASK)
+        return FALSE;
+    drt_start_page_show_sessions(self->start);
+    return TRUE;
 }
 
 DrtTab *drt_tab_new(const char *path)

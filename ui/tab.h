@@ -22,6 +22,10 @@ GtkWidget *drt_tab_get_header(DrtTab *self);
 char *drt_tab_dup_title(DrtTab *self);
 /* NULL on the start page. */
 DrtDocument *drt_tab_get_document(DrtTab *self);
+/* That of its recording, or the start page's choice. NULL is this machine. */
+DrtMachine *drt_tab_get_machine(DrtTab *self);
+/* After sessions have been changed, added or removed. */
+void drt_tab_reload(DrtTab *self);
 /* Whether it is recording, or waits for its program to quit. */
 gboolean drt_tab_is_busy(DrtTab *self);
 
@@ -31,8 +35,8 @@ void drt_tab_show_start(DrtTab *self);
 
 /* Records the same program again, if a recording of this tab has ended. */
 void drt_tab_record_again(DrtTab *self);
-/* From the start page, with the choices made there. */
-void drt_tab_attach(DrtTab *self, pid_t pid, const char *name);
+/* From the start page, with the choices made there, but on this machine. */
+void drt_tab_attach_here(DrtTab *self, pid_t pid, const char *name);
 
 /* Ends a recording, after a question or else leaving the program running. Calls back once, never at
  * once: when the tab is no longer busy, or with FALSE if the user cancels or asks anew. */

@@ -50,6 +50,7 @@ struct _DrtTimelinePane {
     DrtShown where;                 /* which graphs it shows */
     DrtGraphQuery requested_graphs; /* the latest; it holds its board */
     DrtTimeRange figures_range;
+    guint marks_hash; /* of those that the latest request was for */
 };
 
 G_DEFINE_FINAL_TYPE(DrtTimelinePane, drt_timeline_pane, DRT_TYPE_PANE)
@@ -62,6 +63,14 @@ static int64_t get_length_ns(DrtTimeRange range)
 }
 
 static DrtTimeRange get_selected_frames(DrtDocument *document);
+
+/* The selected frame has come, or there are only counters. */
+static gboolean is_ready(DrtTimelinePane *self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    return document && (drt_document_get_selection(document)->tree ||
+                        drt_stream_has_only_counters(drt_document_get_stream(document)));
+}
 
 static DrtTimeRange get_figures_range(DrtTimelinePane *self)
 {
@@ -114,7 +123,7 @@ static const DrtJobType figures_job = {run_figures, on_figures, figures_job_free
 
 static void request_figures_if_needed(DrtTimelinePane *self)
 {
-    if (self->jumping || !drt_document_get_selection(drt_pane_get_document(self))->tree ||
+    if (self->jumping || !is_ready(self) ||
         drt_counter_board_count(self->requested_graphs.board, self->where) == 0)
         return;
     DrtTimeRange range = get_figures_range(self);
@@ -139,8 +148,9 @@ static void on_scene(gpointer owner, gpointer data)
 {
     DrtTimelinePane *self = owner;
     SceneJob *job = data;
-    const DrtTree *tree = drt_document_get_selection(drt_pane_get_document(self))->tree;
-    if (!tree || tree->stream != job->query.stream || (job->jump && job->jump != self->jump))
+    if (!is_ready(self) ||
+        drt_document_get_stream(drt_pane_get_document(self))->id != job->query.stream ||
+        (job->jump && job->jump != self->jump))
         return;
 
     drt_session_scene_clear(&self->scene);
@@ -190,6 +200,14 @@ static gboolean needs_other_graphs(DrtTimelinePane *self)
     return wanted.board != has->board || wanted.first < has->first || wanted.end > has->end;
 }
 
+static guint hash_marks(const DrtSessionInfo *info)
+{
+    guint hash = 0;
+    for (uint32_t i = 0; i < info->mark_count; i++)
+        hash = hash * 31 + g_str_hash(info->marks[i].text) + (guint)info->marks[i].id;
+    return hash;
+}
+
 static void request_scene(DrtTimelinePane *self)
 {
     DrtDocument *document = drt_pane_get_document(self);
@@ -201,6 +219,7 @@ static void request_scene(DrtTimelinePane *self)
     self->requested =
         (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns, get_width_px(self) * factor};
     self->requested_end_ns = stream->end_ns;
+    self->marks_hash = hash_marks(drt_document_get_info(document));
     g_clear_pointer(&self->requested_graphs.board, drt_counter_board_unref);
     self->requested_graphs = get_graphs_in_sight(self, factor > 1 ? SPARE_GRAPHS : 0);
     if (self->requested_graphs.board)
@@ -214,7 +233,7 @@ static void request_scene(DrtTimelinePane *self)
 static void request_scene_if_needed(DrtTimelinePane *self)
 {
     DrtDocument *document = drt_pane_get_document(self);
-    if (!document || !drt_document_get_selection(document)->tree)
+    if (!is_ready(self) || get_length_ns(self->range) == 0)
         return;
 
     const DrtTimelineQuery *has = &self->requested;
@@ -283,6 +302,8 @@ static DrtTimeRange get_selection_extent(DrtDocument *document)
 static void show_selection(DrtTimelinePane *self)
 {
     DrtDocument *document = drt_pane_get_document(self);
+    if (!drt_document_get_selection(document)->tree)
+        return;
     const DrtNode *node = drt_document_get_node(document);
     gboolean measured = node && node->event.duration_ns != DRT_UNMEASURED;
     DrtPlace place = {0};
@@ -314,7 +335,7 @@ static void fit_work(DrtTimelinePane *self, const DrtFrame *frame, DrtTimeRange 
 static void follow(DrtTimelinePane *self)
 {
     DrtDocument *document = drt_pane_get_document(self);
-    if (self->where == DRT_SHOWN_PINNED)
+    if (self->where == DRT_SHOWN_PINNED && drt_document_get_selection(document)->tree)
         fit_work(self, &drt_document_get_selection(document)->tree->frame,
                  get_selection_extent(document));
     else if (drt_document_is_recording(document))
@@ -344,7 +365,8 @@ void drt_timeline_pane_show_graphs(DrtTimelinePane *self, gboolean graphs_only)
     self->where = where;
     describe_view(self);
     drt_timeline_view_scroll(self->view, -G_MAXINT);
-    if (!drt_document_get_selection(document)->tree)
+    /* A pane that has yet to be shown knows no bounds. */
+    if (!is_ready(self) || get_length_ns(self->bounds) == 0)
         return;
     if (drt_document_is_following(document))
         follow(self);
@@ -362,7 +384,7 @@ void drt_timeline_pane_fit_all(DrtTimelinePane *self)
 {
     DrtDocument *document = drt_pane_get_document(self);
     drt_document_set_live(document, FALSE);
-    if (drt_document_get_selection(document)->tree)
+    if (is_ready(self))
         jump_to(self, drt_time_range_zoom(self->bounds, FIT_FACTOR, 0.5));
 }
 
@@ -384,7 +406,8 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
         return;
 
     DrtTimeRange extent = get_selection_extent(document);
-    if (reveal == DRT_REVEAL_WORK)
+    if (reveal == DRT_REVEAL_WORK ||
+        (get_length_ns(self->range) == 0 && drt_document_is_following(document)))
         follow(self);
     else if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
         fit(self);
@@ -409,9 +432,19 @@ static void drt_timeline_pane_changed(DrtPane *pane)
     const DrtStream *stream = drt_document_get_stream(drt_pane_get_document(pane));
     if (!stream)
         return;
+    DrtDocument *document = drt_pane_get_document(pane);
+    gboolean grew = stream->end_ns != self->bounds.end_ns;
     self->bounds = (DrtTimeRange){stream->about.start_ns, stream->end_ns};
     drt_timeline_view_set_bounds(self->view, self->bounds);
-    request_scene_if_needed(self);
+    if (!is_ready(self))
+        return;
+    /* Graphs move on even while the inspected frame stays, or there is none. */
+    if (grew && self->where != DRT_SHOWN_PINNED && drt_document_is_following(document))
+        follow(self);
+    else if (self->scene.scene && self->marks_hash != hash_marks(drt_document_get_info(document)))
+        request_scene(self);
+    else
+        request_scene_if_needed(self);
 }
 
 static void on_moved(DrtTimelinePane *self)

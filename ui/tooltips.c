@@ -28,6 +28,9 @@ char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_
         g_string_assign(text, title);
     add_time(text, _("Frame time"), drt_frame_get_time_ns(&frame));
     add_time(text, _("GPU time"), frame.gpu_busy_ns);
+    g_autofree char *explanation = drt_frame_dup_explanation(&frame);
+    if (*explanation)
+        g_string_append_printf(text, "\n\n%s", explanation);
     return g_string_free(text, FALSE);
 }
 
@@ -52,4 +55,9 @@ char *drt_tooltip_for_gap(uint64_t dropped_events)
     return g_strdup_printf(_("Events dropped here: %s\nRecording could not keep up. A coarser "
                              "mode makes fewer events."),
                            drt_format_count(dropped_events).text);
+}
+
+char *drt_tooltip_for_mark(const char *text)
+{
+    return *text ? g_strdup_printf(_("Mark: %s"), text) : g_strdup(_("Mark"));
 }

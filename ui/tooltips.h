@@ -7,3 +7,4 @@
 char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_t count);
 char *drt_tooltip_for_slice(const DrtSlice *slice);
 char *drt_tooltip_for_gap(uint64_t dropped_events);
+char *drt_tooltip_for_mark(const char *text);

@@ -126,6 +126,26 @@ static GtkWidget *create_name(GtkListItem *item)
     return cell;
 }
 
+static void fill_badge(GtkWidget *badge, const Row *row)
+{
+    const char *text = drt_event_get_badge(row->node->event.flags);
+    double slowdown = row->tree->frame.time.flags & DRT_FRAME_DETAIL
+                          ? drt_document_get_slowdown(row->document, row->node)
+                          : 0;
+    gtk_widget_set_visible(badge, text || slowdown > 0);
+    if (text) {
+        g_autofree char *explanation = drt_event_dup_explanation(row->node->event.flags);
+        drt_label_update(GTK_LABEL(badge), text);
+        gtk_widget_set_tooltip_text(badge, explanation);
+    } else if (slowdown > 0) {
+        g_autofree char *slowed =
+            g_strdup_printf(_("%s in detail"), drt_format_slowdown(slowdown).text);
+        drt_label_update(GTK_LABEL(badge), slowed);
+        gtk_widget_set_tooltip_text(badge, _("The mean time of this pass in detail frames, against "
+                                             "plain ones: what timing every command adds"));
+    }
+}
+
 static void fill_name(GtkWidget *cell, const Row *row)
 {
     GtkWidget *expander = gtk_widget_get_first_child(cell);
@@ -151,13 +171,7 @@ static void fill_name(GtkWidget *cell, const Row *row)
     g_autofree char *title = drt_node_dup_title(row->tree, row->numbers, row->index);
     set_text(gtk_widget_get_next_sibling(swatch), title);
 
-    const char *badge_text = drt_event_get_badge(event->flags);
-    gtk_widget_set_visible(badge, badge_text != NULL);
-    if (badge_text) {
-        g_autofree char *explanation = drt_event_dup_explanation(event->flags);
-        drt_label_update(GTK_LABEL(badge), badge_text);
-        gtk_widget_set_tooltip_text(badge, explanation);
-    }
+    fill_badge(badge, row);
 }
 
 static GtkWidget *create_share(GtkListItem *item)

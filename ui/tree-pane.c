@@ -2,6 +2,8 @@
 
 #include "ui/tree-pane.h"
 
+#include "ui/detail-bar.h"
+#include "ui/marks-pane.h"
 #include "ui/numbering.h"
 #include "ui/row-list.h"
 #include "ui/shown-counters-pane.h"
@@ -94,6 +96,10 @@ static void explain_empty(DrtTreePane *self, const DrtTree *tree)
         drt_status_page_update(self->empty, _("No Matches"),
                                _("No name or pipeline in this frame holds that text. Try other "
                                  "words, or another frame."));
+    } else if (tree->frame.time.flags & DRT_FRAME_TRIMMED) {
+        drt_status_page_update(self->empty, _("Not Kept"),
+                               _("The flight recorder kept only the times of this frame. Choose "
+                                 "one that is not pale in the strip."));
     } else if (tree->frame.time.mode == DRT_MODE_FRAME) {
         drt_status_page_update(self->empty, _("Timed as a Whole"),
                                _("This frame was recorded in Frames mode. Record in a finer mode "
@@ -419,6 +425,8 @@ static void drt_tree_pane_class_init(DrtTreePaneClass *klass)
     DRT_PANE_CLASS(klass)->selected = drt_tree_pane_selected;
     DRT_PANE_CLASS(klass)->counters_changed = drt_tree_pane_counters_changed;
 
+    g_type_ensure(DRT_TYPE_DETAIL_BAR);
+    g_type_ensure(DRT_TYPE_MARKS_PANE);
     g_type_ensure(DRT_TYPE_SHOWN_COUNTERS_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/tree-pane.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtTreePane, title);

@@ -4,7 +4,10 @@
 
 #include "engine/record/library.h"
 #include "ui/chooser.h"
+#include "ui/doctor-dialog.h"
+#include "ui/preferences-dialog.h"
 #include "ui/preferences.h"
+#include "ui/rows.h"
 
 #include <glib/gi18n.h>
 
@@ -18,9 +21,20 @@ struct _DrtWindow {
 
 G_DEFINE_FINAL_TYPE(DrtWindow, drt_window, ADW_TYPE_APPLICATION_WINDOW)
 
-static DrtWindow *get_window(gpointer widget)
+DrtWindow *drt_window_of(gpointer widget)
 {
-    return DRT_WINDOW(gtk_widget_get_root(widget));
+    GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
+    while (!DRT_IS_WINDOW(window))
+        window = gtk_window_get_transient_for(window);
+    return DRT_WINDOW(window);
+}
+
+DrtWindow *drt_window_find_latest(GtkApplication *application)
+{
+    GList *link = gtk_application_get_windows(application);
+    while (link && !DRT_IS_WINDOW(link->data))
+        link = link->next;
+    return link ? link->data : NULL;
 }
 
 static DrtTab *get_nth_tab(DrtWindow *self, int position)
@@ -61,7 +75,7 @@ AdwToast *drt_toast_new(const char *text)
 
 void drt_window_add_toast(gpointer widget, AdwToast *toast)
 {
-    adw_toast_overlay_add_toast(get_window(widget)->toasts, toast);
+    adw_toast_overlay_add_toast(drt_window_of(widget)->toasts, toast);
 }
 
 static void show_selected(DrtWindow *self)
@@ -107,9 +121,9 @@ static void on_page_detached(DrtWindow *self, AdwTabPage *page)
 
 static void on_tab_left_to_close(DrtTab *tab, gboolean has_left)
 {
-    AdwTabView *tabs = get_window(tab)->tabs;
+    AdwTabView *tabs = drt_window_of(tab)->tabs;
     if (has_left && adw_tab_view_get_n_pages(tabs) == 1)
-        gtk_window_destroy(GTK_WINDOW(get_window(tab)));
+        gtk_window_destroy(GTK_WINDOW(drt_window_of(tab)));
     else
         adw_tab_view_close_page_finish(tabs, adw_tab_view_get_page(tabs, GTK_WIDGET(tab)),
                                        has_left);
@@ -132,7 +146,7 @@ static AdwTabView *on_create_window(DrtWindow *self)
 /* One busy tab after another, and then the window. */
 static void go_on_closing(DrtTab *tab, gboolean has_left)
 {
-    DrtWindow *self = get_window(tab);
+    DrtWindow *self = drt_window_of(tab);
     for (int i = 0; has_left && i < adw_tab_view_get_n_pages(self->tabs); i++) {
         if (drt_tab_is_busy(get_nth_tab(self, i))) {
             drt_window_show_tab(self, get_nth_tab(self, i));
@@ -170,23 +184,43 @@ void drt_window_show_tab(DrtWindow *self, DrtTab *tab)
     adw_tab_view_set_selected_page(self->tabs, adw_tab_view_get_page(self->tabs, GTK_WIDGET(tab)));
 }
 
-void drt_window_open(DrtWindow *self, const char *path)
+static DrtTab *find_tab(DrtWindow *self, const char *path)
 {
     for (int i = 0; i < adw_tab_view_get_n_pages(self->tabs); i++) {
-        DrtTab *tab = get_nth_tab(self, i);
-        DrtDocument *document = drt_tab_get_document(tab);
-        if (!document || !g_str_equal(drt_document_get_path(document), path))
-            continue;
-        /* The file may have been mended or replaced since. */
-        if (!drt_document_get_recorder(document))
-            drt_tab_open(tab, path);
-        drt_window_show_tab(self, tab);
-        return;
+        DrtDocument *document = drt_tab_get_document(get_nth_tab(self, i));
+        if (document && g_str_equal(drt_document_get_path(document), path))
+            return get_nth_tab(self, i);
     }
-    if (drt_window_get_tab(self) && !drt_window_get_document(self))
-        drt_tab_open(drt_window_get_tab(self), path);
-    else
-        drt_window_show_tab(self, drt_window_add_tab(self, path));
+    return NULL;
+}
+
+void drt_window_open(DrtWindow *self, const char *path)
+{
+    DrtTab *tab = find_tab(self, path);
+    if (!tab && drt_window_get_tab(self) && !drt_window_get_document(self))
+        tab = drt_window_get_tab(self);
+    /* A file that is open may have been mended or replaced since. */
+    if (!tab)
+        tab = drt_window_add_tab(self, path);
+    else if (!drt_tab_get_document(tab) || !drt_document_get_recorder(drt_tab_get_document(tab)))
+        drt_tab_open(tab, path);
+    drt_window_show_tab(self, tab);
+}
+
+void drt_window_open_behind(DrtWindow *self, const char *path)
+{
+    if (!find_tab(self, path))
+        drt_window_add_tab(self, path);
+}
+
+static void on_preferences(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+    drt_dialog_present(DRT_TYPE_PREFERENCES_DIALOG, widget);
+}
+
+static void on_doctor(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+    drt_doctor_dialog_present(widget, drt_tab_get_machine(drt_window_get_tab(DRT_WINDOW(widget))));
 }
 
 static gboolean on_drop(DrtWindow *self, const GValue *value)
@@ -310,6 +344,8 @@ static void drt_window_class_init(DrtWindowClass *klass)
     gtk_widget_class_bind_template_callback(widget_class, on_create_window);
     gtk_widget_class_bind_template_callback(widget_class, on_key_pressed);
 
+    gtk_widget_class_install_action(widget_class, "win.preferences", NULL, on_preferences);
+    gtk_widget_class_install_action(widget_class, "win.doctor", NULL, on_doctor);
     gtk_widget_class_install_action(widget_class, "win.new-tab", NULL, on_new_tab);
     gtk_widget_class_install_action(widget_class, "win.close-tab", NULL, on_close_tab);
     gtk_widget_class_install_action(widget_class, "win.record-again", NULL, on_record_again);

@@ -9,9 +9,16 @@ G_DECLARE_FINAL_TYPE(DrtWindow, drt_window, DRT, WINDOW, AdwApplicationWindow)
 /* With one tab: a session, or the start page for NULL. */
 DrtWindow *drt_window_new(GtkApplication *application, const char *path);
 
+/* The window of any widget in it or in one of its dialogs. */
+DrtWindow *drt_window_of(gpointer widget);
+/* The one that had the focus last, or NULL. */
+DrtWindow *drt_window_find_latest(GtkApplication *application);
+
 /* Shows the session's tab if it has one. Otherwise it takes the place of a start page that is on
  * show, or gets a new tab. */
 void drt_window_open(DrtWindow *self, const char *path);
+/* Gives it a tab, unless it has one, without showing that. */
+void drt_window_open_behind(DrtWindow *self, const char *path);
 /* Adds a tab behind the one on show: a session, or the start page for NULL. */
 DrtTab *drt_window_add_tab(DrtWindow *self, const char *path);
 void drt_window_show_tab(DrtWindow *self, DrtTab *tab);

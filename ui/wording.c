@@ -11,6 +11,14 @@ typedef struct {
 } Flag;
 
 static const Flag event_flags[] = {
+    {DRT_EVENT_BEFORE_ATTACH,
+     N_("This command buffer was recorded before Drawtime attached, so it is timed whole. Its "
+        "passes and draws appear once the program records it again."),
+     N_("recorded before attaching")},
+    {DRT_EVENT_FIRST_COMMANDS,
+     N_("This command buffer may be submitted for ever, so only its first commands are timed "
+        "singly. Draw Calls mode times them all."),
+     N_("first commands only")},
     {DRT_EVENT_OTHER_MODE,
      N_("This command buffer was recorded in another mode. It keeps that level of detail until "
         "the program records it again."),
@@ -32,6 +40,11 @@ static const Flag frame_flags[] = {
     {DRT_FRAME_FIRST, N_("Nothing came before this frame, so it has no frame time.")},
     {DRT_FRAME_UNFINISHED, N_("This work came after the last frame, so it has no frame time.")},
     {DRT_FRAME_INCOMPLETE, N_("Some of its GPU work was not measured, so it has no GPU time.")},
+    {DRT_FRAME_DETAIL, N_("This is a detail frame: every command was timed, which slowed it. It "
+                          "stays out of frame statistics and is no hitch.")},
+    {DRT_FRAME_DISTURBED, N_("A detail frame beside it held it up, so it stays out of frame "
+                             "statistics and is no hitch.")},
+    {DRT_FRAME_TRIMMED, N_("The flight recorder kept its times, but not its events.")},
     {0},
 };
 
@@ -45,11 +58,11 @@ const char *drt_mode_get_description(DrtMode mode)
     return _(drt_settings[DRT_SETTING_SAMPLING_MODE].choices[mode].description);
 }
 
-GListModel *drt_mode_list_new(void)
+GListModel *drt_choice_list_new(DrtSettingId id)
 {
     GtkStringList *list = gtk_string_list_new(NULL);
-    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++)
-        gtk_string_list_append(list, drt_mode_get_label(mode));
+    for (uint32_t i = 0; i < drt_settings[id].choice_count; i++)
+        gtk_string_list_append(list, _(drt_settings[id].choices[i].label));
     return G_LIST_MODEL(list);
 }
 
@@ -77,11 +90,13 @@ static GString *explain(const Flag *table, uint8_t flags)
     return text;
 }
 
-char *drt_frame_dup_explanation(const DrtFrame *frame)
+char *drt_frame_dup_explanation(const DrtFrameTime *frame)
 {
-    uint8_t flags = frame->time.flags;
+    uint8_t flags = frame->flags;
     if (flags & DRT_FRAME_STARTUP)
         flags &= ~DRT_FRAME_FIRST;
+    if (flags & DRT_FRAME_DETAIL)
+        flags &= ~DRT_FRAME_DISTURBED;
     return g_string_free(explain(frame_flags, flags), FALSE);
 }
 
@@ -149,4 +164,26 @@ const char *drt_unit_get_label(DrtUnit unit)
         [DRT_UNIT_RPM] = N_("rpm"),
     };
     return _(labels[unit]);
+}
+
+DrtText drt_format_slowdown(double slowdown)
+{
+    DrtText text = {""};
+    if (slowdown >= 2)
+        g_snprintf(text.text, sizeof text.text, "%.1f ×", slowdown);
+    else if (slowdown > 0)
+        g_snprintf(text.text, sizeof text.text, "%s%s", slowdown < 1 ? "−" : "+",
+                   drt_format_share(ABS(slowdown - 1)).text);
+    return text;
+}
+
+char *drt_rate_dup_text(double frames_per_s)
+{
+    return g_strdup_printf(_("%.*f fps"), frames_per_s < 100, frames_per_s);
+}
+
+char *drt_sessions_dup_text(guint count, uint64_t size_bytes)
+{
+    return g_strdup_printf(ngettext("%s session, %s", "%s sessions, %s", count),
+                           drt_format_count(count).text, drt_format_size(size_bytes).text);
 }

@@ -9,8 +9,8 @@
 
 const char *drt_mode_get_label(DrtMode mode);
 const char *drt_mode_get_description(DrtMode mode);
-/* The modes' labels, by number. */
-GListModel *drt_mode_list_new(void);
+/* The labels of a setting's choices, by number. */
+GListModel *drt_choice_list_new(DrtSettingId id);
 
 /* What a launch counts, in short: "5 counters · Stable clocks". NULL if it is as by default. */
 char *drt_describe_counters(const char *request, gboolean stable_clocks);
@@ -23,12 +23,18 @@ char *drt_frame_dup_title(uint32_t number, const DrtFrameTime *frame);
 char *drt_frames_dup_title(uint32_t first, uint32_t count);
 
 /* Why a frame lacks numbers, or what an event's flags mean: sentences, or an empty string. */
-char *drt_frame_dup_explanation(const DrtFrame *frame);
+char *drt_frame_dup_explanation(const DrtFrameTime *frame);
 char *drt_event_dup_explanation(uint8_t flags);
 /* A word or two for the most telling flag, or NULL. */
 const char *drt_event_get_badge(uint8_t flags);
 
 /* A time from an origin, with its sign: "+1.20 ms". Empty if unmeasured. */
 DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns);
+/* "+12.0 %", "3.4 ×". Empty for 0. */
+DrtText drt_format_slowdown(double slowdown);
+/* "59.9 fps". */
+char *drt_rate_dup_text(double frames_per_s);
+/* "12 sessions, 1.2 GB". */
+char *drt_sessions_dup_text(guint count, uint64_t size_bytes);
 /* "Today 08:15", "2 Jan 2027 08:15", in local time. */
 char *drt_date_dup_text(GDateTime *date);

@@ -13,6 +13,7 @@ widgets_dep = declare_dependency(
     'column-chart.c',
     'frame-strip.c',
     'share-bar.c',
+    'sparkline.c',
     'timeline-view.c',
     c_args: '-DG_LOG_DOMAIN="Drawtime"',
     dependencies: [gtk_dep, paint_dep],

@@ -11,6 +11,7 @@ analysis_lib = static_library(
   'compiles.c',
   'counter-reader.c',
   'counters.c',
+  'detail-frames.c',
   'findings.c',
   'frame-sample.c',
   'heaps.c',

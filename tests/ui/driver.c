@@ -99,6 +99,22 @@ gpointer find(const char *name)
     return find_in(window, name);
 }
 
+static GtkWidget *search_all(GtkWidget *widget, const char *id)
+{
+    GtkWidget *found = has_name(widget, id) ? widget : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = search_all(child, id);
+    return found;
+}
+
+gpointer find_hidden(const char *id)
+{
+    GtkWidget *found = search_all(GTK_WIDGET(window), id);
+    g_assert_nonnull(found);
+    return found;
+}
+
 GtkWidget *find_text(gpointer parent, const char *text)
 {
     return search(parent, holds_text, text);

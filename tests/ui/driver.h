@@ -20,6 +20,8 @@ uint32_t get_frame(void);
 /* The first widget on show with this template id or type name; it must come to exist. */
 gpointer find(const char *name);
 gpointer find_in(gpointer parent, const char *name);
+/* By its template id, on show or not: a row of the collapsed options, say. It must exist. */
+gpointer find_hidden(const char *id);
 /* The first label, cell or text view on show whose text holds this; or NULL. */
 GtkWidget *find_text(gpointer parent, const char *text);
 #define wait_for_text(name, text) drt_test_wait_until(find_text(find(name), text))

@@ -13,7 +13,17 @@ driver_programs = [
   vulkan_probe,
 ]
 
-foreach name : ['counters', 'failures', 'inspecting', 'recording', 'templates']
+foreach name : [
+  'attaching',
+  'counters',
+  'failures',
+  'frame-kinds',
+  'inspecting',
+  'library',
+  'recording',
+  'shortcuts',
+  'templates',
+]
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: driver_dep),

@@ -4,8 +4,8 @@
 #include "engine/session/formula-files.h"
 #include "tests/engine/session/counter-fixture.h"
 #include "tests/ui/driver.h"
-#include "ui/launch-form.h"
 #include "ui/preferences.h"
+#include "ui/start/launch-form.h"
 #include "ui/tree-pane.h"
 
 #define VERTICES_ID "pipeline.input_vertices"

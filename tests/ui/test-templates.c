@@ -2,7 +2,13 @@
 #include "tests/engine/record/fake-agent.h"
 #include "tests/ui/driver.h"
 #include "ui/counter-picker.h"
+#include "ui/doctor-dialog.h"
 #include "ui/formula-editor.h"
+#include "ui/library/about-session.h"
+#include "ui/library/clean-up.h"
+#include "ui/library/copy-dialog.h"
+#include "ui/pages.h"
+#include "ui/preferences-dialog.h"
 
 #define RESOURCES "/org/drawtime/Drawtime/"
 
@@ -11,8 +17,17 @@ static void test_every_template(void)
     open_window();
     launch_built(FAKE_AGENT, "stream frames=3");
     wait_for_text("DrtSummaryPane", "Saved");
+    g_type_ensure(DRT_TYPE_ABOUT_SESSION);
+    g_type_ensure(DRT_TYPE_CLEAN_UP);
+    g_type_ensure(DRT_TYPE_COPY_DIALOG);
+    g_type_ensure(DRT_TYPE_DOCTOR_DIALOG);
+    g_type_ensure(DRT_TYPE_PREFERENCES_DIALOG);
     g_type_ensure(DRT_TYPE_COUNTER_PICKER);
     g_type_ensure(DRT_TYPE_FORMULA_EDITOR);
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        if ((*page)->get_type)
+            g_type_class_unref(g_type_class_ref((*page)->get_type()));
+    }
     g_auto(GStrv) names = g_resources_enumerate_children(RESOURCES, 0, NULL);
     g_autoptr(GRegex) pattern = g_regex_new("<template class=\"(\\w+)\"", 0, 0, NULL);
     guint templates = 0;
@@ -23,6 +38,8 @@ static void test_every_template(void)
         g_autofree char *path = g_strconcat(RESOURCES, *name, NULL);
         g_autoptr(GBytes) text = g_resources_lookup_data(path, 0, NULL);
         g_auto(GStrv) parts = g_regex_split(pattern, g_bytes_get_data(text, NULL), 0);
+        if (!g_str_has_prefix(parts[1], "Drt"))
+            continue;
         GObject *widget = g_object_ref_sink(g_object_new(g_type_from_name(parts[1]), NULL));
         g_object_add_weak_pointer(widget, (gpointer *)&widget);
         if (GTK_IS_WINDOW(widget))

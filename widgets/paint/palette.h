@@ -20,6 +20,9 @@ typedef struct {
 
 /* A hue is a number from 1, and this many look different. */
 #define DRT_HUE_COUNT 11u
+/* Of frames that were timed in detail, and of marks. */
+#define DRT_HUE_DETAIL 4u
+#define DRT_HUE_MARK 2u
 /* Grey. */
 #define DRT_HUE_NONE 0u
 

@@ -22,6 +22,8 @@ static void scene_clear(gpointer data)
     g_array_unref(scene->frames);
     g_ptr_array_unref(scene->tracks);
     g_array_unref(scene->arrows);
+    g_array_unref(scene->marks);
+    g_array_unref(scene->trims);
     g_string_chunk_free(scene->strings);
 }
 
@@ -29,6 +31,8 @@ DrtScene *drt_scene_new(void)
 {
     DrtScene *scene = g_atomic_rc_box_new0(DrtScene);
     scene->frames = lane_new();
+    scene->marks = lane_new();
+    scene->trims = lane_new();
     scene->tracks = g_ptr_array_new_with_free_func(track_free);
     scene->arrows = g_array_new(FALSE, FALSE, sizeof(DrtArrow));
     scene->strings = g_string_chunk_new(4096);

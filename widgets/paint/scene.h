@@ -38,6 +38,8 @@ typedef struct {
     GArray *frames;          /* of DrtSpan, like a lane */
     GPtrArray *tracks;       /* of DrtSceneTrack, from the top; graphs come first */
     GArray *arrows;          /* of DrtArrow */
+    GArray *marks;           /* of DrtSpan without length, like a lane */
+    GArray *trims;           /* of DrtSpan, like a lane: where nothing was kept */
     GStringChunk *strings;
 } DrtScene;
 

@@ -14,6 +14,7 @@
 #define STUB_HEIGHT 4
 #define SPIKE_FACTOR 2.5
 #define FRAME_HUE 1
+#define PENNANT_SIZE 8
 
 static int get_plot_width(int width)
 {
@@ -80,10 +81,12 @@ int64_t drt_strip_get_scale_ns(const DrtStrip *strip)
 {
     g_autofree int64_t *times_ns = g_new(int64_t, strip->column_count + 1);
     guint count = 0;
-    for (guint i = 0; i < strip->column_count; i++) {
-        const DrtStripColumn *column = &strip->columns[i];
-        if (column->frame_ns >= 0)
-            times_ns[count++] = MAX(column->frame_ns, column->gpu_ns);
+    for (int with_slowed = 0; with_slowed <= 1 && count == 0; with_slowed++) {
+        for (guint i = 0; i < strip->column_count; i++) {
+            const DrtStripColumn *column = &strip->columns[i];
+            if (column->frame_ns >= 0 && (with_slowed || !column->is_slowed))
+                times_ns[count++] = MAX(column->frame_ns, column->gpu_ns);
+        }
     }
     if (count == 0)
         return 0;
@@ -125,40 +128,65 @@ static void paint_bar(cairo_t *cr, DrtColor color, const cairo_rectangle_int_t *
                              height);
 }
 
+static void paint_column(const DrtPalette *palette, cairo_t *cr, const DrtStripColumn *column,
+                         const cairo_rectangle_int_t *box, int64_t scale_ns)
+{
+    int bottom = box->y + box->height;
+    if (column->frame_ns < 0) {
+        drt_color_fill_rectangle(cr, drt_palette_fill(palette, DRT_HUE_NONE, DRT_TONE_STRONG), 1,
+                                 box->x, bottom - STUB_HEIGHT, box->width, STUB_HEIGHT);
+        return;
+    }
+    uint32_t hue = column->is_slowed ? DRT_HUE_DETAIL : FRAME_HUE;
+    DrtColor frame_color =
+        drt_palette_fill(palette, hue, column->is_trimmed ? DRT_TONE_FAINT : DRT_TONE_SOFT);
+    DrtColor gpu_color = drt_color_mix(frame_color, drt_palette_fill(palette, hue, DRT_TONE_SOLID),
+                                       column->is_trimmed || column->is_slowed ? 0.2 : 0.7);
+    paint_bar(cr, frame_color, box, column->frame_ns, scale_ns);
+    paint_bar(cr, gpu_color, box, column->gpu_ns, scale_ns);
+    /* Queues can overlap frames, so the GPU's bar may hide the frame's: its top stays. */
+    if (column->gpu_ns > column->frame_ns && column->frame_ns < scale_ns) {
+        double height = round((double)column->frame_ns * box->height / (double)scale_ns);
+        drt_color_fill_rectangle(cr, frame_color, 1, box->x, bottom - height, box->width, 1);
+    }
+    if (MAX(column->frame_ns, column->gpu_ns) > scale_ns && !column->is_slowed)
+        drt_color_fill_rectangle(cr, palette->warning, 1, box->x, box->y - STUB_HEIGHT, box->width,
+                                 STUB_HEIGHT + 2);
+}
+
+void drt_paint_mark(const DrtPalette *palette, cairo_t *cr, int x, int y, int height)
+{
+    drt_color_fill_rectangle(cr, drt_palette_fill(palette, DRT_HUE_MARK, DRT_TONE_SOLID), 1, x, y,
+                             1, height);
+    cairo_move_to(cr, x + 1, y);
+    cairo_rel_line_to(cr, PENNANT_SIZE, PENNANT_SIZE / 2.0);
+    cairo_rel_line_to(cr, -PENNANT_SIZE, PENNANT_SIZE / 2.0);
+    cairo_fill(cr);
+}
+
 void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip)
 {
     const DrtPalette *palette = &painter->palette;
-    DrtColor frame_color = drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOFT);
-    DrtColor gpu_color =
-        drt_color_mix(frame_color, drt_palette_fill(palette, FRAME_HUE, DRT_TONE_SOLID), 0.7);
-    DrtColor stub_color = drt_palette_fill(palette, DRT_HUE_NONE, DRT_TONE_STRONG);
     int64_t scale_ns = drt_strip_get_scale_ns(strip);
+    cairo_rectangle_int_t box;
     paint_guides(painter, cr, strip, scale_ns);
 
     for (guint i = 0; i < strip->column_count; i++) {
         const DrtStripColumn *column = &strip->columns[i];
-        cairo_rectangle_int_t box;
         if (!drt_strip_locate(strip, column->frames, &box))
             continue;
         if (column->is_startup)
             drt_color_fill_rectangle(cr, palette->foreground, 0.08, box.x, box.y, box.width,
                                      box.height);
         box.width -= get_column_width(strip) >= 5;
-        if (column->frame_ns < 0) {
-            drt_color_fill_rectangle(cr, stub_color, 1, box.x, box.y + box.height - STUB_HEIGHT,
-                                     box.width, STUB_HEIGHT);
-            continue;
-        }
-        paint_bar(cr, frame_color, &box, column->frame_ns, scale_ns);
-        paint_bar(cr, gpu_color, &box, column->gpu_ns, scale_ns);
-        /* Queues can overlap frames, so the GPU's bar may hide the frame's: its top stays. */
-        if (column->gpu_ns > column->frame_ns && column->frame_ns < scale_ns) {
-            double height = round((double)column->frame_ns * box.height / (double)scale_ns);
-            drt_color_fill_rectangle(cr, frame_color, 1, box.x, box.y + box.height - height,
-                                     box.width, 1);
-        }
-        if (MAX(column->frame_ns, column->gpu_ns) > scale_ns)
-            drt_color_fill_rectangle(cr, palette->warning, 1, box.x, box.y - STUB_HEIGHT, box.width,
-                                     STUB_HEIGHT + 2);
+        paint_column(palette, cr, column, &box, scale_ns);
+        if (column->has_detail)
+            drt_color_fill_rectangle(cr, drt_palette_fill(palette, DRT_HUE_DETAIL, DRT_TONE_SOLID),
+                                     1, box.x, box.y + box.height - STUB_HEIGHT, box.width,
+                                     STUB_HEIGHT + 1);
+    }
+    for (guint i = 0; i < strip->column_count; i++) {
+        if (strip->columns[i].mark && drt_strip_locate(strip, strip->columns[i].frames, &box))
+            drt_paint_mark(palette, cr, box.x, 0, box.y + box.height);
     }
 }

@@ -16,6 +16,11 @@ typedef struct {
     int64_t gpu_ns;
     uint32_t longest; /* the frame that has frame_ns */
     gboolean is_startup;
+    gboolean
+        is_slowed; /* its times are the profiler's doing: they set no scale, and are no spike */
+    gboolean has_detail; /* a detail frame is among them */
+    gboolean is_trimmed; /* only the times of the longest are known */
+    const char *mark;    /* the text of a mark among them, or NULL */
 } DrtStripColumn;
 
 typedef struct {
@@ -34,4 +39,6 @@ gboolean drt_strip_locate(const DrtStrip *strip, DrtFrameRange frames, cairo_rec
 /* The time at the top. A few spikes do not flatten the rest: they reach the top and are marked. */
 int64_t drt_strip_get_scale_ns(const DrtStrip *strip);
 
+/* A pennant whose pole begins at x and y. */
+void drt_paint_mark(const DrtPalette *palette, cairo_t *cr, int x, int y, int height);
 void drt_paint_strip(DrtPainter *painter, cairo_t *cr, const DrtStrip *strip);

@@ -1,6 +1,7 @@
 #include "widgets/paint/timeline-paint.h"
 
 #include "widgets/paint/graph-paint.h"
+#include "widgets/paint/strip-paint.h"
 
 #include <math.h>
 
@@ -12,6 +13,8 @@
 #define GUTTER_PADDING 12
 #define MIN_ARROW_SPACING 10
 #define ARROW_HEAD 6
+#define MARK_INDENT 13
+#define MAX_MARK_WIDTH 180
 #define LINE_ALPHA 0.12
 #define DIM_ALPHA 0.6
 
@@ -256,6 +259,49 @@ static void paint_arrows(const Picture *picture)
     cairo_restore(cr);
 }
 
+static void paint_trims(const Picture *picture)
+{
+    const DrtTimelineLayout *layout = picture->layout;
+    const GArray *trims = layout->scene->trims;
+    clip(picture, picture->axis->x, layout->tracks_y);
+    for (guint i = drt_lane_find(trims, picture->axis->range.start_ns); i < trims->len; i++) {
+        const DrtSpan *trim = &g_array_index(trims, DrtSpan, i);
+        int left = to_x(picture, trim->time.start_ns);
+        int right = to_x(picture, trim->time.end_ns);
+        if (left > picture->right)
+            break;
+        shade(picture, 0.06, left, layout->tracks_y, right - left, layout->height);
+        paint_label(picture, trim, left, right, layout->tracks_y + layout->lane_height / 2 + 5);
+    }
+    cairo_restore(picture->cr);
+}
+
+/* Each has its name in the ruler, up to the next. */
+static void paint_marks(const Picture *picture)
+{
+    const GArray *marks = picture->layout->scene->marks;
+    int height = picture->layout->lane_height;
+    clip(picture, picture->axis->x, 0);
+    for (guint i = drt_lane_find(marks, picture->axis->range.start_ns); i < marks->len; i++) {
+        const DrtSpan *mark = &g_array_index(marks, DrtSpan, i);
+        int x = to_x(picture, mark->time.start_ns);
+        if (x > picture->right)
+            break;
+        int room = (i + 1 < marks->len ? to_x(picture, mark[1].time.start_ns) : picture->right) - x;
+        int width = MIN(drt_painter_measure(picture->painter, mark->label),
+                        MIN(room - MARK_INDENT - TEXT_PADDING, MAX_MARK_WIDTH));
+        if (width > 0 && room > MIN_TEXT_WIDTH) {
+            drt_color_fill_rectangle(
+                picture->cr, drt_palette_fill(picture->palette, DRT_HUE_MARK, DRT_TONE_FAINT), 1, x,
+                1, width + MARK_INDENT + TEXT_PADDING, height - 1);
+            drt_painter_text(picture->painter, picture->cr, mark->label, 0.95, x + MARK_INDENT,
+                             height / 2 + 1, width);
+        }
+        drt_paint_mark(picture->palette, picture->cr, x, 1, picture->layout->height);
+    }
+    cairo_restore(picture->cr);
+}
+
 void drt_paint_timeline(DrtPainter *painter, cairo_t *cr, const DrtTimelineLayout *layout,
                         DrtTimeRange selected_frames)
 {
@@ -272,6 +318,7 @@ void drt_paint_timeline(DrtPainter *painter, cairo_t *cr, const DrtTimelineLayou
     shade(&picture, LINE_ALPHA, 0, layout->tracks_y - 1, picture.right, 1);
     paint_ruler(&picture);
     paint_frames(&picture, selected_frames);
+    paint_trims(&picture);
 
     clip(&picture, 0, layout->tracks_y);
     int y = layout->tracks_y - layout->scroll_y;
@@ -284,4 +331,5 @@ void drt_paint_timeline(DrtPainter *painter, cairo_t *cr, const DrtTimelineLayou
     }
     cairo_restore(cr);
     paint_arrows(&picture);
+    paint_marks(&picture);
 }

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "ui/launch-form.h"
+#include "ui/start/launch-form.h"
 
 #include "ui/chooser.h"
 #include "ui/counter-picker.h"
-#include "ui/options-row.h"
+#include "ui/start/options-row.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -19,6 +19,9 @@ struct _DrtLaunchForm {
     GtkLabel *error;
     AdwActionRow *counters_row;
     DrtOptionsRow *options;
+    GtkWidget *program_button;
+    GtkWidget *folder_button;
+    DrtMachine *machine;
     char *counters; /* or NULL */
     gboolean stable_clocks;
 };
@@ -47,7 +50,7 @@ static void refuse(DrtLaunchForm *self, GtkEditable *row, const char *message)
 }
 
 /* People type "~/game" as in a shell. NULL if the row is empty. */
-static char *dup_path(GtkEditable *row)
+static char *dup_path(GtkEditable *row, const char *home)
 {
     g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(row)));
     if (!*text)
@@ -55,7 +58,7 @@ static char *dup_path(GtkEditable *row)
     char *path = g_filename_from_utf8(text, -1, NULL, NULL, NULL) ?: g_strdup(text);
     if (path[0] != '~' || (path[1] != '/' && path[1] != '\0'))
         return path;
-    char *expanded = g_strconcat(g_get_home_dir(), path + 1, NULL);
+    char *expanded = g_strconcat(home, path + 1, NULL);
     g_free(path);
     return expanded;
 }
@@ -77,7 +80,10 @@ static void apply_measuring(DrtLaunchForm *self, DrtLaunch *launch)
 
 static void on_record(DrtLaunchForm *self)
 {
-    g_autofree char *program = dup_path(self->program);
+    /* On another machine, paths start at the home folder, but the program's at its own. */
+    const char *home = self->machine ? "." : g_get_home_dir();
+    g_autofree char *program =
+        dup_path(self->program, self->machine && *gtk_editable_get_text(self->folder) ? "~" : home);
     g_autoptr(GError) error = NULL;
     clear_error(self);
     if (!program) {
@@ -86,7 +92,7 @@ static void on_record(DrtLaunchForm *self)
     }
 
     g_autoptr(DrtLaunch) launch = drt_launch_new(program, NULL);
-    launch->folder = dup_path(self->folder);
+    launch->folder = dup_path(self->folder, home);
     apply_measuring(self, launch);
     if (!drt_launch_parse_arguments(launch, gtk_editable_get_text(self->arguments), &error))
         refuse(self, self->arguments, error->message);
@@ -114,7 +120,7 @@ static void on_choose_counters(DrtLaunchForm *self)
     apply_measuring(self, launch);
     /* It may name a driver. A fault in it is reported on Record. */
     drt_launch_parse_environment(launch, gtk_editable_get_text(self->environment), NULL);
-    DrtCounterPicker *picker = drt_counter_picker_new(GTK_WIDGET(self), launch);
+    DrtCounterPicker *picker = drt_counter_picker_new(GTK_WIDGET(self), self->machine, launch);
     g_signal_connect_object(picker, "chosen", G_CALLBACK(set_counters), self, G_CONNECT_SWAPPED);
     gtk_window_present(GTK_WINDOW(picker));
 }
@@ -139,7 +145,17 @@ DrtRecipe *drt_launch_form_dup_recipe(DrtLaunchForm *self, DrtTargetKind kind, c
     DrtRecipe *recipe = drt_recipe_new(kind, drt_launch_new(program, NULL));
     apply_measuring(self, recipe->launch);
     drt_options_row_apply_times(self->options, recipe);
+    recipe->machine = drt_machine_ref(self->machine);
     return recipe;
+}
+
+void drt_launch_form_set_machine(DrtLaunchForm *self, DrtMachine *machine)
+{
+    drt_machine_ref(machine);
+    drt_machine_unref(self->machine);
+    self->machine = machine;
+    gtk_widget_set_visible(self->program_button, !machine);
+    gtk_widget_set_visible(self->folder_button, !machine);
 }
 
 static void on_mode_chosen(DrtLaunchForm *self)
@@ -176,6 +192,7 @@ static void on_choose_folder(DrtLaunchForm *self)
 static void drt_launch_form_finalize(GObject *object)
 {
     g_free(DRT_LAUNCH_FORM(object)->counters);
+    drt_machine_unref(DRT_LAUNCH_FORM(object)->machine);
     G_OBJECT_CLASS(drt_launch_form_parent_class)->finalize(object);
 }
 
@@ -191,6 +208,8 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, environment);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, mode);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, error);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, program_button);
+    gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, folder_button);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, options);
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, counters_row);
     gtk_widget_class_bind_template_callback(widget_class, on_choose_counters);
@@ -204,7 +223,7 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
 static void drt_launch_form_init(DrtLaunchForm *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_autoptr(GListModel) modes = drt_mode_list_new();
+    g_autoptr(GListModel) modes = drt_choice_list_new(DRT_SETTING_SAMPLING_MODE);
     adw_combo_row_set_model(self->mode, modes);
     adw_combo_row_set_selected(self->mode, drt_settings[DRT_SETTING_SAMPLING_MODE].default_value);
     on_mode_chosen(self);

@@ -1,6 +1,9 @@
 #include "config.h"
 
-#include "ui/options-row.h"
+#include "ui/start/options-row.h"
+
+#include "ui/rows.h"
+#include "ui/wording.h"
 
 #include <glib/gi18n.h>
 
@@ -16,6 +19,8 @@ struct _DrtOptionsRow {
     GtkWidget *delay_row;
     GtkSpinButton *delay;
     GtkSpinButton *budget;
+    AdwComboRow *shaders;
+    GtkSwitch *indirect;
 };
 
 G_DEFINE_FINAL_TYPE(DrtOptionsRow, drt_options_row, ADW_TYPE_EXPANDER_ROW)
@@ -36,6 +41,8 @@ void drt_options_row_apply_settings(DrtOptionsRow *self, DrtLaunch *launch)
 {
     apply_setting(launch, DRT_SETTING_OVERLAY, gtk_switch_get_active(self->overlay));
     apply_setting(launch, DRT_SETTING_BUDGET, get_number(self->budget));
+    apply_setting(launch, DRT_SETTING_SHADERS, (int)adw_combo_row_get_selected(self->shaders));
+    apply_setting(launch, DRT_SETTING_INDIRECT_ARGUMENTS, gtk_switch_get_active(self->indirect));
 }
 
 void drt_options_row_apply_times(DrtOptionsRow *self, DrtRecipe *recipe)
@@ -49,6 +56,9 @@ void drt_options_row_fill(DrtOptionsRow *self, const DrtLaunch *launch)
 {
     gtk_switch_set_active(self->overlay, drt_launch_get_setting(launch, DRT_SETTING_OVERLAY) != 0);
     gtk_spin_button_set_value(self->budget, drt_launch_get_setting(launch, DRT_SETTING_BUDGET));
+    adw_combo_row_set_selected(self->shaders, drt_launch_get_setting(launch, DRT_SETTING_SHADERS));
+    gtk_switch_set_active(self->indirect,
+                          drt_launch_get_setting(launch, DRT_SETTING_INDIRECT_ARGUMENTS) != 0);
 }
 
 G_GNUC_PRINTF(3, 4) static void add_part(GString *text, gboolean applies, const char *format, ...)
@@ -68,6 +78,9 @@ static void update(DrtOptionsRow *self)
     gboolean on_request = gtk_switch_get_active(self->on_request);
     int delay_s = gtk_spin_button_get_value_as_int(self->delay);
     int budget = gtk_spin_button_get_value_as_int(self->budget);
+    const DrtSetting *shaders = &drt_settings[DRT_SETTING_SHADERS];
+    guint choice = MIN(adw_combo_row_get_selected(self->shaders), shaders->choice_count - 1);
+    drt_row_set_words(self->shaders, _("Shaders"), _(shaders->choices[choice].description));
     gtk_widget_set_sensitive(self->keep_row, is_flight);
     gtk_widget_set_sensitive(self->delay_row, !on_request);
 
@@ -79,7 +92,10 @@ static void update(DrtOptionsRow *self)
     add_part(text, !on_request && delay_s > 0, _("Start after %d s"), delay_s);
     add_part(text, budget != (int)drt_settings[DRT_SETTING_BUDGET].default_value,
              _("Budget of %d %%"), budget);
-    add_part(text, text->len == 0, "%s", _("Overlay, flight recorder, delay and budget"));
+    add_part(text, choice != shaders->default_value, _("Shaders: %s"),
+             _(shaders->choices[choice].label));
+    add_part(text, gtk_switch_get_active(self->indirect), "%s", _("Indirect arguments"));
+    add_part(text, text->len == 0, "%s", _("Overlay, flight recorder, delay and more"));
     g_autofree char *markup = g_markup_escape_text(text->str, -1);
     adw_expander_row_set_subtitle(ADW_EXPANDER_ROW(self), markup);
 }
@@ -96,12 +112,17 @@ static void drt_options_row_class_init(DrtOptionsRowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, delay_row);
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, delay);
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, budget);
+    gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, shaders);
+    gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, indirect);
     gtk_widget_class_bind_template_callback(widget_class, update);
 }
 
 static void drt_options_row_init(DrtOptionsRow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_spin_button_set_value(self->budget, drt_settings[DRT_SETTING_BUDGET].default_value);
+    g_autoptr(GListModel) choices = drt_choice_list_new(DRT_SETTING_SHADERS);
+    g_autoptr(DrtLaunch) defaults = drt_launch_new("", NULL);
+    adw_combo_row_set_model(self->shaders, choices);
+    drt_options_row_fill(self, defaults);
     update(self);
 }

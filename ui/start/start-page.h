@@ -1,8 +1,8 @@
-/* The window's content while no session is open: the demo, the launch form, recent launches and
- * the latest recordings. It works through the window's actions. Main thread. */
+/* A tab's content while no session is open: the ways to start a recording, and the library. It
+ * works through the actions of the tab and the window. Main thread. */
 #pragma once
 
-#include "ui/launch-form.h"
+#include "ui/start/launch-form.h"
 
 #define DRT_TYPE_START_PAGE (drt_start_page_get_type())
 G_DECLARE_FINAL_TYPE(DrtStartPage, drt_start_page, DRT, START_PAGE, AdwBin)
@@ -14,3 +14,10 @@ GtkWidget *drt_start_page_get_header(DrtStartPage *self);
 DrtRecipe *drt_start_page_dup_recipe(DrtStartPage *self, DrtTargetKind kind, const char *program);
 /* Why it could not be recorded, as plain text. */
 void drt_start_page_show_error(DrtStartPage *self, DrtTargetKind kind, const char *message);
+
+/* The chosen one; NULL is this machine. */
+DrtMachine *drt_start_page_get_machine(DrtStartPage *self);
+/* With the focus on the search. */
+void drt_start_page_show_sessions(DrtStartPage *self);
+/* After the library has changed. */
+void drt_start_page_reload(DrtStartPage *self);

@@ -8,6 +8,8 @@
 #define DRT_TYPE_LAUNCH_FORM (drt_launch_form_get_type())
 G_DECLARE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, DRT, LAUNCH_FORM, AdwBin)
 
+/* NULL is this machine. */
+void drt_launch_form_set_machine(DrtLaunchForm *self, DrtMachine *machine);
 void drt_launch_form_fill(DrtLaunchForm *self, const DrtLaunch *launch);
 /* A recipe with the form's mode, counters and options, and nothing of its program. */
 DrtRecipe *drt_launch_form_dup_recipe(DrtLaunchForm *self, DrtTargetKind kind, const char *program);

@@ -1,4 +1,4 @@
-/* The launch form's rarer choices: the overlay, a flight recording, a delay and the budget.
+/* The launch form's rarer choices: the overlay, a flight recording, a delay, the budget, shaders.
  *
  * Main thread. */
 #pragma once
