@@ -7,36 +7,28 @@ static void die_with_parent(gpointer signal_number)
     prctl(PR_SET_PDEATHSIG, GPOINTER_TO_INT(signal_number));
 }
 
-char *drt_test_start_server(int depth)
+void drt_test_start_display(void)
 {
-    static GSList *servers;
-    g_autofree char *screen = g_strdup_printf("1600x1000x%d", depth);
+    static GSubprocess *server;
+    if (server)
+        return;
+
     g_autoptr(GError) error = NULL;
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
     /* SIGTERM lets it remove its socket. */
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGTERM),
                                           NULL);
-    GSubprocess *server =
-        g_subprocess_launcher_spawn(launcher, &error, "Xvfb", "-displayfd", "1", "-screen", "0",
-                                    screen, "-nolisten", "tcp", "-noreset", NULL);
+    server = g_subprocess_launcher_spawn(launcher, &error, "Xvfb", "-displayfd", "1", "-screen",
+                                         "0", "1600x1000x24", "-nolisten", "tcp", "-noreset", NULL);
     g_assert_no_error(error);
 
-    servers = g_slist_prepend(servers, server);
     g_autoptr(GDataInputStream) lines =
         g_data_input_stream_new(g_subprocess_get_stdout_pipe(server));
     g_autofree char *number = g_data_input_stream_read_line(lines, NULL, NULL, &error);
     g_assert_no_error(error);
     g_assert_nonnull(number);
-    return g_strconcat(":", number, NULL);
-}
-
-void drt_test_start_display(void)
-{
-    static char *display;
-    if (display)
-        return;
-    display = drt_test_start_server(24);
+    g_autofree char *display = g_strconcat(":", number, NULL);
     g_setenv("DISPLAY", display, TRUE);
     g_unsetenv("WAYLAND_DISPLAY");
 }

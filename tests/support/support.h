@@ -18,8 +18,6 @@ char *drt_test_dup_built_path(const char *relative_path);
 /* Starts a private Xvfb, once, and sets DISPLAY. It dies with the test program. Call it before
  * there are other threads, and so before gtk_init(). */
 void drt_test_start_display(void);
-/* Another, with this many bits to a pixel. Returns its name, for DISPLAY. */
-char *drt_test_start_server(int depth);
 
 /* Runs the default main context until the condition holds; fails after DRT_TEST_TIMEOUT_S. */
 #define drt_test_wait_until(condition)                                                             \

@@ -20,6 +20,7 @@
 #define STRIP_HEIGHT 64
 #define SMALL_STRIP_HEIGHT 48
 #define ROW_HEIGHT 20
+#define BAR_OVERHANG 4
 #define SECTION_GAP 6
 #define FOOT_HEIGHT 6
 #define DIM 0.65
@@ -182,7 +183,7 @@ static void paint_frames(DrtPainter *painter, cairo_t *cr, const DrtOverlayLayou
 static void paint_rows(DrtPainter *painter, cairo_t *cr, const DrtOverlayRow *rows, guint count,
                        int width, int y)
 {
-    const int inner_width = width - 2 * PADDING;
+    const int inner_width = width - 2 * PADDING + BAR_OVERHANG;
     y += SECTION_GAP;
     for (const DrtOverlayRow *row = rows; row < rows + count; row++, y += ROW_HEIGHT) {
         int x = PADDING;
