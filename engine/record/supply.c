@@ -200,7 +200,8 @@ static gboolean has_relatives(const DrtSupply *self)
 
 static gboolean is_program_over(DrtSupply *self, gint64 now_us)
 {
-    if (self->program.is_running || self->agents->connections->len > 0 || self->is_patient) {
+    if (self->program.is_running || self->agents->connections->len > 0 ||
+        (self->is_patient && !self->program.must_quit)) {
         self->idle_since_us = 0;
         self->looks_without_relatives = 0;
         return FALSE;

@@ -139,9 +139,11 @@ static const ShellCase attach_cases[] = {
     {"trigger-no-recording", "drawtime trigger stop", 2, "No recording is running"},
     {"trigger-unknown", "drawtime trigger pause", 2, "mark"},
 
+    /* Beside the manifest that needs the variable, as when Drawtime is installed. */
     {"everywhere",
      PRELUDE "[ $(drawtime everywhere) = off ]; drawtime everywhere on; drawtime everywhere on; [ "
              "$(drawtime everywhere) = on ];"
+             "export XDG_DATA_DIRS=$G_TEST_BUILDDIR/backends/vulkan;"
              "game endless . >game.out & G=$!; await is $G ready; drawtime attach $G -o s --frames "
              "3; ends_well;"
              "drawtime record -o t --mode drawcall -- game endless >game.out; [ $(draws t) = 6 ]; "
