@@ -13,7 +13,8 @@ const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-sym
 
 const DrtPage *const drt_pages[] = {
     &drt_overview_page,  &drt_timeline_page, &drt_counters_page,
-    &drt_pipelines_page, &drt_output_page,   NULL,
+    &drt_pipelines_page, &drt_memory_page,   &drt_barriers_page,
+    &drt_targets_page,   &drt_output_page,   NULL,
 };
 
 const DrtPage *drt_page_find(const char *name)

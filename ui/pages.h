@@ -30,6 +30,7 @@ typedef struct {
 
 extern const DrtPage drt_overview_page;
 extern const DrtPage drt_timeline_page, drt_counters_page, drt_pipelines_page, drt_output_page;
+extern const DrtPage drt_memory_page, drt_barriers_page, drt_targets_page;
 
 /* In the switcher's order, up to a NULL. A saved session opens on the first. */
 extern const DrtPage *const drt_pages[];

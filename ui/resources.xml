@@ -10,6 +10,7 @@
     <file>formula-editor.ui</file>
     <file>frames-pane.ui</file>
     <file>live-options.ui</file>
+    <file>list-page.ui</file>
     <file>main-menu.ui</file>
     <file>marks-pane.ui</file>
     <file>output-pane.ui</file>
@@ -44,5 +45,6 @@
     <file>drawtime-memory-symbolic.svg</file>
     <file>drawtime-overview-symbolic.svg</file>
     <file>drawtime-pipelines-symbolic.svg</file>
+    <file>drawtime-targets-symbolic.svg</file>
   </gresource>
 </gresources>

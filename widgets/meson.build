@@ -11,6 +11,7 @@ widgets_dep = declare_dependency(
     'drt-widgets',
     'painted-widget.c',
     'column-chart.c',
+    'budget-graph.c',
     'frame-strip.c',
     'share-bar.c',
     'sparkline.c',
