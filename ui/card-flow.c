@@ -111,4 +111,6 @@ static void drt_card_flow_class_init(DrtCardFlowClass *klass)
 static void drt_card_flow_init(DrtCardFlow *self)
 {
     gtk_widget_add_css_class(GTK_WIDGET(self), "details");
+    /* Or a stack that shows it would hand the focus to a value, which selects that. */
+    gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
 }

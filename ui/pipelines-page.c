@@ -10,6 +10,7 @@
 #include <glib/gi18n.h>
 
 #define LIVE_PERIOD_MS 1000
+#define SHORT_HASH_DIGITS 8
 #define LISTED_DRAWS 32
 #define MAX_COUNTER_COLUMNS 24
 
@@ -26,13 +27,13 @@ enum {
 };
 
 static const DrtTableColumn own_columns[OWN_COLUMNS] = {
-    [COLUMN_NAME] = {N_("Pipeline"), 170, DRT_CELLS_EXPAND},
+    [COLUMN_NAME] = {N_("Pipeline"), 136, DRT_CELLS_EXPAND},
     [COLUMN_TIME] = {N_("Time"), 78, DRT_CELLS_NUMBER},
     [COLUMN_SHARE] = {N_("Share"), 130, DRT_CELLS_BAR},
     [COLUMN_CALLS] = {N_("Calls"), 68, DRT_CELLS_NUMBER},
     [COLUMN_LONGEST] = {N_("Longest"), 78, DRT_CELLS_NUMBER},
     [COLUMN_COMPILE] = {N_("Compile"), 78, DRT_CELLS_NUMBER},
-    [COLUMN_HASH] = {N_("Shader Hash"), 150, DRT_CELLS_DIM},
+    [COLUMN_HASH] = {N_("Hash"), 84, DRT_CELLS_DIM},
     [COLUMN_KIND] = {N_("Kind"), 170, DRT_CELLS_DIM},
 };
 
@@ -60,7 +61,6 @@ G_DECLARE_FINAL_TYPE(DrtPipelinesPage, drt_pipelines_page, DRT, PIPELINES_PAGE, 
 struct _DrtPipelinesPage {
     DrtPane parent_instance;
     GtkStack *stack;
-    GtkWidget *list_side;
     GtkEditable *filter;
     GtkToggleButton *in_code;
     AdwBin *table_bin;
@@ -121,7 +121,7 @@ static void fill_cell(gpointer page, guint row, guint column, DrtTableCell *cell
     } else if (column == COLUMN_COMPILE) {
         drt_table_cell_set_duration(cell, item->compile_ns);
     } else if (column == COLUMN_HASH) {
-        g_string_assign(cell->text, item->hash ? drt_format_hash(item->hash).text : "");
+        g_string_printf(cell->text, "%.*s", item->hash ? SHORT_HASH_DIGITS : 0, drt_format_hash(item->hash).text);
     } else if (column == COLUMN_KIND) {
         g_string_assign(cell->text, drt_pipeline_get_label(item));
     } else if (self->values) {
@@ -380,11 +380,10 @@ static void drt_pipelines_page_reveal(DrtPane *pane, uint64_t item)
     show_rows(self);
 }
 
-/* In the code, unless the user is in the list. */
 static void drt_pipelines_page_search(DrtPane *pane)
 {
     DrtPipelinesPage *self = DRT_PIPELINES_PAGE(pane);
-    if (gtk_widget_get_focus_child(self->list_side) || !drt_pipeline_pane_search(self->chosen))
+    if (!drt_pipeline_pane_search(self->chosen))
         gtk_widget_grab_focus(GTK_WIDGET(self->filter));
 }
 
@@ -418,7 +417,6 @@ static void drt_pipelines_page_class_init(DrtPipelinesPageClass *klass)
     g_type_ensure(DRT_TYPE_PIPELINE_PANE);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/pipelines-page.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtPipelinesPage, stack);
-    gtk_widget_class_bind_template_child(widget_class, DrtPipelinesPage, list_side);
     gtk_widget_class_bind_template_child(widget_class, DrtPipelinesPage, filter);
     gtk_widget_class_bind_template_child(widget_class, DrtPipelinesPage, in_code);
     gtk_widget_class_bind_template_child(widget_class, DrtPipelinesPage, table_bin);

@@ -22,6 +22,7 @@ typedef struct {
     DrtVkDevice *device;
     DrtPipelineKind kind;
     VkPipeline *pipelines;
+    bool has_cache;
     DrtVkCompiling compiling;
     bool is_deferred;
     DrtVkScratch scratch;
@@ -157,7 +158,7 @@ VkResult drt_vk_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, 
                                         const VkAllocationCallbacks *allocator,
                                         VkPipeline *pipelines)
 {
-    Call call = {drt_vk_get_device(handle), DRT_PIPELINE_GRAPHICS, pipelines};
+    Call call = {drt_vk_get_device(handle), DRT_PIPELINE_GRAPHICS, pipelines, cache};
     begin(&call, infos, sizeof *infos, count);
     return end(&call, DRT_VK_CreateGraphicsPipelines,
                call.device->vk.CreateGraphicsPipelines(handle, cache, count, call.infos, allocator,
@@ -169,7 +170,7 @@ VkResult drt_vk_CreateComputePipelines(VkDevice handle, VkPipelineCache cache, u
                                        const VkAllocationCallbacks *allocator,
                                        VkPipeline *pipelines)
 {
-    Call call = {drt_vk_get_device(handle), DRT_PIPELINE_COMPUTE, pipelines};
+    Call call = {drt_vk_get_device(handle), DRT_PIPELINE_COMPUTE, pipelines, cache};
     begin(&call, infos, sizeof *infos, count);
     return end(&call, DRT_VK_CreateComputePipelines,
                call.device->vk.CreateComputePipelines(handle, cache, count, call.infos, allocator,
@@ -199,7 +200,7 @@ VkResult drt_vk_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperatio
                                              VkPipeline *pipelines)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
-    Call own = {device, DRT_PIPELINE_RAYTRACING, pipelines, .is_deferred = operation};
+    Call own = {device, DRT_PIPELINE_RAYTRACING, pipelines, cache, .is_deferred = operation};
     Call *call = &own;
     if (operation) {
         drt_vk_free_deferred_call(take_deferred(device, operation));

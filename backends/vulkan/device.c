@@ -100,7 +100,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         drt_vk_sample_heaps,
         drt_vk_overlay_show,
         drt_vk_presenting_end,
-        .annotate = drt_vk_send_fetched,
+        .annotate = drt_vk_describe_fetched,
     };
     const DrtVkPhysical *physical = &device->physical;
     const VkDeviceGroupDeviceCreateInfo *group =

@@ -94,9 +94,12 @@ void drt_vk_inherit_fetches(DrtVkRecording *recording, const DrtVkRecording *sec
     self->has_failed |= inner->has_failed || !drt_array_push(&self->first_ordinals, first);
     for (size_t i = 0; i < inner->commands.count; i++)
         self->has_failed |= !drt_array_push(&self->commands, inner->commands.at[i]);
-    /* What any other has left unsettled is in a pass that it suspended. */
-    for (size_t i = inner->settled;
-         secondary->base.state.options.inherits_pass && i < inner->fetches.count; i++) {
+    /* A pass that is suspended in one buffer and ends in another has no place for the copies. */
+    if (!secondary->base.state.options.inherits_pass) {
+        self->fetches.count = self->settled;
+        return;
+    }
+    for (size_t i = 0; i < inner->fetches.count; i++) {
         DrtVkFetch fetch = inner->fetches.at[i];
         fetch.ordinal += first;
         drt_array_push(&self->fetches, fetch);
@@ -234,8 +237,9 @@ static bool find_events(Sender *self, const DrtEvent *events, size_t event_count
     return self->events.count;
 }
 
-void drt_vk_send_fetched(DrtStream *stream, const DrtSubmission *submission, const DrtEvent *events,
-                         size_t event_count)
+void drt_vk_describe_fetched(DrtStream *stream, const DrtSubmission *submission,
+                             const DrtEvent *events, size_t event_count, DrtRow *row,
+                             DrtBytes *storage)
 {
     DrtVkDevice *device = (DrtVkDevice *)stream;
     if (!device->argument_slots || !submission->ticks || !event_count ||
@@ -250,12 +254,11 @@ void drt_vk_send_fetched(DrtStream *stream, const DrtSubmission *submission, con
         }
     }
     if (self.bytes.count && self.bytes.count <= DRT_MAX_CELL_BYTES) {
-        DrtRow row = {DRT_TABLE_INDIRECT_ARGUMENTS, ++device->fetched_count};
-        drt_row_set(&row, DRT_INDIRECT_SUBMIT, events->start_ns + events->duration_ns);
-        drt_row_set(&row, DRT_INDIRECT_TRACK, submission->queue->track);
-        drt_row_set_blob(&row, DRT_INDIRECT_COMMANDS, self.bytes.at, (int64_t)self.bytes.count);
-        drt_stream_send_row(stream, &row);
+        *row = (DrtRow){DRT_TABLE_INDIRECT_ARGUMENTS, ++device->fetched_count};
+        drt_row_set(row, DRT_INDIRECT_SUBMIT, events->start_ns + events->duration_ns);
+        drt_row_set(row, DRT_INDIRECT_TRACK, submission->queue->track);
+        drt_row_set_blob(row, DRT_INDIRECT_COMMANDS, self.bytes.at, (int64_t)self.bytes.count);
     }
     drt_array_finish(&self.events);
-    drt_array_finish(&self.bytes);
+    *storage = self.bytes;
 }

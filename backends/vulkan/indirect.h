@@ -53,6 +53,7 @@ void drt_vk_fetch(DrtVkRecording *recording, uint8_t command, DrtVkFetch fetch);
 void drt_vk_inherit_fetches(DrtVkRecording *recording, const DrtVkRecording *secondary);
 void drt_vk_settle_fetches(DrtVkRecording *recording);
 
-/* The worker's, once it has built a finished submission's events. */
-void drt_vk_send_fetched(DrtStream *stream, const DrtSubmission *submission, const DrtEvent *events,
-                         size_t event_count);
+/* The back end's annotate(). */
+void drt_vk_describe_fetched(DrtStream *stream, const DrtSubmission *submission,
+                             const DrtEvent *events, size_t event_count, DrtRow *row,
+                             DrtBytes *storage);

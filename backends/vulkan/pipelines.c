@@ -2,6 +2,10 @@
 
 #include "backends/vulkan/executables.h"
 
+#include <stdio.h>
+
+#define HASH_SUFFIX_BYTES 12
+
 /* Shader objects are kept by the number of their stage's bit. */
 #define COMPUTE_STAGE 5
 
@@ -14,7 +18,10 @@ static DrtPipelineMessage define(DrtVkDevice *device, DrtPipelineKind kind,
                                  const DrtVkDescription *description, DrtRow *details)
 {
     char name[512];
-    drt_vk_join_shader_names(description, name, sizeof name);
+    drt_vk_join_shader_names(description, name, sizeof name - HASH_SUFFIX_BYTES);
+    /* Some programs call every module "vertex" or "fragment". */
+    if (*name && description->made_as != DRT_COMPILED_SHADER)
+        snprintf(name + strlen(name), HASH_SUFFIX_BYTES, " (%08x)", (uint32_t)(description->hash >> 32));
     DrtPipelineMessage pipeline = {description->hash, 0, kind};
     drt_stream_define_pipeline(&device->stream, &pipeline, name);
     if (!pipeline.id || !details)

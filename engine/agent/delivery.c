@@ -53,6 +53,18 @@ static void add_links(DrtPump *pump, const DrtSubmission *submission, const DrtG
                              (DrtLinkEnd){submission->signals.at[i], span->end_ns, track});
 }
 
+/* Not through the inbox, which is not read again after a stream's last submissions. */
+static void send_annotation(DrtPump *pump, const DrtSubmission *submission)
+{
+    DrtRow row = {0};
+    DrtBytes storage = {0};
+    pump->stream->backend->annotate(pump->stream, submission, pump->tree.events.at,
+                                    pump->tree.events.count, &row, &storage);
+    if (row.present)
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_ROW, .row = &row);
+    drt_array_finish(&storage);
+}
+
 /* Returns false if the submission has to be dropped. */
 static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSpan *span,
                   DrtEventsMessage *message)
@@ -63,8 +75,7 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
         tree->events.count > MAX_EVENTS)
         return false;
     if (pump->stream->backend->annotate)
-        pump->stream->backend->annotate(pump->stream, submission, tree->events.at,
-                                        tree->events.count);
+        send_annotation(pump, submission);
     if (drt_tally_build(&pump->tally, tree, submission, pump->stream->backend->read_counters)) {
         DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
         DRT_PUMP_SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,

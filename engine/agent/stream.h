@@ -57,9 +57,10 @@ typedef struct {
     void (*show)(DrtStream *stream, const DrtPictureMessage *picture);
     /* The stream is ending, perhaps because the process is. May be NULL. */
     void (*end)(DrtStream *stream);
-    /* For rows on a finished submission's events; may be NULL. */
+    /* Says more of a finished submission's events, in a row whose bytes it puts in `storage`.
+     * Leaves the row empty if there is nothing to say. May be NULL. */
     void (*annotate)(DrtStream *stream, const DrtSubmission *submission, const DrtEvent *events,
-                     size_t event_count);
+                     size_t event_count, DrtRow *row, DrtBytes *storage);
 } DrtBackend;
 
 typedef struct {
