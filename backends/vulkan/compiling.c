@@ -111,9 +111,10 @@ static void add_item(Call *call, uint32_t index, VkPipeline handle)
     if (feedback && feedback->flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT) {
         if (!drt_row_has(&compile, DRT_COMPILE_DURATION) && feedback->duration)
             drt_row_set(&compile, DRT_COMPILE_DURATION, (int64_t)feedback->duration);
-        drt_row_set(
-            &compile, DRT_COMPILE_CACHE_HIT,
-            !!(feedback->flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT));
+        if (call->has_cache)
+            drt_row_set(&compile, DRT_COMPILE_CACHE_HIT,
+                        !!(feedback->flags &
+                           VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT));
     }
 
     DrtRow details = {DRT_TABLE_PIPELINE_DETAILS};

@@ -20,7 +20,7 @@ foreach name : [
   'frame-kinds',
   'inspecting',
   'library',
-  'recording',
+  'pipelines', 'recording',
   'shortcuts',
   'templates',
 ]

@@ -3,6 +3,7 @@ workload_exe = executable(
   'journal.c',
   'main.c',
   'sanitizers.c',
+  'scenes/pipelines.c',
   'stage.c',
   'steps.c',
   'scenes/barriers.c',
@@ -26,7 +27,7 @@ workload_exe = executable(
     'shaders/paint.frag',
     'shaders/paint.vert',
   ),
-  kit_glsl_vulkan12.process('shaders/paint.mesh', 'shaders/probe.rgen', 'shaders/probe.rmiss'),
+  kit_glsl_vulkan12.process('shaders/idle.rgen', 'shaders/paint.mesh', 'shaders/probe.rgen', 'shaders/probe.rmiss'),
   dependencies: [
     kit_dep,
     threads_dep,

@@ -18,6 +18,9 @@
     X(transfers) X(transfers2) X(barriers) X(barriers2) X(ray_tracing)                             \
     /* programmable */                                                                             \
     X(shader_objects) X(generated_commands)                                                        \
+    /* pipelines */                                                                                \
+    X(pipeline_states) X(pipeline_libraries) X(deferred_pipeline) X(many_pipelines)                \
+    X(indirect_arguments)                                                                          \
     /* reuse */                                                                                    \
     X(prerecorded) X(rerecorded) X(simultaneous) X(batches) X(batches2) X(secondaries)             \
     X(secondaries_repeated) X(secondaries_nested)                                                  \

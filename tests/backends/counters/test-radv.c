@@ -118,6 +118,42 @@ static void test_probe(void)
     g_assert_cmpuint(count, ==, 17);
 }
 
+static char *dup_pipeline(const Take *take, const char *name, const char *option)
+{
+    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(
+        DRT_STRV("pipelines", take->path, name, option), DRT_STRV("LD_PRELOAD"));
+    return g_steal_pointer(&run->out);
+}
+
+/* By default the driver is asked nothing that would keep it from its cache. */
+static void test_pipeline_cache(void)
+{
+    static const Scene scene = {"pipeline-states", SCENE_NO_VALIDATION, ON_SHIM};
+    g_autoptr(Take) take = has_shim() ? take_play(&scene, DRT_MODE_PIPELINE) : NULL;
+    if (!take)
+        return;
+    g_autofree char *second = dup_pipeline(take, "paint.vert + paint .frag", "--json");
+    drt_test_assert_contains(second, "\"cache_hit\" : true");
+    g_assert_null(strstr(second, "VGPRs"));
+}
+
+static void test_executables(void)
+{
+    Scene scene = {"known", 0, ON_SHIM};
+    scene.environment[2] = "DRAWTIME_SHADERS=isa";
+    g_autoptr(Take) bare = has_shim() ? take_play(&scene, BARE) : NULL;
+    g_autoptr(Take) take = bare ? take_play(&scene, DRT_MODE_PIPELINE) : NULL;
+    if (!take)
+        return;
+    check_unharmed(take, bare);
+    g_autofree char *facts = dup_pipeline(take, "Red", "--json");
+    g_autofree char *listings = dup_pipeline(take, "Red", "--code=isa");
+    drt_test_assert_contains(facts, "\"name\" : \"Fragment Shader\"");
+    drt_test_assert_contains(facts, "\"Spilled VGPRs\" : 0");
+    drt_test_assert_contains(listings, "; Vertex Shader: Assembly");
+    drt_test_assert_contains(listings, "s_endpgm");
+}
+
 int main(int argc, char **argv)
 {
     shim = dup_built_path("drm-shim/libamdgpu_noop_drm_shim.so");
@@ -128,5 +164,7 @@ int main(int argc, char **argv)
     g_test_add_func("/radv/probe", test_probe);
     g_test_add_func("/radv/agent", test_agent);
     g_test_add_func("/radv/secondaries", test_secondaries);
+    g_test_add_func("/radv/pipeline-cache", test_pipeline_cache);
+    g_test_add_func("/radv/executables", test_executables);
     return g_test_run();
 }

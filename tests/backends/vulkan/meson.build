@@ -32,6 +32,7 @@ programs = {
   'frames': ['frames', 'settings'],
   'lifetimes': ['lifetimes'],
   'memory': ['memory'],
+  'pipelines': ['pipelines', 'indirect'],
   'process': ['process', 'recorder', 'library'],
 }
 foreach name, parts : programs

@@ -10,3 +10,20 @@ foreach name : ['glance', 'graphs', 'hitches', 'memory', 'numbers', 'overview', 
     timeout: 300,
   )
 endforeach
+
+test(
+  'pipelines',
+  executable('test-pipelines', 'test-pipelines.c', dependencies: session_fixture_dep),
+  depends: drawtime_exe,
+  env: test_env,
+  protocol: 'tap',
+  suite: 'analysis',
+  timeout: 300,
+)
+
+benchmark(
+  'pipelines',
+  executable('bench-pipelines', 'bench-pipelines.c', dependencies: session_test_deps),
+  timeout: 600,
+  verbose: true,
+)

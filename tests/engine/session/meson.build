@@ -14,7 +14,7 @@ endforeach
 
 session_test_deps = [session_generator_dep, formats_dep, test_support_dep]
 session_fixture_dep = declare_dependency(
-  link_with: static_library('drt-session-fixture', 'counter-fixture.c', 'fixture.c', dependencies: session_test_deps),
+  link_with: static_library('drt-session-fixture', 'counter-fixture.c', 'fixture.c', 'pipeline-fixture.c', dependencies: session_test_deps),
   dependencies: session_test_deps,
 )
 

@@ -1,0 +1,89 @@
+/* The Pipelines page, on a session whose every value is known. */
+#include "tests/engine/session/pipeline-fixture.h"
+#include "tests/ui/driver.h"
+#include "ui/table-view.h"
+
+static void open_page(Fixture *fixture)
+{
+    fixture_finish(fixture);
+    open_window();
+    open_session(fixture->path);
+    show_page("pipelines");
+    wait_for_text("DrtPipelinePane", "Opaque");
+}
+
+static void choose(guint row, const char *name)
+{
+    drt_table_view_select(find("DrtTableView"), row);
+    wait_for_text("DrtPipelinePane", name);
+}
+
+static void show_tab(const char *name, const char *text)
+{
+    gtk_stack_set_visible_child_name(find_in(find("DrtPipelinePane"), "tabs"), name);
+    wait_for_text("DrtPipelinePane", text);
+}
+
+static void test_range_and_links(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    open_page(fixture);
+    wait_for_text("DrtTableView", "40.0 %");
+    drt_document_select_frames(get_document(), (DrtFrameRange){3, 2}, DRT_REVEAL_NOTHING);
+    wait_for_text("DrtTableView", "57.1 %");
+    wait_for_text("DrtPipelinesPage", "from 2 frames");
+
+    choose(0, "Glass");
+    g_signal_emit_by_name(find("run_button"), "clicked");
+    drt_test_wait_until(drt_document_get_node(get_document()));
+    g_assert_cmpuint(drt_document_get_node(get_document())->event.pipeline, ==, GLASS);
+
+    /* And back, past a search that hides it. */
+    show_page("pipelines");
+    gtk_editable_set_text(find_in(find("DrtPipelinesPage"), "filter"), "opa");
+    wait_for_text("DrtPipelinePane", "Opaque");
+    show_page("frames");
+    GtkWidget *link;
+    drt_test_wait_until((link = find_text(find("DrtDetailsPane"), "Show in Pipelines")));
+    g_signal_emit_by_name(gtk_widget_get_parent(link), "clicked");
+    wait_for_text("DrtPipelinePane", "Glass");
+    close_window();
+}
+
+static void test_tabs(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    fixture_add_shader(fixture, 2, "\x03\x02\x23\x07 and no more", 16);
+    open_page(fixture);
+    show_tab("code", "does not describe this pipeline");
+    choose(2, "Pipeline 2");
+    wait_for_text("DrtCodePane", "spirv-cross cannot read this shader");
+
+    choose(1, "Glass");
+    wait_for_text("DrtCodePane", "sparkle = 0.5;");
+    gtk_widget_activate_action(find("DrtCodePane"), "code.find", NULL);
+    gtk_editable_set_text(find("find_entry"), "SPARKLE");
+    wait_for_text("DrtCodePane", "1 of 2");
+    gtk_drop_down_set_selected(find("choice"), 1);
+    wait_for_text("DrtCodePane", "OpStore %sparkle");
+    wait_for_text("DrtCodePane", "1 of 6");
+    gtk_drop_down_set_selected(find("choice"), 2);
+    wait_for_text("DrtCodePane", "v_mov_b32");
+    wait_for_text("DrtCodePane", "No matches");
+    show_tab("state", "BACK");
+    show_tab("statistics", "<b>Pixel");
+    show_tab("summary", "étoile.frag");
+
+    /* Closing while a tool runs. */
+    show_tab("code", "v_mov_b32");
+    gtk_drop_down_set_selected(find("choice"), 0);
+    close_window();
+}
+
+int main(int argc, char **argv)
+{
+    driver_init(&argc, &argv);
+    g_test_add_func("/pipelines/range-and-links", test_range_and_links);
+    g_test_add_func("/pipelines/tabs", test_tabs);
+    return g_test_run();
+}
