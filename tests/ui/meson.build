@@ -20,7 +20,8 @@ foreach name : [
   'frame-kinds',
   'inspecting',
   'library',
-  'pipelines', 'recording',
+  'pipelines',
+  'recording',
   'shortcuts',
   'templates',
 ]

@@ -27,7 +27,12 @@ workload_exe = executable(
     'shaders/paint.frag',
     'shaders/paint.vert',
   ),
-  kit_glsl_vulkan12.process('shaders/idle.rgen', 'shaders/paint.mesh', 'shaders/probe.rgen', 'shaders/probe.rmiss'),
+  kit_glsl_vulkan12.process(
+    'shaders/idle.rgen',
+    'shaders/paint.mesh',
+    'shaders/probe.rgen',
+    'shaders/probe.rmiss',
+  ),
   dependencies: [
     kit_dep,
     threads_dep,
