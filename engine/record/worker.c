@@ -352,7 +352,8 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
         !open_output(self, options, error))
         return FALSE;
     if (options->mirror)
-        drt_mirror_start(self->output.writer, options->mirror, options->mirror_data);
+        drt_mirror_start(self->output.writer, options->keep_ns == 0, options->mirror,
+                         options->mirror_data);
     drt_sink_init(&self->sink, self->output.writer, options->frame_limit, options->keep_ns);
     self->sink.meters = drt_meters_new(&self->sink, target->launch);
     self->sink.overlays = drt_overlays_new(self->output.path);

@@ -102,6 +102,7 @@ typedef struct {
     DrtMirrorFunc function;
     void *data;
     GByteArray *changes;
+    bool is_forgetting;
 } Mirror;
 
 static void put_number(GByteArray *to, uint64_t number)
@@ -135,10 +136,29 @@ static void put_value(GByteArray *to, sqlite3_value *value)
 static void on_change(sqlite3_context *context, int count, sqlite3_value **values)
 {
     Mirror *self = sqlite3_user_data(context);
+    if (self->is_forgetting)
+        return;
     put_number(self->changes, sqlite3_value_int64(values[0]));
     for (int i = 1; i < count; i++)
         put_value(self->changes, values[i]);
 }
+
+static void on_forgetting(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    ((Mirror *)sqlite3_user_data(context))->is_forgetting = sqlite3_value_int(values[0]);
+}
+
+/* The writer never reads these back. The last million events or so stay, for the overlay. */
+#define FORGET(table, condition)                                                                   \
+    "CREATE TEMP TRIGGER forget_" table " AFTER INSERT ON " table " BEGIN SELECT forgetting(1);"   \
+    " DELETE FROM " table " WHERE stream = new.stream AND track = new.track AND " condition ";"    \
+    " SELECT forgetting(0); END;"
+
+static const char *const forgetting[] = {
+    FORGET("event_blocks", "number < new.number - 16"),
+    FORGET("summaries", "level = new.level AND number < new.number - 16"),
+    FORGET("value_blocks", "end_event < new.first_event - 1000000"),
+};
 
 static int on_commit(void *data)
 {
@@ -182,7 +202,7 @@ static void append_triggers(GString *script, const Layout *layout, guint index)
                            join(layout, table->key, "new.[%s]"));
 }
 
-void drt_mirror_start(DrtWriter *original, DrtMirrorFunc function, void *data)
+void drt_mirror_start(DrtWriter *original, bool forgets, DrtMirrorFunc function, void *data)
 {
     DrtDatabase *database = drt_writer_change(original);
     if (!database)
@@ -191,12 +211,16 @@ void drt_mirror_start(DrtWriter *original, DrtMirrorFunc function, void *data)
     *self = (Mirror){function, data, g_byte_array_new()};
     sqlite3_create_function_v2(database->handle, "changed", -1, SQLITE_UTF8, self, on_change, NULL,
                                NULL, free_mirror);
+    sqlite3_create_function(database->handle, "forgetting", 1, SQLITE_UTF8, self, on_forgetting,
+                            NULL, NULL);
     sqlite3_commit_hook(database->handle, on_commit, self);
 
     g_auto(Layout) layout = read_layout(database);
     g_autoptr(GString) script = g_string_new(NULL);
     for (guint i = 0; i < layout.tables->len; i++)
         append_triggers(script, &layout, i);
+    for (size_t i = 0; forgets && i < G_N_ELEMENTS(forgetting); i++)
+        g_string_append(script, forgetting[i]);
     drt_database_execute(database, script->str);
 }
 

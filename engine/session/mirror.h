@@ -14,9 +14,10 @@
 char *drt_mirror_dup_layout(void);
 
 /* Calls the function with the changes of each commit, for as long as the writer lives. The first
- * has all that the session holds already. */
+ * has all that the session holds already. With `forgets`, old events leave the original once they
+ * are passed on, which a flight recording, whose trimming must be passed on too, cannot allow. */
 typedef void (*DrtMirrorFunc)(GBytes *changes, void *data);
-void drt_mirror_start(DrtWriter *original, DrtMirrorFunc function, void *data);
+void drt_mirror_start(DrtWriter *original, bool forgets, DrtMirrorFunc function, void *data);
 
 typedef struct DrtReplica DrtReplica;
 

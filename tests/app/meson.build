@@ -6,14 +6,14 @@ cli_harness_lib = static_library(
 
 crashing_driver = shared_module('crashing-driver', 'crashing-driver.c')
 
-foreach name : ['attach', 'counters', 'record', 'verbs', 'vkcube']
+foreach name : ['attach', 'counters', 'doctor', 'record', 'remote', 'verbs', 'vkcube']
   test(
     name,
     executable(
       'test-' + name,
       'test-@0@.c'.format(name),
       link_with: cli_harness_lib,
-      dependencies: record_harness_dep,
+      dependencies: [record_harness_dep, remote_dep],
     ),
     depends: [
       crashing_driver,
@@ -21,6 +21,7 @@ foreach name : ['attach', 'counters', 'record', 'verbs', 'vkcube']
       drawtime_exe,
       fake_agent_exe,
       fake_nvidia,
+      vulkan_checkup,
       vulkan_manifest,
       vulkan_probe,
       workload_exe,
@@ -31,3 +32,5 @@ foreach name : ['attach', 'counters', 'record', 'verbs', 'vkcube']
     timeout: 300,
   )
 endforeach
+
+subdir('games')

@@ -6,10 +6,14 @@ record_harness_dep = declare_dependency(
   dependencies: record_harness_deps,
 )
 
-foreach name : ['counters', 'discovery', 'flight', 'launch', 'protocol', 'recorder']
+foreach name : ['counters', 'discovery', 'flight', 'launch', 'mirror', 'protocol', 'recorder']
   test(
     name,
-    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_harness_dep),
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      dependencies: [record_harness_dep, sqlite_dep],
+    ),
     depends: [fake_agent_exe, vulkan_manifest],
     env: test_env,
     protocol: 'tap',
