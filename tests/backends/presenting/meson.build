@@ -2,7 +2,9 @@ presenter_exe = executable(
   'presenter',
   'presenter.c',
   '../../../app/demo/window.c',
+  '../../workloads/sanitizers.c',
   dependencies: [glib_dep, kit_dep, xcb_dep],
+  export_dynamic: true,
 )
 
 foreach name : ['latency', 'overlay']

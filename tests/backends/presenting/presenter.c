@@ -1,6 +1,7 @@
 /* A program that presents white windows, in each of the ways that the overlay must live with. It
  * ends cleanly on SIGTERM, and prints the id of its first window. */
 #include "app/demo/window.h"
+#include "tests/workloads/sanitizers.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -224,6 +225,7 @@ int main(int argc, char **argv)
                                  .device_extensions = extensions,
                                  .device_next = options.has_ids ? &ids : NULL,
                                  .every_queue_family = true});
+    sanitizers_keep_foreign_libraries();
     pass = kit_create_render_pass(&kit,
                                   &(KitPassInfo){.name = "White",
                                                  .colors = {options.format},

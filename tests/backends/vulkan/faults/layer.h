@@ -28,7 +28,8 @@
 #define FAULT_INSTANCE_COMMANDS(X)                                                                 \
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(GetPhysicalDeviceProperties)                                                                 \
-    X(GetPhysicalDeviceQueueFamilyProperties)
+    X(GetPhysicalDeviceQueueFamilyProperties)                                                      \
+    X(GetPhysicalDeviceSurfaceSupportKHR)
 #define FAULT_PROMOTED_INSTANCE_COMMANDS(X)                                                        \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceProperties2)                                                                \

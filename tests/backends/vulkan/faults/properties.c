@@ -133,3 +133,10 @@ void fault_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice gpu, uint32_
     for (uint32_t i = 0; list && i < *count; i++)
         list[i].queueFamilyProperties = families[i];
 }
+
+VkResult fault_GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice gpu, uint32_t family,
+                                                  VkSurfaceKHR surface, VkBool32 *is_supported)
+{
+    return driver.GetPhysicalDeviceSurfaceSupportKHR(gpu, fault_adds_queues(gpu) ? 0 : family,
+                                                     surface, is_supported);
+}
