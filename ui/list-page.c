@@ -166,7 +166,10 @@ static void on_choice_toggled(GtkToggleButton *button, guint *chosen)
     if (!gtk_toggle_button_get_active(button))
         return;
     *chosen = count_before(GTK_WIDGET(button));
-    drt_list_page_reload(gtk_widget_get_ancestor(GTK_WIDGET(button), DRT_TYPE_LIST_PAGE));
+    GtkWidget *page = gtk_widget_get_ancestor(GTK_WIDGET(button), DRT_TYPE_LIST_PAGE);
+    /* Other rows are coming, which are to be read from the top. */
+    drt_table_view_set_rows(get_private(page)->table, 0);
+    drt_list_page_reload(page);
 }
 
 GtkToggleButton *drt_list_page_add_choice(gpointer page, const char *const *labels, guint *chosen)

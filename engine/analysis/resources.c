@@ -147,6 +147,30 @@ static void add_survivors(Reader *reader, int64_t start_ns, int64_t end_ns)
                 false);
 }
 
+/* About how many were created by then, since agents count ids up. */
+static int64_t guess_created(Reader *reader, int64_t time_ns)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(reader->session,
+                                        "SELECT id FROM resources WHERE stream = ?"
+                                        " AND created_ns <= ? ORDER BY created_ns DESC LIMIT 1",
+                                        reader->stream->id, time_ns);
+    return drt_query_step(&query) ? (int64_t)drt_query_read_count(&query) : 0;
+}
+
+/* Those from before the span that end in it: looked for among the old, if those are far fewer. */
+static void add_gone(Reader *reader, int64_t start_ns, int64_t end_ns)
+{
+    static const char *const searches[] = {
+        SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3 AND +created_ns <= ?2",
+        SELECT_MEMBERS "+destroyed_ns > ?2 AND +destroyed_ns <= ?3 AND created_ns <= ?2",
+    };
+    bool has_few_old = guess_created(reader, start_ns) < guess_created(reader, end_ns) / 10;
+    add_members(
+        reader,
+        DRT_SELECT(reader->session, searches[has_few_old], reader->stream->id, start_ns, end_ns),
+        true);
+}
+
 static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
 {
     DrtResources *result = &reader->result->public;
@@ -176,12 +200,7 @@ static void read_set(Reader *reader, const DrtResourceQuery *query)
         break;
     case DRT_RESOURCES_CHANGED:
         add_survivors(reader, start_ns, query->end_ns);
-        add_members(reader,
-                    DRT_SELECT(reader->session,
-                               SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3"
-                                              " AND +created_ns <= ?2",
-                               reader->stream->id, start_ns, query->end_ns),
-                    true);
+        add_gone(reader, start_ns, query->end_ns);
         break;
     case DRT_RESOURCES_SHORT_LIVED:
         add_short_lived(reader, start_ns, query->end_ns);

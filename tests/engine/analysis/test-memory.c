@@ -98,7 +98,7 @@ static void test_sets(void)
     g_autoptr(Fixture) fixture = fixture_new();
     Life lives[200];
     for (size_t i = 0; i < G_N_ELEMENTS(lives); i++) {
-        int64_t created_ns = g_rand_int_range(random, -5, 20);
+        int64_t created_ns = (int64_t)i / 8 - 1;
         lives[i] = (Life){created_ns, i % 5 ? created_ns + g_rand_int_range(random, 0, 8) : NONE,
                           g_rand_int_range(random, 1, 100)};
         ADD_ROW(fixture, DRT_TABLE_RESOURCES, i + 1, created_ns, lives[i].destroyed_ns,
@@ -107,8 +107,8 @@ static void test_sets(void)
     DrtSession *session = fixture_finish(fixture);
 
     for (int round = 0; round < 200; round++) {
-        int64_t start_ns = g_rand_int_range(random, 0, 25);
-        DrtResourceQuery query = {round % 4, start_ns, start_ns + g_rand_int_range(random, 0, 9),
+        int64_t start_ns = g_rand_int_range(random, -1, round % 3 ? 25 : 1);
+        DrtResourceQuery query = {round % 4, start_ns, start_ns + g_rand_int_range(random, 0, 25),
                                   10};
         g_autoptr(DrtResources) found = drt_resources_load(session, STREAM, &query, NULL);
         uint64_t count = 0, size_bytes = 0, above_last = 0;
