@@ -245,7 +245,7 @@ char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
                                frames.text);
     if (mode == DRT_MODE_AUTO)
         return g_strdup(_("Pipelines are timed in detail frames, and these frames have none. Take "
-                          "in more frames, or record in pipeline mode."));
+                          "in more frames, or record in drawcall mode."));
     if (mode > DRT_MODE_PIPELINE)
         return g_strdup_printf(_("Pipelines are not timed in %s mode. Record in auto, pipeline or "
                                  "drawcall mode."),

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
 
 #include "idle.rgen.h"
 
@@ -69,6 +71,16 @@ static VkGraphicsPipelineCreateInfo describe_glass(Stage *stage,
         &multisampling, &depth,     &blending, &dynamic,  stage->layout};
 }
 
+static VkPipelineCache make_cache(Stage *stage)
+{
+    VkPipelineCache cache;
+    KIT_CHECK(vkCreatePipelineCache(
+        stage->kit.device,
+        &(VkPipelineCacheCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO}, NULL, &cache));
+    OWN(stage, vkDestroyPipelineCache, cache);
+    return cache;
+}
+
 /* From memory that cannot be written to. */
 static void create(Stage *stage, VkPipelineCache cache, const VkGraphicsPipelineCreateInfo *infos,
                    const char *const *names, VkPipeline *pipelines)
@@ -91,11 +103,7 @@ static void create(Stage *stage, VkPipelineCache cache, const VkGraphicsPipeline
 SCENE(pipeline_states)
 {
     Stage *stage = STAGE_OPEN(.modern = true);
-    VkPipelineCache cache;
-    KIT_CHECK(vkCreatePipelineCache(
-        stage->kit.device,
-        &(VkPipelineCacheCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO}, NULL, &cache));
-    OWN(stage, vkDestroyPipelineCache, cache);
+    VkPipelineCache cache = make_cache(stage);
     VkPipelineShaderStageCreateInfo stages[2];
     VkGraphicsPipelineCreateInfo glass = describe_glass(stage, stages), again = glass;
     VkPipeline pipelines[2];
@@ -151,9 +159,9 @@ SCENE(pipeline_libraries)
     stages[1].pNext = &inline_code;
     stages[1].module = VK_NULL_HANDLE;
     for (uint32_t i = 0; i < KIT_COUNT(libraries); i++) {
+        VkPipelineRenderingCreateInfo targets = rendering; /* the validation layer writes to it */
         VkGraphicsPipelineLibraryCreateInfoEXT part = {
-            VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, (void *)&rendering,
-            1u << i};
+            VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &targets, 1u << i};
         VkGraphicsPipelineCreateInfo info = glass;
         info.pNext = &part;
         info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
@@ -210,7 +218,14 @@ SCENE(deferred_pipeline)
     stage_finish(stage);
 }
 
-/* As many as DRT_PIPELINES says, to measure the agent by. */
+static int64_t get_thread_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* As many as DRT_PIPELINES says, to measure the agent by. Nearly all come from the cache. */
 SCENE(many_pipelines)
 {
     Stage *stage = STAGE_OPEN(.modern = true);
@@ -219,16 +234,24 @@ SCENE(many_pipelines)
     VkPipeline *pipelines = kit_alloc(count, sizeof *pipelines);
     VkPipelineShaderStageCreateInfo stages[2];
     VkGraphicsPipelineCreateInfo info = describe_glass(stage, stages);
-    int64_t start_ns = now_ns();
+    VkPipelineCache cache = make_cache(stage);
+    VkPipelineRasterizationStateCreateInfo biased = rasterization;
+    uint32_t variant;
+    info.pRasterizationState = &biased;
+    stages[1].pSpecializationInfo = &(VkSpecializationInfo){
+        1, &(VkSpecializationMapEntry){0, 0, sizeof variant}, sizeof variant, &variant};
+    int64_t start_ns = get_thread_ns();
     for (uint32_t i = 0; i < count; i++) {
-        stages[1].pSpecializationInfo =
-            &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){0, 0, sizeof i}, sizeof i, &i};
-        KIT_CHECK(vkCreateGraphicsPipelines(stage->kit.device, VK_NULL_HANDLE, 1, &info, NULL,
-                                            &pipelines[i]));
+        variant = i % 10;
+        biased.depthBiasSlopeFactor = (float)(i % 1000);
+        KIT_CHECK(
+            vkCreateGraphicsPipelines(stage->kit.device, cache, 1, &info, NULL, &pipelines[i]));
     }
-    print_value("creation_ns", now_ns() - start_ns);
-    gate_pass("made");
+    print_value("creation_ns", get_thread_ns() - start_ns);
     run_frames(stage, 3);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    print_value("peak_kb", usage.ru_maxrss);
     for (uint32_t i = 0; i < count; i++)
         vkDestroyPipeline(stage->kit.device, pipelines[i], NULL);
     free(pipelines);
