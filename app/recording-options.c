@@ -12,13 +12,13 @@
 /* The settings that have an effect. Unless it says otherwise, an option has its setting's name. */
 static const struct {
     DrtSettingId id;
+    gboolean needs_start; /* the agent reads it only as the program starts */
     const char *name;
     const char *placeholder;
-    gboolean needs_start; /* the agent reads it only as the program starts */
 } offered[] = {
-    {DRT_SETTING_SAMPLING_MODE, "mode"},
-    {DRT_SETTING_BUDGET, "budget", N_("PERCENT")},
-    {DRT_SETTING_OVERLAY, "overlay"},
+    {DRT_SETTING_SAMPLING_MODE, .name = "mode"},
+    {DRT_SETTING_BUDGET, .name = "budget", N_("PERCENT")},
+    {DRT_SETTING_OVERLAY, .name = "overlay"},
     {DRT_SETTING_SHADERS},
     {DRT_SETTING_INDIRECT_ARGUMENTS, .needs_start = TRUE},
     {DRT_SETTING_SYNC_MODE},

@@ -19,7 +19,7 @@ static bool is_hitch(const DrtHitchWatch *watch, uint32_t index)
         if (!(watch->frames[i].flags & (SLOWED | DRT_FRAME_FIRST)))
             left_out = SLOWED;
     }
-    int64_t times_ns[DRT_HITCH_WATCH_FRAMES];
+    int64_t times_ns[DRT_HITCH_WATCH_FRAMES] = {0};
     for (uint32_t i = 0; i < watch->count; i++) {
         const DrtFrameTime *frame = &watch->frames[i];
         times_ns[i] = frame->flags & left_out ? DRT_UNMEASURED : drt_frame_get_time_ns(frame);
