@@ -26,18 +26,25 @@ typedef struct {
     bool is_mesh;
 } DrtVkWork;
 
+/* If the command only had to be counted, gives the table to pass it on with. */
+static inline const DrtVkDeviceTable *drt_vk_count_quickly(VkCommandBuffer handle, DrtKind kind)
+{
+    const DrtVkBuffer *buffer = drt_vk_get_begun_buffer(handle);
+    return buffer && drt_recording_count_quickly(&buffer->recording->base, kind)
+               ? &buffer->device->vk
+               : NULL;
+}
+
 static inline DrtRecord *drt_vk_begin_command(DrtVkBuffer *buffer, uint8_t command, DrtVkWork work)
 {
     DrtVkRecording *recording = buffer->recording;
     if (!recording)
         return NULL;
-    if (recording->base.state.options.is_dormant) {
-        drt_recording_count_dormant(&recording->base, work.kind);
-        return NULL;
-    }
     if (work.is_mesh != recording->readings.is_mesh)
         drt_vk_readings_set_mesh(recording, work.is_mesh);
     DrtKind kind = work.kind;
+    if (recording->base.state.options.level > DRT_MODE_RENDERPASS)
+        return drt_recording_begin_command(&recording->base, command, kind, 0);
     uint32_t pipeline = 0;
     if (kind == DRT_KIND_DRAW)
         pipeline = drt_vk_get_pipeline(recording, DRT_PIPELINE_GRAPHICS);

@@ -2,7 +2,37 @@
 
 #include "backends/vulkan/passes.h"
 
-DrtMap drt_vk_buffers = {.lock = PTHREAD_MUTEX_INITIALIZER};
+DrtVkBuffer *_Atomic drt_vk_begun[1 << DRT_VK_BEGUN_BITS];
+
+static DrtMap buffers = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static DrtVkBuffer *spare_buffers;
+
+DrtVkBuffer *drt_vk_find_buffer(VkCommandBuffer handle)
+{
+    DrtVkBuffer *buffer = drt_map_get_pointer(&buffers, (uintptr_t)handle);
+    return buffer ? buffer : &drt_vk_get_device(handle)->unknown_buffer;
+}
+
+static DrtVkBuffer *take_buffer(void)
+{
+    pthread_mutex_lock(&spare_lock);
+    DrtVkBuffer *buffer = spare_buffers;
+    if (buffer)
+        spare_buffers = buffer->next;
+    pthread_mutex_unlock(&spare_lock);
+    return buffer ? buffer : calloc(1, sizeof *buffer);
+}
+
+static void spare_buffer(DrtVkBuffer *buffer)
+{
+    buffer->begun_as = VK_NULL_HANDLE;
+    buffer->recording = buffer->previous = NULL;
+    pthread_mutex_lock(&spare_lock);
+    buffer->next = spare_buffers;
+    spare_buffers = buffer;
+    pthread_mutex_unlock(&spare_lock);
+}
 
 static uint32_t write_timestamp(DrtRecording *base)
 {
@@ -136,8 +166,13 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
 VkResult drt_vk_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    if (buffer->pool)
+    if (buffer->pool) {
         begin_recording(buffer, info);
+        atomic_store_explicit(&buffer->begun_as, buffer->recording ? handle : VK_NULL_HANDLE,
+                              memory_order_relaxed);
+        if (*drt_vk_get_begun_slot(handle) != buffer)
+            *drt_vk_get_begun_slot(handle) = buffer;
+    }
     VkResult result = buffer->device->vk.BeginCommandBuffer(handle, info);
     if (result == VK_SUCCESS && buffer->recording) {
         drt_vk_begin_total(buffer->recording, VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR);
@@ -218,18 +253,19 @@ VkResult drt_vk_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAll
     if (info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY)
         device->splits_buffers = true;
     for (uint32_t i = 0; result == VK_SUCCESS && pool && i < info->commandBufferCount; i++) {
-        DrtVkBuffer state = {
-            .device = device,
-            .handle = handles[i],
-            .pool = pool,
-            .next = pool->buffers,
-            .link = &pool->buffers,
-            .is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
-        };
-        DrtVkBuffer *buffer =
-            drt_map_set_copy(&drt_vk_buffers, (uintptr_t)handles[i], &state, sizeof state);
+        DrtVkBuffer *buffer = take_buffer();
         if (!buffer)
             continue;
+        if (!drt_map_set(&buffers, (uintptr_t)handles[i], (uintptr_t)buffer)) {
+            spare_buffer(buffer);
+            continue;
+        }
+        buffer->device = device;
+        buffer->handle = handles[i];
+        buffer->pool = pool;
+        buffer->next = pool->buffers;
+        buffer->link = &pool->buffers;
+        buffer->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
         if (buffer->next)
             buffer->next->link = &buffer->next;
         pool->buffers = buffer;
@@ -239,7 +275,7 @@ VkResult drt_vk_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAll
 
 static void free_buffer(VkCommandBuffer handle)
 {
-    DrtVkBuffer *buffer = drt_map_remove_pointer(&drt_vk_buffers, (uintptr_t)handle);
+    DrtVkBuffer *buffer = drt_map_remove_pointer(&buffers, (uintptr_t)handle);
     if (!buffer)
         return;
     *buffer->link = buffer->next;
@@ -249,7 +285,7 @@ static void free_buffer(VkCommandBuffer handle)
                         drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)handle), NULL);
     retire(buffer->recording);
     retire(buffer->previous);
-    free(buffer);
+    spare_buffer(buffer);
 }
 
 void drt_vk_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,

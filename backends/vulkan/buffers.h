@@ -10,8 +10,9 @@
 #include "backends/vulkan/indirect.h"
 #include "backends/vulkan/readings.h"
 
-/* A bind point's pipeline is yet to be worked out from its shader objects. */
+/* A bind point's pipeline is yet to be worked out: from its shader objects, or from its handle. */
 #define DRT_VK_SHADER_SET UINT32_MAX
+#define DRT_VK_HANDLE (UINT32_MAX - 1)
 #define DRT_VK_SHADER_STAGES 8
 
 /* Stands where a counter's result has not arrived. As a real number of either size it is NaN, and
@@ -41,6 +42,7 @@ struct DrtVkRecording {
     const struct DrtVkRenderPass *render_pass;
     uint32_t subpass;
     uint32_t pipelines[DRT_PIPELINE_KINDS];
+    VkPipeline pipeline_handles[DRT_PIPELINE_KINDS];
     VkShaderEXT shaders[DRT_VK_SHADER_STAGES];
     DrtVkBound bound;
 
@@ -59,12 +61,32 @@ struct DrtVkRecording {
     bool is_all_unread;     /* and not only what the GPU cannot copy */
 };
 
-extern DrtMap drt_vk_buffers;
+/* The buffers that were begun last, by their handles' hashes: a look-up here is a third of one in
+ * the map. A slot may point to a buffer that is freed or is another by now, so buffers are never
+ * given back to the allocator, and say themselves which handle they are begun as. */
+#define DRT_VK_BEGUN_BITS 10
+extern __attribute__((visibility("hidden")))
+DrtVkBuffer *_Atomic drt_vk_begun[1 << DRT_VK_BEGUN_BITS];
+
+static inline DrtVkBuffer *_Atomic *drt_vk_get_begun_slot(VkCommandBuffer handle)
+{
+    return &drt_vk_begun[(uint32_t)(uintptr_t)handle * UINT32_C(0x9e3779b1) >>
+                         (32 - DRT_VK_BEGUN_BITS)];
+}
+
+/* NULL if it is not among those. If it is, it has a recording. */
+static inline DrtVkBuffer *drt_vk_get_begun_buffer(VkCommandBuffer handle)
+{
+    DrtVkBuffer *buffer = *drt_vk_get_begun_slot(handle);
+    return __builtin_expect(buffer && buffer->begun_as == handle, true) ? buffer : NULL;
+}
+
+DrtVkBuffer *drt_vk_find_buffer(VkCommandBuffer handle);
 
 static inline DrtVkBuffer *drt_vk_get_buffer(VkCommandBuffer handle)
 {
-    DrtVkBuffer *buffer = drt_map_get_pointer(&drt_vk_buffers, (uintptr_t)handle);
-    return buffer ? buffer : &drt_vk_get_device(handle)->unknown_buffer;
+    DrtVkBuffer *buffer = drt_vk_get_begun_buffer(handle);
+    return buffer ? buffer : drt_vk_find_buffer(handle);
 }
 
 /* A recording's results are those of its lists, one after another. This gives where a list's

@@ -24,12 +24,13 @@ typedef struct DrtVkPool {
 
 /* A command buffer. */
 typedef struct DrtVkBuffer {
+    _Atomic VkCommandBuffer begun_as; /* any thread may read this: see drt_vk_begun */
     DrtVkDevice *device;
     struct DrtVkRecording *recording; /* NULL before it is begun, or if memory ran out */
     struct DrtVkRecording *previous;  /* to reuse once the worker has let go of it */
     VkCommandBuffer handle;
     DrtVkPool *pool;
-    struct DrtVkBuffer *next; /* in its pool */
+    struct DrtVkBuffer *next; /* in its pool, or among the spare ones */
     struct DrtVkBuffer **link;
     bool is_secondary;
 } DrtVkBuffer;

@@ -362,6 +362,35 @@ static bool add_buffers(DrtVkExecution *execution, DrtVkBatch batch, bool is_tim
     return true;
 }
 
+/* The part whose timestamp is the batch's last query of any kind to be written, if that is sure. */
+static const DrtPart *find_last_marked(const DrtVkExecution *execution)
+{
+    const DrtPart *last = NULL;
+    const DrtPart *end = execution->base.parts.at + execution->base.parts.count;
+    for (const DrtPart *part = execution->base.parts.at; part < end; part++) {
+        const DrtVkRecording *recording = get_recording(part);
+        if (drt_vk_count_words(recording, DRT_VK_LISTS) >
+                recording->queries[DRT_VK_TIMESTAMPS].count ||
+            recording->skips.count)
+            return NULL;
+    }
+    for (const DrtPart *part = execution->base.parts.at; part < end;
+         part += part->recording->state.part_count)
+        last = part->recording->state.has_work ? part : last;
+    if (!last)
+        return NULL;
+    /* A secondary's timestamps may come after its primary's last. */
+    const DrtRecording *recording = last->recording;
+    for (size_t i = recording->records.count; i-- > 0;) {
+        const DrtRecord *record = &recording->records.at[i];
+        if (record->op == DRT_OP_EXECUTE && record->slot == DRT_NO_SLOT)
+            return NULL;
+        if (record->op != DRT_OP_PASS_BEGIN && record->slot != DRT_NO_SLOT)
+            return last;
+    }
+    return NULL;
+}
+
 /* Gives each part its place among the ticks, and chooses how they come back. Returns how many. */
 static uint32_t plan_ticks(DrtVkExecution *execution)
 {
@@ -393,8 +422,10 @@ static uint32_t plan_ticks(DrtVkExecution *execution)
     }
     execution->is_on_host = is_new || queue->timing == DRT_VK_READ_ON_HOST;
     if (execution->is_on_host && spans_itself && execution->insert_count == DRT_TICK_FIRST_PART &&
-        count > DRT_TICK_FIRST_PART)
+        count > DRT_TICK_FIRST_PART) {
         execution->insert_count = 0;
+        execution->last_marked = find_last_marked(execution);
+    }
     execution->base.timestamp_count += execution->insert_count * queue->device->queries_per_mark;
     return count;
 }
@@ -466,6 +497,7 @@ static void give_up_ticks(DrtVkExecution *execution)
     drt_array_clear(&execution->host_ticks);
     execution->ticks = NULL;
     execution->insert_count = 0;
+    execution->last_marked = NULL;
 }
 
 DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, DrtVkBatch batch, bool may_insert)
@@ -485,11 +517,40 @@ DrtVkExecution *drt_vk_execution_prepare(DrtVkQueue *queue, DrtVkBatch batch, bo
     return execution;
 }
 
+static VkResult poll_last_mark(DrtVkExecution *execution)
+{
+    DrtVkRecording *recording = get_recording(execution->last_marked);
+    const DrtVkQueries *marks = &recording->queries[DRT_VK_TIMESTAMPS];
+    const DrtVkRange *range = &marks->ranges.at[marks->ranges.count - 1];
+    const DrtVkDevice *device = recording->device;
+    VkResult result = VK_SUCCESS;
+    uint64_t tick;
+    pthread_mutex_lock(&recording->unread_lock);
+    if (recording->unread_ticks == execution->ticks + execution->last_marked->first_tick)
+        result = device->vk.GetQueryPoolResults(
+            device->handle, range->block.chunk->pool, range->block.first + range->used - 1, 1,
+            sizeof tick, &tick, sizeof tick, VK_QUERY_RESULT_64_BIT);
+    pthread_mutex_unlock(&recording->unread_lock);
+    return result;
+}
+
+static bool has_finished(DrtVkExecution *execution)
+{
+    DrtVkQueue *queue = get_queue(execution);
+    /* A later call's signal covers this one too. */
+    if (execution->is_signalled || queue->progress.reached >= execution->serial)
+        return drt_vk_progress_poll(queue->device, &queue->progress, execution->serial);
+    VkResult result = queue->progress.is_lost ? VK_NOT_READY : poll_last_mark(execution);
+    if (result == VK_ERROR_DEVICE_LOST)
+        drt_vk_progress_lose(queue->device, &queue->progress);
+    return result == VK_SUCCESS;
+}
+
 bool drt_vk_execution_poll(DrtSubmission *submission)
 {
     DrtVkExecution *execution = (DrtVkExecution *)submission;
     DrtVkQueue *queue = get_queue(execution);
-    if (!drt_vk_progress_poll(queue->device, &queue->progress, execution->serial))
+    if (!has_finished(execution))
         return queue->progress.is_lost;
     if (submission->ticks || !execution->ticks)
         return true;

@@ -10,7 +10,9 @@
  *
  * On the host, which costs the GPU nothing: for a batch of newly recorded buffers, and on a queue
  * that cannot reset or copy. If the buffers mark their own start and end, nothing is added at all.
- * Should one be submitted again before the worker has read it, that thread reads it first.
+ * Should one be submitted again before the worker has read it, that thread reads it first. Such a
+ * batch needs no signal either: it is done when its last timestamp is there, and its queries are
+ * not used again before the program itself has seen it finish.
  *
  * For the thread that holds the queue's lock, except the two that the worker calls. */
 #pragma once
@@ -30,6 +32,8 @@ typedef struct DrtVkExecution {
     struct DrtVkExecution *next_spare;
     uint64_t serial;
     bool is_on_host;
+    const DrtPart *last_marked; /* if its last timestamp tells when the batch is done, or NULL */
+    bool is_signalled;
 
     DRT_ARRAY(DrtVkInsert) inserts; /* they are kept, and the first insert_count are in use */
     uint32_t insert_count;

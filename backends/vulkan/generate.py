@@ -140,6 +140,16 @@ def gpu_hook(entry: Entry) -> Iterator[str]:
         yield f"drt_vk_fetch(target->recording, DRT_VK_{entry.member}, (DrtVkFetch){{{fetch}}});"
 
 
+def quick_hook(entry: Entry) -> Iterator[str]:
+    """Both ways out are jumps, so that a command that is only counted saves no registers."""
+    kind = "DRAW" if entry.role == "mesh" else entry.role.upper()
+    yield f"const DrtVkDeviceTable *vk = drt_vk_count_quickly(commandBuffer, DRT_KIND_{kind});"
+    yield "if (vk)"
+    yield f"    vk->{entry.call};"
+    yield "else"
+    yield f"    list_{entry.call};"
+
+
 def cpu_hook(entry: Entry) -> Iterator[str]:
     begin = "drt_stream_begin_span(&owner->stream)"
     if entry.condition:
@@ -177,8 +187,12 @@ def write_header(entries: list[Entry]) -> Iterator[str]:
 
 def write_hooks(entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
-        if entry.role in GPU_ROLES:
+        if entry.role == "generated":
             body = gpu_hook(entry)
+        elif entry.role in GPU_ROLES:
+            listing = entry.prototype(f"list_{entry.member}", has_names=True)
+            yield block(f"__attribute__((noinline)) static {listing}\n{{", gpu_hook(entry), "}")
+            body = quick_hook(entry)
         elif entry.role.startswith("cpu_"):
             body = cpu_hook(entry)
         else:

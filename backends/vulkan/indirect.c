@@ -152,9 +152,9 @@ void drt_vk_settle_fetches(DrtVkRecording *recording)
         return;
 
     /* As unlisted work, so that the next command's time does not include it. */
-    DrtRecord *record = drt_recording_add_command(&recording->base, 0, DRT_KIND_OTHER, 0);
+    DrtRecord *record = drt_recording_begin_command(&recording->base, 0, DRT_KIND_OTHER, 0);
     recording->base.state.counts.of[DRT_KIND_OTHER - DRT_KIND_DRAW]--;
-    recording->base.state.repeat_kind = 0;
+    recording->base.state.quick_kinds = 0;
 
     /* These chain with the program's own barriers before and after the reading of the arguments,
      * and wait for no shader. */

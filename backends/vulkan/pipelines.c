@@ -102,23 +102,50 @@ void drt_vk_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
     device->vk.DestroyPipeline(handle, pipeline, allocator);
 }
 
-void drt_vk_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
-                            VkPipeline pipeline)
+uint32_t drt_vk_identify_handle(DrtVkRecording *recording, DrtPipelineKind kind)
+{
+    return get_pipeline(recording->device, recording->pipeline_handles[kind], kind).id;
+}
+
+static inline void note_bind(DrtVkRecording *recording, DrtPipelineKind kind, VkPipeline pipeline)
+{
+    recording->pipelines[kind] = DRT_VK_HANDLE;
+    recording->pipeline_handles[kind] = pipeline;
+}
+
+__attribute__((noinline)) static void
+bind_slowly(VkCommandBuffer handle, VkPipelineBindPoint bind_point, VkPipeline pipeline)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     DrtVkRecording *recording = buffer->recording;
     DrtPipelineKind kind = DRT_PIPELINE_KINDS;
-    if (bind_point == VK_PIPELINE_BIND_POINT_GRAPHICS)
-        kind = DRT_PIPELINE_GRAPHICS;
-    else if (bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
-        kind = DRT_PIPELINE_COMPUTE;
+    if (bind_point <= VK_PIPELINE_BIND_POINT_COMPUTE)
+        kind = (DrtPipelineKind)bind_point;
     else if (bind_point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
         kind = DRT_PIPELINE_RAYTRACING;
-    if (recording && kind != DRT_PIPELINE_KINDS &&
-        recording->base.state.options.level <= DRT_MODE_RENDERPASS)
-        recording->pipelines[kind] = get_pipeline(buffer->device, pipeline, kind).id;
-    if (recording && kind != DRT_PIPELINE_KINDS && drt_vk_counts_binds(&recording->base))
-        drt_vk_count_pipeline_bind(recording, kind, pipeline);
+    if (recording && kind != DRT_PIPELINE_KINDS) {
+        note_bind(recording, kind, pipeline);
+        drt_recording_change_pipeline(&recording->base);
+        if (drt_vk_counts_binds(&recording->base))
+            drt_vk_count_pipeline_bind(recording, kind, pipeline);
+    }
+    buffer->device->vk.CmdBindPipeline(handle, bind_point, pipeline);
+}
+
+_Static_assert((int)VK_PIPELINE_BIND_POINT_GRAPHICS == DRT_PIPELINE_GRAPHICS &&
+                   (int)VK_PIPELINE_BIND_POINT_COMPUTE == DRT_PIPELINE_COMPUTE,
+               "these bind points are their kinds");
+
+void drt_vk_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                            VkPipeline pipeline)
+{
+    const DrtVkBuffer *buffer = drt_vk_get_begun_buffer(handle);
+    if (!buffer || buffer->recording->base.state.options.level <= DRT_MODE_PIPELINE ||
+        bind_point > VK_PIPELINE_BIND_POINT_COMPUTE) {
+        bind_slowly(handle, bind_point, pipeline);
+        return;
+    }
+    note_bind(buffer->recording, (DrtPipelineKind)bind_point, pipeline);
     buffer->device->vk.CmdBindPipeline(handle, bind_point, pipeline);
 }
 
@@ -132,6 +159,7 @@ void drt_vk_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count,
         int stage = __builtin_ffs(stages[i]) - 1;
         if (stage < 0 || stage >= DRT_VK_SHADER_STAGES)
             continue;
+        drt_recording_change_pipeline(&recording->base);
         recording->shaders[stage] = shaders ? shaders[i] : VK_NULL_HANDLE;
         recording
             ->pipelines[stage == COMPUTE_STAGE ? DRT_PIPELINE_COMPUTE : DRT_PIPELINE_GRAPHICS] =

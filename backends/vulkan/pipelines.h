@@ -23,11 +23,14 @@ void drt_vk_free_pipeline(void *pipeline);
 
 void drt_vk_name_pipeline(DrtVkDevice *device, VkPipeline handle, const char *name);
 uint32_t drt_vk_identify_shaders(DrtVkRecording *recording, DrtPipelineKind kind);
+uint32_t drt_vk_identify_handle(DrtVkRecording *recording, DrtPipelineKind kind);
 
 /* The id of the one in use at a bind point, or 0. */
 static inline uint32_t drt_vk_get_pipeline(DrtVkRecording *recording, DrtPipelineKind kind)
 {
-    if (recording->pipelines[kind] == DRT_VK_SHADER_SET)
+    if (recording->pipelines[kind] == DRT_VK_HANDLE)
+        recording->pipelines[kind] = drt_vk_identify_handle(recording, kind);
+    else if (recording->pipelines[kind] == DRT_VK_SHADER_SET)
         recording->pipelines[kind] = drt_vk_identify_shaders(recording, kind);
     return recording->pipelines[kind];
 }

@@ -1,6 +1,6 @@
-/* How far a queue has come. Each of the program's submit calls gets a serial, which the agent's
- * own timeline semaphore reaches when the call's work is done. Where there are no timeline
- * semaphores, an empty submit with the agent's own fence follows the call.
+/* How far a queue has come. Each of the program's submit calls that needs it gets a serial, which
+ * the agent's own timeline semaphore reaches when the call's work is done. Where there are no
+ * timeline semaphores, an empty submit with the agent's own fence follows the call.
  *
  * Polling is for any thread; the rest for the one that holds the queue's lock. */
 #pragma once

@@ -33,6 +33,7 @@ struct Call {
     char *infos;
     uint32_t info_count;
     bool is_blocked;
+    bool is_signalled;
 };
 
 static void *copy(Call *call, const void *data, size_t copied_bytes, size_t size_bytes)
@@ -233,6 +234,17 @@ static VkResult issue2(const DrtVkDevice *device, VkQueue queue, uint32_t count,
     return device->vk.QueueSubmit2(queue, count, infos, fence);
 }
 
+/* The signal takes the driver some microseconds, so a call goes without it if it can. */
+static bool needs_signal(const Call *call)
+{
+    const DrtVkQueue *queue = call->queue;
+    bool is_needed = call->is_blocked || queue->blocked_serial > queue->progress.reached ||
+                     queue->device->stream.settings[DRT_SETTING_SYNC_MODE] != DRT_SYNC_NONE;
+    for (const Batch *batch = call->batches; batch < call->batches + call->batch_count; batch++)
+        is_needed |= batch->execution && !batch->execution->last_marked;
+    return is_needed;
+}
+
 static bool rewrite_call(Call *call, uint32_t count, const void *infos)
 {
     const Form *form = call->form;
@@ -259,7 +271,9 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
     }
 
     char *end = call->infos + count * form->info_bytes;
-    if (!queue->progress.timeline || form->add_signal(call, end - form->info_bytes))
+    call->is_signalled = needs_signal(call);
+    if (!call->is_signalled || !queue->progress.timeline ||
+        form->add_signal(call, end - form->info_bytes))
         return true;
     memset(end, 0, form->info_bytes);
     memcpy(end, &form->type, sizeof form->type);
@@ -280,6 +294,7 @@ static bool hand_over(Call *call, int64_t submitted_ns, int64_t own_ns)
             drt_stream_add_sync(&device->stream, &syncs[sync++]);
         if (batch->execution) {
             batch->execution->base.submitted_ns = submitted_ns;
+            batch->execution->is_signalled = call->is_signalled;
             drt_stream_add_submission(&device->stream, &batch->execution->base,
                                       has_work ? 0 : own_ns);
             has_work = true;
@@ -339,7 +354,8 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
     atomic_store_explicit(&device->presenting.last_submit_ns, submitted_ns, memory_order_relaxed);
     bool has_work = false;
     if (is_rewritten && result == VK_SUCCESS) {
-        drt_vk_progress_step(device, &queue->progress, handle);
+        if (call.is_signalled)
+            drt_vk_progress_step(device, &queue->progress, handle);
         if (call.is_blocked)
             queue->blocked_serial = call.serial;
         has_work = hand_over(&call, submitted_ns, start_ns ? submitted_ns - start_ns : 0);

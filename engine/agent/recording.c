@@ -18,7 +18,7 @@ static DrtRecord *append(DrtRecording *recording, DrtOp op)
     }
     *record = (DrtRecord){.op = op, .slot = DRT_NO_SLOT};
     recording->state.is_in_run = false;
-    recording->state.repeat_kind = 0;
+    recording->state.quick_kinds = 0;
     return record;
 }
 
@@ -34,7 +34,7 @@ void drt_recording_end_reading(DrtRecording *recording)
     if (recording->state.is_reading)
         recording->class->end_reading(recording);
     recording->state.is_reading = false;
-    recording->state.repeat_kind = 0;
+    recording->state.quick_kinds = 0;
 }
 
 void drt_recording_add_total(DrtRecording *recording, DrtOp op)
@@ -229,10 +229,16 @@ static void begin_reading(DrtRecording *recording, DrtRecord *record, DrtKind ki
     }
 }
 
-DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                     uint32_t pipeline)
+DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                       uint32_t pipeline)
 {
     State *state = &recording->state;
+    if (state->options.is_dormant) {
+        state->has_work = true;
+        state->quick_kinds = UINT16_MAX;
+        drt_recording_count_quickly(recording, kind);
+        return NULL;
+    }
     if (state->options.command_limit &&
         drt_counts_total(&state->counts) >= state->options.command_limit)
         state->options.level = DRT_MODE_RENDERPASS;
@@ -262,7 +268,8 @@ DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, D
         mark_start(recording, times_runs);
         begin_reading(recording, append_unlisted(recording, run_pipeline), kind);
     }
-    state->repeat_kind = kind;
+    if (!state->options.counter_pass)
+        state->quick_kinds = (times_runs ? 0 : state->quick_kinds) | 1u << kind;
     return NULL;
 }
 
@@ -389,7 +396,7 @@ void drt_recording_before_pass(DrtRecording *recording, const DrtPassInfo *pass)
         record->args[DRT_PASS_ATTACHMENTS] = pass->attachments;
     }
     state->pass = DRT_COMMAND_RENDER_PASS;
-    state->repeat_kind = 0;
+    state->quick_kinds = 0;
     state->pass_suspends = pass->suspends;
 }
 

@@ -10,8 +10,7 @@
  * With counters, each command or run of commands also gets a *reading*, which the back end takes
  * with queries around it. A reading ends wherever a mark is due.
  *
- * A dormant recording only counts, and keeps what is needed to time it whole later: the back end
- * calls the two functions for that in place of those for commands and passes.
+ * A dormant recording only counts, and keeps what is needed to time it whole later.
  *
  * One thread records it, without locks. Once ended it does not change, and any thread that holds
  * a reference may read it. */
@@ -151,8 +150,8 @@ struct DrtRecording {
         bool is_in_run;  /* the last record is unlisted work on run_pipeline */
         bool is_reading;
         bool pass_suspends;
-        uint8_t pass;        /* the open pass's command, or 0 */
-        uint8_t repeat_kind; /* of a command that only lengthens the run, or 0 */
+        uint8_t pass;         /* the open pass's command, or 0 */
+        uint16_t quick_kinds; /* a bit for each kind of command that would only be counted */
         uint32_t run_pipeline;
         uint32_t pass_record;    /* 1 more than its index, or 0 */
         int32_t pass_labels;     /* begun less ended since the pass began */
@@ -174,12 +173,7 @@ static inline DrtRecording *drt_recording_ref(DrtRecording *recording)
 void drt_recording_begin(DrtRecording *recording, DrtRecordingOptions options, uint64_t object);
 void drt_recording_end(DrtRecording *recording);
 
-static inline void drt_recording_count_dormant(DrtRecording *recording, DrtKind kind)
-{
-    recording->state.counts.of[kind - DRT_KIND_DRAW]++;
-    recording->state.has_work = true;
-}
-
+/* In place of all the functions for a pass. */
 static inline void drt_recording_pass_dormant(DrtRecording *recording, bool resumes, bool suspends)
 {
     struct DrtRecordingState *state = &recording->state;
@@ -188,22 +182,25 @@ static inline void drt_recording_pass_dormant(DrtRecording *recording, bool resu
     state->has_work = true;
 }
 
-DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                     uint32_t pipeline);
-
-/* Goes before the command. If it returns a record, fill in the args, issue the command, and call
- * drt_recording_end_command(). */
-static inline DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
-                                                     DrtKind kind, uint32_t pipeline)
+/* Counts a command that needs no more than that, as most do unless each is timed. In pipeline mode,
+ * call drt_recording_change_pipeline() at each bind. */
+static inline bool drt_recording_count_quickly(DrtRecording *recording, DrtKind kind)
 {
-    struct DrtRecordingState *state = &recording->state;
-    if (kind != state->repeat_kind ||
-        (state->options.level == DRT_MODE_PIPELINE && pipeline != state->run_pipeline))
-        return drt_recording_add_command(recording, command, kind, pipeline);
-    state->counts.of[kind - DRT_KIND_DRAW]++;
-    return NULL;
+    if (!(recording->state.quick_kinds & 1u << kind))
+        return false;
+    recording->state.counts.of[kind - DRT_KIND_DRAW]++;
+    return true;
 }
 
+static inline void drt_recording_change_pipeline(DrtRecording *recording)
+{
+    recording->state.quick_kinds = 0;
+}
+
+/* Goes before any other command. If it returns a record, fill in the args, issue the command, and
+ * call drt_recording_end_command(). */
+DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                       uint32_t pipeline);
 void drt_recording_end_command(DrtRecording *recording, DrtRecord *record);
 
 /* Ends the open reading, if there is one. The next command begins another. */

@@ -55,7 +55,7 @@ static void test_auto(gconstpointer scene)
     guint details = 0, plain = 0;
     for (guint i = 0; i < take->trees->len; i++) {
         const DrtTree *tree = take->trees->pdata[i];
-        if (!find_buffer(tree, "New"))
+        if (!find_buffer(tree, "Small"))
             continue;
         check_auto_frame(take, tree);
         details += (tree->frame.time.flags & DRT_FRAME_DETAIL) != 0;
