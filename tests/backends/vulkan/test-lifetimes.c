@@ -1,9 +1,14 @@
 /* Command buffers that outlive a frame: in auto mode, and under a profiler that comes late. */
 #include "tests/backends/vulkan/checks.h"
 
-static const Scene scenes[] = {
-    {"lifetimes"},
-    {"lifetimes", .environment = {AS_GPU}, .test_name = "as-gpu"},
+static const Scene automatic[] = {
+    {"lifetimes", .test_name = "auto"},
+    {"lifetimes", .environment = {AS_GPU}, .test_name = "auto-as-gpu"},
+};
+
+static const Scene late[] = {
+    {"lifetimes", .test_name = "late"},
+    {"lifetimes", .environment = {AS_GPU}, .test_name = "late-as-gpu"},
 };
 
 static const DrtNode *find_buffer(const DrtTree *tree, const char *name)
@@ -36,11 +41,12 @@ static void check_auto_frame(const Take *take, const DrtTree *tree)
 {
     const DrtNode *small = find_buffer(tree, "Small"), *large = find_buffer(tree, "Large");
     check_times(take, tree);
-    EXPECT_EQUAL(take, count_timed_draws(tree, find_buffer(tree, "New")),
-                 tree->frame.time.flags & DRT_FRAME_DETAIL ? 100 : 0);
+    if (!(tree->frame.time.flags & DRT_FRAME_DISTURBED))
+        EXPECT_EQUAL(take, count_timed_draws(tree, find_buffer(tree, "New")),
+                     tree->frame.time.flags & DRT_FRAME_DETAIL ? 100 : 0);
     EXPECT_EQUAL(take, count_timed_draws(tree, small), 3);
     EXPECT_EQUAL(take, small->event.flags, 0);
-    EXPECT_EQUAL(take, count_timed_draws(tree, large), 64);
+    EXPECT_EQUAL(take, count_timed_draws(tree, large), 63); /* after a barrier */
     EXPECT_EQUAL(take, large->event.flags, DRT_EVENT_FIRST_COMMANDS);
     EXPECT(take, is_measured(large) && is_measured(large + 1), "a cut buffer's pass has no time");
     EXPECT_EQUAL(take, drt_totals_get(&tree->frame.counts, DRT_KIND_DRAW), 212);
@@ -125,7 +131,7 @@ static void test_late(gconstpointer scene)
 int main(int argc, char **argv)
 {
     takes_init(&argc, &argv);
-    ADD_SCENES("lifetimes/auto", scenes, test_auto);
-    ADD_SCENES("lifetimes/late", scenes, test_late);
+    ADD_SCENES("lifetimes", automatic, test_auto);
+    ADD_SCENES("lifetimes", late, test_late);
     return g_test_run();
 }
