@@ -29,9 +29,10 @@ GPtrArray *drt_checks_new(void)
     return g_ptr_array_new_with_free_func(free_check);
 }
 
+/* A line break in a command would run it as it is pasted. */
 static char *dup_valid(const char *text)
 {
-    return g_utf8_make_valid(text ? text : "", -1);
+    return g_strdelimit(g_utf8_make_valid(text ? text : "", -1), "\n\r", ' ');
 }
 
 void drt_checks_add(GPtrArray *checks, const DrtCheck *check)

@@ -17,8 +17,11 @@
 
 DrtRunningProgram *drt_running_program_new(pid_t pid)
 {
-    const DrtRunningProgram self = {pid, drt_process_dup_name(pid), g_strdup(""), g_strdup(""),
-                                    NAN};
+    DrtProcessState state = {0};
+    drt_process_read_state(pid, &state);
+    const DrtRunningProgram self = {pid,          drt_process_dup_name(pid),
+                                    g_strdup(""), g_strdup(""),
+                                    NAN,          .start_ticks = state.start_ticks};
     return g_memdup2(&self, sizeof self);
 }
 
@@ -75,17 +78,12 @@ GPtrArray *drt_discover(void)
 const DrtRunningProgram *drt_choose_game(const GPtrArray *programs)
 {
     const DrtRunningProgram *best = NULL;
-    guint64 best_ticks = 0;
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];
-        DrtProcessState state = {0};
-        drt_process_read_state(program->pid, &state);
         if (program->has_agent && !program->is_recorded && !program->problem &&
             (!best || program->presents > best->presents ||
-             (program->presents == best->presents && state.start_ticks >= best_ticks))) {
+             (program->presents == best->presents && program->start_ticks >= best->start_ticks)))
             best = program;
-            best_ticks = state.start_ticks;
-        }
     }
     return best;
 }

@@ -17,6 +17,7 @@ typedef struct {
     gboolean presents;
     gboolean is_recorded; /* by some profiler, so attaching is refused */
     char *problem;        /* a sentence on why else attaching would fail, or NULL */
+    guint64 start_ticks;  /* of its machine's clock */
 } DrtRunningProgram;
 
 /* With its name, and nothing else known. */

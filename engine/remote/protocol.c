@@ -12,14 +12,14 @@
 #define MAX_TEXT_BYTES 4096
 #define MAX_LISTED 4096
 
-#define PROGRAM_FORMAT "(i^&ay^&ay^&aydbbb@may)"
+#define PROGRAM_FORMAT "(i^&ay^&ay^&aydbbb@mayt)"
 
 const char *const drt_link_shapes[DRT_LINK_TYPE_COUNT] = {
     [DRT_LINK_PING] = "()",
     [DRT_LINK_FORMULAS] = "a(ays)",
     [DRT_LINK_FAILURE] = "(uay)",
     [DRT_LINK_DISCOVER] = "()",
-    [DRT_LINK_PROGRAMS] = "a(iayayaydbbbmay)",
+    [DRT_LINK_PROGRAMS] = "a(iayayaydbbbmayt)",
     [DRT_LINK_EXAMINE] = "()",
     [DRT_LINK_CHECKS] = "a(uayayayayayay)",
     [DRT_LINK_TRIGGER] = "(uayi)", /* the trigger, its text and a pid */
@@ -155,7 +155,8 @@ GVariant *drt_encode_programs(const GPtrArray *programs)
         const DrtRunningProgram *each = programs->pdata[i];
         g_variant_builder_add(&builder, PROGRAM_FORMAT, each->pid, each->name, each->api,
                               each->device, each->frames_per_s, each->has_agent, each->presents,
-                              each->is_recorded, drt_encode_optional_text(each->problem));
+                              each->is_recorded, drt_encode_optional_text(each->problem),
+                              each->start_ticks);
     }
     return g_variant_builder_end(&builder);
 }
@@ -169,7 +170,7 @@ GPtrArray *drt_decode_programs(GVariant *value)
         g_autoptr(GVariant) optional = NULL;
         g_variant_get_child(value, i, PROGRAM_FORMAT, &each->pid, &name, &api, &device,
                             &each->frames_per_s, &each->has_agent, &each->presents,
-                            &each->is_recorded, &optional);
+                            &each->is_recorded, &optional, &each->start_ticks);
         g_autofree char *problem = drt_decode_optional_text(optional);
         each->name = drt_decode_text(name);
         each->api = drt_decode_text(api);
