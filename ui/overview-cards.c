@@ -13,7 +13,7 @@
 
 static char *dup_sample_note(DrtFrameSample sample)
 {
-    return sample.read < sample.eligible ? drt_frame_sample_describe(sample) : g_strdup("");
+    return drt_frame_sample_is_partial(sample) ? drt_frame_sample_describe(sample) : g_strdup("");
 }
 
 void drt_show_findings(DrtCardList *list, const DrtReport *report)

@@ -247,7 +247,8 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
     rank(&survey, inquiry->saying);
     name_places(&survey, inquiry->saying->pool);
 
-    self->is_complete = frames->len && self->commands >= survey.executed / 2;
+    self->is_complete =
+        frames->len && !self->sample.is_unusual && self->commands >= survey.executed / 2;
     self->tiny_share = survey.tiny_ns / MAX(survey.total_ns, 1);
     double *sums[] = {&self->commands, &self->draws, &self->tiny_draws, &self->binds,
                       &self->redundant_binds};

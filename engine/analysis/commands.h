@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     DrtFrameSample sample;
-    bool is_complete; /* those frames list most of their commands, so counts can be judged */
+    bool is_complete; /* they are usual frames, and list most of their commands */
     DrtCommandCost costliest[DRT_MAX_COSTLY_COMMANDS]; /* by mean_ns */
     uint32_t count;
 

@@ -38,8 +38,11 @@ static Outcome give_up(DrtInquiry *inquiry, const char *reason)
     return UNCHECKED;
 }
 
-static Outcome lack_commands(DrtInquiry *inquiry)
+static Outcome lack_commands(DrtInquiry *inquiry, const DrtFindingFacts *facts)
 {
+    if (facts->commands->sample.is_unusual)
+        return give_up(inquiry, N_("The detail frames here have far more commands than the "
+                                   "others, as while loading. Record for longer."));
     return give_up(inquiry, N_("None of these frames lists every command. That takes a detail "
                                "frame of auto mode, or drawcall mode."));
 }
@@ -69,7 +72,7 @@ static int64_t take_share(int64_t time_ns, double share)
 
 static Outcome found_in_sample(DrtInquiry *inquiry, DrtFrameSample sample)
 {
-    if (sample.read < sample.eligible)
+    if (drt_frame_sample_is_partial(sample))
         DRT_SAY(inquiry->saying, "%s",
                 drt_saying_keep(inquiry->saying, drt_frame_sample_describe(sample)));
     return FOUND;
@@ -79,7 +82,7 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
                               DrtFinding *finding)
 {
     if (!facts->commands->is_complete)
-        return lack_commands(inquiry);
+        return lack_commands(inquiry, facts);
     if (drt_totals_get(&inquiry->stream->counts, DRT_KIND_BARRIER) < MANY_BARRIERS)
         return CLEAR;
     g_autoptr(DrtBarriers) barriers = drt_barriers_load(inquiry->session, inquiry->stream->id,
@@ -94,7 +97,8 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
         return CLEAR;
 
     const DrtBarrierSum *sum = drains ? &barriers->draining : &barriers->all;
-    finding->stake_ns = drt_barriers_get_frame_ns(barriers, sum);
+    finding->stake_ns =
+        take_share(facts->statistics->gpu_busy.mean_ns, drt_barriers_get_share(barriers, sum));
     if (drains)
         DRT_SAY(inquiry->saying,
                 N_("%s of the %s barriers in a frame let no later work start until all earlier "
@@ -146,7 +150,7 @@ static Outcome check_tiny_draws(DrtInquiry *inquiry, const DrtFindingFacts *fact
 {
     const DrtCommands *commands = facts->commands;
     if (!commands->is_complete)
-        return lack_commands(inquiry);
+        return lack_commands(inquiry, facts);
     if (commands->tiny_draws < MANY_TINY_DRAWS)
         return CLEAR;
     /* Timing every draw slows tiny ones most, so their share is applied to plain frames. */
@@ -186,7 +190,7 @@ static Outcome check_binds(DrtInquiry *inquiry, const DrtFindingFacts *facts, Dr
 {
     const DrtCommands *commands = facts->commands;
     if (!commands->is_complete)
-        return lack_commands(inquiry);
+        return lack_commands(inquiry, facts);
     if (commands->binds == 0 && commands->draws > 0)
         return give_up(inquiry, N_("The session holds no counts of binds."));
     if (commands->redundant_binds <

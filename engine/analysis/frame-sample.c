@@ -1,5 +1,6 @@
 #include "engine/analysis/frame-sample.h"
 
+#include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
 
@@ -9,6 +10,11 @@
 #define BUDGET 1500000
 #define FRAME_COST 100
 #define JUMP_COST 65536 /* a frame on its own decodes a whole block */
+
+/* A detail frame is unusual with so many times the commands of the median of some plain ones. */
+#define UNUSUAL_RATIO 3
+#define UNUSUAL_COMMANDS 32 /* and so many more */
+#define PLAIN_FRAMES 31
 
 static bool has_level(const DrtFrameTime *frame, DrtMode level)
 {
@@ -63,6 +69,44 @@ static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
     return CLAMP(BUDGET / cost, 1, eligible->len);
 }
 
+static int64_t count_commands(DrtSession *session, const DrtStream *stream, uint32_t number)
+{
+    DrtFrame frame = {0};
+    drt_session_read_frames(session, stream->id, number, 1, &frame, NULL);
+    int64_t count = 0;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        count += (int64_t)MIN(frame.counts.of[i], UINT32_MAX);
+    return count;
+}
+
+static bool is_detail(const DrtStream *stream, uint32_t number)
+{
+    return drt_frame_list_get(stream->frames, number).flags & DRT_FRAME_DETAIL;
+}
+
+static void drop_unusual(DrtSession *session, const DrtStream *stream, uint32_t first, uint32_t end,
+                         uint32_t *numbers, DrtFrameSample *sample)
+{
+    int64_t counts[PLAIN_FRAMES];
+    uint32_t plain = 0;
+    for (uint64_t i = 0, steps = MIN(end - first, PLAIN_FRAMES); i < steps; i++) {
+        uint32_t number = first + (end - first) * (2 * i + 1) / (2 * steps);
+        DrtFrameTime frame = drt_frame_list_get(stream->frames, number);
+        if (drt_frame_is_counted(&frame) && !is_detail(stream, number))
+            counts[plain++] = count_commands(session, stream, number);
+    }
+    if (!plain)
+        return;
+    int64_t most = drt_distribution_of(counts, plain).median_ns * UNUSUAL_RATIO + UNUSUAL_COMMANDS;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < sample->read; i++) {
+        if (!is_detail(stream, numbers[i]) || count_commands(session, stream, numbers[i]) <= most)
+            numbers[kept++] = numbers[i];
+    }
+    sample->is_unusual = !kept;
+    sample->read = kept ? kept : sample->read;
+}
+
 GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, uint32_t first,
                                 uint32_t count, DrtMode level, DrtFrameSample *sample)
 {
@@ -78,11 +122,15 @@ GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, ui
         uint64_t length = (i + 1) * frames->len / sample->read - start;
         numbers[i] = numbers[start + (length * (uint32_t)(i * 0x9e3779b9) >> 32)];
     }
+    if (sample->read && is_detail(stream, numbers[0]))
+        drop_unusual(session, stream, first, end, numbers, sample);
     return g_array_set_size(frames, sample->read);
 }
 
 char *drt_frame_sample_describe(DrtFrameSample sample)
 {
+    if (sample.is_unusual)
+        return g_strdup(_("From detail frames that have far more commands than the others."));
     if (sample.read < sample.eligible)
         return g_strdup_printf(_("From a sample of %s of %s frames."),
                                drt_format_count(sample.read).text,

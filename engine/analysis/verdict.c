@@ -36,6 +36,8 @@ static const char *choose_headline(const DrtReport *report)
     const DrtBounds *bounds = &report->bounds;
     if (!report->statistics.frame_time.samples)
         return _("No frame times");
+    if (bounds->frames[bounds->verdict] < bounds->sample.read / 2.0)
+        return _("Bound by different things in turn");
     if (bounds->verdict == DRT_BOUND_CPU && is_asleep(report))
         return _("The program sets its own pace");
     return _(headlines[bounds->verdict]

@@ -57,7 +57,7 @@ void drt_text_add_paragraph(GString *out, int indent, const char *text)
 void drt_text_add_sample(GString *out, DrtFrameSample sample)
 {
     g_autofree char *text = drt_frame_sample_describe(sample);
-    if (sample.read < sample.eligible)
+    if (drt_frame_sample_is_partial(sample))
         drt_text_add_paragraph(out, 2, text);
 }
 

@@ -19,6 +19,7 @@ foreach name : [
   'failures',
   'frame-kinds',
   'inspecting',
+  'overview-page',
   'library',
   'pipelines',
   'recording',

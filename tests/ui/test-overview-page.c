@@ -29,9 +29,9 @@ static void open_fixture(void)
 static void activate_row(const char *list, const char *text)
 {
     show_page("overview");
-    wait_for_text(list, text);
-    gtk_widget_activate(
-        gtk_widget_get_ancestor(find_text(find(list), text), GTK_TYPE_LIST_BOX_ROW));
+    GtkWidget *label;
+    drt_test_wait_until((label = find_text(find_in(find(PAGE), list), text)));
+    gtk_widget_activate(gtk_widget_get_ancestor(label, GTK_TYPE_LIST_BOX_ROW));
     find("DrtTimelineView");
     settle();
 }

@@ -207,6 +207,29 @@ static void test_detail_frames(void)
     drt_test_assert_contains(warning, "slowed all of these frames");
 }
 
+/* The first detail frame comes while the program loads. Its barriers are no habit. */
+static void test_loading(void)
+{
+    g_autoptr(GString) uploads = g_string_new("0 submit 0 1000000");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(uploads, "\n1 barrier %d 10000", i * 10000);
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 60; frame++) {
+        Shape shape = cpu_bound;
+        shape.flags = frame == 1 || frame == 50 ? DRT_FRAME_DETAIL : 0;
+        if (frame == 1)
+            fixture_add(fixture, OTHER_QUEUE, "%s", uploads->str);
+        add_frame(fixture, shape);
+    }
+    g_autoptr(DrtReport) all = finish(fixture);
+    g_assert_cmpfloat(all->commands.commands, ==, 1);
+    g_assert_null(find(all, DRT_FINDING_BARRIERS));
+    g_autoptr(DrtReport) early = drt_report_new_for_frames(fixture->session, 0, 0, 40, NULL, NULL);
+    drt_test_assert_contains(early->findings.unchecked[0].reason.text, "as while loading");
+    g_autoptr(DrtReport) alone = drt_report_new_for_frames(fixture->session, 0, 1, 1, NULL, NULL);
+    g_assert_cmpint(find(alone, DRT_FINDING_BARRIERS)->stake_ns, ==, MS);
+}
+
 /* Two submits with 3 ms between them, which another queue may fill. */
 static void test_gaps(void)
 {
@@ -315,6 +338,7 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/own-pace", test_own_pace);
     g_test_add_func("/overview/range", test_range);
     g_test_add_func("/overview/detail-frames", test_detail_frames);
+    g_test_add_func("/overview/loading", test_loading);
     g_test_add_func("/overview/gaps", test_gaps);
     g_test_add_func("/overview/compiling", test_compiling);
     g_test_add_func("/overview/sample", test_sample);
