@@ -3,10 +3,13 @@
 #include "engine/analysis/indirect.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
+#include "engine/session/large-memory.h"
 #include "engine/session/names.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
+
+#define MAX_EXPECTED_NODES (1u << 20)
 
 typedef struct {
     DrtTree public;
@@ -108,6 +111,18 @@ static void name_nodes(Tree *self, DrtSession *session, uint32_t stream)
     }
 }
 
+/* Room for every command and a label around each. Only the pages that get used take memory. */
+static GArray *new_nodes(const DrtFrame *frame)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        count += 2 * MIN(frame->counts.of[i], MAX_EXPECTED_NODES);
+    count = MIN(count + count / 8, MAX_EXPECTED_NODES);
+    GArray *nodes = g_array_sized_new(FALSE, FALSE, sizeof(DrtNode), count);
+    drt_advise_large(nodes->data, count * sizeof(DrtNode));
+    return nodes;
+}
+
 /* Returns false if they are too many. */
 static bool append_events(GArray *nodes, DrtEventCursor cursor)
 {
@@ -168,7 +183,6 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     if (!from)
         return NULL;
     Tree *self = g_atomic_rc_box_new0(Tree);
-    self->nodes = g_array_new(FALSE, FALSE, sizeof(DrtNode));
     self->names = drt_names_new(session, stream);
     self->attachments = drt_attachment_cache_new();
     g_autoptr(DrtTree) tree = &self->public;
@@ -177,6 +191,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     bool has_frame = drt_session_read_frames(session, stream, frame, 1, &tree->frame, error);
     if (has_frame)
         drt_activity_read(session, from, frame, 1, &tree->activity, NULL);
+    self->nodes = new_nodes(&tree->frame);
     bool fits = true;
     DrtTrackKind kind = side == DRT_TREE_GPU ? DRT_TRACK_QUEUE : DRT_TRACK_THREAD;
     for (uint32_t i = 0; has_frame && fits && i < from->track_count; i++) {

@@ -8,6 +8,7 @@
 
 /* A column this large gets entropy tables of its own. */
 #define OWN_TABLES_BYTES 512
+#define NOISE_HASH_BITS 9
 
 struct DrtPacker {
     ZSTD_CCtx *context;
@@ -44,6 +45,11 @@ void drt_packer_begin(DrtPacker *self, uint8_t **cursors, uint32_t count)
         cursors[i] = self->columns + i * COLUMN_BYTES;
 }
 
+void drt_packer_expect_noise(DrtPacker *self)
+{
+    ZSTD_CCtx_setParameter(self->context, ZSTD_c_hashLog, NOISE_HASH_BITS);
+}
+
 static void compress(DrtPacker *self, ZSTD_outBuffer *out, const uint8_t *start, const uint8_t *end,
                      ZSTD_EndDirective directive)
 {
@@ -76,6 +82,7 @@ const GByteArray *drt_packer_end(DrtPacker *self, uint8_t *const *cursors, uint3
         compress(self, &out, starts[i], cursors[i],
                  cursors[i] - starts[i] >= OWN_TABLES_BYTES ? ZSTD_e_flush : ZSTD_e_continue);
     compress(self, &out, header, header, ZSTD_e_end);
+    ZSTD_CCtx_setParameter(self->context, ZSTD_c_hashLog, 0);
     return g_byte_array_set_size(self->blob, out.pos);
 }
 

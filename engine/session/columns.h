@@ -17,6 +17,9 @@ void drt_packer_free(DrtPacker *self);
 /* Points each cursor at an empty column with room for DRT_MAX_COLUMN_VALUES integers. */
 void drt_packer_begin(DrtPacker *self, uint8_t **cursors, uint32_t count);
 
+/* For the next blob: its repeats are near each other, so looking far for them wastes time. */
+void drt_packer_expect_noise(DrtPacker *self);
+
 /* Compresses what lies before the cursors. The result lasts until the next call. */
 const GByteArray *drt_packer_end(DrtPacker *self, uint8_t *const *cursors, uint32_t count);
 

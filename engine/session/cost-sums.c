@@ -38,7 +38,23 @@ void drt_cost_sums_reset(DrtCostSums *self)
 {
     g_array_set_size(self->sums, 0);
     memset(self->slots, 0, sizeof *self->slots << self->slot_bits);
+    drt_cost_sums_empty(self);
+}
+
+void drt_cost_sums_empty(DrtCostSums *self)
+{
+    for (uint32_t i = 0; i < self->sums->len; i++) {
+        DrtCostSum *sum = &g_array_index(self->sums, DrtCostSum, i);
+        sum->tally = (DrtCostTally){0};
+        sum->counted = (DrtFrameSet){0};
+    }
     memset(self->all, 0, sizeof self->all);
+    self->filled = 0;
+}
+
+static inline bool is_sum_of(const DrtCostSum *sum, DrtCostKind kind, bool is_aside, uint32_t id)
+{
+    return sum->id == id && sum->kind == kind && sum->is_aside == is_aside;
 }
 
 static inline DrtCostSum *get_sum(const DrtCostSums *self, uint32_t position)
@@ -54,7 +70,7 @@ static inline uint32_t *find_slot(const DrtCostSums *self, DrtCostKind kind, boo
     for (uint32_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - self->slot_bits);;
          at = (at + 1) & mask) {
         const DrtCostSum *sum = get_sum(self, self->slots[at]);
-        if (!sum || (sum->id == id && sum->kind == kind && sum->is_aside == is_aside))
+        if (!sum || is_sum_of(sum, kind, is_aside, id))
             return &self->slots[at];
     }
 }
@@ -90,8 +106,13 @@ static inline uint32_t make_sum(DrtCostSums *self, DrtCostKind kind, bool is_asi
 static inline DrtCostSum *change_sum(DrtCostSums *self, DrtCostKind kind, bool is_aside,
                                      uint32_t id)
 {
-    uint32_t position = make_sum(self, kind, is_aside, id);
-    return &g_array_index(self->sums, DrtCostSum, position - 1);
+    /* Frames tend to use things in the order in which they first did. */
+    if (self->last < self->sums->len &&
+        is_sum_of(&g_array_index(self->sums, DrtCostSum, self->last), kind, is_aside, id))
+        self->last++;
+    else
+        self->last = make_sum(self, kind, is_aside, id);
+    return &g_array_index(self->sums, DrtCostSum, self->last - 1);
 }
 
 static inline uint64_t get_recent(DrtFrameSet set, uint32_t last)
@@ -125,6 +146,7 @@ static inline void add_run(DrtCostSums *self, DrtCostSum *sum, const DrtRun *run
     const DrtCostTally tally = {
         run->duration_ns, run->duration_ns, !run->is_resumed, run->commands, 1, run->frame,
     };
+    self->filled += !sum->tally.frames;
     add_to_sum(sum, &tally, (DrtFrameSet){1, run->frame});
     DrtCostSum *all = &self->all[sum->kind][sum->is_aside];
     if (all->counted.last != run->frame || !all->tally.frames)

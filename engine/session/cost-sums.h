@@ -25,19 +25,25 @@ typedef struct {
 void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t frame,
                             uint32_t pass);
 
-/* Takes a queue's events in order. Returns whether this one lies in a pipeline's run. */
-static inline bool drt_run_finder_skips(DrtRunFinder *self, const DrtEvent *event)
+/* Takes a queue's events in order, stride_bytes apart. Returns how many at the start lie in a
+ * pipeline's run. */
+static inline uint32_t drt_run_finder_skip(DrtRunFinder *self, const DrtEvent *event,
+                                           size_t stride_bytes, uint32_t count)
 {
-    if (event->depth <= self->inner_depth - 1) {
-        self->inner_depth = 0;
-        return false;
+    if (!self->inner_depth)
+        return 0;
+    uint32_t skipped = 0;
+    uint32_t commands = 0;
+    for (; skipped < count && event->depth >= self->inner_depth; skipped++) {
+        commands += drt_kind_is_command(event->kind);
+        event = (const DrtEvent *)((const char *)event + stride_bytes);
     }
-    g_array_index(self->runs, DrtRun, self->runs->len - 1).commands +=
-        drt_kind_is_command(event->kind);
-    return true;
+    g_array_index(self->runs, DrtRun, self->runs->len - 1).commands += commands;
+    self->inner_depth = skipped < count ? 0 : self->inner_depth;
+    return skipped;
 }
 
-/* Takes those that it does not skip. */
+/* Takes each that it does not skip. */
 static inline void drt_run_finder_add(DrtRunFinder *self, const DrtEvent *event, uint32_t frame,
                                       uint32_t pass)
 {
@@ -79,11 +85,14 @@ typedef struct {
     uint32_t
         *slots; /* positions in `sums`, from 1, by hash: a GHashTable took a tenth of writing */
     uint32_t slot_bits;
+    uint32_t last;                     /* the position that was last added to */
+    uint32_t filled;                   /* how many have had runs since they were emptied */
     DrtCostSum all[DRT_COST_KINDS][2]; /* count the frames with any run, by whether it is aside */
 } DrtCostSums;
 
 void drt_cost_sums_init(DrtCostSums *self);
 void drt_cost_sums_reset(DrtCostSums *self);
+void drt_cost_sums_empty(DrtCostSums *self); /* the same, but quicker to fill with the same ids */
 void drt_cost_sums_clear(DrtCostSums *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DrtCostSums, drt_cost_sums_clear)
 

@@ -136,7 +136,10 @@ static void write_batch(DrtCostWriter *self, const DrtCostSums *sums, uint32_t f
 
 static void start_batch(DrtCostWriter *self, uint32_t first)
 {
-    drt_cost_sums_reset(&self->batch);
+    if (self->batch.sums->len > MIN(4 * self->batch.filled, BATCH_SUMS))
+        drt_cost_sums_reset(&self->batch);
+    else
+        drt_cost_sums_empty(&self->batch);
     self->batch_first = first;
     self->batch_events = 0;
 }
@@ -148,9 +151,9 @@ void drt_cost_writer_end_frame(DrtCostWriter *self, const DrtFrame *frame)
     self->asides[frame->number % RECALLED_FRAMES] = drt_frame_get_asides(&frame->time);
     count_runs(self, 0, self->ended, drt_frame_get_asides(&frame->time));
 
-    uint64_t sums = self->batch.sums->len;
+    uint64_t sums = self->batch.filled;
     if (self->ended >= self->early_limit && self->ended > self->batch_first &&
-        (sums >= BATCH_SUMS ||
+        (self->batch.sums->len > BATCH_SUMS ||
          self->batch_events >= MAX(BATCH_EVENTS, sums * BATCH_EVENTS_FOR_A_SUM))) {
         write_batch(self, &self->batch, self->batch_first, self->ended);
         start_batch(self, self->ended);
@@ -173,6 +176,7 @@ void drt_cost_writer_restart(DrtCostWriter *self, uint32_t first_frame)
     }
     DRT_RUN(DRT_QUERY(self->database, "DELETE FROM cost_batches WHERE stream = ?", self->stream));
     drt_cost_sums_reset(&self->total);
+    drt_cost_sums_reset(&self->batch);
     self->total_first = first_frame;
     start_batch(self, first_frame);
     /* What could not wait is gone, so no batch may claim those frames. */

@@ -29,9 +29,12 @@ static void add_track(Sweep *self, const DrtTrack *track, uint32_t frame)
     DrtEventCursor cursor = {self->session, self->stream->id, track, frame};
     DrtRunFinder finder = {self->runs};
     while (drt_event_cursor_next(&cursor)) {
-        for (const DrtStoredEvent *at = cursor.events; at < cursor.events + cursor.count; at++) {
-            if (!drt_run_finder_skips(&finder, &at->event))
-                drt_run_finder_add(&finder, &at->event, frame, at->pass);
+        const DrtStoredEvent *end = cursor.events + cursor.count;
+        for (const DrtStoredEvent *at = cursor.events; at < end; at++) {
+            at += drt_run_finder_skip(&finder, &at->event, sizeof *at, end - at);
+            if (at == end)
+                break;
+            drt_run_finder_add(&finder, &at->event, frame, at->pass);
         }
     }
 }

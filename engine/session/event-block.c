@@ -90,13 +90,16 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
     return ((hash >> 32 | hash << 32) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* A slot holds 16 more bits of the hash, then an index. Returns the distance to it, or 0. */
+/* A slot holds 16 more bits of the hash, then an index. Returns the distance to it, or 0. Slots
+ * come in pairs, or two meshes that share one would push each other out all the time. */
 static inline uint32_t swap_slot(uint32_t *slots, uint64_t hash, uint32_t index)
 {
-    uint32_t *slot = &slots[hash >> (64 - HASH_BITS)];
-    uint32_t before = *slot;
+    uint32_t *pair = &slots[hash >> (64 - HASH_BITS) & ~1u];
     uint32_t now = (uint32_t)(hash >> 32) << 16 | index;
-    *slot = now;
+    bool is_first = !((pair[0] ^ now) >> 16);
+    uint32_t before = pair[!is_first];
+    pair[1] = pair[is_first];
+    pair[0] = now;
     return (before ^ now) >> 16 ? 0 : now - before;
 }
 
@@ -294,6 +297,7 @@ const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent 
         *to[COLUMN_SHAPE]++ = shape;
     }
     memcpy(cursors, to, sizeof to);
+    drt_packer_expect_noise(packer);
     return drt_packer_end(packer, cursors, COLUMNS);
 }
 

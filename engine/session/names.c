@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     const char *sql;
     GHashTable *pages;
+    Page *last; /* that was asked for while attached, and its number */
+    uint32_t last_number;
 } PagedTable;
 
 struct DrtNames {
@@ -23,6 +25,8 @@ struct DrtNames {
     PagedTable strings;
     PagedTable pipelines;
     GHashTable *passes;
+    const DrtPassName *last_pass; /* likewise */
+    uint32_t last_pass_id;
     DrtCommandName commands[256];
 };
 
@@ -74,6 +78,8 @@ static Page *add_page(PagedTable *table, uint32_t id)
 /* NULL if it is detached and has not read the id's page. */
 static const char **get_slot(DrtNames *self, PagedTable *table, uint32_t id)
 {
+    if (table->last && table->last_number == id / PAGE_IDS)
+        return &table->last->texts[id % PAGE_IDS];
     Page *page = g_hash_table_lookup(table->pages, GUINT_TO_POINTER(id / PAGE_IDS));
     if (!page && self->database) {
         page = add_page(table, id);
@@ -84,6 +90,10 @@ static const char **get_slot(DrtNames *self, PagedTable *table, uint32_t id)
             uint64_t found = drt_query_read_count(&query);
             page->texts[found % PAGE_IDS] = drt_query_read_text(&query, self->pool);
         }
+    }
+    if (self->database) {
+        table->last = page;
+        table->last_number = id / PAGE_IDS;
     }
     return page ? &page->texts[id % PAGE_IDS] : NULL;
 }
@@ -146,6 +156,8 @@ const DrtCommandName *drt_names_get_command(DrtNames *self, uint8_t id)
 const DrtPassName *drt_names_get_pass(DrtNames *self, uint32_t id)
 {
     static const DrtPassName unknown = {0, "", DRT_NO_COLOUR};
+    if (self->last_pass && self->last_pass_id == id)
+        return self->last_pass;
     DrtPassName *pass = id ? g_hash_table_lookup(self->passes, GUINT_TO_POINTER(id)) : NULL;
     if (!pass && id && self->database) {
         pass = g_memdup2(&unknown, sizeof unknown);
@@ -161,6 +173,10 @@ const DrtPassName *drt_names_get_pass(DrtNames *self, uint32_t id)
             pass->name = drt_query_read_text(&query, self->pool);
             pass->colour = drt_query_read_count(&query);
         }
+    }
+    if (self->database) {
+        self->last_pass = pass;
+        self->last_pass_id = id;
     }
     return pass ? pass : &unknown;
 }

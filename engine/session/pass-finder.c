@@ -119,11 +119,12 @@ const uint32_t *drt_pass_finder_add_events(DrtPassFinder *self, uint32_t frame,
     uint32_t pass_depth = NO_DEPTH;
 
     for (uint32_t i = 0; i < count; i++) {
+        uint32_t next = i + drt_run_finder_skip(&runs, &events[i], sizeof *events, count - i);
+        while (i < next)
+            passes[i++] = pass;
+        if (i == count)
+            break;
         const DrtEvent *event = &events[i];
-        if (drt_run_finder_skips(&runs, event)) {
-            passes[i] = pass;
-            continue;
-        }
         if (event->depth <= pass_depth) {
             pass = 0;
             pass_depth = NO_DEPTH;

@@ -1,6 +1,7 @@
 #include "engine/session/track-writer.h"
 
 #include "engine/session/block.h"
+#include "engine/session/large-memory.h"
 #include "engine/session/summary.h"
 
 typedef struct {
@@ -30,7 +31,9 @@ struct DrtTrackWriter {
     int64_t gap_end_ns;
     bool changed;
 
-    GArray *events; /* of the block that is filling */
+    DrtStoredEvent *events; /* of the block that is filling */
+    uint32_t count;
+    uint32_t room;
     Extent extent;
     uint64_t full_blocks;
     Level levels[DRT_SUMMARY_LEVELS];
@@ -47,7 +50,6 @@ DrtTrackWriter *drt_track_writer_new(DrtDatabase *database, DrtPacker *packer, u
         .about = *track,
         .end_ns = DRT_UNMEASURED,
         .gap_end_ns = DRT_UNMEASURED,
-        .events = g_array_new(FALSE, FALSE, sizeof(DrtStoredEvent)),
         .extent = no_extent,
     };
     DRT_RUN(DRT_QUERY(database,
@@ -61,7 +63,7 @@ void drt_track_writer_free(DrtTrackWriter *self)
 {
     for (uint32_t i = 0; i < DRT_SUMMARY_LEVELS; i++)
         g_clear_pointer(&self->levels[i].spans, g_array_unref);
-    g_array_unref(self->events);
+    g_aligned_free(self->events);
     g_free(self);
 }
 
@@ -72,7 +74,7 @@ DrtTrackKind drt_track_writer_get_kind(const DrtTrackWriter *self)
 
 uint64_t drt_track_writer_get_index(const DrtTrackWriter *self)
 {
-    return self->full_blocks * drt_block_get_capacity(self->about.kind) + self->events->len;
+    return self->full_blocks * drt_block_get_capacity(self->about.kind) + self->count;
 }
 
 void drt_track_writer_set_name(DrtTrackWriter *self, const char *name)
@@ -133,7 +135,7 @@ static void summarise_block(DrtTrackWriter *self)
     Extent extent = self->extent;
     DrtFolder folder;
     drt_folder_init(&folder, get_resolution(extent), INT64_MIN, INT64_MAX);
-    drt_folder_add_events(&folder, (const DrtStoredEvent *)self->events->data, self->events->len,
+    drt_folder_add_events(&folder, self->events, self->count,
                           self->full_blocks * drt_block_get_capacity(self->about.kind));
     GArray *spans = drt_folder_finish(&folder);
 
@@ -160,8 +162,8 @@ static void summarise_block(DrtTrackWriter *self)
 
 static void write_block(DrtTrackWriter *self)
 {
-    const DrtStoredEvent *events = (const DrtStoredEvent *)self->events->data;
-    uint32_t count = self->events->len;
+    const DrtStoredEvent *events = self->events;
+    uint32_t count = self->count;
     const GByteArray *blob = drt_block_pack_events(self->packer, events, count);
     DrtQuery query =
         DRT_QUERY(self->database, "REPLACE INTO event_blocks VALUES (?,?,?,?,?,?,?,?,?)",
@@ -175,19 +177,34 @@ static void end_block(DrtTrackWriter *self)
 {
     write_block(self);
     summarise_block(self);
-    g_array_set_size(self->events, 0);
+    self->count = 0;
     self->extent = no_extent;
     self->full_blocks++;
 }
 
 void drt_track_writer_close(DrtTrackWriter *self, int64_t before_ns, int64_t fallback_ns)
 {
-    if (!self->events->len)
+    if (!self->count)
         return;
     if (self->extent.end_ns == DRT_UNMEASURED)
         self->extent = (Extent){fallback_ns, fallback_ns, fallback_ns};
     if (self->extent.start_ns < before_ns)
         end_block(self);
+}
+
+/* Most tracks never have many events. */
+static DrtStoredEvent *extend_block(DrtTrackWriter *self, uint32_t count)
+{
+    if (self->count + count > self->room) {
+        self->room = 1u << g_bit_storage(self->count + count - 1);
+        DrtStoredEvent *events = drt_alloc_large(self->room * sizeof *events);
+        if (self->count)
+            memcpy(events, self->events, self->count * sizeof *events);
+        g_aligned_free(self->events);
+        self->events = events;
+    }
+    self->count += count;
+    return self->events + self->count - count;
 }
 
 int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEvent *events,
@@ -196,10 +213,8 @@ int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEven
     uint32_t capacity = drt_block_get_capacity(self->about.kind);
     int64_t latest_ns = DRT_UNMEASURED;
     for (uint32_t done = 0; done < count;) {
-        uint32_t held = self->events->len;
-        uint32_t taken = MIN(count - done, capacity - held);
-        g_array_set_size(self->events, held + taken);
-        DrtStoredEvent *to = &g_array_index(self->events, DrtStoredEvent, held);
+        uint32_t taken = MIN(count - done, capacity - self->count);
+        DrtStoredEvent *to = extend_block(self, taken);
 
         Extent extent = no_extent;
         uint32_t depths = self->depths;
@@ -217,7 +232,7 @@ int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEven
         latest_ns = MAX(latest_ns, extent.end_ns);
         self->changed = true;
 
-        if (self->events->len == capacity)
+        if (self->count == capacity)
             end_block(self);
     }
     self->event_count += count;
@@ -245,7 +260,7 @@ void drt_track_writer_save(DrtTrackWriter *self)
     if (!self->changed)
         return;
     self->changed = false;
-    if (self->events->len)
+    if (self->count)
         write_block(self);
     DRT_RUN(DRT_QUERY(self->database,
                       "UPDATE tracks SET depths = ?, events = ? WHERE stream = ? AND id = ?",
