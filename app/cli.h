@@ -30,6 +30,7 @@ int drt_verb_trigger(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_copy(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv);

@@ -25,6 +25,8 @@ static const DrtVerb verbs[] = {
      drt_verb_pipelines},
     {"export", N_("FILE --format csv"),
      N_("Write a session's events, frames or counters as a table"), drt_verb_export},
+    {"copy", N_("FILE -o OUT"), N_("Copy a session, a range of it, or all but its shaders"),
+     drt_verb_copy},
     {"counters", N_("[ID...]"), N_("List the counters that this machine offers"),
      drt_verb_counters},
     {"doctor", N_("[--json]"), N_("Say what works on this machine, and how to mend the rest"),

@@ -16,6 +16,7 @@ drawtime_exe = executable(
   'attach.c',
   'cli.c',
   'counter-list.c',
+  'copy.c',
   'counter-json.c',
   'counters.c',
   'destination.c',

@@ -173,6 +173,17 @@ void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside,
     all->frames = MAX(all->frames, sum->tally.frames);
 }
 
+void drt_cost_sums_add_all(DrtCostSums *self, const DrtCostSums *other)
+{
+    for (uint32_t i = 0; i < 2 * DRT_COST_KINDS; i++)
+        self->all[i / 2][i % 2].tally.frames += other->all[i / 2][i % 2].tally.frames;
+    for (uint32_t i = 0; i < other->sums->len; i++) {
+        const DrtCostSum *sum = &g_array_index(other->sums, DrtCostSum, i);
+        if (sum->tally.frames)
+            drt_cost_sums_add_tally(self, sum->kind, sum->is_aside, sum->id, &sum->tally);
+    }
+}
+
 void drt_cost_sums_merge_pass(DrtCostSums *self, uint32_t id, uint32_t into)
 {
     for (int is_aside = 0; is_aside < 2; is_aside++) {

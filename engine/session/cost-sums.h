@@ -104,6 +104,9 @@ void drt_cost_sums_add_run(DrtCostSums *self, DrtCostSums *above, const DrtRun *
 void drt_cost_sums_add_tally(DrtCostSums *self, DrtCostKind kind, bool is_aside, uint32_t id,
                              const DrtCostTally *tally);
 
+/* Adds the sums of other frames. */
+void drt_cost_sums_add_all(DrtCostSums *self, const DrtCostSums *other);
+
 /* One pass proved to be another. */
 void drt_cost_sums_merge_pass(DrtCostSums *self, uint32_t id, uint32_t into);
 

@@ -2,7 +2,8 @@
 
 /* A batch is long enough to take little room, and short enough that a range's ends read quickly. */
 #define BATCH_EVENTS (128 << 10)
-#define BATCH_EVENTS_FOR_A_SUM 64
+#define BATCH_EVENTS_FOR_A_SUM 16
+#define GROUP_BATCHES 8 /* are stored again as one, for long ranges */
 #define BATCH_SUMS (DRT_MAX_BATCH_SUMS - 8192)
 
 #define MAX_WAITING_RUNS (512 << 10)
@@ -32,6 +33,10 @@ struct DrtCostWriter {
     DrtCostSums batch;
     uint32_t batch_first;
     uint64_t batch_events;
+
+    DrtCostSums group;
+    uint32_t group_first;
+    uint32_t group_batches;
 };
 
 DrtCostWriter *drt_cost_writer_new(DrtDatabase *database, DrtPacker *packer, uint32_t stream,
@@ -42,6 +47,7 @@ DrtCostWriter *drt_cost_writer_new(DrtDatabase *database, DrtPacker *packer, uin
                             .runs = g_array_new(FALSE, FALSE, sizeof(DrtRun))};
     drt_cost_sums_init(&self->total);
     drt_cost_sums_init(&self->batch);
+    drt_cost_sums_init(&self->group);
     return self;
 }
 
@@ -50,6 +56,7 @@ void drt_cost_writer_free(DrtCostWriter *self)
     g_array_unref(self->runs);
     drt_cost_sums_clear(&self->total);
     drt_cost_sums_clear(&self->batch);
+    drt_cost_sums_clear(&self->group);
     g_free(self);
 }
 
@@ -106,6 +113,13 @@ DrtRunFinder drt_cost_writer_begin_submit(DrtCostWriter *self)
     return (DrtRunFinder){self->runs};
 }
 
+static void start_group(DrtCostWriter *self)
+{
+    drt_cost_sums_reset(&self->group);
+    self->group_first = self->batch_first;
+    self->group_batches = 0;
+}
+
 void drt_cost_writer_end_submit(DrtCostWriter *self, uint32_t frame, uint32_t event_count)
 {
     self->batch_events += event_count;
@@ -117,6 +131,8 @@ void drt_cost_writer_end_submit(DrtCostWriter *self, uint32_t frame, uint32_t ev
                           "DELETE FROM cost_batches WHERE stream = ?1 AND first_frame <= ?2"
                           " AND end_frame > ?2",
                           self->stream, frame));
+        if (frame < self->batch_first)
+            start_group(self);
     } else if (self->runs->len > MAX_WAITING_RUNS) {
         count_open_frames(self);
         self->early_limit = self->frame_limit;
@@ -156,7 +172,12 @@ void drt_cost_writer_end_frame(DrtCostWriter *self, const DrtFrame *frame)
         (self->batch.sums->len > BATCH_SUMS ||
          self->batch_events >= MAX(BATCH_EVENTS, sums * BATCH_EVENTS_FOR_A_SUM))) {
         write_batch(self, &self->batch, self->batch_first, self->ended);
+        drt_cost_sums_add_all(&self->group, &self->batch);
         start_batch(self, self->ended);
+        if (++self->group_batches == GROUP_BATCHES) {
+            write_batch(self, &self->group, self->group_first, self->ended);
+            start_group(self);
+        }
     }
 }
 
@@ -182,6 +203,7 @@ void drt_cost_writer_restart(DrtCostWriter *self, uint32_t first_frame)
     /* What could not wait is gone, so no batch may claim those frames. */
     if (self->early_limit > first_frame)
         self->total_first = self->batch_first = self->early_limit;
+    start_group(self);
 }
 
 void drt_cost_writer_trim(DrtCostWriter *self, uint32_t first_frame, uint32_t end_frame)

@@ -248,6 +248,48 @@ static inline void take_times(DrtBlobColumn *from, Predictor *predictor, DrtEven
     predictor_advance(predictor, depth, start_ns, start_ns + event->duration_ns);
 }
 
+#define ECHOED_OFFSET offsetof(DrtEvent, name)
+
+/* Takes a stretch of the commonest events, with little to decide: measured siblings that start as
+ * expected, and whose originals differ only in their durations. Returns where it ends. */
+static inline const DrtStoredEvent *put_plain_echoes(uint8_t **to, Predictor *predictor,
+                                                     const DrtStoredEvent *first,
+                                                     const DrtStoredEvent *end, uint32_t distance)
+{
+    const uint32_t form = get_form(&first->event);
+    const unsigned depth = first->event.depth;
+    const int64_t parent_end_ns = predictor->rooms[depth].end_ns;
+    int64_t time_ns = predictor->rooms[depth].start_ns;
+    uint8_t *shapes = to[COLUMN_SHAPE];
+    uint8_t *jitter[] = {to[COLUMN_JITTER], to[COLUMN_JITTER + 1]};
+
+    const DrtStoredEvent *at = first;
+    for (; at < end; at++) {
+        const DrtEvent *original = &(at - distance)->event;
+        if (at->event.start_ns != time_ns || get_form(original) != form ||
+            original->duration_ns == DRT_UNMEASURED || at->pass != at[-1].pass ||
+            at->frame != at[-1].frame ||
+            memcmp((const char *)&at->event + ECHOED_OFFSET, (const char *)original + ECHOED_OFFSET,
+                   sizeof *original - ECHOED_OFFSET) != 0)
+            break;
+        time_ns += at->event.duration_ns;
+        if (time_ns == parent_end_ns) {
+            *shapes++ = SHAPE_FILLS;
+        } else {
+            put_split(jitter, drt_zigzag(at->event.duration_ns - original->duration_ns));
+            *shapes++ = 0;
+        }
+    }
+    if (at > first) {
+        to[COLUMN_SHAPE] = shapes;
+        to[COLUMN_JITTER] = jitter[0];
+        to[COLUMN_JITTER + 1] = jitter[1];
+        predictor->of_kind[first->event.kind] = &at[-1].event;
+        predictor_advance(predictor, depth, at[-1].event.start_ns, time_ns);
+    }
+    return at;
+}
+
 const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent *events,
                                         uint32_t count)
 {
@@ -262,7 +304,7 @@ const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent 
     const DrtStoredEvent *previous = &nothing;
     uint32_t last_distance = 0;
 
-    for (uint32_t index = 0; index < count; previous = &events[index++]) {
+    for (uint32_t index = 0; index < count; index++) {
         const DrtStoredEvent *stored = &events[index];
         const DrtEvent *event = &stored->event;
         const DrtEvent *last = predictor.of_kind[event->kind];
@@ -295,6 +337,10 @@ const GByteArray *drt_block_pack_events(DrtPacker *packer, const DrtStoredEvent 
         predictor.of_kind[event->kind] = event;
         shape |= put_times(to, &predictor, event, usual_ns);
         *to[COLUMN_SHAPE]++ = shape;
+        if (!shape && index + 1 < count)
+            index = put_plain_echoes(to, &predictor, stored + 1, events + count, last_distance) -
+                    events - 1;
+        previous = &events[index];
     }
     memcpy(cursors, to, sizeof to);
     drt_packer_expect_noise(packer);

@@ -70,8 +70,10 @@ void drt_pass_path_append(GString *path, const char *label)
 {
     if (!*label || path->len >= MAX_PATH_BYTES)
         return;
-    for (; *label && path->len < MAX_PATH_BYTES; label++)
-        g_string_append_c(path, *label == SEPARATOR || *label == WILDCARD ? ' ' : *label);
+    size_t start = path->len;
+    g_string_append_len(path, label, (gssize)strnlen(label, MAX_PATH_BYTES - start));
+    for (char *at = path->str + start; *at; at++)
+        *at = (char)(*at == SEPARATOR || *at == WILDCARD ? ' ' : *at);
     g_string_append_c(path, SEPARATOR);
 }
 
@@ -184,7 +186,10 @@ static bool reduce_path(DrtPasses *self, const char *path, const uint32_t *frame
         uint64_t place = 0;
         while (*at != SEPARATOR) {
             if (!g_ascii_isdigit(*at)) {
-                g_string_append_c(identity, *at++);
+                const char *start = at;
+                while (*at != SEPARATOR && !g_ascii_isdigit(*at))
+                    at++;
+                g_string_append_len(identity, start, at - start);
                 continue;
             }
             const char *end = skip_number(at);

@@ -48,6 +48,7 @@ struct DrtWriter {
     int lock;
     DrtPacker *packer;
     GHashTable *streams; /* by id, until they end */
+    Stream *last_stream; /* that was added to */
     DrtRowWriter *rows;
     DrtTrimmer *trimmer; /* of a flight recording */
     bool in_transaction;
@@ -144,7 +145,9 @@ static Stream *change_stream(DrtWriter *self, uint32_t id)
 {
     if (!begin(self))
         return NULL;
-    Stream *stream = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(id));
+    if (!self->last_stream || self->last_stream->id != id)
+        self->last_stream = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(id));
+    Stream *stream = self->last_stream;
     g_return_val_if_fail(stream, NULL);
     stream->changed = true;
     return stream;
@@ -230,6 +233,7 @@ void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
         return;
     save_stream(self, ended, true);
     DRT_RUN(DRT_QUERY(&self->database, "UPDATE streams SET ended = 1 WHERE id = ?", stream));
+    self->last_stream = NULL;
     g_hash_table_remove(self->streams, GUINT_TO_POINTER(stream));
 }
 

@@ -22,6 +22,8 @@ struct DrtGenerator {
     DrtGenerateOptions options;
     uint32_t frame;
     uint32_t strings; /* the first ones name the passes */
+    uint32_t written_strings;
+    GString *new_strings;
     int64_t cpu_ns;
     int64_t gpu_ns;
     int64_t writer_us;
@@ -40,10 +42,16 @@ static uint32_t add_string(DrtGenerator *self, const char *word, int64_t number)
 {
     char text[64];
     g_snprintf(text, sizeof text, number < 0 ? "%s" : "%s %" G_GINT64_FORMAT, word, number);
-    int64_t start_us = g_get_monotonic_time();
-    drt_writer_add_string(self->writer, DRT_GENERATED_STREAM, ++self->strings, text);
-    self->writer_us += g_get_monotonic_time() - start_us;
-    return self->strings;
+    g_string_append_len(self->new_strings, text, (gssize)strlen(text) + 1);
+    return ++self->strings;
+}
+
+static void write_strings(DrtGenerator *self)
+{
+    const GString *texts = self->new_strings;
+    for (const char *at = texts->str; at < texts->str + texts->len; at += strlen(at) + 1)
+        drt_writer_add_string(self->writer, DRT_GENERATED_STREAM, ++self->written_strings, at);
+    g_string_truncate(self->new_strings, 0);
 }
 
 static void define_stream(DrtGenerator *self)
@@ -113,7 +121,9 @@ DrtGenerator *drt_generator_new(DrtWriter *writer, const DrtGenerateOptions *opt
     self->options.draws = options->draws ? options->draws : 100;
     self->options.pipelines = options->pipelines ? options->pipelines : 16;
     self->events = g_array_new(FALSE, FALSE, sizeof(DrtEvent));
+    self->new_strings = g_string_new(NULL);
     define_stream(self);
+    write_strings(self);
     if (options->counters)
         define_counters(self);
     return self;
@@ -122,6 +132,7 @@ DrtGenerator *drt_generator_new(DrtWriter *writer, const DrtGenerateOptions *opt
 void drt_generator_free(DrtGenerator *self)
 {
     g_array_unref(self->events);
+    g_string_free(self->new_strings, TRUE);
     g_free(self);
 }
 
@@ -253,6 +264,7 @@ void drt_generator_add_frame(DrtGenerator *self)
         add_values(self);
 
     int64_t start_us = g_get_monotonic_time();
+    write_strings(self);
     drt_writer_add_events(self->writer, DRT_GENERATED_STREAM,
                           &(DrtEventsMessage){DRT_GENERATED_QUEUE,
                                               self->frame,

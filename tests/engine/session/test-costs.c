@@ -121,19 +121,20 @@ static DrtCostTally sum_frames(DrtCosts **frames, uint32_t first, uint32_t end, 
     return sum;
 }
 
-#define FRAMES 400
+#define FRAMES 1100
 
 static void test_ranges(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("ranges.drawtime");
     drt_generate_session(path, &(DrtGenerateOptions){FRAMES, .draws = 2000, .hitch_frame = 200});
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_assert_cmpint(select_integer(session, "SELECT count(*) FROM cost_batches"), >, 5);
+    g_assert_cmpint(select_integer(session, "SELECT count(*) FROM cost_batches"), >, 20);
     DrtCosts *frames[FRAMES];
     for (uint32_t i = 0; i < FRAMES; i++)
         frames[i] = read_costs(session, i, 1);
 
-    static const uint32_t ranges[][2] = {{1, FRAMES}, {1, 399}, {2, FRAMES}, {70, 333}, {190, 210}};
+    static const uint32_t ranges[][2] = {
+        {1, FRAMES}, {1, FRAMES - 1}, {2, FRAMES}, {70, 333}, {190, 210}};
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
         g_autoptr(DrtCosts) costs = read_costs(session, ranges[i][0], ranges[i][1] - ranges[i][0]);
         for (DrtCostKind kind = 0; kind < DRT_COST_KINDS; kind++) {

@@ -1,0 +1,72 @@
+/* drawtime copy */
+#include "config.h"
+
+#include "app/cli.h"
+#include "app/range.h"
+#include "engine/session/copy.h"
+
+#include <glib/gi18n.h>
+#include <signal.h>
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int number)
+{
+    interrupted = number;
+}
+
+/* Stopping this way removes the unfinished copy. */
+static void check_interruption(double fraction, void *cancellable)
+{
+    if (interrupted)
+        g_cancellable_cancel(cancellable);
+}
+
+int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
+{
+    g_autofree char *path = NULL;
+    g_autofree char *stream_text = NULL;
+    g_auto(DrtRangeOptions) range = {0};
+    gboolean without_shaders = FALSE;
+    gboolean force = FALSE;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("Write the copy to this file"),
+         N_("FILE")},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},
+        {"no-shaders", 0, 0, G_OPTION_ARG_NONE, &without_shaders,
+         N_("Leave out shader code, and what the driver made of it")},
+        drt_cli_stream_option(&stream_text),
+        drt_range_frames_option(&range),
+        drt_range_seconds_option(&range),
+        G_OPTION_ENTRY_NULL,
+    };
+    char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);
+    if (files && !path)
+        drt_cli_say(_("The copy has no name. Add -o FILE."));
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    DrtCopyOptions options = {
+        .without_shaders = without_shaders, force, check_interruption, cancellable};
+    g_autoptr(DrtSession) session =
+        files && path ? drt_cli_open_session(verb, files, stream_text, &options.stream) : NULL;
+    uint32_t count;
+    if (!session ||
+        !drt_range_options_resolve(&range, session, options.stream, &options.first_frame, &count))
+        return DRT_EXIT_ERROR;
+
+    if (count != UINT32_MAX || options.stream) {
+        const DrtSessionInfo *info = drt_session_get_info(session);
+        const DrtStream *stream = options.stream ? drt_session_info_get_stream(info, options.stream)
+                                                 : drt_session_info_get_default_stream(info);
+        options.stream = stream->id;
+        options.frame_count = MIN(count, drt_frame_list_get_length(stream->frames));
+    }
+    signal(SIGINT, interrupt);
+    signal(SIGTERM, interrupt);
+    g_autoptr(GError) error = NULL;
+    if (drt_session_save_copy(session, path, &options, cancellable, &error))
+        return EXIT_SUCCESS;
+    if (interrupted)
+        return 128 + interrupted;
+    drt_cli_say("%s", error->message);
+    return DRT_EXIT_ERROR;
+}
