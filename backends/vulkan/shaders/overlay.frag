@@ -33,7 +33,8 @@ vec3 encode_pq(vec3 light)
 void main()
 {
     ivec2 at = ivec2(gl_FragCoord.xy) - origin;
-    colour = unpackUnorm4x8(pixels[at.y * width + at.x]).bgra;
+    /* Helper invocations run outside the picture too. */
+    colour = unpackUnorm4x8(pixels[clamp(at.y * width + at.x, 0, pixels.length() - 1)]).bgra;
     if (encoding == LINEAR) {
         /* Blending is then linear too, so less may show through for it to look the same. */
         vec4 light = decode_srgb(vec4(colour.rgb, 1 - colour.a));

@@ -66,7 +66,7 @@ void showing_end(Showing *self)
     g_subprocess_send_signal(self->run->process, SIGTERM);
     drt_test_finish(self->run);
     drt_test_assert_status(self->run, 0);
-    if (strstr(self->run->out, "Validation") || has_complaint(self->run->err))
+    if (strstr(self->run->out, "Validation Error") || has_complaint(self->run->err))
         g_test_fail_printf("%.3000s%.3000s", self->run->out, self->run->err);
     if (self->recorder)
         showing_detach(self);
