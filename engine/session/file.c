@@ -14,7 +14,14 @@
 
 #define LOG_SUFFIX "-wal"
 #define JOURNAL_SUFFIX "-journal" /* of an edit */
-#define CHANGE_COUNTER_OFFSET 24
+
+/* The words of SQLite's header, which are big-endian. */
+enum {
+    HEADER_PAGE_SIZE = 4, /* in its upper half */
+    HEADER_CHANGES = 6,
+    HEADER_PAGES = 7,
+    HEADER_APPLICATION_ID = 17,
+};
 
 char *drt_file_resolve(const char *path)
 {
@@ -200,6 +207,32 @@ void drt_file_seal(DrtDatabase *database)
     drt_database_disconnect(database);
 }
 
+/* Through SQLite's own descriptor, since closing another would drop its locks. */
+static uint32_t read_header(const DrtDatabase *database, int word)
+{
+    sqlite3_file *file = NULL;
+    uint32_t value = 0;
+    if (database->handle)
+        sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (file && file->pMethods)
+        file->pMethods->xRead(file, &value, sizeof value, word * (int64_t)sizeof value);
+    return GUINT32_FROM_BE(value);
+}
+
+/* SQLite would only call it malformed, or take the end of a page for zeros. */
+static void check_length(DrtDatabase *database, const char *path)
+{
+    uint64_t size_bytes = (uint64_t)(read_header(database, HEADER_PAGE_SIZE) >> 16) *
+                          read_header(database, HEADER_PAGES);
+    struct stat status;
+    if (read_header(database, HEADER_APPLICATION_ID) != DRT_APPLICATION_ID ||
+        stat(path, &status) != 0 || (uint64_t)status.st_size >= size_bytes)
+        return;
+    g_autofree char *missing = g_format_size(size_bytes - status.st_size);
+    g_autofree char *cause = g_strdup_printf(_("it is cut short by %s"), missing);
+    drt_database_fail(database, DRT_SESSION_ERROR_DAMAGED, cause);
+}
+
 static void check_format(DrtDatabase *database)
 {
     if (drt_database_read_integer(database, "PRAGMA application_id") != DRT_APPLICATION_ID)
@@ -218,6 +251,7 @@ static void connect_at_rest(DrtDatabase *database, const char *path, const char 
         drt_database_execute(database, "PRAGMA locking_mode = EXCLUSIVE");
     } else {
         drt_database_connect(database, path, "mode=ro&immutable=1");
+        check_length(database, path);
     }
     check_format(database);
 }
@@ -275,16 +309,9 @@ bool drt_file_connect(DrtDatabase *database, const char *path)
     return false;
 }
 
-/* Through SQLite's own descriptor, since closing another would drop its locks. */
 uint32_t drt_file_read_changes(const DrtDatabase *database)
 {
-    sqlite3_file *file = NULL;
-    uint32_t changes = 0;
-    if (database->handle)
-        sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-    if (file && file->pMethods)
-        file->pMethods->xRead(file, &changes, sizeof changes, CHANGE_COUNTER_OFFSET);
-    return changes;
+    return read_header(database, HEADER_CHANGES);
 }
 
 bool drt_file_begin_edit(DrtDatabase *database, const char *path, GError **error)

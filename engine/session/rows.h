@@ -9,9 +9,10 @@
  *     }
  *     return drt_session_end(session, error);
  *
- * A query is cleared before the end. A file that is older than a table has no rows in it. A live
- * session's rows are as of its last commit, which may be later than the last refresh. The values
- * are a stranger's: check whatever is used as an index. The session's thread. */
+ * A query is cleared before the end. A file that is older than a table has no rows in it, and one
+ * that is older than a column has NULL there. A live session's rows are as of its last commit,
+ * which may be later than the last refresh. The values are a stranger's: check whatever is used as
+ * an index. The session's thread. */
 #pragma once
 
 #include "engine/session/events.h"

@@ -111,9 +111,9 @@ static void append_table_of_rows(GString *script, const char *schema, DrtTableId
                                table->name, i, table->name, table->indexes[i]);
 }
 
-static bool lacks(DrtDatabase *database, const char *table)
+static bool lacks(DrtDatabase *database, const char *table, const char *column)
 {
-    return !database->error && sqlite3_table_column_metadata(database->handle, NULL, table, NULL,
+    return !database->error && sqlite3_table_column_metadata(database->handle, NULL, table, column,
                                                              NULL, NULL, NULL, NULL, NULL);
 }
 
@@ -121,12 +121,12 @@ static void add_later_tables(DrtDatabase *database, const char *schema)
 {
     g_autoptr(GString) script = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(later_tables); i++) {
-        if (lacks(database, later_tables[i].name))
+        if (lacks(database, later_tables[i].name, NULL))
             g_string_append_printf(script, "CREATE TABLE %s.%s %s;", schema, later_tables[i].name,
                                    later_tables[i].definition);
     }
     for (DrtTableId id = 0; id < DRT_TABLE_COUNT; id++) {
-        if (lacks(database, drt_tables[id].name))
+        if (lacks(database, drt_tables[id].name, NULL))
             append_table_of_rows(script, schema, id);
     }
     drt_database_execute(database, script->str);
@@ -143,9 +143,27 @@ void drt_schema_create(DrtDatabase *database)
     drt_schema_complete(database);
 }
 
+/* A view of the same name hides the file's table. */
+static void add_later_columns(DrtDatabase *database, DrtTableId id)
+{
+    const DrtTable *table = &drt_tables[id];
+    g_autoptr(GString) added = g_string_new(NULL);
+    for (unsigned i = 0; i < drt_table_count_columns(id); i++) {
+        if (lacks(database, table->name, table->columns[i].name))
+            g_string_append_printf(added, ", NULL AS [%s]", table->columns[i].name);
+    }
+    if (!added->len)
+        return;
+    g_autofree char *sql = g_strdup_printf("CREATE TEMP VIEW %s AS SELECT *%s FROM main.%s",
+                                           table->name, added->str, table->name);
+    drt_database_execute(database, sql);
+}
+
 void drt_schema_add_missing(DrtDatabase *database)
 {
     add_later_tables(database, "temp");
+    for (DrtTableId id = 0; id < DRT_TABLE_COUNT; id++)
+        add_later_columns(database, id);
 }
 
 const char *drt_table_find_column(DrtTableId table, DrtColumnType type)

@@ -24,6 +24,7 @@ void drt_schema_create(DrtDatabase *database);
 /* Adds the tables that are newer than the file to the file itself. */
 void drt_schema_complete(DrtDatabase *database);
 
-/* Gives a reader empty stand-ins, in its own memory, for the tables that are newer than the file.
+/* Gives a reader empty stand-ins, in its own memory, for the tables and columns that are newer than
+ * the file.
  */
 void drt_schema_add_missing(DrtDatabase *database);

@@ -5,6 +5,7 @@
 #include "engine/analysis/tree-view.h"
 #include "engine/formats/csv.h"
 #include "engine/formats/report.h"
+#include "engine/session/costs.h"
 #include "engine/session/timeline.h"
 #include "tests/engine/session/generate.h"
 #include "tests/engine/session/stopwatch.h"
@@ -98,6 +99,16 @@ static void time_tree(DrtSession *session, uint32_t frame)
     printf(" %7.1f", lap(&clock_ms));
 }
 
+static void time_costs(DrtSession *session, uint32_t frames)
+{
+    double clock_ms = get_ms();
+    drt_session_begin(session);
+    drt_costs_free(
+        drt_session_read_costs(session, DRT_GENERATED_STREAM, frames / 7, frames / 4 * 3));
+    g_assert_true(drt_session_end(session, NULL));
+    printf(" %7.1f", lap(&clock_ms));
+}
+
 static void time_formats(DrtSession *session, const DrtStream *stream)
 {
     double clock_ms = get_ms();
@@ -131,6 +142,7 @@ static void measure(const char *path, const Shape *shape, double scale)
            (double)info->size_bytes / (double)drt_totals_get(&stream->counts, DRT_KIND_DRAW),
            open_ms, time_zooms(session, stream));
     time_tree(session, options.frames / 2);
+    time_costs(session, options.frames);
     time_formats(session, stream);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -143,11 +155,12 @@ int main(int argc, char **argv)
     double scale = argc > 1 ? g_ascii_strtod(argv[1], NULL) : 1;
     g_autofree char *folder = g_dir_make_tmp("drawtime-bench-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "bench" DRT_SESSION_SUFFIX, NULL);
-    printf(
-        "%-22s %s\n%-22s %s\n", "Session",
-        " events   write    size    open    zoom   frame    sort  search  report     CSV    peak",
-        "",
-        "      M     M/s  B/draw      ms      ms      ms      ms      ms      ms     M/s      MB");
+    printf("%-22s %s\n%-22s %s\n", "Session",
+           " events   write    size    open    zoom   frame    sort  search   range  report     "
+           "CSV    peak",
+           "",
+           "      M     M/s  B/draw      ms      ms      ms      ms      ms      ms      ms     "
+           "M/s      MB");
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         if (argc < 3 || g_ascii_strtoull(argv[2], NULL, 10) == i)
             measure(path, &shapes[i], scale);

@@ -3,7 +3,7 @@ session_generator_dep = declare_dependency(
   dependencies: session_dep,
 )
 
-foreach name, source : {'session': 'bench.c', 'counters': 'bench-counters.c', 'memory': 'bench-memory.c'}
+foreach name, source : {'session': 'bench.c', 'counters': 'bench-counters.c', 'library': 'bench-library.c', 'memory': 'bench-memory.c'}
   benchmark(
     name,
     executable('bench-' + name, source, dependencies: [session_generator_dep, formats_dep]),

@@ -3,6 +3,7 @@
 #include "engine/formats/csv.h"
 #include "engine/formats/report.h"
 #include "engine/session/block.h"
+#include "engine/session/cost-sums.h"
 #include "engine/session/summary.h"
 #include "engine/session/timeline.h"
 #include "tests/engine/session/generate.h"
@@ -106,6 +107,7 @@ static void test_damaged(void)
         "UPDATE summaries SET spans = 4000000000",
         "UPDATE summaries SET spans = spans - 1",
         "DELETE FROM summaries",
+        "UPDATE cost_batches SET data = substr(data, 1, 20)",
     };
     g_autofree char *good = write_file(good_bytes, good_size_bytes);
     g_assert_null(read_everything(good));
@@ -113,7 +115,36 @@ static void test_damaged(void)
         g_test_message("%s", alterations[i]);
         assert_fails(write_altered(alterations[i]), DRT_SESSION_ERROR_DAMAGED);
     }
-    assert_fails(write_file(good_bytes, good_size_bytes / 2), DRT_SESSION_ERROR_DAMAGED);
+}
+
+static void test_cut_short(void)
+{
+    const size_t sizes_bytes[] = {100, good_size_bytes / 2, good_size_bytes - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes_bytes); i++) {
+        g_autofree char *path = write_file(good_bytes, sizes_bytes[i]);
+        g_autoptr(GError) error = read_everything(path);
+        g_assert_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_DAMAGED);
+        drt_test_assert_contains(error->message, "cut short");
+    }
+}
+
+static void test_bad_block(void)
+{
+    g_autofree char *path =
+        write_altered("UPDATE event_blocks SET data = x'00' WHERE track = 1 AND number = 0");
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_assert_null(drt_tree_load(session, 1, 5, DRT_TREE_GPU, NULL));
+    g_autoptr(DrtTree) intact = drt_tree_load(session, 1, 2099, DRT_TREE_GPU, NULL);
+    g_assert_cmpuint(intact->node_count, >, 20);
+}
+
+static void test_older_tables(void)
+{
+    g_autofree char *path = write_altered("DROP TABLE compiles; ALTER TABLE marks DROP COLUMN text;"
+                                          "INSERT INTO marks VALUES (0, 1, 5)");
+    g_assert_null(read_everything(path));
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_assert_cmpint(drt_session_get_info(session)->marks[0].time_ns, ==, 5);
 }
 
 static void test_flipped_bytes(void)
@@ -150,10 +181,55 @@ static void test_noise_in_blobs(void)
         static DrtSpan spans[200];
         static DrtFrameTime frames[DRT_BLOCK_FRAMES];
         g_assert_false(drt_block_unpack_events(unpacker, blob->data, blob->len, events, 200));
+        g_assert_false(drt_block_unpack_events_1(unpacker, blob->data, blob->len, events, 200));
+        g_auto(DrtCostSums) sums;
+        drt_cost_sums_init(&sums);
+        g_assert_false(drt_cost_sums_unpack(&sums, unpacker, blob->data, blob->len));
         g_assert_false(drt_summary_unpack(unpacker, blob->data, blob->len, spans, 200));
         g_assert_false(drt_block_unpack_frames(unpacker, blob->data, blob->len, frames));
     }
     drt_unpacker_free(unpacker);
+    drt_packer_free(packer);
+}
+
+/* The same for a real block with a few bytes changed, which the decoder follows much further. */
+static void test_noise_in_events(void)
+{
+    g_autofree char *path = write_file(good_bytes, good_size_bytes);
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    DrtEventCursor cursor = {session, 1, drt_session_get_stream(session, 1, NULL)->tracks, 0};
+    drt_session_begin(session);
+    g_assert_true(drt_event_cursor_next(&cursor));
+    g_assert_true(drt_session_end(session, NULL));
+
+    enum {
+        EVENTS = 200,
+        COLUMNS = 18
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    DrtPacker *packer = drt_packer_new();
+    DrtUnpacker *good = drt_unpacker_new();
+    DrtUnpacker *unpacker = drt_unpacker_new();
+    const GByteArray *blob = drt_block_pack_events(packer, cursor.events, EVENTS);
+    DrtBlobColumn columns[COLUMNS];
+    g_assert_true(drt_unpacker_open(good, blob->data, blob->len, columns, COLUMNS));
+    for (int round = 0; round < 2000; round++) {
+        uint8_t *cursors[COLUMNS];
+        drt_packer_begin(packer, cursors, COLUMNS);
+        for (int i = 0; i < COLUMNS; i++) {
+            for (size_t at = 0; at < columns[i].size_bytes; at++)
+                *cursors[i]++ =
+                    g_rand_int(random) % 500 ? columns[i].bytes[at] : g_rand_int(random);
+        }
+        blob = drt_packer_end(packer, cursors, COLUMNS);
+        static DrtStoredEvent events[EVENTS];
+        bool is_taken = drt_block_unpack_events(unpacker, blob->data, blob->len, events, EVENTS);
+        for (const DrtStoredEvent *at = events; is_taken && at < events + EVENTS; at++)
+            g_assert_true(at->event.kind < DRT_KIND_COUNT && at->event.depth < DRT_MAX_DEPTH &&
+                          (at->event.duration_ns >= 0 || at->event.start_ns == DRT_UNMEASURED));
+    }
+    drt_unpacker_free(unpacker);
+    drt_unpacker_free(good);
     drt_packer_free(packer);
 }
 
@@ -168,7 +244,11 @@ int main(int argc, char **argv)
 
     g_test_add_func("/damage/not-a-session", test_not_a_session);
     g_test_add_func("/damage/damaged", test_damaged);
+    g_test_add_func("/damage/cut-short", test_cut_short);
+    g_test_add_func("/damage/bad-block", test_bad_block);
+    g_test_add_func("/damage/older-tables", test_older_tables);
     g_test_add_func("/damage/flipped-bytes", test_flipped_bytes);
     g_test_add_func("/damage/noise-in-blobs", test_noise_in_blobs);
+    g_test_add_func("/damage/noise-in-events", test_noise_in_events);
     return g_test_run();
 }
