@@ -89,6 +89,25 @@ void drt_folder_add_spans(DrtFolder *self, const DrtSpan *spans, uint32_t count)
     }
 }
 
+/* Takes the first event, and the siblings that follow on and join too. Returns how many. */
+static inline uint32_t lengthen_run(const DrtFolder *self, DrtSpan *run,
+                                    const DrtStoredEvent *events, uint32_t count)
+{
+    const int64_t limit_ns = MIN(run->start_ns + self->resolution_ns - 1, self->end_ns);
+    int64_t end_ns = events->event.start_ns + events->event.duration_ns;
+    uint32_t taken = 1;
+    for (; taken < count; taken++) {
+        const DrtEvent *event = &events[taken].event;
+        if (event->start_ns != end_ns || event->depth != run->depth || end_ns > limit_ns ||
+            event->duration_ns > run->longest_ns)
+            break;
+        end_ns += event->duration_ns;
+    }
+    run->end_ns = MAX(run->end_ns, end_ns);
+    run->count += taken;
+    return taken;
+}
+
 void drt_folder_add_events(DrtFolder *self, const DrtStoredEvent *events, uint32_t count,
                            uint64_t first_index)
 {
@@ -102,8 +121,7 @@ void drt_folder_add_events(DrtFolder *self, const DrtStoredEvent *events, uint32
         DrtSpan *run = self->runs[event->depth];
         /* Nearly all events only lengthen a run, and need no span of their own. */
         if (joins(self, run, event->start_ns, end_ns) && event->duration_ns <= run->longest_ns) {
-            run->end_ns = MAX(run->end_ns, end_ns);
-            run->count++;
+            i += lengthen_run(self, run, &events[i], count - i) - 1;
         } else {
             DrtSpan span = span_of_event(&events[i], first_index + i);
             add_span(self, &span);

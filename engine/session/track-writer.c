@@ -207,6 +207,27 @@ static DrtStoredEvent *extend_block(DrtTrackWriter *self, uint32_t count)
     return self->events + self->count - count;
 }
 
+static Extent copy_events(DrtTrackWriter *self, DrtStoredEvent *to, uint32_t frame,
+                          const DrtEvent *events, const uint32_t *passes, uint32_t count)
+{
+    Extent extent = no_extent;
+    uint64_t depths = 0; /* a bit for each */
+    for (uint32_t i = 0; i < count; i++) {
+        const DrtEvent *event = &events[i];
+        const Extent own = {event->start_ns, event->start_ns, event->start_ns + event->duration_ns};
+        if (own.start_ns != DRT_UNMEASURED) {
+            extent = join_extents(extent, own);
+            depths |= UINT64_C(1) << event->depth;
+        }
+        to[i].event = *event;
+        to[i].frame = frame;
+        to[i].pass = passes[i];
+    }
+    if (depths)
+        self->depths = MAX(self->depths, 64u - __builtin_clzll(depths));
+    return extent;
+}
+
 int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEvent *events,
                              const uint32_t *passes, uint32_t count)
 {
@@ -216,18 +237,8 @@ int64_t drt_track_writer_add(DrtTrackWriter *self, uint32_t frame, const DrtEven
         uint32_t taken = MIN(count - done, capacity - self->count);
         DrtStoredEvent *to = extend_block(self, taken);
 
-        Extent extent = no_extent;
-        uint32_t depths = self->depths;
-        for (uint32_t end = done + taken; done < end; done++) {
-            const DrtEvent *event = &events[done];
-            *to++ = (DrtStoredEvent){*event, frame, passes[done]};
-            if (event->start_ns != DRT_UNMEASURED) {
-                extent = join_extents(extent, (Extent){event->start_ns, event->start_ns,
-                                                       event->start_ns + event->duration_ns});
-                depths = MAX(depths, event->depth + 1u);
-            }
-        }
-        self->depths = depths;
+        Extent extent = copy_events(self, to, frame, events + done, passes + done, taken);
+        done += taken;
         self->extent = join_extents(self->extent, extent);
         latest_ns = MAX(latest_ns, extent.end_ns);
         self->changed = true;
