@@ -140,7 +140,7 @@ void drt_heaps_view_show(DrtHeapsView *self, DrtHeaps *heaps, DrtTimeRange span,
     const DrtStream *stream = drt_document_get_stream(drt_pane_get_document(self));
     if (!drt_stream_has_frames(stream))
         return;
-    g_autoptr(DrtHeaps) old = self->heaps;
+    g_clear_pointer(&self->heaps, drt_heaps_unref);
     self->heaps = drt_heaps_ref(heaps);
     DrtTimeRange all = {drt_frame_list_get(stream->frames, 0).start_ns, stream->end_ns};
     HeapRow *row = self->rows;

@@ -178,7 +178,7 @@ void drt_vk_bind_resource(DrtVkDevice *device, uint64_t id, VkDeviceMemory memor
 {
     const Allocation *allocation =
         drt_map_get_pointer(&device->resources.allocations, (uint64_t)memory);
-    if (id && allocation)
+    if (allocation)
         drt_inventory_bind(&device->resources.inventory, id, allocation->id, offset_bytes,
                            allocation->heap);
 }
@@ -190,7 +190,7 @@ static uint64_t add_sized(DrtVkDevice *device, DrtMap *map, uint64_t handle, Drt
     DrtRow row = {DRT_TABLE_RESOURCES};
     drt_row_set(&row, DRT_RESOURCE_SIZE, (int64_t)size_bytes);
     uint64_t id = drt_inventory_add(&device->resources.inventory, kind, type, &row);
-    if (drt_map_set(map, handle, id))
+    if (!id || drt_map_set(map, handle, id))
         return id;
     /* Its end would not be seen, and it must not pass for a leak. */
     drt_inventory_remove(&device->resources.inventory, id);
@@ -199,9 +199,7 @@ static uint64_t add_sized(DrtVkDevice *device, DrtMap *map, uint64_t handle, Drt
 
 static void remove_sized(DrtVkDevice *device, DrtMap *map, VkObjectType type, uint64_t handle)
 {
-    uint64_t id = drt_map_remove(map, handle);
-    if (id)
-        drt_inventory_remove(&device->resources.inventory, id);
+    drt_inventory_remove(&device->resources.inventory, drt_map_remove(map, handle));
     drt_stream_set_name(&device->stream, drt_vk_object(type, handle), NULL);
 }
 
@@ -287,7 +285,7 @@ VkResult drt_vk_CreateAccelerationStructureKHR(VkDevice handle,
                             DRT_RESOURCE_STRUCTURE,
                             drt_vk_get_resource_type(device, NULL, 0, 0, 0, level), info->size);
     uint64_t buffer = get_buffer_id(device, info->buffer);
-    if (id && buffer)
+    if (buffer)
         drt_inventory_bind(&device->resources.inventory, id, buffer, info->offset, DRT_MAX_HEAPS);
     return result;
 }
@@ -315,6 +313,5 @@ void drt_vk_name_resource(DrtVkDevice *device, VkObjectType type, uint64_t handl
     } else if (type == VK_OBJECT_TYPE_IMAGE || type == VK_OBJECT_TYPE_IMAGE_VIEW) {
         drt_vk_name_image(device, type, handle, name);
     }
-    if (id)
-        drt_inventory_name(&resources->inventory, id, name);
+    drt_inventory_name(&resources->inventory, id, name);
 }

@@ -1,11 +1,16 @@
 #include "engine/agent/inventory.h"
 
+#include "engine/agent/pump.h"
+
 /* Between samples: after the program has allocated or freed, and otherwise. The second is long
  * enough for the worker to fall asleep in, if the program is idle. */
 #define MIN_PERIOD_NS (50 * DRT_MS)
 #define PERIOD_NS (500 * DRT_MS)
 /* Figures are repeated, since a flight recording drops old ones. */
 #define REPEAT_NS (1000 * DRT_MS)
+
+/* Rows are never dropped, so with this much waiting for the recorder no more are begun. */
+#define MAX_BACKLOG_BYTES (16 << 20)
 
 void drt_inventory_init(DrtInventory *inventory, DrtStream *stream)
 {
@@ -53,6 +58,14 @@ uint32_t drt_inventory_add_type(DrtInventory *inventory, uint64_t key, const cha
 uint64_t drt_inventory_add(DrtInventory *inventory, DrtResourceKind kind, uint32_t type,
                            DrtRow *row)
 {
+    if (kind != DRT_RESOURCE_ALLOCATION && inventory->is_behind &&
+        inventory->stream->has_recorder) {
+        if (!atomic_exchange(&inventory->has_skipped, true))
+            drt_stream_note(inventory->stream,
+                            "Recording could not keep up for a time, so the buffers and images "
+                            "that were created meanwhile are not listed. Allocations are.");
+        return 0;
+    }
     row->id = ++inventory->resource_count;
     drt_row_set(row, DRT_RESOURCE_CREATED, drt_now_ns());
     drt_row_set(row, DRT_RESOURCE_KIND, kind);
@@ -63,6 +76,8 @@ uint64_t drt_inventory_add(DrtInventory *inventory, DrtResourceKind kind, uint32
 
 void drt_inventory_name(DrtInventory *inventory, uint64_t id, const char *name)
 {
+    if (!id)
+        return;
     DrtRow row = {DRT_TABLE_RESOURCES, id};
     drt_row_set_blob(&row, DRT_RESOURCE_NAME, name,
                      name ? (int64_t)strnlen(name, DRT_MAX_TEXT_BYTES - 1) : 0);
@@ -72,6 +87,8 @@ void drt_inventory_name(DrtInventory *inventory, uint64_t id, const char *name)
 void drt_inventory_bind(DrtInventory *inventory, uint64_t id, uint64_t parent,
                         uint64_t offset_bytes, uint32_t heap)
 {
+    if (!id)
+        return;
     DrtRow row = {DRT_TABLE_RESOURCES, id};
     drt_row_set(&row, DRT_RESOURCE_PARENT, (int64_t)parent);
     drt_row_set(&row, DRT_RESOURCE_OFFSET, (int64_t)offset_bytes);
@@ -82,6 +99,8 @@ void drt_inventory_bind(DrtInventory *inventory, uint64_t id, uint64_t parent,
 
 void drt_inventory_remove(DrtInventory *inventory, uint64_t id)
 {
+    if (!id)
+        return;
     DrtRow row = {DRT_TABLE_RESOURCES, id};
     drt_row_set(&row, DRT_RESOURCE_DESTROYED, drt_now_ns());
     drt_stream_end_row(inventory->stream, &row);
@@ -92,7 +111,7 @@ void drt_inventory_charge(DrtInventory *inventory, uint32_t heap, int64_t size_b
     if (heap >= DRT_MAX_HEAPS)
         return;
     DrtHeapAccount *account = &inventory->heaps[heap];
-    uint64_t allocated_bytes = account->allocated_bytes += size_bytes;
+    uint64_t allocated_bytes = atomic_fetch_add(&account->allocated_bytes, size_bytes) + size_bytes;
     /* A peak from before the recording would be given the wrong time. */
     uint64_t peak_bytes = inventory->stream->has_recorder ? account->peak_bytes : UINT64_MAX;
     while (peak_bytes < allocated_bytes &&
@@ -108,6 +127,8 @@ static bool has_changed(const DrtHeapAccount *account)
 
 bool drt_inventory_is_due(DrtInventory *inventory, int64_t now_ns)
 {
+    inventory->is_behind =
+        drt_connection_backlog_bytes(inventory->stream->pump->connection) > MAX_BACKLOG_BYTES;
     int64_t age_ns = now_ns - inventory->sampled_ns;
     bool is_new = false;
     for (uint32_t heap = 0; heap < inventory->heap_count; heap++)

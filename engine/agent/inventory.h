@@ -32,6 +32,8 @@ typedef struct {
     _Atomic uint64_t resource_count;
     _Atomic uint32_t type_count;
     _Atomic bool is_closed;
+    _Atomic bool is_behind; /* the recorder is */
+    _Atomic bool has_skipped;
     DrtMap types; /* ids, by the back end's key */
 
     /* The worker's. */
@@ -56,7 +58,8 @@ static inline uint32_t drt_inventory_find_type(DrtInventory *inventory, uint64_t
 uint32_t drt_inventory_add_type(DrtInventory *inventory, uint64_t key, const char *usage,
                                 const char *format);
 
-/* Completes a row of DRT_TABLE_RESOURCES, and returns its id. */
+/* Completes a row of DRT_TABLE_RESOURCES, and returns its id. While the recorder is far behind it
+ * takes only allocations, and gives 0, which the functions after it pass over. */
 uint64_t drt_inventory_add(DrtInventory *inventory, DrtResourceKind kind, uint32_t type,
                            DrtRow *row);
 void drt_inventory_name(DrtInventory *inventory, uint64_t id, const char *name);

@@ -11,6 +11,7 @@ driver_programs = [
   vulkan_agent,
   vulkan_manifest,
   vulkan_probe,
+  workload_exe,
 ]
 
 foreach name : [
@@ -22,6 +23,7 @@ foreach name : [
   'overview-page',
   'library',
   'pipelines',
+  'memory',
   'recording',
   'shortcuts',
   'templates',
