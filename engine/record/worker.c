@@ -75,20 +75,11 @@ static void read_output(Worker *self)
     g_mutex_unlock(&self->mailbox->lock);
 }
 
-/* Takes the error. The first is the cause of the rest. */
-static void fail(Worker *self, GError *error)
-{
-    if (self->error)
-        g_error_free(error);
-    else
-        self->error = error;
-}
-
 static gboolean commit(Worker *self)
 {
     GError *error = NULL;
     if (!drt_writer_commit(self->output.writer, &error)) {
-        fail(self, drt_output_convert_error(error));
+        drt_keep_first_error(&self->error, drt_output_convert_error(error));
         return FALSE;
     }
     if (self->sink.has_work && !self->status.has_work) {
@@ -138,7 +129,7 @@ static void save(Worker *self)
     if (!commit(self)) {
         end_recording(self, DRT_ENDING_FAILED);
     } else if (measure(self).nearly_full) {
-        fail(self, drt_output_new_full_error(&self->output));
+        drt_keep_first_error(&self->error, drt_output_new_full_error(&self->output));
         end_recording(self, DRT_ENDING_DISK_FULL);
     } else {
         drt_overlays_repaint(self->sink.overlays);
@@ -148,7 +139,7 @@ static void save(Worker *self)
 static void finish_session(Worker *self)
 {
     if (self->agents.fault)
-        fail(self, g_error_copy(self->agents.fault));
+        drt_keep_first_error(&self->error, g_error_copy(self->agents.fault));
 
     if (self->status.has_work) {
         int status = 0;
@@ -158,11 +149,13 @@ static void finish_session(Worker *self)
             status = self->supply.program.exit_signal;
         GError *error = NULL;
         if (!drt_writer_finish(self->output.writer, self->ending, status, &error))
-            fail(self, drt_output_convert_error(error));
+            drt_keep_first_error(&self->error, drt_output_convert_error(error));
         measure(self);
     } else {
-        fail(self, drt_supply_explain_no_work(&self->supply, self->ending == DRT_ENDING_STOPPED ||
-                                                                 self->ending == DRT_ENDING_LIMIT));
+        drt_keep_first_error(
+            &self->error,
+            drt_supply_explain_no_work(&self->supply, self->ending == DRT_ENDING_STOPPED ||
+                                                          self->ending == DRT_ENDING_LIMIT));
         drt_output_discard(&self->output);
         self->status.size_bytes = 0;
     }
@@ -294,11 +287,7 @@ static gboolean must_stay(const Worker *self)
 static gpointer run(gpointer data)
 {
     Worker *self = data;
-    /* So that a limit on file size is a write error, and not the end of the window. */
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    drt_output_prepare_thread();
 
     gint64 look_at_us = 0;
     gint64 commit_at_us = 0;

@@ -54,15 +54,6 @@ static void send_message(Relay *self, DrtLinkType type, GVariant *body)
         drt_link_send(drt_ssh_get_link(self->ssh), type, value);
 }
 
-/* Takes the error. The first is the cause of the rest. */
-static void fail(Relay *self, GError *error)
-{
-    if (self->error)
-        g_error_free(error);
-    else
-        self->error = error;
-}
-
 static void stop(Relay *self)
 {
     if (!self->stopped_at_us)
@@ -84,7 +75,8 @@ static void save(Relay *self)
     const gboolean is_saved = drt_writer_commit(self->output.writer, &error);
     if (is_saved && !measure(self).nearly_full)
         return;
-    fail(self, error ? drt_output_convert_error(error) : drt_output_new_full_error(&self->output));
+    drt_keep_first_error(&self->error, error ? drt_output_convert_error(error)
+                                             : drt_output_new_full_error(&self->output));
     self->ending = is_saved ? DRT_ENDING_DISK_FULL : DRT_ENDING_FAILED;
     stop(self);
 }
@@ -96,7 +88,7 @@ static void lose_link(Relay *self, GError *error)
     self->status.running = FALSE;
     if (is_recording(self)) {
         drt_writer_add_note(self->output.writer, 0, error->message);
-        fail(self, error);
+        drt_keep_first_error(&self->error, error);
         self->ending = DRT_ENDING_FAILED;
         self->status.state = DRT_RECORDER_FINISHING;
         save(self);
@@ -115,13 +107,14 @@ static void finish_session(Relay *self)
         GError *error = NULL;
         if (!drt_writer_finish(self->output.writer, self->ending ? self->ending : far_ending,
                                self->ending ? 0 : status, &error))
-            fail(self, drt_output_convert_error(error));
+            drt_keep_first_error(&self->error, drt_output_convert_error(error));
         measure(self);
     } else {
-        fail(self, g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK,
-                               _("Nothing was recorded: the recording ended before %s had "
-                                 "answered. Record for longer."),
-                               drt_machine_get_host(self->machine)));
+        drt_keep_first_error(
+            &self->error, g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK,
+                                      _("Nothing was recorded: the recording ended before %s had "
+                                        "answered. Record for longer."),
+                                      drt_machine_get_host(self->machine)));
         drt_output_discard(&self->output);
         self->status.size_bytes = 0;
     }
@@ -188,7 +181,7 @@ static gboolean take_message(Relay *self, DrtLinkType type, GVariant *body)
     if (type == DRT_LINK_STATUS)
         take_status(self, body);
     else if (type == DRT_LINK_FAILURE)
-        fail(self, drt_ssh_decode_failure(self->ssh, body));
+        drt_keep_first_error(&self->error, drt_ssh_decode_failure(self->ssh, body));
     else if (type > DRT_LINK_CHANGES)
         take_for_owner(self, type, body);
     else
@@ -304,11 +297,7 @@ static void free_relay(Relay *self)
 static gpointer run(gpointer data)
 {
     Relay *self = data;
-    /* So that a limit on file size is a write error, and not the end of the window. */
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    drt_output_prepare_thread();
 
     begin(self);
     gint64 ping_at_us = 0;

@@ -293,6 +293,50 @@ static void test_damaged_link(void)
     }
 }
 
+static GVariant *get_environment(GDBusConnection *bus, const char *sender, const char *path,
+                                 const char *interface, const char *name, GError **error,
+                                 gpointer data)
+{
+    return g_variant_new_strv(DRT_STRV("SECRET=1", "DISPLAY=:77", "WAYLAND_DISPLAY=far-0"), -1);
+}
+
+/* With a stand-in for systemd. */
+static void test_screen(void)
+{
+    g_autofree char *daemon = g_find_program_in_path("dbus-daemon");
+    if (!daemon) {
+        g_test_skip("There is no dbus-daemon");
+        return;
+    }
+    g_autofree char *folder = drt_test_dup_temp_path("");
+    g_autofree char *address = g_strdup_printf("unix:path=%s/bus", folder);
+    g_autoptr(DrtTestRun) server =
+        start_shell("exec dbus-daemon --session --address unix:path=$PWD/bus --print-address=2");
+    drt_test_wait_until(has_said(server, "unix:"));
+    g_autoptr(GDBusConnection) bus =
+        g_dbus_connection_new_for_address_sync(address,
+                                               G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                                   G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                               NULL, NULL, NULL);
+    g_autoptr(GDBusNodeInfo) node = g_dbus_node_info_new_for_xml(
+        "<node><interface name='org.freedesktop.systemd1.Manager'>"
+        "<property name='Environment' type='as' access='read'/></interface></node>",
+        NULL);
+    static const GDBusInterfaceVTable table = {.get_property = get_environment};
+    g_dbus_connection_register_object(bus, "/org/freedesktop/systemd1", node->interfaces[0], &table,
+                                      NULL, NULL, NULL);
+    g_variant_unref(g_dbus_connection_call_sync(
+        bus, "org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName",
+        g_variant_new("(su)", "org.freedesktop.systemd1", 0), NULL, 0, -1, NULL, NULL));
+
+    g_autoptr(DrtTestRun) run = run_shell(FAKE(
+        "unset DISPLAY WAYLAND_DISPLAY; export DBUS_SESSION_BUS_ADDRESS=unix:path=$PWD/bus; "
+        "exec drawtime serve") "drawtime record --host b -- sh -c "
+                               "'echo $DISPLAY $WAYLAND_DISPLAY $SECRET; agent stream frames=1'");
+    drt_test_assert_status(run, 0);
+    g_assert_cmpstr(run->out, ==, ":77 far-0\n");
+}
+
 static void skip(gconstpointer reason)
 {
     g_test_skip(reason);
@@ -313,6 +357,7 @@ int main(int argc, char **argv)
     }
     add_shell_cases("/remote/near", "true", near_cases, G_N_ELEMENTS(near_cases));
     g_test_add_func("/remote/near/damaged-link", test_damaged_link);
+    g_test_add_func("/remote/near/screen", test_screen);
     const int status = g_test_run();
     g_clear_pointer(&sshd, drt_test_run_free);
     return status;
