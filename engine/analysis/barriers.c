@@ -337,7 +337,7 @@ char *drt_barriers_dup_origin(const DrtBarriers *self)
                           "frame of drawcall mode. These frames are neither."));
     g_autofree char *sample = drt_frame_sample_describe(self->sample);
     if (self->all.count >= self->executed)
-        return g_strdup_printf(_("%s Only frames that list every command count."), sample);
+        return g_strdup_printf(_("%s Frames with less detail are not read."), sample);
     return g_strdup_printf(
         _("%s Only %s of their %s barriers are listed: the rest were recorded with less "
           "detail, or dropped."),
