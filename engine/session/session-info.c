@@ -189,7 +189,7 @@ static void read_trims(DrtSession *session, DrtStream *stream)
 }
 
 /* Fits the trims to their frames, and tells of them. */
-static void describe_trims(Info *self, const DrtStream *stream)
+static void describe_trims(Info *self, DrtStream *stream)
 {
     uint32_t length = drt_frame_list_get_length(stream->frames);
     uint32_t trimmed = 0;
@@ -211,8 +211,8 @@ static void describe_trims(Info *self, const DrtStream *stream)
                               length, trimmed)
             : g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
                          "and around marks."));
-    g_array_append_vals(self->notes,
-                        &(DrtNote){stream->id, g_string_chunk_insert(self->pool, text)}, 1);
+    stream->trim_note = g_string_chunk_insert(self->pool, text);
+    g_array_append_vals(self->notes, &(DrtNote){stream->id, stream->trim_note}, 1);
 }
 
 static void read_tracks(Info *self, DrtSession *session, DrtStream *stream)

@@ -44,6 +44,7 @@ typedef struct {
     uint32_t track_count;
     const DrtTrim *trims; /* by time; a note tells of them too */
     uint32_t trim_count;
+    const char *trim_note; /* that note's text, or NULL */
 } DrtStream;
 
 typedef struct {
