@@ -80,10 +80,23 @@ static void test_tabs(void)
     close_window();
 }
 
+static void test_many(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    for (uint32_t id = GLASS + 1; id <= 500; id++)
+        drt_writer_add_pipeline(fixture->writer, STREAM, &(DrtPipelineMessage){id, id}, "");
+    open_page(fixture);
+    wait_for_text("DrtPipelinesPage", "500 pipelines");
+    drt_pane_go_to_page(find("DrtPipelinesPage"), "pipelines", 499);
+    wait_for_text("DrtPipelinePane", "Pipeline 499");
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
     g_test_add_func("/pipelines/range-and-links", test_range_and_links);
     g_test_add_func("/pipelines/tabs", test_tabs);
+    g_test_add_func("/pipelines/many", test_many);
     return g_test_run();
 }
