@@ -63,6 +63,14 @@ static void add_statistic(DrtVkText *text, const VkPipelineExecutableStatisticKH
     drt_vk_text_add_field(text, statistic->description, '\n');
 }
 
+/* NVIDIA's 580 gives 2^36 bytes for shaders that use none. */
+static bool is_nonsense(const DrtVkDevice *device,
+                        const VkPipelineExecutableStatisticKHR *statistic)
+{
+    return device->physical.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY &&
+           !strcmp(statistic->name, "Local Memory Size") && statistic->value.u64 > UINT32_MAX;
+}
+
 static DrtVkText read_statistics(const Executable *self)
 {
     const DrtVkDevice *device = self->device;
@@ -74,8 +82,10 @@ static DrtVkText read_statistics(const Executable *self)
     VkPipelineExecutableStatisticKHR *items =
         new_structures(count, sizeof *items, VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR);
     if (items && get(device->handle, &self->info, &count, items) >= 0) {
-        for (uint32_t i = 0; i < count; i++)
-            add_statistic(&text, &items[i]);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!is_nonsense(device, &items[i]))
+                add_statistic(&text, &items[i]);
+        }
     }
     free(items);
     return text;

@@ -273,6 +273,9 @@ const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const D
 const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self)
 {
     const Details *private = (const Details *)self;
+    if (self->executable_count)
+        return _("The driver gave statistics and no listings. Either they were not asked for, with "
+                 "“--shaders=isa”, or it has none, as NVIDIA’s has not.");
     if (self->is_described && private->made_as == DRT_COMPILED_SHADER)
         return _("Vulkan has no statistics for shader objects.");
     if (private->made_as == DRT_COMPILED_LIBRARY)

@@ -73,7 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtPipelineDetails, drt_pipeline_details_unref)
 /* NULL only with an error. */
 GBytes *drt_code_dup_bytes(const DrtCode *self, DrtSession *session, GError **error);
 
-/* Why it has no state, no code or no statistics, and what to do: translated sentences. */
+/* Why it has no state, no code, or no statistics or listings, and what to do: translated sentences.
+ */
 const char *drt_pipeline_explain_no_state(const DrtPipelineDetails *self);
 const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const DrtStream *stream);
 const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self);
