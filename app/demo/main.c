@@ -27,6 +27,7 @@ typedef struct {
     int draws;
     int frames;
     double load;
+    double occlusion_load;
     double wave_s;
     VkExtent2D size;
     gboolean headless;
@@ -75,7 +76,8 @@ static bool parse_size(const char *text, VkExtent2D *size)
 /* Returns what is wrong, or NULL. */
 static char *parse_options(Options *options, int argc, char **argv)
 {
-    *options = (Options){.draws = 2400, .load = 1, .size = {800, 450}, .plants = {0, 60, 100}};
+    *options = (Options){
+        .draws = 2400, .load = 1, .occlusion_load = 1, .size = {800, 450}, .plants = {0, 60, 100}};
     g_autofree char *plants = NULL;
     g_autofree char *size = NULL;
     const GOptionEntry entries[] = {
@@ -83,6 +85,9 @@ static char *parse_options(Options *options, int argc, char **argv)
         {"size", 0, 0, G_OPTION_ARG_STRING, &size, N_("Size of the picture (800x450)"), "WxH"},
         {"load", 0, 0, G_OPTION_ARG_DOUBLE, &options->load,
          N_("Multiply the shaders’ sample counts (1)"), N_("FACTOR")},
+        {"occlusion", 0, 0, G_OPTION_ARG_DOUBLE, &options->occlusion_load,
+         N_("Multiply those of ambient occlusion alone, to have runs to compare (1)"),
+         N_("FACTOR")},
         {"wave", 0, 0, G_OPTION_ARG_DOUBLE, &options->wave_s,
          N_("Let the load rise from its least to FACTOR and fall again, in this time"),
          N_("SECONDS")},
@@ -115,6 +120,8 @@ static char *parse_options(Options *options, int argc, char **argv)
         return g_strdup_printf(_("--draws must be from %d to %d"), MIN_DRAWS, MAX_DRAWS);
     if (!(options->load >= MIN_LOAD && options->load <= MAX_LOAD))
         return g_strdup_printf(_("--load must be from %g to %g"), MIN_LOAD, MAX_LOAD);
+    if (!(options->occlusion_load >= MIN_LOAD && options->occlusion_load <= MAX_LOAD))
+        return g_strdup_printf(_("--occlusion must be from %g to %g"), MIN_LOAD, MAX_LOAD);
     if (!(options->wave_s >= 0 && isfinite(options->wave_s)))
         return g_strdup(_("--wave must be a number of seconds"));
     if (options->frames < 0)
@@ -223,7 +230,8 @@ static void draw_frame(Demo *demo, double time_s)
     KIT_CHECK(vkResetFences(demo->kit.device, 1, &slot->done));
 
     scene_advance(&demo->scene, time_s, (float)output->extent.width / output->extent.height);
-    scene_set_load(&demo->scene, (float)get_load(&demo->options, time_s));
+    scene_set_load(&demo->scene, (float)get_load(&demo->options, time_s),
+                   (float)demo->options.occlusion_load);
     kit_begin(slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     renderer_record(&demo->renderer, slot->commands, &demo->scene, framebuffer);
     plants_record(&demo->plants, slot->commands);

@@ -144,9 +144,10 @@ void scene_init(Scene *scene, uint32_t draws)
     frame->sun_up.xyz = cross(frame->sun.xyz, frame->sun_right.xyz);
 }
 
-void scene_set_load(Scene *scene, float load)
+void scene_set_load(Scene *scene, float load, float occlusion_load)
 {
     scene->frame.sun.w = load;
+    scene->frame.sun_up.w = occlusion_load;
 }
 
 void scene_finish(Scene *scene)

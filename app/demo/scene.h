@@ -66,5 +66,5 @@ typedef struct {
 /* The objects and the cascades' casters come to exactly `draws`, which is at least 50. */
 void scene_init(Scene *scene, uint32_t draws);
 void scene_finish(Scene *scene);
-void scene_set_load(Scene *scene, float load);
+void scene_set_load(Scene *scene, float load, float occlusion_load);
 void scene_advance(Scene *scene, double time_s, float aspect);

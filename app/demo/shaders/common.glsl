@@ -10,7 +10,7 @@ layout(binding = 0) uniform Frame {
     vec4 up;      // w: the same, vertically
     vec4 forward; // w: seconds since the previous frame
     vec4 sun_right;
-    vec4 sun_up;
+    vec4 sun_up;             // w: a further factor for ambient occlusion
     vec4 sun;                // towards it; w: the load, which scales sample counts
     vec4 cascades[CASCADES]; // xy: centre as the sun sees it; z: half size; w: usable radius
 } frame;

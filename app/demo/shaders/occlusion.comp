@@ -27,7 +27,7 @@ void main()
     vec2 spread = 0.5 * REACH / (length(centre) * vec2(frame.right.w, frame.up.w));
 
     float blocked = 0.0;
-    int count = samples(6);
+    int count = max(1, int(float(samples(6)) * frame.sun_up.w + 0.5));
     float turn = float((texel.x & 1) + 2 * (texel.y & 1)) * 1.571;
     for (int i = 0; i < count; i++) {
         vec3 offset = position_at(uv + disc(i, count, turn) * spread) - centre;
