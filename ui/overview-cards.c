@@ -3,6 +3,7 @@
 #include "ui/overview-cards.h"
 
 #include "engine/analysis/verdict.h"
+#include "ui/pane.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -58,9 +59,12 @@ void drt_show_hitches(DrtCardList *list, const DrtReport *report)
     drt_card_list_end(list, report->hitches_found > report->hitch_count ? note : "");
 }
 
-static char *dup_cost_detail(const DrtCost *cost)
+static char *dup_cost_detail(const DrtCost *cost, uint64_t most_frames)
 {
     GString *text = g_string_new(drt_format_share(cost->share).text);
+    if (cost->frames < most_frames)
+        g_string_append_printf(text, ngettext(" · in %s frame", " · in %s frames", cost->frames),
+                               drt_format_count(cost->frames).text);
     if (cost->executions > cost->frames)
         g_string_append_printf(
             text, _(" · %s runs a frame"),
@@ -75,8 +79,11 @@ static char *dup_cost_detail(const DrtCost *cost)
 static void add_costs(DrtCardList *list, const DrtCost *costs, uint32_t count, DrtKind kind,
                       DrtHues *hues)
 {
+    uint64_t most_frames = 0;
+    for (uint32_t i = 0; i < count; i++)
+        most_frames = MAX(most_frames, costs[i].frames);
     for (const DrtCost *cost = costs; cost < costs + count; cost++) {
-        g_autofree char *detail = dup_cost_detail(cost);
+        g_autofree char *detail = dup_cost_detail(cost, most_frames);
         drt_card_list_add(list, &(DrtCardRow){cost->name, drt_format_duration(cost->mean_ns).text,
                                               detail, .has_bar = TRUE, .share = cost->share,
                                               .hue = drt_hues_get(hues, cost->colour, kind),
@@ -190,16 +197,33 @@ void drt_show_counts(DrtCardList *list, const DrtReport *report)
     drt_card_list_end(list, "");
 }
 
-void drt_show_setup(DrtFactList *list, const DrtReport *report, const DrtOverhead *overhead)
+static void show_fact(GtkGrid *grid, int *row, const char *name, const char *value)
 {
+    if (!value || !*value)
+        return;
+    if (!gtk_grid_get_child_at(grid, 0, *row)) {
+        GtkWidget *names = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, NULL);
+        GtkWidget *values = drt_paragraph_new("", "numeric");
+        gtk_widget_add_css_class(names, "secondary");
+        g_object_set(values, "selectable", TRUE, "hexpand", TRUE, NULL);
+        gtk_grid_attach(grid, names, 0, *row, 1, 1);
+        gtk_grid_attach(grid, values, 1, *row, 1, 1);
+    }
+    drt_label_update(GTK_LABEL(gtk_grid_get_child_at(grid, 0, *row)), name);
+    drt_label_update(GTK_LABEL(gtk_grid_get_child_at(grid, 1, (*row)++)), value);
+}
+
+void drt_show_setup(GtkGrid *grid, const DrtReport *report, const DrtOverhead *overhead)
+{
+    int row = 0;
     g_auto(GStrv) facts = drt_report_list_setup(report);
-    drt_fact_list_begin(list, _("Program and Machine"));
     for (GStrv fact = facts; *fact; fact += 2)
-        drt_fact_list_add(list, fact[0], fact[1]);
+        show_fact(grid, &row, fact[0], fact[1]);
     g_autofree char *cost = drt_overhead_describe(overhead);
-    drt_fact_list_add(list, _("Overhead"), cost);
-    drt_fact_list_add(list, _("Clock error"), drt_format_duration(overhead->clock_error_ns).text);
+    show_fact(grid, &row, _("Overhead"), cost);
+    show_fact(grid, &row, _("Clock error"), drt_format_duration(overhead->clock_error_ns).text);
     if (report->dropped_events)
-        drt_fact_list_add(list, _("Dropped events"), drt_format_count(report->dropped_events).text);
-    drt_fact_list_end(list);
+        show_fact(grid, &row, _("Dropped events"), drt_format_count(report->dropped_events).text);
+    while (gtk_grid_get_child_at(grid, 0, row))
+        gtk_grid_remove_row(grid, row);
 }

@@ -6,7 +6,6 @@
 #include "engine/analysis/overhead.h"
 #include "engine/analysis/report.h"
 #include "ui/card-list.h"
-#include "ui/fact-list.h"
 #include "ui/hues.h"
 #include "widgets/column-chart.h"
 
@@ -19,7 +18,7 @@ void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues
 void drt_show_queues(DrtCardList *list, const DrtReport *report);
 void drt_show_threads(DrtCardList *list, const DrtReport *report);
 void drt_show_counts(DrtCardList *list, const DrtReport *report);
-void drt_show_setup(DrtFactList *list, const DrtReport *report, const DrtOverhead *overhead);
+void drt_show_setup(GtkGrid *grid, const DrtReport *report, const DrtOverhead *overhead);
 
 /* The columns are the histogram's bins, and the parts of the bounds. */
 void drt_show_histogram(DrtColumnChart *chart, const DrtReport *report);

@@ -49,7 +49,7 @@ struct _DrtOverviewPage {
     GtkWidget *all_button, *figure_box, *histogram_box, *bounds_box, *legend;
     DrtColumnChart *histogram, *bounds;
     DrtCardList *findings, *hitches, *passes, *pipelines, *commands, *queues, *threads, *counts;
-    DrtFactList *setup;
+    GtkGrid *setup;
     GtkLabel *figures[FIGURES];
     GtkLabel *shares[DRT_BOUNDS];
 
@@ -325,7 +325,6 @@ static void drt_overview_page_class_init(DrtOverviewPageClass *klass)
 
     g_type_ensure(DRT_TYPE_CARD_LIST);
     g_type_ensure(DRT_TYPE_COLUMN_CHART);
-    g_type_ensure(DRT_TYPE_FACT_LIST);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/overview-page.ui");
     BIND(stack);
     BIND(waiting);

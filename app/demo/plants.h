@@ -64,7 +64,7 @@ typedef struct {
 } Plants;
 
 /* Takes names separated by commas. Returns what is wrong, or NULL. */
-char *plants_parse(const char *names, uint32_t *chosen);
+char *plants_parse(const char *text, uint32_t *chosen);
 /* "gpu, cpu, ..." */
 char *plants_list_names(void);
 /* The name of one that was chosen and cannot be planted without a window, or NULL. */

@@ -8,6 +8,7 @@
 /* Less than both of these is what presenting costs when it does not wait. */
 #define HELD_PERCENT 10
 #define HELD_NS 1000000
+#define MAX_REFRESH_NS 50000000 /* no display paces a longer frame */
 
 /* Where every submit is a frame, many more than DRT_FRAMES_IN_FLIGHT can be queued. */
 #define QUEUED_FRAMES 16
@@ -193,7 +194,7 @@ static DrtBound classify(const DrtActivity *activity, const DrtFrameTime *frame)
     int64_t held_ns = activity->held_ns;
     if (!drt_activity_get_calls(activity, DRT_KIND_CPU_PRESENT)->count)
         own_ns += held_ns;
-    else if (held_ns >= MAX(time_ns / 100 * HELD_PERCENT, HELD_NS) ||
+    else if ((time_ns <= MAX_REFRESH_NS && held_ns >= MAX(time_ns / 100 * HELD_PERCENT, HELD_NS)) ||
              held_ns > MAX(own_ns, activity->gpu_ns))
         return DRT_BOUND_PRESENT;
     return activity->gpu_ns > own_ns ? DRT_BOUND_GPU : DRT_BOUND_CPU;

@@ -5,6 +5,7 @@
 #include "engine/analysis/compiles.h"
 #include "engine/analysis/heaps.h"
 #include "engine/analysis/overdraw.h"
+#include "engine/session/rows.h"
 
 #include <math.h>
 
@@ -231,6 +232,14 @@ static Outcome check_overdraw(DrtInquiry *inquiry, const DrtFindingFacts *facts,
     return found_in_sample(inquiry, overdraw.sample);
 }
 
+/* A program that was launched has made pipelines, so without any the session is an older one. */
+static bool has_compiles(const DrtInquiry *inquiry)
+{
+    g_auto(DrtQuery) query = DRT_SELECT(
+        inquiry->session, "SELECT 1 FROM compiles WHERE stream = ? LIMIT 1", inquiry->stream->id);
+    return drt_query_step(&query);
+}
+
 static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts,
                                DrtFinding *finding)
 {
@@ -239,6 +248,8 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
     if (!bounds->render_thread_count)
         return give_up(inquiry, N_("The session holds nothing on the program's threads."));
     bool was_running = stream->about.flags & DRT_STREAM_ATTACHED;
+    if (!was_running && !stream->trim_count && !has_compiles(inquiry))
+        return give_up(inquiry, N_("The session holds nothing on compiling."));
     uint32_t first = MAX(facts->first, stream->startup_frames + (was_running ? 0 : OPENING_FRAMES));
     uint32_t last = MIN(facts->first + facts->count - 1, drt_frame_list_get_latest(stream->frames));
     if (first > last)

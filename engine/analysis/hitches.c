@@ -85,7 +85,7 @@ void drt_hitches_find(DrtHitches *self, DrtInquiry *inquiry, uint32_t first, uin
     }
 
     *self = (DrtHitches){0};
-    DrtSlowFrame worst[DRT_MAX_HITCHES];
+    DrtSlowFrame worst[DRT_MAX_HITCHES] = {0};
     for (uint32_t i = first - base; i < first - base + count; i++) {
         const DrtNeighbourhood around = drt_neighbourhood_of(times_ns, length, i);
         const int64_t usual_ns = drt_hitch_get_usual_ns(&around);

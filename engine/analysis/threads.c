@@ -1,5 +1,6 @@
 #include "engine/analysis/threads.h"
 
+#include "engine/analysis/activity.h"
 #include "engine/session/rows.h"
 
 /* A row is longer than this only where the program ended no frame. */
@@ -10,6 +11,7 @@
 /* Of more, stretches are read that add up to this: about 20,000 rows. */
 #define MAX_READ_NS (60 * ROW_NS)
 #define STRETCHES 20
+#define MAX_SUM_NS (INT64_MAX / 4)
 
 #define SELECT_ROWS                                                                                \
     "SELECT start_ns, end_ns, thread, running_ns, waiting_ns, name FROM thread_times"              \
@@ -33,23 +35,42 @@ static bool read_row(DrtQuery *query, int64_t *start_ns, DrtThreadTime *row)
     return false;
 }
 
-static int compare_activity(const void *a, const void *b)
+static int compare_threads(const void *a, const void *b, void *with_waiting)
 {
     const DrtThreadTime *first = *(const DrtThreadTime *const *)a;
     const DrtThreadTime *second = *(const DrtThreadTime *const *)b;
-    int64_t first_ns = first->running_ns + first->waiting_ns;
-    int64_t second_ns = second->running_ns + second->waiting_ns;
+    int64_t first_ns = first->running_ns + (with_waiting ? first->waiting_ns : 0);
+    int64_t second_ns = second->running_ns + (with_waiting ? second->waiting_ns : 0);
     return first_ns != second_ns ? (first_ns < second_ns ? 1 : -1)
                                  : (first->id > second->id) - (first->id < second->id);
 }
 
-static uint32_t rank(GPtrArray *all, DrtThreadTime *threads)
+static uint32_t rank(GPtrArray *all, bool with_waiting, DrtThreadTime *threads)
 {
-    g_ptr_array_sort(all, compare_activity);
+    g_ptr_array_sort_with_data(all, compare_threads, GINT_TO_POINTER(with_waiting));
     uint32_t count = MIN(all->len, DRT_MAX_THREADS);
     for (uint32_t i = 0; i < count; i++)
         threads[i] = *(const DrtThreadTime *)all->pdata[i];
     return count;
+}
+
+static void add_time(int64_t *sum_ns, double time_ns)
+{
+    *sum_ns = MIN(*sum_ns + (int64_t)time_ns, MAX_SUM_NS);
+}
+
+/* The thread of the row that the query is at. */
+static DrtThreadTime *get_thread(GPtrArray *all, GHashTable *by_id, uint32_t id, DrtQuery *query,
+                                 GStringChunk *pool)
+{
+    DrtThreadTime *thread = g_hash_table_lookup(by_id, GUINT_TO_POINTER(id));
+    if (!thread) {
+        thread = g_new(DrtThreadTime, 1);
+        *thread = (DrtThreadTime){id, drt_query_read_text(query, pool)};
+        g_ptr_array_add(all, thread);
+        g_hash_table_insert(by_id, GUINT_TO_POINTER(id), thread);
+    }
+    return thread;
 }
 
 uint32_t drt_threads_read(DrtSession *session, const DrtStream *stream, int64_t start_ns,
@@ -69,20 +90,12 @@ uint32_t drt_threads_read(DrtSession *session, const DrtStream *stream, int64_t 
         int64_t last_ns = from_ns;
         int64_t row_start_ns;
         for (DrtThreadTime row; read_row(&query, &row_start_ns, &row);) {
-            DrtThreadTime *thread = g_hash_table_lookup(by_id, GUINT_TO_POINTER(row.id));
-            if (!thread) {
-                thread = g_new0(DrtThreadTime, 1);
-                *thread = (DrtThreadTime){row.id, drt_query_read_text(&query, pool)};
-                g_ptr_array_add(all, thread);
-                g_hash_table_insert(by_id, GUINT_TO_POINTER(row.id), thread);
-            }
+            DrtThreadTime *thread = get_thread(all, by_id, row.id, &query, pool);
             int64_t low_ns = MAX(row_start_ns, from_ns);
             int64_t high_ns = MIN(row_start_ns + row.span_ns, to_ns);
             double share = (double)(high_ns - low_ns) / (double)row.span_ns;
-            thread->running_ns =
-                MIN(thread->running_ns + (int64_t)(share * (double)row.running_ns), MAX_READ_NS);
-            thread->waiting_ns =
-                MIN(thread->waiting_ns + (int64_t)(share * (double)row.waiting_ns), MAX_READ_NS);
+            add_time(&thread->running_ns, share * (double)row.running_ns);
+            add_time(&thread->waiting_ns, share * (double)row.waiting_ns);
             first_ns = MIN(first_ns, low_ns);
             last_ns = MAX(last_ns, high_ns);
         }
@@ -91,7 +104,7 @@ uint32_t drt_threads_read(DrtSession *session, const DrtStream *stream, int64_t 
     /* An idle thread has no rows. */
     for (uint32_t i = 0; i < all->len; i++)
         ((DrtThreadTime *)all->pdata[i])->span_ns = covered_ns;
-    return rank(all, threads);
+    return rank(all, false, threads);
 }
 
 uint32_t drt_threads_read_frame(DrtSession *session, const DrtStream *stream,
@@ -99,16 +112,26 @@ uint32_t drt_threads_read_frame(DrtSession *session, const DrtStream *stream,
                                 DrtThreadTime threads[DRT_MAX_THREADS])
 {
     int64_t time_ns = frame->end_ns - frame->start_ns;
-    int64_t middle_ns = frame->start_ns + time_ns / 2;
     int64_t slack_ns = time_ns / 2 + LATE_NS;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
     g_auto(DrtQuery) query =
-        DRT_SELECT(session, SELECT_ROWS, stream->id, frame->end_ns - time_ns / 4,
-                   frame->end_ns + slack_ns, middle_ns, frame->start_ns - slack_ns);
+        DRT_SELECT(session, SELECT_ROWS, stream->id, frame->start_ns, frame->end_ns + slack_ns,
+                   frame->end_ns, frame->start_ns - slack_ns);
     int64_t row_start_ns;
+    /* A frame of many seconds has several rows. */
     for (DrtThreadTime row; read_row(&query, &row_start_ns, &row);) {
-        row.name = drt_query_read_text(&query, pool);
-        g_ptr_array_add(all, g_memdup2(&row, sizeof row));
+        if (drt_frame_get_overlap_ns(frame, row_start_ns, row_start_ns + row.span_ns) <
+            MIN(row.span_ns, time_ns) / 2)
+            continue;
+        DrtThreadTime *thread = get_thread(all, by_id, row.id, &query, pool);
+        add_time(&thread->span_ns, (double)row.span_ns);
+        add_time(&thread->running_ns, (double)row.running_ns);
+        add_time(&thread->waiting_ns, (double)row.waiting_ns);
     }
-    return rank(all, threads);
+    for (uint32_t i = all->len; i--;) {
+        if (((const DrtThreadTime *)all->pdata[i])->span_ns < time_ns / 4 * 3)
+            g_ptr_array_remove_index_fast(all, i);
+    }
+    return rank(all, true, threads);
 }

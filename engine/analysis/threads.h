@@ -15,13 +15,14 @@ typedef struct {
     int64_t waiting_ns;
 } DrtThreadTime;
 
-/* The busiest first, and how many. The kernel's counts are read about once a second, and each is
+/* By running time, and how many. The kernel's counts are read about once a second, and each is
  * taken to be even over that time. */
 uint32_t drt_threads_read(DrtSession *session, const DrtStream *stream, int64_t start_ns,
                           int64_t end_ns, GStringChunk *pool,
                           DrtThreadTime threads[DRT_MAX_THREADS]);
 
-/* The same, as it was measured, for the threads that were read near both ends of a long frame. */
+/* The same, as it was measured, for the threads that were read near both ends of a long frame;
+ * by their time running and waiting. */
 uint32_t drt_threads_read_frame(DrtSession *session, const DrtStream *stream,
                                 const DrtFrameTime *frame, GStringChunk *pool,
                                 DrtThreadTime threads[DRT_MAX_THREADS]);

@@ -48,11 +48,11 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
 {
     const DrtThreadTime *busiest = report->threads;
     if (is_asleep(report)) {
-        DRT_SAY(
-            saying,
-            N_("No thread needs a core for more than %s of the time, so the program sleeps: on a "
-               "timer or a frame limiter, or waiting for input."),
-            drt_format_share(get_activity(busiest)).text);
+        DRT_SAY(saying,
+                N_("The busiest thread needs a core for only %s of the time, so the program "
+                   "sleeps: on a "
+                   "timer or a frame limiter, or waiting for input."),
+                drt_format_share(get_activity(busiest)).text);
         return;
     }
     DRT_SAY(saying, N_("The program spends %s a frame without waiting for the GPU or the display."),

@@ -173,20 +173,35 @@ void drt_verdict_add_text(GString *out, const DrtReport *report, DrtSession *ses
     drt_text_add_sample(out, bounds->sample);
 }
 
+static void add_bound_frames(JsonBuilder *json, const uint32_t *frames)
+{
+    drt_json_begin_object(json, "frames");
+    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++)
+        drt_json_add_integer(json, drt_bound_name(bound), frames[bound]);
+    json_builder_end_object(json);
+}
+
 void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session)
 {
     const DrtBounds *bounds = &report->bounds;
     drt_json_begin_object(json, "bound");
     drt_json_add_text(json, "by", drt_bound_name(bounds->verdict));
     drt_json_add_text(json, "detail", report->verdict.plain);
-    drt_json_begin_object(json, "frames");
-    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++)
-        drt_json_add_integer(json, drt_bound_name(bound), bounds->frames[bound]);
-    json_builder_end_object(json);
+    add_bound_frames(json, bounds->frames);
     drt_json_add_ms(json, "gpu_ms", bounds->gpu_ns);
     drt_json_add_ms(json, "cpu_ms", bounds->own_ns);
     drt_json_add_ms(json, "present_ms", bounds->held_ns);
     drt_json_add_sample(json, "sample", bounds->sample);
+    drt_json_begin_array(json, "parts");
+    for (uint32_t i = 0; i < bounds->part_count; i++) {
+        const DrtBoundPart *part = &bounds->parts[i];
+        json_builder_begin_object(json);
+        drt_json_add_integer(json, "first_frame", part->first);
+        drt_json_add_integer(json, "last_frame", part->first + part->count - 1);
+        add_bound_frames(json, part->frames);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
     json_builder_end_object(json);
 }
 

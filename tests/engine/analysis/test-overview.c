@@ -109,6 +109,7 @@ static void test_bounds(void)
         {{10000, 3000, "cpu-wait", 3000, 6950}, DRT_BOUND_GPU},
         {{10000, 3000, "cpu-present", 3000, 6950}, DRT_BOUND_GPU},
         {{10000, 7000, "cpu-wait", 7000, 2950}, DRT_BOUND_CPU},
+        {{200000, 3000, "cpu-present", 3000, 170000}, DRT_BOUND_GPU},
         /* The display's refresh holds it up: in acquiring, or behind a fence. */
         {{16667, 3000, "cpu-acquire", 3000, 5000}, DRT_BOUND_PRESENT},
         {{16667, 3000, "cpu-wait", 3000, 5000}, DRT_BOUND_PRESENT},
