@@ -25,6 +25,8 @@ static const Sample samples[] = {
      "Shadow caster", 120083571, "pipeline.fragment_invocations", 2400352},
     {"format-1-long", 2100, 10503, 4282174163783, 1237328928, "Render pass 64×64", 303835450,
      "Pipeline 1", 98642096, "process.memory", 81702912},
+    {"format-2", 60, 2783, 6783607922138, 23170162681, "Shadows / Cascade 0 / Shadow pass",
+     823074463, "Shadow caster", 120463416, "pipeline.fragment_invocations", 2409168, true},
 };
 
 static void check_events(DrtSession *session, const DrtStream *stream, const Sample *sample)
