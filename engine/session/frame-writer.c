@@ -1,10 +1,13 @@
 #include "engine/session/frame-writer.h"
 
 #include "engine/session/block.h"
+#include "engine/session/hitch-rule.h"
 #include "engine/session/schema.h"
 
 /* More open frames than this wait for their ends before they get rows. */
 #define MAX_UNFINISHED_ROWS 16384u
+
+#define UNJUDGED_FRAMES (DRT_HITCH_REACH + 4)
 
 /* Starting a statement costs as much as a row. */
 #define ROWS_AT_ONCE 32
@@ -19,8 +22,9 @@ struct DrtFrameWriter {
     GHashTable *open; /* DrtFrame by number: those with events and no end yet */
     uint32_t open_limit;
     uint32_t ended;
-    GArray *block;     /* the DrtFrameTime of those that are in no block yet */
-    DrtFrameTime last; /* that has ended */
+    GArray *block;                      /* the DrtFrameTime of those that are in no block yet */
+    DrtFrameTime last;                  /* that has ended */
+    int64_t starts_ns[UNJUDGED_FRAMES]; /* by number, in a ring */
     DrtFrame unwritten[ROWS_AT_ONCE];
     uint32_t unwritten_count;
 
@@ -56,6 +60,13 @@ void drt_frame_writer_free(DrtFrameWriter *self)
 int64_t drt_frame_writer_get_boundary(const DrtFrameWriter *self)
 {
     return self->last.end_ns;
+}
+
+DrtStretch drt_frame_writer_get_unjudged(const DrtFrameWriter *self)
+{
+    uint32_t oldest = self->ended < UNJUDGED_FRAMES ? 0 : self->ended % UNJUDGED_FRAMES;
+    return self->ended ? (DrtStretch){self->starts_ns[oldest], self->last.end_ns}
+                       : (DrtStretch){DRT_UNMEASURED, DRT_UNMEASURED};
 }
 
 static void add_counts(DrtTotals *totals, const DrtCounts *counts)
@@ -171,7 +182,7 @@ DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage 
     self->last = frame.time;
     self->end_ns = MAX(self->end_ns, MAX(frame.time.end_ns, frame.gpu_end_ns));
     self->gpu_busy_ns += has_gpu_time ? message->gpu_busy_ns : 0;
-    self->ended++;
+    self->starts_ns[self->ended++ % UNJUDGED_FRAMES] = start_ns;
 
     g_array_append_val(self->block, frame.time);
     if (self->block->len == DRT_BLOCK_FRAMES) {

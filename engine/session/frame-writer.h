@@ -5,6 +5,7 @@
 
 #include "engine/session/columns.h"
 #include "engine/session/database.h"
+#include "engine/session/trimmer.h"
 
 typedef struct DrtFrameWriter DrtFrameWriter;
 
@@ -14,6 +15,10 @@ void drt_frame_writer_free(DrtFrameWriter *self);
 
 /* When the last frame that has ended did so. */
 int64_t drt_frame_writer_get_boundary(const DrtFrameWriter *self);
+
+/* From a frame that is old enough to have been judged a hitch or not, to that boundary. Both are
+ * unmeasured before the first. */
+DrtStretch drt_frame_writer_get_unjudged(const DrtFrameWriter *self);
 
 /* Counts a message whose last event ended at end_ns, which may be unmeasured. */
 void drt_frame_writer_count(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit,

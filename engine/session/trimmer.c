@@ -6,7 +6,7 @@
 #include "engine/session/writer.h"
 
 #define SECOND_NS INT64_C(1000000000)
-#define SLACK_NS SECOND_NS /* a hitch is known for one only some frames later */
+#define SLACK_NS SECOND_NS /* for marks and hitches to be told of */
 #define TRIMS_BETWEEN_SWEEPS 16
 
 typedef struct {
@@ -222,15 +222,16 @@ static bool has_gap(const GArray *gaps, DrtStretch gap)
     return false;
 }
 
-void drt_trimmer_trim(DrtTrimmer *self, uint32_t stream, int64_t boundary_ns, GArray *gaps,
+void drt_trimmer_trim(DrtTrimmer *self, uint32_t stream, DrtStretch last, GArray *gaps,
                       DrtTrimmedFrames trimmed, void *data)
 {
     g_autoptr(GArray) kept = g_array_copy(self->holds);
     int64_t reach_ns = self->keep_ns + SLACK_NS;
     insert_hold(kept, (Hold){{self->now_ns - reach_ns, DRT_TIME_LIMIT_NS}});
     /* The frames before a hang are what one wants to see, however long it lasts. */
-    if (boundary_ns != DRT_UNMEASURED)
-        insert_hold(kept, (Hold){{boundary_ns - reach_ns, boundary_ns + reach_ns}});
+    if (last.end_ns != DRT_UNMEASURED)
+        insert_hold(kept, (Hold){{MIN(last.start_ns - self->keep_ns, last.end_ns - reach_ns),
+                                  last.end_ns + reach_ns}});
 
     g_autoptr(GArray) done = g_array_copy(gaps);
     g_array_set_size(gaps, 0);

@@ -30,7 +30,7 @@ bool drt_trimmer_begin(DrtTrimmer *self, int64_t now_ns, int64_t *close_ns);
 /* Frames that have lost events, with those that had before. */
 typedef void (*DrtTrimmedFrames)(void *data, uint32_t first_frame, uint32_t end_frame);
 
-/* boundary_ns is the end of the stream's last frame, or unmeasured. `gaps` is an array of
+/* `last` is the stream's last frames, or unmeasured. `gaps` is an array of
  * DrtStretch that the stream keeps from call to call. */
-void drt_trimmer_trim(DrtTrimmer *self, uint32_t stream, int64_t boundary_ns, GArray *gaps,
+void drt_trimmer_trim(DrtTrimmer *self, uint32_t stream, DrtStretch last, GArray *gaps,
                       DrtTrimmedFrames trimmed, void *data);

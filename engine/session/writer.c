@@ -415,9 +415,7 @@ static void trim(DrtWriter *self)
         int64_t boundary_ns = drt_frame_writer_get_boundary(stream->frames);
         for (uint32_t i = 0; i < stream->tracks->len; i++)
             drt_track_writer_close(stream->tracks->pdata[i], close_ns, boundary_ns);
-        drt_trimmer_trim(self->trimmer, stream->id,
-                         drt_frame_writer_count_ended(stream->frames) ? boundary_ns
-                                                                      : DRT_UNMEASURED,
+        drt_trimmer_trim(self->trimmer, stream->id, drt_frame_writer_get_unjudged(stream->frames),
                          stream->gaps, follow_trim, stream);
     }
 }

@@ -38,9 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtWriter, drt_writer_free)
 void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char *folder,
                             const char *const *environment);
 
-/* Keeps a stretch of a flight recording, in all streams; its end may lie ahead. What is older than
- * keep_ns and a second may be gone already. Beyond DRT_MAX_HOLDS, the one of least weight is let
- * go, and of those the oldest. A hitch weighs its length in ns. */
+/* Keeps a stretch of a flight recording, in all streams; its end may lie ahead. What is more than
+ * keep_ns older than both the last second and the last 20 frames may be gone already. Beyond
+ * DRT_MAX_HOLDS, the one of least weight is let go, and of those the oldest. A hitch weighs its
+ * length in ns. */
 #define DRT_MAX_HOLDS 256
 #define DRT_MARK_WEIGHT INT64_MAX
 void drt_writer_hold(DrtWriter *self, int64_t start_ns, int64_t end_ns, int64_t weight);

@@ -181,6 +181,25 @@ static void test_hang(void)
     check_samples(session, &flight, 3 * SECOND, 10 * SECOND);
 }
 
+/* A hitch is known for one only 16 frames later, which may be longer than what is kept. */
+static void test_slow_frames(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("slow.drawtime");
+    g_autoptr(DrtWriter) writer =
+        drt_writer_new(path, &(DrtWriterOptions){.keep_ns = KEEP_NS}, NULL);
+    g_autoptr(DrtGenerator) generator =
+        drt_generator_new(writer, &(DrtGenerateOptions){.period_ns = SECOND});
+    for (uint32_t frame = 0; frame < 80; frame++) {
+        drt_generator_add_frame(generator);
+        drt_writer_commit(writer, NULL);
+        if (frame == 30 + 16)
+            drt_writer_hold(writer, 29 * SECOND, 32 * SECOND, SECOND);
+    }
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_assert_true(is_trimmed(session, 20) && is_trimmed(session, 40));
+    g_assert_false(is_trimmed(session, 30));
+}
+
 static void test_too_many_holds(void)
 {
     g_auto(Flight) flight = take_off();
@@ -227,6 +246,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/flight/flat", test_flat);
     g_test_add_func("/flight/hang", test_hang);
+    g_test_add_func("/flight/slow-frames", test_slow_frames);
     g_test_add_func("/flight/too-many-holds", test_too_many_holds);
     g_test_add_func("/flight/only-samples", test_only_samples);
     return g_test_run();
