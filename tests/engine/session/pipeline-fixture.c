@@ -39,22 +39,21 @@ void fixture_add_shader(Fixture *self, uint32_t pipeline, const void *code, size
 
 static void describe_glass(Fixture *self)
 {
-    DrtRow rows[] = {
-        {DRT_TABLE_PIPELINE_DETAILS, GLASS},
-        {DRT_TABLE_PIPELINE_STATES, 1},
-        {DRT_TABLE_EXECUTABLES, DRT_PART_ID(GLASS, 0)},
-        {DRT_TABLE_LISTINGS, DRT_PART_ID(DRT_PART_ID(GLASS, 0), 0)},
-    };
-    drt_row_set(&rows[0], DRT_DETAILS_COMPILE_NS, 7 * MS);
-    drt_row_set(&rows[0], DRT_DETAILS_CACHE_HIT, 0);
-    drt_row_set(&rows[0], DRT_DETAILS_STATES + DRT_PART_GEOMETRY, 1);
-    drt_row_set_text(&rows[1], DRT_STATE_TEXT, "Cull mode\tBACK\n\nno value");
-    drt_row_set_text(&rows[2], DRT_EXECUTABLE_NAME, "<b>Pixel");
-    drt_row_set_text(&rows[2], DRT_EXECUTABLE_STATISTICS, "VGPRs\t24\tRegisters & more\n");
-    drt_row_set_text(&rows[3], DRT_LISTING_NAME, "Assembly");
-    drt_row_set_text(&rows[3], DRT_LISTING_TEXT, "BB0:\n\tv_mov_b32 v0, 0.5\n\ts_endpgm\n");
+    DrtRow details = {DRT_TABLE_PIPELINE_DETAILS, GLASS};
+    DrtRow state = {DRT_TABLE_PIPELINE_STATES, 1};
+    DrtRow executable = {DRT_TABLE_EXECUTABLES, DRT_PART_ID(GLASS, 0)};
+    DrtRow listing = {DRT_TABLE_LISTINGS, DRT_PART_ID(executable.id, 0)};
+    drt_row_set(&details, DRT_DETAILS_COMPILE_NS, 7 * MS);
+    drt_row_set(&details, DRT_DETAILS_CACHE_HIT, 0);
+    drt_row_set(&details, DRT_DETAILS_STATES + DRT_PART_GEOMETRY, 1);
+    drt_row_set_text(&state, DRT_STATE_TEXT, "Cull mode\tBACK\n\nno value");
+    drt_row_set_text(&executable, DRT_EXECUTABLE_NAME, "<b>Pixel");
+    drt_row_set_text(&executable, DRT_EXECUTABLE_STATISTICS, "VGPRs\t24\tRegisters & more\n");
+    drt_row_set_text(&listing, DRT_LISTING_NAME, "Assembly");
+    drt_row_set_text(&listing, DRT_LISTING_TEXT, "BB0:\n\tv_mov_b32 v0, 0.5\n\ts_endpgm\n");
+    const DrtRow *rows[] = {&details, &state, &executable, &listing};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        drt_writer_add_row(self->writer, STREAM, &rows[i]);
+        drt_writer_add_row(self->writer, STREAM, rows[i]);
     fixture_add_shader(self, GLASS, glass_spirv, glass_spirv_bytes);
 }
 
