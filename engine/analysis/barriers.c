@@ -220,6 +220,11 @@ static void barriers_clear(void *data)
     g_array_unref(self->groups);
 }
 
+DrtBarriers *drt_barriers_ref(DrtBarriers *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
 void drt_barriers_unref(DrtBarriers *self)
 {
     g_atomic_rc_box_release_full(self, barriers_clear);

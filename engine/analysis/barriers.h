@@ -58,6 +58,7 @@ typedef struct {
  * places are different groups. */
 DrtBarriers *drt_barriers_load(DrtSession *session, uint32_t stream, uint32_t first, uint32_t count,
                                bool by_place, GError **error);
+DrtBarriers *drt_barriers_ref(DrtBarriers *self);
 void drt_barriers_unref(DrtBarriers *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtBarriers, drt_barriers_unref)
 

@@ -113,6 +113,7 @@ static void add_command(Survey *survey, const DrtStoredEvent *stored, DrtEventRe
         survey->pass = drt_names_get_pass(survey->names, stored->pass)->id;
     }
     self->commands++;
+    self->barriers += event->kind == DRT_KIND_BARRIER;
     self->draws += event->kind == DRT_KIND_DRAW;
     if (event->kind == DRT_KIND_DRAW && is_tiny(survey, event)) {
         if (survey->pass >= survey->tiny->len)
@@ -250,8 +251,8 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
     self->is_complete =
         frames->len && !self->sample.is_unusual && self->commands >= survey.executed / 2;
     self->tiny_share = survey.tiny_ns / MAX(survey.total_ns, 1);
-    double *sums[] = {&self->commands, &self->draws, &self->tiny_draws, &self->binds,
-                      &self->redundant_binds};
+    double *sums[] = {&self->commands,   &self->draws, &self->barriers,
+                      &self->tiny_draws, &self->binds, &self->redundant_binds};
     for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
         *sums[i] /= MAX(frames->len, 1);
 }

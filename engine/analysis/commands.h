@@ -40,6 +40,7 @@ typedef struct {
     /* Means for a frame. */
     double commands;
     double draws;
+    double barriers;
     double tiny_draws;
     double tiny_share; /* of the time of all commands */
     DrtWorstPlace tiny_pass;

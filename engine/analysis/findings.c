@@ -1,9 +1,7 @@
 /* A check fires on counts wherever it can, since they do not depend on the machine or its load. */
 #include "engine/analysis/findings.h"
 
-#include "engine/analysis/barriers.h"
 #include "engine/analysis/compiles.h"
-#include "engine/analysis/heaps.h"
 #include "engine/analysis/overdraw.h"
 #include "engine/session/rows.h"
 
@@ -84,34 +82,24 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
 {
     if (!facts->commands->is_complete)
         return lack_commands(inquiry, facts);
-    if (drt_totals_get(&inquiry->stream->counts, DRT_KIND_BARRIER) < MANY_BARRIERS)
-        return CLEAR;
-    g_autoptr(DrtBarriers) barriers = drt_barriers_load(inquiry->session, inquiry->stream->id,
-                                                        facts->first, facts->count, false, NULL);
+    const DrtBarriers *barriers = facts->barriers;
     if (!barriers)
         return CLEAR;
     double all = drt_barriers_get_per_frame(barriers, barriers->all.count);
     double draining = drt_barriers_get_per_frame(barriers, barriers->draining.count);
-    bool drains = draining >= MANY_BARRIERS;
-    if (!drains && !(all >= MANY_BARRIERS &&
-                     drt_barriers_get_share(barriers, &barriers->all) >= COSTLY_BARRIERS_SHARE))
+    double share = drt_barriers_get_share(barriers, &barriers->draining);
+    if (draining < MANY_BARRIERS &&
+        !(draining >= DRT_SOME_BARRIERS && share >= COSTLY_BARRIERS_SHARE))
         return CLEAR;
 
-    const DrtBarrierSum *sum = drains ? &barriers->draining : &barriers->all;
-    finding->stake_ns =
-        take_share(facts->statistics->gpu_busy.mean_ns, drt_barriers_get_share(barriers, sum));
-    if (drains)
-        DRT_SAY(inquiry->saying,
-                N_("%s of the %s barriers in a frame let no later work start until all earlier "
-                   "work has ended."),
-                format_mean(draining).text, format_mean(all).text);
-    else
-        DRT_SAY(inquiry->saying, N_("The %s barriers in a frame take %s of the GPU's time."),
-                format_mean(all).text,
-                drt_format_share(drt_barriers_get_share(barriers, sum)).text);
+    finding->stake_ns = take_share(facts->statistics->gpu_busy.mean_ns, share);
+    DRT_SAY(inquiry->saying,
+            N_("%s of the %s barriers in a frame let no later work start until all earlier work "
+               "has ended."),
+            format_mean(draining).text, format_mean(all).text);
     for (uint32_t i = 0; i < barriers->group_count && !finding->event.track; i++) {
         const DrtBarrierGroup *group = &barriers->groups[i];
-        if (drains && !group->drains)
+        if (!group->drains)
             continue;
         finding->event = group->longest;
         if (*group->from && *group->to)
@@ -288,7 +276,7 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
 static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtFinding *finding)
 {
     const DrtFrameList *frames = inquiry->stream->frames;
-    g_autoptr(DrtHeaps) heaps = drt_heaps_load(inquiry->session, inquiry->stream->id, NULL);
+    const DrtHeaps *heaps = facts->heaps;
     if (!heaps || !heaps->count)
         return give_up(inquiry, N_("The session holds nothing on memory."));
     DrtHeapSummary worst = {.fullness = FULL_HEAP};

@@ -3,9 +3,13 @@
  * The session's thread, between drt_session_begin() and drt_session_end(). */
 #pragma once
 
+#include "engine/analysis/barriers.h"
 #include "engine/analysis/commands.h"
+#include "engine/analysis/heaps.h"
 #include "engine/analysis/inquiry.h"
 #include "engine/analysis/queues.h"
+
+#define DRT_SOME_BARRIERS 4 /* in a frame: fewer are no finding, however costly */
 
 typedef enum {
     DRT_FINDING_BARRIERS,
@@ -59,6 +63,8 @@ typedef struct {
     const DrtBounds *bounds;
     const DrtQueues *queues;
     const DrtCommands *commands;
+    const DrtBarriers *barriers; /* NULL if a frame has fewer than DRT_SOME_BARRIERS */
+    const DrtHeaps *heaps;       /* NULL after a fault */
 } DrtFindingFacts;
 
 void drt_findings_find(DrtFindings *self, DrtInquiry *inquiry, const DrtFindingFacts *facts);

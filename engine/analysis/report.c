@@ -21,6 +21,8 @@ static void report_clear(void *data)
         g_free((void *)self->public.totals[i].passes);
     g_free((void *)self->public.totals);
     g_clear_pointer(&self->public.counters, drt_counters_unref);
+    g_clear_pointer(&self->public.barriers, drt_barriers_unref);
+    g_clear_pointer(&self->public.heaps, drt_heaps_unref);
     g_string_chunk_free(self->pool);
 }
 
@@ -153,6 +155,9 @@ static void read_work(Report *self, DrtInquiry *inquiry)
     drt_queues_read(&report->queues, session, stream, first, count, &report->statistics,
                     &report->bounds);
     drt_commands_read(&report->commands, inquiry, first, count);
+    if (report->commands.barriers >= DRT_SOME_BARRIERS)
+        report->barriers = drt_barriers_load(session, stream->id, first, count, true, NULL);
+    report->heaps = drt_heaps_load(session, stream->id, NULL);
     int64_t start_ns;
     int64_t end_ns;
     if (find_timed_span(report, &start_ns, &end_ns))
@@ -172,7 +177,7 @@ static void draw_conclusions(Report *self, DrtInquiry *inquiry)
     drt_findings_find(&report->findings, inquiry,
                       &(DrtFindingFacts){report->first_frame, report->frame_count,
                                          &report->statistics, &report->bounds, &report->queues,
-                                         &report->commands});
+                                         &report->commands, report->barriers, report->heaps});
     drt_hitches_find(&self->hitches, inquiry, report->first_frame, report->frame_count);
     report->hitch_count = self->hitches.count;
     report->hitches_found = self->hitches.found;

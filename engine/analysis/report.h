@@ -53,6 +53,8 @@ typedef struct {
     const DrtCost *pipelines;
     uint32_t pipeline_count;
     DrtCommands commands;
+    DrtBarriers *barriers; /* by place; NULL where there are too few for a finding */
+    DrtHeaps *heaps;
 
     DrtCounters *counters;
     const DrtCounterTotals *totals; /* of the counters that have values, but raw ones not chosen */

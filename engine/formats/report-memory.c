@@ -7,7 +7,7 @@
 #include <math.h>
 
 typedef struct {
-    DrtHeaps *heaps;
+    const DrtHeaps *heaps;
     DrtResources *alive;
     DrtResources *changed;
     DrtResources *left;
@@ -17,7 +17,6 @@ typedef struct {
 
 static void memory_clear(Memory *self)
 {
-    g_clear_pointer(&self->heaps, drt_heaps_unref);
     g_clear_pointer(&self->alive, drt_resources_unref);
     g_clear_pointer(&self->changed, drt_resources_unref);
     g_clear_pointer(&self->left, drt_resources_unref);
@@ -29,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Memory, memory_clear)
 static bool load(Memory *self, const DrtReport *report, DrtSession *session, uint32_t limit)
 {
     uint32_t stream = report->stream->id;
-    self->heaps = drt_heaps_load(session, stream, NULL);
+    self->heaps = report->heaps;
     if (!self->heaps || !self->heaps->count)
         return false;
     DrtResourceQuery query = {DRT_RESOURCES_ALIVE, .limit = limit};

@@ -10,6 +10,8 @@
 
 static DrtBarriers *load_barriers(const DrtReport *report, DrtSession *session)
 {
+    if (report->barriers)
+        return drt_barriers_ref(report->barriers);
     return drt_barriers_load(session, report->stream->id, report->first_frame, report->frame_count,
                              true, NULL);
 }

@@ -208,12 +208,12 @@ static void test_detail_frames(void)
     drt_test_assert_contains(warning, "slowed all of these frames");
 }
 
-/* The first detail frame comes while the program loads. Its barriers are no habit. */
+/* The first detail frame comes while the program loads. Its copies are no habit. */
 static void test_loading(void)
 {
     g_autoptr(GString) uploads = g_string_new("0 submit 0 1000000");
     for (int i = 0; i < 100; i++)
-        g_string_append_printf(uploads, "\n1 barrier %d 10000", i * 10000);
+        g_string_append_printf(uploads, "\n1 transfer %d 10000", i * 10000);
     g_autoptr(Fixture) fixture = fixture_new();
     for (int frame = 0; frame < 60; frame++) {
         Shape shape = cpu_bound;
@@ -224,11 +224,11 @@ static void test_loading(void)
     }
     g_autoptr(DrtReport) all = finish(fixture);
     g_assert_cmpfloat(all->commands.commands, ==, 1);
-    g_assert_null(find(all, DRT_FINDING_BARRIERS));
     g_autoptr(DrtReport) early = drt_report_new_for_frames(fixture->session, 0, 0, 40, NULL, NULL);
     drt_test_assert_contains(early->findings.unchecked[0].reason.text, "as while loading");
     g_autoptr(DrtReport) alone = drt_report_new_for_frames(fixture->session, 0, 1, 1, NULL, NULL);
-    g_assert_cmpint(find(alone, DRT_FINDING_BARRIERS)->stake_ns, ==, MS);
+    g_assert_cmpfloat(alone->commands.commands, ==, 101);
+    g_assert_true(alone->commands.is_complete);
 }
 
 /* Two submits with 3 ms between them, which another queue may fill. */
