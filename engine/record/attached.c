@@ -112,8 +112,8 @@ static void do_without_agent(DrtSupply *self)
     } else if (uses->len > 0) {
         self->gpu_uses = g_steal_pointer(&uses);
         note = g_strdup_printf(
-            _("\"%s\" has no agent, so only device and process counters are recorded. For frames "
-              "and draws, start it with \"drawtime run -- %s\", and have it use Vulkan."),
+            _("\"%s\" has no agent, so only device and process counters are recorded. For the "
+              "frames and draws of a Vulkan program, start it with \"drawtime run -- %s\"."),
             self->name, self->name);
     } else if (!may_get_agent(self)) {
         self->failure =
@@ -127,8 +127,8 @@ static void do_without_agent(DrtSupply *self)
                    "the sandbox share the network, or launch it with \"drawtime record\"."));
     } else {
         note = g_strdup_printf(_("\"%s\" had opened no Vulkan device with the agent, so the "
-                                 "recording waited for one. If it was already drawing, start it "
-                                 "with \"drawtime run -- %s\", and have it use Vulkan."),
+                                 "recording waited for one. If it was already drawing, choose its "
+                                 "Vulkan renderer and start it with \"drawtime run -- %s\"."),
                                self->name, self->name);
     }
     if (note)

@@ -144,7 +144,7 @@ static gboolean is_same_list(const GPtrArray *a, const GPtrArray *b)
 /* Takes the list, if there is one, and waits for the next look. FALSE once the owner has gone. */
 static gboolean hand_over(Watch *watch, GPtrArray *programs)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch->lock);
+    g_mutex_lock(&watch->lock);
     if (programs) {
         g_clear_pointer(&watch->programs, g_ptr_array_unref);
         watch->programs = programs;
@@ -153,7 +153,9 @@ static gboolean hand_over(Watch *watch, GPtrArray *programs)
         g_source_set_ready_time(watch->source, 0);
     if (watch->source)
         g_cond_wait_until(&watch->dropped, &watch->lock, g_get_monotonic_time() + LOOK_INTERVAL_US);
-    return watch->source != NULL;
+    const gboolean has_owner = watch->source != NULL;
+    g_mutex_unlock(&watch->lock);
+    return has_owner;
 }
 
 static gpointer keep_watch(gpointer data)
@@ -170,7 +172,7 @@ static gpointer keep_watch(gpointer data)
         if (now_us < ask_at_us &&
             g_strv_equal((const char *const *)sockets, (const char *const *)asked))
             continue;
-        if (now_us >= search_at_us) {
+        if (!uses || now_us >= search_at_us) {
             g_clear_pointer(&uses, g_array_unref);
             uses = drt_find_gpu_uses(0);
             search_at_us = now_us + MIN((g_get_monotonic_time() - now_us) * SEARCH_TIME_SHARE,

@@ -247,7 +247,7 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && g_str_equal(argv[1], "--as-nobody"))
         return try_as_nobody((pid_t)g_ascii_strtoll(argv[2], NULL, 10));
-    enter_own_network();
+    enter_own_namespaces();
     g_test_init(&argc, &argv, NULL);
     add_shell_cases("/run", "", run_cases, G_N_ELEMENTS(run_cases));
     add_shell_cases("/attach", "", attach_cases, G_N_ELEMENTS(attach_cases));

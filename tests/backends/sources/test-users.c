@@ -138,7 +138,7 @@ static void test_attach(void)
 
 int main(int argc, char **argv)
 {
-    enter_own_network();
+    enter_own_namespaces();
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/users/drm", test_drm);
     g_test_add_func("/users/nvidia", test_nvidia);

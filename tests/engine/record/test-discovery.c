@@ -181,7 +181,7 @@ static void test_silent(void)
 
 int main(int argc, char **argv)
 {
-    enter_own_network();
+    enter_own_namespaces();
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/discovery/come-and-go", test_come_and_go);
     g_test_add_func("/discovery/session", test_session);
