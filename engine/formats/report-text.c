@@ -23,7 +23,9 @@ static void add_counts(GString *out, const DrtReport *report)
         drt_text_add_fact(out, _("Range"), range);
     }
     drt_text_add_fact(out, _("Length"), drt_format_duration(length_ns).text);
-    drt_text_add_fact(out, _("Frames"), drt_format_count(report->statistics.frames).text);
+    /* Without an agent, nothing counted them. */
+    if (stream->track_count || report->statistics.frames)
+        drt_text_add_fact(out, _("Frames"), drt_format_count(report->statistics.frames).text);
     for (DrtKind kind = DRT_KIND_DRAW; stream->track_count && drt_kind_is_command(kind); kind++) {
         uint64_t count = drt_totals_get(&report->counts, kind);
         if (count || kind == DRT_KIND_DRAW)

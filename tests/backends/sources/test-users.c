@@ -134,6 +134,7 @@ static void test_attach(void)
     drt_test_assert_status(report, 0);
     drt_test_assert_contains(report->out, "drawtime run -- sleep");
     drt_test_assert_contains(report->out, "amdgpu 0000:03:00.0");
+    g_assert_null(strstr(report->out, "\nFrames "));
 }
 
 int main(int argc, char **argv)
