@@ -100,7 +100,7 @@ static void test_presenting_spans(void)
     EXPECT_EQUAL(take, counts[DRT_KIND_CPU_ACQUIRE], 6);
     EXPECT_EQUAL(take, counts[DRT_KIND_CPU_PRESENT], 6);
     EXPECT_EQUAL(take, counts[DRT_KIND_CPU_WAIT], 10);
-    EXPECT_EQUAL(take, counts[DRT_KIND_CPU_COMPILE], 4);
+    EXPECT_EQUAL(take, counts[DRT_KIND_CPU_COMPILE], 4 + 6); /* pipelines and modules */
 }
 
 /* The eight workers have ended, three times over, before their spans can be sent. */

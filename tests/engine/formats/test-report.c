@@ -75,7 +75,7 @@ static void test_text(void)
         "exited with status 3",
         "Draws        22\n",
         "     14.0 ms     10.0 ms     50.0 ms     50.0 ms     50.0 ms  Frame\n",
-        "     100.0 %      500 µs           1      500 µs          10  Opaque\n",
+        "      500 µs     100.0 %           1      500 µs           1  000000000000000a  Opaque\n",
         "<b>\"%s\"\\x1b[2J",
         "unknown: ",
         "helper",
