@@ -52,6 +52,7 @@ vulkan_sources = files(
   'progress.c',
   'queries.c',
   'queue.c',
+  'read-back.c',
   'readings.c',
   'shaders.c',
   'shelf.c',

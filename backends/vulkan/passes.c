@@ -16,7 +16,7 @@ static DrtVkRecording *get_awake(const DrtVkBuffer *buffer)
 }
 
 /* The same, at the beginning of one. */
-static DrtVkRecording *begin_awake(const DrtVkBuffer *buffer, VkRenderingFlags flags)
+static inline DrtVkRecording *begin_awake(const DrtVkBuffer *buffer, VkRenderingFlags flags)
 {
     DrtVkRecording *recording = buffer->recording;
     bool resumes = flags & VK_RENDERING_RESUMING_BIT;
@@ -67,8 +67,6 @@ static DrtPassInfo before_render_pass(DrtVkRecording *recording, uint8_t command
 {
     DrtPassInfo pass = {command, .width = info->renderArea.extent.width,
                         .height = info->renderArea.extent.height};
-    if (!recording)
-        return pass;
     uint64_t handle = (uint64_t)info->renderPass;
     const DrtVkRenderPass *known = drt_vk_find_render_pass(recording->device, info->renderPass);
     recording->render_pass = known;
@@ -86,8 +84,7 @@ static DrtPassInfo before_render_pass(DrtVkRecording *recording, uint8_t command
 static void enter_render_pass(DrtVkRecording *recording, const DrtPassInfo *pass,
                               VkSubpassContents contents)
 {
-    if (recording)
-        drt_recording_enter_pass(&recording->base, pass, enter_views(recording, contents));
+    drt_recording_enter_pass(&recording->base, pass, enter_views(recording, contents));
 }
 
 void drt_vk_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
@@ -95,6 +92,10 @@ void drt_vk_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginIn
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     DrtVkRecording *recording = begin_awake(buffer, 0);
+    if (!recording) {
+        buffer->device->vk.CmdBeginRenderPass(handle, info, contents);
+        return;
+    }
     DrtPassInfo pass = before_render_pass(recording, DRT_VK_CmdBeginRenderPass, info, contents);
     buffer->device->vk.CmdBeginRenderPass(handle, info, contents);
     enter_render_pass(recording, &pass, contents);
@@ -105,6 +106,10 @@ void drt_vk_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginI
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     DrtVkRecording *recording = begin_awake(buffer, 0);
+    if (!recording) {
+        buffer->device->vk.CmdBeginRenderPass2(handle, info, subpass);
+        return;
+    }
     DrtPassInfo pass =
         before_render_pass(recording, DRT_VK_CmdBeginRenderPass2, info, subpass->contents);
     buffer->device->vk.CmdBeginRenderPass2(handle, info, subpass);
@@ -168,7 +173,7 @@ void drt_vk_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *be
     enter_subpass(get_awake(buffer), record, begin->contents);
 }
 
-static DrtVkBuffer *leave_pass(VkCommandBuffer handle)
+static inline DrtVkBuffer *leave_pass(VkCommandBuffer handle)
 {
     DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
     if (get_awake(buffer))
@@ -176,7 +181,7 @@ static DrtVkBuffer *leave_pass(VkCommandBuffer handle)
     return buffer;
 }
 
-static void after_pass(DrtVkRecording *recording, uint8_t command)
+static inline void after_pass(DrtVkRecording *recording, uint8_t command)
 {
     if (recording) {
         recording->is_in_pass = false;

@@ -76,10 +76,10 @@ static void charge_burst(DrtPacer *pacer, uint32_t budget_percent)
         pacer->burst.duration_ns - pacer->burst.timed_frames * get_usual(&pacer->plain);
     int64_t work_ns = pacer->burst.longest_gpu_ns - get_usual(&pacer->plain_gpu);
     remember(&pacer->costs, DRT_MAX(DRT_MAX(delay_ns, work_ns), 0));
-    /* The first may be the program's own start, so it is not allowed to put off the second much. */
     int64_t interval_ns = (int64_t)((double)get_usual(&pacer->costs) * 100 /
                                     (DRT_MAX(budget_percent, 1) * BUDGET_SHARE));
-    pacer->interval_ns = pacer->costs.count > 1 ? interval_ns : DRT_MIN(interval_ns, USUAL_GAP_NS);
+    /* What seems a cost may be the program loading, so the wait only doubles each time. */
+    pacer->interval_ns = DRT_MIN(interval_ns, DRT_MAX(2 * pacer->interval_ns, USUAL_GAP_NS));
     pacer->paid_ns = DRT_MAX(pacer->paid_ns, pacer->burst_end_ns) + pacer->interval_ns;
     pacer->burst = (typeof(pacer->burst)){0};
 }

@@ -9,68 +9,64 @@
 
 #define SLOWED (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED)
 #define NEIGHBOURS 16
+#define MIN_STRETCHES 2
 
-/* The mean time of the plain frames that follow, or else of those before. */
-static int64_t get_plain_ns(const DrtFrameList *frames, uint32_t first, uint32_t end)
+/* The mean time of the plain frames from this one on. */
+static int64_t get_plain_ns(const DrtFrameList *frames, uint32_t first)
 {
-    for (int step = 1; step >= -1; step -= 2) {
-        int64_t sum_ns = 0;
-        uint32_t count = 0;
-        for (uint32_t i = step > 0 ? end : first - 1;
-             i < drt_frame_list_get_length(frames) && count < NEIGHBOURS; i += step) {
-            const DrtFrameTime frame = drt_frame_list_get(frames, i);
-            if (frame.flags & SLOWED || drt_frame_get_time_ns(&frame) == DRT_UNMEASURED)
-                break;
-            sum_ns += drt_frame_get_time_ns(&frame);
-            count++;
-        }
-        if (count)
-            return sum_ns / count;
+    int64_t sum_ns = 0;
+    uint32_t count = 0;
+    for (; count < NEIGHBOURS && first + count < drt_frame_list_get_length(frames); count++) {
+        const DrtFrameTime frame = drt_frame_list_get(frames, first + count);
+        if (frame.flags & SLOWED || drt_frame_get_time_ns(&frame) == DRT_UNMEASURED)
+            break;
+        sum_ns += drt_frame_get_time_ns(&frame);
     }
-    return DRT_UNMEASURED;
+    return sum_ns / MAX(count, 1);
 }
 
 /* Each stretch of slowed frames is compared with its plain neighbours. The median stretch stands
- * for all, since a hitch of the program's own may fall into any of them. */
+ * for all, since a hitch of the program's own may fall into any of them. One that no plain frame
+ * precedes holds the program's warming up, and is only counted. */
 static void measure_detail(DrtOverhead *overhead, const DrtFrameList *frames, uint32_t first,
                            uint32_t end)
 {
     g_autoptr(GArray) excesses = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    double total_ns = 0;
-    bool is_auto = true;
-    bool has_unmatched = false;
+    double plain_total_ns = 0;
+    uint32_t timed = 0;
+    uint32_t plain = 0;
+    uint32_t stretches = 0;
     uint32_t slowed = 0;
     int64_t slowed_ns = 0;
-    for (uint32_t i = first; i <= end; i++) {
-        const DrtFrameTime frame = i < end ? drt_frame_list_get(frames, i) : (DrtFrameTime){0};
-        const int64_t time_ns = i < end ? drt_frame_get_time_ns(&frame) : DRT_UNMEASURED;
-        if (time_ns != DRT_UNMEASURED) {
-            total_ns += (double)time_ns;
-            is_auto &= frame.mode == DRT_MODE_AUTO;
-            overhead->detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
-        }
-        if (time_ns != DRT_UNMEASURED && frame.flags & SLOWED) {
-            slowed++;
+    bool is_auto = true;
+    for (uint32_t i = first; i < end; i++) {
+        const DrtFrameTime frame = drt_frame_list_get(frames, i);
+        const int64_t time_ns = drt_frame_get_time_ns(&frame);
+        if (time_ns == DRT_UNMEASURED)
+            continue;
+        timed++;
+        is_auto &= frame.mode == DRT_MODE_AUTO;
+        overhead->detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
+        if (frame.flags & SLOWED) {
+            stretches += !slowed++;
             slowed_ns += time_ns;
-        } else if (slowed) {
-            const int64_t plain_ns = get_plain_ns(frames, i - slowed, i);
-            const int64_t excess_ns =
-                plain_ns == DRT_UNMEASURED ? 0 : slowed_ns - slowed * plain_ns;
-            has_unmatched |= plain_ns == DRT_UNMEASURED;
-            if (plain_ns != DRT_UNMEASURED)
-                g_array_append_val(excesses, excess_ns);
-            slowed = 0;
-            slowed_ns = 0;
+            continue;
         }
+        if (slowed && plain) {
+            const int64_t excess_ns = slowed_ns - slowed * get_plain_ns(frames, i);
+            g_array_append_val(excesses, excess_ns);
+        }
+        slowed = 0;
+        slowed_ns = 0;
+        plain++;
+        plain_total_ns += (double)time_ns;
     }
-    /* Without a detail frame, the buffers are reused, and all frames carry the same timestamps. */
-    if (!is_auto || !excesses->len || (has_unmatched && excesses->len < 2))
+    if (!is_auto || excesses->len < MIN_STRETCHES || plain_total_ns <= 0)
         return;
     const int64_t usual_ns =
         drt_distribution_of((int64_t *)excesses->data, excesses->len).median_ns;
-    const double added_ns = (double)MAX(usual_ns, 0) * excesses->len;
-    if (added_ns < total_ns)
-        overhead->detail_share = added_ns / (total_ns - added_ns);
+    overhead->detail_share =
+        (double)MAX(usual_ns, 0) * stretches / (plain_total_ns / plain * timed);
 }
 
 static void read_own_figures(DrtOverhead *overhead, DrtSession *session, const DrtStream *stream,

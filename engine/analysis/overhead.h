@@ -9,8 +9,8 @@
 /* What was not measured is NaN or DRT_UNMEASURED: all of it, in a session that was imported. */
 typedef struct {
     /* Of the program's time: what auto mode's detail frames added, and the agent's own work inside
-     * its submits. `share` is their sum, and is known only in auto mode: in any other there are no
-     * plain frames to show what the timestamps cost. */
+     * its submits. `share` is their sum, and is known only in auto mode, after a few detail
+     * frames: in any other there are no plain frames to show what the timestamps cost. */
     double share;
     double detail_share;
     double submit_share;

@@ -3,6 +3,7 @@
 #include "engine/record/greeting.h"
 
 #include <errno.h>
+#include <glib/gi18n.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -56,7 +57,11 @@ DrtReadResult drt_connection_read(DrtConnection *self, GError **error)
     ssize_t count = read(self->fd, self->buffer + self->held_bytes, room_bytes);
     if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return DRT_READ_NOTHING;
-    /* A process that is killed may leave half a message. That is no fault of its agent. */
+    /* Half a message is no fault of the agent's: it waits for us for only a second. */
+    if (count <= 0 && self->held_bytes && self->decoder.process && !self->is_shut)
+        drt_sink_add_note(self->decoder.sink, 0,
+                          _("The last frames are missing: the program ended before all that it "
+                            "had measured could be saved."));
     if (count <= 0)
         return DRT_READ_CLOSED;
     self->held_bytes += count;
@@ -80,6 +85,7 @@ DrtReadResult drt_connection_read(DrtConnection *self, GError **error)
 
 void drt_connection_shut(DrtConnection *self)
 {
+    self->is_shut = TRUE;
     shutdown(self->fd, SHUT_RD);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     gboolean has_unsent_choice;
     gboolean has_unsent_greeting;
     gboolean wants_detail;
+    gboolean is_shut;
     GBytes *outgoing; /* the rest of what the socket could not take yet, or NULL */
     char *buffer;
     size_t capacity_bytes;

@@ -74,6 +74,8 @@ typedef struct {
     bool failed;
     double rounds[FIGURE_COUNT][MAX_ROUNDS];
     double medians[FIGURE_COUNT];
+    double over_bare; /* medians of the ratios within each round */
+    double over_own;
 } Row;
 
 static bool is_measured(const Bench *bench, const Shape *shape, int v)
@@ -116,8 +118,8 @@ static void print_table(const Bench *bench, const Shape *shape, const Row *rows)
         print_cell(8, "%.1f%%",
                    bench->rounds > 1 ? (sorted[bench->rounds - 1] - sorted[0]) / figures[time] * 100
                                      : NAN);
-        print_cell(9, "%.3f", v > BARE ? figures[time] / bare[time] : NAN);
-        print_cell(9, "%.3f", v > OWN_TIMESTAMPS ? figures[time] / own[time] : NAN);
+        print_cell(9, "%.3f", v > BARE ? rows[v].over_bare : NAN);
+        print_cell(9, "%.3f", v > OWN_TIMESTAMPS ? rows[v].over_own : NAN);
         print_cell(12, "%.2f", figures[FIGURE_BYTES_PER_COMMAND]);
         print_cell(10, "%+.1f",
                    v > BARE ? (figures[FIGURE_PEAK_RSS_BYTES] - bare[FIGURE_PEAK_RSS_BYTES]) / 1e6
@@ -148,6 +150,19 @@ static uint32_t choose_frames(const Bench *bench, int v, double bare_ms)
     return MAX(bench->frames, (int)MIN(bench->min_seconds * 1e3 / bare_ms, 1e8));
 }
 
+/* A shared machine's speed wanders, so only neighbours in time are compared. */
+static double compare_rounds(const Bench *bench, const Shape *shape, const Row *row,
+                             const Row *base)
+{
+    Figure time = shape->measures_cpu ? FIGURE_CPU_MS : FIGURE_FRAME_MS;
+    double ratios[MAX_ROUNDS];
+    if (row->failed || base->failed || !base->frames)
+        return NAN;
+    for (int round = 0; round < bench->rounds; round++)
+        ratios[round] = row->rounds[time][round] / base->rounds[time][round];
+    return median(ratios, bench->rounds);
+}
+
 /* A variant that fails is reported and left out; the others go on. */
 static bool measure_shape(const Bench *bench, const Shape *shape)
 {
@@ -160,8 +175,8 @@ static bool measure_shape(const Bench *bench, const Shape *shape)
         first.figures[FIGURE_FRAME_MS] = NAN;
     for (int round = 0; round < bench->rounds; round++) {
         for (int i = 0; i < VARIANT_COUNT; i++) {
-            /* Each round starts elsewhere, so that no variant always finds the GPU cold. */
-            int v = (i + round) % VARIANT_COUNT;
+            /* Back and forth, so that no variant always finds the GPU cold. */
+            int v = round % 2 ? VARIANT_COUNT - 1 - i : i;
             Row *row = &rows[v];
             if (row->failed || !is_measured(bench, shape, v))
                 continue;
@@ -176,6 +191,10 @@ static bool measure_shape(const Bench *bench, const Shape *shape)
         }
     }
 
+    for (Row *row = rows; row < rows + VARIANT_COUNT; row++) {
+        row->over_bare = compare_rounds(bench, shape, row, &rows[BARE]);
+        row->over_own = compare_rounds(bench, shape, row, &rows[OWN_TIMESTAMPS]);
+    }
     bool passed = true;
     for (Row *row = rows; row < rows + VARIANT_COUNT; row++) {
         passed &= !row->failed;

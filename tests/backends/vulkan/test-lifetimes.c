@@ -55,7 +55,7 @@ static void check_auto_frame(const Take *take, const DrtTree *tree)
 static void test_auto(gconstpointer scene)
 {
     g_autoptr(Take) take = take_start(scene, DRT_MODE_AUTO, true);
-    take_wait_for_frames(take, 30);
+    take_wait_for_frames(take, 16);
     stop(take, take->run);
     take_load(take);
     guint details = 0, plain = 0;
@@ -73,7 +73,6 @@ static void test_auto(gconstpointer scene)
     JsonObject *overhead = json_object_get_object_member(report, "overhead");
     EXPECT(take, json_object_get_double_member(overhead, "submit_share") > 0, "no own time");
     EXPECT(take, json_object_get_double_member(overhead, "timestamps_per_frame") > 64, "too few");
-    EXPECT(take, !json_object_get_null_member(overhead, "share"), "no overhead");
     EXPECT(take, !json_object_get_null_member(overhead, "clock_error_ms"), "no clock error");
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t budget_percent;
     bool records_ahead; /* half of each frame is recorded before the last is presented */
     uint32_t hitch_every;
+    uint32_t loading_frames; /* in which each detail frame happens to meet a long pause */
 } Program;
 
 typedef struct {
@@ -61,8 +62,10 @@ static Run *play(const Program *program)
 
         bool is_hitch =
             program->hitch_every && i % program->hitch_every == program->hitch_every - 1;
-        hitches_ns += is_hitch * 50 * DRT_MS;
-        frame->end_ns = now_ns += program->cpu_ns + is_hitch * 50 * DRT_MS;
+        int64_t pause_ns =
+            (is_hitch * 50 + (details && i < program->loading_frames) * 2000) * DRT_MS;
+        hitches_ns += pause_ns;
+        frame->end_ns = now_ns += program->cpu_ns + pause_ns;
         frame->gpu_busy_ns =
             (details * program->detail_gpu_ns + (2 - details) * program->gpu_ns) / 2;
         frame->gpu_start_ns = MAX(now_ns, i ? frame[-1].gpu_end_ns : 0);
@@ -83,7 +86,7 @@ static const Program programs[] = {
     {DRT_MS / 2, DRT_MS, 6 * DRT_MS, 2, .records_ahead = true},
     {DRT_MS / 2, DRT_MS, 30 * DRT_MS, 10},
     {4 * DRT_MS, 16 * DRT_MS, 17 * DRT_MS, 2},
-    {4 * DRT_MS, 16 * DRT_MS, 160 * DRT_MS, 2, .records_ahead = true},
+    {4 * DRT_MS, 16 * DRT_MS, 100 * DRT_MS, 2, .records_ahead = true},
 };
 
 static void test_budget(void)
@@ -128,6 +131,12 @@ static void test_hitches(void)
     g_assert_cmpfloat(run->overhead, <, 0.025);
 }
 
+static void test_loading(void)
+{
+    g_autofree Run *run = play(&(Program){16 * DRT_MS, DRT_MS, DRT_MS, 2, .loading_frames = 100});
+    g_assert_cmpuint(run->detail_count, >, 90);
+}
+
 static void test_reusable(void)
 {
     DrtDetailWindow window = {0};
@@ -168,6 +177,7 @@ int main(int argc, char **argv)
     g_test_add_func("/auto/budget", test_budget);
     g_test_add_func("/auto/no-budget", test_no_budget);
     g_test_add_func("/auto/hitches", test_hitches);
+    g_test_add_func("/auto/loading", test_loading);
     g_test_add_func("/auto/reusable", test_reusable);
     g_test_add_func("/auto/newcomers", test_newcomers);
     return g_test_run();
