@@ -149,11 +149,13 @@ static char *dup_last_words(DrtSsh *self, int *status)
     return *text ? g_strdup_printf(" (%s)", line ? line + 1 : text) : g_strdup("");
 }
 
-/* Ctrl+C reaches ssh too, which must outlast it so that the recording can be finished. */
+/* The terminal's signals reach ssh too, which must outlast them so that the recording can be
+ * finished, or go on under nohup. */
 static void prepare_signals(gpointer data)
 {
     sigset_t none;
     sigemptyset(&none);
+    signal(SIGHUP, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
     sigprocmask(SIG_SETMASK, &none, NULL);

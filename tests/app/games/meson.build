@@ -1,6 +1,12 @@
 test(
   'games',
-  executable('test-games', 'test-games.c', link_with: cli_harness_lib, dependencies: record_harness_dep),
+  executable(
+    'test-games',
+    'test-games.c',
+    'direct3d.c', # empty here, but lint must know it
+    link_with: cli_harness_lib,
+    dependencies: record_harness_dep,
+  ),
   depends: [drawtime_exe, fake_agent_exe, vulkan_checkup, vulkan_manifests, vulkan_probe],
   env: test_env,
   protocol: 'tap',

@@ -138,8 +138,9 @@ static void test_nonsense(void)
         bytes->data[g_rand_int_range(random, 0, (int)bytes->len)] = g_rand_int(random);
         if (round % 3 == 0)
             g_byte_array_set_size(bytes, g_rand_int_range(random, 1, (int)bytes->len));
-        g_autoptr(GBytes) changed = commits->pdata[index] = g_byte_array_free_to_bytes(bytes);
+        commits->pdata[index] = g_byte_array_free_to_bytes(bytes);
         refusals += replicate(commits, path) < commits->len;
+        g_bytes_unref(commits->pdata[index]);
         commits->pdata[index] = whole;
 
         g_autoptr(GError) error = NULL;
