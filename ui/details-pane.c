@@ -211,7 +211,7 @@ static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFra
     g_autofree char *title = drt_frame_dup_title(frame->number, &frame->time);
     g_autofree char *explanation = drt_frame_dup_explanation(&frame->time);
     g_autofree char *subtitle = g_strdup_printf(_("%s mode"), drt_mode_get_label(frame->time.mode));
-    set_heading(self, title, subtitle, explanation);
+    set_heading(self, title, frame->time.flags & DRT_FRAME_UNFINISHED ? "" : subtitle, explanation);
 
     begin_card(self, _("Times"));
     add_time(self, _("Frame time"), drt_frame_get_time_ns(&frame->time));

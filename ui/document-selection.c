@@ -8,7 +8,7 @@
 #include <glib/gi18n.h>
 
 /* A live view stays on a detail frame for this long, rather than show frames without draws. */
-#define DETAIL_PATIENCE_NS 5000000000LL
+#define DETAIL_PATIENCE_NS 15000000000LL
 
 typedef struct {
     uint32_t stream;

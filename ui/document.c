@@ -3,6 +3,8 @@
 #include "engine/session/costs.h"
 
 #define POLL_MS 200
+/* A slowdown from fewer would be mostly chance. */
+#define MIN_DETAIL_FRAMES 5
 #define SLOWDOWNS_PERIOD_NS 2000000000LL
 /* Samples, and the other passes, reach the session this long after a frame at most. */
 #define LATE_VALUES_NS 2000000000LL
@@ -22,6 +24,9 @@ static gboolean run_summary(gpointer data, DrtSession *session, GError **error)
     if (!stream)
         return FALSE;
     job->summary.statistics = drt_frame_statistics(stream->frames, frames.first, frames.count);
+    /* The last moments are too few to hold a fair share of detail frames. */
+    if (!job->summary.is_selection)
+        frames = (DrtFrameRange){0, frames.first + frames.count};
     drt_session_begin(session);
     job->summary.overhead = drt_overhead_read(session, stream, frames.first, frames.count);
     return drt_session_end(session, error);
@@ -74,6 +79,8 @@ static gboolean run_slowdowns(gpointer data, DrtSession *session, GError **error
     g_autoptr(DrtCosts) costs = drt_session_read_costs(session, job->stream, 0, UINT32_MAX);
     const DrtCostList *passes = &costs->of[DRT_COSTS_OF_PASSES];
     for (uint32_t i = 0; i < passes->count; i++) {
+        if (passes->items[i].detail.frames < MIN_DETAIL_FRAMES)
+            continue;
         double slowdown = drt_item_cost_get_slowdown(&passes->items[i]);
         g_hash_table_insert(job->slowdowns, GUINT_TO_POINTER(passes->items[i].id),
                             g_memdup2(&slowdown, sizeof slowdown));
@@ -365,6 +372,9 @@ DrtCounterBoard *drt_document_get_board(DrtDocument *self)
 gboolean drt_document_has_work(DrtDocument *self)
 {
     const DrtStream *stream = drt_document_get_stream(self);
+    /* A recorder that has seen only CPU calls may yet go on to another program, or save nothing. */
+    if (self->recorder && !drt_recorder_get_status(self->recorder)->has_work)
+        return FALSE;
     return drt_stream_has_frames(stream) || drt_stream_has_only_counters(stream);
 }
 

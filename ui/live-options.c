@@ -30,7 +30,7 @@ static void on_budget(DrtLiveOptions *self)
         set_setting(self, DRT_SETTING_BUDGET, gtk_spin_button_get_value_as_int(self->budget));
 }
 
-/* Only once, for it would undo typing. */
+/* Not at every change, which would undo typing. */
 static void on_map(DrtLiveOptions *self)
 {
     gtk_switch_set_active(self->overlay, (gboolean)get_setting(self, DRT_SETTING_OVERLAY));

@@ -1,4 +1,4 @@
-/* What profiling cost over the summary's frames, and how far the times can be trusted.
+/* What profiling cost over the selected range or all frames, and how far the times can be trusted.
  *
  * Main thread. */
 #pragma once

@@ -9,13 +9,14 @@ typedef enum {
     LOOK_FULL,
     LOOK_TITLES,
     LOOK_ONE_TITLE, /* the other pages have icons */
-    LOOK_ICONS,
+    LOOK_MENU,
     LOOK_COUNT
 } Look;
 
 struct _DrtPageSwitcher {
     GtkWidget parent_instance;
     GtkWidget *looks[LOOK_COUNT];
+    GtkLabel *menu_title;
     GSimpleAction *action;
 };
 
@@ -24,11 +25,12 @@ G_DEFINE_FINAL_TYPE(DrtPageSwitcher, drt_page_switcher, GTK_TYPE_WIDGET)
 void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page)
 {
     g_simple_action_set_state(self->action, g_variant_new_string(page->name));
+    gtk_label_set_text(self->menu_title, _(page->title));
 }
 
 void drt_page_switcher_hide_frames(DrtPageSwitcher *self)
 {
-    for (Look look = 0; look < LOOK_COUNT; look++) {
+    for (Look look = 0; look < LOOK_MENU; look++) {
         GtkWidget *button = gtk_widget_get_first_child(self->looks[look]);
         for (const DrtPage *const *page = drt_pages; *page; page++) {
             gtk_widget_set_visible(button,
@@ -57,14 +59,14 @@ static void drt_page_switcher_measure(GtkWidget *widget, GtkOrientation orientat
     DrtPageSwitcher *self = DRT_PAGE_SWITCHER(widget);
     gtk_widget_measure(self->looks[LOOK_FULL], orientation, -1, minimum, natural, NULL, NULL);
     if (orientation == GTK_ORIENTATION_HORIZONTAL)
-        *minimum = get_width(self->looks[LOOK_ICONS]);
+        *minimum = get_width(self->looks[LOOK_MENU]);
 }
 
 static void drt_page_switcher_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     DrtPageSwitcher *self = DRT_PAGE_SWITCHER(widget);
     Look chosen = 0;
-    while (chosen < LOOK_ICONS && get_width(self->looks[chosen]) > width)
+    while (chosen < LOOK_MENU && get_width(self->looks[chosen]) > width)
         chosen++;
     for (Look look = 0; look < LOOK_COUNT; look++)
         gtk_widget_set_child_visible(self->looks[look], look == chosen);
@@ -98,8 +100,7 @@ static GtkWidget *make_button(const DrtPage *page, Look look)
                                    _(page->title), -1);
     if (look != LOOK_TITLES)
         gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name(page->icon));
-    if (look != LOOK_ICONS)
-        gtk_box_append(GTK_BOX(box), gtk_label_new(_(page->title)));
+    gtk_box_append(GTK_BOX(box), gtk_label_new(_(page->title)));
     if (look == LOOK_ONE_TITLE)
         g_object_bind_property(button, "active", gtk_widget_get_last_child(box), "visible",
                                G_BINDING_SYNC_CREATE);
@@ -116,7 +117,19 @@ static void drt_page_switcher_init(DrtPageSwitcher *self)
     gtk_widget_insert_action_group(GTK_WIDGET(self), "switcher", G_ACTION_GROUP(group));
     self->action = action;
 
-    for (Look look = 0; look < LOOK_COUNT; look++) {
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        g_autofree char *target = g_strconcat("switcher.page::", (*page)->name, NULL);
+        g_menu_append(menu, _((*page)->title), target);
+    }
+    self->menu_title = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    self->looks[LOOK_MENU] = g_object_new(
+        GTK_TYPE_MENU_BUTTON, "child", self->menu_title, "always-show-arrow", TRUE, "menu-model",
+        menu, "tooltip-text", _("Pages"), "halign", GTK_ALIGN_CENTER, NULL);
+    gtk_widget_set_parent(self->looks[LOOK_MENU], GTK_WIDGET(self));
+    gtk_widget_set_child_visible(self->looks[LOOK_MENU], FALSE);
+
+    for (Look look = 0; look < LOOK_MENU; look++) {
         GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 2, "halign", GTK_ALIGN_CENTER, NULL);
         gtk_widget_add_css_class(box, "page-switcher");
         if (look != LOOK_FULL)

@@ -1,5 +1,5 @@
 /* The header's switcher between pages. It shows as much of their icons and titles as there is room
- * for. Main thread. */
+ * for, and at the least a menu. Main thread. */
 #pragma once
 
 #include "ui/pages.h"

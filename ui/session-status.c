@@ -51,6 +51,9 @@ static const char *get_failure_title(DrtDocument *document, const GError *error)
                    : _("Cannot Open the Session");
 
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    if (drt_document_get_recipe(document)->kind == DRT_TARGET_ATTACH &&
+        !g_error_matches(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK))
+        return _("Cannot Attach");
     if (status->exit_signal && !status->quit)
         return _("The Program Crashed");
     return g_error_matches(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK)

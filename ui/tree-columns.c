@@ -132,12 +132,12 @@ static void fill_badge(GtkWidget *badge, const Row *row)
     double slowdown = row->tree->frame.time.flags & DRT_FRAME_DETAIL
                           ? drt_document_get_slowdown(row->document, row->node)
                           : 0;
-    gtk_widget_set_visible(badge, text || slowdown > 0);
+    gtk_widget_set_visible(badge, text || slowdown > 1);
     if (text) {
         g_autofree char *explanation = drt_event_dup_explanation(row->node->event.flags);
         drt_label_update(GTK_LABEL(badge), text);
         gtk_widget_set_tooltip_text(badge, explanation);
-    } else if (slowdown > 0) {
+    } else if (slowdown > 1) {
         g_autofree char *slowed =
             g_strdup_printf(_("%s in detail"), drt_format_slowdown(slowdown).text);
         drt_label_update(GTK_LABEL(badge), slowed);
@@ -258,6 +258,10 @@ static void fill_cell(GtkListItem *item, const Column *column)
     Row row = {self->document, self->view, self->numbers, .values = self->values,
                .counter = column->counter};
     row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
+    if (column == self->columns)
+        gtk_widget_set_visible(
+            gtk_widget_get_parent(gtk_widget_get_parent(gtk_list_item_get_child(item))),
+            row.index != DRT_NO_NODE);
     if (row.index == DRT_NO_NODE)
         return;
     row.tree = drt_tree_view_get_tree(self->view);

@@ -14,6 +14,9 @@
 
 /* Until the user expands or collapses something, a frame this small shows all its rows. */
 #define MAX_NODES_EXPANDED 150
+/* A list has widgets for this many rows, and each takes a millisecond to make. So it does not get
+ * shorter than that, and the columns hide the rows past the end. */
+#define MAX_SPARE_ROWS 200
 
 /* The worker builds each view from the one on show. Both threads may read that one; the main
  * thread takes the lock to change it, and the worker to read it. */
@@ -125,7 +128,8 @@ static void show_rows(DrtTreePane *self)
     self->updating = TRUE;
     drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->numbers,
                           self->shown->values);
-    drt_row_list_set_length(self->rows, count);
+    guint spare = MIN(g_list_model_get_n_items(G_LIST_MODEL(self->rows)), MAX_SPARE_ROWS);
+    drt_row_list_set_length(self->rows, MAX(count, spare));
     G_STATIC_ASSERT(DRT_NO_ROW == GTK_INVALID_LIST_POSITION);
     gtk_single_selection_set_selected(
         self->selection, node == DRT_NO_NODE ? DRT_NO_ROW : drt_tree_view_get_row(view, node));
@@ -148,7 +152,7 @@ static void scroll_to_row(DrtTreePane *self, guint row)
 {
     GtkWidget *list = gtk_widget_get_last_child(GTK_WIDGET(self->table));
     GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->table));
-    guint count = g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+    guint count = drt_tree_view_get_row_count(self->shown->view);
     if (row >= count)
         return;
 
@@ -317,8 +321,21 @@ static void choose_row(DrtTreePane *self, guint row, DrtReveal reveal)
 
 static void on_row_selected(DrtTreePane *self)
 {
-    if (!self->updating && self->shown)
-        choose_row(self, gtk_single_selection_get_selected(self->selection), DRT_REVEAL_SHOW);
+    if (self->updating || !self->shown)
+        return;
+    guint row = gtk_single_selection_get_selected(self->selection);
+    guint count = drt_tree_view_get_row_count(self->shown->view);
+    if (row == GTK_INVALID_LIST_POSITION || row < count) {
+        choose_row(self, row, DRT_REVEAL_SHOW);
+        return;
+    }
+    /* A key has led to a spare row. */
+    GtkWidget *last = gtk_widget_get_last_child(gtk_widget_get_last_child(GTK_WIDGET(self->table)));
+    while (last && !gtk_widget_get_visible(last))
+        last = gtk_widget_get_prev_sibling(last);
+    if (last)
+        gtk_widget_grab_focus(last);
+    gtk_single_selection_set_selected(self->selection, count - 1);
 }
 
 static void expand(DrtTreePane *self, uint32_t node, gboolean expanded, gboolean recursive)

@@ -171,9 +171,10 @@ DrtText drt_format_slowdown(double slowdown)
     DrtText text = {""};
     if (slowdown >= 2)
         g_snprintf(text.text, sizeof text.text, "%.1f ×", slowdown);
+    else if (slowdown > 1)
+        g_snprintf(text.text, sizeof text.text, "+%s", drt_format_share(slowdown - 1).text);
     else if (slowdown > 0)
-        g_snprintf(text.text, sizeof text.text, "%s%s", slowdown < 1 ? "−" : "+",
-                   drt_format_share(ABS(slowdown - 1)).text);
+        g_strlcpy(text.text, _("No slower"), sizeof text.text);
     return text;
 }
 

@@ -30,7 +30,7 @@ const char *drt_event_get_badge(uint8_t flags);
 
 /* A time from an origin, with its sign: "+1.20 ms". Empty if unmeasured. */
 DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns);
-/* "+12.0 %", "3.4 ×". Empty for 0. */
+/* "+12.0 %", "3.4 ×", "No slower". Empty for 0. */
 DrtText drt_format_slowdown(double slowdown);
 /* "59.9 fps". */
 char *drt_rate_dup_text(double frames_per_s);

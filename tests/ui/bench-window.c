@@ -1,14 +1,25 @@
-/* Times the real window on a private display: on a large generated session, then live.
+/* Times the real window on a private display, in CPU time of all its threads unless it says so.
  *
- * With arguments PROGRAM and "ARGUMENTS", it only records that program. */
+ * An argument names the only part to run. "launch PROGRAM 'ARGUMENTS'" records that program, and
+ * "attach PID" attaches to it twice. */
 #include "engine/analysis/statistics.h"
+#include "engine/record/library.h"
+#include "engine/session/counter-writer.h"
+#include "engine/session/listing.h"
 #include "tests/engine/session/generate.h"
 #include "tests/ui/driver.h"
-#include "widgets/paint/timeline-paint.h"
 
+#include <signal.h>
+#include <sys/wait.h>
 #include <time.h>
 
-#define LIVE_US (10 * G_USEC_PER_SEC)
+#define LIVE_US (INT64_C(6) * G_USEC_PER_SEC)
+#define FRAME_NS 16666667
+#define COMMIT_FRAMES 12
+#define GRAPHS 6
+#define SAMPLE_NS 500000
+#define ZOOMS 20
+#define LIBRARY_SESSIONS 1000
 
 typedef struct {
     int64_t origin_ns; /* of the session's clock */
@@ -44,63 +55,297 @@ static void add_time(GArray *times_ns, int64_t time_ns)
     g_array_append_val(times_ns, time_ns);
 }
 
+static int64_t read_cpu_ns(void)
+{
+    return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 static void add_time_to_settle(GArray *times_ns, int64_t since_ns)
 {
-    while (drt_worker_is_busy(drt_document_get_worker(get_document())))
-        g_main_context_iteration(NULL, TRUE);
-    add_time(times_ns, read_clock_ns(CLOCK_MONOTONIC) - since_ns);
     settle();
+    add_time(times_ns, read_cpu_ns() - since_ns);
 }
 
-static int64_t time_painting_ns(DrtTimelineView *view)
+static void report_once(const char *name, int64_t since_ns)
 {
-    DrtTimelineLayout layout = drt_timeline_view_get_layout(view);
-    g_autoptr(cairo_surface_t) image = cairo_image_surface_create(
-        CAIRO_FORMAT_ARGB32, layout.axis.x + layout.axis.width, layout.height);
-    cairo_t *cr = cairo_create(image);
-    int64_t since_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    drt_paint_timeline(drt_painted_widget_get_painter(DRT_PAINTED_WIDGET(view)), cr, &layout,
-                       (DrtTimeRange){0});
-    cairo_destroy(cr);
-    return read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - since_ns;
+    g_print("  %-38s %6.1f ms\n", name, (double)(read_cpu_ns() - since_ns) / 1e6);
 }
 
-static void bench_saved(void)
+static void report_peak_memory(void)
+{
+    g_autofree char *status = NULL;
+    g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+    g_print("  %-38s %6.0f MB\n", "most memory of the whole process",
+            g_ascii_strtod(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL) * 1024 / 1e6);
+}
+
+static void on_before_paint(Live *live)
+{
+    live->paint_began_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void note_redraw(Live *live)
+{
+    add_time(live->redraws_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - live->paint_began_ns);
+}
+
+/* A step may take several redraws, of which the longest counts. */
+static void bench_zooms(void)
+{
+    DrtTimelineView *view = find("DrtTimelineView");
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(view));
+    GArray *steps_ns = times_new();
+    GArray *redraws_ns = times_new();
+    g_autoptr(GArray) step_redraws_ns = times_new();
+    Live live = {.redraws_ns = step_redraws_ns};
+    drt_timeline_pane_fit_all(find("DrtTimelinePane"));
+    settle();
+    g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(on_before_paint), &live);
+    g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(note_redraw), &live);
+    for (int i = 0; i < ZOOMS; i++) {
+        int64_t since_ns = read_cpu_ns();
+        g_array_set_size(step_redraws_ns, 0);
+        drt_timeline_view_zoom(view, 0.5);
+        add_time_to_settle(steps_ns, since_ns);
+        add_time(
+            redraws_ns,
+            drt_distribution_of((int64_t *)step_redraws_ns->data, step_redraws_ns->len).max_ns);
+    }
+    g_signal_handlers_disconnect_by_data(clock, &live);
+    report("redraw of the window at each zoom", redraws_ns);
+    report("zoom, until the finer detail is drawn", steps_ns);
+}
+
+/* In another process, so that the memory which it takes is not counted. */
+static void generate_apart(const char *path, const DrtGenerateOptions *options)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        drt_generate_session(path, options);
+        _exit(0);
+    }
+    int status;
+    g_assert_true(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void bench_opening(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("long.drawtime");
+    generate_apart(path, &(DrtGenerateOptions){.frames = 8900, .draws = 10000});
+    g_print("A session of 100 million events\n");
+    open_window();
+    int64_t since_ns = read_cpu_ns();
+    drt_window_open(get_window(), path);
+    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    settle();
+    report_once("open, until its first page is filled", since_ns);
+    since_ns = read_cpu_ns();
+    show_page("frames");
+    settle();
+    report_once("then the Timeline page", since_ns);
+    bench_zooms();
+    report_peak_memory();
+    close_window();
+}
+
+static void bench_large_frames(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("large.drawtime");
-    drt_generate_session(path, &(DrtGenerateOptions){.frames = 200, .draws = 100000});
-    g_print("200 frames of 100,000 draws\n");
+    generate_apart(path, &(DrtGenerateOptions){.frames = 12, .draws = 100000});
+    g_print("Frames of 100,000 draws, until the window is drawn\n");
     open_window();
+    open_session(path);
     GArray *times_ns = times_new();
-    for (int i = 0; i < 5; i++) {
-        int64_t since_ns = read_clock_ns(CLOCK_MONOTONIC);
-        drt_window_open(get_window(), path);
-        add_time_to_settle(times_ns, since_ns);
-    }
-    report("open, until every view is filled", times_ns);
-
-    times_ns = times_new();
-    for (uint32_t frame = 10; frame < 200; frame += 10) {
-        int64_t since_ns = read_clock_ns(CLOCK_MONOTONIC);
+    for (uint32_t frame = 1; frame < 11; frame++) {
+        int64_t since_ns = read_cpu_ns();
         drt_document_select_frames(get_document(), (DrtFrameRange){frame, 1}, DRT_REVEAL_FIT);
         add_time_to_settle(times_ns, since_ns);
     }
-    report("select a frame, likewise", times_ns);
+    report("select one", times_ns);
 
     times_ns = times_new();
-    GArray *paints_ns = times_new();
-    DrtTimelineView *view = find("DrtTimelineView");
-    drt_timeline_pane_fit_all(find("DrtTimelinePane"));
+    GtkColumnView *table = find("table");
+    GListModel *columns = gtk_column_view_get_columns(table);
+    gtk_widget_activate_action(GTK_WIDGET(table), "tree.expand-all", NULL);
     settle();
-    for (int i = 0; i < 24; i++) {
-        int64_t since_ns = read_clock_ns(CLOCK_MONOTONIC);
-        drt_timeline_view_zoom(view, 0.5);
+    for (guint i = 0; i < g_list_model_get_n_items(columns); i++) {
+        g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+        int64_t since_ns = read_cpu_ns();
+        gtk_column_view_sort_by_column(table, column, GTK_SORT_ASCENDING);
         add_time_to_settle(times_ns, since_ns);
-        add_time(paints_ns, time_painting_ns(view));
     }
-    report("zoom by 2, until the detail has come", times_ns);
-    report("paint the timeline at each zoom (CPU)", paints_ns);
+    report("sort by each column, all expanded", times_ns);
+
+    times_ns = times_new();
+    GtkEditable *search = find("search");
+    const char *const texts[] = {"draw", "Material 1", "post", "none such", "vkCmd", ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        int64_t since_ns = read_cpu_ns();
+        gtk_editable_set_text(search, texts[i]);
+        g_signal_emit_by_name(search, "search-changed");
+        add_time_to_settle(times_ns, since_ns);
+    }
+    report("search", times_ns);
     close_window();
+}
+
+static void bench_graphs(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("graphs.drawtime");
+    g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
+    g_autoptr(DrtGenerator) generator =
+        drt_generator_new(writer, &(DrtGenerateOptions){.draws = 8, .period_ns = FRAME_NS});
+    g_autoptr(GRand) noise = g_rand_new_with_seed(1);
+    const int64_t frames = 3600;
+    for (int64_t i = 0; i < frames; i++)
+        drt_generator_add_frame(generator);
+    for (int i = 0; i < GRAPHS; i++) {
+        g_autofree char *id = g_strdup_printf("noise.n%d", i);
+        uint32_t counter = drt_writer_add_counter(
+            writer, DRT_GENERATED_STREAM,
+            &(DrtCounter){id, id, "Noise", "", "Sensor", .period_ns = SAMPLE_NS,
+                          .traits = {.sampling = DRT_SAMPLING_STREAMING,
+                                     .aggregation = DRT_AGGREGATE_MEAN,
+                                     .flags = DRT_COUNTER_DEFAULT}});
+        for (int64_t time_ns = 0; time_ns < frames * FRAME_NS; time_ns += SAMPLE_NS)
+            drt_writer_add_sample(writer, DRT_GENERATED_STREAM, counter, time_ns,
+                                  time_ns + SAMPLE_NS, g_rand_int_range(noise, 0, 100));
+    }
+    g_assert_true(drt_writer_finish(writer, DRT_ENDING_STOPPED, 0, NULL));
+    g_print("%d graphs of noise, a minute at 2,000 samples a second\n", GRAPHS);
+    open_window();
+    open_session(path);
+    show_page("counters");
+    settle();
+    bench_zooms();
+    close_window();
+}
+
+static void bench_library(void)
+{
+    g_autofree char *folder = drt_library_dup_folder();
+    g_autofree char *original = drt_test_dup_temp_path("small.drawtime");
+    g_autofree char *bytes = NULL;
+    gsize size_bytes;
+    drt_generate_session(original, &(DrtGenerateOptions){.frames = 600, .draws = 4});
+    g_assert_true(g_file_get_contents(original, &bytes, &size_bytes, NULL));
+    g_mkdir_with_parents(folder, 0700);
+    for (int i = 0; i < LIBRARY_SESSIONS; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%d.drawtime", folder, i);
+        g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size_bytes,
+                                               G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    }
+    g_print("A library of %d sessions, from the start page until its list is drawn\n",
+            LIBRARY_SESSIONS);
+    g_autoptr(DrtListing) listing = NULL;
+    for (int round = 0; round < 2; round++) {
+        open_window();
+        int64_t since_ns = read_cpu_ns();
+        gtk_widget_activate_action(find("form"), "start.show-sessions", NULL);
+        wait_for_text("usage", "1000 sessions");
+        wait_for_redraw(get_window());
+        report_once(round == 0 ? "none of them read before" : "all of them read before", since_ns);
+        close_window();
+        since_ns = read_cpu_ns();
+        g_clear_pointer(&listing, drt_listing_unref);
+        listing = drt_listing_new(folder, INT64_C(600) * G_USEC_PER_SEC, NULL);
+        report_once(round == 0 ? "reading the rest" : "the listing alone", since_ns);
+    }
+}
+
+static gpointer write_live(gpointer writer)
+{
+    g_autoptr(DrtGenerator) generator =
+        drt_generator_new(writer, &(DrtGenerateOptions){.draws = 10000, .period_ns = FRAME_NS});
+    gint64 since_us = g_get_monotonic_time();
+    for (int64_t frame = 1; frame * FRAME_NS / 1000 < LIVE_US + INT64_C(4) * G_USEC_PER_SEC;
+         frame++) {
+        drt_generator_add_frame(generator);
+        if (frame % COMMIT_FRAMES == 0)
+            drt_writer_commit(writer, NULL);
+        g_usleep(MAX(since_us + frame * FRAME_NS / 1000 - g_get_monotonic_time(), 0));
+    }
+    return NULL;
+}
+
+static void on_tick(gpointer unused)
+{
+}
+
+/* No driver here draws that fast, so a thread writes what the recorder would. */
+static void bench_following(void)
+{
+    g_autofree char *path = drt_test_dup_temp_path("live.drawtime");
+    g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
+    g_print("Live, at 10,000 draws a frame and 60 frames/s, every draw timed\n");
+    open_window();
+    GThread *thread = g_thread_new("writer", write_live, writer);
+    open_session(path);
+    int64_t all_ns = read_cpu_ns();
+    int64_t main_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint32_t frame = get_frame();
+    gint64 since_us = g_get_monotonic_time();
+    g_timeout_add_once(LIVE_US / 1000, on_tick, NULL);
+    while (g_get_monotonic_time() - since_us < LIVE_US)
+        g_main_context_iteration(NULL, TRUE);
+    double elapsed_ns = (double)(g_get_monotonic_time() - since_us) * 1000;
+    g_print("  %-38s %6.1f %% of one core, at %.0f frames/s\n", "window, reader and writer",
+            (double)(read_cpu_ns() - all_ns) * 100 / elapsed_ns,
+            (get_frame() - frame) * 1e9 / elapsed_ns);
+    g_print("  %-38s %6.1f %%\n", "of which the window's own thread",
+            (double)(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - main_ns) * 100 / elapsed_ns);
+    g_thread_join(thread);
+    close_window();
+}
+
+static gboolean shows_draws(void)
+{
+    const DrtTree *tree = drt_document_get_selection(get_document())->tree;
+    for (uint32_t i = 0; tree && i < tree->node_count; i++) {
+        if (tree->nodes[i].event.kind == DRT_KIND_DRAW)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void bench_attaching(int pid)
+{
+    g_print("From Attach, by the clock\n");
+    open_window();
+    for (int round = 0; round < 2; round++) {
+        gint64 since_us = g_get_monotonic_time();
+        if (round == 0)
+            gtk_widget_activate_action(find("form"), "tab.attach", "(is)", pid, "");
+        else
+            gtk_widget_activate_action(GTK_WIDGET(get_window()), "win.record-again", NULL);
+        drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+        wait_for_redraw(get_window());
+        gint64 frames_us = g_get_monotonic_time() - since_us;
+        drt_test_wait_until(shows_draws());
+        wait_for_redraw(get_window());
+        g_print("  first frames on show after %.0f ms, draws after %.0f ms\n",
+                (double)frames_us / 1000, (double)(g_get_monotonic_time() - since_us) / 1000);
+        drt_recorder_stop(drt_document_get_recorder(get_document()));
+        find("again_button");
+    }
+    close_window();
+}
+
+static void bench_attaching_to_demo(void)
+{
+    g_autofree char *drawtime = drt_test_dup_built_path("app/drawtime");
+    g_autofree char *demo = drt_test_dup_built_path("app/demo/drawtime-demo");
+    g_autoptr(DrtTestRun) run = drt_test_start(
+        DRT_STRV(drawtime, "run", "--", demo, "--headless", "--size", "32x18", "--draws", "100"),
+        NULL);
+    g_autofree char *pid = g_strdup_printf("(%d)", run->pid);
+    open_window();
+    wait_for_text("programs", pid);
+    wait_for_text("programs", "fps");
+    close_window();
+    bench_attaching(run->pid);
+    kill(run->pid, SIGTERM);
+    drt_test_finish(run);
 }
 
 static void on_status(Live *live)
@@ -109,15 +354,10 @@ static void on_status(Live *live)
         MIN(live->origin_ns, read_clock_ns(CLOCK_MONOTONIC) - get_status()->elapsed_ns);
 }
 
-static void on_before_paint(Live *live)
-{
-    live->paint_began_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-}
-
 /* The picture is at its oldest just as the next one replaces it. */
 static void on_after_paint(Live *live)
 {
-    add_time(live->redraws_ns, read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - live->paint_began_ns);
+    note_redraw(live);
     int64_t now_ns = read_clock_ns(CLOCK_MONOTONIC) - live->origin_ns;
     const DrtFrame *frame = &drt_document_get_selection(get_document())->tree->frame;
     int64_t shown_ns = MAX(frame->time.end_ns, frame->gpu_end_ns);
@@ -160,24 +400,40 @@ static void bench_live(const char *program, const char *arguments)
             (get_status()->frames - frames) / elapsed_s);
     g_print("  %-38s %.1f %% of one core\n", "window, reader and recorder",
             (double)cpu_ns / 1e7 / elapsed_s);
-    report("redraw of the window (CPU)", live.redraws_ns);
-    report("from a frame's end to its picture", live.delays_ns);
+    report("redraw of the window", live.redraws_ns);
+    report("a frame's end to its picture, by clock", live.delays_ns);
     report("and to the next picture", live.ages_ns);
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");
     drt_test_wait_until(!get_window());
 }
 
+static void bench_cube(void)
+{
+    bench_live("vkcube", "--width 64 --height 64");
+}
+
+/* Opening comes first, for the peak of memory. */
+static const struct {
+    const char *name;
+    void (*run)(void);
+} parts[] = {
+    {"opening", bench_opening}, {"large-frames", bench_large_frames},
+    {"graphs", bench_graphs},   {"following", bench_following},
+    {"cube", bench_cube},       {"attaching", bench_attaching_to_demo},
+    {"library", bench_library},
+};
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
-    if (argc == 3) {
-        bench_live(argv[1], argv[2]);
-        return 0;
+    if (argc == 4 && g_str_equal(argv[1], "launch"))
+        bench_live(argv[2], argv[3]);
+    if (argc == 3 && g_str_equal(argv[1], "attach"))
+        bench_attaching((int)g_ascii_strtoll(argv[2], NULL, 10));
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (argc == 1 || (argc == 2 && g_str_equal(argv[1], parts[i].name)))
+            parts[i].run();
     }
-    g_autofree char *demo = drt_test_dup_built_path("app/demo/drawtime-demo");
-    bench_saved();
-    bench_live(demo, "--headless --size 64x36 --draws 10000");
-    bench_live("vkcube", "--width 64 --height 64");
     return 0;
 }

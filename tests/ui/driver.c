@@ -90,7 +90,8 @@ static gboolean is_fact(GtkWidget *widget, const char *name)
 
 gpointer find_in(gpointer parent, const char *name)
 {
-    drt_test_wait_until(search(parent, has_name, name));
+    for (gint64 since_us = g_get_monotonic_time(); !search(parent, has_name, name);)
+        drt_test_wait_step(since_us, name);
     return search(parent, has_name, name);
 }
 

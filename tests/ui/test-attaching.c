@@ -37,7 +37,7 @@ static void attach_to(const DrtTestRun *game)
     g_autofree char *pid = g_strdup_printf("(%d)", game->pid);
     wait_for_text("programs", pid);
     GtkWidget *row = gtk_widget_get_ancestor(find_text(find("programs"), pid), ADW_TYPE_ACTION_ROW);
-    g_assert_nonnull(find_text(row, "Vulkan · llvmpipe"));
+    drt_test_wait_until(find_text(row, "fps · Vulkan · llvmpipe"));
     g_signal_emit_by_name(find_in(row, "GtkButton"), "clicked");
 }
 
@@ -74,6 +74,7 @@ static void test_attach_twice(void)
     g_signal_emit_by_name(find("again_button"), "clicked");
     g_assert_cmpstr(drt_document_get_path(get_document()), !=, first);
     wait_for_live_draws();
+    drt_test_wait_until(get_status()->frames > get_frame() + 5);
     uint32_t frames = get_status()->frames;
     press("ctrl+d");
     drt_test_wait_until(get_frame() >= frames &&
@@ -111,6 +112,7 @@ static void test_await_on_request(void)
     g_assert_cmpuint(get_status()->frames, ==, 0);
     g_signal_emit_by_name(find("start_button"), "clicked");
     wait_for_text("DrtSummaryPane", "last 60 s");
+    g_assert_true(get_status()->has_work);
     stop_game(game);
     find("again_button");
     close_window();

@@ -10,7 +10,7 @@
 
 static gboolean is_detail(uint32_t number)
 {
-    return number == 10 || number == 30;
+    return (number >= 2 && number <= 4) || number == 10 || number == 30;
 }
 
 /* A pass of 2 ms, which takes 3 ms in a detail frame. Such a frame is ten times as long. */
@@ -99,6 +99,7 @@ static void test_marks(void)
     select_frame(3);
     press("bracketright");
     drt_test_wait_until(get_frame() == 20);
+    settle();
 
     gtk_menu_button_popup(find("marks_button"));
     GtkWidget *entry = find_in(find("DrtMarksPane"), "GtkEntry");

@@ -85,6 +85,7 @@ static void test_timeline_to_tree(void)
 
     click_timeline(QUEUE, 4, 4 * MS);
     wait_for_text("DrtDetailsPane", HEAVY_DRAW);
+    settle();
     g_assert_cmpstr(get_fact("GPU time"), ==, "4.00 ms");
     g_assert_cmpstr(get_fact("Share of frame"), ==, "50.0 %");
     g_assert_cmpstr(get_fact("Start in frame"), ==, "+2.00 ms");
@@ -245,6 +246,31 @@ static void test_colours(void)
     drt_hues_free(hues);
 }
 
+static gboolean is_on_last_row(void)
+{
+    const DrtTreeView *rows = drt_tree_pane_get_rows(find("DrtTreePane"));
+    return drt_document_get_selection(get_document())->node ==
+           drt_tree_view_get_node(rows, count_rows() - 1);
+}
+
+/* A list that has been longer keeps its rows, out of sight and out of reach. */
+static void test_shortened_list(void)
+{
+    open_fixture();
+    gtk_editable_set_text(find("search"), "Glass");
+    drt_test_wait_until(count_rows() == 5);
+    settle();
+    g_assert_null(find_text(find("table"), "vkCmdDraw #2"));
+    click(find_text(find("table"), "Submit"));
+    drt_test_wait_until(drt_document_get_node(get_document()));
+    press("End Down");
+    drt_test_wait_until(is_on_last_row());
+    press("Up");
+    drt_test_wait_until(!is_on_last_row());
+    g_assert_cmpint(drt_document_get_node(get_document())->event.kind, ==, DRT_KIND_PASS);
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
@@ -256,5 +282,6 @@ int main(int argc, char **argv)
     g_test_add_func("/inspecting/brief-work", test_brief_work_is_readable);
     g_test_add_func("/inspecting/another-recorder", test_another_recorder);
     g_test_add_func("/inspecting/colours", test_colours);
+    g_test_add_func("/inspecting/shortened-list", test_shortened_list);
     return g_test_run();
 }

@@ -73,7 +73,8 @@ static void test_whole_job(void)
     press("alt+Left");
     wait_for_text("recordings", "drawtime-demo");
     g_assert_nonnull(find_text(find("launches"), DEMO_ARGUMENTS));
-    click(find_text(find("recordings"), "drawtime-demo"));
+    g_signal_emit_by_name(find_in(find("recordings"), "GtkListBoxRow"), "activate");
+    show_page("frames");
     drt_test_wait_until(get_frame() != DRT_NO_FRAME);
     g_assert_cmpuint(drt_frame_list_get_counted(drt_document_get_stream(get_document())->frames),
                      ==, frames);

@@ -38,7 +38,7 @@ static void test_every_template(void)
         g_autofree char *path = g_strconcat(RESOURCES, *name, NULL);
         g_autoptr(GBytes) text = g_resources_lookup_data(path, 0, NULL);
         g_auto(GStrv) parts = g_regex_split(pattern, g_bytes_get_data(text, NULL), 0);
-        if (!g_str_has_prefix(parts[1], "Drt"))
+        if (!g_str_has_prefix(parts[1], "Drt") || G_TYPE_IS_ABSTRACT(g_type_from_name(parts[1])))
             continue;
         GObject *widget = g_object_ref_sink(g_object_new(g_type_from_name(parts[1]), NULL));
         g_object_add_weak_pointer(widget, (gpointer *)&widget);

@@ -69,7 +69,9 @@ static void show_program(DrtRunningList *self, const DrtRunningProgram *program,
     g_object_set_data(G_OBJECT(row), "place", GUINT_TO_POINTER(place));
     gtk_actionable_set_action_target(button, "(is)", program->pid, program->name);
     gtk_actionable_set_action_name(button, "tab.attach");
-    gtk_widget_set_visible(GTK_WIDGET(button), !program->is_recorded && !program->problem);
+    gboolean can_attach = !program->is_recorded && !program->problem;
+    gtk_widget_set_visible(GTK_WIDGET(button), can_attach);
+    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), can_attach);
 }
 
 static guint get_place(gpointer row)

@@ -5,6 +5,9 @@
 #define PADDING 12
 #define SWATCH 8
 #define DIM_ALPHA 0.6
+#define BAND_ALPHA 0.4
+#define AREA_ALPHA 0.16
+#define LINE_OVERHANG 1
 
 typedef struct {
     const DrtGraph *graph;
@@ -26,44 +29,91 @@ static int to_y(const Plot *plot, double value)
     /* Halved, as the difference of two huge values may not fit. */
     double share =
         (value / 2 - plot->scale.bottom / 2) / (plot->scale.top / 2 - plot->scale.bottom / 2);
-    return plot->bottom - (int)round(fmin(fmax(share, 0), 1) * (plot->bottom - plot->top));
+    return plot->bottom - (int)((share > 0 ? MIN(share, 1) : 0) * (plot->bottom - plot->top) + 0.5);
 }
 
-static void add_bar(cairo_t *cr, int x, int from_y, int to_y, int thickness)
+/* Rows of one column of pixels, from the first up to the second. */
+typedef struct {
+    int16_t from;
+    int16_t to;
+} Rows;
+
+typedef struct {
+    Rows band; /* from the min to the max */
+    Rows area; /* from zero to the mean */
+    Rows line;
+} Bars;
+
+static Rows get_rows(const Plot *plot, double from, double to, int overhang)
 {
-    cairo_rectangle(cr, x, MIN(from_y, to_y) - thickness / 2.0, 1, ABS(to_y - from_y) + thickness);
+    int first = to_y(plot, from) - plot->top + LINE_OVERHANG;
+    int second = to_y(plot, to) - plot->top + LINE_OVERHANG;
+    return (Rows){(int16_t)(MIN(first, second) - overhang),
+                  (int16_t)(MAX(first, second) + overhang)};
 }
 
-static void fill(cairo_t *cr, DrtColor color, double alpha)
-{
-    drt_color_use(cr, color, alpha);
-    cairo_fill(cr);
-}
-
-static void paint_values(const Plot *plot, cairo_t *cr, DrtColor color)
+static Bars *lay_out_bars(const Plot *plot)
 {
     const DrtAxis *axis = plot->axis;
-    g_autofree DrtGraphColumn *pixels = g_new(DrtGraphColumn, axis->width);
+    Bars *bars = g_new0(Bars, axis->width);
+    double before = NAN;
     for (int i = 0; i < axis->width; i++) {
         /* Not quite to its edges, so that columns a pixel wide do not blur into each other. */
-        pixels[i] = drt_graph_merge(plot->graph,
-                                    (DrtTimeRange){drt_axis_to_time(axis, axis->x + i + 0.001),
-                                                   drt_axis_to_time(axis, axis->x + i + 0.999)});
-        if (pixels[i].min < pixels[i].max)
-            add_bar(cr, axis->x + i, to_y(plot, pixels[i].min), to_y(plot, pixels[i].max), 0);
+        DrtGraphColumn pixel = drt_graph_merge(
+            plot->graph, (DrtTimeRange){drt_axis_to_time(axis, axis->x + i + 0.001),
+                                        drt_axis_to_time(axis, axis->x + i + 0.999)});
+        if (pixel.min < pixel.max)
+            bars[i].band = get_rows(plot, pixel.min, pixel.max, 0);
+        if (!isnan(pixel.mean)) {
+            bars[i].area = get_rows(plot, 0, pixel.mean, 0);
+            bars[i].line =
+                get_rows(plot, isnan(before) ? pixel.mean : before, pixel.mean, LINE_OVERHANG);
+        }
+        before = pixel.mean;
     }
-    fill(cr, color, 0.4);
-    for (int i = 0; i < axis->width; i++) {
-        if (!isnan(pixels[i].mean))
-            add_bar(cr, axis->x + i, to_y(plot, 0), to_y(plot, pixels[i].mean), 0);
+    return bars;
+}
+
+static uint32_t to_pixel(DrtColor color, double alpha)
+{
+    const double parts[] = {1, color.red, color.green, color.blue};
+    uint32_t pixel = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        pixel = pixel << 8 | (uint32_t)lround(parts[i] * alpha * 255);
+    return pixel;
+}
+
+static void fill_rows(uint32_t *column, size_t stride, int from, int to, uint32_t pixel)
+{
+    for (int y = from; y < to; y++)
+        column[y * stride] = pixel;
+}
+
+/* Pixel by pixel, for Cairo takes a microsecond over each bar. */
+static void paint_values(const Plot *plot, cairo_t *cr, DrtColor color)
+{
+    const uint32_t band = to_pixel(color, BAND_ALPHA);
+    const uint32_t area = to_pixel(color, AREA_ALPHA);
+    const uint32_t both = to_pixel(color, BAND_ALPHA + AREA_ALPHA * (1 - BAND_ALPHA));
+    const uint32_t line = to_pixel(color, 1);
+    g_autofree Bars *bars = lay_out_bars(plot);
+    cairo_surface_t *image = cairo_image_surface_create(
+        CAIRO_FORMAT_ARGB32, plot->axis->width, plot->bottom - plot->top + 2 * LINE_OVERHANG);
+    uint32_t *pixels = (uint32_t *)cairo_image_surface_get_data(image);
+    size_t stride = cairo_image_surface_get_stride(image) / sizeof *pixels;
+    for (int x = 0; pixels && x < plot->axis->width; x++) {
+        const Bars *bar = &bars[x];
+        fill_rows(pixels + x, stride, bar->band.from, bar->band.to, band);
+        fill_rows(pixels + x, stride, bar->area.from, bar->area.to, area);
+        fill_rows(pixels + x, stride, MAX(bar->band.from, bar->area.from),
+                  MIN(bar->band.to, bar->area.to), both);
+        fill_rows(pixels + x, stride, bar->line.from, bar->line.to, line);
     }
-    fill(cr, color, 0.16);
-    for (int i = 0; i < axis->width; i++) {
-        double before = i > 0 && !isnan(pixels[i - 1].mean) ? pixels[i - 1].mean : pixels[i].mean;
-        if (!isnan(pixels[i].mean))
-            add_bar(cr, axis->x + i, to_y(plot, before), to_y(plot, pixels[i].mean), 2);
-    }
-    fill(cr, color, 1);
+    cairo_surface_mark_dirty(image);
+    cairo_set_source_surface(cr, image, plot->axis->x, plot->top - LINE_OVERHANG);
+    cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+    cairo_paint(cr);
+    cairo_surface_destroy(image);
 }
 
 static void paint_level(DrtPainter *painter, cairo_t *cr, const Plot *plot, double value,
@@ -137,7 +187,8 @@ static void paint_reading(DrtPainter *painter, cairo_t *cr, const DrtTimelineLay
     if (!isnan(mean)) {
         cairo_new_path(cr);
         cairo_arc(cr, x + 0.5, to_y(&plot, mean), 3, 0, 2 * G_PI);
-        fill(cr, palette->foreground, 1);
+        drt_color_use(cr, palette->foreground, 1);
+        cairo_fill(cr);
     }
 }
 
