@@ -53,6 +53,8 @@ void drt_findings_add_text(GString *out, const DrtReport *report, DrtSession *se
 void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_hitches_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_hitches_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_marks_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_marks_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_frames_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_frames_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_bounds_add_text(GString *out, const DrtReport *report, DrtSession *session);

@@ -1,4 +1,4 @@
-/* A report's findings and hitches. */
+/* A report's findings and hitches, and the moments that the user marked. */
 #include "engine/analysis/verdict.h"
 #include "engine/formats/report-parts.h"
 
@@ -102,6 +102,48 @@ void drt_hitches_add_json(JsonBuilder *json, const DrtReport *report, DrtSession
         drt_json_add_ms(json, "usual_ms", hitch->usual_ns);
         drt_json_add_text(json, "cause", drt_cause_name(hitch->cause));
         drt_json_add_text(json, "detail", hitch->plain_detail);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static bool has_mark(const DrtReport *report, const DrtMark *mark)
+{
+    return mark->time_ns >= report->start_ns && mark->time_ns < report->end_ns;
+}
+
+void drt_marks_add_text(GString *out, const DrtReport *report, DrtSession *session)
+{
+    const DrtSessionInfo *info = report->info;
+    uint32_t shown = 0;
+    for (const DrtMark *mark = info->marks; mark < info->marks + info->mark_count; mark++) {
+        if (!has_mark(report, mark))
+            continue;
+        if (!shown++) {
+            drt_text_add_heading(out, _("Marks"));
+            drt_text_add_row(out, DRT_CELLS(_("Time"), _("Frame")), "");
+        }
+        uint32_t frame = drt_frame_list_find(report->stream->frames, mark->time_ns);
+        g_autofree char *number = g_strdup_printf("%u", frame);
+        drt_text_add_row(out,
+                         DRT_CELLS(drt_format_time(mark->time_ns, 1000000).text,
+                                   frame == DRT_NO_FRAME ? "" : number),
+                         mark->text);
+    }
+}
+
+void drt_marks_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session)
+{
+    const DrtSessionInfo *info = report->info;
+    drt_json_begin_array(json, "marks");
+    for (const DrtMark *mark = info->marks; mark < info->marks + info->mark_count; mark++) {
+        if (!has_mark(report, mark))
+            continue;
+        uint32_t frame = drt_frame_list_find(report->stream->frames, mark->time_ns);
+        json_builder_begin_object(json);
+        drt_json_add_ms(json, "time_ms", mark->time_ns);
+        drt_json_add_integer(json, "frame", frame == DRT_NO_FRAME ? DRT_UNMEASURED : frame);
+        drt_json_add_text(json, "text", mark->text);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);

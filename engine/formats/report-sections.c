@@ -4,6 +4,7 @@ const DrtReportSection drt_report_sections[] = {
     {drt_verdict_add_text, drt_verdict_add_json},
     {drt_findings_add_text, drt_findings_add_json},
     {drt_hitches_add_text, NULL},
+    {drt_marks_add_text, drt_marks_add_json},
     {drt_frames_add_text, drt_frames_add_json},
     {drt_bounds_add_text, drt_bounds_add_json},
     {drt_costs_add_text, NULL},

@@ -1,4 +1,5 @@
 #include "engine/formats/report.h"
+#include "engine/wire/tables.h"
 #include "tests/engine/session/fixture.h"
 
 #include <locale.h>
@@ -14,6 +15,10 @@ static DrtReport *make_report(Fixture *fixture)
                     ODD_NAME);
         fixture_end_frame(fixture, i == 5 ? 50 * MS : 10 * MS, 0, 1500000);
     }
+    DrtRow mark = {DRT_TABLE_MARKS, 1};
+    drt_row_set(&mark, DRT_MARK_TIME, 35 * MS);
+    drt_row_set_text(&mark, DRT_MARK_TEXT, "Boss");
+    drt_writer_add_row(fixture->writer, 0, &mark);
     drt_writer_add_note(fixture->writer, STREAM, "Ours");
     drt_writer_add_stream(fixture->writer, 2, &(DrtStreamDescription){"helper"});
     drt_writer_add_note(fixture->writer, 2, "Theirs");
@@ -53,6 +58,7 @@ static void test_json(void)
     g_assert_cmpfloat(json_object_get_double_member(times, "mean"), ==, 14);
     g_assert_cmpfloat(json_object_get_double_member(times, "median"), ==, 10);
     g_assert_cmpfloat(json_object_get_double_member(times, "p99"), ==, 50);
+    g_assert_cmpint(json_object_get_int_member(get_first(json, "marks"), "frame"), ==, 3);
     JsonObject *hitch = get_first(json, "hitches");
     g_assert_cmpint(json_object_get_int_member(hitch, "frame"), ==, 5);
     g_assert_cmpfloat(json_object_get_double_member(hitch, "ms"), ==, 50);
@@ -78,6 +84,7 @@ static void test_text(void)
         "      500 µs     100.0 %           1      500 µs           1  000000000000000a  Opaque\n",
         "<b>\"%s\"\\x1b[2J",
         "unknown: ",
+        " 3  Boss\n",
         "helper",
         "  Ours\n",
     };
