@@ -25,25 +25,37 @@ static gboolean lists_every_command(const DrtTree *tree)
     return listed >= executed;
 }
 
+/* Then no detail frame would show more. */
+static gboolean is_all_from_before(const DrtTree *tree)
+{
+    gboolean has_any = FALSE;
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        if (tree->nodes[i].event.kind == DRT_KIND_PASS)
+            return FALSE;
+        has_any |= (tree->nodes[i].event.flags & DRT_EVENT_BEFORE_ATTACH) != 0;
+    }
+    return has_any;
+}
+
 static void update(DrtPane *pane)
 {
     DrtDetailBar *self = DRT_DETAIL_BAR(pane);
     DrtDocument *document = drt_pane_get_document(pane);
     const DrtSelection *selection = drt_document_get_selection(document);
     const DrtTree *tree = selection->tree;
-    gboolean is_detail = tree && tree->frame.time.flags & DRT_FRAME_DETAIL;
-    gboolean shown =
-        tree && selection->side == DRT_TREE_GPU && tree->frame.time.mode == DRT_MODE_AUTO &&
-        !(tree->frame.time.flags & DRT_FRAME_TRIMMED) && (is_detail || !lists_every_command(tree));
-    gtk_widget_set_visible(self->bar, shown);
-    if (!shown)
-        return;
-    drt_label_update(self->text, is_detail
-                                     ? _("Detail frame: timing every command made it slower")
-                                     : _("Plain frame: its passes were timed, but not its draws"));
+    gboolean on_gpu = tree && tree->node_count > 0 && selection->side == DRT_TREE_GPU;
+    gboolean is_early = on_gpu && is_all_from_before(tree);
+    gboolean is_auto = on_gpu && !is_early && tree->frame.time.mode == DRT_MODE_AUTO;
+    gboolean is_detail = is_auto && tree->frame.time.flags & DRT_FRAME_DETAIL;
+    gboolean is_plain = is_auto && !is_detail && !lists_every_command(tree);
+    gtk_widget_set_visible(self->bar, is_early || is_detail || is_plain);
+    drt_label_update(self->text,
+                     is_early ? _("Timed whole. To see inside, record the program from its start.")
+                     : is_detail ? _("Detail frame: every command was timed, which slows it")
+                                 : _("Plain frame: not every draw"));
     (is_detail ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->bar, "detail");
-    gtk_widget_set_visible(self->nearest_button, !is_detail);
-    gtk_widget_set_visible(self->take_button, drt_document_get_recorder(document) &&
+    gtk_widget_set_visible(self->nearest_button, is_plain);
+    gtk_widget_set_visible(self->take_button, is_auto && drt_document_get_recorder(document) &&
                                                   drt_document_is_recording(document));
 }
 

@@ -160,8 +160,7 @@ static uint32_t choose_latest(DrtDocument *self, const DrtFrameList *frames)
         return latest;
     int64_t since_ns = drt_frame_list_get(frames, latest).start_ns - DETAIL_PATIENCE_NS;
     uint32_t first = drt_document_is_recording(self) ? drt_frame_list_find(frames, since_ns) : 0;
-    first = MAX(first, drt_document_get_stream(self)->startup_frames);
-    uint32_t detail = first <= latest ? drt_find_detail_frame(frames, latest, first) : DRT_NO_FRAME;
+    uint32_t detail = drt_find_detail_frame(frames, latest, first);
     return detail == DRT_NO_FRAME ? latest : detail;
 }
 

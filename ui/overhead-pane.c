@@ -48,6 +48,7 @@ static void drt_overhead_pane_init(DrtOverheadPane *self)
     self->description = GTK_LABEL(drt_paragraph_new("", "secondary"));
     g_object_set(self->description, "width-chars", WIDTH_CHARACTERS, "max-width-chars",
                  WIDTH_CHARACTERS, NULL);
+    gtk_widget_set_can_focus(box, FALSE);
     gtk_widget_add_css_class(box, "notes-list");
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->facts));
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->description));

@@ -2,6 +2,7 @@
 
 #include "ui/tooltips.h"
 
+#include "engine/analysis/detail-frames.h"
 #include "engine/analysis/tree.h"
 #include "ui/wording.h"
 
@@ -28,9 +29,10 @@ char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_
         g_string_assign(text, title);
     add_time(text, _("Frame time"), drt_frame_get_time_ns(&frame));
     add_time(text, _("GPU time"), frame.gpu_busy_ns);
-    g_autofree char *explanation = drt_frame_dup_explanation(&frame);
-    if (*explanation)
-        g_string_append_printf(text, "\n\n%s", explanation);
+    if (drt_frame_is_slowed(&frame))
+        g_string_append_printf(text, "\n%s", _("Slowed by per-draw timing: no hitch"));
+    if (frame.flags & DRT_FRAME_TRIMMED)
+        g_string_append_printf(text, "\n%s", _("Only its times were kept"));
     return g_string_free(text, FALSE);
 }
 

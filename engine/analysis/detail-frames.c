@@ -2,7 +2,8 @@
 
 uint32_t drt_find_detail_frame(const DrtFrameList *frames, int64_t from, int64_t to)
 {
-    const uint8_t telling = DRT_FRAME_DETAIL | DRT_FRAME_UNFINISHED | DRT_FRAME_TRIMMED;
+    const uint8_t telling =
+        DRT_FRAME_DETAIL | DRT_FRAME_UNFINISHED | DRT_FRAME_TRIMMED | DRT_FRAME_STARTUP;
     int64_t first = MAX(MIN(from, to), 0);
     int64_t last = MIN(MAX(from, to), (int64_t)drt_frame_list_get_length(frames) - 1);
     for (int64_t i = 0; i <= last - first; i++) {

@@ -1,4 +1,4 @@
-/* Finding auto mode's detail frames. Those whose events were trimmed do not count.
+/* Finding auto mode's detail frames. Start-up, unfinished and trimmed ones do not count.
  *
  * Pure functions: any thread. Each gives DRT_NO_FRAME if there is none. */
 #pragma once

@@ -104,6 +104,8 @@ static void undo(void)
 static void test_trash_and_clean_up(void)
 {
     open_library();
+    click(gtk_widget_get_first_child(get_row("Desert")));
+    wait_for_text("usage", "Chosen: 1 session,");
     gtk_widget_activate_action(find("list"), "library.choose-all", NULL);
     wait_for_text("usage", "Chosen: 3 sessions");
     /* What a search hides is not removed. */
