@@ -87,6 +87,7 @@ static bool is_trimmed(DrtSession *session, uint32_t frame)
 
 static void check_frames(DrtSession *session, uint32_t frames)
 {
+    drt_session_begin(session);
     for (uint32_t frame = 0; frame < frames; frame++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(DrtTree) tree = drt_tree_load(session, STREAM, frame, DRT_TREE_GPU, &error);
@@ -99,6 +100,7 @@ static void check_frames(DrtSession *session, uint32_t frames)
             g_assert_cmpstr(tree->nodes[5].name, ==, label);
         }
     }
+    g_assert_true(drt_session_end(session, NULL));
 }
 
 static void check_timeline(DrtSession *session, int64_t start_ns, int64_t end_ns, bool has_slices)
