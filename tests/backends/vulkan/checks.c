@@ -287,8 +287,8 @@ static char *dup_outline(const Take *take, DrtMode mode)
 
 static bool is_affordable(DrtMode mode)
 {
-    return !IS_SANITIZED || mode == DRT_MODE_DRAWCALL ||
-           mode == 1 + g_str_hash(g_test_get_path()) % (DRT_LEVEL_COUNT - 1);
+    guint turn = (mode + g_str_hash(g_test_get_path())) % (DRT_LEVEL_COUNT - 1);
+    return g_test_thorough() || mode == DRT_MODE_DRAWCALL || (!IS_SANITIZED && turn < 2);
 }
 
 void check_scene(const Scene *scene)

@@ -5,17 +5,11 @@
 
 #include "tests/backends/vulkan/take.h"
 
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-#define IS_SANITIZED true
-#else
-#define IS_SANITIZED false
-#endif
-
 /* How far a loaded machine may put GPU work off the CPU's clock. A wrong clock is seconds off. */
 #define CLOCK_SLACK_NS 200000000
 
-/* Plays the scene bare, in every mode and AS_GPU, checks each take, and compares their trees.
- * Sanitized builds are slow, so they take drawcall and one other mode, which differs by scene. */
+/* Plays the scene bare, in drawcall mode, AS_GPU and in other modes, checks each take, and compares
+ * their trees. Which others differs by scene, unless the run is thorough. */
 void check_scene(const Scene *scene);
 /* The same for one mode. Returns the take for further checks, or NULL as take_play() does. */
 Take *check_mode(const Scene *scene, DrtMode mode);

@@ -62,7 +62,8 @@ void takes_init(int *argc, char ***argv)
     uint32_t count = G_N_ELEMENTS(layers);
     g_assert_cmpint(vkEnumerateInstanceLayerProperties(&count, layers), ==, VK_SUCCESS);
     for (uint32_t i = 0; i < count; i++) {
-        if (g_str_equal(layers[i].layerName, VALIDATION_LAYER))
+        /* Under a sanitizer it is most of the time taken, and its locks would hide races. */
+        if (g_str_equal(layers[i].layerName, VALIDATION_LAYER) && !IS_SANITIZED)
             validation_version = layers[i].specVersion;
     }
 }

@@ -11,6 +11,12 @@
 #include "tests/backends/vulkan/script.h"
 #include "tests/support/support.h"
 
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#define IS_SANITIZED true
+#else
+#define IS_SANITIZED false
+#endif
+
 typedef enum {
     SCENE_TEST_LAYER = 1 << 0,    /* it runs on faults/layer.h, as any with a fault does */
     SCENE_NO_VALIDATION = 1 << 1, /* it defeats the validation layer even when bare */
