@@ -2,8 +2,10 @@
 
 #include "app/cli.h"
 
+#include "app/task.h"
 #include "engine/analysis/counters.h"
 #include "engine/analysis/units.h"
+#include "engine/formats/import.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -97,6 +99,18 @@ gboolean drt_cli_say_error(const GError *error)
     return error != NULL;
 }
 
+DrtSession *drt_cli_open_file(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    DrtTask task;
+    drt_task_begin(&task, _("Reading the log"));
+    DrtSession *session = drt_open_any_full(path, &(DrtImportOptions){drt_task_progress, &task},
+                                            task.cancellable, &error);
+    drt_task_end(&task);
+    drt_cli_say_error(error);
+    return session;
+}
+
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
                                  uint32_t *stream)
 {
@@ -110,8 +124,10 @@ DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *
         return NULL;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtSession) session = drt_session_open(files[0], &error);
-    if (!session || (*stream && !drt_session_get_stream(session, *stream, &error))) {
+    g_autoptr(DrtSession) session = drt_cli_open_file(files[0]);
+    if (!session)
+        return NULL;
+    if (*stream && !drt_session_get_stream(session, *stream, &error)) {
         drt_cli_say("%s", error->message);
         return NULL;
     }

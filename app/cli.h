@@ -32,6 +32,7 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_copy(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_import(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_counters(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_serve(const DrtVerb *verb, int argc, char **argv);
@@ -62,6 +63,9 @@ gboolean drt_cli_parse_host(const char *text, DrtMachine **machine);
 
 /* Says it, if there is one, and returns whether there is. */
 gboolean drt_cli_say_error(const GError *error);
+
+/* A session, or another tool's log. */
+DrtSession *drt_cli_open_file(const char *path);
 
 /* Opens the one file that is named, and finds the stream: 0 if none was asked for. */
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,

@@ -3,24 +3,10 @@
 
 #include "app/cli.h"
 #include "app/range.h"
+#include "app/task.h"
 #include "engine/session/copy.h"
 
 #include <glib/gi18n.h>
-#include <signal.h>
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int number)
-{
-    interrupted = number;
-}
-
-/* Stopping this way removes the unfinished copy. */
-static void check_interruption(double fraction, void *cancellable)
-{
-    if (interrupted)
-        g_cancellable_cancel(cancellable);
-}
 
 int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
 {
@@ -43,9 +29,8 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
     char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);
     if (files && !path)
         drt_cli_say(_("The copy has no name. Add -o FILE."));
-    g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    DrtCopyOptions options = {
-        .without_shaders = without_shaders, force, check_interruption, cancellable};
+    DrtTask task;
+    DrtCopyOptions options = {.without_shaders = without_shaders, force, drt_task_progress, &task};
     g_autoptr(DrtSession) session =
         files && path ? drt_cli_open_session(verb, files, stream_text, &options.stream) : NULL;
     uint32_t count;
@@ -60,13 +45,9 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
         options.stream = stream->id;
         options.frame_count = MIN(count, drt_frame_list_get_length(stream->frames));
     }
-    signal(SIGINT, interrupt);
-    signal(SIGTERM, interrupt);
     g_autoptr(GError) error = NULL;
-    if (drt_session_save_copy(session, path, &options, cancellable, &error))
-        return EXIT_SUCCESS;
-    if (interrupted)
-        return 128 + interrupted;
-    drt_cli_say("%s", error->message);
-    return DRT_EXIT_ERROR;
+    drt_task_begin(&task, _("Copying"));
+    drt_session_save_copy(session, path, &options, task.cancellable, &error);
+    drt_task_end(&task);
+    return drt_cli_say_error(error) ? DRT_EXIT_ERROR : EXIT_SUCCESS;
 }

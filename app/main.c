@@ -25,6 +25,8 @@ static const DrtVerb verbs[] = {
      drt_verb_pipelines},
     {"export", N_("FILE --format csv"),
      N_("Write a session's events, frames or counters as a table"), drt_verb_export},
+    {"import", N_("FILE -o SESSION"),
+     N_("Make a session of a MangoHud, PresentMon or VulkanProfiler log"), drt_verb_import},
     {"copy", N_("FILE -o OUT"), N_("Copy a session, a range of it, or all but its shaders"),
      drt_verb_copy},
     {"counters", N_("[ID...]"), N_("List the counters that this machine offers"),
@@ -35,7 +37,6 @@ static const DrtVerb verbs[] = {
      drt_verb_serve},
     /* Reserved, so that they never come to be taken for files. */
     {"compare"},
-    {"import"},
 };
 
 static int print_help(void)

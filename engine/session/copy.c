@@ -1,4 +1,5 @@
 #include "engine/session/file.h"
+#include "engine/session/made.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
 #include "engine/session/table-copy.h"
@@ -150,8 +151,13 @@ static bool check_range(DrtSession *session, const DrtCopyOptions *options, GErr
                                    error);
 }
 
-static bool fill(DrtCopy *self, GError **error)
+static bool fill(DrtWriter *writer, void *data, GError **error)
 {
+    DrtCopy *self = data;
+    self->writer = writer;
+    self->to = drt_writer_change(writer);
+    if (!self->to)
+        return drt_writer_commit(writer, error);
     const DrtSessionInfo *info = self->from->info;
     drt_session_begin(self->from);
     if (self->options->frame_count)
@@ -169,32 +175,15 @@ bool drt_session_save_copy(DrtSession *self, const char *path, const DrtCopyOpti
                            GCancellable *cancellable, GError **error)
 {
     g_autofree char *real_path = drt_file_resolve(path);
-    g_auto(DrtDatabase) target;
-    drt_database_init(&target, path, true);
-    if (g_str_equal(real_path, self->path)) {
+    if (g_str_equal(real_path, self->info->path)) {
+        g_autofree char *name = g_filename_display_name(path);
         g_set_error(
             error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_EXISTS,
             _("Cannot write %s: it is the session that is being copied. Choose another name."),
-            target.name);
+            name);
         return false;
     }
-    drt_file_check_free(&target, real_path, options->replace);
-    if (!drt_database_check(&target, error) || !check_range(self, options, error))
-        return false;
-
-    g_autofree char *folder = g_path_get_dirname(real_path);
-    g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *draft = g_strdup_printf("%s/.drawtime-%s", folder, unique);
-    DrtCopy copy = {self, drt_writer_new(draft, &(DrtWriterOptions){.shown_path = path}, error),
-                    .options = options, cancellable};
-    if (!copy.writer)
-        return false;
-    copy.to = drt_writer_change(copy.writer);
-    if (!(copy.to ? fill(&copy, error) : drt_writer_commit(copy.writer, error))) {
-        drt_writer_discard(copy.writer);
-        return false;
-    }
-    drt_writer_free(copy.writer);
-    drt_file_move(&target, draft, real_path, options->replace);
-    return drt_database_check(&target, error);
+    DrtCopy copy = {self, .options = options, cancellable};
+    return check_range(self, options, error) &&
+           drt_session_make(path, options->replace, fill, &copy, error);
 }

@@ -22,6 +22,7 @@ session_lib = static_library(
   'frame-list.c',
   'frame-writer.c',
   'listing.c',
+  'made.c',
   'metadata.c',
   'mirror.c',
   'names.c',

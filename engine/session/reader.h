@@ -9,6 +9,7 @@
 
 struct DrtSession {
     char *path;
+    char *log_path; /* of the log that it stands for, or NULL */
     DrtDatabase database;
     DrtUnpacker *unpacker;
     uint32_t nesting; /* of drt_session_begin() */
@@ -25,6 +26,8 @@ struct DrtSession {
     uint64_t cached_events;
     void *spare_block;
 };
+
+DrtSession *drt_session_open_as(const char *path, const char *log_path, GError **error);
 
 void drt_session_fail_damaged(DrtSession *self);
 

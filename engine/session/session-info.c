@@ -4,6 +4,7 @@
 #include "engine/session/schema.h"
 
 #include <glib/gi18n.h>
+#include <sys/stat.h>
 
 typedef struct {
     DrtSessionInfo public;
@@ -66,14 +67,19 @@ static uint64_t count_commands(const DrtStream *stream)
     return commands;
 }
 
+static uint64_t count_work(const DrtStream *stream)
+{
+    return stream->lacks_counts ? drt_frame_list_get_length(stream->frames)
+                                : count_commands(stream);
+}
+
 const DrtStream *drt_session_info_get_default_stream(const DrtSessionInfo *self)
 {
     const DrtStream *best = NULL;
     for (uint32_t i = 0; i < self->stream_count; i++) {
         const DrtStream *stream = &self->streams[i];
         if (!best || stream->gpu_busy_ns > best->gpu_busy_ns ||
-            (stream->gpu_busy_ns == best->gpu_busy_ns &&
-             count_commands(stream) > count_commands(best)))
+            (stream->gpu_busy_ns == best->gpu_busy_ns && count_work(stream) > count_work(best)))
             best = stream;
     }
     return best;
@@ -134,6 +140,7 @@ static const char *read_annotation(Info *self, DrtSession *session, const char *
 static void read_annotations(Info *self, DrtSession *session)
 {
     DrtSessionInfo *info = &self->public;
+    info->imported_from = read_annotation(self, session, "imported_from");
     info->title = read_annotation(self, session, "title");
     info->comment = read_annotation(self, session, "notes");
     self->tags = read_texts(self, session, "SELECT text FROM tags ORDER BY position");
@@ -322,8 +329,17 @@ DrtSessionInfo *drt_session_info_read(DrtSession *session)
     read_annotations(self, session);
 
     DrtSessionInfo *info = &self->public;
-    info->path = g_string_chunk_insert(self->pool, session->path);
-    info->size_bytes = drt_database_read_size(&session->database);
+    info->is_log = session->log_path != NULL;
+    info->path =
+        g_string_chunk_insert(self->pool, info->is_log ? session->log_path : session->path);
+    struct stat log;
+    info->size_bytes = info->is_log && stat(info->path, &log) == 0
+                           ? (uint64_t)log.st_size
+                           : drt_database_read_size(&session->database);
+    for (uint32_t i = 0; *info->imported_from && i < self->streams->len; i++) {
+        DrtStream *stream = &g_array_index(self->streams, DrtStream, i);
+        stream->lacks_counts = !count_commands(stream);
+    }
     info->argv = (const char *const *)self->argv->pdata;
     info->environment = (const char *const *)self->environment->pdata;
     info->streams = (const DrtStream *)self->streams->data;

@@ -7,10 +7,16 @@
 
 DrtSession *drt_session_open(const char *path, GError **error)
 {
+    return drt_session_open_as(path, NULL, error);
+}
+
+DrtSession *drt_session_open_as(const char *path, const char *log_path, GError **error)
+{
     g_autoptr(DrtSession) self = g_new0(DrtSession, 1);
     self->path = drt_file_resolve(path);
     self->unpacker = drt_unpacker_new();
-    drt_database_init(&self->database, path, false);
+    self->log_path = log_path ? drt_file_resolve(log_path) : NULL;
+    drt_database_init(&self->database, log_path ? log_path : path, false);
     return drt_session_refresh(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -21,6 +27,7 @@ void drt_session_free(DrtSession *self)
     drt_database_clear(&self->database);
     drt_unpacker_free(self->unpacker);
     g_free(self->path);
+    g_free(self->log_path);
     g_free(self);
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     int64_t gpu_busy_ns;     /* the sum over the frames that have one */
     uint64_t dropped_events;
     DrtTotals counts;          /* everything executed, start-up and unfinished frames too */
+    bool lacks_counts;         /* it is from a log that lists no commands: 0 is then not known */
     uint64_t counter_revision; /* rises with all that changes its counters, but more values */
     uint32_t counter_passes;   /* of the agent's latest plan */
     DrtFrameList *frames;
@@ -79,7 +80,9 @@ typedef struct {
     const char *system;
     const char *kernel;
     const char *processor;
-    const char *version; /* of the Drawtime that recorded it */
+    const char *version;       /* of the Drawtime that recorded it */
+    const char *imported_from; /* "MangoHud"; empty for a recording */
+    bool is_log;               /* `path` is that tool's log, which cannot be annotated */
     uint64_t size_bytes;
     uint64_t output_bytes; /* all that the program wrote: read the output again when it grows */
     const DrtStream *streams;
