@@ -7,7 +7,7 @@
 #define HITCH_FRAMES 5 /* a hitch lasts for at least so many usual ones */
 #define GAP_SHARE 0.5
 #define LEAST_GAP_US 20000 /* more than the display would have held the frame anyway */
-#define TINY_SUBMITS 40
+#define TINY_SUBMITS 48
 #define BALLAST_SHARE 0.93
 
 #define HITCHES ((1u << PLANT_FIRST_HABIT) - 1)

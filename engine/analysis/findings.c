@@ -166,9 +166,10 @@ static Outcome check_tiny_submits(DrtInquiry *inquiry, const DrtFindingFacts *fa
     finding->stake_ns =
         take_share(facts->bounds->submitting_ns, queues->tiny_submits / queues->submits);
     finding->event = queues->tiny_submit;
-    DRT_SAY(inquiry->saying, N_("%s of the %s submits in a frame hold less than %s of GPU work."),
+    DRT_SAY(inquiry->saying,
+            N_("%s of the %s submits in a frame hold less than %s, or %d %%, of its GPU work."),
             format_mean(queues->tiny_submits).text, format_mean(queues->submits).text,
-            drt_format_duration(DRT_TINY_SUBMIT_NS).text);
+            drt_format_duration(DRT_TINY_SUBMIT_NS).text, DRT_TINY_SUBMIT_PERCENT);
     if (facts->bounds->submitting_ns != DRT_UNMEASURED)
         DRT_SAY(inquiry->saying, N_("Submitting takes the CPU %s a frame."),
                 drt_format_duration(facts->bounds->submitting_ns).text);

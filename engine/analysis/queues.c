@@ -51,7 +51,8 @@ static uint64_t read_frame(Survey *survey, uint32_t number)
                     continue;
                 survey->busy_ns[queue] += (double)event->duration_ns;
                 self->submits++;
-                if (event->duration_ns < DRT_TINY_SUBMIT_NS) {
+                if (event->duration_ns <
+                    MAX(DRT_TINY_SUBMIT_NS, frame.gpu_busy_ns / 100 * DRT_TINY_SUBMIT_PERCENT)) {
                     self->tiny_submits++;
                     self->tiny_submit = submit.ref;
                 }

@@ -8,6 +8,7 @@
 #define DRT_MAX_QUEUES 16
 /* About what it takes to hide the cost of scheduling the next one. */
 #define DRT_TINY_SUBMIT_NS 200000
+#define DRT_TINY_SUBMIT_PERCENT 1 /* of its frame's GPU time: on a slow GPU, that is more */
 
 /* Times and counts are means for a frame. */
 typedef struct {
