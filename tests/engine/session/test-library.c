@@ -241,7 +241,7 @@ static void test_listing(void)
 {
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *old = copy_sample(folder, "old.drawtime");
-    g_autofree char *other = copy_sample(folder, "other \xff.drawtime");
+    g_free(copy_sample(folder, "other \xff.drawtime"));
     g_autofree char *broken = g_build_filename(folder, "broken.drawtime", NULL);
     g_assert_true(g_file_set_contents(broken, "Nothing", -1, NULL));
     for (uint32_t pending = 3; pending--;) {
@@ -291,6 +291,7 @@ static void test_trash(void)
     g_free(copy_sample(folder, "same.drawtime"));
     g_assert_false(drt_trashed_restore(first, NULL));
     g_autoptr(DrtTrashed) second = drt_session_trash(path, NULL);
+    g_assert_nonnull(second);
     g_assert_true(drt_trashed_restore(first, NULL));
     g_assert_true(file_holds(path, "First"));
     g_assert_false(drt_trashed_restore(first, &error));
