@@ -3,6 +3,8 @@
 #include "tests/engine/session/fixture.h"
 #include "tests/ui/driver.h"
 
+#include <signal.h>
+
 #define FRAMES 120
 #define SLOW_FRAME 30
 #define PAGE "DrtOverviewPage"
@@ -81,8 +83,8 @@ static void test_live(void)
     drt_test_wait_until(get_frame() == 4);
     show_page("overview");
     wait_for_text("setup", "still going on");
-    drt_recorder_stop(drt_document_get_recorder(get_document()));
-    wait_for_text("setup", "was stopped");
+    g_assert_cmpint(kill(get_status()->pid, SIGTERM), ==, 0);
+    wait_for_text("setup", "ended by signal 15");
     close_window();
 }
 
