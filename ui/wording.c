@@ -14,7 +14,7 @@ static const Flag event_flags[] = {
     {DRT_EVENT_BEFORE_ATTACH,
      N_("This command buffer was recorded before Drawtime attached, so it is timed whole. Its "
         "passes and draws appear once the program records it again."),
-     N_("recorded before attaching")},
+     N_("before attaching")},
     {DRT_EVENT_FIRST_COMMANDS,
      N_("This command buffer may be submitted for ever, so only its first commands are timed "
         "singly. Draw Calls mode times them all."),

@@ -135,10 +135,15 @@ static void bench_opening(void)
     g_print("A session of 100 million events\n");
     open_window();
     int64_t since_ns = read_cpu_ns();
+    int64_t own_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     drt_window_open(get_window(), path);
-    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    drt_test_wait_until(drt_document_has_work(get_document()));
+    wait_for_redraw(get_window());
+    report_once("open, until the frames are drawn", since_ns);
     settle();
-    report_once("open, until its first page is filled", since_ns);
+    report_once("and until the Overview is filled", since_ns);
+    g_print("  %-38s %6.1f ms\n", "of which the window's own thread",
+            (double)(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_ns) / 1e6);
     since_ns = read_cpu_ns();
     show_page("frames");
     settle();
@@ -314,6 +319,7 @@ static void bench_attaching(int pid)
     open_window();
     for (int round = 0; round < 2; round++) {
         gint64 since_us = g_get_monotonic_time();
+        int64_t since_ns = read_cpu_ns();
         if (round == 0)
             gtk_widget_activate_action(find("form"), "tab.attach", "(is)", pid, "");
         else
@@ -325,6 +331,7 @@ static void bench_attaching(int pid)
         wait_for_redraw(get_window());
         g_print("  first frames on show after %.0f ms, draws after %.0f ms\n",
                 (double)frames_us / 1000, (double)(g_get_monotonic_time() - since_us) / 1000);
+        report_once("of which CPU time, with the recorder", since_ns);
         drt_recorder_stop(drt_document_get_recorder(get_document()));
         find("again_button");
     }

@@ -1,8 +1,8 @@
 /* Running programs, from the start page, on the real demo and agent. */
 #include "engine/record/everywhere.h"
+#include "tests/engine/record/fake-agent.h"
 #include "tests/ui/driver.h"
 
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -147,6 +147,10 @@ static void test_another_machine(void)
     g_assert_nonnull(find_in(find("machine"), "error"));
     connect_to("away");
     wait_for_text("programs", "No route to <host>");
+    g_signal_emit_by_name(find("counters_row"), "activated");
+    GtkWindow *picker = wait_for_dialog("DrtCounterPicker");
+    drt_test_wait_until(find_text(picker, "No route to <host>"));
+    gtk_window_close(picker);
 
     g_autoptr(DrtTestRun) game = start_game();
     connect_to("deck");
@@ -155,6 +159,13 @@ static void test_another_machine(void)
     wait_for_text("DrtSummaryPane", "· deck");
     detach();
     stop_game(game);
+
+    press("alt+Left");
+    find("DrtStartPage");
+    launch_built(FAKE_AGENT, "stream frames=7");
+    wait_for_text("DrtSummaryPane", "7 frames");
+    g_assert_nonnull(find_text(find("DrtSummaryPane"), "· deck"));
+    find("again_button");
     close_window();
 }
 
