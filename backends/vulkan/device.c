@@ -5,6 +5,7 @@
 #include "backends/vulkan/compiling.h"
 #include "backends/vulkan/executables.h"
 #include "backends/vulkan/execution.h"
+#include "engine/agent/build.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -124,7 +125,10 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
     stream.counting = &device->offer.counting;
     stream.may_present = drt_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                          VK_KHR_SWAPCHAIN_EXTENSION_NAME);
-    return drt_stream_init(&device->stream, &backend, &stream, config);
+    if (!drt_stream_init(&device->stream, &backend, &stream, config))
+        return false;
+    drt_stream_describe_build(&device->stream);
+    return true;
 }
 
 static DrtConfig read_config(const DrtVkInstance *instance, const VkDeviceCreateInfo *info)

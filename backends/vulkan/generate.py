@@ -251,6 +251,7 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
         ("buffer_usage", "VkBufferUsageFlagBits", "^VK_BUFFER_USAGE_|_BIT(?=_|$)"),
         ("image_usage", "VkImageUsageFlagBits", "^VK_IMAGE_USAGE_|_BIT(?=_|$)"),
         ("memory_flag", "VkMemoryPropertyFlagBits", "^VK_MEMORY_PROPERTY_|_BIT(?=_|$)"),
+        ("present_mode", "VkPresentModeKHR", "^VK_PRESENT_MODE_|_(KHR|EXT)$"),
         ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
         ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
     ):

@@ -85,7 +85,7 @@ static void follow_modes(DrtVkDevice *device, const VkPresentInfoKHR *info)
     for (uint32_t i = 0; modes && i < info->swapchainCount; i++) {
         DrtVkSwapchain *swapchain = drt_vk_find_swapchain(device, info->pSwapchains[i]);
         if (swapchain)
-            swapchain->mode = modes->pPresentModes[i];
+            drt_vk_swapchain_set_mode(swapchain, modes->pPresentModes[i]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/device.h"
+#include "backends/vulkan/text.h"
 
 void drt_vk_presenting_start(DrtVkDevice *device, const VkDeviceCreateInfo *info)
 {
@@ -47,6 +48,34 @@ DrtVkSwapchain *drt_vk_find_swapchain(DrtVkDevice *device, VkSwapchainKHR handle
     return find(device, handle, false);
 }
 
+static void end_row(DrtVkSwapchain *swapchain)
+{
+    DrtRow row = {DRT_TABLE_SWAPCHAINS, swapchain->row};
+    drt_row_set(&row, DRT_SWAPCHAIN_ENDED, drt_now_ns());
+    if (swapchain->row)
+        drt_stream_end_row(&swapchain->device->stream, &row);
+    swapchain->row = 0;
+}
+
+void drt_vk_swapchain_set_mode(DrtVkSwapchain *swapchain, VkPresentModeKHR mode)
+{
+    if (swapchain->row && mode == swapchain->mode)
+        return;
+    end_row(swapchain);
+    swapchain->mode = mode;
+    swapchain->row = ++swapchain->device->presenting.row_count;
+
+    DrtVkText name = {0};
+    drt_vk_text_add_name(&name, drt_vk_present_modes, drt_vk_present_mode_count, mode);
+    DrtRow row = {DRT_TABLE_SWAPCHAINS, swapchain->row};
+    drt_row_set(&row, DRT_SWAPCHAIN_START, drt_now_ns());
+    drt_row_set(&row, DRT_SWAPCHAIN_WIDTH, swapchain->info.imageExtent.width);
+    drt_row_set(&row, DRT_SWAPCHAIN_HEIGHT, swapchain->info.imageExtent.height);
+    drt_vk_set_text(&row, DRT_SWAPCHAIN_MODE, &name);
+    drt_stream_keep_row(&swapchain->device->stream, &row);
+    drt_array_finish(&name.bytes);
+}
+
 static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR *info)
 {
     uint32_t count = 0;
@@ -59,7 +88,6 @@ static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainC
         .device = device,
         .handle = handle,
         .info = *info,
-        .mode = info->presentMode,
         .watch = DRT_VK_DISPLAY_WATCH_INIT,
         .image_count = count,
     };
@@ -68,6 +96,7 @@ static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainC
         free(swapchain);
         return;
     }
+    drt_vk_swapchain_set_mode(swapchain, info->presentMode);
     drt_vk_add_swapchain_images(swapchain);
     pthread_mutex_lock(&device->presenting.lock);
     swapchain->next = device->presenting.swapchains;
@@ -77,6 +106,7 @@ static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainC
 
 static void retire(DrtVkSwapchain *swapchain)
 {
+    end_row(swapchain);
     if (!swapchain->watch.is_stopped)
         drt_vk_overlay_withdraw_window(swapchain->device, swapchain->info.imageExtent);
     drt_vk_display_watch_stop(&swapchain->watch);

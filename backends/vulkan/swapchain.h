@@ -13,6 +13,7 @@ struct DrtVkSwapchain {
     VkSwapchainKHR handle;
     VkSwapchainCreateInfoKHR info; /* as the driver got it, without its pointers */
     VkPresentModeKHR mode;         /* a present may change it */
+    uint64_t row;                  /* its id in the session, or 0 */
     DrtVkCompositor compositor;
     DrtVkDisplayWatch watch;
     uint32_t image_count;
@@ -28,6 +29,7 @@ typedef struct {
     bool has_own_ids; /* the program has no extension for present ids, so the agent gives them */
     _Atomic uint64_t last_id;
     _Atomic uint64_t display_count;
+    _Atomic uint64_t row_count;
     _Atomic int64_t last_submit_ns; /* on any queue, while recording */
 } DrtVkPresenting;
 
@@ -40,6 +42,9 @@ void drt_vk_presenting_start(DrtVkDevice *device, const VkDeviceCreateInfo *info
 void drt_vk_presenting_end(DrtStream *stream);
 /* With the device idle. */
 void drt_vk_presenting_finish(DrtVkDevice *device);
+
+/* For the thread that presents to it. */
+void drt_vk_swapchain_set_mode(DrtVkSwapchain *swapchain, VkPresentModeKHR mode);
 
 /* NULL if it was made in another way, or memory ran out. */
 DrtVkSwapchain *drt_vk_find_swapchain(DrtVkDevice *device, VkSwapchainKHR handle);

@@ -49,5 +49,7 @@ extern const size_t drt_vk_shader_stage_count, drt_vk_pipeline_flag_count,
     drt_vk_logic_op_count;
 extern const DrtVkName drt_vk_buffer_usages[], drt_vk_image_usages[], drt_vk_memory_flags[];
 extern const size_t drt_vk_buffer_usage_count, drt_vk_image_usage_count, drt_vk_memory_flag_count;
+extern const DrtVkName drt_vk_present_modes[];
+extern const size_t drt_vk_present_mode_count;
 
 _Static_assert(DRT_VK_PAST_LAST <= UINT8_MAX, "a command's id is one byte");

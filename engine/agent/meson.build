@@ -1,5 +1,6 @@
 agent_sources = files(
   'array.c',
+  'build.c',
   'clock.c',
   'config.c',
   'connection.c',

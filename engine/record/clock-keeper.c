@@ -44,6 +44,13 @@ void drt_clock_keeper_free(DrtClockKeeper *self)
     g_free(self);
 }
 
+static void mark_as_stable(DrtClockKeeper *self, uint32_t stream)
+{
+    DrtRow row = {DRT_TABLE_SETUPS};
+    drt_row_set(&row, DRT_SETUP_STABLE_CLOCKS, 1);
+    drt_sink_add_row(self->sink, stream, &row);
+}
+
 static char *hold(DrtClockKeeper *self, const DrtGpu *gpu, const char *device)
 {
     g_autoptr(GError) error = NULL;
@@ -79,6 +86,8 @@ void drt_clock_keeper_update(DrtClockKeeper *self, const GPtrArray *meters, gboo
         /* Of its hardware counters' effect, the agent tells. */
         if (note && !facts->has_hardware_counters)
             drt_sink_add_note(self->sink, facts->stream, note);
+        if (note)
+            mark_as_stable(self, facts->stream);
         if (note && facts->gpu->render_node) {
             g_hash_table_add(claimed, facts->gpu->render_node);
             g_hash_table_remove(self->holds, facts->gpu->render_node);
@@ -90,5 +99,7 @@ void drt_clock_keeper_update(DrtClockKeeper *self, const GPtrArray *meters, gboo
             continue;
         g_autofree char *note = hold(self, facts->gpu, facts->device);
         drt_sink_add_note(self->sink, facts->stream, note);
+        if (facts->gpu->render_node && g_hash_table_contains(self->holds, facts->gpu->render_node))
+            mark_as_stable(self, facts->stream);
     }
 }

@@ -158,6 +158,19 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                                 [DRT_DISPLAY_SHOWN] = END_TIME("shown_ns"),
                             },
                             {"present_ns"}},
+    [DRT_TABLE_SWAPCHAINS] = {"swapchains",
+                              {
+                                  [DRT_SWAPCHAIN_START] = TIME("start_ns"),
+                                  [DRT_SWAPCHAIN_ENDED] = END_TIME("ended_ns"),
+                                  [DRT_SWAPCHAIN_WIDTH] = INTEGER("width"),
+                                  [DRT_SWAPCHAIN_HEIGHT] = INTEGER("height"),
+                                  [DRT_SWAPCHAIN_MODE] = TEXT("present_mode"),
+                              }},
+    [DRT_TABLE_SETUPS] = {"setups",
+                          {
+                              [DRT_SETUP_BUILD] = TEXT("build"),
+                              [DRT_SETUP_STABLE_CLOCKS] = INTEGER("stable_clocks"),
+                          }},
 };
 
 unsigned drt_table_count_columns(DrtTableId table)

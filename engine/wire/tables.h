@@ -56,6 +56,8 @@ typedef enum {
     DRT_TABLE_RESOURCE_TYPES,
     DRT_TABLE_ATTACHMENTS,
     DRT_TABLE_DISPLAYS,
+    DRT_TABLE_SWAPCHAINS,
+    DRT_TABLE_SETUPS,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -149,6 +151,21 @@ enum {
     DRT_DISPLAY_SUBMIT,  /* the last submit before it */
     DRT_DISPLAY_PRESENT, /* the start of the call */
     DRT_DISPLAY_SHOWN,
+};
+
+/* A swapchain, for as long as it presents in one mode. */
+enum {
+    DRT_SWAPCHAIN_START,
+    DRT_SWAPCHAIN_ENDED,
+    DRT_SWAPCHAIN_WIDTH,
+    DRT_SWAPCHAIN_HEIGHT,
+    DRT_SWAPCHAIN_MODE,
+};
+
+/* The one row, with id 0, of what else a comparison has to know of a stream. */
+enum {
+    DRT_SETUP_BUILD,
+    DRT_SETUP_STABLE_CLOCKS, /* 1 if Drawtime or the driver held them at any time */
 };
 
 typedef struct {
