@@ -29,6 +29,7 @@ int drt_verb_attach(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_trigger(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_compare(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_copy(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);

@@ -149,7 +149,8 @@ static char *dup_modes(uint32_t modes)
 /* A log from another tool says nothing of the command or its variables. */
 static bool knows_command(const DrtRunReading *run)
 {
-    return run->stream->about.pid && drt_session_get_info(run->session)->argv[0];
+    const DrtSessionInfo *info = drt_session_get_info(run->session);
+    return !*info->imported_from && info->argv[0];
 }
 
 static bool read_facts(const Survey *self, const DrtRunReading *run, const char *known[FACTS],
@@ -164,7 +165,7 @@ static bool read_facts(const Survey *self, const DrtRunReading *run, const char 
         [PROGRAM] = info->program,
         [KERNEL] = info->kernel,
         [PROCESSOR] = info->processor,
-        [MODE] = keep(self, dup_modes(run->statistics.modes)),
+        [MODE] = *info->imported_from ? info->imported_from : keep(self, dup_modes(run->statistics.modes)),
     };
     for (Fact fact = 0; fact < FACTS; fact++)
         known[fact] = texts[fact] && *texts[fact] ? texts[fact] : NULL;
