@@ -42,10 +42,16 @@ void drt_task_progress(double fraction, void *self)
     fprintf(stderr, "\r%s: %d %%", task->title, (int)(100 * fraction));
 }
 
-void drt_task_end(DrtTask *self)
+void drt_task_hide(DrtTask *self)
 {
     if (self->is_shown)
         fputs("\r\033[K", stderr);
+    self->is_shown = FALSE;
+}
+
+void drt_task_end(DrtTask *self)
+{
+    drt_task_hide(self);
     g_clear_object(&self->cancellable);
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         sigaction(signals[i], &former[i], NULL);

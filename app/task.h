@@ -15,6 +15,8 @@ typedef struct {
 /* The title is translated: "Exporting". */
 void drt_task_begin(DrtTask *self, const char *title);
 void drt_task_progress(double fraction, void *self);
+/* Takes the progress off the terminal, before a message. */
+void drt_task_hide(DrtTask *self);
 
 /* After a signal it does not return, but ends the process by that signal. */
 void drt_task_end(DrtTask *self);

@@ -250,6 +250,10 @@ double drt_counter_reader_attribute(DrtCounterReader *self, int64_t start_ns, in
 
 double drt_counter_reader_get_frame(DrtCounterReader *self, const DrtFrame *frame)
 {
+    /* A log of frame times does not say when the GPU worked. */
+    if (is_streaming(self) &&
+        !drt_session_get_stream(self->session, self->stream, NULL)->track_count)
+        return drt_counter_reader_attribute(self, frame->time.start_ns, frame->time.end_ns);
     if (is_streaming(self))
         return drt_counter_reader_attribute(self, frame->gpu_start_ns, frame->gpu_end_ns);
     if (!self->lead || frame->time.end_ns == frame->time.start_ns)

@@ -237,6 +237,8 @@ DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint3
 
 char *drt_describe_ending(const DrtSessionInfo *info)
 {
+    if (*info->imported_from)
+        return g_strdup_printf(_("This is a log of %s."), info->imported_from);
     if (info->state == DRT_SESSION_RECORDING)
         return g_strdup(_("The recording is still going on."));
     switch (info->ending) {

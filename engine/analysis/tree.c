@@ -2,6 +2,7 @@
 
 #include "engine/analysis/indirect.h"
 #include "engine/analysis/units.h"
+#include "engine/session/arguments.h"
 #include "engine/session/events.h"
 #include "engine/session/large-memory.h"
 #include "engine/session/names.h"
@@ -18,13 +19,6 @@ typedef struct {
     DrtAttachmentCache *attachments;
     bool has_ids[256]; /* among a command's arguments */
 } Tree;
-
-typedef struct {
-    uint64_t value;
-    const char *name;
-    int name_length;
-    char type; /* DrtArgType */
-} Argument;
 
 static DrtNames *get_names(const DrtTree *self)
 {
@@ -50,36 +44,6 @@ void drt_tree_unref(DrtTree *self)
     g_atomic_rc_box_release_full(self, tree_clear);
 }
 
-/* Returns how many of DRT_EVENT_ARGS it filled in. A malformed signature ends where it goes wrong.
- */
-static uint32_t decode_arguments(const char *signature, const DrtEvent *event, Argument *arguments)
-{
-    uint32_t count = 0;
-    for (uint32_t used = 0; signature[0] && signature[1] == ':';) {
-        bool is_wide = signature[0] == DRT_ARG_BYTES;
-        if (used + is_wide >= DRT_EVENT_ARGS)
-            break;
-        Argument *argument = &arguments[count++];
-        *argument = (Argument){event->args[used++], signature + 2, (int)strcspn(signature + 2, ","),
-                               signature[0]};
-        if (is_wide)
-            argument->value |= (uint64_t)event->args[used++] << 32;
-        signature = argument->name + argument->name_length;
-        signature += *signature == ',';
-    }
-    return count;
-}
-
-/* NULL for an argument that is no id. */
-static const char *look_up(DrtNames *names, const Argument *argument)
-{
-    if (argument->type == DRT_ARG_STRING)
-        return drt_names_get_string(names, argument->value);
-    if (argument->type == DRT_ARG_PIPELINE)
-        return argument->value ? drt_names_get_pipeline(names, argument->value) : "";
-    return NULL;
-}
-
 /* The text of arguments is read now, while the session is at hand. */
 static void name_nodes(Tree *self, DrtSession *session, uint32_t stream)
 {
@@ -100,12 +64,12 @@ static void name_nodes(Tree *self, DrtSession *session, uint32_t stream)
         if (seen[event->command] && !self->has_ids[event->command])
             continue;
 
-        Argument arguments[DRT_EVENT_ARGS];
-        uint32_t count = decode_arguments(
+        DrtArgument arguments[DRT_EVENT_ARGS];
+        uint32_t count = drt_arguments_decode(
             drt_names_get_command(self->names, event->command)->signature, event, arguments);
         seen[event->command] = true;
         for (uint32_t j = 0; j < count; j++) {
-            if (look_up(self->names, &arguments[j]))
+            if (drt_argument_look_up(self->names, &arguments[j]))
                 self->has_ids[event->command] = true;
         }
     }
@@ -259,11 +223,11 @@ uint64_t drt_tree_hash_call(const DrtTree *self, uint32_t node)
         return hash;
     }
     /* One text may have several ids. */
-    Argument arguments[DRT_EVENT_ARGS];
-    uint32_t count = decode_arguments(
+    DrtArgument arguments[DRT_EVENT_ARGS];
+    uint32_t count = drt_arguments_decode(
         drt_names_get_command(get_names(self), event->command)->signature, event, arguments);
     for (uint32_t i = 0; i < count; i++) {
-        const char *text = look_up(get_names(self), &arguments[i]);
+        const char *text = drt_argument_look_up(get_names(self), &arguments[i]);
         hash = drt_hash_mix(hash, text ? 0 : arguments[i].value);
         for (; text && *text; text++)
             hash = drt_hash_mix(hash, (uint8_t)*text);
@@ -334,7 +298,7 @@ DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node)
     return totals;
 }
 
-static char *format_number(const Argument *argument)
+static char *format_number(const DrtArgument *argument)
 {
     switch (argument->type) {
     case DRT_ARG_SIGNED:
@@ -358,14 +322,14 @@ GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
 
 GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event)
 {
-    Argument arguments[DRT_EVENT_ARGS];
-    uint32_t count =
-        decode_arguments(drt_names_get_command(names, event->command)->signature, event, arguments);
+    DrtArgument arguments[DRT_EVENT_ARGS];
+    uint32_t count = drt_arguments_decode(drt_names_get_command(names, event->command)->signature,
+                                          event, arguments);
     bool has_no_size = event->kind == DRT_KIND_PASS && !event->args[DRT_PASS_WIDTH];
 
     GPtrArray *texts = g_ptr_array_new();
     for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
-        const char *text = look_up(names, &arguments[i]);
+        const char *text = drt_argument_look_up(names, &arguments[i]);
         if (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value)
             continue;
         g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));

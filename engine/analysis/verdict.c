@@ -223,7 +223,7 @@ GStrv drt_report_list_setup(const DrtReport *report)
     add_fact(facts, _("Program"), *command ? command : info->program);
     add_fact(facts, _("Variables"), environment);
     add_fact(facts, _("Recorded"), info->date);
-    add_fact(facts, _("Ending"), ending);
+    add_fact(facts, *info->imported_from ? _("Source") : _("Ending"), ending);
     add_fact(facts, _("System"), info->system);
     add_fact(facts, _("Kernel"), info->kernel);
     add_fact(facts, _("Processor"), info->processor);

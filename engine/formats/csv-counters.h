@@ -1,12 +1,10 @@
-/* The counters' part of the CSV tables: which columns there are, and their values.
+/* The counters' part of an export: which there are, and their values.
  *
  * Private to engine/formats. The session's thread, between its begin and its end. */
 #pragma once
 
 #include "engine/analysis/counters.h"
 #include "engine/session/events.h"
-
-#define DRT_MAX_VALUE_BYTES 32 /* with its comma */
 
 /* The measured counters that have values or were chosen, then the derived ones that were chosen.
  * `samplings` has a bit for each DrtSampling wanted. Gives indices in the catalogue. */

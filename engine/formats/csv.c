@@ -1,23 +1,14 @@
-#include "engine/formats/csv.h"
-
-#include "engine/analysis/counter-reader.h"
+/* A stream's tables as CSV. */
 #include "engine/analysis/units.h"
 #include "engine/counters/naming.h"
 #include "engine/formats/csv-counters.h"
+#include "engine/formats/export-job.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
 
 #include <csv.h>
 
-/* The session is let go between batches, so that a slow reader of the output holds up no
- * recorder. Only a very large frame is written in the middle of one. */
-#define BATCH_BYTES (1u << 20)
-#define MAX_BUFFER_BYTES (16u << 20)
 #define MAX_FIELDS 100000 /* some programs keep making new names */
-#define FRAMES_IN_BATCH 4096
-#define SAMPLES_IN_BATCH 16384
-
-#define MAX_NUMBER_BYTES 24 /* with its comma */
 
 /* Text as it is written, with its comma. */
 typedef struct {
@@ -26,71 +17,35 @@ typedef struct {
 } Field;
 
 typedef struct {
-    DrtSession *session;
-    const DrtStream *stream;
-    GOutputStream *out;
-    GCancellable *cancellable;
-    GError *error;
-    GString *buffer;
+    DrtExportJob *job;
     GString *scratch;
     DrtNames *names;
     GHashTable *fields; /* by the address of their text */
 
-    DrtCounters *counters;
     GArray *columns;        /* the table's counters */
     DrtEventValues *values; /* NULL without any */
     uint64_t next_sample;
 } Export;
 
-static void flush(Export *self)
-{
-    if (!self->error)
-        g_output_stream_write_all(self->out, self->buffer->str, self->buffer->len, NULL,
-                                  self->cancellable, &self->error);
-    g_string_truncate(self->buffer, 0);
-}
-
-/* Returns where to write up to size_bytes, which end_row() takes back. */
-static inline char *begin_row(Export *self, size_t size_bytes)
-{
-    size_t length = self->buffer->len;
-    if (length + size_bytes >= self->buffer->allocated_len)
-        g_string_truncate(g_string_set_size(self->buffer, length + size_bytes), length);
-    return self->buffer->str + length;
-}
-
 /* Every field ends with a comma, and the last one's becomes the end of the line. */
 static inline void end_row(Export *self, char *at)
 {
     at[-1] = '\n';
-    self->buffer->len = at - self->buffer->str;
+    drt_export_advance(self->job, at);
 }
 
-/* printf would take most of the export's time. */
 static inline char *put_number(char *at, int64_t value)
 {
-    if (value != DRT_UNMEASURED) {
-        if (value < 0)
-            *at++ = '-';
-        uint64_t rest = ABS(value);
-        for (uint64_t power = 10; power <= rest; power *= 10)
-            at++;
-        char *digit = ++at;
-        do
-            *--digit = (char)('0' + rest % 10);
-        while (rest /= 10);
-    }
+    if (value != DRT_UNMEASURED)
+        at = drt_put_integer(at, value);
     *at = ',';
     return at + 1;
 }
 
 static inline char *put_value(char *at, double value)
 {
-    if (isnan(value) || (fabs(value) < 0x1p53 && value == (double)(int64_t)value))
-        return put_number(at, isnan(value) ? DRT_UNMEASURED : (int64_t)value);
-    at += strlen(g_ascii_formatd(at, DRT_MAX_VALUE_BYTES,
-                                 fabs(value) < 0x1p53 || fabs(value) > 0x1p64 ? "%.15g" : "%.0f",
-                                 value));
+    if (!isnan(value))
+        at = drt_put_real(at, value);
     *at = ',';
     return at + 1;
 }
@@ -143,21 +98,14 @@ static void forget_names(Export *self)
     g_clear_pointer(&self->names, drt_names_free);
 }
 
-static const char *get_name(Export *self, const DrtEvent *event)
-{
-    const char *command = drt_names_get_command(self->names, event->command)->name;
-    return drt_kind_is_command(event->kind) && *command ? command
-                                                        : drt_names_get_event(self->names, event);
-}
-
 static void add_events(Export *self, const DrtEventCursor *cursor)
 {
     if (g_hash_table_size(self->fields) > MAX_FIELDS)
         forget_names(self);
     if (!self->names)
-        self->names = drt_names_new(self->session, self->stream->id);
+        self->names = drt_names_new(self->job->session, self->job->stream->id);
 
-    char prefix[2 * MAX_NUMBER_BYTES];
+    char prefix[2 * DRT_MAX_NUMBER_BYTES];
     size_t prefix_bytes =
         put_number(put_number(prefix, cursor->frame), cursor->track->number) - prefix;
     const Field *pipeline = NULL;
@@ -166,7 +114,7 @@ static void add_events(Export *self, const DrtEventCursor *cursor)
     uint32_t columns = self->columns->len;
     for (uint32_t i = 0; i < cursor->count; i++) {
         const DrtEvent *event = &cursor->events[i].event;
-        const Field *name = get_field(self, get_name(self, event));
+        const Field *name = get_field(self, drt_export_name_event(self->names, event));
         if (!pipeline || event->pipeline != pipeline_id)
             pipeline = get_field(self, drt_names_get_pipeline(self->names, event->pipeline));
         pipeline_id = event->pipeline;
@@ -174,8 +122,9 @@ static void add_events(Export *self, const DrtEventCursor *cursor)
         if (columns && i % DRT_EVENT_VALUES_ROWS == 0)
             values = drt_event_values_read(self->values, cursor, i);
 
-        char *at = begin_row(self, 6 * MAX_NUMBER_BYTES + name->size_bytes + pipeline->size_bytes +
-                                       columns * DRT_MAX_VALUE_BYTES);
+        char *at =
+            drt_export_reserve(self->job, 6 * DRT_MAX_NUMBER_BYTES + name->size_bytes +
+                                              pipeline->size_bytes + columns * DRT_MAX_VALUE_BYTES);
         at = mempcpy(at, prefix, prefix_bytes);
         at = put_number(at, event->depth);
         at = put_word(at, drt_kind_name(event->kind));
@@ -186,20 +135,20 @@ static void add_events(Export *self, const DrtEventCursor *cursor)
         for (uint32_t column = 0; column < columns; column++)
             at = put_value(at, values[column * DRT_EVENT_VALUES_ROWS + i % DRT_EVENT_VALUES_ROWS]);
         end_row(self, at);
-        if (self->buffer->len > MAX_BUFFER_BYTES)
-            flush(self);
     }
 }
 
 /* These three return the frame, or the counter, to go on from. */
-static uint32_t add_event_rows(Export *self, uint32_t frame, uint32_t end)
+static uint32_t add_event_rows(void *data, uint32_t frame, uint32_t end)
 {
+    Export *self = data;
     if (self->columns->len && !self->values)
-        self->values = drt_event_values_new(self->session, self->counters, self->columns);
-    for (; frame < end && self->buffer->len < BATCH_BYTES && !self->error; frame++) {
-        for (uint32_t i = 0; i < self->stream->track_count; i++) {
-            DrtEventCursor cursor = {self->session, self->stream->id, &self->stream->tracks[i],
-                                     frame};
+        self->values = drt_event_values_new(self->job->session, self->job->counters, self->columns);
+    end = MIN(end, frame + DRT_FRAMES_IN_BATCH);
+    for (; frame < end && self->job->buffer->len < DRT_BATCH_BYTES && !self->job->error; frame++) {
+        for (uint32_t i = 0; i < self->job->stream->track_count; i++) {
+            DrtEventCursor cursor = {self->job->session, self->job->stream->id,
+                                     &self->job->stream->tracks[i], frame};
             while (cursor.track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor))
                 add_events(self, &cursor);
         }
@@ -216,18 +165,19 @@ static const char *get_state(const DrtFrameTime *frame)
     return frame->flags & DRT_FRAME_FIRST ? "first" : "frame";
 }
 
-static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
+static uint32_t add_frame_rows(void *data, uint32_t first, uint32_t end)
 {
-    uint32_t count = MIN(end - first, FRAMES_IN_BATCH);
+    Export *self = data;
+    uint32_t count = MIN(end - first, DRT_FRAMES_IN_BATCH);
     g_autofree DrtFrame *frames = g_new(DrtFrame, count);
-    if (!drt_session_read_frames(self->session, self->stream->id, first, count, frames,
-                                 &self->error))
+    if (!drt_session_read_frames(self->job->session, self->job->stream->id, first, count, frames,
+                                 &self->job->error))
         return end;
     uint32_t columns = self->columns->len;
     g_autofree double *values = g_new(double, (size_t)columns *count + 1);
     for (uint32_t column = 0; column < columns; column++) {
-        g_autoptr(DrtCounterReader) reader =
-            drt_counter_reader_new(self->counters, self->session, get_column(self, column));
+        g_autoptr(DrtCounterReader) reader = drt_counter_reader_new(
+            self->job->counters, self->job->session, get_column(self, column));
         for (uint32_t i = 0; i < count; i++)
             values[i * columns + column] = drt_counter_reader_get_frame(reader, &frames[i]);
     }
@@ -235,8 +185,8 @@ static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
         /* Nearly every program makes some last calls after its last frame. */
         if (frame->time.flags & DRT_FRAME_UNFINISHED && !frame->submits && !frame->dropped_events)
             continue;
-        char *at = begin_row(self, (10 + DRT_COMMAND_KINDS) * MAX_NUMBER_BYTES +
-                                       columns * DRT_MAX_VALUE_BYTES);
+        char *at = drt_export_reserve(self->job, (11 + DRT_COMMAND_KINDS) * DRT_MAX_NUMBER_BYTES +
+                                                     columns * DRT_MAX_VALUE_BYTES);
         at = put_number(at, frame->number);
         at = put_word(at, get_state(&frame->time));
         /* A frame that never ended never said its mode. */
@@ -247,34 +197,37 @@ static uint32_t add_frame_rows(Export *self, uint32_t first, uint32_t end)
         at = put_number(at, frame->gpu_start_ns);
         at = put_number(at, frame->gpu_end_ns);
         at = put_number(at, frame->time.gpu_busy_ns);
-        at = put_number(at, (int64_t)frame->submits);
+        const DrtStream *stream = self->job->stream;
+        at = put_number(at, stream->lacks_counts && !stream->track_count ? DRT_UNMEASURED
+                                                                         : (int64_t)frame->submits);
         for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
-            at = put_number(at, (int64_t)frame->counts.of[i]);
+            at = put_number(at,
+                            stream->lacks_counts ? DRT_UNMEASURED : (int64_t)frame->counts.of[i]);
         at = put_number(at, (int64_t)frame->dropped_events);
         for (uint32_t column = 0; column < columns; column++)
             at = put_value(at, values[(frame - frames) * columns + column]);
-        end_row(self, at);
+        end_row(self, put_word(at, has_mode ? drt_frame_get_timing(&frame->time) : ""));
     }
     return first + count;
 }
 
-static uint32_t add_sample_rows(Export *self, uint32_t column, uint32_t end)
+static uint32_t add_sample_rows(void *data, uint32_t column, uint32_t end)
 {
+    Export *self = data;
     const DrtCounter *counter =
-        drt_catalogue_get(self->counters->catalogue, get_column(self, column));
-    g_autoptr(DrtCounterReader) reader =
-        drt_counter_reader_new(self->counters, self->session, get_column(self, column));
-    g_autofree DrtSample *samples = g_new(DrtSample, SAMPLES_IN_BATCH);
-    uint32_t count = drt_counter_reader_read(reader, self->next_sample, SAMPLES_IN_BATCH, samples);
+        drt_catalogue_get(self->job->counters->catalogue, get_column(self, column));
+    uint32_t count;
+    g_autofree DrtSample *samples =
+        drt_export_read_samples(self->job, get_column(self, column), &self->next_sample, &count);
     for (const DrtSample *sample = samples; sample < samples + count; sample++) {
-        char *at = begin_row(self, DRT_MAX_ID_BYTES + 3 * MAX_NUMBER_BYTES + DRT_MAX_VALUE_BYTES);
+        char *at = drt_export_reserve(self->job, DRT_MAX_ID_BYTES + 3 * DRT_MAX_NUMBER_BYTES +
+                                                     DRT_MAX_VALUE_BYTES);
         at = put_word(at, counter->id);
         at = put_word(at, drt_unit_name(counter->traits.unit));
         at = put_number(at, sample->start_ns);
         at = put_number(at, sample->end_ns - sample->start_ns);
         end_row(self, put_value(at, sample->value));
     }
-    self->next_sample = count == SAMPLES_IN_BATCH ? self->next_sample + count : 0;
     return column + !self->next_sample;
 }
 
@@ -284,7 +237,7 @@ static uint32_t add_sample_rows(Export *self, uint32_t column, uint32_t end)
 static const struct {
     const char *name;
     const char *header;
-    uint32_t (*add_rows)(Export *self, uint32_t first, uint32_t end);
+    DrtExportBatch add_rows;
     unsigned samplings; /* of its counters */
 } tables[DRT_CSV_TABLE_COUNT] = {
     [DRT_CSV_EVENTS] = {"events", "frame,queue,depth,kind,name,pipeline,start_ns,duration_ns",
@@ -303,53 +256,26 @@ const char *drt_csv_table_name(DrtCsvTable table)
     return tables[table].name;
 }
 
-bool drt_csv_export(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
-                    DrtCsvTable table, GOutputStream *out, GCancellable *cancellable,
-                    GError **error)
+void drt_csv_write(DrtExportJob *job)
 {
-    const DrtStream *chosen =
-        stream ? drt_session_get_stream(session, stream, error)
-               : drt_session_info_get_default_stream(drt_session_get_info(session));
-    if (stream && !chosen)
-        return false;
-
-    g_autoptr(DrtCounters) counters =
-        chosen ? drt_counters_load(session, chosen->id, formulas, error) : NULL;
-    if (chosen && !counters)
-        return false;
-    g_autoptr(GArray) columns = drt_csv_choose_counters(counters, tables[table].samplings);
-
-    g_autoptr(GString) buffer = g_string_new(tables[table].header);
-    for (uint32_t i = 0; counters && table != DRT_CSV_COUNTERS && i < columns->len; i++)
-        g_string_append_printf(
-            buffer, ",%s",
-            drt_catalogue_get(counters->catalogue, g_array_index(columns, uint32_t, i))->id);
-    g_string_append_c(buffer, '\n');
+    DrtCsvTable table = job->options->table;
+    if (!drt_export_next_stream(job) && job->error)
+        return;
+    g_autoptr(GArray) columns = drt_csv_choose_counters(job->counters, tables[table].samplings);
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Export self = {session,
-                   chosen,
-                   out,
-                   cancellable,
-                   .buffer = buffer,
-                   .scratch = scratch,
-                   .fields = fields,
-                   .counters = counters,
-                   .columns = columns};
-    uint32_t end = chosen ? drt_frame_list_get_length(chosen->frames) : 0;
-    if (table == DRT_CSV_COUNTERS)
-        end = columns->len;
-    for (uint32_t next = 0; next < end && !self.error;) {
-        drt_session_begin(session);
-        next = tables[table].add_rows(&self, next, end);
-        drt_session_end(session, self.error ? NULL : &self.error);
-        flush(&self);
-    }
-    flush(&self);
+    Export self = {job, scratch, .fields = fields, .columns = columns};
+
+    g_string_append(job->buffer, tables[table].header);
+    for (uint32_t i = 0; table != DRT_CSV_COUNTERS && i < columns->len; i++)
+        g_string_append_printf(
+            job->buffer, ",%s",
+            drt_catalogue_get(job->counters->catalogue, get_column(&self, i))->id);
+    /* Last, since scripts may count the columns before it. */
+    g_string_append(job->buffer, table == DRT_CSV_FRAMES ? ",timing\n" : "\n");
+    bool is_by_frame = table != DRT_CSV_COUNTERS;
+    drt_export_run(job, tables[table].add_rows, &self, is_by_frame ? job->first_frame : 0,
+                   is_by_frame ? job->end_frame : columns->len, 0, 1);
     forget_names(&self);
     g_clear_pointer(&self.values, drt_event_values_free);
-    if (!self.error)
-        return true;
-    g_propagate_error(error, self.error);
-    return false;
 }

@@ -1,7 +1,9 @@
 formats_lib = static_library(
   'drt-formats',
+  'chrome.c',
   'csv-counters.c',
   'csv.c',
+  'export.c',
   'import.c',
   'json-scanner.c',
   'json-text.c',
@@ -9,6 +11,8 @@ formats_lib = static_library(
   'log-table.c',
   'log.c',
   'mangohud.c',
+  'outfile.c',
+  'perfetto.c',
   'pipelines.c',
   'presentmon.c',
   'report-costs.c',
@@ -25,6 +29,7 @@ formats_lib = static_library(
   'span-tree.c',
   'trace-event.c',
   'trace-names.c',
+  'trace.c',
   'vulkanprofiler.c',
   c_args: session_c_args,
   implicit_include_directories: false, # or <csv.h> would be this folder's

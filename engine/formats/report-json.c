@@ -34,6 +34,7 @@ static void add_session(JsonBuilder *json, const DrtSessionInfo *info)
     drt_json_add_text(json, "kernel", info->kernel);
     drt_json_add_text(json, "processor", info->processor);
     drt_json_add_text(json, "version", info->version);
+    drt_json_add_text(json, "imported_from", info->imported_from);
     drt_json_add_text(json, "state", states[info->state]);
     drt_json_add_text(json, "ending", endings[info->ending]);
     if (info->ending == DRT_ENDING_EXITED || info->ending == DRT_ENDING_SIGNALED)
@@ -86,8 +87,12 @@ static void add_counts(JsonBuilder *json, const DrtReport *report)
     const DrtStream *stream = report->stream ? report->stream : &(DrtStream){0};
     drt_json_add_integer(json, "frames", report->statistics.frames);
     drt_json_add_integer(json, "startup_frames", stream->startup_frames);
-    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        drt_json_add_integer(json, names[i], (int64_t)report->counts.of[i]);
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++) {
+        if (stream->lacks_counts)
+            drt_json_add_null(json, names[i]);
+        else
+            drt_json_add_integer(json, names[i], (int64_t)report->counts.of[i]);
+    }
     drt_json_add_integer(json, "dropped_events", (int64_t)report->dropped_events);
 
     drt_json_begin_array(json, "modes");

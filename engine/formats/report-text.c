@@ -26,7 +26,8 @@ static void add_counts(GString *out, const DrtReport *report)
     /* Without an agent, nothing counted them. */
     if (stream->track_count || report->statistics.frames)
         drt_text_add_fact(out, _("Frames"), drt_format_count(report->statistics.frames).text);
-    for (DrtKind kind = DRT_KIND_DRAW; stream->track_count && drt_kind_is_command(kind); kind++) {
+    for (DrtKind kind = DRT_KIND_DRAW;
+         stream->track_count && !stream->lacks_counts && drt_kind_is_command(kind); kind++) {
         uint64_t count = drt_totals_get(&report->counts, kind);
         if (count || kind == DRT_KIND_DRAW)
             drt_text_add_fact(out, drt_kind_get_plural(kind), drt_format_count(count).text);
@@ -48,15 +49,20 @@ static void add_streams(GString *out, const DrtReport *report)
     for (uint32_t i = 0; i < report->info->stream_count; i++) {
         const DrtStream *stream = &report->info->streams[i];
         g_autofree char *id = g_strdup_printf("%u", stream->id);
-        g_autofree char *text = g_strdup_printf(
-            stream == report->stream ? _("%s (%u), %s on %s: shown above") : _("%s (%u), %s on %s"),
-            stream->about.process, stream->about.pid, stream->about.api, stream->about.device);
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_string_printf(text, "%s (%u)", stream->about.process, stream->about.pid);
+        if (*stream->about.api)
+            g_string_append_printf(text, ", %s", stream->about.api);
+        if (*stream->about.device)
+            g_string_append_printf(text, _(" on %s"), stream->about.device);
+        if (stream == report->stream)
+            g_string_append(text, _(": shown above"));
         int64_t busy_ns = stream->gpu_busy_ns ? stream->gpu_busy_ns : DRT_UNMEASURED;
         drt_text_add_row(
             out,
             DRT_CELLS(id, drt_format_count(drt_frame_list_get_counted(stream->frames)).text,
                       drt_format_duration(busy_ns).text),
-            text);
+            text->str);
     }
 }
 

@@ -5,6 +5,7 @@ sqlite_dep = dependency('sqlite3', version: '>= 3.35', include_type: 'system')
 session_lib = static_library(
   'drt-session',
   'annotations.c',
+  'arguments.c',
   'block.c',
   'columns.c',
   'copy.c',

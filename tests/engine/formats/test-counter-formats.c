@@ -1,5 +1,5 @@
 /* Counters in the report and in the CSV tables. */
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "tests/engine/session/counter-fixture.h"
 
@@ -27,7 +27,8 @@ static Fixture *record(void)
 static void assert_table(Fixture *fixture, DrtCsvTable table, const char *const *parts)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
-    g_assert_true(drt_csv_export(fixture->session, 0, NULL, table, out, NULL, NULL));
+    g_assert_true(
+        drt_export(fixture->session, &(DrtExportOptions){.table = table}, out, NULL, NULL));
     g_assert_cmpint(g_output_stream_write(out, "", 1, NULL, NULL), ==, 1);
     for (; *parts; parts++)
         drt_test_assert_contains(g_memory_output_stream_get_data(G_MEMORY_OUTPUT_STREAM(out)),
@@ -42,8 +43,9 @@ static void test_csv(void)
                           "vertex_reuse\n",
                           "\n0,0,1,pass,Main,,0,80,60,6000,0.5,0.01\n",
                           "\n2,0,2,draw,vkCmdDraw,,200,8,60,30,,2\n"));
-    assert_table(fixture, DRT_CSV_FRAMES,
-                 DRT_STRV("hw.hits,s.level,vertex_reuse\n", ",0,60,10,,1,6\n2,frame,"));
+    assert_table(
+        fixture, DRT_CSV_FRAMES,
+        DRT_STRV("hw.hits,s.level,vertex_reuse,timing\n", ",0,60,10,,1,6,plain\n2,frame,"));
     assert_table(fixture, DRT_CSV_COUNTERS,
                  DRT_STRV("counter,unit,start_ns,duration_ns,value\ns.level,count,0,50,0\n",
                           "\ns.level,count,250,50,2\n"));

@@ -1,4 +1,4 @@
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "tests/engine/session/fixture.h"
 #include "tests/engine/session/generate.h"
 
@@ -8,7 +8,7 @@ static char *export(DrtSession *session, DrtCsvTable table)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
     g_autoptr(GError) error = NULL;
-    drt_csv_export(session, 0, NULL, table, out, NULL, &error);
+    drt_export(session, &(DrtExportOptions){.table = table}, out, NULL, &error);
     g_assert_no_error(error);
     GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM(out);
     return g_strndup(g_memory_output_stream_get_data(memory),
@@ -39,9 +39,9 @@ static void test_tables(void)
                                   "2,0,0,submit,vkQueueSubmit,,2500,7\n");
     g_autofree char *frames = export(fixture->session, DRT_CSV_FRAMES);
     g_assert_cmpstr(strchr(frames, '\n') + 1, ==,
-                    "0,first,drawcall,0,,0,1000,1000,2,1,0,0,0,1,0,0,0\n"
-                    "1,frame,drawcall,2000,500,,,,0,0,0,0,0,0,0,0,0\n"
-                    "2,unfinished,,2500,,,,,1,0,0,0,0,0,0,0,0\n");
+                    "0,first,drawcall,0,,0,1000,1000,2,1,0,0,0,1,0,0,0,plain\n"
+                    "1,frame,drawcall,2000,500,,,,0,0,0,0,0,0,0,0,0,plain\n"
+                    "2,unfinished,,2500,,,,,1,0,0,0,0,0,0,0,0,\n");
     g_autoptr(DrtTestCsv) parsed = drt_test_csv_parse(frames);
     g_assert_cmpint(drt_test_csv_get_int(parsed, 0, "transfers"), ==, 1);
 }
@@ -93,7 +93,8 @@ static void test_large(void)
     char small[1000];
     g_autoptr(GOutputStream) full = g_memory_output_stream_new(small, sizeof small, NULL, NULL);
     g_autoptr(GError) error = NULL;
-    g_assert_false(drt_csv_export(session, 0, NULL, DRT_CSV_EVENTS, full, NULL, &error));
+    g_assert_false(
+        drt_export(session, &(DrtExportOptions){.table = DRT_CSV_EVENTS}, full, NULL, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
 }
 

@@ -3,7 +3,7 @@
  * bench-counters [SCALE]: at 1, an hour of eight counters at 1 kHz, and 1,000 frames of 10,000
  * draws with eight discrete counters in two passes. */
 #include "engine/analysis/tree-counters.h"
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "engine/session/counter-writer.h"
 #include "tests/engine/session/generate.h"
@@ -41,7 +41,7 @@ static void time_formats(DrtSession *session, DrtCsvTable table, double rows)
     g_free(drt_report_to_json(report, session, NULL));
     show("  report", lap(&clock_ms), "ms");
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);
-    g_assert_true(drt_csv_export(session, 0, NULL, table, out, NULL, NULL));
+    g_assert_true(drt_export(session, &(DrtExportOptions){.table = table}, out, NULL, NULL));
     show("  CSV", rows / lap(&clock_ms) / 1e3, "M rows/s");
 }
 

@@ -3,7 +3,7 @@
  * bench-session [SCALE [SHAPE]]: the scale multiplies the numbers of frames, and at 1 the first
  * session has 100 million events. The shape, from 0, measures one row alone. */
 #include "engine/analysis/tree-view.h"
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "engine/session/costs.h"
 #include "engine/session/timeline.h"
@@ -116,7 +116,8 @@ static void time_formats(DrtSession *session, const DrtStream *stream)
     g_free(drt_report_to_json(report, session, NULL));
     printf(" %7.1f", lap(&clock_ms));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);
-    g_assert_true(drt_csv_export(session, 0, NULL, DRT_CSV_EVENTS, out, NULL, NULL));
+    g_assert_true(
+        drt_export(session, &(DrtExportOptions){.table = DRT_CSV_EVENTS}, out, NULL, NULL));
     printf(" %7.1f", (double)stream->tracks[0].event_count / lap(&clock_ms) / 1e3);
 }
 

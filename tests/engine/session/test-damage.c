@@ -1,6 +1,6 @@
 /* Files that are no sessions, or damaged ones, get an error and nothing worse. */
 #include "engine/analysis/tree-view.h"
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "engine/session/block.h"
 #include "engine/session/cost-sums.h"
@@ -59,7 +59,7 @@ static GError *read_everything(const char *path)
         g_strfreev(drt_tree_dup_arguments(tree, node));
     for (DrtCsvTable table = 0; table < DRT_CSV_TABLE_COUNT && !error; table++) {
         g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
-        drt_csv_export(session, 0, NULL, table, out, NULL, &error);
+        drt_export(session, &(DrtExportOptions){.table = table}, out, NULL, &error);
     }
     return error;
 }

@@ -1,5 +1,5 @@
 /* Saved sessions: annotating, copying, listing and trashing them. */
-#include "engine/formats/csv.h"
+#include "engine/formats/export.h"
 #include "engine/session/annotations.h"
 #include "engine/session/copy.h"
 #include "engine/session/costs.h"
@@ -42,7 +42,7 @@ static bool file_holds(const char *path, const char *text)
 static char *export(DrtSession *session, DrtCsvTable table)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
-    g_assert_true(drt_csv_export(session, 0, NULL, table, out, NULL, NULL));
+    g_assert_true(drt_export(session, &(DrtExportOptions){.table = table}, out, NULL, NULL));
     GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM(out);
     return g_strndup(g_memory_output_stream_get_data(memory),
                      g_memory_output_stream_get_data_size(memory));
