@@ -344,6 +344,7 @@ static void skip(gconstpointer reason)
 
 int main(int argc, char **argv)
 {
+    try_own_namespaces();
     g_test_init(&argc, &argv, NULL);
     const char *obstacle = start_far_machine();
     if (obstacle) {

@@ -37,6 +37,7 @@ test_support_dep = declare_dependency(
   link_with: static_library(
     'drt-test-support',
     'files.c',
+    'isolation.c',
     'process.c',
     'results.c',
     c_args: '-DDRT_BUILD_DIR="@0@"'.format(meson.project_build_root()),

@@ -2,35 +2,9 @@
 
 #include <sys/prctl.h>
 
-static void die_with_parent(gpointer signal_number)
+static void die_with_parent(gpointer data)
 {
-    prctl(PR_SET_PDEATHSIG, GPOINTER_TO_INT(signal_number));
-}
-
-void drt_test_start_display(void)
-{
-    static GSubprocess *server;
-    if (server)
-        return;
-
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
-    /* SIGTERM lets it remove its socket. */
-    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGTERM),
-                                          NULL);
-    server = g_subprocess_launcher_spawn(launcher, &error, "Xvfb", "-displayfd", "1", "-screen",
-                                         "0", "1600x1000x24", "-nolisten", "tcp", "-noreset", NULL);
-    g_assert_no_error(error);
-
-    g_autoptr(GDataInputStream) lines =
-        g_data_input_stream_new(g_subprocess_get_stdout_pipe(server));
-    g_autofree char *number = g_data_input_stream_read_line(lines, NULL, NULL, &error);
-    g_assert_no_error(error);
-    g_assert_nonnull(number);
-    g_autofree char *display = g_strconcat(":", number, NULL);
-    g_setenv("DISPLAY", display, TRUE);
-    g_unsetenv("WAYLAND_DISPLAY");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 void drt_test_wait_step(gint64 since_us, const char *condition)
@@ -52,8 +26,7 @@ DrtTestRun *drt_test_start(const char *const *argv, const char *const *environme
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     g_subprocess_launcher_set_stdout_file_path(launcher, run->out_path);
     g_subprocess_launcher_set_stderr_file_path(launcher, run->err_path);
-    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, GINT_TO_POINTER(SIGKILL),
-                                          NULL);
+    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
     for (; environment && *environment; environment++) {
         g_auto(GStrv) parts = g_strsplit(*environment, "=", 2);
         if (parts[1])

@@ -19,6 +19,14 @@ char *drt_test_dup_built_path(const char *relative_path);
  * there are other threads, and so before gtk_init(). */
 void drt_test_start_display(void);
 
+/* For main(), before there are threads and after any display is started: from here on, the test and
+ * its children see only their own processes, agents, waiters, triggers and loopback, and all of
+ * them end with it. Where the system forbids that, it skips the whole test program, which must not
+ * touch the user's games and recordings. A second call does nothing. */
+void enter_own_namespaces(void);
+/* The same for a test that only lists programs, and so can do without. */
+gboolean try_own_namespaces(void);
+
 /* Runs the default main context until the condition holds; fails after DRT_TEST_TIMEOUT_S. */
 #define drt_test_wait_until(condition)                                                             \
     do {                                                                                           \

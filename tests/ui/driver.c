@@ -9,6 +9,9 @@ static DrtWindow *window;
 
 void driver_init(int *argc, char ***argv)
 {
+    /* The start page lists the running programs. */
+    drt_test_start_display();
+    try_own_namespaces();
     g_autofree char *library = drt_test_make_folder();
     g_setenv("XDG_DATA_HOME", library, TRUE);
     desktop_init(argc, argv);

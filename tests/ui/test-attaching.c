@@ -202,6 +202,8 @@ static void test_ways_to_attach(void)
 
 int main(int argc, char **argv)
 {
+    drt_test_start_display();
+    enter_own_namespaces();
     set_up_ssh();
     driver_init(&argc, &argv);
     g_test_add_func("/attaching/twice", test_attach_twice);

@@ -111,7 +111,8 @@ static void test_portal(gconstpointer address)
 
 int main(int argc, char **argv)
 {
-    /* Triggers reach every recording with the same runtime folder. */
+    drt_test_start_display();
+    enter_own_namespaces();
     g_autofree char *runtime = drt_test_make_folder();
     g_autoptr(GTestDBus) bus = g_test_dbus_new(G_TEST_DBUS_NONE);
     g_test_dbus_up(bus);

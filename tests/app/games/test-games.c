@@ -98,8 +98,9 @@ static void add_if(const char *condition, const char *otherwise, const char *pre
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
     drt_test_start_display();
+    try_own_namespaces();
+    g_test_init(&argc, &argv, NULL);
     add_if("cd \"$G_TEST_BUILDDIR\" && ls programs/i386 backends/vulkan/i386/lib*.so",
            "There is no 32-bit agent, or tests/support/fetch-programs has not run", "/games/32-bit",
            "true", narrow_cases, G_N_ELEMENTS(narrow_cases));

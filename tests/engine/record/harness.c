@@ -1,11 +1,5 @@
 #include "tests/engine/record/harness.h"
 
-#include <sched.h>
-#include <stdio.h>
-#include <sys/mount.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-
 DrtLaunch *make_script_launch(const char *script)
 {
     g_autofree char *agent = drt_test_dup_built_path(FAKE_AGENT);
@@ -97,47 +91,4 @@ gboolean is_alive(int pid)
     g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) && !strstr(text, ") Z ");
-}
-
-static gboolean write_own(const char *name, const char *format, unsigned id)
-{
-    g_autofree char *path = g_strconcat("/proc/self/", name, NULL);
-    FILE *file = fopen(path, "we");
-    const gboolean is_written = file && fprintf(file, format, id, id) > 0;
-    return file && fclose(file) == 0 && is_written;
-}
-
-/* Only the child returns. The parent reaps all that end, and exits as that child does. */
-static void go_on_in_child(void)
-{
-    const pid_t child = fork();
-    g_assert_no_errno(child);
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        return;
-    }
-    int status = 0;
-    while (wait(&status) != child)
-        continue;
-    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
-}
-
-void enter_own_namespaces(void)
-{
-    /* Discovery reaches other networks through their processes, so those must be hidden too. */
-    const int spaces = CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWNS;
-    const uid_t user = geteuid();
-    const gid_t group = getegid();
-    if (unshare(spaces) == 0 ||
-        (unshare(CLONE_NEWUSER | spaces) == 0 && write_own("setgroups", "deny", 0) &&
-         write_own("uid_map", "%u %u 1", user) && write_own("gid_map", "%u %u 1", group))) {
-        go_on_in_child();
-        if (mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) == 0 &&
-            mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0) {
-            go_on_in_child();
-            return;
-        }
-    }
-    puts("1..0 # SKIP the system allows no namespaces");
-    exit(EXIT_SUCCESS);
 }

@@ -29,8 +29,3 @@ char *wait_and_read(const char *name);
 int wait_for_pid(const char *name);
 
 gboolean is_alive(int pid);
-
-/* For main(), before there are threads: from here on, the test and its children see only their own
- * processes, agents, waiters and triggers, and all of them end with it. Where the system forbids
- * that, it skips the whole test program, which must not touch the user's games and recordings. */
-void enter_own_namespaces(void);
