@@ -7,8 +7,9 @@
 #include <glib/gi18n.h>
 
 /* Of several of that name, one with an agent is meant. */
-static gboolean find_by_name(DrtMachine *machine, const char *name, pid_t *pid)
+static gboolean find_by_name(DrtMachine *machine, const char *typed, pid_t *pid)
 {
+    g_autofree char *name = g_utf8_make_valid(typed, -1);
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) programs = drt_machine_discover(machine, NULL, &error);
     if (drt_cli_say_error(error))

@@ -88,6 +88,8 @@ static const char *get_phase(const Recording *self)
         return N_("\"drawtime trigger start\" begins the recording of \"%s\" (%d).");
     if (status->state != DRT_RECORDER_RECORDING)
         return NULL;
+    if (!self->is_launched && self->kill_at_end)
+        return N_("Recording \"%s\" (%d). Ctrl+C ends the recording and the program.");
     if (!self->is_launched)
         return N_("Recording \"%s\" (%d). Ctrl+C detaches.");
     return self->is_delayed ? N_("Recording \"%s\" (%d).") : NULL;

@@ -103,19 +103,26 @@ static void do_without_agent(DrtSupply *self)
     DrtSink *sink = self->agents->sink;
     g_autoptr(GArray) uses = drt_find_gpu_uses(pid);
     g_autofree char *note = NULL;
-    if (uses->len > 0 && sink->frame_limit) {
+    /* Launchers and splash screens use the GPU too, before the game that has an agent does. */
+    const gboolean may_come = may_get_agent(self);
+    if (uses->len > 0 && sink->frame_limit && !may_come) {
         self->failure = drt_attach_error_new(
             pid,
             _("it has no agent, so its frames cannot be counted. Limit the recording by time to "
               "get its counters, or start it with \"drawtime run -- %s\"."),
             self->name);
-    } else if (uses->len > 0) {
+    } else if (uses->len > 0 && !sink->frame_limit) {
         self->gpu_uses = g_steal_pointer(&uses);
         note = g_strdup_printf(
-            _("\"%s\" has no agent, so only device and process counters are recorded. For the "
-              "frames and draws of a Vulkan program, start it with \"drawtime run -- %s\"."),
+            may_come
+                ? _("\"%s\" had opened no Vulkan device with the agent, so until it did, only "
+                    "device and process counters were recorded. If it was already drawing, "
+                    "choose its Vulkan renderer and start it with \"drawtime run -- %s\".")
+                : _("\"%s\" has no agent, so only device and process counters are recorded. For "
+                    "the "
+                    "frames and draws of a Vulkan program, start it with \"drawtime run -- %s\"."),
             self->name, self->name);
-    } else if (!may_get_agent(self)) {
+    } else if (!may_come) {
         self->failure =
             drt_attach_error_new(pid,
                                  _("it was started without the agent, and is not seen to use a "
@@ -243,6 +250,7 @@ static void update_awaited(DrtSupply *self, gint64 now_us)
         g_clear_pointer(&self->listener, drt_listener_free);
         g_clear_error(&self->agents->refusal);
         self->is_patient = FALSE;
+        self->chosen_us = now_us;
         self->calls_relatives = TRUE;
     } else if (!self->program.is_running && self->agents->connections->len == 0) {
         drt_program_adopt(&self->program, 0);

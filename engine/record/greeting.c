@@ -49,8 +49,10 @@ GError *drt_attach_error_new_refused(pid_t pid, const DrtRefusalMessage *refusal
               "with this version's \"drawtime run\", or attach with that version."),
             refusal->version, DRT_WIRE_VERSION);
     if (refusal->reason == DRT_REFUSED_BUSY)
-        return drt_attach_error_new(pid, _("another profiler is recording it. Stop that recording "
-                                           "first, such as with \"drawtime trigger stop\"."));
+        return drt_attach_error_new(pid,
+                                    _("another profiler is recording it. Stop that recording "
+                                      "first, such as with \"drawtime trigger stop --pid %d\"."),
+                                    pid);
     if (refusal->reason == DRT_REFUSED_USER)
         return drt_attach_error_new(pid,
                                     _("it belongs to another user. Run Drawtime as that user."));

@@ -87,6 +87,8 @@ static void begin_if_due(DrtSupply *self)
         return;
     /* GLib's monotonic time is CLOCK_MONOTONIC, the agents' clock. */
     self->begun_us = self->begin_at_us;
+    drt_writer_set_date(self->agents->sink->writer,
+                        g_get_real_time() - (g_get_monotonic_time() - self->begun_us));
     drt_meters_begin(self->agents->sink->meters, self->begun_us * 1000, self->environment);
     call_afresh(self);
 }
@@ -106,6 +108,13 @@ int64_t drt_supply_get_delay_left_ns(const DrtSupply *self)
         return DRT_DELAY_UNTIL_START;
     return 1000 * (self->program.pid ? MAX(self->begin_at_us - g_get_monotonic_time(), 1)
                                      : self->delay_us);
+}
+
+int64_t drt_supply_get_duration_ns(const DrtSupply *self, gint64 now_us)
+{
+    if (!self->begun_us || self->is_patient)
+        return 0;
+    return (now_us - MAX(self->begun_us, self->chosen_us)) * 1000;
 }
 
 /* Takes the descriptor. An agent whose connection is closed is dormant, and can be called later. */

@@ -58,6 +58,7 @@ struct DrtSupply {
     gint64 call_at_us;
 
     gboolean is_patient;  /* it outlasts the program */
+    gint64 chosen_us;     /* when it stopped being so; or 0 */
     GError *failure;      /* which ends it */
     gint64 idle_since_us; /* with no process and no connection; or 0 */
     int looks_without_relatives;
@@ -81,6 +82,8 @@ gboolean drt_supply_update(DrtSupply *self, gint64 now_us);
 
 void drt_supply_end_delay(DrtSupply *self);
 int64_t drt_supply_get_delay_left_ns(const DrtSupply *self);
+/* What counts towards a limit. The wait for a program that does work does not. */
+int64_t drt_supply_get_duration_ns(const DrtSupply *self, gint64 now_us);
 
 GError *drt_supply_explain_no_work(const DrtSupply *self, gboolean was_cut_short);
 

@@ -183,7 +183,8 @@ static void look(Worker *self, gint64 now_us)
         return;
 
     drt_meters_update(self->sink.meters);
-    if ((self->duration_limit_ns && get_elapsed_ns(self) >= self->duration_limit_ns) ||
+    if ((self->duration_limit_ns &&
+         drt_supply_get_duration_ns(&self->supply, now_us) >= self->duration_limit_ns) ||
         drt_sink_is_full(&self->sink, now_us))
         end_recording(self, DRT_ENDING_LIMIT);
     else if (!drt_supply_update(&self->supply, now_us))

@@ -70,11 +70,16 @@ void drt_metadata_write_program(DrtDatabase *database, const DrtWriterOptions *o
     write_environment(database, options->environment);
 }
 
+void drt_metadata_write_date(DrtDatabase *database, int64_t unix_us)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(unix_us / G_USEC_PER_SEC);
+    g_autofree char *date = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S%:z");
+    DRT_RUN(DRT_QUERY(database, "UPDATE session SET date = ?"), date);
+}
+
 void drt_metadata_write(DrtDatabase *database, const void *data)
 {
     const DrtWriterOptions *options = data;
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
     g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     g_autofree char *processor = dup_processor();
     struct utsname host = {0};
@@ -82,8 +87,9 @@ void drt_metadata_write(DrtDatabase *database, const void *data)
     g_autofree char *kernel = g_strjoin(" ", host.sysname, host.release, host.machine, NULL);
 
     DRT_RUN(
-        DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, '', ?,?,?,?,?)"),
-        date, system, kernel, processor, DRT_VERSION);
+        DRT_QUERY(database, "INSERT INTO session VALUES (random(), 0, 0, 0, 0, 0, '','',?,?,?,?)"),
+        system, kernel, processor, DRT_VERSION);
+    drt_metadata_write_date(database, g_get_real_time());
     drt_metadata_write_program(database, options);
     if (options->keep_ns > 0)
         drt_trimmer_add_indexes(database);

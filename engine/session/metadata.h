@@ -9,5 +9,7 @@
 /* A DrtFileFill that takes the DrtWriterOptions. */
 void drt_metadata_write(DrtDatabase *database, const void *data);
 
+void drt_metadata_write_date(DrtDatabase *database, int64_t unix_us);
+
 /* Replaces the command, its folder and its variables. */
 void drt_metadata_write_program(DrtDatabase *database, const DrtWriterOptions *options);

@@ -190,6 +190,12 @@ void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char
         drt_metadata_write_program(&self->database, &(DrtWriterOptions){argv, folder, environment});
 }
 
+void drt_writer_set_date(DrtWriter *self, int64_t unix_us)
+{
+    if (begin(self))
+        drt_metadata_write_date(&self->database, unix_us);
+}
+
 void drt_writer_hold(DrtWriter *self, int64_t start_ns, int64_t end_ns, int64_t weight)
 {
     if (self->trimmer)

@@ -38,6 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtWriter, drt_writer_free)
 void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char *folder,
                             const char *const *environment);
 
+/* Dates the session's time 0, if that is later than the file was made: after a wait or a delay. */
+void drt_writer_set_date(DrtWriter *self, int64_t unix_us);
+
 /* Keeps a stretch of a flight recording, in all streams; its end may lie ahead. What is more than
  * keep_ns older than both the last second and the last 20 frames may be gone already. Beyond
  * DRT_MAX_HOLDS, the one of least weight is let go, and of those the oldest. A hitch weighs its

@@ -76,6 +76,12 @@ static const ShellCase attach_cases[] = {
              "$G -o s --force --kill || echo $? >status; ends_well; wait $R",
      0, "another profiler is recording it", "grep -x 2 status; grep -x old s"},
     {"kill", PRELUDE "start; drawtime attach $G -o s --frames 2 --kill; wait $G", 128 + SIGTERM},
+    {"odd-name",
+     PRELUDE "name=$(printf 'g\\377\\033 x'); ln -s $(command -v game) \"$name\"; drawtime run -- "
+             "\"./$name\" endless . >game.out & G=$!; await is $G ready;"
+             "drawtime attach \"$name\" -o s --kill 2>err & R=$!; await grep 'and the program' "
+             "err; kill $R; wait $R; wait $G",
+     128 + SIGTERM, NULL, "grep -F 'x1b x' err"},
     {"launcher",
      PRELUDE "drawtime run -- sh -c 'touch up; until [ -e go ]; do sleep 0.02; done; (setsid game "
              "endless . >game.out &)' & L=$!; await ls up;"

@@ -137,6 +137,29 @@ static void test_attach(void)
     g_assert_null(strstr(report->out, "\nFrames "));
 }
 
+static void keep_note(DrtRecorder *recorder, const char *text, char **note)
+{
+    g_free(*note);
+    *note = g_strdup(text);
+}
+
+/* It uses the GPU, but its agent is yet to come. */
+static void test_splash_screen(void)
+{
+    use_made_up_machine();
+    g_setenv(DRT_ENV_ENABLE, "1", TRUE);
+    DrtTestRun *run = start_user("/dev/dri/renderD128", BUSY);
+    g_unsetenv(DRT_ENV_ENABLE);
+    g_autoptr(DrtRecorder) recorder =
+        drt_recorder_attach(run->pid, NULL, &(DrtRecorderOptions){.frame_limit = 5}, NULL);
+    g_autofree char *note = NULL;
+    g_signal_connect(recorder, "note", G_CALLBACK(keep_note), &note);
+    drt_test_wait_until(note || drt_recorder_get_error(recorder));
+    g_assert_no_error(drt_recorder_get_error(recorder));
+    drt_test_assert_contains(note, "the recording waited");
+    end_user(run);
+}
+
 int main(int argc, char **argv)
 {
     enter_own_namespaces();
@@ -144,5 +167,6 @@ int main(int argc, char **argv)
     g_test_add_func("/users/drm", test_drm);
     g_test_add_func("/users/nvidia", test_nvidia);
     g_test_add_func("/users/attach", test_attach);
+    g_test_add_func("/users/splash-screen", test_splash_screen);
     return g_test_run();
 }

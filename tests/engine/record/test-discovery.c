@@ -1,6 +1,8 @@
 /* Finding dormant agents and attaching to them, with fake ones that behave well or badly. */
 #include "engine/record/discovery.h"
+#include "engine/record/sockets.h"
 #include "engine/session/rows.h"
+#include "engine/wire/attach.h"
 #include "tests/engine/record/harness.h"
 
 #include <math.h>
@@ -179,6 +181,40 @@ static void test_silent(void)
     end_agent(run);
 }
 
+static gint64 read_date_s(DrtRecorder *recorder)
+{
+    g_autoptr(DrtSessionInfo) info = read_session(drt_recorder_get_path(recorder));
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);
+    return g_date_time_to_unix(date);
+}
+
+/* The wait counts towards neither the date nor the duration, nor does a launcher that only opens a
+ * device. */
+static void test_long_wait(void)
+{
+    const DrtRecorderOptions options = {.duration_limit_ns = 100000000};
+    g_autoptr(DrtRecorder) recorder = drt_recorder_await(NULL, NULL, &options, NULL);
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    const gint64 made_s = read_date_s(recorder);
+    drt_test_wait_until(g_get_real_time() >
+                        (made_s + 1) * G_USEC_PER_SEC + 2000 * DRT_WAITER_PATIENCE_MS);
+
+    g_auto(GStrv) waiters = drt_list_sockets(DRT_WAITER_SOCKET_PREFIX);
+    g_setenv(DRT_ENV_SOCKET, waiters[0], TRUE);
+    g_autoptr(DrtTestRun) launcher = start_agent("stream hang");
+    drt_test_wait_until(status->elapsed_ns > 4 * options.duration_limit_ns ||
+                        status->state != DRT_RECORDER_WAITING);
+    g_assert_cmpint(status->state, ==, DRT_RECORDER_WAITING);
+    g_autoptr(DrtTestRun) game = start_agent("stream endless");
+    g_unsetenv(DRT_ENV_SOCKET);
+    wait_until_finished(recorder);
+    g_assert_no_error(drt_recorder_get_error(recorder));
+    g_assert_cmpint(status->pid, ==, game->pid);
+    g_assert_cmpint(read_date_s(recorder), >, made_s);
+    end_agent(launcher);
+    end_agent(game);
+}
+
 int main(int argc, char **argv)
 {
     enter_own_namespaces();
@@ -195,5 +231,6 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/discovery/later-garbage", test_later_garbage);
     g_test_add_func("/discovery/silent", test_silent);
+    g_test_add_func("/discovery/long-wait", test_long_wait);
     return g_test_run();
 }

@@ -39,6 +39,31 @@ static void test_content(gconstpointer script)
     g_assert_cmpint(tree->frame.time.start_ns, ==, about->start_ns + 7 * FAKE_FRAME_NS);
 }
 
+static void test_cut_short(void)
+{
+    g_autoptr(DrtRecorder) recorder =
+        record_script("agent stream frames=10 half raise=9", NO_OPTIONS);
+    g_assert_no_error(drt_recorder_get_error(recorder));
+    g_autoptr(DrtSessionInfo) info = read_session(drt_recorder_get_path(recorder));
+    assert_frames(info, 1, 10, 10 * FAKE_DRAWS);
+    g_assert_cmpuint(info->note_count, ==, 1);
+    drt_test_assert_contains(info->notes[0].text, "last frames are missing");
+}
+
+/* What was under way when the user stopped is not missed. */
+static void test_stopped_in_message(void)
+{
+    g_autoptr(DrtRecorder) recorder =
+        start_script("agent stream frames=10 half touch=sent hang", NO_OPTIONS);
+    wait_for_pid("sent");
+    drt_recorder_stop(recorder);
+    wait_until_finished(recorder);
+    g_autoptr(DrtSessionInfo) info = read_session(drt_recorder_get_path(recorder));
+    assert_frames(info, 1, 10, 10 * FAKE_DRAWS);
+    g_assert_cmpuint(info->note_count, ==, 0);
+    quit_and_wait(recorder);
+}
+
 static void test_large_messages(void)
 {
     g_autoptr(DrtRecorder) recorder =
@@ -258,8 +283,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/protocol/content", "agent stream frames=10 link end", test_content);
     g_test_add_data_func("/protocol/by-path", "agent connect=path stream frames=10", test_content);
     g_test_add_data_func("/protocol/in-pieces", "agent pieces=7 stream frames=10", test_content);
-    g_test_add_data_func("/protocol/cut-short", "agent stream frames=10 half raise=9",
-                         test_content);
+    g_test_add_func("/protocol/cut-short", test_cut_short);
+    g_test_add_func("/protocol/stopped-in-a-message", test_stopped_in_message);
     g_test_add_func("/protocol/rows", test_rows);
     g_test_add_func("/protocol/large-messages", test_large_messages);
     for (size_t i = 0; i < G_N_ELEMENTS(pokes); i++) {
