@@ -136,7 +136,7 @@ static void on_registered(GObject *bus, GAsyncResult *result, gpointer data)
     g_autoptr(GError) error = NULL;
     g_autoptr(GVariant) reply =
         g_dbus_connection_call_finish(G_DBUS_CONNECTION(bus), result, &error);
-    if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    if (reply || !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         call(data, SHORTCUTS_INTERFACE, "CreateSession",
              g_variant_new_parsed("({'session_handle_token': <'drawtime'>},)"), on_called);
 }

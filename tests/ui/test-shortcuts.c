@@ -88,7 +88,7 @@ static void test_portal(gconstpointer address)
     ask_again(dialog, "gave no keys");
     portal.answer = 0;
     ask_again(dialog, "Press <F9>");
-    const char *const parts[] = {SESSION, "('mark'", "('detail'", "('start'", "('stop'"};
+    const char *const parts[] = {(SESSION), "('mark'", "('detail'", "('start'", "('stop'"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         drt_test_assert_contains(portal.bound, parts[i]);
     gtk_window_close(dialog);

@@ -218,7 +218,7 @@ static void show_sessions(DrtLibraryView *self)
 {
     if (!self->shelf || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    g_autoptr(DrtListing) old = self->listing;
+    g_clear_pointer(&self->listing, drt_listing_unref);
     DrtListing *listing = drt_shelf_get_listing(self->shelf);
     self->listing = listing ? drt_listing_ref(listing) : NULL;
     g_ptr_array_unref(self->shown);

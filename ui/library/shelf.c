@@ -36,7 +36,7 @@ static void run_listing(GTask *task, gpointer source, gpointer patience_us,
 static void on_listed(GObject *source, GAsyncResult *result, gpointer data)
 {
     DrtShelf *self = DRT_SHELF(source);
-    g_autoptr(DrtListing) old = self->listing;
+    g_clear_pointer(&self->listing, drt_listing_unref);
     g_clear_error(&self->error);
     self->listing = g_task_propagate_pointer(G_TASK(result), &self->error);
     self->is_listing = FALSE;
