@@ -72,7 +72,7 @@ static void add_conditions(JsonBuilder *json, const DrtComparison *comparison)
     json_builder_end_array(json);
 }
 
-static void add_histogram(JsonBuilder *json, const DrtHistogram *histogram)
+static void add_histogram(JsonBuilder *json, const DrtOverlaidTimes *histogram)
 {
     if (isnan(histogram->low_ns)) {
         drt_json_add_null(json, "distribution");
@@ -83,7 +83,7 @@ static void add_histogram(JsonBuilder *json, const DrtHistogram *histogram)
     drt_json_add_number(json, "to_ms", histogram->high_ns / 1e6);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         drt_json_begin_array(json, side_names[side]);
-        for (int bin = 0; bin < DRT_HISTOGRAM_BINS; bin++)
+        for (int bin = 0; bin < DRT_OVERLAID_BINS; bin++)
             json_builder_add_double_value(json, histogram->shares[side][bin]);
         json_builder_end_array(json);
     }

@@ -175,11 +175,11 @@ static void add_tables(GString *out, const Style *style, const DrtComparison *co
         style->add_paragraph(g_string_append_c(out, '\n'), text);
 }
 
-static void add_histogram(GString *out, const DrtHistogram *histogram)
+static void add_histogram(GString *out, const DrtOverlaidTimes *histogram)
 {
     static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     float most = 0;
-    for (int i = 0; i < DRT_SIDES * DRT_HISTOGRAM_BINS; i++)
+    for (int i = 0; i < DRT_SIDES * DRT_OVERLAID_BINS; i++)
         most = MAX(most, histogram->shares[i % DRT_SIDES][i / DRT_SIDES]);
     if (most <= 0)
         return;
@@ -190,7 +190,7 @@ static void add_histogram(GString *out, const DrtHistogram *histogram)
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         const char *label = drt_side_get_label(side);
         g_string_append_printf(out, "  %s%*s|", label, pad(label, SIDE_COLUMNS), "");
-        for (int bin = 0; bin < DRT_HISTOGRAM_BINS; bin++)
+        for (int bin = 0; bin < DRT_OVERLAID_BINS; bin++)
             g_string_append(out, bars[(int)ceilf(histogram->shares[side][bin] / most * 8)]);
         g_string_append(out, "|\n");
     }

@@ -93,13 +93,13 @@ typedef struct {
     const char *values[DRT_SIDES]; /* several if a side's runs differ; empty if it is not set */
 } DrtCondition;
 
-#define DRT_HISTOGRAM_BINS 48
+#define DRT_OVERLAID_BINS 48
 
 typedef struct {
     double low_ns; /* NaN if nothing was measured */
     double high_ns;
-    float shares[DRT_SIDES][DRT_HISTOGRAM_BINS]; /* the outer bins hold all that lies beyond */
-} DrtHistogram;
+    float shares[DRT_SIDES][DRT_OVERLAID_BINS]; /* the outer bins hold all that lies beyond */
+} DrtOverlaidTimes;
 
 typedef enum {
     DRT_OUTCOME_SAME,
@@ -118,7 +118,7 @@ typedef struct {
     uint32_t change_count;
     uint32_t significant_count;
     const DrtChange *figures[DRT_FIGURES]; /* any may be NULL */
-    DrtHistogram histograms[2];            /* of the first two figures */
+    DrtOverlaidTimes histograms[2];        /* of the first two figures */
 
     const DrtCondition *conditions;
     uint32_t condition_count;

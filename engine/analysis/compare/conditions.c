@@ -165,7 +165,8 @@ static bool read_facts(const Survey *self, const DrtRunReading *run, const char 
         [PROGRAM] = info->program,
         [KERNEL] = info->kernel,
         [PROCESSOR] = info->processor,
-        [MODE] = *info->imported_from ? info->imported_from : keep(self, dup_modes(run->statistics.modes)),
+        [MODE] = *info->imported_from ? info->imported_from
+                                      : keep(self, dup_modes(run->statistics.modes)),
     };
     for (Fact fact = 0; fact < FACTS; fact++)
         known[fact] = texts[fact] && *texts[fact] ? texts[fact] : NULL;

@@ -85,10 +85,10 @@ void drt_compare_read_frames(DrtChangeRows *rows, DrtRunReading *run)
         read_figure(rows, run, figure);
 }
 
-DrtHistogram drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
-                                    DrtFrameFigure figure)
+DrtOverlaidTimes drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
+                                        DrtFrameFigure figure)
 {
-    DrtHistogram histogram = {NAN, NAN};
+    DrtOverlaidTimes histogram = {NAN, NAN};
     uint32_t measured[DRT_SIDES] = {0};
     for (const DrtRunReading *run = runs; run < runs + count; run++) {
         const DrtDistribution *times = get_distribution(run, figure);
@@ -109,16 +109,16 @@ DrtHistogram drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
     histogram.low_ns = MAX(histogram.low_ns - room_ns / 2, 0);
     histogram.high_ns += room_ns;
 
-    const double scale = DRT_HISTOGRAM_BINS / (histogram.high_ns - histogram.low_ns);
+    const double scale = DRT_OVERLAID_BINS / (histogram.high_ns - histogram.low_ns);
     for (const DrtRunReading *run = runs; run < runs + count; run++) {
         const uint32_t samples = get_distribution(run, figure)->samples;
-        uint32_t bins[DRT_HISTOGRAM_BINS] = {0};
+        uint32_t bins[DRT_OVERLAID_BINS] = {0};
         for (uint32_t i = 0; i < run->about.count; i++) {
             int64_t time_ns = get_time_ns(run, figure, i);
             double bin = ((double)time_ns - histogram.low_ns) * scale;
-            bins[(int)CLAMP(bin, 0, DRT_HISTOGRAM_BINS - 1)] += time_ns != DRT_UNMEASURED;
+            bins[(int)CLAMP(bin, 0, DRT_OVERLAID_BINS - 1)] += time_ns != DRT_UNMEASURED;
         }
-        for (uint32_t bin = 0; bin < DRT_HISTOGRAM_BINS && samples; bin++)
+        for (uint32_t bin = 0; bin < DRT_OVERLAID_BINS && samples; bin++)
             histogram.shares[run->side][bin] +=
                 (float)((double)bins[bin] / samples / measured[run->side]);
     }

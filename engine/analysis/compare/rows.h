@@ -87,8 +87,8 @@ bool drt_compare_read_counters(DrtChangeRows *rows, const DrtRunReading *run,
                                const DrtFormulaFiles *formulas, GError **error);
 
 /* After all runs' frames are read. */
-DrtHistogram drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
-                                    DrtFrameFigure figure);
+DrtOverlaidTimes drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
+                                        DrtFrameFigure figure);
 DrtChangeRow *drt_compare_find_figure(const DrtChangeRows *rows, DrtFrameFigure figure);
 
 /* Of DrtCondition, once everything is read. */
