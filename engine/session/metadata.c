@@ -19,8 +19,8 @@ static const char *const stored_variables[] = {
 };
 
 static const char *const withheld_variables[] = {
-    "DRAWTIME_FAMILY", "DRAWTIME_SOCKET*", "*TOKEN*", "*SECRET*", "*PASSW*", "*KEY",
-    "*CREDENTIAL*",    "*AUTH*",
+    "DRAWTIME_FAMILY", "DRAWTIME_FAR_PATH", "DRAWTIME_SSH", "DRAWTIME_SOCKET*", "*TOKEN*",
+    "*SECRET*",        "*PASSW*",           "*KEY",         "*CREDENTIAL*",     "*AUTH*",
 };
 
 static bool matches_any(const char *name, const char *const *patterns, size_t count)

@@ -16,8 +16,9 @@ static DrtTestRun *start_agent(const char *steps)
     g_autofree char *ready = g_strdup_printf("ready-%d", ++count);
     g_autofree char *script =
         g_strdup_printf("cd \"$1\"; exec \"$2\" door touch=%s %s", ready, steps);
-    DrtTestRun *run = drt_test_start(DRT_STRV("sh", "-c", script, "sh", folder, agent),
-                                     DRT_STRV("RADV_DEBUG=info", "SECRET=key"));
+    DrtTestRun *run = drt_test_start(
+        DRT_STRV("sh", "-c", script, "sh", folder, agent),
+        DRT_STRV("RADV_DEBUG=info", "SECRET=key", "DRAWTIME_SSH=sshpass -p key ssh"));
     wait_for_pid(ready);
     return run;
 }
@@ -103,6 +104,7 @@ static void test_session(void)
     g_assert_cmpstr(drt_recorder_get_launch(recorder)->folder, ==, real_folder);
     g_assert_cmpstr(g_environ_getenv((GStrv)info->environment, "RADV_DEBUG"), ==, "info");
     g_assert_null(g_environ_getenv((GStrv)info->environment, "SECRET"));
+    g_assert_null(g_environ_getenv((GStrv)info->environment, "DRAWTIME_SSH"));
 }
 
 static void test_shaders(gconstpointer data)
