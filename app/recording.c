@@ -80,7 +80,8 @@ static void on_output(DrtRecorder *recorder, const char *text)
 static const char *get_phase(const Recording *self)
 {
     const DrtRecorderStatus *status = drt_recorder_get_status(self->recorder);
-    if (!status->pid && drt_recorder_get_kind(self->recorder) != DRT_TARGET_AWAIT)
+    if (status->is_connecting ||
+        (!status->pid && drt_recorder_get_kind(self->recorder) != DRT_TARGET_AWAIT))
         return NULL;
     if (!status->pid)
         return N_("Waiting for the program. Start it with \"drawtime run -- PROGRAM\".");

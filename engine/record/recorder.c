@@ -126,6 +126,7 @@ DrtRecorder *drt_recorder_new_with(DrtWorkerStart start, gpointer data, const Dr
     self->mailbox->source = self->source;
     take_launch(self);
     self->status = (DrtRecorderStatus){
+        .is_connecting = self->mailbox->status.is_connecting,
         .delay_left_ns = options ? options->delay_ns : 0,
         .mode = DRT_SETTING_UNSET,
         .pid = self->mailbox->status.pid,

@@ -73,6 +73,7 @@ typedef struct {
     /* There is GPU work in the session. If it finishes without any, there is an error that says
      * why, and the file is removed: the output is then only in drt_recorder_get_output(). */
     gboolean has_work;
+    gboolean is_connecting; /* to another machine, where nothing has begun, not even a wait */
     gboolean counters_only; /* the program has no agent: the work is counters, with no frames */
     int64_t delay_left_ns;  /* 0 once the recording has begun; or DRT_DELAY_UNTIL_START */
     uint32_t marks;

@@ -1,14 +1,20 @@
+#include "config.h"
+
 #include "engine/record/sink.h"
 
 #include "engine/record/counter-checker.h"
 #include "engine/record/meters.h"
 #include "engine/session/counter-writer.h"
 
+#include <glib/gi18n-lib.h>
+
 /* How long to wait at the limit: for a swapchain, or else for the last frame's late spans. */
 #define SWAPCHAIN_WAIT_US (2 * G_TIME_SPAN_SECOND)
 #define LATE_WAIT_US (250 * G_TIME_SPAN_MILLISECOND)
 #define MAX_HELD_BYTES (64u << 20)
 #define MAX_NOTES 100
+/* By this frame, a program that records its command buffers anew has used up its older ones. */
+#define RENEWED_FRAME 8
 
 struct DrtSinkStream {
     pid_t pid;
@@ -144,6 +150,20 @@ static void add_values(DrtSink *self, uint32_t stream, const DrtMessageHeader *h
         write_values(self, stream, header);
 }
 
+static void note_early_buffers(DrtSink *self, uint32_t stream, const DrtEventsMessage *message)
+{
+    const DrtEvent *events = (const DrtEvent *)(message + 1);
+    uint8_t flags = 0;
+    for (uint32_t i = 0; i < message->event_count; i++)
+        flags |= events[i].flags;
+    if (flags & DRT_EVENT_BEFORE_ATTACH)
+        drt_sink_add_note(
+            self, stream,
+            _("The program reuses command buffers from before the recording, which are "
+              "timed whole. For their passes, draws and counters, record it from its "
+              "start, as \"drawtime attach --wait\" does."));
+}
+
 static void add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *header)
 {
     DrtSinkStream *state = get_stream(self, stream);
@@ -162,6 +182,8 @@ static void add_events(DrtSink *self, uint32_t stream, const DrtMessageHeader *h
         start_work(self, stream);
     if (values)
         write_values(self, stream, values);
+    if (message->frame == RENEWED_FRAME)
+        note_early_buffers(self, stream, message);
     self->events += message->event_count;
     self->dropped_events += message->dropped_events;
     drt_writer_add_events(self->writer, stream, message, (const DrtEvent *)(message + 1));

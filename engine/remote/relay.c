@@ -162,7 +162,8 @@ static void take_for_owner(Relay *self, DrtLinkType type, GVariant *body)
         drt_append_recent_output(mailbox->output, g_variant_get_string(body, NULL));
     } else if (type == DRT_LINK_NOTE && self->notes < MAX_NOTES) {
         self->notes++;
-        g_ptr_array_add(mailbox->notes, drt_decode_text(g_variant_get_bytestring(body)));
+        g_ptr_array_add(mailbox->notes,
+                        drt_ssh_decode_text(self->ssh, g_variant_get_bytestring(body)));
     } else if (type == DRT_LINK_LAUNCH && self->kind != DRT_TARGET_LAUNCH) {
         g_clear_pointer(&mailbox->launch, drt_launch_free);
         mailbox->launch = drt_launch_new_from_variant(body);
@@ -335,7 +336,9 @@ char *drt_relay_start(const DrtTarget *target, const DrtRecorderOptions *options
                                                   drt_launch_to_variant(target->launch),
                                                   drt_encode_options(options))),
         .connecting = g_cancellable_new(),
-        .status = {.mode = DRT_SETTING_UNSET, .delay_left_ns = options->delay_ns},
+        .status = {.is_connecting = TRUE,
+                   .mode = DRT_SETTING_UNSET,
+                   .delay_left_ns = options->delay_ns},
     };
     g_autofree char *name = *target->launch->program ? drt_launch_dup_name(target->launch)
                                                      : g_strdup(drt_machine_get_host(machine));
@@ -346,6 +349,7 @@ char *drt_relay_start(const DrtTarget *target, const DrtRecorderOptions *options
     }
     self->replica = drt_replica_new(self->output.writer);
     drt_writer_commit(self->output.writer, NULL);
+    publish(self);
 
     char *path = g_strdup(self->output.path);
     g_thread_unref(g_thread_new("drt-relay", run, self));

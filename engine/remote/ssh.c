@@ -315,11 +315,17 @@ GError *drt_ssh_explain(DrtSsh *self, DrtLinkResult result)
                      self->host, words);
 }
 
+char *drt_ssh_decode_text(DrtSsh *self, const char *bytes)
+{
+    g_autofree char *text = drt_decode_text(bytes);
+    return g_strdup_printf(_("On %s: %s"), self->host, text);
+}
+
 GError *drt_ssh_decode_failure(DrtSsh *self, GVariant *body)
 {
-    GError *error = drt_decode_error(body);
-    g_prefix_error(&error, _("On %s: "), self->host);
-    return error;
+    g_autoptr(GError) error = drt_decode_error(body);
+    g_autofree char *text = drt_ssh_decode_text(self, error->message);
+    return g_error_new_literal(error->domain, error->code, text);
 }
 
 GVariant *drt_ssh_wait(DrtSsh *self, DrtLinkType answer, gint64 patience_us,

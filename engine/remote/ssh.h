@@ -27,5 +27,6 @@ GError *drt_ssh_explain(DrtSsh *self, DrtLinkResult result);
 GVariant *drt_ssh_wait(DrtSsh *self, DrtLinkType answer, gint64 patience_us,
                        GCancellable *cancellable, GError **error);
 
-/* The far end's error, saying where it arose. */
+/* The far end's note or error, saying where it arose. */
+char *drt_ssh_decode_text(DrtSsh *self, const char *bytes);
 GError *drt_ssh_decode_failure(DrtSsh *self, GVariant *body);

@@ -62,7 +62,8 @@ static const ShellCase attach_cases[] = {
              "[ $(draws s) -ge 27 ]; [ $(draws t) = 0 ]; has s '\"frames\" : 10,'; has s "
              "'\"endless\"'; is $G ready; ends_well",
      0, "Recorded 10 frames",
-     "grep '\"name\" : \"game\"' list; grep '\"api\" : \"Vulkan\"' list; grep '\"agent\" : true' "
+     "drawtime report s | grep 'timed whole'; grep '\"name\" : \"game\"' list; grep '\"api\" : "
+     "\"Vulkan\"' list; grep '\"agent\" : true' "
      "list; grep '\"gpu\" : \"llvmpipe' list"},
     {"signals",
      PRELUDE

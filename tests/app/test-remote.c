@@ -216,6 +216,16 @@ static const ShellCase far_cases[] = {
     {"no-program", "echo old >s; drawtime record --host far -o s --force -- nothing-there", 127,
      "On far: Cannot start \"nothing-there\"", "[ $(cat s) = old ]; [ $(ls) = s ]"},
     {"no-pid", "drawtime attach --host far 999999", 2, "On far: Cannot attach to 999999"},
+    {"refused-once",
+     "drawtime record --host far -o s -- agent version=99 stream 2>err; [ $? = 125 ]", 0, NULL,
+     "[ $(grep -c 'another version' err) = 1 ]; grep 'On far: Process' err"},
+    /* The program starts as soon as it is asked for. */
+    {"wait",
+     "drawtime attach --host far --wait drawtime-demo -o s --frames 2 2>err & "
+     "until grep -q Waiting err; do sleep 0.05; done; "
+     "ssh -F $FAR/config -T far 'PATH=~/.local/bin; drawtime run " DEMO
+     " --frames 5' >out; wait $!",
+     0, NULL, "grep 'Recorded 2 frames' err"},
     {"no-drawtime", "DRAWTIME_FAR_PATH='~/no such' drawtime list --host far", 2,
      "There is no drawtime to run on far"},
     {"signal",
@@ -259,9 +269,9 @@ static const ShellCase near_cases[] = {
     {"escapes", FAKE("printf '\\033]0;x\\007' >&2; exit 255") "drawtime list --host b 2>err", 2,
      NULL, "grep 'Cannot reach b' err; [ $(tr -cd '\\033' <err | wc -c) = 0 ]"},
     {"stop-while-connecting",
-     FAKE("touch ran; exec sleep 100") "drawtime attach --host b -o s 1 & "
+     FAKE("touch ran; exec sleep 100") "drawtime attach --host b -o s --wait 2>err & "
                                        "until [ -e ran ]; do sleep 0.05; done; kill $!; wait $!",
-     2, "ended before b had answered", "[ ! -e s ]"},
+     2, NULL, "grep 'ended before b had answered' err; [ ! -e s ]; ! grep Waiting err"},
 };
 
 /* What a far end really sent, played again with a byte changed or the end cut off. */
