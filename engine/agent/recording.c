@@ -9,15 +9,26 @@ static bool times(const DrtRecording *recording, DrtMode level)
     return recording->state.options.level <= level;
 }
 
+/* Its commands were only counted, so it holds the count at its start until now. */
+static void end_run(DrtRecording *recording)
+{
+    State *state = &recording->state;
+    if (state->is_in_run && state->run_pipeline && !state->is_broken) {
+        uint32_t *commands = &recording->records.at[recording->records.count - 1].args[0];
+        *commands = drt_counts_total(&state->counts) - *commands;
+    }
+    state->is_in_run = false;
+}
+
 static DrtRecord *append(DrtRecording *recording, DrtOp op)
 {
+    end_run(recording);
     DrtRecord *record = drt_array_add(&recording->records, 1);
     if (!record) {
         recording->state.is_broken = true;
         record = &recording->spare;
     }
     *record = (DrtRecord){.op = op, .slot = DRT_NO_SLOT};
-    recording->state.is_in_run = false;
     recording->state.quick_kinds = 0;
     return record;
 }
@@ -86,6 +97,7 @@ static DrtRecord *append_unlisted(DrtRecording *recording, uint32_t pipeline)
 {
     DrtRecord *record = append_work(recording, DRT_OP_WORK);
     record->pipeline = pipeline;
+    record->args[0] = pipeline ? drt_counts_total(&recording->state.counts) : 0;
     recording->state.is_in_run = true;
     recording->state.run_pipeline = pipeline;
     return record;
@@ -208,6 +220,7 @@ void drt_recording_end(DrtRecording *recording)
 {
     if (recording->state.options.is_dormant)
         end_dormant(recording);
+    end_run(recording);
     drt_recording_end_reading(recording);
     close_implied_pass(recording);
     if (times(recording, DRT_MODE_COMMANDBUFFER) || recording->state.has_samples)
@@ -249,9 +262,9 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
             imply_pass(recording, kind);
         note_pipeline(recording, pipeline);
     }
-    state->counts.of[kind - DRT_KIND_DRAW]++;
 
     if (times(recording, DRT_MODE_DRAWCALL)) {
+        state->counts.of[kind - DRT_KIND_DRAW]++;
         mark_start(recording, true);
         DrtRecord *record = append_work(recording, DRT_OP_WORK);
         record->command = command;
@@ -268,6 +281,7 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
         mark_start(recording, times_runs);
         begin_reading(recording, append_unlisted(recording, run_pipeline), kind);
     }
+    state->counts.of[kind - DRT_KIND_DRAW]++;
     if (!state->options.counter_pass)
         state->quick_kinds = (times_runs ? 0 : state->quick_kinds) | 1u << kind;
     return NULL;

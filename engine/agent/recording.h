@@ -44,7 +44,8 @@ enum {
 
 typedef enum {
     DRT_OP_MARK,
-    DRT_OP_WORK, /* one command, or with no command a run of them that gets no rows */
+    DRT_OP_WORK, /* one command, or with no command a run of them that gets no rows; if
+                    that has a pipeline, its first arg is how many */
     DRT_OP_EDGE, /* like work: a pass's load or store */
     DRT_OP_LABEL_BEGIN,
     DRT_OP_LABEL_END,

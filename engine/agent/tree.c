@@ -355,6 +355,8 @@ static void add_command(Builder *b, const DrtPart *part, const DrtRecord *record
             open_node(b, DRT_KIND_PIPELINE, DRT_COMMAND_RUN)->pipeline = record->pipeline;
         b->run_pipeline = record->pipeline;
     }
+    if (b->run_pipeline && !record->command)
+        get_event(b, b->nodes[b->depth - 1].event)->args[0] += record->args[0];
     add_work(b, part, record);
 }
 

@@ -233,12 +233,6 @@ char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
                                         "Means for a frame, from %s frames that timed pipelines.",
                                         self->frames),
                                frames.text);
-    if (self->frames && mode == DRT_MODE_PIPELINE)
-        return g_strdup_printf(
-            ngettext("Means for a frame, from %s frame. Pipeline mode counts no calls.",
-                     "Means for a frame, from %s frames. Pipeline mode counts no calls.",
-                     self->frames),
-            frames.text);
     if (self->frames)
         return g_strdup_printf(ngettext("Means for a frame, from %s frame.",
                                         "Means for a frame, from %s frames.", self->frames),

@@ -14,7 +14,8 @@ void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t 
     } else if (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind)) {
         run.kind = DRT_COSTS_OF_PIPELINES;
         run.id = event->pipeline;
-        run.commands = event->kind != DRT_KIND_PIPELINE;
+        /* A run's arg counts those of its commands that have no events, as in pipeline mode. */
+        run.commands = event->kind == DRT_KIND_PIPELINE ? event->args[0] : 1;
         self->inner_depth = event->depth + 1u;
     } else {
         return;

@@ -169,12 +169,33 @@ static bool check_command(const Take *take, const DrtTree *tree, uint32_t node,
            check_is_timed(take, tree, &tree->nodes[node], is_timed);
 }
 
+/* In pipeline mode each run stands for as many of the script's commands as it says. */
+static void check_runs(const Take *take, const TakeSubmit *submit, const ScriptSubmit *script)
+{
+    const DrtNode *node = &submit->tree->nodes[submit->node];
+    const DrtNode *end = &submit->tree->nodes[node->end];
+    g_autoptr(GPtrArray) pipelines = g_ptr_array_new();
+    for (; node < end; node++) {
+        for (uint32_t i = 0; node->event.kind == DRT_KIND_PIPELINE && i < node->event.args[0]; i++)
+            g_ptr_array_add(pipelines, (char *)node->pipeline);
+    }
+    guint calls = 0;
+    for (guint i = 0; take->mode == DRT_MODE_PIPELINE && i < script->commands->len; i++) {
+        const char *name = g_array_index(script->commands, ScriptCommand, i).place.pipeline;
+        if (*name && calls++ < pipelines->len && !g_str_equal(name, "?") &&
+            !EXPECT_TEXT(take, pipelines->pdata[calls - 1], name))
+            return;
+    }
+    EXPECT_EQUAL(take, pipelines->len, calls);
+}
+
 void check_submit(const Take *take, const TakeSubmit *submit, const ScriptSubmit *script)
 {
     const DrtTree *tree = submit->tree;
     const DrtNode *root = &tree->nodes[submit->node];
     EXPECT_EQUAL(take, root->event.kind, DRT_KIND_SUBMIT);
     check_is_timed(take, tree, root, script->is_timed);
+    check_runs(take, submit, script);
 
     guint commands = 0;
     guint buffers = 0;

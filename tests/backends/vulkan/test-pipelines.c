@@ -119,6 +119,16 @@ static void test_libraries(void)
                 INPUT_STATE RASTERIZATION_STATE DYNAMIC_STATE DEPTH_STATE OUTPUT_STATE);
 }
 
+static void test_calls(void)
+{
+    g_autoptr(Take) listed = take_play(&(Scene){"draws"}, DRT_MODE_DRAWCALL);
+    g_autoptr(Take) take = listed ? take_play(&(Scene){"draws"}, DRT_MODE_PIPELINE) : NULL;
+    if (!take)
+        return;
+    EXPECT_EQUAL(listed, find(listed, "Red").tally.commands, listed->script->counts[DRT_KIND_DRAW]);
+    EXPECT_EQUAL(take, find(take, "Red").tally.commands, take->script->counts[DRT_KIND_DRAW]);
+}
+
 static void test_shader_objects(void)
 {
     static const Scene scene = {"shader-objects", SCENE_RECENT};
@@ -246,6 +256,7 @@ int main(int argc, char **argv)
     takes_init(&argc, &argv);
     g_test_add_func("/pipelines/states", test_states);
     g_test_add_func("/pipelines/libraries", test_libraries);
+    g_test_add_func("/pipelines/calls", test_calls);
     g_test_add_func("/pipelines/shader-objects", test_shader_objects);
     g_test_add_func("/pipelines/deferred", test_deferred);
     g_test_add_func("/pipelines/left-out", test_left_out);
