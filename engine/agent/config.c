@@ -99,7 +99,8 @@ static void read_line(DrtConfig *config, char *line, const char *path, bool want
     char *comment = strstr(line, "//");
     if (comment)
         *comment = '\0';
-    char *dot = memchr(line, '.', strcspn(line, "=:"));
+    /* After a digit, it is a value's. */
+    char *dot = memchr(line, '.', strcspn(line, "=:0123456789"));
     char *name = trim(dot ? dot + 1 : line);
     char *value = name + strcspn(name, strchr(name, '=') ? "=" : " \t:");
     if (*value)

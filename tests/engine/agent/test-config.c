@@ -79,16 +79,18 @@ static void test_bad_value_warns_once(void)
                                       "drawtime.sampling_mode = fast\033[2J\n"
                                       "drawtime.sampling_mood = frame\n"
                                       "drawtime.sync_mode = submit\n"
-                                      "sync_mode = 0.5\n",
+                                      "sync_mode = 0.5\n"
+                                      "overhead_budget 2.5\n",
                                       -1);
         g_assert_cmpint(config.values[DRT_SETTING_SAMPLING_MODE], ==, DRT_MODE_SUBMIT);
         g_assert_cmpint(config.values[DRT_SETTING_SYNC_MODE], ==, DRT_SYNC_SUBMIT);
     }
-    g_assert_cmpuint(count_warnings(), ==, warnings + 3);
+    g_assert_cmpuint(count_warnings(), ==, warnings + 4);
     drt_test_assert_contains(drt_config_get_warning(warnings), "\"fast?[2J\" for sampling_mode");
     drt_test_assert_contains(drt_config_get_warning(warnings), "settings.txt");
     drt_test_assert_contains(drt_config_get_warning(warnings + 1), "sampling_mood");
     drt_test_assert_contains(drt_config_get_warning(warnings + 2), "\"0.5\" for sync_mode");
+    drt_test_assert_contains(drt_config_get_warning(warnings + 3), "\"2.5\" for overhead_budget");
 }
 
 static void test_pipe_is_not_waited_for(void)
