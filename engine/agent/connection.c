@@ -6,6 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* A buffer that grew past this, for a replay or a stalled recorder, is given back once empty. */
+#define KEPT_BUFFER_BYTES (16 << 20)
+
 /* The kernel's name for the process is the game's under Wine, but is cut at 15 bytes. */
 static void get_process_name(char *name, size_t size_bytes)
 {
@@ -90,6 +93,11 @@ void drt_connection_flush(DrtConnection *connection)
         memmove(out->at, out->at + connection->sent_bytes, backlog_bytes);
         out->count = backlog_bytes;
         connection->sent_bytes = 0;
+    }
+    if (!backlog_bytes) {
+        connection->replayed_bytes = 0;
+        if (out->capacity > KEPT_BUFFER_BYTES)
+            drt_array_finish(out);
     }
 }
 

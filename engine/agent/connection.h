@@ -15,7 +15,8 @@
 typedef struct {
     int fd; /* -1 without a recorder */
     DrtBytes out;
-    size_t sent_bytes; /* of `out` */
+    size_t sent_bytes;     /* of `out` */
+    size_t replayed_bytes; /* of definitions for a late recorder, until it has caught up */
     DrtBytes in;
 } DrtConnection;
 

@@ -31,12 +31,13 @@ static bool place(DrtPump *pump, const DrtSubmission *submission, DrtGpuSpan *sp
         &submission->queue->clock, pump->calibration, submission->ticks[DRT_TICK_START],
         submission->ticks[DRT_TICK_END], submission->submitted_ns, now_ns, span);
     if (placement == DRT_PLACED_ROUGHLY)
-        drt_stream_note(pump->stream,
-                        "The driver gives no sound calibration of the GPU's clock. Durations are "
-                        "exact, but GPU work may be drawn a few milliseconds off the CPU's.");
+        drt_stream_note_incident(
+            pump->stream, "The driver gives no sound calibration of the GPU's clock. Durations are "
+                          "exact, but GPU work may be drawn a few milliseconds off the CPU's.");
     else if (placement == DRT_NOT_PLACED)
-        drt_stream_note(pump->stream, "Some submits have no times: their timestamps were missing, "
-                                      "impossible, or older than the GPU's counter can tell.");
+        drt_stream_note_incident(pump->stream,
+                                 "Some submits have no times: their timestamps were missing, "
+                                 "impossible, or older than the GPU's counter can tell.");
     if (placement != DRT_NOT_PLACED)
         note_clock_error(pump, span->error_ns);
     return placement != DRT_NOT_PLACED;
@@ -81,8 +82,9 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
         DRT_PUMP_SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,
                       pump->tally.tail.count);
     } else if (pump->tally.is_too_large) {
-        drt_stream_note(pump->stream, "Some submits have no counter values: they had too many. "
-                                      "Choose fewer counters, or a coarser mode.");
+        drt_stream_note_incident(pump->stream,
+                                 "Some submits have no counter values: they had too many. "
+                                 "Choose fewer counters, or a coarser mode.");
     }
     if (submission->level != DRT_MODE_FRAME || tree->events.count > 1)
         message->event_count = tree->events.count;

@@ -125,8 +125,21 @@ static bool has_changed(const DrtHeapAccount *account)
            account->peak_bytes > account->sent_bytes;
 }
 
+/* A new recorder has had no sample, and a peak that the last one left would get the wrong time. */
+static void start_over(DrtInventory *inventory)
+{
+    for (uint32_t heap = 0; heap < inventory->heap_count; heap++) {
+        inventory->heaps[heap].peak_bytes = 0;
+        inventory->heaps[heap].sent_ns = 0;
+    }
+    inventory->sampled_ns = 0;
+    inventory->recorder_serial = inventory->stream->recorder_serial;
+}
+
 bool drt_inventory_is_due(DrtInventory *inventory, int64_t now_ns)
 {
+    if (inventory->recorder_serial != inventory->stream->recorder_serial)
+        start_over(inventory);
     inventory->is_behind =
         drt_connection_backlog_bytes(inventory->stream->pump->connection) > MAX_BACKLOG_BYTES;
     int64_t age_ns = now_ns - inventory->sampled_ns;

@@ -37,6 +37,7 @@ typedef struct {
     DrtMap types; /* ids, by the back end's key */
 
     /* The worker's. */
+    uint32_t recorder_serial;
     int64_t sampled_ns;
     uint64_t sample_count;
 } DrtInventory;

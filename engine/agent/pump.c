@@ -122,7 +122,13 @@ static void start_over(DrtPump *pump)
     pump->sent_plan = NULL;
     pump->sent_notes = 0;
     pump->pacer = (DrtPacer){0};
-    drt_detail_open(&pump->stream->detail, DRT_OPENING_FRAMES);
+
+    DrtStream *stream = pump->stream;
+    pthread_mutex_lock(&stream->lock);
+    stream->due_notes &= ~stream->incidents;
+    stream->own_submit_ns = 0;
+    pthread_mutex_unlock(&stream->lock);
+    drt_detail_open(&stream->detail, DRT_OPENING_FRAMES);
 }
 
 void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late)
@@ -150,7 +156,11 @@ void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late)
                       .texts = {command->name, command->signature});
         drt_tree_define_command(&pump->tree, i, command->name, command->signature);
     }
+    size_t backlog_bytes = drt_connection_backlog_bytes(pump->connection);
     drt_ledger_replay(&pump->ledger, pump->connection, id);
+    if (drt_connection_is_open(pump->connection))
+        pump->connection->replayed_bytes +=
+            drt_connection_backlog_bytes(pump->connection) - backlog_bytes;
 
     /* What is left of the frame in progress is no frame. */
     DrtDelimiterMessage message = {1, delimiter};
@@ -352,8 +362,10 @@ static void send_notes(DrtPump *pump)
     size_t count = 0;
     while (count < DRT_COUNT(pump->stream->notes) && notes[count])
         count++;
-    for (; pump->sent_notes < count; pump->sent_notes++)
-        DRT_PUMP_SEND(pump, DRT_MESSAGE_NOTE, .texts = {notes[pump->sent_notes]});
+    uint32_t unsent = pump->stream->due_notes & ~pump->sent_notes;
+    pump->sent_notes |= unsent;
+    for (; unsent; unsent &= unsent - 1)
+        DRT_PUMP_SEND(pump, DRT_MESSAGE_NOTE, .texts = {notes[__builtin_ctz(unsent)]});
     for (; pump->log && pump->logged_notes < count; pump->logged_notes++)
         pump->log(notes[pump->logged_notes], pump->log_data);
 }
@@ -437,7 +449,8 @@ bool drt_pump_run(DrtPump *pump)
     drt_ledger_end_round(&pump->ledger);
     if (!is_congested(pump))
         pump->congested_ns = 0;
-    if (drt_connection_backlog_bytes(pump->connection) > ABANDONED_BYTES)
+    if (drt_connection_backlog_bytes(pump->connection) >
+        ABANDONED_BYTES + pump->connection->replayed_bytes)
         drt_connection_close(pump->connection);
     return is_busy || drt_pump_has_pending(pump);
 }

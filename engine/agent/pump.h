@@ -47,7 +47,7 @@ typedef struct DrtPump {
     DrtOverhead overhead;
     DrtReader reader;
 
-    size_t sent_notes;
+    uint32_t sent_notes; /* a bit for each */
     size_t logged_notes;
     DrawtimeLogCallback log;
     void *log_data;

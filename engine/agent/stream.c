@@ -114,22 +114,38 @@ static void post(DrtStream *stream, const DrtPacket *item)
     end_post(stream);
 }
 
-void drt_stream_note(DrtStream *stream, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void add_note(DrtStream *stream, bool is_incident,
+                                                           const char *format, va_list args)
 {
     char text[1024];
-    va_list args;
-    va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
-    va_end(args);
 
     pthread_mutex_lock(&stream->lock);
     size_t i = 0;
     while (i < DRT_COUNT(stream->notes) && stream->notes[i] && strcmp(stream->notes[i], text) != 0)
         i++;
-    if (i < DRT_COUNT(stream->notes) && !stream->notes[i])
-        stream->notes[i] = strdup(text);
+    if (i < DRT_COUNT(stream->notes) && (stream->notes[i] || (stream->notes[i] = strdup(text)))) {
+        stream->due_notes |= 1u << i;
+        stream->incidents |= (uint32_t)is_incident << i;
+    }
     pthread_mutex_unlock(&stream->lock);
     drt_worker_wake();
+}
+
+void drt_stream_note(DrtStream *stream, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_note(stream, false, format, args);
+    va_end(args);
+}
+
+void drt_stream_note_incident(DrtStream *stream, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_note(stream, true, format, args);
+    va_end(args);
 }
 
 void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name)
@@ -257,9 +273,10 @@ void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter)
 void drt_stream_add_submission(DrtStream *stream, DrtSubmission *submission, int64_t own_ns)
 {
     if (submission->is_auto && !drt_detail_add_submission(&stream->detail, submission))
-        drt_stream_note(stream, "A command buffer that was recorded in a detail frame is being "
-                                "submitted again and again. Its commands stay timed singly, which "
-                                "slows plain frames too, until the program records it anew.");
+        drt_stream_note_incident(stream,
+                                 "A command buffer that was recorded in a detail frame is being "
+                                 "submitted again and again. Its commands stay timed singly, which "
+                                 "slows plain frames too, until the program records it anew.");
     pthread_mutex_lock(&stream->lock);
     stream->own_submit_ns += own_ns;
     drt_packet_append(&stream->inbox, &(DrtPacket){DRT_ITEM_SUBMISSION, DRT_BODY(submission)});

@@ -150,6 +150,8 @@ struct DrtStream {
     uint32_t dropped_spans;
     uint32_t pipeline_count;
     char *_Atomic notes[32];
+    _Atomic uint32_t due_notes; /* a bit for each that this recorder should hear */
+    uint32_t incidents;         /* and for each that the next one should not */
 
     pthread_mutex_t names_lock; /* held while a name's text is in use */
     DrtMap names;
@@ -205,6 +207,10 @@ void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnect
 /* Tells the user what could not be done, and why. Each sentence is said once. */
 __attribute__((format(printf, 2, 3))) void drt_stream_note(DrtStream *stream, const char *format,
                                                            ...);
+
+/* The same, for what may not happen again: a later recording has the note only if it does. */
+__attribute__((format(printf, 2, 3))) void drt_stream_note_incident(DrtStream *stream,
+                                                                    const char *format, ...);
 
 /* `object` is any key that is unique among the living objects. NULL or "" removes the name. */
 void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name);
