@@ -124,7 +124,10 @@ VkResult drt_vk_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
     DrtStream *stream = &device->stream;
     int64_t start_ns = drt_stream_begin_span(stream);
     claim_signals(device, info->pWaitSemaphores, info->waitSemaphoreCount);
-    VkResult result = issue(device, handle, info, start_ns);
+    DrtVkScratch scratch = {0};
+    VkResult result =
+        issue(device, handle, drt_vk_remove_boundaries(&scratch, info, 1, sizeof *info), start_ns);
+    drt_vk_scratch_finish(&scratch);
     if (stream->settings[DRT_SETTING_SYNC_MODE] == DRT_SYNC_PRESENT)
         drt_vk_wait_idle(device, NULL);
     drt_stream_end_span(stream, start_ns, DRT_KIND_CPU_PRESENT, DRT_VK_QueuePresentKHR,
@@ -145,7 +148,10 @@ VkResult drt_vk_QueueBindSparse(VkQueue handle, uint32_t count, const VkBindSpar
     int64_t start_ns = drt_stream_begin_span(&device->stream);
     for (uint32_t i = 0; i < count; i++)
         claim_signals(device, infos[i].pWaitSemaphores, infos[i].waitSemaphoreCount);
-    VkResult result = device->vk.QueueBindSparse(handle, count, infos, fence);
+    DrtVkScratch scratch = {0};
+    VkResult result = device->vk.QueueBindSparse(
+        handle, count, drt_vk_remove_boundaries(&scratch, infos, count, sizeof *infos), fence);
+    drt_vk_scratch_finish(&scratch);
     drt_stream_end_span(&device->stream, start_ns, DRT_KIND_CPU_SUBMIT, DRT_VK_QueueBindSparse,
                         count);
     for (uint32_t i = 0; i < count; i++) {

@@ -97,10 +97,11 @@ static bool prepare(Call *call, Batch *batch, const void *info, bool may_insert)
     if (!batch->execution)
         return false;
     if (!batch->execution->ticks)
-        drt_stream_note(stream,
-                        "%s: some submits are counted but not timed, as the queue has no usable "
-                        "timestamps, the work is protected, or the driver ran out of memory.",
-                        queue->base.default_name);
+        drt_stream_note_incident(
+            stream,
+            "%s: some submits are counted but not timed, as the queue has no usable "
+            "timestamps, the work is protected, or the driver ran out of memory.",
+            queue->base.default_name);
 
     DrtSubmission *submission = &batch->execution->base;
     const char *label = drt_vk_queue_get_label(queue);
@@ -253,19 +254,18 @@ static bool rewrite_call(Call *call, uint32_t count, const void *infos)
     drt_array_clear(&queue->syncs);
     call->serial = queue->progress.submitted + 1;
     call->batches = copy(call, NULL, 0, count * sizeof *call->batches);
-    call->infos = copy(call, infos, count * form->info_bytes, (count + 1) * form->info_bytes);
+    call->infos =
+        copy(call, drt_vk_remove_boundaries(&queue->scratch, infos, count, form->info_bytes),
+             count * form->info_bytes, (count + 1) * form->info_bytes);
     call->info_count = count;
     if (!call->batches || !call->infos || !drt_vk_progress_prepare(queue->device, &queue->progress))
         return false;
 
     for (uint32_t i = 0; i < count; i++) {
-        VkBaseInStructure *info = (VkBaseInStructure *)(call->infos + i * form->info_bytes);
-        const void *chain = info->pNext;
+        const VkBaseInStructure *given = (const void *)((const char *)infos + i * form->info_bytes);
         Batch *batch = &call->batches[call->batch_count++];
-        *batch = (Batch){.chain = chain};
-        drt_vk_chain_remove(&queue->scratch, &chain, VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT);
-        memcpy(&info->pNext, &chain, sizeof chain);
-        if (!form->rewrite(call, batch, info))
+        *batch = (Batch){.chain = given->pNext};
+        if (!form->rewrite(call, batch, call->infos + i * form->info_bytes))
             return false;
         batch->sync_end = queue->syncs.count;
     }
@@ -330,7 +330,12 @@ static VkResult submit_dormant(const Form *form, DrtVkDevice *device, VkQueue ha
     }
     if (has_work)
         drt_stream_add_boundary(&device->stream, DRT_DELIMITER_SUBMIT);
-    return form->issue(device, handle, count, infos, fence);
+    DrtVkScratch scratch = {0};
+    VkResult result =
+        form->issue(device, handle, count,
+                    drt_vk_remove_boundaries(&scratch, infos, count, form->info_bytes), fence);
+    drt_vk_scratch_finish(&scratch);
+    return result;
 }
 
 static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const void *infos,
@@ -368,8 +373,9 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
     pthread_mutex_unlock(&queue->lock);
 
     if (!is_rewritten)
-        drt_stream_note(stream, "Some submits are missing: memory ran out, or they came with "
-                                "structures that are newer than this build of Drawtime.");
+        drt_stream_note_incident(stream,
+                                 "Some submits are missing: memory ran out, or they came with "
+                                 "structures that are newer than this build of Drawtime.");
     if (result == VK_ERROR_DEVICE_LOST)
         drt_vk_progress_lose(device, &queue->progress);
     if (stream->settings[DRT_SETTING_SYNC_MODE] == DRT_SYNC_SUBMIT)

@@ -177,6 +177,19 @@ static void test_needs_enabling(void)
     check_unharmed(dormant, absent);
 }
 
+/* The extension is the agent's own, and the validation layer objects to it where it is too old. */
+static void test_dormant_boundaries(void)
+{
+    g_autofree char *agents = dup_built_path("backends/vulkan");
+    g_autofree char *installed = g_strconcat("XDG_CONFIG_DIRS=", agents, NULL);
+    const Scene plain = {"marked-frames"};
+    const Scene enabled = {"marked-frames", 0, {installed, "DRAWTIME_ENABLE=1"}};
+    g_autoptr(Take) absent = take_play(&plain, BARE);
+    g_autoptr(Take) dormant = take_play(&enabled, BARE);
+    if (absent && dormant)
+        check_unharmed(dormant, absent);
+}
+
 /* Without this, silence from the validation layer would prove nothing. */
 static void test_validation_is_below(void)
 {
@@ -265,6 +278,7 @@ int main(int argc, char **argv)
                          test_absent_recorder);
     g_test_add_data_func("/recorder/killed", GINT_TO_POINTER(SIGKILL), test_absent_recorder);
     g_test_add_func("/library/needs-enabling", test_needs_enabling);
+    g_test_add_func("/library/dormant-boundaries", test_dormant_boundaries);
     g_test_add_func("/library/validation-is-below", test_validation_is_below);
     g_test_add_func("/library/linkage", test_linkage);
     return g_test_run();
