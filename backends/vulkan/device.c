@@ -235,6 +235,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
         drt_inventory_close(&device->resources.inventory);
         drt_stream_finish(&device->stream);
     }
+    drt_vk_stop_keeping_lock(device);
     drt_map_finish(&device->pools, drt_vk_free_pool);
     drt_vk_presenting_finish(device);
     drt_vk_finish_queues(device);

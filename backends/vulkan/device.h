@@ -54,7 +54,8 @@ struct DrtVkDevice {
     DrtVkPlaceholders placeholders;
     pthread_mutex_t profiling_lock; /* of the count of recordings that need the driver's */
     uint32_t profiling_holders;
-    _Atomic bool splits_buffers; /* it has a secondary, or has suspended a pass */
+    _Atomic bool keeps_profiling_lock; /* as one of them, for recordings that are spent */
+    _Atomic bool splits_buffers;       /* it has a secondary, or has suspended a pass */
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;

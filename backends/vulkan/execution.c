@@ -226,7 +226,9 @@ bool drt_vk_execution_poll(DrtSubmission *submission)
 
     drt_vk_read_back_collect(execution);
     for (size_t i = 0; i < submission->parts.count; i++) {
-        if (drt_vk_recording_of(&submission->parts.at[i])->is_contended)
+        DrtVkRecording *recording = drt_vk_recording_of(&submission->parts.at[i]);
+        drt_vk_readings_end_execution(recording);
+        if (recording->is_contended)
             submission->parts.at[i].first_tick = DRT_NO_SLOT;
     }
     submission->ticks = execution->ticks;

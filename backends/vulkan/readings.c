@@ -76,7 +76,7 @@ static bool hold_lock(DrtVkDevice *device)
     pthread_mutex_unlock(&device->profiling_lock);
 
     if (!is_held)
-        drt_stream_note(
+        drt_stream_note_incident(
             &device->stream,
             "Hardware counters are missing: the driver would not give its "
             "profiling lock. Close other profilers, and tools that hold the GPU's clocks.");
@@ -87,6 +87,37 @@ static bool hold_lock(DrtVkDevice *device)
     return is_held;
 }
 
+static void release_lock(DrtVkDevice *device)
+{
+    pthread_mutex_lock(&device->profiling_lock);
+    if (!--device->profiling_holders)
+        device->vk.ReleaseProfilingLockKHR(device->handle);
+    pthread_mutex_unlock(&device->profiling_lock);
+}
+
+static bool asks_driver(const DrtCounterPass *pass)
+{
+    return pass && ((const Pass *)pass->data)->kinds[DRT_VK_PERFORMANCE];
+}
+
+void drt_vk_stop_keeping_lock(DrtVkDevice *device)
+{
+    if (device->keeps_profiling_lock && atomic_exchange(&device->keeps_profiling_lock, false))
+        release_lock(device);
+}
+
+/* While the counters are wanted, the lock is not dropped between frames, nor the clocks with it. */
+void drt_vk_readings_end_execution(DrtVkRecording *recording)
+{
+    DrtVkDevice *device = recording->device;
+    if (!recording->readings.is_one_time || !recording->readings.holds_lock)
+        return;
+    recording->readings.holds_lock = false;
+    if (!asks_driver(drt_stream_get_counter_pass(&device->stream)) ||
+        atomic_exchange(&device->keeps_profiling_lock, true))
+        release_lock(device);
+}
+
 static void set_holds_lock(DrtVkRecording *recording, bool wants_lock)
 {
     DrtVkDevice *device = recording->device;
@@ -94,10 +125,7 @@ static void set_holds_lock(DrtVkRecording *recording, bool wants_lock)
     if (wants_lock && !*holds_lock) {
         *holds_lock = hold_lock(device);
     } else if (!wants_lock && *holds_lock) {
-        pthread_mutex_lock(&device->profiling_lock);
-        if (!--device->profiling_holders)
-            device->vk.ReleaseProfilingLockKHR(device->handle);
-        pthread_mutex_unlock(&device->profiling_lock);
+        release_lock(device);
         *holds_lock = false;
     }
 }
@@ -128,8 +156,8 @@ static bool can_ask_driver(const DrtVkBuffer *buffer, const Pass *pass,
              device->splits_buffers)
         reason = "a program that uses secondary command buffers or suspends passes";
     if (reason)
-        drt_stream_note(&device->stream,
-                        "The driver's hardware counters cannot be collected for %s.", reason);
+        drt_stream_note_incident(
+            &device->stream, "The driver's hardware counters cannot be collected for %s.", reason);
     return !reason;
 }
 
@@ -158,6 +186,8 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
     DrtVkReadings *readings = &recording->readings;
     Pass pass = choose_queries(buffer, options);
     set_holds_lock(recording, pass.kinds[DRT_VK_PERFORMANCE]);
+    if (!asks_driver(options->counter_pass))
+        drt_vk_stop_keeping_lock(buffer->device);
     if (!readings->holds_lock)
         pass.kinds[DRT_VK_PERFORMANCE] = NULL;
     pass.kinds[DRT_VK_ARGUMENTS] = buffer->device->argument_slots;
@@ -170,6 +200,7 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
     drt_array_clear(&readings->taken);
     *readings = (DrtVkReadings){
         readings->taken, .holds_lock = readings->holds_lock,
+        .is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
         .scope = readings->holds_lock ? pass.scope : VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR};
     if (buffer->is_secondary)
         readings->forbidden =

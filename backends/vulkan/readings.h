@@ -37,6 +37,7 @@ typedef struct {
     bool is_mesh;
     bool is_broken;
     bool holds_lock;
+    bool is_one_time;
 } DrtVkReadings;
 
 /* Any thread. */
@@ -51,6 +52,11 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
                              const uint32_t *expected);
 /* Gives back the queries and the profiling lock. Any thread that has the only reference. */
 void drt_vk_readings_release(DrtVkRecording *recording);
+/* For the worker, once an execution has finished. The program may never begin the buffer again, so
+ * one that cannot run again leaves its hold on the profiling lock to the device. */
+void drt_vk_readings_end_execution(DrtVkRecording *recording);
+/* Gives up what the device was left. Any thread. */
+void drt_vk_stop_keeping_lock(DrtVkDevice *device);
 
 void drt_vk_begin_reading(DrtRecording *base);
 void drt_vk_end_reading(DrtRecording *base);

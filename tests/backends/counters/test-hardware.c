@@ -230,20 +230,50 @@ static char *dup_history(const Take *take, const char *name)
     return g_string_free(history, FALSE);
 }
 
+static DrtRecorder *launch_counting(const Take *take, const char *request)
+{
+    g_auto(GStrv) argv = scene_dup_argv(take->scene, take->folder);
+    g_autoptr(DrtLaunch) launch = drt_launch_new(argv[0], (const char *const *)argv + 1);
+    g_strfreev(launch->environment);
+    launch->environment = scene_dup_environment(take->scene);
+    launch->settings[DRT_SETTING_SAMPLING_MODE] = take->mode;
+    launch->counters = g_strdup(request);
+    return drt_recorder_launch(
+        launch, &(DrtRecorderOptions){.path = take->path, .capture_output = TRUE}, NULL);
+}
+
+static bool stop_cleanly(const Take *take, DrtRecorder *recorder)
+{
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    take_open_gate(take, "stop");
+    drt_test_wait_until(status->state == DRT_RECORDER_FINISHED && status->exited);
+    const char *output = drt_recorder_get_output(recorder);
+    return EXPECT(take, !status->exit_status && !has_complaint(output) && !strstr(output, "VUID-"),
+                  "the status is %d, after: %s", status->exit_status, output);
+}
+
+/* With the lock, RADV holds the GPU's clocks. So it is taken once, and goes with the counters. */
+static void test_spent_buffer(void)
+{
+    static const Scene scene = {"spent", 0, {HAS_COUNTERS}};
+    g_autoptr(Take) take = take_new(&scene, DRT_MODE_DRAWCALL);
+    g_autoptr(DrtRecorder) recorder = launch_counting(take, "hw.ticks");
+    const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
+    drt_test_wait_until(status->exited || status->frames >= 5);
+    drt_test_assert_contains(drt_recorder_get_output(recorder), "lock\t1");
+    g_assert_null(strstr(drt_recorder_get_output(recorder), "lock\t0"));
+    drt_recorder_set_counters(recorder, NULL);
+    drt_test_wait_until(status->exited || strstr(drt_recorder_get_output(recorder), "lock\t0"));
+    stop_cleanly(take, recorder);
+}
+
 static void test_switching(void)
 {
     static const Scene scene = {"endless", 0, {HAS_COUNTERS}};
     static const char *const requests[] = {"pipeline.samples_passed", "hw.ticks",
                                            "pipeline.input_vertices,pipeline.samples_passed", NULL};
     g_autoptr(Take) take = take_new(&scene, DRT_MODE_DRAWCALL);
-    g_auto(GStrv) argv = scene_dup_argv(&scene, take->folder);
-    g_autoptr(DrtLaunch) launch = drt_launch_new(argv[0], (const char *const *)argv + 1);
-    g_strfreev(launch->environment);
-    launch->environment = scene_dup_environment(&scene);
-    launch->settings[DRT_SETTING_SAMPLING_MODE] = take->mode;
-    launch->counters = g_strdup(requests[0]);
-    g_autoptr(DrtRecorder) recorder = drt_recorder_launch(
-        launch, &(DrtRecorderOptions){.path = take->path, .capture_output = TRUE}, NULL);
+    g_autoptr(DrtRecorder) recorder = launch_counting(take, requests[0]);
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         if (i)
@@ -255,11 +285,7 @@ static void test_switching(void)
         uint32_t enough = status->frames + 5;
         drt_test_wait_until(status->exited || status->frames >= enough);
     }
-    take_open_gate(take, "stop");
-    drt_test_wait_until(status->state == DRT_RECORDER_FINISHED && status->exited);
-    const char *output = drt_recorder_get_output(recorder);
-    if (!EXPECT(take, !status->exit_status && !has_complaint(output) && !strstr(output, "VUID-"),
-                "the status is %d, after: %s", status->exit_status, output))
+    if (!stop_cleanly(take, recorder))
         return;
 
     /* The new buffer has the seeds 6 to 8 and three groups; the old one the seeds 3 to 5. */
@@ -282,6 +308,7 @@ int main(int argc, char **argv)
     g_test_add_func("/hardware/own-use", test_own_use);
     g_test_add_func("/hardware/full-pool", test_full_pool);
     g_test_add_func("/hardware/passes", test_passes);
+    g_test_add_func("/hardware/spent-buffer", test_spent_buffer);
     g_test_add_func("/hardware/switching", test_switching);
     return g_test_run();
 }

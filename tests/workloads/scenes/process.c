@@ -191,3 +191,18 @@ SCENE(endless)
     } while (!gate_is_open("stop"));
     stage_finish(stage);
 }
+
+/* One buffer is run once and left, as for an upload. Frames of another follow until it is told to
+ * stop. */
+SCENE(spent)
+{
+    Stage *stage = STAGE_OPEN(0);
+    Commands *commands = new_primary(stage, 0);
+    do {
+        SUBMIT(stage, {{{record_frame(commands, ONCE, 1)}}}, .fence = stage->fence);
+        kit_wait_and_reset(&stage->kit, stage->fence);
+        commands = stage->commands;
+        usleep(5000);
+    } while (!gate_is_open("stop"));
+    stage_finish(stage);
+}
