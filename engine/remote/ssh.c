@@ -13,6 +13,8 @@
 #define MAX_NOISE_BYTES (1u << 20)
 #define MAX_IDENTITY_BYTES 128
 #define KEPT_WORDS_BYTES 1024
+/* Unlike SIGKILL, it lets an ssh that asks for a password turn the terminal's echo back on. */
+#define ENDING_SIGNAL SIGALRM
 
 /* Every login shell, fish and csh too, reads this alike. A command that ssh runs often has a PATH
  * without the user's own folder. */
@@ -149,8 +151,8 @@ static char *dup_last_words(DrtSsh *self, int *status)
     return *text ? g_strdup_printf(" (%s)", line ? line + 1 : text) : g_strdup("");
 }
 
-/* The terminal's signals reach ssh too, which must outlast them so that the recording can be
- * finished, or go on under nohup. */
+/* Signals to our group, as from the terminal or timeout, reach ssh too. It must outlast them so
+ * that the recording can be finished, or go on under nohup. */
 static void prepare_signals(gpointer data)
 {
     sigset_t none;
@@ -158,6 +160,8 @@ static void prepare_signals(gpointer data)
     signal(SIGHUP, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(ENDING_SIGNAL, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
@@ -276,16 +280,21 @@ DrtSsh *drt_ssh_connect(const char *host, GCancellable *cancellable, GError **er
     g_autoptr(GByteArray) heard = g_byte_array_new();
     GError *fault = wait_for_greeting(self, fds[STDOUT_FILENO], heard, cancellable);
     self->link = drt_link_new(fds[STDOUT_FILENO], fds[STDIN_FILENO], heard->data, heard->len);
-    if (!fault)
-        return g_steal_pointer(&self);
-    g_propagate_error(error, fault);
-    return NULL;
+    if (fault) {
+        g_propagate_error(error, fault);
+        return NULL;
+    }
+    /* What the login said explains nothing that happens later. */
+    g_mutex_lock(&self->words->lock);
+    g_string_truncate(self->words->text, 0);
+    g_mutex_unlock(&self->words->lock);
+    return g_steal_pointer(&self);
 }
 
 void drt_ssh_free(DrtSsh *self)
 {
     drt_link_free(self->link);
-    g_subprocess_send_signal(self->process, SIGTERM);
+    g_subprocess_send_signal(self->process, ENDING_SIGNAL);
     g_object_unref(self->process);
     g_atomic_rc_box_release_full(self->words, clear_words);
     g_free(self->host);

@@ -228,10 +228,11 @@ static const ShellCase far_cases[] = {
      0, NULL, "grep 'Recorded 2 frames' err"},
     {"no-drawtime", "DRAWTIME_FAR_PATH='~/no such' drawtime list --host far", 2,
      "There is no drawtime to run on far"},
+    /* timeout passes it on to the whole group, and so to ssh. */
     {"signal",
-     "drawtime record --host far -o s -- agent stream frames=2 note=ready hang 2>err & "
+     "timeout 200 drawtime record --host far -o s -- agent stream frames=2 note=ready hang 2>err & "
      "until grep -q ready err; do sleep 0.05; done; kill $!; wait $!",
-     143, NULL, "grep 'Recorded 2 frames' err"},
+     143, NULL, "grep 'Recorded 2 frames' err; drawtime report s | grep 'was stopped'"},
     {"counters",
      "export XDG_CONFIG_HOME=$PWD; mkdir -p drawtime/counters; "
      "printf '[twice]\\nformula = 2 * pipeline.input_vertices' >drawtime/counters/a.counters; "
