@@ -18,7 +18,7 @@ struct DrtVerb {
     const char *name;
     const char *parameters; /* both untranslated */
     const char *summary;
-    /* The arguments begin with the verb. NULL if this version does not have it. */
+    /* The arguments begin with the verb. */
     int (*run)(const DrtVerb *verb, int argc, char **argv);
 };
 

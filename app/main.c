@@ -21,6 +21,8 @@ static const DrtVerb verbs[] = {
     {"everywhere", N_("[on|off]"), N_("Make every Vulkan program of yours attachable"),
      drt_verb_everywhere},
     {"report", N_("FILE"), N_("Sum up a session"), drt_verb_report},
+    {"compare", N_("BASELINE CANDIDATE"), N_("Say what changed; repeated runs: OLD... vs NEW..."),
+     drt_verb_compare},
     {"pipelines", N_("FILE [PIPELINE]"), N_("List pipelines, or show one and its shaders"),
      drt_verb_pipelines},
     {"export", N_("FILE --format FORMAT"), N_("Write CSV, or a trace for Perfetto or Chrome"),
@@ -34,8 +36,6 @@ static const DrtVerb verbs[] = {
      drt_verb_doctor},
     {"serve", N_("(through ssh)"), N_("Be the far end of another machine's --host"),
      drt_verb_serve},
-    /* Reserved, so that they never come to be taken for files. */
-    {"compare"},
 };
 
 static int print_help(void)
@@ -43,9 +43,8 @@ static int print_help(void)
     g_autoptr(GString) text = g_string_new(_("Drawtime shows where each frame's GPU time goes.\n"));
     g_string_append_printf(text, "\n  drawtime %-32s%s\n", _("[FILE...]"), _("Open the window"));
     for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
-        if (verb->run)
-            g_string_append_printf(text, "  drawtime %-11s%-21s%s\n", verb->name,
-                                   _(verb->parameters), _(verb->summary));
+        g_string_append_printf(text, "  drawtime %-11s%-21s%s\n", verb->name, _(verb->parameters),
+                               _(verb->summary));
     }
     g_string_append_printf(text, "  drawtime %-32s%s\n\n%s\n", "--version", _("Show the version"),
                            _("\"drawtime COMMAND --help\" lists a command's options."));
@@ -94,12 +93,6 @@ int main(int argc, char **argv)
     for (const DrtVerb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
         if (!g_str_equal(word, verb->name))
             continue;
-        if (!verb->run) {
-            drt_cli_say(_("This version has no \"%s\" command. See \"drawtime --help\" for those "
-                          "that it has."),
-                        word);
-            return DRT_EXIT_ERROR;
-        }
         /* So that a limit on file size is an error to report, and not our end. */
         signal(SIGXFSZ, SIG_IGN);
         return verb->run(verb, argc - 1, argv + 1);

@@ -17,6 +17,7 @@ drawtime_exe = executable(
   'cli.c',
   'copy.c',
   'counter-json.c',
+  'compare.c',
   'counter-list.c',
   'counters.c',
   'destination.c',

@@ -1,6 +1,8 @@
 formats_lib = static_library(
   'drt-formats',
   'chrome.c',
+  'comparison-json.c',
+  'comparison-text.c',
   'csv-counters.c',
   'csv.c',
   'export.c',
