@@ -40,12 +40,13 @@ static inline char *put_quoted(char *at, const GString *quoted)
     return mempcpy(at, quoted->str, quoted->len);
 }
 
+/* A hundredth of a nanosecond is added, or a reader that multiplies and cuts off would lose one. */
 static inline char *put_microseconds(char *at, int64_t time_ns)
 {
     at = drt_put_integer(at, time_ns / 1000);
     char *end = drt_put_integer(at, 1000 + time_ns % 1000);
     *at = '.';
-    return end;
+    return stpcpy(end, "01");
 }
 
 /* Leaves the event open, with room for more_bytes. */

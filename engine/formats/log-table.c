@@ -182,10 +182,27 @@ static bool is_header(const DrtLogTable *self)
     return last > 0;
 }
 
+static bool is_total(const DrtLogTable *self)
+{
+    static const char *const words[] = {"total", "totals", "sum", "average",
+                                        "mean",  "min",    "max", NULL};
+    const char *first = self->cells->str;
+    while (!*first && first < self->cells->str + self->cells->len)
+        first++;
+    g_autofree char *word = g_ascii_isalpha(*first) && !strchr(first, '.') ? dup_name(first) : NULL;
+    return word && g_strv_contains(words, word);
+}
+
 static void check_row(DrtLogTable *self)
 {
-    if (self->row <= self->header_row || is_header(self) || *self->cells->str == '#')
+    if (self->row <= self->header_row || is_header(self) ||
+        g_str_has_prefix(self->cells->str, "# "))
         return;
+    if (is_total(self)) {
+        drt_log_add_note(self->log, _("Row %lu sums up the log, and was left out."),
+                         (gulong)self->row);
+        return;
+    }
     guint columns = self->titles->len;
     while (!*(char *)self->titles->pdata[columns - 1])
         columns--;
@@ -255,10 +272,7 @@ double drt_log_table_get_duration(DrtLogTable *self, int column)
                      : value;
 }
 
-void drt_log_table_fail_order(DrtLogTable *self)
+void drt_log_table_fail_row(DrtLogTable *self, const char *fault)
 {
-    drt_log_fail(self->log,
-                 _("time goes backwards in row %lu. If the rows were sorted, sort them by time "
-                   "again; if two logs were joined, open each by itself."),
-                 (gulong)self->row);
+    drt_log_fail(self->log, _("in row %lu, %s"), (gulong)self->row, fault);
 }

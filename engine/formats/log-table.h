@@ -30,4 +30,8 @@ void drt_log_table_read(DrtLogTable *self, void (*take_row)(void *data), void *d
 const char *drt_log_table_get_text(const DrtLogTable *self, int column);
 double drt_log_table_get_number(DrtLogTable *self, int column);
 double drt_log_table_get_duration(DrtLogTable *self, int column); /* refuses a negative one */
-void drt_log_table_fail_order(DrtLogTable *self);
+void drt_log_table_fail_row(DrtLogTable *self, const char *fault);
+
+#define DRT_LOG_OUT_OF_ORDER                                                                       \
+    _("time goes backwards. If the rows were sorted, sort them by time again; if two logs were "   \
+      "joined, open each by itself.")

@@ -9,6 +9,7 @@
 #define STREAM 1
 #define GIB 0x1p30
 #define MHZ 1e6
+#define MIN_FIRST_FPS 0.1
 /* A spreadsheet keeps six digits of a long number. */
 #define CLOCK_ROUNDING 1e-5
 
@@ -60,6 +61,7 @@ typedef struct {
     int elapsed;
     int columns[SENSORS];
     uint32_t counters[SENSORS];
+    bool has_begun;
 
     bool has_sensor[SENSORS]; /* what MangoHud cannot read, it logs as 0 */
     uint64_t rows_in_us;
@@ -80,9 +82,19 @@ typedef struct {
     DrtLogFrames frames;
 } Reader;
 
+/* Until the program's second frame, the frame time is how long the machine has been running. */
+static bool is_before_frames(Reader *self)
+{
+    self->has_begun =
+        self->has_begun || !(drt_log_table_get_duration(self->table, self->fps) < MIN_FIRST_FPS);
+    return !self->has_begun;
+}
+
 static void survey_row(void *data)
 {
     Reader *self = data;
+    if (is_before_frames(self))
+        return;
     double fps = drt_log_table_get_duration(self->table, self->fps);
     double frametime = drt_log_table_get_duration(self->table, self->frametime);
     double elapsed = drt_log_table_get_duration(self->table, self->elapsed);
@@ -94,7 +106,7 @@ static void survey_row(void *data)
 
     /* A log that was cut off may end in the middle of this number, so one last step is let pass. */
     if (self->backward_steps)
-        drt_log_table_fail_order(self->table);
+        drt_log_table_fail_row(self->table, DRT_LOG_OUT_OF_ORDER);
     if (elapsed < self->last_elapsed * (1 - CLOCK_ROUNDING)) {
         self->backward_steps++;
     } else if (isnan(self->first_elapsed)) {
@@ -132,7 +144,7 @@ static void add_row(void *data)
         drt_log_table_get_number(self->table, self->frametime) * self->frametime_ns;
     if (!(duration_ns >= 1))
         duration_ns = 1e9 / drt_log_table_get_number(self->table, self->fps);
-    if (!(duration_ns >= 1) || isinf(duration_ns)) {
+    if (is_before_frames(self) || !(duration_ns >= 1) || isinf(duration_ns)) {
         self->empty_rows++;
         return;
     }
@@ -208,6 +220,7 @@ static void read_log(DrtLog *log)
     drt_log_table_read(table, survey_row, &self);
     choose_units(&self);
     describe(&self);
+    self.has_begun = false;
     drt_log_table_read(table, add_row, &self);
     drt_writer_end_stream(log->writer, STREAM);
 

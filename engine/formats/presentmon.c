@@ -84,6 +84,7 @@ typedef struct {
 
     GHashTable *chains; /* by their key */
     GString *key;
+    bool has_addresses;
     GArray *rates;  /* nanoseconds for each unit of the clock */
     double rate_ns; /* NaN if the clock is of no use */
     double origin;
@@ -137,6 +138,11 @@ static void survey_row(void *data)
     double duration_ns = get_duration_ns(self);
     if (!(duration_ns >= 1))
         return;
+    bool has_address = *drt_log_table_get_text(self->table, self->address);
+    if (self->has_addresses && !has_address)
+        drt_log_table_fail_row(self->table,
+                               _("SwapChainAddress is empty. If the row is a total, remove it."));
+    self->has_addresses |= has_address;
     Chain *chain = get_chain(self);
     for (size_t i = 0; i < METRICS; i++)
         chain->has_metric[i] =
@@ -148,7 +154,10 @@ static void survey_row(void *data)
     if (rate_ns > 0 && isfinite(rate_ns) && self->rates->len < MAX_RATES)
         g_array_append_val(self->rates, rate_ns);
     if (clock < chain->last_clock)
-        drt_log_table_fail_order(self->table);
+        drt_log_table_fail_row(self->table, has_address
+                                                ? DRT_LOG_OUT_OF_ORDER
+                                                : _("the frames of two swap chains run together. "
+                                                    "Put the column SwapChainAddress back."));
     if (chain->last_ns == 0) {
         chain->first_clock = clock;
         chain->first_ns = duration_ns;

@@ -57,6 +57,7 @@ typedef struct {
     DrtFrameMessage frame;
     uint64_t last_index; /* as VulkanProfiler numbers frames */
     int64_t boundary_ns;
+    uint32_t untimed_frames;
     GArray *busy; /* of Span: the frame's command buffers */
 } Reader;
 
@@ -74,10 +75,7 @@ static void end_submit(Reader *self)
     self->queue_ends_ns[self->queue] = tree->cursor_ns;
 
     DrtEvent *events = (DrtEvent *)tree->events->data;
-    DrtEventsMessage message = {self->queue + 1, self->frame.number, tree->events->len,
-                                .start_ns = events->start_ns, .end_ns = DRT_UNMEASURED};
-    if (events->start_ns != DRT_UNMEASURED)
-        message.end_ns = events->start_ns + events->duration_ns;
+    DrtEventsMessage message = {self->queue + 1, self->frame.number, tree->events->len};
     DrtEvent *pass = NULL;
     for (DrtEvent *event = events; event < events + message.event_count; event++) {
         if (event->kind == DRT_KIND_PASS)
@@ -91,12 +89,17 @@ static void end_submit(Reader *self)
             if (pass)
                 pass->args[DRT_PASS_COMMANDS]++;
         }
-        if (event->depth == 1 && event->start_ns == DRT_UNMEASURED)
+        if (event->depth == 1 && event->start_ns == DRT_UNMEASURED) {
             self->frame.flags |= DRT_FRAME_INCOMPLETE;
-        else if (event->depth == 1)
+            events->start_ns = events->duration_ns = DRT_UNMEASURED;
+        } else if (event->depth == 1) {
             g_array_append_vals(self->busy,
                                 &(Span){event->start_ns, event->start_ns + event->duration_ns}, 1);
+        }
     }
+    message.start_ns = message.end_ns = events->start_ns;
+    if (events->start_ns != DRT_UNMEASURED)
+        message.end_ns += events->duration_ns;
     drt_writer_add_events(self->log->writer, STREAM, &message, events);
     g_array_set_size(tree->events, 0);
 }
@@ -210,6 +213,7 @@ static void end_frame(Reader *self, uint8_t flags)
         double wraps = round((double)(near_ns - self->boundary_ns) / CPU_WRAP_NS);
         frame->end_ns = MAX(self->boundary_ns + llround(wraps * CPU_WRAP_NS), frame->start_ns);
     }
+    self->untimed_frames += !flags && frame->flags & DRT_FRAME_INCOMPLETE;
     frame->flags |= flags;
     drt_writer_add_frame(self->log->writer, STREAM, frame);
     self->log->frames += !(flags & DRT_FRAME_UNFINISHED);
@@ -298,6 +302,11 @@ static void finish(Reader *self, bool is_cut, bool has_events)
         end_frame(self, DRT_FRAME_UNFINISHED | DRT_FRAME_INCOMPLETE);
     if (is_cut)
         drt_log_add_note(log, _("The trace is cut short. All its whole frames are here."));
+    if (self->untimed_frames)
+        drt_log_add_note(
+            log,
+            _("The trace lacks some GPU times in %u of its frames. What it lacks is left empty."),
+            self->untimed_frames);
     if (self->frame.end_ns > COARSE_NS)
         drt_log_add_note(log,
                          _("VulkanProfiler rounds its times, to about %s by the end of this trace. "
