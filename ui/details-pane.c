@@ -196,10 +196,10 @@ static void add_session(DrtDetailsPane *self, DrtDocument *document)
     add_text(self, _("Command"), command);
     add_text(self, _("Device"), about->device);
     add_text(self, _("Driver"), about->driver);
-    add_text(self, _("API"), api);
+    add_text(self, _("API"), g_strstrip(api));
     add_text(self, _("Engine"), about->engine);
     add_text(self, _("Recorded"), when);
-    add_text(self, _("End"), ending);
+    add_text(self, *info->imported_from ? _("Source") : _("End"), ending);
     g_autofree char *tags = g_strjoinv(", ", (char **)info->tags);
     add_text(self, _("Tags"), tags);
     add_text(self, _("Notes"), info->comment);
@@ -211,7 +211,9 @@ static void show_frame(DrtDetailsPane *self, DrtDocument *document, const DrtFra
     g_autofree char *title = drt_frame_dup_title(frame->number, &frame->time);
     g_autofree char *explanation = drt_frame_dup_explanation(&frame->time);
     g_autofree char *subtitle = g_strdup_printf(_("%s mode"), drt_mode_get_label(frame->time.mode));
-    set_heading(self, title, frame->time.flags & DRT_FRAME_UNFINISHED ? "" : subtitle, explanation);
+    gboolean has_mode = !(frame->time.flags & DRT_FRAME_UNFINISHED) &&
+                        drt_document_get_stream(document)->track_count > 0;
+    set_heading(self, title, has_mode ? subtitle : "", explanation);
 
     begin_card(self, _("Times"));
     add_time(self, _("Frame time"), drt_frame_get_time_ns(&frame->time));

@@ -164,6 +164,9 @@ static void explain_no_graphs(DrtPane *pane)
     if (drt_counter_board_count(board, DRT_SHOWN_IN_DETAILS) > 0)
         drt_status_page_update(self->no_graphs, _("No Graphs Shown"),
                                _("Tick a counter in the side panel to see its graph."));
+    else if (*drt_document_get_info(document)->imported_from)
+        drt_status_page_update(self->no_graphs, _("No Counters in This Log"),
+                               _("Record the program with Drawtime to see its counters."));
     else if (can_choose)
         drt_status_page_update(self->no_graphs, _("No Counters Yet"),
                                _("Choose what to count. Its graph begins at once."));
@@ -173,11 +176,14 @@ static void explain_no_graphs(DrtPane *pane)
                                  "“drawtime record” the option --counters."));
 }
 
+DrtTimeRange drt_frames_pane_get_view(DrtFramesPane *self)
+{
+    return self->page->get_type ? (DrtTimeRange){0} : drt_timeline_view_get_range(get_view(self));
+}
+
 static void on_range_changed(DrtFramesPane *self)
 {
-    drt_strip_pane_set_visible_range(
-        self->strip,
-        self->page->get_type ? (DrtTimeRange){0} : drt_timeline_view_get_range(get_view(self)));
+    drt_strip_pane_set_visible_range(self->strip, drt_frames_pane_get_view(self));
 }
 
 static void show_own_pane(DrtFramesPane *self, uint64_t item)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ui/pages.h"
+#include "widgets/paint/axis.h"
 
 #define DRT_TYPE_FRAMES_PANE (drt_frames_pane_get_type())
 G_DECLARE_FINAL_TYPE(DrtFramesPane, drt_frames_pane, DRT, FRAMES_PANE, DrtPane)
@@ -13,3 +14,5 @@ gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifi
 void drt_frames_pane_show_details(DrtFramesPane *self, gboolean shown);
 /* And there the item, unless that is 0. */
 void drt_frames_pane_show_page(DrtFramesPane *self, const DrtPage *page, uint64_t item);
+/* What the timeline or the graphs show; empty on another page. */
+DrtTimeRange drt_frames_pane_get_view(DrtFramesPane *self);

@@ -62,6 +62,9 @@ void drt_pane_add_mark(gpointer pane)
     const DrtNode *node = drt_document_get_node(document);
     if (drt_document_get_recorder(document) && drt_document_is_recording(document))
         gtk_widget_activate_action(pane, "session.mark-now", NULL);
+    else if (drt_document_get_info(document)->is_log)
+        g_signal_emit_by_name(document, "notice",
+                              _("A log cannot hold marks. Save a copy, which is a session."));
     else if (node && node->event.start_ns != DRT_UNMEASURED)
         change_mark(pane, 0, node->event.start_ns, node->name);
     else if (tree)

@@ -14,7 +14,7 @@ ui_resources = import('gnome').compile_resources(
   extra_args: '--manual-register',
 )
 
-ui_deps = [adwaita_dep, widgets_dep, analysis_dep, record_dep, remote_dep]
+ui_deps = [adwaita_dep, widgets_dep, analysis_dep, formats_dep, record_dep, remote_dep]
 ui_dep = declare_dependency(
   link_with: static_library(
     'drt-ui',
@@ -38,6 +38,7 @@ ui_dep = declare_dependency(
     'doctor-dialog.c',
     'document-selection.c',
     'document.c',
+    'export-dialog.c',
     'fact-list.c',
     'formula-check.c',
     'formula-editor.c',
@@ -72,12 +73,14 @@ ui_dep = declare_dependency(
     'portal.c',
     'preferences-dialog.c',
     'preferences.c',
+    'progress.c',
     'recipe.c',
     'resource-rows.c',
     'row-list.c',
     'rows.c',
     'session-header.c',
     'session-page.c',
+    'session-picture.c',
     'session-scene.c',
     'session-status.c',
     'shown-counters-pane.c',

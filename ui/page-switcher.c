@@ -18,6 +18,7 @@ struct _DrtPageSwitcher {
     GtkWidget *looks[LOOK_COUNT];
     GtkLabel *menu_title;
     GSimpleAction *action;
+    guint hidden; /* a bit for each page */
 };
 
 G_DEFINE_FINAL_TYPE(DrtPageSwitcher, drt_page_switcher, GTK_TYPE_WIDGET)
@@ -28,16 +29,30 @@ void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page)
     gtk_label_set_text(self->menu_title, _(page->title));
 }
 
-void drt_page_switcher_hide_frames(DrtPageSwitcher *self)
+static void show_pages(DrtPageSwitcher *self, guint hidden)
 {
+    self->hidden = hidden;
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (guint i = 0; drt_pages[i]; i++) {
+        g_autofree char *target = g_strconcat("switcher.page::", drt_pages[i]->name, NULL);
+        if (!(hidden >> i & 1))
+            g_menu_append(menu, _(drt_pages[i]->title), target);
+    }
+    gtk_menu_button_set_menu_model(GTK_MENU_BUTTON(self->looks[LOOK_MENU]), G_MENU_MODEL(menu));
     for (Look look = 0; look < LOOK_MENU; look++) {
         GtkWidget *button = gtk_widget_get_first_child(self->looks[look]);
-        for (const DrtPage *const *page = drt_pages; *page; page++) {
-            gtk_widget_set_visible(button,
-                                   *page == &drt_counters_page || *page == &drt_output_page);
-            button = gtk_widget_get_next_sibling(button);
-        }
+        for (guint i = 0; button; i++, button = gtk_widget_get_next_sibling(button))
+            gtk_widget_set_visible(button, !(hidden >> i & 1));
     }
+}
+
+void drt_page_switcher_suit(DrtPageSwitcher *self, DrtDocument *document)
+{
+    guint hidden = 0;
+    for (guint i = 0; drt_pages[i]; i++)
+        hidden |= (guint)!drt_page_applies(drt_pages[i], document) << i;
+    if (hidden != self->hidden)
+        show_pages(self, hidden);
 }
 
 static void on_chosen(GtkWidget *widget, GVariant *name)
@@ -117,15 +132,10 @@ static void drt_page_switcher_init(DrtPageSwitcher *self)
     gtk_widget_insert_action_group(GTK_WIDGET(self), "switcher", G_ACTION_GROUP(group));
     self->action = action;
 
-    g_autoptr(GMenu) menu = g_menu_new();
-    for (const DrtPage *const *page = drt_pages; *page; page++) {
-        g_autofree char *target = g_strconcat("switcher.page::", (*page)->name, NULL);
-        g_menu_append(menu, _((*page)->title), target);
-    }
     self->menu_title = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    self->looks[LOOK_MENU] = g_object_new(
-        GTK_TYPE_MENU_BUTTON, "child", self->menu_title, "always-show-arrow", TRUE, "menu-model",
-        menu, "tooltip-text", _("Pages"), "halign", GTK_ALIGN_CENTER, NULL);
+    self->looks[LOOK_MENU] =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->menu_title, "always-show-arrow", TRUE,
+                     "tooltip-text", _("Pages"), "halign", GTK_ALIGN_CENTER, NULL);
     gtk_widget_set_parent(self->looks[LOOK_MENU], GTK_WIDGET(self));
     gtk_widget_set_child_visible(self->looks[LOOK_MENU], FALSE);
 
@@ -140,4 +150,5 @@ static void drt_page_switcher_init(DrtPageSwitcher *self)
         gtk_widget_set_child_visible(box, look == LOOK_FULL);
         self->looks[look] = box;
     }
+    show_pages(self, 0);
 }

@@ -8,5 +8,5 @@
 G_DECLARE_FINAL_TYPE(DrtPageSwitcher, drt_page_switcher, DRT, PAGE_SWITCHER, GtkWidget)
 
 void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page);
-/* Leaves only the pages that need no frames. */
-void drt_page_switcher_hide_frames(DrtPageSwitcher *self);
+/* Leaves only the pages that apply to the document. */
+void drt_page_switcher_suit(DrtPageSwitcher *self, DrtDocument *document);

@@ -24,3 +24,14 @@ const DrtPage *drt_page_find(const char *name)
         page++;
     return *page;
 }
+
+gboolean drt_page_applies(const DrtPage *page, DrtDocument *document)
+{
+    const DrtStream *stream = drt_document_get_stream(document);
+    if (drt_stream_has_only_counters(stream))
+        return page == &drt_counters_page || page == &drt_output_page;
+    if (!stream || !*drt_document_get_info(document)->imported_from)
+        return TRUE;
+    return page == &drt_overview_page || page == &drt_timeline_page || page == &drt_counters_page ||
+           (page == &drt_pipelines_page && stream->track_count > 0);
+}

@@ -37,3 +37,6 @@ extern const DrtPage *const drt_pages[];
 
 /* Or NULL. */
 const DrtPage *drt_page_find(const char *name);
+
+/* False where the session cannot hold what the page shows: a log, or a program without an agent. */
+gboolean drt_page_applies(const DrtPage *page, DrtDocument *document);

@@ -7,6 +7,7 @@
     <file>detail-bar.ui</file>
     <file>details-pane.ui</file>
     <file>doctor-dialog.ui</file>
+    <file>export-dialog.ui</file>
     <file>formula-editor.ui</file>
     <file>frames-pane.ui</file>
     <file>live-options.ui</file>

@@ -84,8 +84,7 @@ static void drt_session_header_changed(DrtPane *pane)
     gtk_widget_set_visible(self->new_tab_button, !status || (!recording && !status->running));
     gtk_widget_set_visible(self->live_button, recording && ready);
     gtk_widget_set_visible(self->details_button, ready);
-    if (drt_stream_has_only_counters(drt_document_get_stream(document)))
-        drt_page_switcher_hide_frames(self->switcher);
+    drt_page_switcher_suit(self->switcher, document);
     show_live_button(self, drt_document_is_live(document));
     show_notes(self, drt_document_get_info(document));
     if (status && recording) {

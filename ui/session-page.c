@@ -3,6 +3,7 @@
 #include "ui/session-page.h"
 
 #include "ui/counter-picker.h"
+#include "ui/export-dialog.h"
 #include "ui/formula-editor.h"
 #include "ui/frames-pane.h"
 #include "ui/library/about-session.h"
@@ -56,10 +57,12 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     gboolean is_auto = status && drt_launch_get_setting(drt_document_get_recipe(document)->launch,
                                                         DRT_SETTING_SAMPLING_MODE) == DRT_MODE_AUTO;
     gboolean is_delayed = can_stop && status->pid != 0 && status->delay_left_ns > 0;
-    gboolean is_saved = drt_document_has_work(document) && !drt_document_is_recording(document);
+    gboolean is_saved = drt_document_has_work(document) && !drt_document_is_recording(document) &&
+                        !drt_document_get_info(document)->is_log;
     enable(self, "edit", is_saved);
     enable(self, "trash", is_saved);
     enable(self, "save-copy", drt_document_has_work(document));
+    enable(self, "export", drt_document_has_work(document));
     enable(self, "stop", can_stop);
     enable(self, "start", is_delayed);
     enable(self, "quit-program", status != NULL);
@@ -73,10 +76,9 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
 
 static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
 {
-    gboolean is_output = page == &drt_output_page;
-    if (!is_output &&
-        drt_stream_has_only_counters(drt_document_get_stream(drt_pane_get_document(self))))
+    if (!drt_page_applies(page, drt_pane_get_document(self)))
         page = &drt_counters_page;
+    gboolean is_output = page == &drt_output_page;
     if (!is_output)
         drt_frames_pane_show_page(self->frames, page, item);
     gtk_stack_set_visible_child_name(self->views, is_output ? "output" : "frames");
@@ -144,6 +146,7 @@ static const struct {
     {GDK_KEY_m, GDK_CONTROL_MASK, "session.mark-now"},
     {GDK_KEY_d, GDK_CONTROL_MASK, "session.take-detail"},
     {GDK_KEY_s, GDK_CONTROL_MASK, "session.save-copy"},
+    {GDK_KEY_e, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "session.export"},
     {GDK_KEY_F2, 0, "session.edit"},
     {GDK_KEY_F9, 0, "session.side-panel"},
 };
@@ -222,6 +225,12 @@ static void on_save_copy(GSimpleAction *action, GVariant *parameter, gpointer se
                             drt_document_get_selection(document)->range);
 }
 
+static void on_export(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_export_dialog_present(self, drt_pane_get_document(self),
+                              drt_frames_pane_get_view(DRT_SESSION_PAGE(self)->frames));
+}
+
 static void on_show_folder(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     drt_show_in_folder(self, get_path(self));
@@ -267,6 +276,7 @@ static const GActionEntry actions[] = {
     {"edit-formulas", on_edit_formulas},
     {"edit", on_edit},
     {"save-copy", on_save_copy},
+    {"export", on_export},
     {"show-folder", on_show_folder},
     {"trash", on_trash},
     {"toggle-live", on_toggle_live},

@@ -47,7 +47,7 @@ static const char *get_failure_title(DrtDocument *document, const GError *error)
     DrtRecorder *recorder = drt_document_get_recorder(document);
     if (!recorder)
         return g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_NOT_A_SESSION)
-                   ? _("Not a Drawtime Session")
+                   ? _("Not a Session or a Log")
                    : _("Cannot Open the Session");
 
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);

@@ -50,8 +50,12 @@ static void show_streams(DrtSummaryPane *self, const DrtSessionInfo *info, uint3
         if (!drt_stream_has_frames(stream))
             continue;
         g_autoptr(GString) label = g_string_new(NULL);
-        g_string_printf(label, "%u · %.40s (%u) · %s · %.60s", stream->id, stream->about.process,
-                        stream->about.pid, stream->about.api, stream->about.device);
+        g_string_printf(label, "%u · %.40s (%u)", stream->id, stream->about.process,
+                        stream->about.pid);
+        if (*stream->about.api)
+            g_string_append_printf(label, " · %s", stream->about.api);
+        if (*stream->about.device)
+            g_string_append_printf(label, " · %.60s", stream->about.device);
         /* In a menu an underscore marks a mnemonic. */
         g_string_replace(label, "_", "__", 0);
         g_autofree char *valid = g_utf8_make_valid(label->str, -1);
@@ -99,6 +103,8 @@ static void show_state(DrtSummaryPane *self, DrtDocument *document)
                                      (int)(keep_ns / 1000000000))
                    : g_strdup_printf(_("%s · %s/s"), drt_format_size(status->size_bytes).text,
                                      drt_format_size(status->growth_bytes_per_s).text);
+    } else if (*info->imported_from) {
+        size = g_strdup_printf(_("From %s"), info->imported_from);
     } else {
         size = g_strdup_printf(recording ? "%s" : _("Saved · %s"),
                                drt_format_size(info->size_bytes).text);
@@ -125,7 +131,8 @@ static void drt_summary_pane_changed(DrtPane *pane)
         g_strjoin(" · ", stream->about.device,
                   recipe && recipe->machine ? drt_machine_get_host(recipe->machine) : NULL, NULL);
     drt_label_update(self->device, device);
-    gtk_widget_set_sensitive(self->overhead_button, drt_stream_has_frames(stream));
+    gtk_widget_set_sensitive(self->overhead_button,
+                             drt_stream_has_frames(stream) && !*info->imported_from);
     show_streams(self, info, stream->id);
     show_statistics(self, document);
     show_state(self, document);
@@ -148,7 +155,9 @@ static void drt_summary_pane_selected(DrtPane *pane, DrtReveal reveal)
         drt_totals_get(all, DRT_KIND_DRAW) == 0 && drt_totals_get(all, DRT_KIND_DISPATCH) > 0;
     uint64_t count =
         drt_totals_get(&tree->frame.counts, computes ? DRT_KIND_DISPATCH : DRT_KIND_DRAW);
-    show_figure(self->commands, drt_format_count(count).text);
+    show_figure(self->commands, drt_document_get_stream(document)->lacks_counts
+                                    ? ""
+                                    : drt_format_count(count).text);
     drt_label_update(self->commands_caption,
                      computes ? _("Dispatches in frame") : _("Draws in frame"));
 }

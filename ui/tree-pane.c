@@ -103,6 +103,10 @@ static void explain_empty(DrtTreePane *self, const DrtTree *tree)
         drt_status_page_update(self->empty, _("Not Kept"),
                                _("The flight recorder kept only the times of this frame. Choose "
                                  "one that is not pale in the strip."));
+    } else if (*drt_document_get_info(drt_pane_get_document(self))->imported_from) {
+        drt_status_page_update(self->empty, _("Not in This Log"),
+                               _("The log holds nothing of what this frame did. Record the program "
+                                 "with Drawtime to see its passes and draws."));
     } else if (tree->frame.time.mode == DRT_MODE_FRAME) {
         drt_status_page_update(self->empty, _("Timed as a Whole"),
                                _("This frame was recorded in Frames mode. Record in a finer mode "

@@ -256,12 +256,15 @@ static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     GtkNativeDialog *chooser = drt_chooser_new(
         widget, _("Open a Session"), GTK_FILE_CHOOSER_ACTION_OPEN, (DrtChosen)drt_window_open);
-    const char *const filters[][2] = {{_("Drawtime Sessions"), "*" DRT_SESSION_SUFFIX},
-                                      {_("All Files"), "*"}};
+    const char *const filters[][5] = {
+        {_("Sessions and Logs"), "*" DRT_SESSION_SUFFIX, "*.[cC][sS][vV]", "*.json"},
+        {_("All Files"), "*"},
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
         g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
         gtk_file_filter_set_name(filter, filters[i][0]);
-        gtk_file_filter_add_pattern(filter, filters[i][1]);
+        for (const char *const *pattern = filters[i] + 1; *pattern; pattern++)
+            gtk_file_filter_add_pattern(filter, *pattern);
         gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(chooser), filter);
     }
     g_autofree char *path = drt_library_dup_folder();

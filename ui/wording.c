@@ -188,3 +188,10 @@ char *drt_sessions_dup_text(guint count, uint64_t size_bytes)
     return g_strdup_printf(ngettext("%s session, %s", "%s sessions, %s", count),
                            drt_format_count(count).text, drt_format_size(size_bytes).text);
 }
+
+GString *drt_file_name_stem(const char *path)
+{
+    g_autofree char *file = g_filename_display_basename(path);
+    const char *dot = strrchr(file, '.');
+    return g_string_new_len(file, dot && dot > file ? dot - file : -1);
+}

@@ -38,3 +38,6 @@ char *drt_rate_dup_text(double frames_per_s);
 char *drt_sessions_dup_text(guint count, uint64_t size_bytes);
 /* "Today 08:15", "2 Jan 2027 08:15", in local time. */
 char *drt_date_dup_text(GDateTime *date);
+
+/* A file's name without its folder and its ending, to make another of. */
+GString *drt_file_name_stem(const char *path);

@@ -1,5 +1,7 @@
 #include "ui/worker.h"
 
+#include "engine/formats/import.h"
+
 typedef struct {
     const DrtJobType *type;
     gpointer owner;
@@ -12,7 +14,8 @@ struct DrtWorker {
     DrtWorkerFailed failed;
     gpointer failed_data;
     GThread *thread;
-    DrtSession *session; /* the thread's while it runs a task; otherwise under the lock */
+    GCancellable *opening; /* a large log takes a while */
+    DrtSession *session;   /* the thread's while it runs a task; otherwise under the lock */
 
     GMutex lock; /* guards all below */
     GCond changed;
@@ -78,7 +81,7 @@ static gpointer work(gpointer data)
         g_mutex_unlock(&self->lock);
 
         if (!self->session)
-            self->session = drt_session_open(self->path, &task->error);
+            self->session = drt_open_any(self->path, self->opening, &task->error);
         if (self->session)
             task->type->run(task->job, self->session, &task->error);
 
@@ -99,6 +102,7 @@ DrtWorker *drt_worker_new(const char *path, DrtWorkerFailed failed, gpointer dat
     self->path = g_strdup(path);
     self->failed = failed;
     self->failed_data = data;
+    self->opening = g_cancellable_new();
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
     self->thread = g_thread_new("session-reader", work, self);
@@ -111,7 +115,9 @@ void drt_worker_free(DrtWorker *self)
     self->quitting = TRUE;
     g_cond_broadcast(&self->changed);
     g_mutex_unlock(&self->lock);
+    g_cancellable_cancel(self->opening);
     g_thread_join(self->thread);
+    g_object_unref(self->opening);
 
     g_clear_handle_id(&self->delivery_source, g_source_remove);
     g_queue_clear_full(&self->waiting, task_free);

@@ -17,6 +17,7 @@ driver_programs = [
 foreach name : [
   'attaching',
   'counters',
+  'exchange',
   'failures',
   'frame-kinds',
   'inspecting',

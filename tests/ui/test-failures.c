@@ -107,7 +107,7 @@ static void test_bad_files(void)
 
     g_assert_true(g_file_set_contents(path, "These are only words.", -1, NULL));
     drt_window_open(get_window(), path);
-    wait_for_text("status", "Not a Drawtime Session");
+    wait_for_text("status", "Not a Session or a Log");
     g_assert_nonnull(find_text(find("status"), "<b>notes &.drawtime"));
     press("f Right ctrl+l ctrl+e ctrl+r ctrl+k alt+2 alt+3");
     wait_for_text("DrtOutputPane", "No Output");

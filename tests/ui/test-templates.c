@@ -3,6 +3,7 @@
 #include "tests/ui/driver.h"
 #include "ui/counter-picker.h"
 #include "ui/doctor-dialog.h"
+#include "ui/export-dialog.h"
 #include "ui/formula-editor.h"
 #include "ui/library/about-session.h"
 #include "ui/library/clean-up.h"
@@ -20,6 +21,7 @@ static void test_every_template(void)
     g_type_ensure(DRT_TYPE_ABOUT_SESSION);
     g_type_ensure(DRT_TYPE_CLEAN_UP);
     g_type_ensure(DRT_TYPE_COPY_DIALOG);
+    g_type_ensure(DRT_TYPE_EXPORT_DIALOG);
     g_type_ensure(DRT_TYPE_DOCTOR_DIALOG);
     g_type_ensure(DRT_TYPE_PREFERENCES_DIALOG);
     g_type_ensure(DRT_TYPE_COUNTER_PICKER);

@@ -2,23 +2,21 @@
 
 #include "ui/library/copy-dialog.h"
 
+#include "engine/formats/import.h"
 #include "engine/session/copy.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
+#include "ui/progress.h"
 #include "ui/rows.h"
 #include "ui/window.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
 
-#define PROGRESS_MS 100
-#define PROGRESS_STEPS 1000
-
 typedef struct {
     char *from;
     char *to;
     DrtCopyOptions options;
-    int *steps; /* the dialog's too */
 } Copy;
 
 struct _DrtCopyDialog {
@@ -36,39 +34,21 @@ struct _DrtCopyDialog {
     uint32_t stream;
     DrtFrameRange range;
     GCancellable *cancellable;
-    int *steps; /* counted, and atomic */
-    guint progress_source;
 };
 
 G_DEFINE_FINAL_TYPE(DrtCopyDialog, drt_copy_dialog, ADW_TYPE_WINDOW)
-
-static void note_progress(double fraction, void *steps)
-{
-    g_atomic_int_set((int *)steps, (int)(fraction * PROGRESS_STEPS));
-}
-
-static gboolean show_progress(gpointer data)
-{
-    DrtCopyDialog *self = data;
-    gtk_progress_bar_set_fraction(self->progress,
-                                  (double)g_atomic_int_get(self->steps) / PROGRESS_STEPS);
-    return G_SOURCE_CONTINUE;
-}
 
 static void set_busy(DrtCopyDialog *self, gboolean busy)
 {
     gtk_widget_set_sensitive(self->form, !busy);
     gtk_widget_set_sensitive(self->save_button, !busy);
     gtk_widget_set_visible(GTK_WIDGET(self->progress), busy);
-    g_clear_handle_id(&self->progress_source, g_source_remove);
-    if (busy)
-        self->progress_source = g_timeout_add(PROGRESS_MS, show_progress, self);
 }
 
 static gboolean run_copy(gpointer data, GCancellable *cancellable, GError **error)
 {
     const Copy *copy = data;
-    g_autoptr(DrtSession) session = drt_session_open(copy->from, error);
+    g_autoptr(DrtSession) session = drt_open_any(copy->from, cancellable, error);
     return session && drt_session_save_copy(session, copy->to, &copy->options, cancellable, error);
 }
 
@@ -95,7 +75,7 @@ static void copy_free(gpointer data)
     Copy *copy = data;
     g_free(copy->from);
     g_free(copy->to);
-    g_atomic_rc_box_release(copy->steps);
+    g_atomic_rc_box_release(copy->options.progress_data);
     g_free(copy);
 }
 
@@ -110,16 +90,14 @@ void drt_copy_dialog_save(DrtCopyDialog *self, const char *path)
         .to = g_strconcat(path, has_suffix ? "" : DRT_SESSION_SUFFIX, NULL),
         .options = {.without_shaders = gtk_switch_get_active(self->without_shaders),
                     .replace = has_suffix,
-                    .progress = note_progress,
-                    .progress_data = self->steps},
-        .steps = g_atomic_rc_box_acquire(self->steps),
+                    .progress = drt_progress_note,
+                    .progress_data = drt_progress_begin(self->progress)},
     };
     if (gtk_switch_get_active(self->only_range)) {
         copy.options.stream = self->stream;
         copy.options.first_frame = self->range.first;
         copy.options.frame_count = self->range.count;
     }
-    note_progress(0, self->steps);
     set_busy(self, TRUE);
     drt_chore_start(&copy_chore, self, g_memdup2(&copy, sizeof copy), self->cancellable);
 }
@@ -128,10 +106,7 @@ static void on_save(DrtCopyDialog *self)
 {
     GtkNativeDialog *chooser = drt_chooser_new(self, _("Save a Copy"), GTK_FILE_CHOOSER_ACTION_SAVE,
                                                (DrtChosen)drt_copy_dialog_save);
-    g_autofree char *file = g_filename_display_basename(self->path);
-    g_autoptr(GString) name = g_string_new(file);
-    if (g_str_has_suffix(file, DRT_SESSION_SUFFIX))
-        g_string_truncate(name, name->len - strlen(DRT_SESSION_SUFFIX));
+    g_autoptr(GString) name = drt_file_name_stem(self->path);
     if (gtk_switch_get_active(self->only_range))
         g_string_append_printf(name, "-%u-%u", self->range.first,
                                self->range.first + self->range.count - 1);
@@ -161,8 +136,6 @@ static void drt_copy_dialog_dispose(GObject *object)
     DrtCopyDialog *self = DRT_COPY_DIALOG(object);
     g_cancellable_cancel(self->cancellable);
     g_clear_object(&self->cancellable);
-    g_clear_handle_id(&self->progress_source, g_source_remove);
-    g_clear_pointer(&self->steps, g_atomic_rc_box_release);
     g_clear_pointer(&self->path, g_free);
     G_OBJECT_CLASS(drt_copy_dialog_parent_class)->dispose(object);
 }
@@ -187,5 +160,4 @@ static void drt_copy_dialog_init(DrtCopyDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->cancellable = g_cancellable_new();
-    self->steps = g_atomic_rc_box_new0(int);
 }

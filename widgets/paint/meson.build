@@ -10,6 +10,7 @@ paint_dep = declare_dependency(
     'overlay-paint.c',
     'painter.c',
     'palette.c',
+    'picture.c',
     'scene.c',
     'strip-paint.c',
     'timeline-layout.c',
