@@ -41,10 +41,7 @@ int drt_agents_fill_fds(const DrtAgents *self, struct pollfd *fds)
 static void report(DrtAgents *self, GError **first, GError *error)
 {
     drt_sink_add_note(self->sink, 0, error->message);
-    if (*first)
-        g_error_free(error);
-    else
-        *first = error;
+    drt_keep_first_error(first, error);
 }
 
 void drt_agents_refuse(DrtAgents *self, const char *reason)

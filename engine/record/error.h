@@ -24,3 +24,6 @@ typedef enum {
 } DrtRecordError;
 
 GQuark drt_record_error_quark(void);
+
+/* Takes the error, and keeps it unless there is one: the first is the cause of the rest. */
+void drt_keep_first_error(GError **first, GError *error);

@@ -21,14 +21,6 @@ void drt_output_prepare_thread(void)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
-void drt_keep_first_error(GError **first, GError *error)
-{
-    if (*first)
-        g_error_free(error);
-    else
-        *first = error;
-}
-
 GError *drt_output_convert_error(GError *cause)
 {
     gboolean exists = g_error_matches(cause, DRT_SESSION_ERROR, DRT_SESSION_ERROR_EXISTS);

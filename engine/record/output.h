@@ -25,9 +25,6 @@ void drt_output_clear(DrtOutput *self);
 /* For the thread that writes, so that a limit on file size is an error and not the window's end. */
 void drt_output_prepare_thread(void);
 
-/* Takes the error, and keeps it unless there is one: the first is the cause of the rest. */
-void drt_keep_first_error(GError **first, GError *error);
-
 /* Takes a writer's error and gives the DRT_RECORD_ERROR that says the same. */
 GError *drt_output_convert_error(GError *cause);
 
