@@ -85,7 +85,7 @@ static DrtSessionStatus describe_waiting(DrtDocument *document)
     const DrtRecipe *recipe = drt_document_get_recipe(document);
     g_autofree char *name = g_filename_display_name(recipe->launch->program);
     DrtSessionStatus waiting = {DRT_STATUS_WAITING};
-    if (status->pid == 0 && recipe->kind == DRT_TARGET_AWAIT) {
+    if (status->pid == 0 && !status->is_connecting && recipe->kind == DRT_TARGET_AWAIT) {
         waiting.title = _("Waiting for the Program");
         g_autofree char *what = *name ? g_strdup_printf(_("“%s”"), name) : g_strdup(_("a program"));
         waiting.text = g_strdup_printf(_("Start %s with the Steam launch option or with “drawtime "
