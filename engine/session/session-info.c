@@ -211,13 +211,13 @@ static void describe_trims(Info *self, DrtStream *stream)
         trimmed += trim->frame_count;
     }
     g_autofree char *text =
-        trimmed
-            ? g_strdup_printf(_("This is a flight recording. Of its %u frames, %u have only their "
-                                "times and counts: events and counters were kept for its last "
-                                "seconds, and around hitches and marks."),
-                              length, trimmed)
-            : g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
-                         "and around marks."));
+        trimmed ? g_strdup_printf(
+                      _("This is a flight recording: events and counters were kept for its last "
+                        "seconds, and around hitches and marks. Frames with only their times and "
+                        "counts: %u."),
+                      trimmed)
+                : g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
+                             "and around marks."));
     stream->trim_note = g_string_chunk_insert(self->pool, text);
     g_array_append_vals(self->notes, &(DrtNote){stream->id, stream->trim_note}, 1);
 }
