@@ -124,7 +124,9 @@ __attribute__((format(printf, 3, 0))) static void add_note(DrtStream *stream, bo
     size_t i = 0;
     while (i < DRT_COUNT(stream->notes) && stream->notes[i] && strcmp(stream->notes[i], text) != 0)
         i++;
-    if (i < DRT_COUNT(stream->notes) && (stream->notes[i] || (stream->notes[i] = strdup(text)))) {
+    if (i < DRT_COUNT(stream->notes) && !stream->notes[i])
+        stream->notes[i] = strdup(text);
+    if (i < DRT_COUNT(stream->notes) && stream->notes[i]) {
         stream->due_notes |= 1u << i;
         stream->incidents |= (uint32_t)is_incident << i;
     }
