@@ -1,4 +1,4 @@
-foreach name : ['counter-formats', 'csv', 'report']
+foreach name : ['counter-formats', 'csv', 'import', 'report', 'traces']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: session_fixture_dep),
