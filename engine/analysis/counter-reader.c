@@ -92,14 +92,15 @@ double drt_sample_total_get_mean(const DrtSampleTotal *total, DrtAggregation agg
 }
 
 /* Makes a row of the inputs' totals. Sources count over periods of their own, so what they count is
- * scaled to the row's elapsed time. */
+ * scaled to the row's elapsed time. A log has no period, but a sample for each frame. */
 static void set_row(DrtCounterReader *self, uint32_t row, double elapsed_ns)
 {
     self->elapsed_ns[row] = elapsed_ns;
     for (uint32_t i = 0; i < self->column_count; i++) {
         const Input *input = &self->inputs[i];
         const DrtSampleTotal *total = &input->total;
-        bool is_scaled = is_streaming(self) && input->aggregation == DRT_AGGREGATE_SUM &&
+        bool is_scaled = is_streaming(self) && self->counter->period_ns > 0 &&
+                         input->aggregation == DRT_AGGREGATE_SUM &&
                          elapsed_ns != total->elapsed_ns / total->samples;
         self->columns[i][row] = is_scaled ? total->sum * (elapsed_ns / total->elapsed_ns)
                                           : drt_sample_total_get_mean(total, input->aggregation);

@@ -159,14 +159,16 @@ const char *drt_log_read(DrtLog *self, size_t *size_bytes)
 uint32_t drt_log_add_counter(DrtLog *self, uint32_t stream, const char *source,
                              const DrtLogCounter *counter)
 {
-    return drt_writer_add_counter(self->writer, stream,
-                                  &(DrtCounter){counter->id, _(counter->name), _(counter->group),
-                                                _(counter->description), source,
-                                                .traits = {.unit = counter->unit,
-                                                           .type = DRT_COUNTER_REAL,
-                                                           .sampling = DRT_SAMPLING_STREAMING,
-                                                           .aggregation = DRT_AGGREGATE_MEAN,
-                                                           .flags = DRT_COUNTER_DEFAULT}});
+    return drt_writer_add_counter(
+        self->writer, stream,
+        &(DrtCounter){
+            counter->id, _(counter->name), _(counter->group), _(counter->description), source,
+            .traits = {.unit = counter->unit,
+                       .type = DRT_COUNTER_REAL,
+                       .sampling = DRT_SAMPLING_STREAMING,
+                       .aggregation = counter->unit == DRT_UNIT_NANOSECONDS ? DRT_AGGREGATE_SUM
+                                                                            : DRT_AGGREGATE_MEAN,
+                       .flags = DRT_COUNTER_DEFAULT}});
 }
 
 void drt_log_add_frame(DrtLog *self, DrtLogFrames *frames, double duration_ns, double clock_ns,

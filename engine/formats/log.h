@@ -46,7 +46,8 @@ void drt_log_rewind(DrtLog *self);
 /* The next piece, until the next call. It is empty at the end, and after a fault. */
 const char *drt_log_read(DrtLog *self, size_t *size_bytes);
 
-/* A counter of a log's rows. The texts are untranslated. */
+/* A counter of a log's rows. The texts are untranslated. A duration is averaged over frames, and
+ * anything else over time. */
 typedef struct {
     const char *id;
     const char *name;

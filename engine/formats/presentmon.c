@@ -19,7 +19,7 @@
 static const char *const header[] = {"application|processid|swapchainaddress",
                                      "msbetweenpresents|frametime|cpubusy", NULL};
 
-/* A share of the frame's time averages rightly over time, as a duration would not. */
+/* Busy times are shares of the frame, as in a recording. */
 static const struct {
     const char *columns;
     DrtLogCounter counter;

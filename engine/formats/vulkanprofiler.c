@@ -56,7 +56,8 @@ typedef struct {
     bool presents;
     DrtFrameMessage frame;
     uint64_t last_index; /* as VulkanProfiler numbers frames */
-    int64_t boundary_ns;
+    int64_t begun_ns;    /* on the GPU */
+    int64_t boundary_ns; /* on the CPU */
     uint32_t untimed_frames;
     GArray *busy; /* of Span: the frame's command buffers */
 } Reader;
@@ -204,7 +205,7 @@ static void end_frame(Reader *self, uint8_t flags)
     end_submit(self);
     measure_frame(self);
     frame->start_ns = frame->end_ns;
-    int64_t near_ns = MAX(frame->gpu_start_ns, frame->start_ns);
+    int64_t near_ns = MAX(self->begun_ns, frame->start_ns);
     if (self->boundary_ns == DRT_UNMEASURED) {
         frame->flags |= DRT_FRAME_FIRST;
         frame->end_ns = MAX(frame->gpu_end_ns, frame->start_ns);
@@ -230,6 +231,7 @@ static void begin_frame(Reader *self)
     /* Frames without GPU work are not in the file, so the next one's start is not known. */
     self->frame.flags = self->frame.number && index == self->last_index + 1 ? 0 : DRT_FRAME_FIRST;
     self->last_index = index;
+    self->begun_ns = self->event.time_ns;
     self->boundary_ns = DRT_UNMEASURED;
     self->is_in_frame = true;
 }

@@ -1,4 +1,5 @@
 /* Other tools' logs, read back as the tables that they export. */
+#include "engine/analysis/counters.h"
 #include "engine/formats/export.h"
 #include "engine/formats/import.h"
 #include "tests/support/support.h"
@@ -136,6 +137,17 @@ static void test_presentmon(void)
         CHAIN "TimeInQPC,MsBetweenPresents\na,7,0x1,1.8579E+12,10\nb,8,0x1,1.858E+12,20\n");
     assert_cells(rounded, 2, DRT_CSV_FRAMES, "start_ns duration_ns", "0 20000000;");
     assert_note(rounded, "no exact clock");
+}
+
+static void test_mean_latency(void)
+{
+    g_autoptr(DrtSession) session = open_text(
+        CHAIN "MsBetweenPresents,MsUntilDisplayed\na,1,0x1,10,2\na,1,0x1,90,4\na,1,0x1,10,0\n");
+    g_autoptr(DrtCounters) counters = drt_counters_load(session, 1, NULL, NULL);
+    DrtCounterSummary summary;
+    g_assert_true(drt_counters_read_summary(counters, session, *counters->recorded, 0, 110000000,
+                                            &summary, NULL));
+    g_assert_cmpfloat(summary.mean, ==, 3e6);
 }
 
 /* Each line is "PHASE MICROSECONDS CATEGORY|NAME|MORE JSON". */
@@ -284,6 +296,7 @@ int main(int argc, char **argv)
     g_test_add_func("/import/mangohud", test_mangohud);
     g_test_add_func("/import/sampled", test_sampled);
     g_test_add_func("/import/presentmon", test_presentmon);
+    g_test_add_func("/import/mean-latency", test_mean_latency);
     g_test_add_func("/import/vulkanprofiler", test_vulkanprofiler);
     g_test_add_func("/import/refusals", test_refusals);
     g_test_add_func("/import/damage", test_damage);

@@ -124,7 +124,8 @@ static void test_perfetto(void)
     decode(text, data, data + g_bytes_get_size(bytes), "");
     g_assert_cmpuint(count(text->str, "11{ 9=1 "), ==, 27);
     g_assert_cmpuint(count(text->str, "11{ 9=2 "), ==, 27);
-    g_assert_cmpuint(count(text->str, ":" ODD_NAME "}"), ==, 1);
+    g_assert_cmpuint(count(text->str, ":vkCmdDraw}"), ==, 1);
+    drt_test_assert_contains(text->str, ":" ODD_NAME "}");
     g_assert_cmpuint(count(text->str, " 8=1082 11{ 9=2 "), ==, 3);
     g_assert_cmpuint(count(text->str, " 47}"), ==, 3);
     g_assert_cmpuint(count(text->str, " 48}"), ==, 3);
