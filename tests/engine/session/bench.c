@@ -116,9 +116,10 @@ static void time_formats(DrtSession *session, const DrtStream *stream)
     g_free(drt_report_to_json(report, session, NULL));
     printf(" %7.1f", lap(&clock_ms));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);
-    g_assert_true(
-        drt_export(session, &(DrtExportOptions){.table = DRT_CSV_EVENTS}, out, NULL, NULL));
-    printf(" %7.1f", (double)stream->tracks[0].event_count / lap(&clock_ms) / 1e3);
+    for (DrtExportFormat format = 0; format < DRT_EXPORT_FORMAT_COUNT; format++) {
+        g_assert_true(drt_export(session, &(DrtExportOptions){format}, out, NULL, NULL));
+        printf(" %7.1f", (double)stream->tracks[0].event_count / lap(&clock_ms) / 1e3);
+    }
 }
 
 static void measure(const char *path, const Shape *shape, double scale)
@@ -158,10 +159,10 @@ int main(int argc, char **argv)
     g_autofree char *path = g_build_filename(folder, "bench" DRT_SESSION_SUFFIX, NULL);
     printf("%-22s %s\n%-22s %s\n", "Session",
            " events   write    size    open    zoom   frame    sort  search   range  report     "
-           "CSV    peak",
+           "CSV pftrace    JSON    peak",
            "",
            "      M     M/s  B/draw      ms      ms      ms      ms      ms      ms      ms     "
-           "M/s      MB");
+           "M/s     M/s     M/s      MB");
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         if (argc < 3 || g_ascii_strtoull(argv[2], NULL, 10) == i)
             measure(path, &shapes[i], scale);
