@@ -48,3 +48,11 @@ benchmark(
   timeout: 600,
   verbose: true,
 )
+
+benchmark(
+  'pages',
+  executable('bench-pages', 'bench-pages.c', dependencies: driver_dep),
+  env: test_env,
+  timeout: 600,
+  verbose: true,
+)

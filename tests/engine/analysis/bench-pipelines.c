@@ -2,7 +2,7 @@
 #include "engine/analysis/pipeline-counters.h"
 #include "engine/analysis/pipeline-details.h"
 #include "engine/analysis/pipelines.h"
-#include "tests/engine/session/generate.h"
+#include "tests/engine/session/generate-pages.h"
 #include "tests/engine/session/stopwatch.h"
 
 #include <glib/gstdio.h>
@@ -15,26 +15,6 @@ static const struct {
     {"50,000 pipelines", {.frames = 220, .draws = 400000, .pipelines = 50000}},
     {"1,000, 8 counters", {.frames = 900, .draws = 10000, .pipelines = 1000, .counters = 8}},
 };
-
-static void write_session(const char *path, const DrtGenerateOptions *options, uint32_t frames)
-{
-    g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){.replace = true}, NULL);
-    g_autoptr(DrtGenerator) generator = drt_generator_new(writer, options);
-    for (uint32_t id = 1; id <= options->pipelines; id++) {
-        g_autofree char *stages = g_strdup_printf(
-            "VERTEX\t%016x\tmain\t\t%u.vert\nFRAGMENT\t%016x\tmain\t\t%u.frag\n", id, id, ~id, id);
-        DrtRow row = {DRT_TABLE_PIPELINE_DETAILS, id};
-        drt_row_set_text(&row, DRT_DETAILS_STAGES, stages);
-        drt_row_set(&row, DRT_DETAILS_COMPILE_NS, id);
-        drt_writer_add_row(writer, DRT_GENERATED_STREAM, &row);
-    }
-    for (uint32_t frame = 0; frame < frames; frame++) {
-        drt_generator_add_frame(generator);
-        if (frame % 64 == 0)
-            drt_writer_commit(writer, NULL);
-    }
-    g_assert_true(drt_writer_finish(writer, DRT_ENDING_EXITED, 0, NULL));
-}
 
 static void measure(const char *path, uint32_t frames)
 {
@@ -65,7 +45,7 @@ int main(int argc, char **argv)
            "", "      M      ms      ms      ms      ms       ms");
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         uint32_t frames = MAX(3, (uint32_t)(shapes[i].options.frames * scale));
-        write_session(path, &shapes[i].options, frames);
+        drt_generate_with_pipelines(path, &shapes[i].options, frames);
         printf("%-22s", shapes[i].name);
         measure(path, frames);
     }

@@ -1,5 +1,5 @@
 session_generator_dep = declare_dependency(
-  link_with: static_library('drt-session-generator', 'generate.c', dependencies: session_dep),
+  link_with: static_library('drt-session-generator', 'generate.c', 'generate-pages.c', dependencies: session_dep),
   dependencies: session_dep,
 )
 
