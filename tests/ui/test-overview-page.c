@@ -83,6 +83,7 @@ static void test_live(void)
     drt_test_wait_until(get_frame() == 4);
     show_page("overview");
     wait_for_text("setup", "still going on");
+    g_assert_true(get_status()->running && get_status()->pid > 0);
     g_assert_cmpint(kill(get_status()->pid, SIGTERM), ==, 0);
     wait_for_text("setup", "ended by signal 15");
     close_window();

@@ -3,6 +3,8 @@
 #include "tests/ui/driver.h"
 #include "ui/table-view.h"
 
+#include <glib/gstdio.h>
+
 static void open_page(Fixture *fixture)
 {
     fixture_finish(fixture);
@@ -80,6 +82,46 @@ static void test_tabs(void)
     close_window();
 }
 
+static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer text)
+{
+    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
+}
+
+static void assert_saves(const char *action, const void *expected, size_t expected_bytes)
+{
+    g_autofree char *folder = drt_test_make_folder();
+    g_autofree char *path = g_build_filename(folder, "saved", NULL);
+    g_assert_true(gtk_widget_activate_action(find("DrtCodePane"), action, NULL));
+    GtkWidget *dialog = wait_for_dialog("GtkFileChooserDialog");
+    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), path);
+    wait_for_redraw(dialog);
+    drt_test_wait_until(gtk_widget_is_sensitive(
+        gtk_dialog_get_widget_for_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT)));
+    gtk_dialog_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
+    GStatBuf status;
+    drt_test_wait_until(g_stat(path, &status) == 0 && status.st_size == (off_t)expected_bytes);
+    g_autofree char *saved = NULL;
+    g_assert_true(g_file_get_contents(path, &saved, NULL, NULL));
+    g_assert_cmpmem(saved, expected_bytes, expected, expected_bytes);
+}
+
+static void test_copy_and_save(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    open_page(fixture);
+    choose(1, "Glass");
+    show_tab("code", "sparkle = 0.5;");
+    g_autofree char *text = NULL;
+    gtk_widget_activate_action(find("DrtCodePane"), "code.copy", NULL);
+    gdk_clipboard_read_text_async(gtk_widget_get_clipboard(find("DrtCodePane")), NULL, on_pasted,
+                                  (gpointer)&text);
+    drt_test_wait_until(text);
+    drt_test_assert_contains(text, "sparkle = 0.5;");
+    assert_saves("code.save-text", text, strlen(text));
+    assert_saves("code.save-spirv", glass_spirv, glass_spirv_bytes);
+    close_window();
+}
+
 static void test_many(void)
 {
     g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
@@ -97,6 +139,7 @@ int main(int argc, char **argv)
     driver_init(&argc, &argv);
     g_test_add_func("/pipelines/range-and-links", test_range_and_links);
     g_test_add_func("/pipelines/tabs", test_tabs);
+    g_test_add_func("/pipelines/copy-and-save", test_copy_and_save);
     g_test_add_func("/pipelines/many", test_many);
     return g_test_run();
 }
