@@ -136,7 +136,7 @@ void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues
                                    (double)MAX(commands->costliest[0].mean_ns, 1),
                           .hue = drt_hues_get(hues, cost->colour, cost->kind), .leads = TRUE});
     }
-    g_autofree char *note = dup_sample_note(commands->sample);
+    g_autofree char *note = drt_commands_describe(commands);
     drt_card_list_end(list, commands->count ? note
                                             : explain_lack(report, 0,
                                                            _("These frames time no single command. "

@@ -225,7 +225,7 @@ static void go_to(DrtOverviewPage *self, DrtEventRef event, uint32_t frame)
 static void on_finding(DrtOverviewPage *self, guint row)
 {
     const DrtFinding *finding = &self->report->findings.found[row];
-    if (finding->kind == DRT_FINDING_MEMORY_BUDGET && drt_page_find("memory"))
+    if (finding->kind == DRT_FINDING_MEMORY_BUDGET)
         drt_pane_go_to_page(self, "memory", 0);
     else
         go_to(self, finding->event, finding->frame);

@@ -1,7 +1,11 @@
 #include "engine/analysis/commands.h"
 
 #include "engine/analysis/tree.h"
+#include "engine/analysis/units.h"
 #include "engine/session/events.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
 
 /* Past this many different calls, a new one must be longer than most to be followed. */
 #define FOLLOWED_FREELY 2048
@@ -24,8 +28,9 @@ typedef struct {
 } DrawShape;
 
 typedef struct {
-    uint64_t count;
+    uint64_t count; /* of tiny draws */
     DrtEventRef example;
+    double total_ns; /* of all its commands */
 } PassTally;
 
 typedef struct {
@@ -34,11 +39,10 @@ typedef struct {
     GHashTable *calls;
     bool *may_be_followed; /* by some bits of the key: it spares most look-ups */
     DrawShape shapes[256];
-    GArray *tiny; /* PassTally, by pass */
-    double executed;
+    GArray *passes;  /* PassTally, by id */
+    GArray *tiny_ns; /* of each tiny draw that was timed */
     double timed;
     double total_ns;
-    double tiny_ns;
     DrtEvent worst_buffer;
     /* The last pass that was looked up, and the id that stands for it. */
     uint32_t stored_pass;
@@ -111,18 +115,19 @@ static void add_command(Survey *survey, const DrtStoredEvent *stored, DrtEventRe
     if (stored->pass != survey->stored_pass) {
         survey->stored_pass = stored->pass;
         survey->pass = drt_names_get_pass(survey->names, stored->pass)->id;
+        g_array_set_size(survey->passes, MAX(survey->passes->len, survey->pass + 1u));
     }
     self->commands++;
     self->barriers += event->kind == DRT_KIND_BARRIER;
     self->draws += event->kind == DRT_KIND_DRAW;
+    PassTally *tally = &g_array_index(survey->passes, PassTally, survey->pass);
+    tally->total_ns += duration_ns;
     if (event->kind == DRT_KIND_DRAW && is_tiny(survey, event)) {
-        if (survey->pass >= survey->tiny->len)
-            g_array_set_size(survey->tiny, survey->pass + 1u);
-        PassTally *tally = &g_array_index(survey->tiny, PassTally, survey->pass);
         if (!tally->count++)
             tally->example = ref;
         self->tiny_draws++;
-        survey->tiny_ns += duration_ns;
+        if (event->start_ns != DRT_UNMEASURED)
+            g_array_append_val(survey->tiny_ns, event->duration_ns);
     }
     if (event->start_ns != DRT_UNMEASURED) {
         survey->timed++;
@@ -147,7 +152,7 @@ static void read_frame(Survey *survey, DrtSession *session, const DrtStream *str
     DrtFrame row = {0};
     drt_session_read_frames(session, stream->id, frame, 1, &row, NULL);
     for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        survey->executed += (double)row.counts.of[i];
+        survey->commands->executed += (double)row.counts.of[i];
     for (uint32_t track = 0; track < stream->track_count; track++) {
         DrtEventCursor cursor = {session, stream->id, &stream->tracks[track], frame};
         while (cursor.track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor)) {
@@ -213,19 +218,39 @@ static void rank(const Survey *survey, DrtSaying *saying)
 static void name_places(const Survey *survey, GStringChunk *pool)
 {
     DrtCommands *self = survey->commands;
-    const PassTally *tallies = (const PassTally *)survey->tiny->data;
+    const PassTally *tallies = (const PassTally *)survey->passes->data;
     uint32_t worst = 0;
-    for (uint32_t pass = 0; pass < survey->tiny->len; pass++)
+    for (uint32_t pass = 0; pass < survey->passes->len; pass++)
         worst = tallies[pass].count > tallies[worst].count ? pass : worst;
     self->tiny_pass = (DrtWorstPlace){
         g_string_chunk_insert(pool, drt_names_get_pass(survey->names, worst)->name),
-        survey->tiny->len ? tallies[worst].example : (DrtEventRef){0},
+        tallies[worst].example,
     };
     self->redundant_buffer.name =
         g_string_chunk_insert(pool, drt_names_get_string(survey->names, survey->worst_buffer.name));
 }
 
-void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first, uint32_t count)
+/* Timing every draw slows tiny ones most, so they get a share of what their passes take without
+ * it. Each counts as the median one, since a triangle that fills the screen is tiny too. */
+static int64_t estimate_tiny_ns(const Survey *survey, const DrtCostList *costs)
+{
+    if (!survey->tiny_ns->len)
+        return DRT_UNMEASURED;
+    double median_ns = (double)drt_select_rank((int64_t *)survey->tiny_ns->data,
+                                               survey->tiny_ns->len, survey->tiny_ns->len / 2);
+    double sum_ns = 0;
+    for (const DrtItemCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
+        if (cost->id >= survey->passes->len)
+            continue;
+        const PassTally *tally = &g_array_index(survey->passes, PassTally, cost->id);
+        sum_ns += (double)cost->tally.total_ns *
+                  MIN((double)tally->count * median_ns / MAX(tally->total_ns, 1), 1);
+    }
+    return sum_ns > 0 ? llround(sum_ns / MAX(costs->frames, 1)) : DRT_UNMEASURED;
+}
+
+void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first, uint32_t count,
+                       const DrtCostList *passes)
 {
     DrtSession *session = inquiry->session;
     const DrtStream *stream = inquiry->stream;
@@ -241,18 +266,34 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
     }
     g_autoptr(GHashTable) calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autofree bool *may_be_followed = g_new0(bool, FILTER_SIZE);
-    g_autoptr(GArray) tiny = g_array_new(FALSE, TRUE, sizeof(PassTally));
-    Survey survey = {self, inquiry->names, calls, may_be_followed, .tiny = tiny};
+    g_autoptr(GArray) tallies = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(PassTally)), 1);
+    g_autoptr(GArray) tiny_ns = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    Survey survey = {
+        self, inquiry->names, calls, may_be_followed, .passes = tallies, .tiny_ns = tiny_ns};
     for (uint32_t i = 0; i < frames->len; i++)
         read_frame(&survey, session, stream, g_array_index(frames, uint32_t, i));
     rank(&survey, inquiry->saying);
     name_places(&survey, inquiry->saying->pool);
 
     self->is_complete =
-        frames->len && !self->sample.is_unusual && self->commands >= survey.executed / 2;
-    self->tiny_share = survey.tiny_ns / MAX(survey.total_ns, 1);
-    double *sums[] = {&self->commands,   &self->draws, &self->barriers,
-                      &self->tiny_draws, &self->binds, &self->redundant_binds};
+        frames->len && !self->sample.is_unusual && self->commands >= self->executed / 2;
+    self->tiny_ns = estimate_tiny_ns(&survey, passes);
+    double *sums[] = {&self->executed,   &self->commands, &self->draws,          &self->barriers,
+                      &self->tiny_draws, &self->binds,    &self->redundant_binds};
     for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
         *sums[i] /= MAX(frames->len, 1);
+}
+
+char *drt_commands_describe(const DrtCommands *self)
+{
+    g_autofree char *sample = drt_frame_sample_is_partial(self->sample)
+                                  ? drt_frame_sample_describe(self->sample)
+                                  : g_strdup("");
+    if (self->executed - self->commands < 1)
+        return g_steal_pointer(&sample);
+    return g_strstrip(g_strdup_printf(
+        _("%s Only %s of a frame's %s commands are listed, so a costlier one may be among the "
+          "rest. Drawcall mode lists all, if it is set from the program's start."),
+        sample, drt_format_count(llround(self->commands)).text,
+        drt_format_count(llround(self->executed)).text));
 }

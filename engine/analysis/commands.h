@@ -6,6 +6,7 @@
 
 #include "engine/analysis/frame-sample.h"
 #include "engine/analysis/inquiry.h"
+#include "engine/session/costs.h"
 
 #define DRT_MAX_COSTLY_COMMANDS 20
 /* At most one wave of the vertex shader. */
@@ -38,16 +39,21 @@ typedef struct {
     uint32_t count;
 
     /* Means for a frame. */
-    double commands;
+    double executed;
+    double commands; /* of those, the ones that are listed */
     double draws;
     double barriers;
     double tiny_draws;
-    double tiny_share; /* of the time of all commands */
+    int64_t tiny_ns; /* their part of the usual time of their passes; may be unmeasured */
     DrtWorstPlace tiny_pass;
     double binds;
     double redundant_binds;
     DrtWorstPlace redundant_buffer;
 } DrtCommands;
 
-void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first,
-                       uint32_t count);
+/* The passes' costs are of the same range. */
+void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t first, uint32_t count,
+                       const DrtCostList *passes);
+
+/* Translated sentences on what the costliest were chosen from; empty if that is all there is. */
+char *drt_commands_describe(const DrtCommands *self);

@@ -31,10 +31,9 @@ static int64_t read_longest_call_ns(DrtSession *session, uint32_t stream)
     return drt_query_step(&query) ? MAX(drt_query_read_time(&query), 0) : 0;
 }
 
-DrtCompiles drt_compiles_read(DrtSession *session, uint32_t stream, DrtNames *names,
-                              int64_t start_ns, int64_t end_ns, uint32_t thread)
+void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, DrtNames *names,
+                      int64_t start_ns, int64_t end_ns, uint32_t thread)
 {
-    DrtCompiles self = {0};
     int64_t longest_ns = read_longest_call_ns(session, stream);
     int64_t last_end_ns = MIN(end_ns, INT64_MAX - longest_ns) + longest_ns;
     g_auto(DrtQuery) query = DRT_SELECT(
@@ -56,17 +55,25 @@ DrtCompiles drt_compiles_read(DrtSession *session, uint32_t stream, DrtNames *na
         /* Those of one call share its time. */
         if (!drt_query_read_count(&query)) {
             int64_t inside_ns = MIN(compile.end_ns, end_ns) - MAX(compile.start_ns, start_ns);
-            self.total_ns += CLAMP(inside_ns, 0, INT64_MAX - self.total_ns);
+            self->total_ns += CLAMP(inside_ns, 0, INT64_MAX - self->total_ns);
         }
-        *(compile.kind == DRT_COMPILED_SHADER ? &self.shaders : &self.pipelines) += 1;
-        self.cache_hits += compile.cache == DRT_CACHE_HIT;
-        self.cache_misses += compile.cache == DRT_CACHE_MISS;
-        rank(&self, &compile);
+        *(compile.kind == DRT_COMPILED_SHADER ? &self->shaders : &self->pipelines) += 1;
+        self->cache_hits += compile.cache == DRT_CACHE_HIT;
+        self->cache_misses += compile.cache == DRT_CACHE_MISS;
+        rank(self, &compile);
     }
-    for (DrtCompile *ranked = self.longest; ranked < self.longest + self.longest_count; ranked++) {
+    for (DrtCompile *ranked = self->longest; ranked < self->longest + self->longest_count;
+         ranked++) {
         if (ranked->pipeline)
             ranked->name = drt_names_get_pipeline(names, ranked->pipeline);
     }
+}
+
+DrtCompiles drt_compiles_read(DrtSession *session, uint32_t stream, DrtNames *names,
+                              int64_t start_ns, int64_t end_ns, uint32_t thread)
+{
+    DrtCompiles self = {0};
+    drt_compiles_add(&self, session, stream, names, start_ns, end_ns, thread);
     return self;
 }
 

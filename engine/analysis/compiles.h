@@ -39,6 +39,9 @@ typedef struct {
 /* Those whose calls overlap the span, on the thread with this id, or with 0 on any. */
 DrtCompiles drt_compiles_read(DrtSession *session, uint32_t stream, DrtNames *names,
                               int64_t start_ns, int64_t end_ns, uint32_t thread);
+/* The same, on top of those of other spans. */
+void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, DrtNames *names,
+                      int64_t start_ns, int64_t end_ns, uint32_t thread);
 
 /* A phrase in the thread's locale, or NULL if nothing was compiled:
  * "“Water” (41.0 ms, not in the cache) and 2 more". */

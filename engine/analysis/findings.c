@@ -3,6 +3,7 @@
 
 #include "engine/analysis/compiles.h"
 #include "engine/analysis/overdraw.h"
+#include "engine/analysis/play.h"
 #include "engine/session/rows.h"
 
 #include <math.h>
@@ -17,8 +18,6 @@
 #define MANY_REDUNDANT_BINDS 200
 #define REDUNDANT_BINDS_SHARE 0.25
 
-/* Programs that make their pipelines on first use do so in these. */
-#define OPENING_FRAMES 10
 #define LONG_COMPILING_NS 4000000
 #define FULL_HEAP 0.9
 
@@ -142,9 +141,8 @@ static Outcome check_tiny_draws(DrtInquiry *inquiry, const DrtFindingFacts *fact
         return lack_commands(inquiry, facts);
     if (commands->tiny_draws < MANY_TINY_DRAWS)
         return CLEAR;
-    /* Timing every draw slows tiny ones most, so their share is applied to plain frames. */
     finding->stake_ns =
-        MAX(take_share(facts->statistics->gpu_busy.mean_ns, commands->tiny_share),
+        MAX(commands->tiny_ns,
             take_share(facts->bounds->recording_ns, commands->tiny_draws / commands->commands));
     finding->event = commands->tiny_pass.event;
     DRT_SAY(inquiry->saying, N_("%s of the %s draws in a frame have at most %d vertices."),
@@ -229,6 +227,30 @@ static bool has_compiles(const DrtInquiry *inquiry)
     return drt_query_step(&query);
 }
 
+/* Threads compile side by side, so the frames wait for the one that takes longest. NULL if none
+ * takes long. */
+static const DrtTrack *find_compiler(const DrtInquiry *inquiry, const DrtBounds *bounds,
+                                     const DrtPlay *play, uint32_t count, DrtCompiles *worst)
+{
+    const DrtStream *stream = inquiry->stream;
+    const DrtTrack *found = NULL;
+    *worst = (DrtCompiles){0};
+    for (uint32_t i = 0; i < bounds->render_thread_count; i++) {
+        const DrtTrack *thread = bounds->render_threads[i];
+        DrtCompiles compiles = {0};
+        for (uint32_t j = 0; thread->number && j < count; j++)
+            drt_compiles_add(&compiles, inquiry->session, stream->id, inquiry->names,
+                             drt_frame_list_get(stream->frames, play[j].first).start_ns,
+                             drt_frame_list_get(stream->frames, play[j].last).end_ns,
+                             thread->number);
+        if (compiles.total_ns >= LONG_COMPILING_NS && compiles.total_ns > worst->total_ns) {
+            *worst = compiles;
+            found = thread;
+        }
+    }
+    return found;
+}
+
 static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts,
                                DrtFinding *finding)
 {
@@ -239,34 +261,31 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
     bool was_running = stream->about.flags & DRT_STREAM_ATTACHED;
     if (!was_running && !stream->trim_count && !has_compiles(inquiry))
         return give_up(inquiry, N_("The session holds nothing on compiling."));
-    uint32_t first = MAX(facts->first, stream->startup_frames + (was_running ? 0 : OPENING_FRAMES));
+    uint32_t first =
+        MAX(facts->first, stream->startup_frames + (was_running ? 0 : DRT_OPENING_FRAMES));
     uint32_t last = MIN(facts->first + facts->count - 1, drt_frame_list_get_latest(stream->frames));
     if (first > last)
         return CLEAR;
 
-    /* Threads compile side by side, so the frames wait for the one that takes longest. */
-    DrtCompiles worst = {0};
-    const DrtTrack *thread = NULL;
-    for (uint32_t i = 0; i < bounds->render_thread_count; i++) {
-        if (!bounds->render_threads[i]->number)
-            continue;
-        DrtCompiles compiles = drt_compiles_read(inquiry->session, stream->id, inquiry->names,
-                                                 drt_frame_list_get(stream->frames, first).start_ns,
-                                                 drt_frame_list_get(stream->frames, last).end_ns,
-                                                 bounds->render_threads[i]->number);
-        if (compiles.total_ns > worst.total_ns) {
-            worst = compiles;
-            thread = bounds->render_threads[i];
-        }
-    }
-    if (!thread || worst.total_ns < LONG_COMPILING_NS)
+    /* Loading screens take longer to find, so they are looked for only where they may matter. */
+    DrtCompiles worst;
+    const DrtPlay all = {first, last};
+    if (!find_compiler(inquiry, bounds, &all, 1, &worst))
+        return CLEAR;
+    g_autoptr(GArray) play = drt_play_find(inquiry->session, stream, all);
+    const DrtTrack *thread =
+        find_compiler(inquiry, bounds, (const DrtPlay *)play->data, play->len, &worst);
+    if (!thread)
         return CLEAR;
     finding->stake_ns = worst.total_ns / MAX(facts->statistics->frames, 1);
     finding->frame = drt_frame_list_find(stream->frames, worst.longest[0].start_ns);
     DRT_SAY(inquiry->saying,
-            N_("From frame %u on, the rendering thread \"%s\" spent %s making %s."), first,
-            thread->name, drt_format_duration(worst.total_ns).text,
+            N_("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
+            g_array_index(play, DrtPlay, 0).first, thread->name,
+            drt_format_duration(worst.total_ns).text,
             drt_saying_keep(inquiry->saying, drt_compiles_describe(&worst)));
+    if (play->len > 1)
+        drt_say(inquiry->saying, N_("Loading screens are left out."));
     if (worst.cache_hits)
         DRT_SAY(inquiry->saying, N_("Hits in the program's cache: %s of %s."),
                 drt_format_count(worst.cache_hits).text,

@@ -37,6 +37,7 @@ analysis_lib = static_library(
   'pipeline-details.c',
   'pipeline-summary.c',
   'pipelines.c',
+  'play.c',
   'queues.c',
   'rankings.c',
   'report.c',

@@ -154,7 +154,8 @@ static void read_work(Report *self, DrtInquiry *inquiry)
     drt_bounds_read(&report->bounds, session, stream, first, count, &report->statistics);
     drt_queues_read(&report->queues, session, stream, first, count, &report->statistics,
                     &report->bounds);
-    drt_commands_read(&report->commands, inquiry, first, count);
+    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream->id, first, count);
+    drt_commands_read(&report->commands, inquiry, first, count, &costs->of[DRT_COSTS_OF_PASSES]);
     if (report->commands.barriers >= DRT_SOME_BARRIERS)
         report->barriers = drt_barriers_load(session, stream->id, first, count, true, NULL);
     report->heaps = drt_heaps_load(session, stream->id, NULL);
@@ -164,7 +165,6 @@ static void read_work(Report *self, DrtInquiry *inquiry)
         report->thread_count =
             drt_threads_read(session, stream, start_ns, end_ns, self->pool, report->threads);
 
-    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream->id, first, count);
     report->pass_count = drt_rank_costs(session, stream->id, inquiry->names, costs,
                                         DRT_COSTS_OF_PASSES, self->pool, self->passes);
     report->pipeline_count = drt_rank_costs(session, stream->id, inquiry->names, costs,

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Puts the value of that rank in its place, with none larger before it and none smaller after. */
-static int64_t select_rank(int64_t *values, uint32_t count, uint32_t rank)
+int64_t drt_select_rank(int64_t *values, uint32_t count, uint32_t rank)
 {
     uint64_t random = count;
     for (int64_t low = 0, high = count - 1; low < high;) {
@@ -57,7 +56,7 @@ DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count)
     result.mean_ns = get_mean(values_ns, count);
 
     /* Each selection works on the side of the one before that holds its rank. */
-    int64_t upper_ns = select_rank(values_ns, count, count / 2);
+    int64_t upper_ns = drt_select_rank(values_ns, count, count / 2);
     int64_t lower_ns = count % 2 ? upper_ns : values_ns[0];
     for (uint32_t i = 1; count % 2 == 0 && i < count / 2; i++)
         lower_ns = MAX(lower_ns, values_ns[i]);
@@ -67,11 +66,11 @@ DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count)
     uint32_t p99 = get_rank(count, 99);
     uint32_t percent = count / 100;
     uint32_t permille = count / 1000;
-    result.p95_ns = select_rank(values_ns + count / 2, count - count / 2, p95 - count / 2);
-    result.p99_ns = select_rank(values_ns + p95, count - p95, p99 - p95);
+    result.p95_ns = drt_select_rank(values_ns + count / 2, count - count / 2, p95 - count / 2);
+    result.p99_ns = drt_select_rank(values_ns + p95, count - p95, p99 - p95);
     result.worst_percent_ns = get_mean(values_ns + count - percent, percent);
     if (permille)
-        select_rank(values_ns + count - percent, percent, percent - permille);
+        drt_select_rank(values_ns + count - percent, percent, percent - permille);
     result.worst_permille_ns = get_mean(values_ns + count - permille, permille);
     return result;
 }

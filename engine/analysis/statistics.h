@@ -60,3 +60,6 @@ DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count);
 
 /* Frames a second, for a mean frame time; NaN without one. */
 double drt_rate_of(int64_t mean_ns);
+
+/* Puts the value of that rank in its place, with none larger before it and none smaller after. */
+int64_t drt_select_rank(int64_t *values, uint32_t count, uint32_t rank);

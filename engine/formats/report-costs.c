@@ -37,7 +37,9 @@ static void add_commands(GString *out, const DrtCommands *commands)
                                    drt_format_count(cost->calls).text),
                          title);
     }
-    drt_text_add_sample(out, commands->sample);
+    g_autofree char *note = drt_commands_describe(commands);
+    if (*note)
+        drt_text_add_paragraph(out, 2, note);
 }
 
 void drt_costs_add_text(GString *out, const DrtReport *report, DrtSession *session)

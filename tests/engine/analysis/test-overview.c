@@ -275,6 +275,50 @@ static void test_compiling(void)
     }
 }
 
+/* Frames 40 to 99 draw nothing. */
+static void test_loading_screen(void)
+{
+    const struct {
+        int frame;
+        bool is_found;
+    } cases[] = {{39, true}, {40, false}, {99, false}, {109, false}, {110, true}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        for (int frame = 0; frame < 120; frame++) {
+            if (frame == cases[i].frame || frame == 70)
+                fixture_compile(fixture, THREAD, MS, 6 * MS);
+            for (int draw = 0; draw < 20 && (frame < 40 || frame >= 100); draw++)
+                fixture_add(fixture, OTHER_QUEUE, "0 submit - -\n1 draw - - p1");
+            add_frame(fixture, cpu_bound);
+        }
+        g_autoptr(DrtReport) report = finish(fixture);
+        const DrtFinding *finding = find(report, DRT_FINDING_COMPILING);
+        g_assert_cmpint(finding ? finding->stake_ns : 0, ==, cases[i].is_found ? 50 * US : 0);
+    }
+}
+
+/* Timed singly they take 10 ms, but their whole pass usually takes 50 µs. The draw that
+ * fills the screen for 5 ms counts as 10 µs. */
+static void test_tiny_draws(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 5; frame++) {
+        bool is_detail = frame == 2;
+        g_autoptr(GString) events = g_string_new(NULL);
+        g_string_printf(events, "0 submit 0 15000000\n1 pass 0 %d =Dust",
+                        is_detail ? 10000000 : 50000);
+        for (int draw = 0; draw < 1000; draw++)
+            g_string_append_printf(events, is_detail ? "\n2 draw %d 10000 p1" : "\n2 draw - - p1",
+                                   draw * 10000);
+        fixture_add(fixture, QUEUE, "%s\n1 pass 10000000 5000000 =Blur\n2 draw %s p3", events->str,
+                    is_detail ? "10000000 5000000" : "- -");
+        fixture_end_frame_as(fixture, 20 * MS, 0, 15 * MS, DRT_MODE_AUTO,
+                             is_detail ? DRT_FRAME_DETAIL : 0);
+    }
+    g_autoptr(DrtReport) report = finish(fixture);
+    g_assert_cmpint(find(report, DRT_FINDING_TINY_DRAWS)->stake_ns, ==, 60 * US);
+}
+
 /* Too many frames to read: the figures say so, and are still right. */
 static void test_sample(void)
 {
@@ -342,6 +386,8 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/loading", test_loading);
     g_test_add_func("/overview/gaps", test_gaps);
     g_test_add_func("/overview/compiling", test_compiling);
+    g_test_add_func("/overview/loading-screen", test_loading_screen);
+    g_test_add_func("/overview/tiny-draws", test_tiny_draws);
     g_test_add_func("/overview/sample", test_sample);
     g_test_add_func("/overview/flight", test_flight);
     return g_test_run();
