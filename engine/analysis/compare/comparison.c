@@ -171,7 +171,7 @@ static void gather_evidence(const DrtChangeRows *rows, DrtChangeRow *row)
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         int count = __builtin_popcountll(measured & drt_change_rows_get_side_mask(rows, side));
         for (uint32_t wave = 0; count && wave < DRT_WAVES; wave++)
-            row->evidence.waves[wave] += (side ? 1 : -1) * row->waves[side][wave] / count;
+            row->evidence.waves[side][wave] /= count;
         for (uint32_t point = 0; count && point < row->change.course_points; point++)
             row->courses[side][point] /= (float)count;
     }

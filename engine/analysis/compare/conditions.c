@@ -182,6 +182,7 @@ static bool read_facts(const Survey *self, const DrtRunReading *run, const char 
 static void add_variables(Survey *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(seen, (char *)drt_settings[DRT_SETTING_SAMPLING_MODE].variable);
     for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
         for (const char *const *at = drt_session_get_info(run->session)->environment; *at; at++) {
             const char *name = keep(self, g_strndup(*at, strcspn(*at, "=")));

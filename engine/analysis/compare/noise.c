@@ -124,6 +124,21 @@ typedef struct {
     uint32_t freedom; /* of that */
 } Scatter;
 
+/* A scene's swings either stay as they are when the work gets slower, or grow with it. */
+static double measure_within(const DrtEvidence *row)
+{
+    const double *values = row->values;
+    double added = 0;
+    double scaled = 0;
+    for (uint32_t i = 0; i < row->wave_count; i++) {
+        added += square(row->waves[1][i] - row->waves[0][i]) / row->wave_count;
+        scaled +=
+            square(row->waves[1][i] / values[1] - row->waves[0][i] / values[0]) / row->wave_count;
+    }
+    return MIN(values[0], values[1]) > 0 ? MIN(added, scaled * square(MAX(values[0], values[1])))
+                                         : added;
+}
+
 static Scatter measure(const Court *self, DrtEvidence *row)
 {
     uint32_t counts[2] = {0};
@@ -141,8 +156,7 @@ static Scatter measure(const Court *self, DrtEvidence *row)
 
     Scatter scatter = {(fabs(row->values[0]) + fabs(row->values[1])) / 2,
                        1.0 / counts[0] + 1.0 / counts[1], .freedom = counts[0] + counts[1] - 2};
-    for (uint32_t wave = 0; wave < row->wave_count; wave++)
-        scatter.within += square(row->waves[wave]) / row->wave_count;
+    scatter.within = measure_within(row);
     for (uint32_t run = 0; run < self->run_count && scatter.freedom; run++) {
         double expected = row->values[get_side(self, run)] * (1 + self->shifts[run]);
         if (!isnan(row->means[run]))

@@ -40,8 +40,8 @@ typedef struct {
 } DrtAllowance;
 
 typedef struct {
-    const double *means;     /* of each run, the baseline's first; NaN where it was not measured */
-    double waves[DRT_WAVES]; /* the candidate's mean ones, less the baseline's */
+    const double *means; /* of each run, the baseline's first; NaN where it was not measured */
+    double waves[2][DRT_WAVES]; /* the means over each side's runs */
     uint32_t wave_count;
     DrtAllowance allowance;
 

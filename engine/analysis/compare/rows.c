@@ -51,8 +51,9 @@ void drt_change_row_add(DrtChangeRow *row, const DrtRunReading *run, const DrtPa
     if (!(row->runs >> (run->index - run->number)))
         row->change.places[run->side] = (DrtChangePlace){run->number, 0, run->about.first};
     row->runs |= UINT64_C(1) << run->index;
-    row->means[run->index] += drt_parts_estimate(
-        parts, totals, row->waves[run->side], row->courses[run->side], row->change.course_points);
+    row->means[run->index] +=
+        drt_parts_estimate(parts, totals, row->evidence.waves[run->side], row->courses[run->side],
+                           row->change.course_points);
     row->evidence.wave_count = MIN(row->evidence.wave_count, parts->wave_count);
 }
 
@@ -62,7 +63,7 @@ static void merge(const DrtChangeRows *self, DrtChangeRow *into, DrtChangeRow *r
         into->means[run] += row->means[run];
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         for (uint32_t wave = 0; wave < DRT_WAVES; wave++)
-            into->waves[side][wave] += row->waves[side][wave];
+            into->evidence.waves[side][wave] += row->evidence.waves[side][wave];
         for (uint32_t point = 0; point < row->change.course_points; point++)
             into->courses[side][point] += row->courses[side][point];
         if (row->place_costs[side] > into->place_costs[side]) {

@@ -34,7 +34,6 @@ struct DrtChangeRow {
     DrtChange change;
     DrtEvidence evidence;
     uint64_t runs; /* a bit for each that has it */
-    double waves[DRT_SIDES][DRT_WAVES];
     float *courses[DRT_SIDES];
     double place_costs[DRT_SIDES];
     const char *aliases[DRT_ALIASES]; /* any may be NULL */

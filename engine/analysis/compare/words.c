@@ -97,7 +97,7 @@ DrtText drt_change_format_interval(const DrtChange *change)
 {
     DrtText result = {""};
     DrtText (*format)(const DrtChange *, double) =
-        fabs(change->values[DRT_BASELINE]) > 0 ? format_share : format_amount;
+        fabs(change->values[DRT_BASELINE]) > change->margin ? format_share : format_amount;
     if (isfinite(change->margin))
         g_snprintf(result.text, sizeof result.text, _("%s to %s"),
                    format(change, change->difference - change->margin).text,

@@ -20,7 +20,7 @@ const char *drt_change_get_finding(const DrtChange *change);
 DrtText drt_change_format_value(const DrtChange *change, double value);
 DrtText drt_change_format_difference(const DrtChange *change); /* "+120 µs" */
 DrtText drt_change_format_share(const DrtChange *change);      /* "+5.0 %" */
-/* "+3.1 % to +6.9 %"; in the row's unit where the baseline has no value above 0. */
+/* "+3.1 % to +6.9 %"; in the row's unit where it is wider than the baseline's value. */
 DrtText drt_change_format_interval(const DrtChange *change);
 
 /* "Slower by 12.0 %", and the sentences that go under that. */
