@@ -35,7 +35,7 @@ static void on_press_sent(gpointer window, gpointer data, const GError *error)
                              drt_toast_new(_("There is no program with an agent to record")));
         return;
     }
-    if (drt_window_get_document(window))
+    if (!drt_tab_shows_start(drt_window_get_tab(window)))
         drt_window_show_tab(window, drt_window_add_tab(window, NULL));
     drt_tab_attach_here(drt_window_get_tab(window), game->pid, game->name);
 }

@@ -29,6 +29,8 @@
     <file alias="copy-dialog.ui">library/copy-dialog.ui</file>
     <file alias="library-view.ui">library/library-view.ui</file>
     <file alias="launch-form.ui">start/launch-form.ui</file>
+    <file alias="changes-view.ui">compare/changes-view.ui</file>
+    <file alias="comparison-page.ui">compare/comparison-page.ui</file>
     <file alias="machine-button.ui">start/machine-button.ui</file>
     <file alias="options-row.ui">start/options-row.ui</file>
     <file alias="running-list.ui">start/running-list.ui</file>

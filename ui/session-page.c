@@ -2,6 +2,7 @@
 
 #include "ui/session-page.h"
 
+#include "ui/compare/comparison-page.h"
 #include "ui/counter-picker.h"
 #include "ui/export-dialog.h"
 #include "ui/formula-editor.h"
@@ -60,6 +61,7 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     gboolean is_saved = drt_document_has_work(document) && !drt_document_is_recording(document) &&
                         !drt_document_get_info(document)->is_log;
     enable(self, "edit", is_saved);
+    enable(self, "compare", is_saved);
     enable(self, "trash", is_saved);
     enable(self, "save-copy", drt_document_has_work(document));
     enable(self, "export", drt_document_has_work(document));
@@ -231,6 +233,18 @@ static void on_export(GSimpleAction *action, GVariant *parameter, gpointer self)
                               drt_frames_pane_get_view(DRT_SESSION_PAGE(self)->frames));
 }
 
+static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    DrtFrameRange range = drt_document_get_selection(document)->range;
+    DrtRunChoice choice = {.path = get_path(self),
+                           DRT_CANDIDATE,
+                           drt_document_get_stream(document)->id,
+                           range.count ? range.first : 0,
+                           range.count ?: UINT32_MAX};
+    drt_comparison_page_present(self, &choice, 1);
+}
+
 static void on_show_folder(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     drt_show_in_folder(self, get_path(self));
@@ -277,6 +291,7 @@ static const GActionEntry actions[] = {
     {"edit", on_edit},
     {"save-copy", on_save_copy},
     {"export", on_export},
+    {"compare", on_compare},
     {"show-folder", on_show_folder},
     {"trash", on_trash},
     {"toggle-live", on_toggle_live},

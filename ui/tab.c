@@ -4,7 +4,6 @@
 
 #include "engine/record/paths.h"
 #include "ui/preferences.h"
-#include "ui/session-page.h"
 #include "ui/start/start-page.h"
 
 #include <glib/gi18n.h>
@@ -12,11 +11,12 @@
 struct _DrtTab {
     AdwBin parent_instance;
     GtkStack *stack;
-    DrtStartPage *start;     /* NULL until it is needed */
-    DrtSessionPage *session; /* or NULL */
-    DrtTabLeft then;         /* or NULL */
-    gboolean is_leaving;     /* it was agreed: `then` follows the recording's end */
-    GtkWidget *question;     /* or NULL */
+    DrtStartPage *start;           /* NULL until it is needed */
+    DrtSessionPage *session;       /* or NULL */
+    DrtComparisonPage *comparison; /* or NULL */
+    DrtTabLeft then;               /* or NULL */
+    gboolean is_leaving;           /* it was agreed: `then` follows the recording's end */
+    GtkWidget *question;           /* or NULL */
     guint leave_source;
 };
 
@@ -27,8 +27,20 @@ DrtDocument *drt_tab_get_document(DrtTab *self)
     return self->session ? drt_pane_get_document(self->session) : NULL;
 }
 
+DrtSessionPage *drt_tab_get_session_page(DrtTab *self)
+{
+    return self->session;
+}
+
+gboolean drt_tab_shows_start(DrtTab *self)
+{
+    return !self->session && !self->comparison;
+}
+
 GtkWidget *drt_tab_get_header(DrtTab *self)
 {
+    if (self->comparison)
+        return drt_comparison_page_get_header(self->comparison);
     return self->session ? drt_session_page_get_header(self->session)
                          : drt_start_page_get_header(self->start);
 }
@@ -36,7 +48,7 @@ GtkWidget *drt_tab_get_header(DrtTab *self)
 char *drt_tab_dup_title(DrtTab *self)
 {
     return self->session ? drt_document_dup_title(drt_tab_get_document(self))
-                         : g_strdup(_("Drawtime"));
+                         : g_strdup(self->comparison ? _("Comparison") : _("Drawtime"));
 }
 
 static DrtRecorder *get_recorder(DrtTab *self)
@@ -78,6 +90,16 @@ void drt_tab_show_start(DrtTab *self)
     }
     close_session(self);
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->start));
+    if (self->comparison)
+        gtk_stack_remove(self->stack, GTK_WIDGET(g_steal_pointer(&self->comparison)));
+    g_signal_emit_by_name(self, "changed");
+}
+
+void drt_tab_show_comparison(DrtTab *self, DrtComparisonPage *page)
+{
+    self->comparison = page;
+    gtk_stack_add_child(self->stack, GTK_WIDGET(page));
+    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(page));
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -288,7 +310,10 @@ gboolean drt_tab_handle_key(DrtTab *self, guint keyval, GdkModifierType modifier
     if (keyval != GDK_KEY_f ||
         (modifiers & gtk_accelerator_get_default_mod_mask()) != GDK_CONTROL_MASK)
         return FALSE;
-    drt_start_page_show_sessions(self->start);
+    if (self->comparison)
+        drt_comparison_page_search(self->comparison);
+    else
+        drt_start_page_show_sessions(self->start);
     return TRUE;
 }
 

@@ -1,5 +1,5 @@
-/* A tab of the window: a start page, or one session. It starts recordings, and sees that each is
- * finished before its page goes.
+/* A tab of the window: a start page, one session, or a comparison. It starts recordings, and sees
+ * that each is finished before its page goes.
  *
  * Signals:
  *   "changed" (void)   its header, its title or its document's state
@@ -7,7 +7,8 @@
  * Main thread. */
 #pragma once
 
-#include "ui/document.h"
+#include "ui/compare/comparison-page.h"
+#include "ui/session-page.h"
 
 #include <adwaita.h>
 
@@ -20,8 +21,10 @@ DrtTab *drt_tab_new(const char *path);
 /* The window puts it above the tabs. */
 GtkWidget *drt_tab_get_header(DrtTab *self);
 char *drt_tab_dup_title(DrtTab *self);
-/* NULL on the start page. */
+gboolean drt_tab_shows_start(DrtTab *self);
+/* Both are NULL without a session. */
 DrtDocument *drt_tab_get_document(DrtTab *self);
+DrtSessionPage *drt_tab_get_session_page(DrtTab *self);
 /* That of its recording, or the start page's choice. NULL is this machine. */
 DrtMachine *drt_tab_get_machine(DrtTab *self);
 /* After sessions have been changed, added or removed. */
@@ -32,6 +35,8 @@ gboolean drt_tab_is_busy(DrtTab *self);
 /* These two are for a tab that is not busy. */
 void drt_tab_open(DrtTab *self, const char *path);
 void drt_tab_show_start(DrtTab *self);
+/* In place of the start page. */
+void drt_tab_show_comparison(DrtTab *self, DrtComparisonPage *page);
 
 /* Records the same program again, if a recording of this tab has ended. */
 void drt_tab_record_again(DrtTab *self);

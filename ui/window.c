@@ -197,7 +197,7 @@ static DrtTab *find_tab(DrtWindow *self, const char *path)
 void drt_window_open(DrtWindow *self, const char *path)
 {
     DrtTab *tab = find_tab(self, path);
-    if (!tab && drt_window_get_tab(self) && !drt_window_get_document(self))
+    if (!tab && drt_window_get_tab(self) && drt_tab_shows_start(drt_window_get_tab(self)))
         tab = drt_window_get_tab(self);
     /* A file that is open may have been mended or replaced since. */
     if (!tab)
@@ -287,8 +287,9 @@ static void on_tab_left_to_start(DrtTab *tab, gboolean has_left)
 
 static void on_back(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    if (drt_window_get_document(DRT_WINDOW(widget)))
-        drt_tab_leave(drt_window_get_tab(DRT_WINDOW(widget)), TRUE, on_tab_left_to_start);
+    DrtTab *tab = drt_window_get_tab(DRT_WINDOW(widget));
+    if (tab && !drt_tab_shows_start(tab))
+        drt_tab_leave(tab, TRUE, on_tab_left_to_start);
 }
 
 /* Keys go to the session page wherever the focus is, even if nothing has it. */

@@ -12,6 +12,7 @@ widgets_dep = declare_dependency(
     'painted-widget.c',
     'column-chart.c',
     'budget-graph.c',
+    'duo-chart.c',
     'frame-strip.c',
     'share-bar.c',
     'sparkline.c',

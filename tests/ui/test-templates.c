@@ -20,6 +20,7 @@ static void test_every_template(void)
     wait_for_text("DrtSummaryPane", "Saved");
     g_type_ensure(DRT_TYPE_ABOUT_SESSION);
     g_type_ensure(DRT_TYPE_CLEAN_UP);
+    g_type_class_unref(g_type_class_ref(DRT_TYPE_COMPARISON_PAGE));
     g_type_ensure(DRT_TYPE_COPY_DIALOG);
     g_type_ensure(DRT_TYPE_EXPORT_DIALOG);
     g_type_ensure(DRT_TYPE_DOCTOR_DIALOG);

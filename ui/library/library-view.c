@@ -2,6 +2,7 @@
 
 #include "ui/library/library-view.h"
 
+#include "ui/compare/comparison-page.h"
 #include "ui/library/about-session.h"
 #include "ui/library/clean-up.h"
 #include "ui/library/copy-dialog.h"
@@ -96,6 +97,8 @@ static void show_usage(DrtLibraryView *self)
                                   self->listing && self->listing->count > 0);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "library.open-chosen",
                                   chosen <= MAX_OPENED_AT_ONCE);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "library.compare-chosen",
+                                  chosen <= DRT_SIDES * DRT_MAX_SIDE_RUNS);
 }
 
 static void on_ticked(GtkListItem *item, GtkCheckButton *tick)
@@ -290,6 +293,22 @@ static void on_open_chosen(GtkWidget *widget, const char *action, GVariant *para
         drt_window_open(drt_window_of(widget), *path);
 }
 
+/* The older half is taken for the baseline. */
+static void on_compare_chosen(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    DrtLibraryView *self = DRT_LIBRARY_VIEW(widget);
+    const guint count = g_hash_table_size(self->chosen);
+    g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(DrtRunChoice));
+    for (guint i = self->listing ? self->listing->count : 0; i-- > 0;) {
+        DrtRunChoice choice = {.path = self->listing->sessions[i].path,
+                               choices->len >= count / 2,
+                               .count = UINT32_MAX};
+        if (g_hash_table_contains(self->chosen, choice.path))
+            g_array_append_val(choices, choice);
+    }
+    drt_comparison_page_present(widget, (DrtRunChoice *)choices->data, choices->len);
+}
+
 static void on_trash_chosen(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     g_auto(GStrv) paths = drt_library_view_dup_chosen(DRT_LIBRARY_VIEW(widget));
@@ -345,6 +364,7 @@ static const struct {
     {"library.choose-all", on_choose},
     {"library.choose-none", on_choose},
     {"library.open-chosen", on_open_chosen},
+    {"library.compare-chosen", on_compare_chosen},
     {"library.trash-chosen", on_trash_chosen},
     {"library.clean-up", on_clean_up},
 };
