@@ -1,4 +1,4 @@
-driver_deps = [ui_dep, desktop_dep, session_fixture_dep]
+driver_deps = [ui_dep, desktop_dep, session_fixture_dep, runs_dep]
 driver_dep = declare_dependency(
   link_with: static_library('drt-test-driver', 'driver.c', dependencies: driver_deps),
   dependencies: driver_deps,
@@ -16,6 +16,7 @@ driver_programs = [
 
 foreach name : [
   'attaching',
+  'compare',
   'counters',
   'exchange',
   'failures',
