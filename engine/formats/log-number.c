@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define DIGITS "0123456789"
 #define MAX_BYTES 64
@@ -41,8 +42,32 @@ char drt_log_number_find_mark(const char *text)
     return *last == '.' ? ',' : '.';
 }
 
+/* Nearly every cell is a few digits and perhaps the mark. One division of exact numbers rounds as
+ * strtod() does, and far sooner. */
+static bool parse_plain(const char *text, char decimal_mark, double *value)
+{
+    uint64_t digits = 0;
+    double divisor = 1;
+    bool has_mark = false;
+    const char *at = text;
+    for (; *at && at - text < 19; at++) {
+        if (g_ascii_isdigit(*at)) {
+            digits = 10 * digits + (*at - '0');
+            divisor *= has_mark ? 10 : 1;
+        } else if (*at == decimal_mark && !has_mark && at > text) {
+            has_mark = true;
+        } else {
+            return false;
+        }
+    }
+    *value = (double)digits / divisor;
+    return at > text && !*at && digits < UINT64_C(1) << 53;
+}
+
 DrtNumberResult drt_log_number_parse(const char *text, char decimal_mark, double *value)
 {
+    if (parse_plain(text, decimal_mark, value))
+        return DRT_NUMBER_VALID;
     *value = NAN;
     for (size_t i = 0; !g_ascii_isdigit(*text) && i < G_N_ELEMENTS(no_values); i++) {
         if (g_ascii_strcasecmp(text, no_values[i]) == 0)

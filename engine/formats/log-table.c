@@ -252,6 +252,8 @@ static double fail_cell(DrtLogTable *self, int column, const char *fault)
 double drt_log_table_get_number(DrtLogTable *self, int column)
 {
     double value;
+    if (column == DRT_NO_COLUMN)
+        return NAN;
     switch (
         drt_log_number_parse(drt_log_table_get_text(self, column), self->decimal_mark, &value)) {
     case DRT_NUMBER_AMBIGUOUS:

@@ -13,6 +13,9 @@
 #define MAX_RATES 255
 #define SLACK_NS 1e6
 
+#define MIXED_CHAINS                                                                               \
+    _("the frames of two swap chains run together. Put the column SwapChainAddress back.")
+
 #define PRESENT_CLOCKS "timeinseconds|timeinms|timeinqpc|qpctime"
 #define START_CLOCKS "cpustarttime|cpustartqpc|cpustartqpctime"
 
@@ -154,10 +157,7 @@ static void survey_row(void *data)
     if (rate_ns > 0 && isfinite(rate_ns) && self->rates->len < MAX_RATES)
         g_array_append_val(self->rates, rate_ns);
     if (clock < chain->last_clock)
-        drt_log_table_fail_row(self->table, has_address
-                                                ? DRT_LOG_OUT_OF_ORDER
-                                                : _("the frames of two swap chains run together. "
-                                                    "Put the column SwapChainAddress back."));
+        drt_log_table_fail_row(self->table, has_address ? DRT_LOG_OUT_OF_ORDER : MIXED_CHAINS);
     if (chain->last_ns == 0) {
         chain->first_clock = clock;
         chain->first_ns = duration_ns;
@@ -222,6 +222,8 @@ static void add_row(void *data)
     double start_ns = locate(self, get_clock(self), duration_ns);
     if (!chain->frames.count)
         add_stream(self, chain, start_ns);
+    if (!self->has_addresses && start_ns + SLACK_NS < (double)chain->frames.end_ns)
+        drt_log_table_fail_row(self->table, MIXED_CHAINS);
     double values_ns[METRICS];
     for (size_t i = 0; i < METRICS; i++)
         values_ns[i] = chain->has_metric[i]

@@ -5,7 +5,7 @@
 #include "engine/session/arguments.h"
 #include "engine/session/rows.h"
 
-#define MAX_NAMED_EVENTS 1000000 /* some programs keep making new names */
+#define MAX_NAMED_EVENTS 200000 /* some programs keep making new names */
 #define LINKS_IN_BATCH 4096
 
 typedef struct {

@@ -218,6 +218,8 @@ static void test_refusals(void)
         {"fps,frametime,elapsed\n50,20,9\n50,20,5\n50,20,1\n", "backwards"},
         {CHAIN "FrameTime\na,1,0x1,1e300\n", "months"},
         {CHAIN "FrameTime\na,1,0x1,5\nSumme,,,5\n", "a total"},
+        {"Application,TimeInMs,msBetweenPresents\na,10,10\na,20,10\na,30,10\na,31,30\n",
+         "run together"},
         {"{\"a\":1}", "traceEvents"},
         {"[{\"ph\":\"X\",\"ts\":1}]", "not VulkanProfiler"},
         {"[\n{\"ts\":1}?]", "line 2"},
