@@ -16,7 +16,7 @@ static const ShellCase plain_cases[] = {
     {"version", "drawtime --version >out", 0, NULL, "grep -x 'drawtime " DRT_VERSION "' out"},
     {"mistyped", "drawtime recrod -- true", 2, "\"recrod\""},
     {"unknown-option", "drawtime --fast", 2, "\"--fast\""},
-    {"reserved", "drawtime import x", 2, "no \"import\" command"},
+    {"import-nowhere", "drawtime import x", 2, "-o game.drawtime"},
     {"no-gtk", "ldd $(command -v drawtime) >out", 0, NULL, "grep glib out; ! grep gtk out"},
     {"no-file", "drawtime report", 2, "one session file"},
     {"missing-file", "drawtime report gone.drawtime", 2, "gone.drawtime", "[ -z \"$(ls -A)\" ]"},

@@ -46,6 +46,20 @@ static void test_tables(void)
     g_assert_cmpint(drt_test_csv_get_int(parsed, 0, "transfers"), ==, 1);
 }
 
+static void test_timing(void)
+{
+    static const uint8_t flags[] = {0, DRT_FRAME_DETAIL, DRT_FRAME_DISTURBED};
+    static const char *const words[] = {"plain", "detail", "disturbed"};
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (uint32_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        drt_writer_add_frame(fixture->writer, STREAM,
+                             &(DrtFrameMessage){i, i + 1, .number = i, flags[i], DRT_MODE_AUTO});
+    g_autofree char *frames = export(fixture_finish(fixture), DRT_CSV_FRAMES);
+    g_autoptr(DrtTestCsv) csv = drt_test_csv_parse(frames);
+    for (guint i = 0; i < G_N_ELEMENTS(words); i++)
+        g_assert_cmpstr(drt_test_csv_get(csv, i, "timing"), ==, words[i]);
+}
+
 static void test_text(void)
 {
     static const char *const names[][2] = {
@@ -102,6 +116,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/csv/tables", test_tables);
+    g_test_add_func("/csv/timing", test_timing);
     g_test_add_func("/csv/text", test_text);
     g_test_add_func("/csv/large", test_large);
     return g_test_run();
