@@ -243,9 +243,10 @@ void drt_cost_writer_save(DrtCostWriter *self, bool is_last)
     follow_merges(self);
     if (is_last) {
         count_open_frames(self);
-        uint32_t end = MAX(self->ended, self->frame_limit);
-        write_batch(self, &self->batch, self->batch_first, end);
-        write_batch(self, &self->total, self->total_first, end);
+        /* A last trim writes the total again, and must claim the open frames too. */
+        self->ended = MAX(self->ended, self->frame_limit);
+        write_batch(self, &self->batch, self->batch_first, self->ended);
+        write_batch(self, &self->total, self->total_first, self->ended);
     }
     save_totals(self, is_last ? UINT32_MAX : TOTALS_IN_A_COMMIT);
 }

@@ -169,6 +169,30 @@ static void test_flat(void)
     g_assert_cmpuint(passes->items[0].tally.frames, ==, flight.frames - 1);
 }
 
+/* The last commit trims too, after the work of the open frame was summed. */
+static void test_open_frame(void)
+{
+    g_auto(Flight) flight = take_off();
+    fly(&flight, 4 * SECOND);
+    for (; flight.frames * PERIOD_NS < 6 * SECOND; flight.frames++)
+        drt_generator_add_frame(flight.generator);
+    const DrtEvent events[] = {
+        {6 * SECOND, 7, .kind = DRT_KIND_SUBMIT},
+        {6 * SECOND, 7, .pipeline = 99, .kind = DRT_KIND_DRAW, .depth = 1},
+    };
+    drt_writer_add_events(flight.writer, STREAM, &(DrtEventsMessage){QUEUE, flight.frames, 2},
+                          events);
+    g_assert_true(drt_writer_finish(flight.writer, DRT_ENDING_STOPPED, 0, NULL));
+
+    g_autoptr(DrtSession) session = drt_session_open(flight.path, NULL);
+    drt_session_begin(session);
+    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, STREAM, 0, UINT32_MAX);
+    g_assert_true(drt_session_end(session, NULL));
+    const DrtCostList *pipelines = &costs->of[DRT_COSTS_OF_PIPELINES];
+    g_assert_cmpuint(pipelines->items[pipelines->count - 1].id, ==, 99);
+    g_assert_cmpint(pipelines->items[pipelines->count - 1].tally.total_ns, ==, 7);
+}
+
 static void test_hang(void)
 {
     g_auto(Flight) flight = take_off();
@@ -247,6 +271,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/flight/flat", test_flat);
+    g_test_add_func("/flight/open-frame", test_open_frame);
     g_test_add_func("/flight/hang", test_hang);
     g_test_add_func("/flight/slow-frames", test_slow_frames);
     g_test_add_func("/flight/too-many-holds", test_too_many_holds);
