@@ -1,4 +1,5 @@
 #include "engine/session/block.h"
+#include "engine/session/large-memory.h"
 #include "engine/session/reader.h"
 
 #define MAX_CACHED_EVENTS 400000 /* 22 MB */
@@ -20,7 +21,7 @@ static void drop_block(DrtSession *self, GList *link)
     Block *block = link->data;
     self->cached_events -= block->room;
     g_queue_delete_link(&self->blocks, link);
-    g_free(self->spare_block);
+    g_aligned_free(self->spare_block);
     self->spare_block = block;
 }
 
@@ -28,7 +29,7 @@ void drt_session_clear_blocks(DrtSession *self)
 {
     while (self->blocks.head)
         drop_block(self, self->blocks.head);
-    g_clear_pointer(&self->spare_block, g_free);
+    g_clear_pointer(&self->spare_block, g_aligned_free);
 }
 
 static Block *new_block(DrtSession *self, uint32_t count)
@@ -36,7 +37,7 @@ static Block *new_block(DrtSession *self, uint32_t count)
     Block *block = self->spare_block;
     if (block && block->room >= count && block->room / 2 <= count)
         return g_steal_pointer(&self->spare_block);
-    block = g_malloc(sizeof(Block) + count * sizeof(DrtStoredEvent));
+    block = drt_alloc_large(sizeof(Block) + count * sizeof(DrtStoredEvent));
     block->room = count;
     return block;
 }
@@ -65,7 +66,7 @@ static Block *read_block(DrtSession *self, uint32_t stream, const DrtTrack *trac
     if (!(self->format == 1 ? drt_block_unpack_events_1 : drt_block_unpack_events)(
             self->unpacker, blob, size_bytes, block->events, count)) {
         drt_session_fail_damaged(self);
-        g_clear_pointer(&block, g_free);
+        g_clear_pointer(&block, g_aligned_free);
     }
     return block;
 }
