@@ -98,10 +98,10 @@ static inline uint32_t lengthen_run(const DrtFolder *self, DrtSpan *run,
     uint32_t taken = 1;
     for (; taken < count; taken++) {
         const DrtEvent *event = &events[taken].event;
-        if (event->start_ns != end_ns || event->depth != run->depth || end_ns > limit_ns ||
+        if (event->start_ns < end_ns || event->depth != run->depth || event->start_ns > limit_ns ||
             event->duration_ns > run->longest_ns)
             break;
-        end_ns += event->duration_ns;
+        end_ns = event->start_ns + event->duration_ns;
     }
     run->end_ns = MAX(run->end_ns, end_ns);
     run->count += taken;
