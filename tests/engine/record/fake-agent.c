@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define BATCH_BYTES (64 << 10)
+#define SOCKET_BUFFER_BYTES (4 << 20) /* as the real agent asks for */
 #define PIPELINES 50
 
 enum {
@@ -127,6 +128,7 @@ static void step_connect(const char *how)
                                                   G_UNIX_SOCKET_ADDRESS_ABSTRACT);
     g_clear_object(&peer);
     peer = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
+    g_socket_set_option(peer, SOL_SOCKET, SO_SNDBUF, SOCKET_BUFFER_BYTES, NULL);
     g_assert_true(g_socket_connect(peer, address, NULL, NULL));
     say_hello();
 }
@@ -214,7 +216,8 @@ static void send_values(uint32_t frame)
 
 static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
 {
-    const uint32_t count = FAKE_FIRST_DRAW + draws + (draws_a_bind ? draws / draws_a_bind : 0);
+    const uint32_t binds = draws_a_bind ? (draws + draws_a_bind - 1) / draws_a_bind : 0;
+    const uint32_t count = FAKE_FIRST_DRAW + draws + binds;
     const int64_t busy_ns = draws * (int64_t)FAKE_DRAW_NS;
     g_autofree DrtEvent *events = g_new(DrtEvent, count);
     events[0] = (DrtEvent){start_ns, busy_ns, .kind = DRT_KIND_SUBMIT};
@@ -227,7 +230,7 @@ static void send_submit(uint32_t track, uint32_t frame, int64_t start_ns)
         const uint32_t pipeline = 1 + (draws_a_bind ? i / draws_a_bind % PIPELINES : 0);
         if (draws_a_bind && i % draws_a_bind == 0)
             *next++ = (DrtEvent){draw_ns,
-                                 draws_a_bind * (int64_t)FAKE_DRAW_NS,
+                                 MIN(draws_a_bind, draws - i) * (int64_t)FAKE_DRAW_NS,
                                  0,
                                  pipeline,
                                  .kind = DRT_KIND_PIPELINE,
