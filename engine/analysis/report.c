@@ -94,39 +94,18 @@ static void set_range(DrtReport *report, uint32_t first, uint32_t count)
     }
 }
 
-typedef struct {
-    DrtTotals counts;
-    uint64_t dropped_events;
-} FrameSums;
-
-static void add_frames(FrameSums *sums, DrtSession *session, uint32_t stream, uint32_t first,
-                       uint32_t end)
-{
-    g_auto(DrtQuery) query = DRT_SELECT(
-        session,
-        "SELECT total(dropped_events), total(draws), total(dispatches), total(raytraces),"
-        " total(builds), total(transfers), total(barriers), total(others) FROM frames"
-        " WHERE stream = ? AND number >= ? AND number < ?",
-        stream, first, end);
-    if (!drt_query_step(&query))
-        return;
-    sums->dropped_events += drt_query_read_count(&query);
-    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        sums->counts.of[i] += drt_query_read_count(&query);
-}
-
 static void count_commands(DrtReport *report, DrtSession *session)
 {
     const DrtStream *stream = report->stream;
     uint32_t length = drt_frame_list_get_length(stream->frames);
     uint32_t first = report->first_frame;
     uint32_t end = first + report->frame_count;
-    FrameSums sums = {0};
+    DrtFrameSums sums = {0};
     if (report->frame_count < length / 2) {
-        add_frames(&sums, session, stream->id, first, end);
+        drt_session_sum_frames(session, stream->id, first, end, &sums);
     } else { /* the stream's totals, less the fewer frames */
-        add_frames(&sums, session, stream->id, 0, first);
-        add_frames(&sums, session, stream->id, end, length);
+        drt_session_sum_frames(session, stream->id, 0, first, &sums);
+        drt_session_sum_frames(session, stream->id, end, length, &sums);
         sums.dropped_events =
             stream->dropped_events - MIN(sums.dropped_events, stream->dropped_events);
         for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
@@ -135,10 +114,11 @@ static void count_commands(DrtReport *report, DrtSession *session)
     report->counts = sums.counts;
     report->dropped_events = sums.dropped_events;
 
-    FrameSums outside = {0};
-    add_frames(&outside, session, stream->id, first, MIN(stream->startup_frames, end));
-    add_frames(&outside, session, stream->id,
-               MAX(drt_frame_list_get_latest(stream->frames) + 1, first), end);
+    DrtFrameSums outside = {0};
+    drt_session_sum_frames(session, stream->id, first, MIN(stream->startup_frames, end), &outside);
+    drt_session_sum_frames(session, stream->id,
+                           MAX(drt_frame_list_get_latest(stream->frames) + 1, first), end,
+                           &outside);
     report->counts_outside = outside.counts;
 }
 

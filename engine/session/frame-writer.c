@@ -23,6 +23,7 @@ struct DrtFrameWriter {
     uint32_t open_limit;
     uint32_t ended;
     GArray *block;                      /* the DrtFrameTime of those that are in no block yet */
+    DrtFrameSums block_sums;            /* of the same */
     DrtFrameTime last;                  /* that has ended */
     int64_t starts_ns[UNJUDGED_FRAMES]; /* by number, in a ring */
     DrtFrame unwritten[ROWS_AT_ONCE];
@@ -75,6 +76,13 @@ static void add_counts(DrtTotals *totals, const DrtCounts *counts)
         totals->of[i] += counts->of[i];
 }
 
+static void add_sums(DrtFrameSums *sums, const DrtTotals *counts, uint64_t dropped_events)
+{
+    sums->dropped_events += dropped_events;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        sums->counts.of[i] += counts->of[i];
+}
+
 static void write_rows(DrtFrameWriter *self, const char *sql, const DrtFrame *frames,
                        uint32_t count)
 {
@@ -109,6 +117,10 @@ static void write_frame(DrtFrameWriter *self, const DrtFrame *frame)
     self->unwritten_count = 0;
 }
 
+#define ADD_COUNTS                                                                                 \
+    "dropped_events + ?, draws + ?, dispatches + ?, raytraces + ?, builds + ?, transfers + ?,"     \
+    " barriers + ?, others + ?) WHERE stream = ? AND number = ?"
+
 static void count_late(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit)
 {
     if (!is_submit && !message->dropped_events)
@@ -116,11 +128,18 @@ static void count_late(DrtFrameWriter *self, const DrtEventsMessage *message, bo
     flush_frames(self);
     DRT_RUN(DRT_QUERY(self->database,
                       "UPDATE frames SET (submits, dropped_events, " DRT_SQL_COUNTS ") ="
-                      " (submits + ?, dropped_events + ?, draws + ?, dispatches + ?,"
-                      " raytraces + ?, builds + ?, transfers + ?, barriers + ?, others + ?)"
-                      " WHERE stream = ? AND number = ?",
+                      " (submits + ?, " ADD_COUNTS,
                       is_submit, message->dropped_events, DRT_COUNTS_VALUES(message->counts),
                       self->stream, message->frame));
+    if (message->frame >= self->ended - self->block->len) {
+        self->block_sums.dropped_events += message->dropped_events;
+        add_counts(&self->block_sums.counts, &message->counts);
+        return;
+    }
+    DRT_RUN(DRT_QUERY(self->database,
+                      "UPDATE frame_totals SET (dropped_events, " DRT_SQL_COUNTS ") = (" ADD_COUNTS,
+                      message->dropped_events, DRT_COUNTS_VALUES(message->counts), self->stream,
+                      message->frame / DRT_BLOCK_FRAMES));
 }
 
 void drt_frame_writer_count(DrtFrameWriter *self, const DrtEventsMessage *message, bool is_submit,
@@ -160,6 +179,21 @@ uint32_t drt_frame_writer_count_ended(const DrtFrameWriter *self)
     return self->ended;
 }
 
+static void end_block(DrtFrameWriter *self, uint32_t number)
+{
+    const GByteArray *blob =
+        drt_block_pack_frames(self->packer, (const DrtFrameTime *)self->block->data);
+    DrtQuery query = DRT_QUERY(self->database, "INSERT INTO frame_blocks VALUES (?, ?, ?)",
+                               self->stream, number);
+    drt_query_bind_blob(&query, blob->data, blob->len);
+    DRT_RUN(query);
+    DRT_RUN(DRT_QUERY(self->database, "INSERT INTO frame_totals VALUES (?,?,?,?,?,?,?,?,?,?)",
+                      self->stream, number, self->block_sums.dropped_events,
+                      DRT_COUNTS_VALUES(self->block_sums.counts)));
+    g_array_set_size(self->block, 0);
+    self->block_sums = (DrtFrameSums){0};
+}
+
 DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage *message)
 {
     g_return_val_if_fail(message->number == self->ended, (DrtFrame){0});
@@ -185,15 +219,9 @@ DrtFrame drt_frame_writer_end_frame(DrtFrameWriter *self, const DrtFrameMessage 
     self->starts_ns[self->ended++ % UNJUDGED_FRAMES] = start_ns;
 
     g_array_append_val(self->block, frame.time);
-    if (self->block->len == DRT_BLOCK_FRAMES) {
-        const GByteArray *blob =
-            drt_block_pack_frames(self->packer, (const DrtFrameTime *)self->block->data);
-        DrtQuery query = DRT_QUERY(self->database, "INSERT INTO frame_blocks VALUES (?, ?, ?)",
-                                   self->stream, message->number / DRT_BLOCK_FRAMES);
-        drt_query_bind_blob(&query, blob->data, blob->len);
-        DRT_RUN(query);
-        g_array_set_size(self->block, 0);
-    }
+    add_sums(&self->block_sums, &frame.counts, frame.dropped_events);
+    if (self->block->len == DRT_BLOCK_FRAMES)
+        end_block(self, message->number / DRT_BLOCK_FRAMES);
     return frame;
 }
 

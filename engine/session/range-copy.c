@@ -1,5 +1,6 @@
 /* A range of frames is played into the writer again, so that the copy's blocks, summaries and
  * totals are its own. What the writer could not work out from events alone is copied over it. */
+#include "engine/session/block.h"
 #include "engine/session/counter-writer.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
@@ -219,10 +220,12 @@ static void copy_facts(Replay *self)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         drt_copy_table(self->copy, tables[i][0], tables[i][1], tables[i][2]);
     DRT_RUN(DRT_QUERY(self->copy->to,
+                      "REPLACE INTO frame_totals SELECT stream, number / ?1, " DRT_SQL_SUMS
+                      " FROM frames GROUP BY 1, 2 HAVING count(*) = ?1",
+                      DRT_BLOCK_FRAMES));
+    DRT_RUN(DRT_QUERY(self->copy->to,
                       "UPDATE streams SET counter_passes = ?, (dropped_events, " DRT_SQL_COUNTS
-                      ") ="
-                      " (SELECT sum(dropped_events), sum(draws), sum(dispatches), sum(raytraces),"
-                      " sum(builds), sum(transfers), sum(barriers), sum(others) FROM frames)",
+                      ") = (SELECT " DRT_SQL_SUMS " FROM frames)",
                       self->stream->counter_passes));
 }
 

@@ -91,6 +91,8 @@ static const struct {
     {"string_blocks", "(key INTEGER PRIMARY KEY, strings INTEGER, frame INTEGER, data BLOB)"},
     {"cost_batches", "(stream INTEGER, first_frame INTEGER, end_frame INTEGER, data BLOB,"
                      " PRIMARY KEY (stream, first_frame, end_frame))"},
+    {"frame_totals", "(stream INTEGER, number INTEGER, dropped_events INTEGER, " COUNTS ","
+                     " PRIMARY KEY (stream, number)) WITHOUT ROWID"},
     {"trims", "(stream INTEGER, start_ns INTEGER, end_ns INTEGER, first_frame INTEGER,"
               " end_frame INTEGER, PRIMARY KEY (stream, start_ns)) WITHOUT ROWID"},
     {"annotations", "(name TEXT PRIMARY KEY, text TEXT)"},

@@ -16,6 +16,11 @@
         (totals).of[5], (totals).of[6]
 G_STATIC_ASSERT(DRT_COMMAND_KINDS == 7);
 
+/* Those of a DrtFrameSums, over some rows. */
+#define DRT_SQL_SUMS                                                                               \
+    "total(dropped_events), total(draws), total(dispatches), total(raytraces), total(builds),"     \
+    " total(transfers), total(barriers), total(others)"
+
 /* The name of the first column of that type, or NULL. */
 const char *drt_table_find_column(DrtTableId table, DrtColumnType type);
 

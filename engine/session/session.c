@@ -1,3 +1,4 @@
+#include "engine/session/block.h"
 #include "engine/session/file.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
@@ -188,6 +189,44 @@ bool drt_session_read_frames(DrtSession *self, uint32_t stream, uint32_t first, 
     if (read_frame_rows(self, from, first, count, frames) < count)
         drt_session_fail_damaged(self);
     return drt_session_end(self, error);
+}
+
+#define SUM_ROWS_OF(table)                                                                         \
+    "SELECT count(*), " DRT_SQL_SUMS " FROM " table                                                \
+    " WHERE stream = ? AND number >= ? AND number < ?"
+
+/* Adds nothing, and is false, unless all the rows are there. */
+static bool sum_rows(DrtSession *self, const char *sql, uint32_t stream, uint32_t first,
+                     uint32_t end, DrtFrameSums *sums)
+{
+    g_auto(DrtQuery) query = DRT_QUERY(&self->database, sql, stream, first, end);
+    if (!drt_query_step(&query) || drt_query_read_count(&query) != end - first)
+        return false;
+    sums->dropped_events += drt_query_read_count(&query);
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        sums->counts.of[i] += drt_query_read_count(&query);
+    return true;
+}
+
+static void sum_frame_rows(DrtSession *self, uint32_t stream, uint32_t first, uint32_t end,
+                           DrtFrameSums *sums)
+{
+    if (first < end && !sum_rows(self, SUM_ROWS_OF("frames"), stream, first, end, sums))
+        drt_session_fail_damaged(self);
+}
+
+void drt_session_sum_frames(DrtSession *self, uint32_t stream, uint32_t first, uint32_t end,
+                            DrtFrameSums *sums)
+{
+    const uint32_t first_block = (first + (uint64_t)DRT_BLOCK_FRAMES - 1) / DRT_BLOCK_FRAMES;
+    const uint32_t end_block = end / DRT_BLOCK_FRAMES;
+    /* Format 1 has no totals, nor has a block whose last frames are unfinished. */
+    if (first_block < end_block &&
+        sum_rows(self, SUM_ROWS_OF("frame_totals"), stream, first_block, end_block, sums)) {
+        sum_frame_rows(self, stream, first, first_block * DRT_BLOCK_FRAMES, sums);
+        first = end_block * DRT_BLOCK_FRAMES;
+    }
+    sum_frame_rows(self, stream, first, end, sums);
 }
 
 static void read_output(DrtSession *self, GString *output)

@@ -125,6 +125,15 @@ const DrtStream *drt_session_get_stream(DrtSession *self, uint32_t id, GError **
 bool drt_session_read_frames(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count,
                              DrtFrame *frames, GError **error);
 
+typedef struct {
+    DrtTotals counts;
+    uint64_t dropped_events;
+} DrtFrameSums;
+
+/* Adds the frames from `first` up to `end`. Between drt_session_begin() and drt_session_end(). */
+void drt_session_sum_frames(DrtSession *self, uint32_t stream, uint32_t first, uint32_t end,
+                            DrtFrameSums *sums);
+
 /* The end of the program's output as valid UTF-8, less terminal escapes and control characters
  * other than newline and tab. */
 char *drt_session_dup_output(DrtSession *self, GError **error);

@@ -1,4 +1,5 @@
 /* What passes and pipelines cost over ranges of frames, in plain and in detail frames. */
+#include "engine/session/copy.h"
 #include "engine/session/costs.h"
 #include "engine/session/names.h"
 #include "engine/session/rows.h"
@@ -190,12 +191,53 @@ static void test_many_strings(void)
     g_assert_true(drt_session_end(session, NULL));
 }
 
+static void check_frame_sums(DrtSession *session)
+{
+    static const uint32_t ranges[][2] = {{0, 2100}, {5, 2048}, {1024, 2049}, {1030, 1040}, {9, 9}};
+    drt_session_begin(session);
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        DrtFrameSums sums = {0};
+        drt_session_sum_frames(session, STREAM, ranges[i][0], ranges[i][1], &sums);
+        for (uint32_t number = ranges[i][0]; number < ranges[i][1]; number++) {
+            DrtFrame frame;
+            g_assert_true(drt_session_read_frames(session, STREAM, number, 1, &frame, NULL));
+            sums.counts.of[0] -= frame.counts.of[0];
+            sums.dropped_events -= frame.dropped_events;
+        }
+        g_assert_cmpmem(&sums, sizeof sums, &(DrtFrameSums){0}, sizeof sums);
+    }
+    g_assert_true(drt_session_end(session, NULL));
+    g_assert_cmpint(select_integer(session, "SELECT count(*) FROM frame_totals"), ==, 2);
+}
+
+/* Each frame has work in time, and more after its end. */
+static void test_frame_sums(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (uint32_t frame = 0; frame < 2200; frame++) {
+        const DrtEventsMessage work = {QUEUE,          frame,          0,        frame % 3,
+                                       DRT_UNMEASURED, DRT_UNMEASURED, {{frame}}};
+        drt_writer_add_events(fixture->writer, STREAM, &work, NULL);
+        fixture_end_frame(fixture, 1000, 0, 900);
+        drt_writer_add_events(fixture->writer, STREAM, &work, NULL);
+    }
+    DrtSession *session = fixture_finish(fixture);
+    check_frame_sums(session);
+
+    g_autofree char *path = drt_test_dup_temp_path("range.drawtime");
+    g_assert_true(
+        drt_session_save_copy(session, path, &(DrtCopyOptions){STREAM, 50, 2100}, NULL, NULL));
+    g_autoptr(DrtSession) copy = drt_session_open(path, NULL);
+    check_frame_sums(copy);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/costs/auto", test_auto);
     g_test_add_func("/costs/late-work", test_late_work);
     g_test_add_func("/costs/ranges", test_ranges);
+    g_test_add_func("/costs/frame-sums", test_frame_sums);
     g_test_add_func("/costs/many-strings", test_many_strings);
     return g_test_run();
 }
