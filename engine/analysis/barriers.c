@@ -341,8 +341,12 @@ char *drt_barriers_dup_origin(const DrtBarriers *self)
         return g_strdup(_("Barriers are listed in the detail frames of auto mode, and in every "
                           "frame of drawcall mode. These frames are neither."));
     g_autofree char *sample = drt_frame_sample_describe(self->sample);
+    if (self->all.count >= self->executed && self->gpu_busy_ns == DRT_UNMEASURED)
+        return g_steal_pointer(&sample);
     if (self->all.count >= self->executed)
-        return g_strdup_printf(_("%s Frames with less detail are not read."), sample);
+        return g_strdup_printf(_("%s There every command is timed, and the GPU works %s a frame."),
+                               sample,
+                               drt_format_duration(self->gpu_busy_ns / self->sample.read).text);
     return g_strdup_printf(
         _("%s Only %s of their %s barriers are listed: the rest were recorded with less "
           "detail, or dropped."),

@@ -6,6 +6,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define SLOWED_NOTABLY 1.2
+
 typedef struct {
     DrtPipelines public;
     GStringChunk *pool;
@@ -75,6 +77,18 @@ static void add_costs(Pipelines *self, GArray *items, const DrtCostList *costs)
     self->public.frames = costs->frames;
 }
 
+static double get_slowdown(const DrtCostList *passes)
+{
+    double plain_ns = 0;
+    double detail_ns = 0;
+    for (const DrtItemCost *cost = passes->items; cost < passes->items + passes->count; cost++) {
+        double slowdown = drt_item_cost_get_slowdown(cost);
+        plain_ns += slowdown > 0 ? (double)cost->tally.total_ns : 0;
+        detail_ns += slowdown * (double)cost->tally.total_ns;
+    }
+    return detail_ns / MAX(plain_ns, 1);
+}
+
 static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
 {
     g_autoptr(GStringChunk) hashes = g_string_chunk_new(65536);
@@ -122,6 +136,7 @@ DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t 
     drt_session_begin(session);
     g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream, first, count);
     add_costs(self, items, &costs->of[DRT_COSTS_OF_PIPELINES]);
+    result->slowdown = get_slowdown(&costs->of[DRT_COSTS_OF_PASSES]);
     add_definitions(self, items, session);
     add_details(self, items, session);
     result->count = items->len;
@@ -228,6 +243,14 @@ char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
     uint32_t last = MIN((uint64_t)self->first_frame + MAX(self->frame_count, 1), length) - 1;
     DrtMode mode = length ? drt_frame_list_get(stream->frames, last).mode : DRT_MODE_DRAWCALL;
     DrtText frames = drt_format_count(self->frames);
+    if (self->frames && self->slowdown >= SLOWED_NOTABLY)
+        return g_strdup_printf(
+            ngettext("Means for a frame, from %s detail frame. Timing every command made the "
+                     "passes take %.1f times as long, and slows small draws most.",
+                     "Means for a frame, from %s detail frames. Timing every command made the "
+                     "passes take %.1f times as long, and slows small draws most.",
+                     self->frames),
+            frames.text, self->slowdown);
     if (self->frames && mode == DRT_MODE_AUTO)
         return g_strdup_printf(ngettext("Means for a frame, from %s frame that timed pipelines.",
                                         "Means for a frame, from %s frames that timed pipelines.",

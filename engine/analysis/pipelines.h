@@ -31,6 +31,7 @@ typedef struct {
     uint32_t timed_count;
     uint32_t library_count;
     uint32_t frames; /* of the range, in which pipelines were timed */
+    double slowdown; /* the passes' time in detail frames over that in plain ones; 0 if unknown */
 } DrtPipelines;
 
 /* Over `count` frames from `first`, as far as they exist. */

@@ -1,4 +1,5 @@
 /* The overview and the findings, on sessions whose every value is known. */
+#include "engine/analysis/pipelines.h"
 #include "engine/analysis/verdict.h"
 #include "tests/engine/analysis/facts.h"
 #include "tests/engine/session/generate.h"
@@ -317,6 +318,10 @@ static void test_tiny_draws(void)
     }
     g_autoptr(DrtReport) report = finish(fixture);
     g_assert_cmpint(find(report, DRT_FINDING_TINY_DRAWS)->stake_ns, ==, 60 * US);
+    g_autoptr(DrtPipelines) pipelines =
+        drt_pipelines_load(fixture->session, STREAM, 0, UINT32_MAX, NULL);
+    g_autofree char *cover = drt_pipelines_describe(pipelines, report->stream);
+    drt_test_assert_contains(cover, "take 3.0 times as long");
 }
 
 /* Too many frames to read: the figures say so, and are still right. */
