@@ -42,7 +42,7 @@ enum {
 };
 
 static const DrtTableColumn columns[] = {
-    [COLUMN_PLACE] = {N_("Place"), 210, DRT_CELLS_SWATCH},
+    [COLUMN_PLACE] = {N_("Place"), 210, DRT_CELLS_SWATCH | DRT_CELLS_EXPAND},
     [COLUMN_TIME] = {N_("Per Frame"), 90, DRT_CELLS_NUMBER},
     [COLUMN_SHARE] = {N_("Share"), 120, DRT_CELLS_BAR | DRT_CELLS_DIM},
     [COLUMN_CALLS] = {N_("Calls"), 60, DRT_CELLS_NUMBER},

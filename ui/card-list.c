@@ -9,6 +9,8 @@
 
 #define BAR_WIDTH 56
 #define VALUE_CHARS 7
+/* Without it, GTK finds a paragraph's least width by breaking it after every letter. */
+#define LEAST_CHARS 28
 
 /* What was given, until the row is shown and has widgets. */
 typedef struct {
@@ -39,6 +41,7 @@ static guint activated_signal;
 static GtkLabel *append_paragraph(GtkWidget *box, const char *style, const char *other_style)
 {
     GtkWidget *label = drt_paragraph_new("", style);
+    gtk_label_set_width_chars(GTK_LABEL(label), LEAST_CHARS);
     if (other_style)
         gtk_widget_add_css_class(label, other_style);
     gtk_box_append(GTK_BOX(box), label);

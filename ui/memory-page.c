@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_LISTED 10000
+#define MAX_LISTED 2000
 
 #define DRT_TYPE_MEMORY_PAGE (drt_memory_page_get_type())
 G_DECLARE_FINAL_TYPE(DrtMemoryPage, drt_memory_page, DRT, MEMORY_PAGE, DrtListPage)
@@ -22,7 +22,8 @@ struct _DrtMemoryPage {
     DrtResources *resources;
     DrtHeaps *final_heaps; /* once the recording is over */
     uint32_t final_stream;
-    uint64_t wanted_id;
+    uint64_t wanted_id; /* another page led to it */
+    gboolean is_revealing;
 };
 
 G_DEFINE_FINAL_TYPE(DrtMemoryPage, drt_memory_page, DRT_TYPE_LIST_PAGE)
@@ -155,11 +156,11 @@ static void on_loaded(gpointer owner, gpointer data)
                                                       : _("Never Freed"));
     show_resources(self, job);
 
-    for (guint row = 0; self->wanted_id && row < self->resources->listed_count; row++) {
+    for (guint row = 0; self->is_revealing && row < self->resources->listed_count; row++) {
         if (get_key(self, row) == self->wanted_id)
             drt_table_view_select(drt_list_page_get_table(self), row);
     }
-    self->wanted_id = 0;
+    self->is_revealing = FALSE;
 }
 
 static void job_free(gpointer data)
@@ -180,7 +181,7 @@ static void load(DrtListPage *page, const DrtStream *stream, DrtFrameRange range
         stream->id,
         {self->set, .limit = MAX_LISTED,
          .kinds = filters[gtk_drop_down_get_selected(self->kinds)].kinds,
-         .search = g_strdup(gtk_editable_get_text(self->search))},
+         .search = g_strdup(gtk_editable_get_text(self->search)), .wanted = self->wanted_id},
         range,
         {INT64_MIN, INT64_MAX},
     };
@@ -204,6 +205,7 @@ static void reveal(DrtPane *pane, uint64_t item)
     gtk_drop_down_set_selected(self->kinds, 0);
     gtk_editable_set_text(self->search, "");
     self->wanted_id = item;
+    self->is_revealing = TRUE;
     drt_list_page_reload(self);
 }
 

@@ -98,6 +98,7 @@ ui_dep = declare_dependency(
     'summary-pane.c',
     'tab.c',
     'table-view.c',
+    'text-cell.c',
     'targets-page.c',
     'timeline-pane.c',
     'tooltips.c',

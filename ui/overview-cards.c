@@ -205,7 +205,7 @@ static void show_fact(GtkGrid *grid, int *row, const char *name, const char *val
         GtkWidget *names = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, NULL);
         GtkWidget *values = drt_paragraph_new("", "numeric");
         gtk_widget_add_css_class(names, "secondary");
-        g_object_set(values, "selectable", TRUE, "hexpand", TRUE, NULL);
+        g_object_set(values, "selectable", TRUE, "width-chars", 40, "hexpand", TRUE, NULL);
         gtk_grid_attach(grid, names, 0, *row, 1, 1);
         gtk_grid_attach(grid, values, 1, *row, 1, 1);
     }

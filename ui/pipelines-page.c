@@ -10,9 +10,6 @@
 #include <glib/gi18n.h>
 
 #define LIVE_PERIOD_MS 1000
-/* GTK makes the widgets of 200 rows at once, so the page is first drawn with those that fit. */
-#define FIRST_ROWS 40
-#define REST_DELAY_MS 250
 #define SHORT_HASH_DIGITS 8
 #define LISTED_DRAWS 32
 #define MAX_COUNTER_COLUMNS 24
@@ -30,9 +27,9 @@ enum {
 };
 
 static const DrtTableColumn own_columns[OWN_COLUMNS] = {
-    [COLUMN_NAME] = {N_("Pipeline"), 220, DRT_CELLS_EXPAND},
+    [COLUMN_NAME] = {N_("Pipeline"), 190, DRT_CELLS_EXPAND},
     [COLUMN_TIME] = {N_("Time"), 78, DRT_CELLS_NUMBER},
-    [COLUMN_SHARE] = {N_("Share"), 130, DRT_CELLS_BAR},
+    [COLUMN_SHARE] = {N_("Share"), 120, DRT_CELLS_BAR},
     [COLUMN_CALLS] = {N_("Calls"), 68, DRT_CELLS_NUMBER},
     [COLUMN_LONGEST] = {N_("Longest"), 78, DRT_CELLS_NUMBER},
     [COLUMN_COMPILE] = {N_("Compile"), 78, DRT_CELLS_NUMBER},
@@ -79,7 +76,6 @@ struct _DrtPipelinesPage {
     Subject asked;
     Subject loaded;
     guint live_source;
-    guint rest_source;
     DrtPipelines *pipelines;
     GArray *found;
     DrtPipelineCounters *values;
@@ -171,15 +167,6 @@ static void show_cover(DrtPipelinesPage *self)
     drt_label_update(self->cover, text->str);
 }
 
-static void show_rows(DrtPipelinesPage *self);
-
-static gboolean on_rest_due(gpointer page)
-{
-    DRT_PIPELINES_PAGE(page)->rest_source = 0;
-    show_rows(page);
-    return G_SOURCE_REMOVE;
-}
-
 static void show_rows(DrtPipelinesPage *self)
 {
     if (!self->found)
@@ -187,15 +174,12 @@ static void show_rows(DrtPipelinesPage *self)
     gtk_stack_set_visible_child_name(self->stack, self->pipelines->count ? "list" : "empty");
     gtk_widget_set_visible(self->no_match, self->found->len == 0);
     gtk_widget_set_visible(GTK_WIDGET(self->table_bin), self->found->len > 0);
-    gboolean is_partial = self->rest_source && !self->to_reveal;
-    drt_table_view_set_rows(self->table,
-                            is_partial ? MIN(self->found->len, FIRST_ROWS) : self->found->len);
+    drt_table_view_set_rows(self->table, self->found->len);
     show_cover(self);
 
     guint row = find_row(self, self->to_reveal);
     if (row != DRT_NO_ROW) {
         self->to_reveal = 0;
-        g_clear_handle_id(&self->rest_source, g_source_remove);
     } else if (drt_table_view_get_selected(self->table) == DRT_NO_ROW && self->found->len) {
         row = find_row(self, self->selected) != DRT_NO_ROW ? find_row(self, self->selected) : 0;
     }
@@ -312,8 +296,6 @@ static void on_list(gpointer page, gpointer data)
     if (job->subject.stream != self->loaded.stream ||
         (!is_same_range(&job->subject, &self->loaded) && !job->subject.is_recording))
         g_clear_pointer(&self->values, drt_pipeline_counters_unref);
-    if (!self->pipelines && job->found->len > FIRST_ROWS)
-        self->rest_source = g_timeout_add(REST_DELAY_MS, on_rest_due, self);
     self->loaded = job->subject;
     g_clear_pointer(&self->pipelines, drt_pipelines_unref);
     g_clear_pointer(&self->found, g_array_unref);
@@ -419,7 +401,6 @@ static void drt_pipelines_page_dispose(GObject *object)
 {
     DrtPipelinesPage *self = DRT_PIPELINES_PAGE(object);
     g_clear_handle_id(&self->live_source, g_source_remove);
-    g_clear_handle_id(&self->rest_source, g_source_remove);
     g_clear_pointer(&self->found, g_array_unref);
     g_clear_pointer(&self->pipelines, drt_pipelines_unref);
     g_clear_pointer(&self->values, drt_pipeline_counters_unref);

@@ -5,6 +5,7 @@
 #include "engine/analysis/units.h"
 #include "engine/wire/event.h"
 #include "ui/row-list.h"
+#include "ui/text-cell.h"
 #include "widgets/share-bar.h"
 
 #include <glib/gi18n.h>
@@ -68,28 +69,11 @@ static DrtTableCell read_cell(const Column *column, guint row)
     return cell;
 }
 
-static gboolean on_query_tooltip(GtkInscription *text, int x, int y, gboolean by_keyboard,
-                                 GtkTooltip *tooltip)
-{
-    g_autoptr(PangoLayout) layout =
-        gtk_widget_create_pango_layout(GTK_WIDGET(text), gtk_inscription_get_text(text));
-    int width_px;
-    pango_layout_get_pixel_size(layout, &width_px, NULL);
-    gtk_tooltip_set_text(tooltip, gtk_inscription_get_text(text));
-    return width_px > gtk_widget_get_width(GTK_WIDGET(text));
-}
-
 static void on_setup(Column *column, GtkListItem *item)
 {
     DrtCellFlags flags = get_flags(column);
-    GtkWidget *text =
-        g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                     "wrap-mode", PANGO_WRAP_CHAR, "hexpand", !(flags & DRT_CELLS_BAR), "valign",
-                     GTK_ALIGN_CENTER, "xalign", (double)is_numeric(column), "min-chars",
-                     flags & DRT_CELLS_BAR ? 7 : 3, "has-tooltip", TRUE, NULL);
-    g_signal_connect(text, "query-tooltip", G_CALLBACK(on_query_tooltip), NULL);
-    if (is_numeric(column))
-        gtk_widget_add_css_class(text, "numeric");
+    GtkWidget *text = drt_text_cell_new(flags & DRT_CELLS_BAR ? 7 : 3, is_numeric(column));
+    gtk_widget_set_hexpand(text, !(flags & DRT_CELLS_BAR));
     if (flags & DRT_CELLS_DIM)
         gtk_widget_add_css_class(text, "secondary");
     if (!(flags & (DRT_CELLS_SWATCH | DRT_CELLS_BAR))) {
@@ -119,7 +103,7 @@ static void fill_item(GtkListItem *item, const Column *column)
                           is_full ? 1 : cell.number, cell.hue);
         text = gtk_widget_get_last_child(text);
     }
-    gtk_inscription_set_text(GTK_INSCRIPTION(text), g_strdelimit(cell.text->str, "\n\r\t", ' '));
+    drt_text_cell_set_text(DRT_TEXT_CELL(text), g_strdelimit(cell.text->str, "\n\r\t", ' '));
     (cell.warns ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(text, "warning");
 }
 

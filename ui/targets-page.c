@@ -44,12 +44,12 @@ enum {
 
 /* The rows of a pass belong together, in the order of the frame. */
 static const DrtTableColumn columns[] = {
-    [COLUMN_PASS] = {N_("Pass"), 170, DRT_CELLS_FIXED | DRT_CELLS_SWATCH | DRT_CELLS_EXPAND},
+    [COLUMN_PASS] = {N_("Pass"), 230, DRT_CELLS_FIXED | DRT_CELLS_SWATCH | DRT_CELLS_EXPAND},
     [COLUMN_TIME] = {N_("Per Frame"), 84, DRT_CELLS_FIXED | DRT_CELLS_NUMBER},
     [COLUMN_ROLE] = {N_("Target"), 84, DRT_CELLS_FIXED | DRT_CELLS_DIM},
     [COLUMN_IMAGE] = {N_("Image"), 150, DRT_CELLS_FIXED | DRT_CELLS_EXPAND},
-    [COLUMN_FORMAT] = {N_("Format"), 170, DRT_CELLS_FIXED | DRT_CELLS_EXPAND},
-    [COLUMN_SIZE] = {N_("Size"), 90, DRT_CELLS_FIXED | DRT_CELLS_EXPAND},
+    [COLUMN_FORMAT] = {N_("Format"), 180, DRT_CELLS_FIXED},
+    [COLUMN_SIZE] = {N_("Size"), 110, DRT_CELLS_FIXED},
     [COLUMN_SAMPLES] = {N_("Samples"), 70, DRT_CELLS_FIXED | DRT_CELLS_NUMBER},
     [COLUMN_LOAD] = {N_("Load"), 84, DRT_CELLS_FIXED},
     [COLUMN_STORE] = {N_("Store"), 84, DRT_CELLS_FIXED},

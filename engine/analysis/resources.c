@@ -22,6 +22,7 @@ typedef struct {
     int64_t size_bytes;
     uint8_t kind;
     bool is_gone;
+    bool is_wanted;
 } Member;
 
 typedef struct {
@@ -34,7 +35,9 @@ typedef struct {
     Resources *result;
     DrtSession *session;
     const DrtStream *stream;
-    GArray *members;
+    const DrtResourceQuery *query;
+    GArray *members; /* those that may be listed */
+    Member last;     /* with an id, none that comes after it may */
     GHashTable *contents;
     GHashTable *titles; /* by id */
 } Reader;
@@ -110,12 +113,41 @@ DrtTurnover drt_turnover_read(DrtSession *session, uint32_t stream, int64_t star
     return turnover;
 }
 
+static bool comes_first(const Member *a, const Member *b)
+{
+    if (a->is_wanted != b->is_wanted)
+        return a->is_wanted;
+    return a->size_bytes != b->size_bytes ? a->size_bytes > b->size_bytes : a->id < b->id;
+}
+
+static int compare_members(const void *a, const void *b)
+{
+    return comes_first(b, a) - comes_first(a, b);
+}
+
+/* A million may come, of which few are wanted. One more than those shows that there are more. */
+static void offer(Reader *reader, const Member *member)
+{
+    const DrtResourceQuery *query = reader->query;
+    if ((query->kinds && !(query->kinds >> member->kind & 1)) ||
+        (reader->last.id && !comes_first(member, &reader->last)))
+        return;
+    GArray *members = g_array_append_vals(reader->members, member, 1);
+    if (members->len / 2 > query->limit && !(query->search && *query->search)) {
+        g_array_sort(members, compare_members);
+        g_array_set_size(members, query->limit + 1);
+        reader->last = g_array_index(members, Member, query->limit);
+    }
+}
+
 static void add_members(Reader *reader, DrtQuery query, bool is_gone)
 {
     DrtResources *result = &reader->result->public;
     Contents *contents = NULL;
     for (Member member = {.is_gone = is_gone}; read_member(&query, &member);) {
-        g_array_append_val(reader->members, member);
+        member.is_wanted = member.id == reader->query->wanted;
+        offer(reader, &member);
+        result->count++;
         add_amount(&(is_gone ? result->gone : result->totals)[member.kind], member.size_bytes);
         if (!member.parent)
             continue;
@@ -130,7 +162,6 @@ static void add_members(Reader *reader, DrtQuery query, bool is_gone)
             contents->largest = member;
     }
     drt_query_clear(&query);
-    result->count = reader->members->len;
 }
 
 /* Those created within the span that outlive it. */
@@ -289,44 +320,18 @@ static bool mentions(const DrtResource *resource, const GRegex *search)
            g_regex_match(search, resource->usage, 0, NULL);
 }
 
-static bool comes_first(const Member *a, const Member *b)
-{
-    return a->size_bytes != b->size_bytes ? a->size_bytes > b->size_bytes : a->id < b->id;
-}
-
-static void sift_down(Member *heap, size_t count, size_t at)
-{
-    Member moved = heap[at];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && comes_first(&heap[child + 1], &heap[child]);
-        if (!comes_first(&heap[child], &moved))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
-}
-
-/* From a binary heap, because a million members may be there and few are wanted. */
 static void list_largest(Reader *reader, const DrtResourceQuery *query)
 {
     g_autofree char *pattern =
         query->search && *query->search ? g_regex_escape_string(query->search, -1) : NULL;
     g_autoptr(GRegex) search = pattern ? g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL) : NULL;
     GArray *listed = reader->result->listed;
-    Member *heap = (Member *)reader->members->data;
-    size_t count = 0;
-    for (guint i = 0; i < reader->members->len; i++) {
-        if (!query->kinds || query->kinds >> heap[i].kind & 1)
-            heap[count++] = heap[i];
-    }
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(heap, count, i);
-
-    while (count && !reader->result->public.has_more) {
+    g_array_sort(reader->members, compare_members);
+    for (guint i = 0; i < reader->members->len && !reader->result->public.has_more; i++) {
         DrtResource resource;
-        bool is_wanted = read_resource(reader, &heap[0], &resource) && mentions(&resource, search);
-        heap[0] = heap[--count];
-        sift_down(heap, count, 0);
+        bool is_wanted =
+            read_resource(reader, &g_array_index(reader->members, Member, i), &resource) &&
+            mentions(&resource, search);
         if (is_wanted && listed->len == query->limit) {
             reader->result->public.has_more = true;
         } else if (is_wanted) {
@@ -374,7 +379,7 @@ DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
     g_autoptr(GHashTable) contents =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GHashTable) titles = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Reader reader = {self, session, from, members, contents, titles};
+    Reader reader = {self, session, from, query, members, .contents = contents, .titles = titles};
 
     drt_session_begin(session);
     resources->set = query->set;

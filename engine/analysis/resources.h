@@ -41,6 +41,7 @@ typedef struct {
     uint32_t limit;     /* of those to list, which are the largest */
     uint32_t kinds;     /* to list: a bit for each, or 0 for all */
     const char *search; /* in the title, format or usage of those to list; may be NULL */
+    uint64_t wanted;    /* the id of one that comes first however small it is, or 0 */
 } DrtResourceQuery;
 
 /* Sets the span to that of `count` frames from `first`, which exist. With a count of 0 it is the
@@ -96,7 +97,7 @@ typedef struct {
     bool is_partial;                      /* the sums lack some, past DRT_MAX_SHORT_LIVED */
     DrtAmount totals[DRT_RESOURCE_KINDS]; /* of the whole set; of the changed, the new ones */
     DrtAmount gone[DRT_RESOURCE_KINDS];   /* of the changed */
-    const DrtResource *listed;            /* largest first */
+    const DrtResource *listed;            /* the wanted one, then the largest first */
     uint32_t listed_count;
     bool has_more; /* than the limit let it list */
 } DrtResources;

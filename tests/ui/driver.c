@@ -1,6 +1,7 @@
 #include "tests/ui/driver.h"
 
 #include "ui/application.h"
+#include "ui/text-cell.h"
 
 typedef gboolean (*Matcher)(GtkWidget *widget, const char *text);
 
@@ -78,6 +79,8 @@ static gboolean holds_text(GtkWidget *widget, const char *part)
     g_autofree char *text = NULL;
     if (GTK_IS_LABEL(widget))
         text = g_strdup(gtk_label_get_text(GTK_LABEL(widget)));
+    else if (DRT_IS_TEXT_CELL(widget))
+        text = g_strdup(drt_text_cell_get_text(DRT_TEXT_CELL(widget)));
     else if (GTK_IS_INSCRIPTION(widget))
         g_object_get(widget, "text", &text, NULL);
     else if (GTK_IS_TEXT_VIEW(widget))

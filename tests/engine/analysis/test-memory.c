@@ -275,6 +275,26 @@ static void test_only_formats(void)
     g_assert_true(json_object_get_null_member(json_node_get_object(root), "memory"));
 }
 
+static void test_largest(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int64_t id = 1; id <= 100; id++) {
+        DrtRow row = {DRT_TABLE_RESOURCES, id};
+        drt_row_set(&row, DRT_RESOURCE_CREATED, id);
+        drt_row_set(&row, DRT_RESOURCE_KIND, DRT_RESOURCE_BUFFER);
+        drt_row_set(&row, DRT_RESOURCE_SIZE, id * 37 % 101);
+        drt_writer_add_row(fixture->writer, STREAM, &row);
+    }
+    const DrtResourceQuery query = {DRT_RESOURCES_LEFT, .limit = 4, .wanted = 99};
+    g_autoptr(DrtResources) found =
+        drt_resources_load(fixture_finish(fixture), STREAM, &query, NULL);
+    g_assert_true(found->has_more && found->count == 100 && found->listed_count == 4);
+    g_assert_cmpuint(found->totals[DRT_RESOURCE_BUFFER].size_bytes, ==, 5050);
+    g_assert_cmpuint(found->listed[0].id, ==, 99);
+    for (int i = 1; i < 4; i++)
+        g_assert_cmpint(found->listed[i].size_bytes, ==, 101 - i);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -284,5 +304,6 @@ int main(int argc, char **argv)
     g_test_add_func("/barriers/groups", test_barriers);
     g_test_add_func("/barriers/sample", test_sample);
     g_test_add_func("/targets/only-formats", test_only_formats);
+    g_test_add_func("/memory/largest", test_largest);
     return g_test_run();
 }

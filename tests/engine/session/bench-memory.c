@@ -10,7 +10,7 @@
 #include <glib/gstdio.h>
 
 #define STREAM DRT_GENERATED_STREAM
-#define LISTED 10000
+#define LISTED 2000
 
 static void measure(const char *name, const char *path)
 {
