@@ -57,6 +57,7 @@ static void paint_series(const DrtDuo *duo, int side, DrtColor color, cairo_t *c
                          cairo_rectangle_int_t plot, double bottom, double top)
 {
     const double floor_y = plot.y + plot.height;
+    cairo_new_path(cr);
     if (duo->is_filled)
         cairo_move_to(cr, plot.x, floor_y);
     for (guint i = 0; i < duo->count; i++) {

@@ -24,6 +24,19 @@ static void test_hundred(gconstpointer script)
     assert_cubes(100);
 }
 
+static void test_comparison(void)
+{
+    g_autoptr(DrtTestRun) run = run_shell("cube() { drawtime record -o $1 -- vkcube --c 20 --width "
+                                          "$1 --height 50 --present_mode $2; };"
+                                          "cube 60 0 && cube 70 2 && "
+                                          "drawtime compare 60 70");
+    drt_test_assert_status(run, 0);
+    drt_test_assert_contains(run->out, "Resolution: 60×50 → 70×50");
+    drt_test_assert_contains(run->out, "Present mode: IMMEDIATE → FIFO");
+    drt_test_assert_contains(run->out, "Arguments: … --width 60 … --present_mode 0 → ");
+    g_assert_null(strstr(run->out, "Program build"));
+}
+
 static void test_no_submit(void)
 {
     g_autoptr(DrtTestRun) run = run_shell(RECORD "-- vulkaninfo --summary");
@@ -139,6 +152,7 @@ int main(int argc, char **argv)
     g_test_add_func("/vkcube/program-killed", test_program_killed);
     g_test_add_func("/vkcube/recorder-killed", test_recorder_killed);
     g_test_add_func("/workload/last-half-second", test_last_half_second);
+    g_test_add_func("/vkcube/comparison", test_comparison);
     g_test_add_func("/vkcube/ctrl-c", test_ctrl_c);
     g_test_add_func("/vulkaninfo/no-submit", test_no_submit);
     return g_test_run();

@@ -29,7 +29,7 @@ static void test_from_session_to_timelines(void)
                          &(DrtRunChoice){.path = baseline, .count = UINT32_MAX});
     g_signal_emit_by_name(find("DrtSidesEditor"), "changed");
     wait_for_text("DrtComparisonPage", "Slower: frames take 10.0 % longer");
-    wait_for_text("DrtComparisonPage", "GPU differs: <b>Old → Device");
+    wait_for_text("DrtComparisonPage", "GPU: <b>Old → Device");
     wait_for_text("DrtChangesView", "Shader D");
     visit(tab, "changes.baseline", baseline);
     visit(tab, "changes.candidate", candidate);

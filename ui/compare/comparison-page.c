@@ -84,7 +84,8 @@ static void show_cautions(DrtComparisonPage *self, const DrtComparison *comparis
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = 0; i < comparison->condition_count; i++) {
         const DrtCondition *condition = &comparison->conditions[i];
-        g_string_append_printf(text, _("%s differs: %s → %s"), drt_condition_get_label(condition),
+        g_string_append_printf(text, _("Not alike · %s: %s → %s"),
+                               drt_condition_get_label(condition),
                                drt_condition_get_value(condition, DRT_BASELINE),
                                drt_condition_get_value(condition, DRT_CANDIDATE));
         g_string_append_c(text, '\n');

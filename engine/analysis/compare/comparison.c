@@ -4,6 +4,7 @@
 
 #include "engine/analysis/compare/rows.h"
 #include "engine/analysis/compare/warm-up.h"
+#include "engine/analysis/threads.h"
 #include "engine/session/events.h"
 
 #include <math.h>
@@ -17,6 +18,8 @@ static const double risks[DRT_CHANGE_KINDS] = {
     [DRT_CHANGE_PIPELINE] = 0.01,
     [DRT_CHANGE_COUNTER] = 0.01,
 };
+
+#define NOTABLE_STARVING 0.2
 
 typedef struct {
     DrtComparison public;
@@ -147,12 +150,22 @@ static void find_kept(DrtRunReading *run)
     run->kept_count = end - run->kept_first;
 }
 
+static void read_starving(DrtChangeRows *rows, const DrtRunReading *run)
+{
+    DrtThreadTime threads[DRT_MAX_THREADS];
+    uint32_t count = drt_threads_read(run->session, run->stream, drt_run_get_start_ns(run),
+                                      drt_run_get_end_ns(run), rows->pool, threads);
+    for (const DrtThreadTime *thread = threads; thread < threads + count; thread++)
+        rows->starved = MAX(rows->starved, drt_thread_get_share(thread, thread->waiting_ns));
+}
+
 static bool read_run(Comparison *self, DrtRunReading *run, const DrtFormulaFiles *formulas,
                      GError **error)
 {
     find_kept(run);
     drt_compare_read_frames(&self->rows, run);
     drt_session_begin(run->session);
+    read_starving(&self->rows, run);
     drt_compare_read_costs(&self->rows, run);
     bool is_read = drt_compare_read_counters(&self->rows, run, formulas, error);
     self->runs[run->side][run->number] = run->about;
@@ -167,6 +180,10 @@ static void gather_evidence(const DrtChangeRows *rows, DrtChangeRow *row)
     const uint64_t measured = is_cost(kind) ? rows->timed_runs[kind] : row->runs;
     for (uint32_t run = 0; run < rows->run_counts[0] + rows->run_counts[1]; run++)
         row->means[run] = measured >> run & 1 ? row->means[run] : NAN;
+    /* A program's threads keep each other waiting a little in every run alike. Long waits are for
+     * other programs, which come and go. */
+    if (!row->is_tally)
+        row->evidence.allowance.share += rows->starved * rows->starved;
     row->evidence.wave_count = MIN(row->evidence.wave_count, rows->wave_counts[kind]);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         int count = __builtin_popcountll(measured & drt_change_rows_get_side_mask(rows, side));
@@ -284,6 +301,13 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
         rows->wave_counts[DRT_CHANGE_PIPELINE] < DRT_WAVES / 2 && count == DRT_SIDES) {
         drt_say(&saying, N_("Few frames timed every pipeline, so little can be said of those. "
                             "Record for longer, or in the mode “pipeline”."));
+        end_note(self, &saying);
+    }
+    if (rows->starved > NOTABLE_STARVING) {
+        DRT_SAY(&saying,
+                N_("A thread waited for a core for %.0f %% of a run, so the intervals are wider. "
+                   "Record on a quieter machine, or repeat the runs."),
+                rows->starved * 100);
         end_note(self, &saying);
     }
     for (const DrtRunReading *run = runs; run < runs + count; run++) {

@@ -8,6 +8,7 @@
 
 #define CLOCK_TOLERANCE 0.03
 #define THROTTLE_TOLERANCE_PERCENT 10
+#define MAX_ELIDED 200
 #define LENGTH_TOLERANCE 0.25
 
 typedef enum {
@@ -96,20 +97,6 @@ static void add_if_differing(Survey *self, const char *id, const char *label, co
         g_array_append_val(self->found, condition);
 }
 
-static int64_t get_start_ns(const DrtRunReading *run)
-{
-    return run->about.count ? drt_frame_list_get(run->stream->frames, run->about.first).start_ns
-                            : run->stream->about.start_ns;
-}
-
-static int64_t get_end_ns(const DrtRunReading *run)
-{
-    return run->about.count
-               ? drt_frame_list_get(run->stream->frames, run->about.first + run->about.count - 1)
-                     .end_ns
-               : run->stream->end_ns;
-}
-
 static const char *read_known(const Survey *self, DrtQuery *query)
 {
     const char *text = drt_query_read_text(query, self->rows->pool);
@@ -123,7 +110,7 @@ static void read_rows(const Survey *self, const DrtRunReading *run, const char *
         run->session,
         "SELECT width || '×' || height, present_mode FROM swapchains WHERE stream = ?1"
         " ORDER BY min(ifnull(ended_ns, ?3), ?3) - max(start_ns, ?2) DESC, id DESC LIMIT 1",
-        run->stream->id, get_start_ns(run), get_end_ns(run));
+        run->stream->id, drt_run_get_start_ns(run), drt_run_get_end_ns(run));
     if (drt_query_step(&swapchain)) {
         known[RESOLUTION] = read_known(self, &swapchain);
         known[PRESENT_MODE] = read_known(self, &swapchain);
@@ -153,6 +140,34 @@ static bool knows_command(const DrtRunReading *run)
     return !*info->imported_from && info->argv[0];
 }
 
+static bool is_shared_argument(const Survey *self, const char *const *argv, size_t index)
+{
+    for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
+        const char *const *other = drt_session_get_info(run->session)->argv;
+        size_t reached = 0;
+        while (reached < index && other[reached])
+            reached++;
+        if (knows_command(run) && g_strcmp0(other[reached], argv[index]) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Only those that not all runs have, each with the one before it: "… --load 2 …". */
+static char *dup_arguments(const Survey *self, const char *const *argv)
+{
+    GString *text = g_string_new(NULL);
+    bool is_eliding = false;
+    for (size_t i = 1; argv[i]; i++) {
+        const bool is_shared = i < MAX_ELIDED && is_shared_argument(self, argv, i) &&
+                               is_shared_argument(self, argv, i + 1);
+        if (!is_shared || !is_eliding)
+            g_string_append_printf(text, "%s%s", i > 1 ? " " : "", is_shared ? "…" : argv[i]);
+        is_eliding = is_shared;
+    }
+    return g_string_free(text, FALSE);
+}
+
 static bool read_facts(const Survey *self, const DrtRunReading *run, const char *known[FACTS],
                        GError **error)
 {
@@ -170,8 +185,7 @@ static bool read_facts(const Survey *self, const DrtRunReading *run, const char 
     };
     for (Fact fact = 0; fact < FACTS; fact++)
         known[fact] = texts[fact] && *texts[fact] ? texts[fact] : NULL;
-    if (knows_command(run))
-        known[ARGUMENTS] = keep(self, g_strjoinv(" ", (char **)info->argv + 1));
+    known[ARGUMENTS] = knows_command(run) ? keep(self, dup_arguments(self, info->argv)) : NULL;
     if (run->width)
         known[LAST_PASS] = keep(self, g_strdup_printf("%u×%u", run->width, run->height));
     drt_session_begin(run->session);
@@ -229,7 +243,7 @@ static void add_length(Survey *self)
     for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
         const double runs = self->rows->run_counts[run->side];
         frames[run->side] += run->about.count / runs;
-        spans_ns[run->side] += (double)(get_end_ns(run) - get_start_ns(run)) / runs;
+        spans_ns[run->side] += (double)(drt_run_get_end_ns(run) - drt_run_get_start_ns(run)) / runs;
     }
     if (!(fabs(log(frames[1] / frames[0])) > log1p(LENGTH_TOLERANCE) &&
           fabs(log(spans_ns[1] / spans_ns[0])) > log1p(LENGTH_TOLERANCE)))

@@ -8,9 +8,12 @@
 #define ROUNDING 1e-9
 
 /* Sensors follow the room, the run before and other programs, and read in coarse steps. */
-static DrtAllowance get_sensor_allowance(DrtUnit unit)
+static DrtAllowance get_sensor_allowance(const DrtCounter *counter)
 {
-    switch (unit) {
+    /* A driver's compiler is in memory only in a run that misses the shader cache. */
+    if (g_str_equal(counter->id, "process.memory"))
+        return (DrtAllowance){0.1, 64e6};
+    switch (counter->traits.unit) {
     case DRT_UNIT_HERTZ:
         return (DrtAllowance){0.03};
     case DRT_UNIT_PERCENT:
@@ -56,9 +59,10 @@ static void read_counter(DrtChangeRows *rows, const DrtRunReading *run, const Dr
         row->change.id = g_string_chunk_insert(rows->pool, counter->id);
         row->change.name =
             *counter->name ? g_string_chunk_insert(rows->pool, counter->name) : row->change.id;
+        row->is_tally = is_discrete && counter->traits.unit != DRT_UNIT_NANOSECONDS;
         row->change.unit = counter->traits.unit;
         row->evidence.allowance =
-            is_discrete ? (DrtAllowance){ROUNDING} : get_sensor_allowance(counter->traits.unit);
+            is_discrete ? (DrtAllowance){ROUNDING} : get_sensor_allowance(counter);
     }
     /* A count that is the same in every frame is exact. */
     if (is_discrete && !is_constant)

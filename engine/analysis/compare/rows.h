@@ -41,6 +41,7 @@ struct DrtChangeRow {
     DrtChangeRow *merged_into;
     DrtChangeRow *pass;
     bool is_shared; /* by several passes */
+    bool is_tally;  /* of work, which a busy machine does not change */
     bool is_listed;
     double effect;
     double means[];
@@ -55,6 +56,7 @@ typedef struct {
      * time, and the fewest waves of any. */
     uint64_t timed_runs[DRT_CHANGE_KINDS];
     uint32_t wave_counts[DRT_CHANGE_KINDS];
+    double starved; /* the largest share of any run that one thread waited for a core */
 } DrtChangeRows;
 
 void drt_change_rows_init(DrtChangeRows *self, const uint32_t run_counts[DRT_SIDES]);
@@ -77,6 +79,19 @@ static inline DrtChangeRow *drt_change_row_resolve(DrtChangeRow *row)
     while (row && row->merged_into)
         row = row->merged_into;
     return row;
+}
+
+static inline int64_t drt_run_get_start_ns(const DrtRunReading *run)
+{
+    return run->about.count ? drt_frame_list_get(run->stream->frames, run->about.first).start_ns
+                            : run->stream->about.start_ns;
+}
+
+static inline int64_t drt_run_get_end_ns(const DrtRunReading *run)
+{
+    const uint32_t last = run->about.first + run->about.count - 1;
+    return run->about.count ? drt_frame_list_get(run->stream->frames, last).end_ns
+                            : run->stream->end_ns;
 }
 
 /* Each reads one run, between drt_session_begin() and drt_session_end(). */

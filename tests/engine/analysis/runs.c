@@ -126,6 +126,11 @@ char *write_run(const RunRecipe *recipe)
         if (recipe->keep_ns && number % 100 == 99)
             g_assert_true(drt_writer_commit(writer, NULL));
     }
+    DrtRow row = {DRT_TABLE_THREAD_TIMES};
+    drt_row_set(&row, DRT_THREAD_START, 0);
+    drt_row_set(&row, DRT_THREAD_END, now_ns);
+    drt_row_set(&row, DRT_THREAD_WAITING_NS, llround((double)now_ns * recipe->starved));
+    drt_writer_add_row(writer, STREAM, &row);
     drt_writer_finish(writer, DRT_ENDING_EXITED, 0, &error);
     g_assert_no_error(error);
     return path;

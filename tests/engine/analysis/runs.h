@@ -16,6 +16,7 @@ typedef struct {
     bool is_nameless;          /* no labels or names, and the pipelines are made in reverse */
     bool is_auto;              /* every 20th frame is a detail frame, and twice as slow */
     uint32_t cold_frames;      /* at the start, three times as slow */
+    double starved;            /* the share of the run that its thread waited for a core */
     int64_t keep_ns;
     double clock_hz; /* or 0 */
     const char *first_label;

@@ -159,6 +159,16 @@ static void test_conditions(void)
     g_assert_true(find(comparison, "GPU clock")->is_significant);
 }
 
+static void test_busy_machine(void)
+{
+    g_autoptr(DrtComparison) comparison =
+        compare((RunRecipe){0}, (RunRecipe){.slowed[3] = 0.75, .starved = 0.5});
+    g_assert_cmpint(comparison->outcome, ==, DRT_OUTCOME_SAME);
+    g_assert_true(find(comparison, "Pass D")->is_significant);
+    g_assert_cmpuint(comparison->note_count, ==, 1);
+    g_assert_nonnull(strstr(comparison->notes->plain, "50 % of a run"));
+}
+
 static void test_gate(void)
 {
     g_autoptr(DrtComparison) comparison =
@@ -209,6 +219,7 @@ int main(int argc, char **argv)
     g_test_add_func("/compare/auto-mode-and-warm-up", test_auto_mode_and_warm_up);
     g_test_add_func("/compare/flight", test_flight);
     g_test_add_func("/compare/conditions", test_conditions);
+    g_test_add_func("/compare/busy-machine", test_busy_machine);
     g_test_add_func("/compare/gate", test_gate);
     g_test_add_func("/compare/names-stay-text", test_names_stay_text);
     return g_test_run();
