@@ -43,6 +43,8 @@ static void prepend_offer(gpointer picker, const char *text, const char *path)
                                     PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 50, NULL);
     gtk_widget_add_css_class(label, "body");
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, NULL);
+    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    gtk_widget_set_tooltip_text(button, name);
     g_object_set_data_full(G_OBJECT(button), PATH_KEY, g_strdup(path), g_free);
     g_signal_connect(button, "clicked", G_CALLBACK(on_clicked), picker);
     gtk_box_prepend(GTK_BOX(get_list(picker)), button);
@@ -86,8 +88,8 @@ static void on_map(GtkWidget *picker)
 
 GtkWidget *drt_run_picker_new(DrtChosen chosen)
 {
-    GtkWidget *popover =
-        g_object_new(GTK_TYPE_POPOVER, "child", gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), NULL);
+    GtkWidget *popover = g_object_new(GTK_TYPE_POPOVER, "has-arrow", FALSE, "child",
+                                      gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), NULL);
     GtkWidget *picker = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("Add a Run"), "popover",
                                      popover, "has-frame", FALSE, NULL);
     g_object_set_data(G_OBJECT(picker), CHOSEN_KEY, chosen);

@@ -77,7 +77,7 @@ static void test_setting(const void *data)
         alarms += run_trial(setting, random, 0, &has_first) > 0;
     for (uint32_t i = 0; i < trials / 2 && setting->finds_plant; i++)
         found += run_trial(setting, random, 0.05, &has_first) && has_first;
-    g_test_message("%u false alarms in %u; found in %u of %u", alarms, trials, found, trials / 2);
+    g_test_message("%u false alarms in %u", alarms, trials);
     g_assert_cmpuint(alarms * 20, <=, trials);
     if (setting->finds_plant)
         g_assert_cmpuint(found * 10, >=, trials / 2 * 9);
