@@ -197,7 +197,7 @@ static void on_activated(DrtChangesView *self, guint row)
 
 void drt_changes_view_show(DrtChangesView *self, DrtComparison *comparison)
 {
-    g_autoptr(DrtComparison) old = self->comparison;
+    g_clear_pointer(&self->comparison, drt_comparison_free);
     self->comparison = comparison;
     g_hash_table_remove_all(self->toggled);
     on_filter_changed(self);

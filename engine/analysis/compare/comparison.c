@@ -22,7 +22,7 @@ static const double risks[DRT_CHANGE_KINDS] = {
 #define NOTABLE_STARVING 0.2
 
 typedef struct {
-    DrtComparison public;
+    DrtComparison result;
     DrtChangeRows rows;
     DrtComparedRun runs[DRT_SIDES][DRT_MAX_SIDE_RUNS];
     GPtrArray *changes;
@@ -30,9 +30,9 @@ typedef struct {
     GArray *notes;
 } Comparison;
 
-void drt_comparison_free(DrtComparison *public)
+void drt_comparison_free(DrtComparison *result)
 {
-    Comparison *self = (Comparison *)public;
+    Comparison *self = (Comparison *)result;
     drt_change_rows_clear(&self->rows);
     g_ptr_array_unref(self->changes);
     g_clear_pointer(&self->conditions, g_array_unref);
@@ -324,24 +324,24 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
 
 static void publish(Comparison *self, const DrtRunReading *runs, uint32_t count)
 {
-    DrtComparison *public = &self->public;
+    DrtComparison *result = &self->result;
     g_ptr_array_sort(self->changes, compare_rows);
-    public->changes = (const DrtChange *const *)self->changes->pdata;
-    public->change_count = self->changes->len;
-    for (uint32_t i = 0; i < public->change_count; i++)
-    public->significant_count += public->changes[i]->is_significant;
+    result->changes = (const DrtChange *const *)self->changes->pdata;
+    result->change_count = self->changes->len;
+    for (uint32_t i = 0; i < result->change_count; i++)
+        result->significant_count += result->changes[i]->is_significant;
     for (DrtFrameFigure figure = 0; figure < DRT_FIGURES; figure++)
-    public->figures[figure] = (const DrtChange *)drt_compare_find_figure(&self->rows, figure);
-    for (DrtFrameFigure figure = 0; figure < G_N_ELEMENTS(public->histograms); figure++)
-    public->histograms[figure] = drt_compare_bin_frames(runs, count, figure);
-    const DrtChange *frame = public->figures[DRT_FIGURE_FRAME_TIME];
+        result->figures[figure] = (const DrtChange *)drt_compare_find_figure(&self->rows, figure);
+    for (DrtFrameFigure figure = 0; figure < G_N_ELEMENTS(result->histograms); figure++)
+        result->histograms[figure] = drt_compare_bin_frames(runs, count, figure);
+    const DrtChange *frame = result->figures[DRT_FIGURE_FRAME_TIME];
     if (frame && frame->is_significant)
-    public->outcome = frame->difference > 0 ? DRT_OUTCOME_SLOWER : DRT_OUTCOME_FASTER;
-    public->conditions = (const DrtCondition *)self->conditions->data;
-    public->condition_count = self->conditions->len;
+        result->outcome = frame->difference > 0 ? DRT_OUTCOME_SLOWER : DRT_OUTCOME_FASTER;
+    result->conditions = (const DrtCondition *)self->conditions->data;
+    result->condition_count = self->conditions->len;
     add_notes(self, runs, count);
-    public->notes = (const DrtPhrase *)self->notes->data;
-    public->note_count = self->notes->len;
+    result->notes = (const DrtPhrase *)self->notes->data;
+    result->note_count = self->notes->len;
 }
 
 static void count_runs(const DrtRunChoice *choices, uint32_t count, uint32_t *counts)
@@ -371,7 +371,7 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
         return NULL;
     count_runs(choices, count, counts);
     Comparison *self = g_new0(Comparison, 1);
-    g_autoptr(DrtComparison) public = &self->public;
+    g_autoptr(DrtComparison) result = &self->result;
     drt_change_rows_init(&self->rows, counts);
     self->changes = g_ptr_array_new();
     self->notes = g_array_new(FALSE, FALSE, sizeof(DrtPhrase));
@@ -379,9 +379,9 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
     g_autofree DrtRunReading *runs = g_new0(DrtRunReading, count);
     bool are_whole[DRT_SIDES * DRT_MAX_SIDE_RUNS] = {0};
     for (const DrtRunChoice *choice = choices; choice < choices + count; choice++) {
-        const uint32_t number = public->run_counts[choice->side]++;
+        const uint32_t number = result->run_counts[choice->side]++;
         const uint32_t index = number + (choice->side == DRT_CANDIDATE ? counts[DRT_BASELINE] : 0);
-        public->runs[choice->side] = self->runs[choice->side];
+        result->runs[choice->side] = self->runs[choice->side];
         runs[index] = (DrtRunReading){.side = choice->side, index, number};
         are_whole[index] = is_whole(choice);
         if (!begin_run(&runs[index], choice, error) || is_repeated(&runs[index], error))
@@ -399,5 +399,5 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
     if (!self->conditions)
         return NULL;
     publish(self, runs, count);
-    return g_steal_pointer(&public);
+    return g_steal_pointer(&result);
 }

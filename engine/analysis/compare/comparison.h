@@ -133,7 +133,7 @@ bool drt_comparison_check_sides(const DrtRunChoice *choices, uint32_t count, GEr
 DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
                                   const DrtFormulaFiles *formulas, GCancellable *cancellable,
                                   GError **error);
-void drt_comparison_free(DrtComparison *self);
+void drt_comparison_free(DrtComparison *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtComparison, drt_comparison_free)
 
 /* A difference as a share of the baseline's value; not finite if that is 0 or missing. */

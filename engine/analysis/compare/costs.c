@@ -8,6 +8,7 @@
 /* For the grain of the GPU's clock, and the way that short work falls between its neighbours. */
 static const DrtAllowance allowance = {0.03, 1000};
 
+#define AFFORDABLE_EVENTS 5000000
 #define SAMPLED_FRAMES 8
 #define SAMPLED_EVENTS 500000
 #define SHORT_HASH_DIGITS 8
@@ -58,13 +59,31 @@ static Item *add_new_item(Reader *self, DrtCostKind kind, uint32_t id)
     return item;
 }
 
+/* Even parts line up best between runs, but where the session has only a few batches of sums they
+ * are read event by event. */
+static uint32_t choose_part_count(const DrtRunReading *run)
+{
+    uint64_t events = 0;
+    for (uint32_t i = 0; i < run->stream->track_count; i++)
+        events += run->stream->tracks[i].event_count;
+    g_auto(DrtQuery) query =
+        DRT_SELECT(run->session,
+                   "SELECT count(DISTINCT first_frame) FROM cost_batches WHERE stream = ?"
+                   " AND first_frame > ? AND first_frame < ?",
+                   run->stream->id, run->kept_first, run->kept_first + run->kept_count);
+    uint64_t batches = drt_query_step(&query) ? drt_query_read_count(&query) : 0;
+    return events > AFFORDABLE_EVENTS && batches > DRT_WAVES ? MIN(batches, DRT_COST_PARTS)
+                                                             : DRT_COST_PARTS;
+}
+
 /* A part without fit frames gets other figures from the session, which must not be mixed in. */
 static void read_parts(Reader *self)
 {
     const DrtRunReading *run = self->run;
     uint32_t bounds[DRT_COST_PARTS + 1];
-    const uint32_t count = drt_session_split_frames(run->session, run->stream->id, run->kept_first,
-                                                    run->kept_count, DRT_COST_PARTS, bounds);
+    const uint32_t count =
+        drt_session_split_frames(run->session, run->stream->id, run->kept_first, run->kept_count,
+                                 choose_part_count(run), bounds);
     double weights[DRT_COST_KINDS][DRT_COST_PARTS] = {0};
     bool has_fit[DRT_COST_KINDS];
     for (DrtCostKind kind = 0; kind < DRT_COST_KINDS; kind++)

@@ -26,9 +26,9 @@ int main(void)
         const DrtRunChoice choices[] = {{baseline, path, DRT_BASELINE, .count = UINT32_MAX},
                                         {candidate, path, DRT_CANDIDATE, .count = UINT32_MAX}};
         g_autoptr(DrtComparison) comparison = drt_comparison_new(choices, 2, NULL, NULL, NULL);
-        g_autofree char *text = drt_comparison_to_text(comparison, NULL, false);
+        g_free(drt_comparison_to_text(comparison, NULL, false));
         const double text_ms = lap(&since_ms);
-        g_autofree char *json = drt_comparison_to_json(comparison, NULL);
+        g_free(drt_comparison_to_json(comparison, NULL));
         g_print("%-20s %6u rows  %6.0f ms  JSON %4.0f ms more\n", shapes[i].name,
                 comparison->change_count, text_ms, lap(&since_ms));
     }

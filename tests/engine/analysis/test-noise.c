@@ -9,18 +9,18 @@
 
 typedef struct {
     const char *name;
-    uint32_t runs;    /* on each side */
     double noise;     /* of a part */
     double memory;    /* from one part to the next */
     double shift;     /* of all rows, from run to run */
     double scatter;   /* of each row, from run to run */
+    uint32_t runs;    /* on each side */
     bool finds_plant; /* of 5 % in the first row */
 } Setting;
 
 static const Setting settings[] = {
-    {"quiet", 1, 0.005, 0.3, 0.005, 0.002, true}, {"sluggish", 1, 0.1, 0.7, 0.005, 0.002},
-    {"uneven", 1, 0.005, 0.3, 0.005, 0.015},      {"repeated", 3, 0.01, 0.5, 0.005, 0.003, true},
-    {"unsteady", 4, 0.01, 0.5, 0.05, 0.03},
+    {"quiet", 0.005, 0.3, 0.005, 0.002, 1, true}, {"sluggish", 0.1, 0.7, 0.005, 0.002, 1},
+    {"uneven", 0.005, 0.3, 0.005, 0.015, 1},      {"repeated", 0.01, 0.5, 0.005, 0.003, 3, true},
+    {"unsteady", 0.01, 0.5, 0.05, 0.03, 4},
 };
 
 /* Returns how many rows stand out, and whether the first does. */
