@@ -19,7 +19,7 @@ static const struct {
 } figures[DRT_FIGURES] = {
     [DRT_FIGURE_FRAME_TIME] = {"frame_time", N_("Frame time"), {0.03}},
     [DRT_FIGURE_GPU_TIME] = {"gpu_time", N_("GPU time"), {0.03, 1000}},
-    [DRT_FIGURE_FRAME_P99] = {"frame_p99", N_("Frame time, 99th percentile"), {0.15}},
+    [DRT_FIGURE_FRAME_P99] = {"frame_p99", N_("Frame time, 99th percentile"), {0.2}},
 };
 
 static int64_t get_time_ns(const DrtRunReading *run, DrtFrameFigure figure, uint32_t offset)
@@ -59,10 +59,10 @@ static void read_figure(DrtChangeRows *rows, const DrtRunReading *run, DrtFrameF
         }
     }
     /* A percentile is as unsure as the number of frames above it, times how thinly they lie there.
-     * Of the two sides' slopes the steeper counts, since it may stand at the edge of a gap. */
+     * It may stand at either edge of a gap between usual frames and slow ones. */
     for (uint32_t part = 0; is_tail && part < count; part++) {
         double slope_ns = MAX((double)(times->worst_percent_ns - times->p99_ns),
-                              (double)(times->p99_ns - times->p95_ns) / log(5)) /
+                              (double)(times->p99_ns - times->p95_ns)) /
                           TAIL;
         totals[part] = (double)times->p99_ns * weights[part] +
                        slope_ns * (totals[part] - sum * weights[part] / times->samples);
