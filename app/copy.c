@@ -8,6 +8,26 @@
 
 #include <glib/gi18n.h>
 
+static bool is_cut_short(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DrtSession) session = drt_session_open(path, &error);
+    return !session && g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_CUT_SHORT);
+}
+
+static int salvage(const char *cut_path, const char *path, const DrtCopyOptions *options,
+                   DrtTask *task)
+{
+    g_autoptr(GError) error = NULL;
+    drt_task_begin(task, _("Copying"));
+    drt_session_salvage(cut_path, path, options, task->cancellable, &error);
+    drt_task_end(task);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
+    drt_cli_say(_("The session is cut short. The copy holds what was intact."));
+    return EXIT_SUCCESS;
+}
+
 int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
 {
     g_autofree char *path = NULL;
@@ -31,6 +51,9 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
         drt_cli_say(_("The copy has no name. Add -o FILE."));
     DrtTask task;
     DrtCopyOptions options = {.without_shaders = without_shaders, force, drt_task_progress, &task};
+    const bool is_whole = !stream_text && !range.frames && !range.seconds;
+    if (files && path && is_whole && g_strv_length(files) == 1 && is_cut_short(files[0]))
+        return salvage(files[0], path, &options, &task);
     g_autoptr(DrtSession) session =
         files && path ? drt_cli_open_session(verb, files, stream_text, &options.stream) : NULL;
     uint32_t count;

@@ -104,7 +104,7 @@ static void add_trims(const Builder *builder)
     for (uint32_t i = 0; i < builder->stream->trim_count; i++) {
         const DrtTrim *trim = &builder->stream->trims[i];
         DrtSpan span = {
-            {trim->start_ns, trim->end_ns}, _("Not kept"), _("by the flight recorder"), .count = 1};
+            {trim->start_ns, trim->end_ns}, _("Not kept"), _("only frame times"), .count = 1};
         g_array_append_val(builder->scene->trims, span);
     }
 }

@@ -44,7 +44,7 @@ static const Flag frame_flags[] = {
                           "stays out of frame statistics and is no hitch.")},
     {DRT_FRAME_DISTURBED, N_("A detail frame beside it held it up, so it stays out of frame "
                              "statistics and is no hitch.")},
-    {DRT_FRAME_TRIMMED, N_("The flight recorder kept its times, but not its events.")},
+    {DRT_FRAME_TRIMMED, N_("Its times were kept, but not its events.")},
     {0},
 };
 

@@ -69,6 +69,7 @@ void drt_copy_table(DrtCopy *self, const char *table, const char *columns, const
         }
         DRT_RUN(query);
     }
+    drt_copy_note_loss(self, table);
 }
 
 static bool is_copied_apart(const char *table)
@@ -140,6 +141,7 @@ static void copy_description(DrtCopy *self)
         const void *bytes = drt_query_read_blob(&query, &size_bytes);
         drt_writer_add_output(self->writer, bytes, size_bytes);
     }
+    drt_copy_note_loss(self, "output");
 }
 
 static bool check_range(DrtSession *session, const DrtCopyOptions *options, GError **error)
@@ -166,16 +168,17 @@ static bool fill(DrtWriter *writer, void *data, GError **error)
         copy_whole(self);
     copy_rows(self);
     copy_description(self);
+    if (self->cut_tables)
+        drt_copy_mend(self);
     return drt_session_end(self->from, error) &&
            !g_cancellable_set_error_if_cancelled(self->cancellable, error) &&
            drt_writer_finish(self->writer, info->ending, info->status, error);
 }
 
-bool drt_session_save_copy(DrtSession *self, const char *path, const DrtCopyOptions *options,
-                           GCancellable *cancellable, GError **error)
+bool drt_copy_save(DrtCopy *self, const char *path, GError **error)
 {
     g_autofree char *real_path = drt_file_resolve(path);
-    if (g_str_equal(real_path, self->info->path)) {
+    if (g_str_equal(real_path, self->from->info->path)) {
         g_autofree char *name = g_filename_display_name(path);
         g_set_error(
             error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_EXISTS,
@@ -183,7 +186,12 @@ bool drt_session_save_copy(DrtSession *self, const char *path, const DrtCopyOpti
             name);
         return false;
     }
-    DrtCopy copy = {self, .options = options, cancellable};
-    return check_range(self, options, error) &&
-           drt_session_make(path, options->replace, fill, &copy, error);
+    return check_range(self->from, self->options, error) &&
+           drt_session_make(path, self->options->replace, fill, self, error);
+}
+
+bool drt_session_save_copy(DrtSession *self, const char *path, const DrtCopyOptions *options,
+                           GCancellable *cancellable, GError **error)
+{
+    return drt_copy_save(&(DrtCopy){self, .options = options, cancellable}, path, error);
 }

@@ -152,17 +152,14 @@ static bool fit_range(const DrtStream *stream, uint32_t *first, uint32_t count, 
     return *first == opening + has_later && *end == length;
 }
 
-DrtCosts *drt_session_read_costs(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count)
+static DrtCosts *sum_range(DrtSession *self, const DrtStream *stream, uint32_t first, uint32_t end,
+                           bool is_whole)
 {
-    DrtCosts *costs = g_new0(DrtCosts, 1);
     g_autoptr(GHashTable) merged = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(DrtRun));
-    Sweep sweep = {self, drt_session_info_get_stream(self->info, stream), .merged = merged, runs};
-    if (!sweep.stream)
-        return costs;
+    Sweep sweep = {self, stream, .merged = merged, runs};
     drt_cost_sums_init(&sweep.sums);
-    uint32_t end;
-    if (fit_range(sweep.stream, &first, count, &end) && self->format == 1) {
+    if (is_whole && self->format == 1) {
         add_tables(&sweep);
     } else {
         read_merges(&sweep);
@@ -178,17 +175,41 @@ DrtCosts *drt_session_read_costs(DrtSession *self, uint32_t stream, uint32_t fir
     while (g_hash_table_iter_next(&iter, &id, &into))
         drt_cost_sums_merge_pass(&sweep.sums, GPOINTER_TO_UINT(id), GPOINTER_TO_UINT(into));
 
+    DrtCosts *costs = g_atomic_rc_box_new0(DrtCosts);
     for (DrtCostKind kind = 0; kind < DRT_COST_KINDS && !self->database.error; kind++)
         costs->of[kind] = list_costs(&sweep.sums, kind);
     drt_cost_sums_clear(&sweep.sums);
     return costs;
 }
 
-void drt_costs_free(DrtCosts *self)
+DrtCosts *drt_session_read_costs(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count)
 {
+    const DrtStream *from = drt_session_info_get_stream(self->info, stream);
+    if (!from || self->database.error)
+        return g_atomic_rc_box_new0(DrtCosts);
+    uint32_t end;
+    bool is_whole = fit_range(from, &first, count, &end);
+    if (self->last_costs.costs && self->last_costs.stream == stream &&
+        self->last_costs.first == first && self->last_costs.end == end)
+        return g_atomic_rc_box_acquire(self->last_costs.costs);
+
+    g_clear_pointer(&self->last_costs.costs, drt_costs_free);
+    DrtCosts *costs = sum_range(self, from, first, end, is_whole);
+    if (!self->database.error)
+        self->last_costs = (DrtLastCosts){g_atomic_rc_box_acquire(costs), stream, first, end};
+    return costs;
+}
+
+static void costs_clear(void *data)
+{
+    DrtCosts *self = data;
     for (DrtCostKind kind = 0; kind < DRT_COST_KINDS; kind++)
         g_free(self->of[kind].items);
-    g_free(self);
+}
+
+void drt_costs_free(DrtCosts *self)
+{
+    g_atomic_rc_box_release_full(self, costs_clear);
 }
 
 uint32_t drt_session_split_frames(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count,

@@ -48,7 +48,7 @@ typedef struct {
 } DrtCosts;
 
 /* Over `count` frames from `first`, as far as they exist: 0 and UINT32_MAX give all. Empty after a
- * fault. */
+ * fault. The result may be shared: do not change it. */
 DrtCosts *drt_session_read_costs(DrtSession *self, uint32_t stream, uint32_t first, uint32_t count);
 void drt_costs_free(DrtCosts *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtCosts, drt_costs_free)

@@ -12,12 +12,15 @@
 #define LOCK_ATTEMPTS 50
 #define RETRY_US 1000
 
+#define MIN_PAGE_BYTES 512
+#define WITHOUT_LOG 0x0101
+
 #define LOG_SUFFIX "-wal"
 #define JOURNAL_SUFFIX "-journal" /* of an edit */
 
 /* The words of SQLite's header, which are big-endian. */
 enum {
-    HEADER_PAGE_SIZE = 4, /* in its upper half */
+    HEADER_PAGE_SIZE = 4, /* in its upper half; the lower says whether it has a log */
     HEADER_CHANGES = 6,
     HEADER_PAGES = 7,
     HEADER_APPLICATION_ID = 17,
@@ -229,8 +232,7 @@ static void check_length(DrtDatabase *database, const char *path)
         stat(path, &status) != 0 || (uint64_t)status.st_size >= size_bytes)
         return;
     g_autofree char *missing = g_format_size(size_bytes - status.st_size);
-    g_autofree char *cause = g_strdup_printf(_("it is cut short by %s"), missing);
-    drt_database_fail(database, DRT_SESSION_ERROR_DAMAGED, cause);
+    drt_database_fail(database, DRT_SESSION_ERROR_CUT_SHORT, missing);
 }
 
 static void check_format(DrtDatabase *database)
@@ -307,6 +309,47 @@ bool drt_file_connect(DrtDatabase *database, const char *path)
         connect_at_rest(database, path, log);
     }
     return false;
+}
+
+static GMappedFile *map_privately(DrtDatabase *database, const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        drt_database_fail_errno(database, errno);
+        return NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    GMappedFile *mapped = g_mapped_file_new_from_fd(file, TRUE, &error);
+    close(file);
+    if (!mapped)
+        drt_database_fail(database, DRT_SESSION_ERROR_IO, error->message);
+    return mapped;
+}
+
+GMappedFile *drt_file_connect_to_remains(DrtDatabase *database, const char *path)
+{
+    GMappedFile *mapped = map_privately(database, path);
+    if (!mapped)
+        return NULL;
+    uint32_t *header = (uint32_t *)g_mapped_file_get_contents(mapped);
+    size_t size_bytes = g_mapped_file_get_length(mapped);
+    uint32_t page_bytes =
+        size_bytes < MIN_PAGE_BYTES ? 0 : GUINT32_FROM_BE(header[HEADER_PAGE_SIZE]) >> 16;
+    if (!page_bytes || size_bytes < page_bytes) {
+        drt_database_fail(database, DRT_SESSION_ERROR_DAMAGED, _("nothing of it is intact"));
+        return mapped;
+    }
+    size_bytes -= size_bytes % page_bytes;
+    header[HEADER_PAGE_SIZE] = GUINT32_TO_BE(page_bytes << 16 | WITHOUT_LOG);
+    header[HEADER_PAGES] = GUINT32_TO_BE(size_bytes / page_bytes);
+    drt_database_connect(database, "/remains", "mode=memory");
+    if (database->handle)
+        drt_database_check_result(database,
+                                  sqlite3_deserialize(database->handle, "main", (uint8_t *)header,
+                                                      (int64_t)size_bytes, (int64_t)size_bytes,
+                                                      SQLITE_DESERIALIZE_READONLY));
+    check_format(database);
+    return mapped;
 }
 
 uint32_t drt_file_read_changes(const DrtDatabase *database)

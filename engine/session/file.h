@@ -28,6 +28,10 @@ void drt_file_remove(const char *path);
  * which case the connection must be short, so that the recorder can seal the file. */
 bool drt_file_connect(DrtDatabase *database, const char *path);
 
+/* Connects to the whole pages of a file that is cut short, under a header that is mended in memory
+ * alone. The result, which may be NULL, must outlast the connection. */
+GMappedFile *drt_file_connect_to_remains(DrtDatabase *database, const char *path);
+
 /* Differs once a file that is at rest has been edited. */
 uint32_t drt_file_read_changes(const DrtDatabase *database);
 

@@ -1,7 +1,7 @@
 # Sums of a stranger's numbers may overflow; they must then be wrong and nothing worse.
 session_c_args = ['-fwrapv']
 
-sqlite_dep = dependency('sqlite3', version: '>= 3.35', include_type: 'system')
+sqlite_dep = dependency('sqlite3', version: '>= 3.36', include_type: 'system')
 session_lib = static_library(
   'drt-session',
   'annotations.c',
@@ -32,6 +32,7 @@ session_lib = static_library(
   'range-copy.c',
   'row-writer.c',
   'rows.c',
+  'salvage.c',
   'schema.c',
   'series-block.c',
   'series-writer.c',

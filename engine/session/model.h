@@ -25,6 +25,7 @@ typedef enum {
     DRT_SESSION_ERROR_NEWER_FORMAT,
     DRT_SESSION_ERROR_DAMAGED,
     DRT_SESSION_ERROR_NOT_FOUND, /* no such file, stream, track or frame */
+    DRT_SESSION_ERROR_CUT_SHORT, /* drt_session_salvage() saves the rest */
 } DrtSessionError;
 
 /* Why the recording ended. Sessions store these values: only ever append. */

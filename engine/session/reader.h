@@ -4,8 +4,17 @@
 #pragma once
 
 #include "engine/session/columns.h"
+#include "engine/session/costs.h"
 #include "engine/session/database.h"
 #include "engine/session/events.h"
+
+/* The parts of a report or a page each ask for the same range. */
+typedef struct {
+    DrtCosts *costs; /* or NULL */
+    uint32_t stream;
+    uint32_t first;
+    uint32_t end;
+} DrtLastCosts;
 
 struct DrtSession {
     char *path;
@@ -25,8 +34,11 @@ struct DrtSession {
     GQueue blocks; /* decoded, the last used first */
     uint64_t cached_events;
     void *spare_block;
+    DrtLastCosts last_costs;
 };
 
+/* Not yet connected, and without info. */
+DrtSession *drt_session_new(const char *path, const char *log_path);
 DrtSession *drt_session_open_as(const char *path, const char *log_path, GError **error);
 
 void drt_session_fail_damaged(DrtSession *self);

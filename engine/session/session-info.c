@@ -196,7 +196,7 @@ static void read_trims(DrtSession *session, DrtStream *stream)
 }
 
 /* Fits the trims to their frames, and tells of them. */
-static void describe_trims(Info *self, DrtStream *stream)
+static void describe_trims(Info *self, DrtSession *session, DrtStream *stream)
 {
     uint32_t length = drt_frame_list_get_length(stream->frames);
     uint32_t trimmed = 0;
@@ -210,14 +210,20 @@ static void describe_trims(Info *self, DrtStream *stream)
             drt_frame_list_get(stream->frames, trim->first_frame + trim->frame_count - 1).end_ns;
         trimmed += trim->frame_count;
     }
-    g_autofree char *text =
-        trimmed ? g_strdup_printf(
-                      _("This is a flight recording: events and counters were kept for its last "
-                        "seconds, and around hitches and marks. Frames with only their times and "
-                        "counts: %u."),
-                      trimmed)
-                : g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
-                             "and around marks."));
+    g_autofree char *text = NULL;
+    if (trimmed && *read_annotation(self, session, "salvaged"))
+        text = g_strdup_printf(_("Events were lost when the file was cut short. Frames with only "
+                                 "their times and counts: %u."),
+                               trimmed);
+    else if (trimmed)
+        text = g_strdup_printf(
+            _("This is a flight recording: events and counters were kept for its last "
+              "seconds, and around hitches and marks. Frames with only their times and "
+              "counts: %u."),
+            trimmed);
+    else
+        text = g_strdup(_("This is a flight recording: counters were kept for its last seconds, "
+                          "and around marks."));
     stream->trim_note = g_string_chunk_insert(self->pool, text);
     g_array_append_vals(self->notes, &(DrtNote){stream->id, stream->trim_note}, 1);
 }
@@ -298,7 +304,7 @@ static void read_streams(Info *self, DrtSession *session)
                             ? drt_frame_list_ref(before->frames)
                             : drt_frame_list_read(session, &stream, before ? before->frames : NULL);
         if (stream.trim_count)
-            describe_trims(self, &stream);
+            describe_trims(self, session, &stream);
         g_array_append_val(self->streams, stream);
     }
 }

@@ -11,19 +11,26 @@ DrtSession *drt_session_open(const char *path, GError **error)
     return drt_session_open_as(path, NULL, error);
 }
 
-DrtSession *drt_session_open_as(const char *path, const char *log_path, GError **error)
+DrtSession *drt_session_new(const char *path, const char *log_path)
 {
-    g_autoptr(DrtSession) self = g_new0(DrtSession, 1);
+    DrtSession *self = g_new0(DrtSession, 1);
     self->path = drt_file_resolve(path);
     self->unpacker = drt_unpacker_new();
     self->log_path = log_path ? drt_file_resolve(log_path) : NULL;
     drt_database_init(&self->database, log_path ? log_path : path, false);
+    return self;
+}
+
+DrtSession *drt_session_open_as(const char *path, const char *log_path, GError **error)
+{
+    g_autoptr(DrtSession) self = drt_session_new(path, log_path);
     return drt_session_refresh(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void drt_session_free(DrtSession *self)
 {
     drt_session_clear_blocks(self);
+    g_clear_pointer(&self->last_costs.costs, drt_costs_free);
     g_clear_pointer(&self->info, drt_session_info_unref);
     drt_database_clear(&self->database);
     drt_unpacker_free(self->unpacker);
@@ -115,6 +122,7 @@ bool drt_session_refresh(DrtSession *self, GError **error)
         return false;
     self->is_edited = false;
     if (info) {
+        g_clear_pointer(&self->last_costs.costs, drt_costs_free);
         g_clear_pointer(&self->info, drt_session_info_unref);
         self->info = g_steal_pointer(&info);
         self->revision = revision;

@@ -1,4 +1,4 @@
-/* Copies a session's rows into a new file, for copy.c and range-copy.c.
+/* Copies a session's rows into a new file, for copy.c, range-copy.c and salvage.c.
  *
  * Private to engine/session. The session's thread, between drt_session_begin() and its end. */
 #pragma once
@@ -20,7 +20,13 @@ typedef struct {
 
     uint64_t done_bytes;
     uint64_t committed_bytes;
+
+    /* Of a file that is cut short, the interned names of the tables that are too. Else NULL. */
+    GHashTable *cut_tables;
 } DrtCopy;
+
+/* Does it all, given `from`, the options, the cancellable and cut_tables. */
+bool drt_copy_save(DrtCopy *self, const char *path, GError **error);
 
 /* Counts work done, and commits now and then. A fraction below 0 is worked out from the bytes.
  * Returns whether to go on. */
@@ -31,3 +37,9 @@ void drt_copy_table(DrtCopy *self, const char *table, const char *columns, const
 
 /* All but the tables of rows, for the range. */
 void drt_copy_range(DrtCopy *self);
+
+/* In a file that is cut short, damage that was met in a table only ends that table. */
+void drt_copy_note_loss(DrtCopy *self, const char *table);
+
+/* Makes what was left of the tables agree. */
+void drt_copy_mend(DrtCopy *self);

@@ -3,6 +3,7 @@
 #include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "engine/session/block.h"
+#include "engine/session/copy.h"
 #include "engine/session/cost-sums.h"
 #include "engine/session/summary.h"
 #include "engine/session/timeline.h"
@@ -10,6 +11,8 @@
 #include "tests/support/support.h"
 
 #include <sqlite3.h>
+
+#define SALVAGED_DRAWS UINT64_C(20)
 
 static char *good_bytes;
 static size_t good_size_bytes;
@@ -123,8 +126,67 @@ static void test_cut_short(void)
     for (size_t i = 0; i < G_N_ELEMENTS(sizes_bytes); i++) {
         g_autofree char *path = write_file(good_bytes, sizes_bytes[i]);
         g_autoptr(GError) error = read_everything(path);
-        g_assert_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_DAMAGED);
+        g_assert_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_CUT_SHORT);
         drt_test_assert_contains(error->message, "cut short");
+    }
+}
+
+/* Every frame that is kept is as it was, with all of its events or none. Returns how many have. */
+static uint32_t check_salvaged(const char *path, DrtSession *whole)
+{
+    g_autoptr(GError) error = read_everything(path);
+    g_assert_no_error(error);
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    drt_test_assert_contains(drt_session_get_info(session)->notes[0].text, "cut short");
+    const DrtStream *stream = drt_session_get_stream(session, 1, NULL);
+    const uint32_t length = drt_frame_list_get_length(stream->frames);
+    g_assert_cmpuint(drt_totals_get(&stream->counts, DRT_KIND_DRAW), ==, length * SALVAGED_DRAWS);
+    uint32_t kept = 0;
+    for (uint32_t frame = 0; frame < length; frame++) {
+        const DrtFrameTime time = drt_frame_list_get(stream->frames, frame);
+        kept += !(time.flags & DRT_FRAME_TRIMMED);
+        if (frame % 500 && frame + 1 < length &&
+            drt_frame_list_get(stream->frames, frame + 1).flags == time.flags)
+            continue;
+        for (DrtTreeSide side = DRT_TREE_GPU; side <= DRT_TREE_CPU; side++) {
+            g_autoptr(DrtTree) tree = drt_tree_load(session, 1, frame, side, NULL);
+            g_autoptr(DrtTree) original = drt_tree_load(whole, 1, frame, side, NULL);
+            g_assert_cmpint(time.end_ns, ==, original->frame.time.end_ns);
+            const bool is_lost = time.flags & DRT_FRAME_TRIMMED ||
+                                 (side == DRT_TREE_CPU && !stream->tracks[1].event_count);
+            g_assert_cmpuint(tree->node_count, ==, is_lost ? 0 : original->node_count);
+        }
+    }
+    g_test_message("%u frames, %u with events", length, kept);
+    return kept;
+}
+
+static void test_salvage(void)
+{
+    g_autofree char *whole_path = drt_test_dup_temp_path("whole.drawtime");
+    g_autofree char *saved = drt_test_dup_temp_path("saved.drawtime");
+    drt_generate_session(whole_path,
+                         &(DrtGenerateOptions){.frames = 9000, .draws = SALVAGED_DRAWS});
+    g_autoptr(DrtSession) whole = drt_session_open(whole_path, NULL);
+    g_autofree char *bytes = NULL;
+    size_t size_bytes;
+    g_assert_true(g_file_get_contents(whole_path, &bytes, &size_bytes, NULL));
+
+    const DrtCopyOptions options = {.replace = true};
+    const size_t sizes_bytes[] = {100, 9000, size_bytes / 2, size_bytes * 3 / 4, size_bytes - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes_bytes); i++) {
+        g_autofree char *path = write_file(bytes, sizes_bytes[i]);
+        g_autoptr(GError) error = NULL;
+        drt_session_salvage(path, saved, &options, NULL, &error);
+        if (i < 2) {
+            g_assert_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_DAMAGED);
+            continue;
+        }
+        g_assert_no_error(error);
+        g_assert_cmpuint(check_salvaged(saved, whole), >=, 3000 * (i - 2));
+        g_autofree char *after = NULL;
+        g_assert_true(g_file_get_contents(path, &after, NULL, NULL));
+        g_assert_cmpmem(after, sizes_bytes[i], bytes, sizes_bytes[i]);
     }
 }
 
@@ -245,6 +307,7 @@ int main(int argc, char **argv)
     g_test_add_func("/damage/not-a-session", test_not_a_session);
     g_test_add_func("/damage/damaged", test_damaged);
     g_test_add_func("/damage/cut-short", test_cut_short);
+    g_test_add_func("/damage/salvage", test_salvage);
     g_test_add_func("/damage/bad-block", test_bad_block);
     g_test_add_func("/damage/older-tables", test_older_tables);
     g_test_add_func("/damage/flipped-bytes", test_flipped_bytes);
