@@ -292,9 +292,7 @@ static void on_list(gpointer page, gpointer data)
     if (!stream || stream->id != job->subject.stream)
         return;
     gboolean is_new = job->pipelines != self->pipelines;
-    /* A live range moves on all the time, and its counters follow in a moment. */
-    if (job->subject.stream != self->loaded.stream ||
-        (!is_same_range(&job->subject, &self->loaded) && !job->subject.is_recording))
+    if (!is_same_range(&job->subject, &self->loaded))
         g_clear_pointer(&self->values, drt_pipeline_counters_unref);
     self->loaded = job->subject;
     g_clear_pointer(&self->pipelines, drt_pipelines_unref);
@@ -347,19 +345,24 @@ static void update(DrtPane *pane)
     DrtPipelinesPage *self = DRT_PIPELINES_PAGE(pane);
     DrtDocument *document = drt_pane_get_document(pane);
     const DrtStream *stream = document ? drt_document_get_stream(document) : NULL;
-    const DrtSummary *summary = stream ? drt_document_get_summary(document) : NULL;
-    if (!summary)
+    if (!stream)
         return;
-    Subject subject = {stream->id, summary->frames, drt_frame_list_get_length(stream->frames),
+    DrtFrameRange range = drt_document_get_selection(document)->range;
+    Subject subject = {stream->id, range.count ? range : (DrtFrameRange){0, UINT32_MAX},
+                       drt_frame_list_get_length(stream->frames),
                        drt_document_is_recording(document)};
-    gboolean is_users = subject.stream != self->asked.stream ||
-                        (summary->is_selection && !is_same_range(&subject, &self->asked));
+    gboolean is_users = !is_same_range(&subject, &self->asked);
     if (is_same_subject(&subject, &self->asked) || (self->live_source && !is_users))
         return;
     self->asked = subject;
     ask_for_list(self);
     if (subject.is_recording && !self->live_source)
         self->live_source = g_timeout_add(LIVE_PERIOD_MS, on_live_period, self);
+}
+
+static void drt_pipelines_page_selected(DrtPane *pane, DrtReveal reveal)
+{
+    update(pane);
 }
 
 static void drt_pipelines_page_counters_changed(DrtPane *pane)
@@ -414,6 +417,7 @@ static void drt_pipelines_page_class_init(DrtPipelinesPageClass *klass)
     G_OBJECT_CLASS(klass)->dispose = drt_pipelines_page_dispose;
     widget_class->map = drt_pipelines_page_map;
     pane_class->changed = update;
+    pane_class->selected = drt_pipelines_page_selected;
     pane_class->counters_changed = drt_pipelines_page_counters_changed;
     pane_class->reveal = drt_pipelines_page_reveal;
     pane_class->search = drt_pipelines_page_search;

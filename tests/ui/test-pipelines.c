@@ -82,6 +82,20 @@ static void test_tabs(void)
     close_window();
 }
 
+/* The last seconds may well have no detail frame. */
+static void test_live(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    for (int frame = 0; frame < 10; frame++)
+        fixture_end_frame(fixture, 1000 * MS, 0, MS);
+    fixture_commit(fixture);
+    open_window();
+    open_session(fixture->path);
+    show_page("pipelines");
+    wait_for_text("DrtTableView", "40.0 %");
+    close_window();
+}
+
 static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer text)
 {
     *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
@@ -140,6 +154,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pipelines/range-and-links", test_range_and_links);
     g_test_add_func("/pipelines/tabs", test_tabs);
     g_test_add_func("/pipelines/copy-and-save", test_copy_and_save);
+    g_test_add_func("/pipelines/live", test_live);
     g_test_add_func("/pipelines/many", test_many);
     return g_test_run();
 }

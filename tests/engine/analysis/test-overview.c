@@ -324,6 +324,21 @@ static void test_tiny_draws(void)
     drt_test_assert_contains(cover, "take 3.0 times as long");
 }
 
+static void test_unlisted(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (uint32_t frame = 0; frame < 3; frame++) {
+        const DrtEvent submit = {DRT_UNMEASURED, DRT_UNMEASURED, .kind = DRT_KIND_SUBMIT};
+        DrtEventsMessage message = {OTHER_QUEUE, frame, 1, 0, DRT_UNMEASURED, DRT_UNMEASURED};
+        message.counts.of[0] = 99;
+        drt_writer_add_events(fixture->writer, STREAM, &message, &submit);
+        add_frame(fixture, cpu_bound);
+    }
+    g_autoptr(DrtReport) report = finish(fixture);
+    g_autofree char *note = drt_commands_describe(&report->commands);
+    drt_test_assert_contains(note, "Only 1 of a frame's 100 commands");
+}
+
 /* Too many frames to read: the figures say so, and are still right. */
 static void test_sample(void)
 {
@@ -393,6 +408,7 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/compiling", test_compiling);
     g_test_add_func("/overview/loading-screen", test_loading_screen);
     g_test_add_func("/overview/tiny-draws", test_tiny_draws);
+    g_test_add_func("/overview/unlisted", test_unlisted);
     g_test_add_func("/overview/sample", test_sample);
     g_test_add_func("/overview/flight", test_flight);
     return g_test_run();
