@@ -116,6 +116,8 @@ bool drt_session_salvage(const char *cut_path, const char *path, const DrtCopyOp
     g_autoptr(DrtSession) session = drt_session_new(cut_path, NULL);
     DrtDatabase *database = &session->database;
     pages = drt_file_connect_to_remains(database, session->path);
+    if (!pages)
+        return drt_database_check(database, error);
     /* For good, so that it never connects in the usual way. */
     session->nesting = 1;
     session->format = drt_database_read_integer(database, "PRAGMA user_version");

@@ -314,7 +314,7 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
         g_autofree char *name = g_filename_display_basename(run->about.path);
         if (run->kept_count < run->about.count) {
             DRT_SAY(&saying,
-                    N_("%s is a flight recording: its passes, pipelines and counters are from the "
+                    N_("%s lacks some events: its passes, pipelines and counters are from the "
                        "last %u frames that it kept whole."),
                     name, run->kept_count);
             end_note(self, &saying);
