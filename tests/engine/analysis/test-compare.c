@@ -136,7 +136,7 @@ static void test_flight(void)
     assert_values(comparison, "Pass A", RUN_PASS_NS(0), 2 * RUN_PASS_NS(0));
     assert_values(comparison, "Shader B", RUN_PASS_NS(1), RUN_PASS_NS(1));
     g_assert_cmpuint(comparison->note_count, ==, 1);
-    g_assert_nonnull(strstr(comparison->notes->plain, "flight recording"));
+    g_assert_nonnull(strstr(comparison->notes->plain, "lacks some events"));
 }
 
 static void test_conditions(void)
