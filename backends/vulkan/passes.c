@@ -173,49 +173,44 @@ void drt_vk_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *be
     enter_subpass(get_awake(buffer), record, begin->contents);
 }
 
-static inline DrtVkBuffer *leave_pass(VkCommandBuffer handle)
+static void after_pass(DrtVkRecording *recording, uint8_t command)
 {
-    DrtVkBuffer *buffer = drt_vk_get_buffer(handle);
-    if (get_awake(buffer))
-        drt_recording_leave_pass(&buffer->recording->base);
-    return buffer;
+    recording->is_in_pass = false;
+    recording->view_count = 1;
+    drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
+    drt_recording_after_pass(&recording->base, command);
+    drt_vk_settle_fetches(recording);
 }
 
-static inline void after_pass(DrtVkRecording *recording, uint8_t command)
-{
-    if (recording) {
-        recording->is_in_pass = false;
-        recording->view_count = 1;
-        drt_vk_end_total(recording, VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR);
-        drt_recording_after_pass(&recording->base, command);
-        drt_vk_settle_fetches(recording);
-    }
-}
+#define END_PASS(name, ...)                                                                        \
+    do {                                                                                           \
+        const DrtVkBuffer *buffer = drt_vk_get_buffer(handle);                                     \
+        DrtVkRecording *recording = get_awake(buffer);                                             \
+        if (!recording) {                                                                          \
+            buffer->device->vk.name(__VA_ARGS__);                                                  \
+            return;                                                                                \
+        }                                                                                          \
+        drt_recording_leave_pass(&recording->base);                                                \
+        buffer->device->vk.name(__VA_ARGS__);                                                      \
+        after_pass(recording, DRT_VK_##name);                                                      \
+    } while (0)
 
 void drt_vk_CmdEndRenderPass(VkCommandBuffer handle)
 {
-    DrtVkBuffer *buffer = leave_pass(handle);
-    buffer->device->vk.CmdEndRenderPass(handle);
-    after_pass(get_awake(buffer), DRT_VK_CmdEndRenderPass);
+    END_PASS(CmdEndRenderPass, handle);
 }
 
 void drt_vk_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *info)
 {
-    DrtVkBuffer *buffer = leave_pass(handle);
-    buffer->device->vk.CmdEndRenderPass2(handle, info);
-    after_pass(get_awake(buffer), DRT_VK_CmdEndRenderPass2);
+    END_PASS(CmdEndRenderPass2, handle, info);
 }
 
 void drt_vk_CmdEndRendering(VkCommandBuffer handle)
 {
-    DrtVkBuffer *buffer = leave_pass(handle);
-    buffer->device->vk.CmdEndRendering(handle);
-    after_pass(get_awake(buffer), DRT_VK_CmdEndRendering);
+    END_PASS(CmdEndRendering, handle);
 }
 
 void drt_vk_CmdEndRendering2KHR(VkCommandBuffer handle, const void *info)
 {
-    DrtVkBuffer *buffer = leave_pass(handle);
-    buffer->device->vk.CmdEndRendering2KHR(handle, info);
-    after_pass(get_awake(buffer), DRT_VK_CmdEndRendering2KHR);
+    END_PASS(CmdEndRendering2KHR, handle, info);
 }

@@ -21,7 +21,8 @@ static DrtPipelineMessage define(DrtVkDevice *device, DrtPipelineKind kind,
     drt_vk_join_shader_names(description, name, sizeof name - HASH_SUFFIX_BYTES);
     /* Some programs call every module "vertex" or "fragment". */
     if (*name && description->made_as != DRT_COMPILED_SHADER)
-        snprintf(name + strlen(name), HASH_SUFFIX_BYTES, " (%08x)", (uint32_t)(description->hash >> 32));
+        snprintf(name + strlen(name), HASH_SUFFIX_BYTES, " (%08x)",
+                 (uint32_t)(description->hash >> 32));
     DrtPipelineMessage pipeline = {description->hash, 0, kind};
     drt_stream_define_pipeline(&device->stream, &pipeline, name);
     if (!pipeline.id || !details)
@@ -104,7 +105,10 @@ void drt_vk_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
 
 uint32_t drt_vk_identify_handle(DrtVkRecording *recording, DrtPipelineKind kind)
 {
-    return get_pipeline(recording->device, recording->pipeline_handles[kind], kind).id;
+    VkPipeline handle = recording->pipeline_handles[kind];
+    const DrtVkPipeline *known =
+        drt_map_get_pointer(&recording->device->pipelines, (uint64_t)handle);
+    return known ? known->message.id : get_pipeline(recording->device, handle, kind).id;
 }
 
 static inline void note_bind(DrtVkRecording *recording, DrtPipelineKind kind, VkPipeline pipeline)

@@ -171,7 +171,7 @@ void drt_vk_queries_finish(DrtVkDevice *device, DrtVkQueries *queries)
     *queries = (DrtVkQueries){0};
 }
 
-static DrtVkRange *add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count)
+DrtVkRange *drt_vk_queries_add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count)
 {
     uint32_t wanted = DRT_MIN(
         queries->ranges.count ? queries->count * RANGE_GROWTH : queries->expected, MAX_RANGE_SLOTS);
@@ -191,21 +191,4 @@ static DrtVkRange *add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_
         return &queries->ranges.at[queries->ranges.count - 1];
     drt_vk_return_slots(device, &range.block);
     return NULL;
-}
-
-DrtVkQuery drt_vk_queries_add(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count)
-{
-    bool has_run_out = queries->wanted > queries->count;
-    DrtVkRange *range =
-        queries->ranges.count ? &queries->ranges.at[queries->ranges.count - 1] : NULL;
-    queries->wanted += count;
-    if (!range || range->used + count + queries->kind->slack > range->block.size)
-        range = has_run_out ? NULL : add_range(device, queries, count);
-    if (!range)
-        return (DrtVkQuery){.slot = DRT_NO_SLOT};
-
-    DrtVkQuery query = {range->block.chunk->pool, range->block.first + range->used, queries->count};
-    range->used += count;
-    queries->count += count;
-    return query;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "backends/vulkan/mapped.h"
-#include "engine/agent/array.h"
+#include "engine/agent/recording.h"
 
 #include <pthread.h>
 
@@ -86,8 +86,26 @@ typedef struct {
 void drt_vk_queries_restart(DrtVkDevice *device, DrtVkQueries *queries, DrtVkSlotKind *kind,
                             uint32_t expected);
 void drt_vk_queries_finish(DrtVkDevice *device, DrtVkQueries *queries);
+DrtVkRange *drt_vk_queries_add_range(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count);
+
 /* The first of `count` in a row. */
-DrtVkQuery drt_vk_queries_add(DrtVkDevice *device, DrtVkQueries *queries, uint32_t count);
+static inline DrtVkQuery drt_vk_queries_add(DrtVkDevice *device, DrtVkQueries *queries,
+                                            uint32_t count)
+{
+    bool has_run_out = queries->wanted > queries->count;
+    DrtVkRange *range =
+        queries->ranges.count ? &queries->ranges.at[queries->ranges.count - 1] : NULL;
+    queries->wanted += count;
+    if (!range || range->used + count + queries->kind->slack > range->block.size)
+        range = has_run_out ? NULL : drt_vk_queries_add_range(device, queries, count);
+    if (!range)
+        return (DrtVkQuery){.slot = DRT_NO_SLOT};
+
+    DrtVkQuery query = {range->block.chunk->pool, range->block.first + range->used, queries->count};
+    range->used += count;
+    queries->count += count;
+    return query;
+}
 
 static inline uint32_t drt_vk_queries_count_words(const DrtVkQueries *queries)
 {

@@ -29,6 +29,7 @@ static DrtRecord *append(DrtRecording *recording, DrtOp op)
         record = &recording->spare;
     }
     *record = (DrtRecord){.op = op, .slot = DRT_NO_SLOT};
+    recording->state.is_listing = false;
     recording->state.quick_kinds = 0;
     return record;
 }
@@ -53,7 +54,7 @@ void drt_recording_add_total(DrtRecording *recording, DrtOp op)
     append(recording, op);
 }
 
-static uint32_t write_mark(DrtRecording *recording)
+uint32_t drt_recording_write_mark(DrtRecording *recording)
 {
     State *state = &recording->state;
     drt_recording_end_reading(recording);
@@ -67,7 +68,7 @@ static uint32_t write_mark(DrtRecording *recording)
 
 static void mark(DrtRecording *recording)
 {
-    uint32_t slot = write_mark(recording);
+    uint32_t slot = drt_recording_write_mark(recording);
     if (slot != DRT_NO_SLOT)
         append(recording, DRT_OP_MARK)->slot = slot;
 }
@@ -242,8 +243,16 @@ static void begin_reading(DrtRecording *recording, DrtRecord *record, DrtKind ki
     }
 }
 
-DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                       uint32_t pipeline)
+static bool may_list(const DrtRecording *recording)
+{
+    const State *state = &recording->state;
+    return drt_recording_is_in_pass(recording) && state->has_marks && !state->is_blocked &&
+           !state->options.is_opaque && !state->options.counter_pass &&
+           !state->options.command_limit;
+}
+
+DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                     uint32_t pipeline)
 {
     State *state = &recording->state;
     if (state->options.is_dormant) {
@@ -271,6 +280,7 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
         record->kind = kind;
         record->pipeline = pipeline;
         begin_reading(recording, record, kind);
+        state->is_listing = may_list(recording) && pipeline;
         return record;
     }
 
@@ -285,11 +295,6 @@ DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
     if (!state->options.counter_pass)
         state->quick_kinds = (times_runs ? 0 : state->quick_kinds) | 1u << kind;
     return NULL;
-}
-
-void drt_recording_end_command(DrtRecording *recording, DrtRecord *record)
-{
-    record->slot = write_mark(recording);
 }
 
 uint32_t drt_recording_object(DrtRecording *recording, uint64_t object)
@@ -373,7 +378,7 @@ static void append_edge(DrtRecording *recording, uint8_t command, bool is_timed)
     record->command = recording->state.options.times_edges ? command : 0;
     record->kind = DRT_KIND_OTHER;
     if (is_timed)
-        record->slot = write_mark(recording);
+        record->slot = drt_recording_write_mark(recording);
 }
 
 /* A buffer that is pending twice needs the agent's own commands before its second execution,
@@ -416,6 +421,7 @@ void drt_recording_before_pass(DrtRecording *recording, const DrtPassInfo *pass)
 
 void drt_recording_enter_subpass(DrtRecording *recording, bool only_secondaries)
 {
+    recording->state.is_listing = false;
     recording->state.is_blocked = only_secondaries || recording->state.options.is_tiled;
 }
 
@@ -444,6 +450,7 @@ void drt_recording_leave_pass(DrtRecording *recording)
 void drt_recording_after_pass(DrtRecording *recording, uint8_t command)
 {
     State *state = &recording->state;
+    state->is_listing = false;
     state->is_blocked = state->pass_suspends;
     if (!state->pass_suspends)
         append_edge(recording, command, true);
@@ -490,5 +497,6 @@ void drt_recording_execute(DrtRecording *recording, DrtRecording *secondary)
 void drt_recording_end_execute(DrtRecording *recording)
 {
     if (!recording->state.is_broken)
-        recording->records.at[recording->records.count - 1].slot = write_mark(recording);
+        recording->records.at[recording->records.count - 1].slot =
+            drt_recording_write_mark(recording);
 }

@@ -150,6 +150,7 @@ struct DrtRecording {
         bool is_blocked; /* no timestamp may stand here */
         bool is_in_run;  /* the last record is unlisted work on run_pipeline */
         bool is_reading;
+        bool is_listing; /* the next command in this render pass needs only a record and a mark */
         bool pass_suspends;
         uint8_t pass;         /* the open pass's command, or 0 */
         uint16_t quick_kinds; /* a bit for each kind of command that would only be counted */
@@ -198,11 +199,37 @@ static inline void drt_recording_change_pipeline(DrtRecording *recording)
     recording->state.quick_kinds = 0;
 }
 
+DrtRecord *drt_recording_add_command(DrtRecording *recording, uint8_t command, DrtKind kind,
+                                     uint32_t pipeline);
+uint32_t drt_recording_write_mark(DrtRecording *recording);
+
 /* Goes before any other command. If it returns a record, fill in the args, issue the command, and
  * call drt_recording_end_command(). */
-DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command, DrtKind kind,
-                                       uint32_t pipeline);
-void drt_recording_end_command(DrtRecording *recording, DrtRecord *record);
+static inline DrtRecord *drt_recording_begin_command(DrtRecording *recording, uint8_t command,
+                                                     DrtKind kind, uint32_t pipeline)
+{
+    struct DrtRecordingState *state = &recording->state;
+    if (!state->is_listing || !state->is_marked ||
+        recording->records.count == recording->records.capacity)
+        return drt_recording_add_command(recording, command, kind, pipeline);
+    DrtRecord *record = &recording->records.at[recording->records.count++];
+    /* The worker's core read these lines last. */
+    __builtin_prefetch(record + 16, true);
+    *record = (DrtRecord){DRT_OP_WORK, command, kind, .slot = DRT_NO_SLOT, .pipeline = pipeline};
+    state->counts.of[kind - DRT_KIND_DRAW]++;
+    state->is_marked = false;
+    return record;
+}
+
+static inline void drt_recording_end_command(DrtRecording *recording, DrtRecord *record)
+{
+    if (!recording->state.is_listing) {
+        record->slot = drt_recording_write_mark(recording);
+        return;
+    }
+    record->slot = recording->class->write_timestamp(recording);
+    recording->state.is_listing = recording->state.is_marked = record->slot != DRT_NO_SLOT;
+}
 
 /* Ends the open reading, if there is one. The next command begins another. */
 void drt_recording_end_reading(DrtRecording *recording);
