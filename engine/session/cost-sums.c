@@ -4,23 +4,35 @@
 
 #define FIRST_SLOT_BITS 6
 
+static inline DrtRun *continue_run(GArray *runs, uint32_t frame, DrtCostKind kind, uint32_t id)
+{
+    DrtRun *run = runs->len ? &g_array_index(runs, DrtRun, runs->len - 1) : NULL;
+    if (run && run->id == id && run->kind == kind && run->frame == frame)
+        return run;
+    g_array_set_size(runs, runs->len + 1);
+    run = &g_array_index(runs, DrtRun, runs->len - 1);
+    *run = (DrtRun){.frame = frame, .id = id, .kind = kind};
+    return run;
+}
+
 void drt_run_finder_add_run(DrtRunFinder *self, const DrtEvent *event, uint32_t frame,
                             uint32_t pass)
 {
-    DrtRun run = {event->duration_ns, frame, .is_resumed = event->flags & DRT_EVENT_CONTINUED};
+    DrtRun *run;
     if (event->kind == DRT_KIND_PASS && pass) {
-        run.id = pass;
-        run.commands = event->args[DRT_PASS_COMMANDS];
+        run = continue_run(self->runs, frame, DRT_COSTS_OF_PASSES, pass);
+        run->commands += event->args[DRT_PASS_COMMANDS];
     } else if (event->kind == DRT_KIND_PIPELINE || drt_kind_is_command(event->kind)) {
-        run.kind = DRT_COSTS_OF_PIPELINES;
-        run.id = event->pipeline;
+        run = continue_run(self->runs, frame, DRT_COSTS_OF_PIPELINES, event->pipeline);
         /* A run's arg counts those of its commands that have no events, as in pipeline mode. */
-        run.commands = event->kind == DRT_KIND_PIPELINE ? event->args[0] : 1;
+        run->commands += event->kind == DRT_KIND_PIPELINE ? event->args[0] : 1;
         self->inner_depth = event->depth + 1u;
     } else {
         return;
     }
-    g_array_append_val(self->runs, run);
+    run->total_ns += event->duration_ns;
+    run->max_ns = MAX(run->max_ns, event->duration_ns);
+    run->executions += !(event->flags & DRT_EVENT_CONTINUED);
 }
 
 void drt_cost_sums_init(DrtCostSums *self)
@@ -145,7 +157,7 @@ static inline void add_to_sum(DrtCostSum *sum, const DrtCostTally *tally, DrtFra
 static inline void add_run(DrtCostSums *self, DrtCostSum *sum, const DrtRun *run)
 {
     const DrtCostTally tally = {
-        run->duration_ns, run->duration_ns, !run->is_resumed, run->commands, 1, run->frame,
+        run->total_ns, run->max_ns, run->executions, run->commands, 1, run->frame,
     };
     self->filled += !sum->tally.frames;
     add_to_sum(sum, &tally, (DrtFrameSet){1, run->frame});

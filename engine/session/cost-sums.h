@@ -6,14 +6,16 @@
 #include "engine/session/columns.h"
 #include "engine/session/costs.h"
 
-/* One execution of a pass, or one unbroken use of a pipeline. */
+/* One execution of a pass, or one unbroken use of a pipeline; or several of the same that follow
+ * each other in a frame, as draws with a label each do. */
 typedef struct {
-    int64_t duration_ns;
+    int64_t total_ns;
+    int64_t max_ns;
     uint32_t frame;
     uint32_t id;
     uint32_t commands;
-    uint8_t kind; /* DrtCostKind */
-    bool is_resumed;
+    uint32_t executions; /* not those that only resume one */
+    uint8_t kind;        /* DrtCostKind */
 } DrtRun;
 
 /* Start it anew for each submit or frame, with only `runs` set. */
