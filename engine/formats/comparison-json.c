@@ -25,18 +25,28 @@ static void add_change(JsonBuilder *json, const DrtChange *change)
     drt_json_add_number(json, "low", (change->difference - change->margin) / scale);
     drt_json_add_number(json, "high", (change->difference + change->margin) / scale);
     drt_json_add_boolean(json, "significant", change->is_significant);
+    if (change->kind != DRT_CHANGE_FRAME)
+        drt_json_add_number(json, "effect_ms", change->effect_ns / 1e6);
     drt_json_add_text(json, "match", drt_match_name(change->match));
     if (change->pass)
         drt_json_add_text(json, "pass", change->pass->name);
     json_builder_end_object(json);
 }
 
-static void add_changes(JsonBuilder *json, const char *name, const DrtChange *const *changes,
-                        uint32_t count)
+/* The frame's totals hold the other rows, so they are not ranked among them. */
+static void add_changes(JsonBuilder *json, const DrtComparison *comparison)
 {
-    drt_json_begin_array(json, name);
-    for (uint32_t i = 0; i < count; i++)
-        add_change(json, changes[i]);
+    drt_json_begin_array(json, "totals");
+    for (DrtFrameFigure figure = 0; figure < DRT_FIGURES; figure++) {
+        if (comparison->figures[figure])
+            add_change(json, comparison->figures[figure]);
+    }
+    json_builder_end_array(json);
+    drt_json_begin_array(json, "changes");
+    for (uint32_t i = 0; i < comparison->change_count; i++) {
+        if (comparison->changes[i]->kind != DRT_CHANGE_FRAME)
+            add_change(json, comparison->changes[i]);
+    }
     json_builder_end_array(json);
 }
 
@@ -99,8 +109,10 @@ char *drt_comparison_to_json(const DrtComparison *comparison, const DrtGate *gat
         drt_json_begin_object(json, "gate");
         drt_json_add_number(json, "fail_above", gate->percent);
         drt_json_add_boolean(json, "passed", !gate->failures->len);
-        add_changes(json, "failures", (const DrtChange *const *)gate->failures->pdata,
-                    gate->failures->len);
+        drt_json_begin_array(json, "failures");
+        for (guint i = 0; i < gate->failures->len; i++)
+            add_change(json, gate->failures->pdata[i]);
+        json_builder_end_array(json);
         json_builder_end_object(json);
     }
     for (DrtSide side = 0; side < DRT_SIDES; side++)
@@ -110,7 +122,7 @@ char *drt_comparison_to_json(const DrtComparison *comparison, const DrtGate *gat
     for (uint32_t i = 0; i < comparison->note_count; i++)
         json_builder_add_string_value(json, comparison->notes[i].plain);
     json_builder_end_array(json);
-    add_changes(json, "changes", comparison->changes, comparison->change_count);
+    add_changes(json, comparison);
     add_histogram(json, &comparison->histograms[DRT_FIGURE_FRAME_TIME]);
     json_builder_end_object(json);
     g_autoptr(JsonNode) root = json_builder_get_root(json);

@@ -210,16 +210,22 @@ static void conclude(const DrtChangeRows *rows, DrtChangeRow *row)
                                                    : DRT_MATCH_VANISHED;
     }
 
-    row->effect = fabs(change->difference);
-    if (change->kind == DRT_CHANGE_COUNTER && row->effect > 0)
-        row->effect /= MAX(fabs(change->values[0]), fabs(change->values[1]));
-    row->effect = isnan(row->effect) ? -1 : row->effect;
-
-    const DrtChangeRow *pass = row->is_shared ? NULL : drt_change_row_resolve(row->pass);
+    DrtChangeRow *pass = row->is_shared ? NULL : drt_change_row_resolve(row->pass);
     change->pass = pass && pass->is_listed ? &pass->change : NULL;
-    /* Timed in other frames, it may seem a little larger than the pass that it is a part of. */
-    if (change->pass && change->pass->is_significant == change->is_significant)
-        row->effect = MIN(row->effect, pass->effect);
+    if (change->pass && change->is_significant && change->difference * change->pass->difference < 0)
+        pass->is_mixed = true;
+}
+
+/* Timed in other frames, a pipeline may seem to have changed more than the pass that it is a part
+ * of. That can be true only where another one went the other way. */
+static void weigh(DrtChange *change)
+{
+    if (!is_cost(change->kind) || !change->is_significant)
+        return;
+    change->effect_ns = fabs(change->difference);
+    const DrtChange *pass = change->pass;
+    if (pass && pass->is_significant && !((const DrtChangeRow *)pass)->is_mixed)
+        change->effect_ns = MIN(change->effect_ns, pass->effect_ns);
 }
 
 static bool is_on_both_sides(const DrtChangeRows *rows, uint64_t runs)
@@ -254,6 +260,8 @@ static void judge_kind(Comparison *self, DrtChangeKind kind)
     drt_judge(&family, (DrtEvidence *const *)evidence->pdata, evidence->len);
     for (guint i = first; i < self->changes->len; i++)
         conclude(rows, self->changes->pdata[i]);
+    for (guint i = first; i < self->changes->len; i++)
+        weigh(self->changes->pdata[i]);
 }
 
 static int get_tier(const DrtChange *change)
@@ -263,15 +271,23 @@ static int get_tier(const DrtChange *change)
                                                                                   : 2);
 }
 
-/* The sort is stable, so a pass stays ahead of its pipeline, and the figures keep their order. */
-static int compare_rows(const void *first, const void *second)
+static double get_size(const DrtChange *change)
 {
-    const DrtChangeRow *a = *(const DrtChangeRow *const *)first;
-    const DrtChangeRow *b = *(const DrtChangeRow *const *)second;
-    int tiers = get_tier(&a->change) - get_tier(&b->change);
-    if (tiers || a->change.kind == DRT_CHANGE_FRAME)
+    double size = change->effect_ns > 0 ? change->effect_ns : fabs(change->difference);
+    if (change->kind == DRT_CHANGE_COUNTER && size > 0)
+        size /= MAX(fabs(change->values[0]), fabs(change->values[1]));
+    return isnan(size) ? -1 : size;
+}
+
+/* The sort is stable, so a pass stays ahead of its pipeline, and the figures keep their order. */
+static int compare_changes(const void *first, const void *second)
+{
+    const DrtChange *a = *(const DrtChange *const *)first;
+    const DrtChange *b = *(const DrtChange *const *)second;
+    int tiers = get_tier(a) - get_tier(b);
+    if (tiers || a->kind == DRT_CHANGE_FRAME)
         return tiers;
-    return (a->effect < b->effect) - (a->effect > b->effect);
+    return (get_size(a) < get_size(b)) - (get_size(a) > get_size(b));
 }
 
 static void end_note(Comparison *self, DrtSaying *saying)
@@ -325,7 +341,7 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
 static void publish(Comparison *self, const DrtRunReading *runs, uint32_t count)
 {
     DrtComparison *result = &self->result;
-    g_ptr_array_sort(self->changes, compare_rows);
+    g_ptr_array_sort(self->changes, compare_changes);
     result->changes = (const DrtChange *const *)self->changes->pdata;
     result->change_count = self->changes->len;
     for (uint32_t i = 0; i < result->change_count; i++)

@@ -80,6 +80,7 @@ struct DrtChange {
     double difference; /* what appeared or vanished counts as 0 where it is not */
     double margin;     /* of the confidence interval around that; NaN with too few frames */
     bool is_significant;
+    double effect_ns; /* what a pass or a pipeline that stands out adds or saves; else 0 */
 
     DrtChangePlace places[DRT_SIDES];
     const float *courses[DRT_SIDES]; /* from the runs' start to their end; NULL without a value */

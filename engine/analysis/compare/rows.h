@@ -43,7 +43,7 @@ struct DrtChangeRow {
     bool is_shared; /* by several passes */
     bool is_tally;  /* of work, which a busy machine does not change */
     bool is_listed;
-    double effect;
+    bool is_mixed; /* a pass, one of whose pipelines went the other way */
     double means[];
 };
 

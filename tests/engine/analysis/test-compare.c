@@ -4,6 +4,7 @@
 #include "tests/engine/analysis/runs.h"
 #include "tests/support/support.h"
 
+#include <json-glib/json-glib.h>
 #include <math.h>
 
 #define PLANTED 5
@@ -100,6 +101,32 @@ static void test_matching(void)
     }
     g_assert_cmpstr(text->str, ==,
                     "0 Passes,1 Pass D,2 Shader D,1 Pass C,2 Shader C,1 Pass B,2 Shader B,");
+}
+
+static void test_largest_first(void)
+{
+    g_autoptr(DrtComparison) comparison =
+        compare((RunRecipe){4, .is_auto = true, .clock_hz = 2e9},
+                (RunRecipe){5, .slowed = {[0] = 1, [3] = 1}, .is_auto = true, .clock_hz = 1e9});
+    g_autofree char *text = drt_comparison_to_json(comparison, NULL);
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    JsonObject *object = json_node_get_object(root);
+    JsonArray *changes = json_object_get_array_member(object, "changes");
+    const char *const first[] = {"Pass D", "Shader D", "Pass A", "Shader A", "GPU clock"};
+    g_assert_cmpuint(json_array_get_length(changes), ==, 2 * RUN_PASSES + 1);
+    g_assert_cmpuint(json_array_get_length(json_object_get_array_member(object, "totals")), ==,
+                     DRT_FIGURES);
+    double last = INFINITY;
+    for (guint i = 0; i < json_array_get_length(changes); i++) {
+        JsonObject *row = json_array_get_object_element(changes, i);
+        const bool is_noise = i >= G_N_ELEMENTS(first);
+        if (!is_noise)
+            g_assert_cmpstr(json_object_get_string_member(row, "name"), ==, first[i]);
+        const double size =
+            fabs(json_object_get_double_member(row, is_noise ? "change" : "effect_ms"));
+        g_assert_true(size <= last || i == G_N_ELEMENTS(first));
+        last = size;
+    }
 }
 
 static void test_without_names(void)
@@ -215,6 +242,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/compare/seeded", test_seeded);
     g_test_add_func("/compare/matching", test_matching);
+    g_test_add_func("/compare/largest-first", test_largest_first);
     g_test_add_func("/compare/without-names", test_without_names);
     g_test_add_func("/compare/auto-mode-and-warm-up", test_auto_mode_and_warm_up);
     g_test_add_func("/compare/flight", test_flight);
