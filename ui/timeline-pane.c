@@ -393,9 +393,21 @@ static void shift_by(DrtTimelinePane *self, int64_t shift_ns)
     jump_to(self, (DrtTimeRange){self->range.start_ns + shift_ns, self->range.end_ns + shift_ns});
 }
 
+/* A sliver at the edge does not count. */
 static gboolean is_in_view(DrtTimelinePane *self, DrtTimeRange extent)
 {
-    return extent.end_ns >= self->range.start_ns && extent.start_ns <= self->range.end_ns;
+    int64_t shown_ns =
+        MIN(extent.end_ns, self->range.end_ns) - MAX(extent.start_ns, self->range.start_ns);
+    return shown_ns >= MIN(get_length_ns(extent), get_length_ns(self->range)) / 10;
+}
+
+/* A step keeps the selection's start in its place, unless what is selected now ends too soon. */
+static void bring_into_view(DrtTimelinePane *self, DrtTimeRange extent, gboolean is_step)
+{
+    if (is_step && is_in_view(self, self->last_extent))
+        shift_by(self, extent.start_ns - self->last_extent.start_ns);
+    if (!is_in_view(self, extent))
+        shift_by(self, extent.start_ns - self->range.start_ns - get_length_ns(self->range) / 4);
 }
 
 static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
@@ -411,11 +423,9 @@ static void drt_timeline_pane_selected(DrtPane *pane, DrtReveal reveal)
         follow(self);
     else if (reveal == DRT_REVEAL_FIT || get_length_ns(self->range) == 0)
         fit(self);
-    else if (reveal == DRT_REVEAL_STEP && is_in_view(self, self->last_extent))
-        shift_by(self, extent.start_ns - self->last_extent.start_ns);
-    else if (reveal != DRT_REVEAL_NOTHING && !is_in_view(self, extent))
-        shift_by(self, extent.start_ns - self->range.start_ns - get_length_ns(self->range) / 4);
-    else if (reveal == DRT_REVEAL_NOTHING && !drt_document_is_live(document))
+    else if (reveal != DRT_REVEAL_NOTHING)
+        bring_into_view(self, extent, reveal == DRT_REVEAL_STEP);
+    else if (!drt_document_is_live(document))
         cancel_jump(self);
     self->last_extent = extent;
     request_figures_if_needed(self);

@@ -130,6 +130,22 @@ static void test_tree_to_timeline(void)
     close_window();
 }
 
+static void test_step_from_a_long_frame(void)
+{
+    open_fixture();
+    drt_document_select_frames(get_document(), (DrtFrameRange){SLOW_FRAME, 1}, DRT_REVEAL_FIT);
+    drt_test_wait_until(get_frame() == SLOW_FRAME && get_view_length_ns() > 4 * FRAME_NS);
+    const int64_t start_ns = drt_document_get_selection(get_document())->tree->frame.time.start_ns;
+    while (get_view().start_ns < start_ns + FRAME_NS) {
+        const int64_t before_ns = get_view().start_ns;
+        press("d");
+        drt_test_wait_until(get_view().start_ns > before_ns);
+    }
+    press("Left");
+    drt_test_wait_until(get_frame() == SLOW_FRAME - 1 && get_view().start_ns < start_ns - FRAME_NS);
+    close_window();
+}
+
 static void test_strip(void)
 {
     open_fixture();
@@ -276,6 +292,7 @@ int main(int argc, char **argv)
     driver_init(&argc, &argv);
     g_test_add_func("/inspecting/timeline-to-tree", test_timeline_to_tree);
     g_test_add_func("/inspecting/tree-to-timeline", test_tree_to_timeline);
+    g_test_add_func("/inspecting/step-from-a-long-frame", test_step_from_a_long_frame);
     g_test_add_func("/inspecting/strip", test_strip);
     g_test_add_func("/inspecting/sort-and-search", test_sort_and_search);
     g_test_add_func("/inspecting/frame-mode-and-drops", test_frame_mode_and_drops);
