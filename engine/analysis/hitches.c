@@ -103,6 +103,10 @@ void drt_hitches_find(DrtHitches *self, DrtInquiry *inquiry, uint32_t first, uin
         self->found++;
     }
     self->count = MIN(self->found, DRT_MAX_HITCHES);
-    for (uint32_t i = 0; i < self->count; i++)
+    for (uint32_t i = 0; i < self->count; i++) {
         self->worst[i] = drt_explain_slow_frame(inquiry, &worst[i]);
+        if (self->worst[i].cause == DRT_CAUSE_UNKNOWN &&
+            *drt_session_get_info(inquiry->session)->imported_from)
+            self->worst[i].detail = "";
+    }
 }

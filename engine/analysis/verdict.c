@@ -142,10 +142,17 @@ char *drt_report_describe_hitches(const DrtReport *report)
 {
     if (!report->hitches_found)
         return g_strdup(_("No frame takes about twice as long as its neighbours."));
-    return g_strdup_printf(
-        ngettext("%s hitch cost %s.", "%s hitches cost %s in all.", report->hitches_found),
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text, ngettext("%s hitch cost %s.", "%s hitches cost %s in all.", report->hitches_found),
         drt_format_count(report->hitches_found).text,
         drt_format_duration(report->hitches_lost_ns).text);
+    bool has_cause = false;
+    for (uint32_t i = 0; i < report->hitch_count; i++)
+        has_cause |= *report->hitches[i].detail != '\0';
+    if (!has_cause)
+        g_string_append(drt_begin_sentence(text), _("The log does not say why."));
+    return g_string_free(text, FALSE);
 }
 
 const char *drt_describe_lows(void)

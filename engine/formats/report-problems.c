@@ -82,11 +82,13 @@ void drt_hitches_add_text(GString *out, const DrtReport *report, DrtSession *ses
         drt_append_line(out, _("  Frame %u took %s, against a usual %s"), hitch->frame,
                         drt_format_duration(hitch->duration_ns).text,
                         drt_format_duration(hitch->usual_ns).text);
-        drt_text_add_paragraph(out, 5, why);
+        if (*hitch->detail)
+            drt_text_add_paragraph(out, 5, why);
     }
     g_autofree char *summary = drt_report_describe_hitches(report);
-    drt_append_line(out, "  %s %s", summary,
-                    report->hitches_found > DRT_REPORT_LISTED ? _("These are the worst.") : "");
+    drt_text_add_paragraph(out, 2, summary);
+    if (report->hitches_found > DRT_REPORT_LISTED)
+        drt_text_add_paragraph(out, 2, _("These are the worst."));
 }
 
 void drt_hitches_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session)

@@ -63,6 +63,13 @@ static const ShellCase session_cases[] = {
      "[ \"$(echo $(cut -d, -f1 out))\" = 'frame 2 3' ]"},
     {"import", "printf 'fps,frametime,elapsed\\n50,20,0\\n' >log; drawtime import log -o out", 0,
      NULL, "drawtime report out | grep -q '50.0 fps'"},
+    {"log-hitches",
+     "{ echo fps,frametime,elapsed; for i in $(seq 130); do t=$((i % 40 ? 10 : 50));"
+     " echo $((1000 / t)),$t,$((i * 50000000)); done; } >log;"
+     "drawtime report log >out",
+     0, NULL,
+     "[ $(grep -c 'took 50.0 ms' out) = 3 ]; [ $(grep -c 'not say why' out) = 1 ];"
+     "[ $(grep -c unknown: out) = 0 ]"},
     {"import-onto-log",
      "printf 'fps,frametime,elapsed\\n50,20,0\\n' >log; drawtime import log -o ./log --force", 2,
      "log itself", "grep -q fps log"},
