@@ -65,12 +65,23 @@ static const DrtFrame *get_oldest_queued(const Reading *reading, uint32_t index)
     return reading->frames + index - MIN(index + reading->before, QUEUED_FRAMES);
 }
 
+/* A copy of a range, or a log, lacks the frames that kept the GPU busy until its first one's turn.
+ */
+static bool follows_missing_work(const Reading *reading, uint32_t index)
+{
+    const DrtFrame *oldest = get_oldest_queued(reading, index);
+    return reading->first + index <= QUEUED_FRAMES && !(oldest->time.flags & DRT_FRAME_FIRST) &&
+           has_gpu_span(oldest) && reading->frames[index].time.start_ns < oldest->gpu_start_ns;
+}
+
 /* Takes each frame's work to be spread evenly over its span. A log may give it no span. */
 static int64_t get_gpu_ns(const Reading *reading, uint32_t index)
 {
     const DrtFrame *own = &reading->frames[index];
     if (!has_gpu_span(own) && (own->submits || !reading->stream->track_count))
         return own->time.gpu_busy_ns;
+    if (has_gpu_span(own) && follows_missing_work(reading, index))
+        return MIN(own->time.gpu_busy_ns, own->time.end_ns - own->time.start_ns);
     double busy_ns = 0;
     for (const DrtFrame *frame = get_oldest_queued(reading, index); frame <= own; frame++) {
         if (has_gpu_span(frame) && frame->gpu_end_ns > own->time.start_ns)

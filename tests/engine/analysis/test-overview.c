@@ -1,6 +1,7 @@
 /* The overview and the findings, on sessions whose every value is known. */
 #include "engine/analysis/pipelines.h"
 #include "engine/analysis/verdict.h"
+#include "engine/session/copy.h"
 #include "tests/engine/analysis/facts.h"
 #include "tests/engine/session/generate.h"
 
@@ -96,6 +97,20 @@ static void test_log(void)
     g_assert_cmpint(report->bounds.verdict, ==, DRT_BOUND_UNKNOWN);
     g_assert_cmpint(report->bounds.gpu_ns, ==, DRT_UNMEASURED);
     g_assert_cmpuint(report->findings.unchecked_count, ==, DRT_FINDING_KINDS);
+}
+
+/* Its first frames waited for work that it does not hold. */
+static void test_copied_range(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int i = 0; i < 20; i++)
+        add_frame(fixture, gpu_bound);
+    g_autofree char *path = drt_test_dup_temp_path("range.drawtime");
+    const DrtCopyOptions range = {.stream = STREAM, .first_frame = 10, .frame_count = 5};
+    g_assert_true(drt_session_save_copy(fixture_finish(fixture), path, &range, NULL, NULL));
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_assert_cmpint(report->bounds.gpu_ns, ==, gpu_bound.gpu * US);
 }
 
 static void test_bounds(void)
@@ -399,6 +414,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/overview/lows", test_lows);
     g_test_add_func("/overview/log", test_log);
+    g_test_add_func("/overview/copied-range", test_copied_range);
     g_test_add_func("/overview/bounds", test_bounds);
     g_test_add_func("/overview/own-pace", test_own_pace);
     g_test_add_func("/overview/range", test_range);
