@@ -44,6 +44,7 @@ struct _DrtTimelinePane {
     DrtTimeRange range;         /* the view's, or where it is about to jump */
     DrtTimelineQuery requested; /* the latest */
     int64_t requested_end_ns;   /* where the stream ended then */
+    gboolean is_partial;        /* it reached past the last finished frame */
     guint jump;
     gboolean jumping;
     DrtTimeRange last_extent;       /* of the selection */
@@ -219,6 +220,10 @@ static void request_scene(DrtTimelinePane *self)
     self->requested =
         (DrtTimelineQuery){stream->id, range.start_ns, range.end_ns, get_width_px(self) * factor};
     self->requested_end_ns = stream->end_ns;
+    uint32_t latest = drt_frame_list_get_latest(stream->frames);
+    self->is_partial =
+        range.end_ns > (latest == DRT_NO_FRAME ? stream->end_ns
+                                               : drt_frame_list_get(stream->frames, latest).end_ns);
     self->marks_hash = hash_marks(drt_document_get_info(document));
     g_clear_pointer(&self->requested_graphs.board, drt_counter_board_unref);
     self->requested_graphs = get_graphs_in_sight(self, factor > 1 ? SPARE_GRAPHS : 0);
@@ -241,7 +246,11 @@ static void request_scene_if_needed(DrtTimelinePane *self)
                    ((double)(has->end_ns - has->start_ns) / has->width_px);
     DrtTimeRange near =
         drt_document_is_live(document) ? self->range : drt_time_range_zoom(self->range, 2, 0.5);
-    gboolean grew = !drt_document_is_live(document) && self->requested_end_ns < has->end_ns &&
+    /* A live view moves on by itself, except that it rests on a detail frame. */
+    const DrtTree *tree = drt_document_get_selection(document)->tree;
+    gboolean rests =
+        !drt_document_is_live(document) || (tree && tree->frame.time.flags & DRT_FRAME_DETAIL);
+    gboolean grew = rests && self->is_partial &&
                     drt_document_get_stream(document)->end_ns > self->requested_end_ns;
     if (grew || drift > MAX_SCALE_DRIFT || drift < 1 / MAX_SCALE_DRIFT ||
         near.start_ns < has->start_ns || near.end_ns > has->end_ns || needs_other_graphs(self))

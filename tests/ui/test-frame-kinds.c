@@ -114,6 +114,30 @@ static void test_marks(void)
     close_window();
 }
 
+/* The GPU is two frames behind, so the view of a detail frame shows those that follow it. */
+static void test_live_view_fills(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_commit(fixture);
+    drt_window_open(open_window(), fixture->path);
+    wait_for_text("status", "Waiting for the First Frame");
+    show_page("timeline");
+    for (uint32_t i = 0; i < 3; i++) {
+        const int64_t start_ns = i * FRAME_NS;
+        fixture->boundary_ns = start_ns;
+        fixture_add(fixture, QUEUE, "0 submit 20000000 10000000");
+        drt_writer_add_frame(fixture->writer, STREAM,
+                             &(DrtFrameMessage){start_ns, start_ns + FRAME_NS,
+                                                start_ns + 2 * FRAME_NS, start_ns + 3 * FRAME_NS,
+                                                FRAME_NS, fixture->frames++,
+                                                i ? 0 : DRT_FRAME_DETAIL, DRT_MODE_AUTO});
+        fixture_commit(fixture);
+        drt_test_wait_until(get_frame() == 0 && get_scene() && get_scene()->frames->len == i + 1);
+    }
+    fixture_finish(fixture);
+    close_window();
+}
+
 static void test_trimmed(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("flight.drawtime");
@@ -167,6 +191,7 @@ int main(int argc, char **argv)
     driver_init(&argc, &argv);
     g_test_add_func("/frame-kinds/detail", test_detail_frames);
     g_test_add_func("/frame-kinds/marks", test_marks);
+    g_test_add_func("/frame-kinds/live-view-fills", test_live_view_fills);
     g_test_add_func("/frame-kinds/trimmed", test_trimmed);
     g_test_add_func("/frame-kinds/only-counters", test_only_counters);
     return g_test_run();
