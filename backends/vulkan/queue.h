@@ -20,6 +20,7 @@ typedef struct DrtVkQueue {
     _Atomic uint64_t blocked_serial; /* the last that waits for a signal not yet submitted */
 
     pthread_mutex_t lock;
+    uint32_t unsignalled_calls; /* in a row */
     DrtVkScratch scratch;
     DRT_ARRAY(DrtSyncItem) syncs; /* of the call that is being made */
     VkCommandPool pool;

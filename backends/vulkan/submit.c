@@ -3,6 +3,8 @@
  * If any of that fails, the program's own call goes through untouched. */
 #include "backends/vulkan/execution.h"
 
+#define MAX_UNSIGNALLED_CALLS 32
+
 typedef struct {
     DrtVkExecution *execution; /* NULL if it has no command buffers */
     const void *chain;
@@ -235,11 +237,13 @@ static VkResult issue2(const DrtVkDevice *device, VkQueue queue, uint32_t count,
     return device->vk.QueueSubmit2(queue, count, infos, fence);
 }
 
-/* The signal takes the driver some microseconds, so a call goes without it if it can. */
+/* The signal takes the driver some microseconds, so a call goes without it if it can. One still
+ * comes now and then, in case a timestamp never arrives. */
 static bool needs_signal(const Call *call)
 {
     const DrtVkQueue *queue = call->queue;
-    bool is_needed = call->is_blocked || queue->blocked_serial > queue->progress.reached ||
+    bool is_needed = queue->unsignalled_calls >= MAX_UNSIGNALLED_CALLS || call->is_blocked ||
+                     queue->blocked_serial > queue->progress.reached ||
                      queue->device->stream.settings[DRT_SETTING_SYNC_MODE] != DRT_SYNC_NONE;
     for (const Batch *batch = call->batches; batch < call->batches + call->batch_count; batch++)
         is_needed |= batch->execution && !batch->execution->last_marked;
@@ -359,6 +363,7 @@ static VkResult submit(const Form *form, VkQueue handle, uint32_t count, const v
     atomic_store_explicit(&device->presenting.last_submit_ns, submitted_ns, memory_order_relaxed);
     bool has_work = false;
     if (is_rewritten && result == VK_SUCCESS) {
+        queue->unsignalled_calls = call.is_signalled ? 0 : queue->unsignalled_calls + 1;
         if (call.is_signalled)
             drt_vk_progress_step(device, &queue->progress, handle);
         if (call.is_blocked)

@@ -55,10 +55,13 @@ static void follow_choice(const DrtProfiler *profiler, DrtPump *pump)
     bool was_pinned = stream->pinned & DRT_PINNED_COUNTERS;
     if (profiler->choice && !was_pinned)
         pump->own_plan = stream->counting->plan;
-    if (profiler->choice && pump->choice_serial != profiler->choice_serial)
+    if (profiler->choice && pump->choice_serial != profiler->choice_serial) {
         drt_counting_choose(stream->counting, profiler->choice, false);
-    else if (!profiler->choice && was_pinned)
+        /* Or draws would have no values of the new counters until the next regular one. */
+        drt_detail_request(&stream->detail, DRT_OPENING_FRAMES);
+    } else if (!profiler->choice && was_pinned) {
         stream->counting->plan = pump->own_plan;
+    }
     pump->choice_serial = profiler->choice_serial;
 }
 

@@ -159,7 +159,7 @@ static void test_whole_job(void)
     drt_test_wait_until(find_text(picker, "2 chosen · 1 pass"));
     gtk_window_close(picker);
     uint32_t frames = get_status()->frames;
-    drt_test_wait_until(get_status()->frames > frames + 3);
+    drt_test_wait_until(get_status()->frames > frames + 6);
 
     g_autofree char *path = g_strdup(drt_document_get_path(get_document()));
     drt_recorder_quit_program(drt_document_get_recorder(get_document()));
