@@ -207,8 +207,11 @@ static bool has_finished(DrtVkExecution *execution)
 {
     DrtVkQueue *queue = drt_vk_queue_of(execution);
     /* A later call's signal covers this one too. */
-    if (execution->is_signalled || queue->progress.submitted >= execution->serial)
-        return drt_vk_progress_poll(queue->device, &queue->progress, execution->serial);
+    if (execution->is_signalled || queue->progress.submitted >= execution->serial) {
+        bool is_reached = drt_vk_progress_poll(queue->device, &queue->progress, execution->serial);
+        if (is_reached || execution->is_signalled)
+            return is_reached;
+    }
     VkResult result = queue->progress.is_lost ? VK_NOT_READY : drt_vk_read_back_poll(execution);
     if (result == VK_ERROR_DEVICE_LOST)
         drt_vk_progress_lose(queue->device, &queue->progress);

@@ -37,7 +37,8 @@ static void add_cost(Summary *self, const DrtPipeline *pipeline)
     add(self, _("Time a frame"), drt_format_duration(pipeline->frame_ns).text,
         _("The mean over the frames that timed pipelines"));
     if (tally->total_ns / tally->frames != pipeline->frame_ns)
-        add(self, _("Time when used"), drt_format_duration(tally->total_ns / tally->frames).text, _("The mean over the frames in which it ran"));
+        add(self, _("Time when used"), drt_format_duration(tally->total_ns / tally->frames).text,
+            _("The mean over the frames in which it ran"));
     add(self, _("Share"), drt_format_share(pipeline->share).text,
         _("Of the time of all pipelines"));
     add(self, _("Calls a frame"), drt_format_counter(pipeline->frame_calls, DRT_UNIT_COUNT).text,
