@@ -1,6 +1,7 @@
 /* Programs without an agent that use a GPU: real processes, whose open devices are made up. */
 #include "app/backends.h"
 #include "engine/record/discovery.h"
+#include "engine/record/process.h"
 #include "tests/backends/sources/fake-nvidia.h"
 #include "tests/backends/sources/machine.h"
 #include "tests/engine/record/harness.h"
@@ -32,7 +33,9 @@ static void put_device(pid_t pid, int fd, const char *device, const char *fdinfo
 
 static DrtTestRun *start_user(const char *device, const char *fdinfo)
 {
-    DrtTestRun *run = drt_test_start(DRT_STRV("sleep", "300"), NULL);
+    DrtTestRun *run = drt_test_start(DRT_STRV("sleep", "300"), DRT_STRV("STARTED=1"));
+    /* Starting returns in the midst of exec, before the process has an environment to read. */
+    drt_test_wait_until(drt_process_has_variable(run->pid, "STARTED=1"));
     put_device(run->pid, 5, device, fdinfo);
     return run;
 }
