@@ -75,7 +75,7 @@ static void bracket_parts(DrtVkExecution *execution)
             only = part->recording->state.has_work ? part : only;
             working += part->recording->state.has_work;
         }
-        if (working == 1 && drt_submission_brackets(submission, only->recording)) {
+        if (only && working == 1 && drt_submission_brackets(submission, only->recording)) {
             only->is_bracketed = true;
             only->start_tick = drt_vk_get_insert_tick(execution, i);
             only->end_tick = drt_vk_get_insert_tick(execution, i + 1);

@@ -26,7 +26,7 @@ static uint32_t count_frames(const DrtFrameList *frames, uint32_t first, uint32_
 /* The cut that leaves the mean of the rest best known. Medians keep a hitch from moving it. */
 static uint32_t find_cut(const int64_t *medians_ns, uint32_t count)
 {
-    double errors[BATCHES];
+    double errors[BATCHES] = {0};
     double best = INFINITY;
     double known = 0;
     double sum = 0;
@@ -44,7 +44,7 @@ static uint32_t find_cut(const int64_t *medians_ns, uint32_t count)
             best = MIN(best, errors[i]);
     }
     uint32_t cut = 0;
-    while (errors[cut] > best * WORTHWHILE)
+    while (cut + 1 < count && errors[cut] > best * WORTHWHILE)
         cut++;
     return cut;
 }
