@@ -6,9 +6,9 @@
 #include "backends/vulkan/memory.h"
 #include "backends/vulkan/offer.h"
 #include "backends/vulkan/placeholders.h"
-#include "backends/vulkan/shelf.h"
 #include "backends/vulkan/slots.h"
 #include "backends/vulkan/swapchain.h"
+#include "engine/agent/shelf.h"
 
 typedef enum {
     DRT_VK_UNTIMED,
@@ -66,7 +66,7 @@ struct DrtVkDevice {
     _Atomic uint64_t semaphore_count;
     _Atomic uint32_t host_signals; /* calls to vkSignalSemaphore in progress */
 
-    DrtVkShelf shelf;
+    DrtShelf shelf;
     VkPipelineCreateFlags capture_flags; /* which the agent adds to every pipeline's */
     _Atomic uint64_t compile_count;
     DrtVkSlotKind *argument_slots; /* if it copies the arguments of indirect commands */

@@ -40,7 +40,7 @@ static void *new_structures(uint32_t count, size_t size_bytes, VkStructureType t
 static void put_row(const Executable *self, const DrtRow *row, size_t size_bytes)
 {
     DrtVkDevice *device = self->device;
-    if (drt_vk_shelf_reserve(&device->shelf, &device->stream, size_bytes)) {
+    if (drt_shelf_reserve(&device->shelf, &device->stream, size_bytes)) {
         self->pipeline->kept_bytes += size_bytes;
         drt_stream_keep_row(&device->stream, row);
     } else {

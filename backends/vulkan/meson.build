@@ -55,7 +55,6 @@ vulkan_sources = files(
   'read-back.c',
   'readings.c',
   'shaders.c',
-  'shelf.c',
   'slots.c',
   'submit.c',
   'swapchain.c',

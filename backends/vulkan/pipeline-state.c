@@ -102,7 +102,7 @@ static void end_part(Writer *w, DrtStatePart part)
     if (row.present) {
         row.id = drt_hash_bytes(0, w->text.bytes.at, w->text.bytes.count) | 1;
         w->description.states[part] = row.id;
-        drt_vk_shelve(&w->device->shelf, &w->device->stream, &row, true);
+        drt_shelve(&w->device->shelf, &w->device->stream, &row, true);
     }
     w->text.bytes.count = 0;
 }

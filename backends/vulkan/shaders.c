@@ -22,10 +22,8 @@ static uint64_t hash_code(const void *code, size_t size_bytes)
 static uint64_t take_spirv(DrtVkDevice *device, const void *code, size_t size_bytes)
 {
     DrtRow row = {DRT_TABLE_SHADER_CODE, hash_code(code, size_bytes)};
-    DrtShaders wanted = device->stream.settings[DRT_SETTING_SHADERS];
     drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
-    if (wanted != DRT_SHADERS_NONE && size_bytes <= DRT_MAX_CELL_BYTES)
-        drt_vk_shelve(&device->shelf, &device->stream, &row, wanted >= DRT_SHADERS_KEEP);
+    drt_shelve_code(&device->shelf, &device->stream, &row);
     return row.id;
 }
 

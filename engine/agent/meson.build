@@ -21,6 +21,7 @@ agent_sources = files(
   'pump.c',
   'reader.c',
   'recording.c',
+  'shelf.c',
   'snapshot.c',
   'socket.c',
   'spans.c',
