@@ -9,6 +9,8 @@
 #include "backends/vulkan/dispatch.h"
 #include "engine/wire/message.h"
 
+#include <string.h>
+
 #define DRT_VK_BOUND_SLOTS 8
 
 /* What is bound, as far as it is known; else 0. The numbers are hashes. */
@@ -18,8 +20,33 @@ typedef struct {
     uint64_t layout; /* with its bind point */
     uint64_t sets[DRT_VK_BOUND_SLOTS];
     uint64_t vertices[DRT_VK_BOUND_SLOTS];
+    bool has_strides; /* a bind of vertex buffers gave some, which a pipeline may replace */
     uint64_t indices;
 } DrtVkBound;
+
+static inline void drt_vk_forget_sets(DrtVkBound *bound)
+{
+    bound->layout = 0;
+}
+
+static inline void drt_vk_forget_strides(DrtVkBound *bound)
+{
+    if (bound->has_strides)
+        memset(bound->vertices, 0, sizeof bound->vertices);
+    bound->has_strides = false;
+}
+
+static inline void drt_vk_forget_pipelines(DrtVkBound *bound)
+{
+    memset(bound->pipelines, 0, sizeof bound->pipelines);
+    drt_vk_forget_sets(bound);
+    drt_vk_forget_strides(bound);
+}
+
+static inline void drt_vk_forget_binds(DrtVkBound *bound)
+{
+    *bound = (DrtVkBound){bound->part_count};
+}
 
 struct DrtVkRecording;
 

@@ -124,6 +124,9 @@ def gpu_hook(entry: Entry) -> Iterator[str]:
     elif entry.role == "generated":
         work = f"drt_vk_prepare_{entry.member}(target, {entry.command.params[-1].name})"
     yield "DrtVkBuffer *target = drt_vk_get_buffer(commandBuffer);"
+    if entry.role == "generated":
+        yield "if (target->recording)"
+        yield "    drt_vk_forget_binds(&target->recording->bound);"
     yield f"DrtRecord *record = drt_vk_begin_command(target, DRT_VK_{entry.member}, {work});"
     yield "if (!record) {"
     yield f"    target->device->vk.{entry.call};"
@@ -165,6 +168,13 @@ def cpu_hook(entry: Entry) -> Iterator[str]:
     yield "return result;"
 
 
+def forgetting_hook(entry: Entry) -> Iterator[str]:
+    yield "DrtVkBuffer *target = drt_vk_get_buffer(commandBuffer);"
+    yield "if (target->recording)"
+    yield f"    drt_vk_{entry.role}(&target->recording->bound);"
+    yield f"target->device->vk.{entry.call};"
+
+
 def block(opening: str, lines: Iterator[str], closing: str) -> str:
     return "\n".join([opening, *(f"    {line}" for line in lines), closing, ""])
 
@@ -195,6 +205,8 @@ def write_hooks(entries: list[Entry]) -> Iterator[str]:
             body = quick_hook(entry)
         elif entry.role.startswith("cpu_"):
             body = cpu_hook(entry)
+        elif entry.role.startswith("forget_"):
+            body = forgetting_hook(entry)
         else:
             continue
         yield block(f"static {entry.prototype(entry.hook, has_names=True)}\n{{", body, "}")

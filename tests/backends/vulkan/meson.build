@@ -10,19 +10,21 @@ take_lib = static_library(
   dependencies: take_deps,
 )
 
-test(
-  'vulkan-newer',
-  executable(
-    'test-newer',
-    'test-newer.c',
-    dispatch[0],
-    link_with: vulkan_lib,
-    dependencies: [agent_dep, test_support_dep, vulkan_headers_dep],
-  ),
-  env: test_env,
-  protocol: 'tap',
-  suite: 'agent',
-)
+foreach name : ['binds', 'newer']
+  test(
+    'vulkan-' + name,
+    executable(
+      'test-' + name,
+      'test-@0@.c'.format(name),
+      dispatch[0],
+      link_with: vulkan_lib,
+      dependencies: [agent_dep, test_support_dep, vulkan_headers_dep],
+    ),
+    env: test_env,
+    protocol: 'tap',
+    suite: 'agent',
+  )
+endforeach
 
 # The parts of a long program are separate tests, so that they run side by side.
 programs = {
