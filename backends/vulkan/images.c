@@ -196,7 +196,7 @@ DrtVkView drt_vk_get_view(DrtVkDevice *device, VkImageView view)
     return found ? found->shown : (DrtVkView){0};
 }
 
-void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain)
+void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain, VkImageUsageFlags usage)
 {
     const VkSwapchainCreateInfoKHR *info = &swapchain->info;
     VkImageCreateInfo like = {
@@ -205,7 +205,7 @@ void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain)
         .mipLevels = 1,
         .arrayLayers = info->imageArrayLayers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = info->imageUsage,
+        .usage = usage,
     };
     for (uint32_t i = 0; i < swapchain->image_count; i++)
         add_image(swapchain->device, swapchain->images[i], DRT_RESOURCE_SWAPCHAIN_IMAGE, &like);

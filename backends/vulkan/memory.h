@@ -45,8 +45,9 @@ void drt_vk_sample_heaps(DrtStream *stream, int64_t now_ns);
 void drt_vk_name_resource(DrtVkDevice *device, VkObjectType type, uint64_t handle,
                           const char *name);
 
-/* After a swapchain is made, and before it is destroyed. */
-void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain);
+/* After a swapchain is made, and before it is destroyed. The usage is what the program asked for,
+ * without what the overlay needs. */
+void drt_vk_add_swapchain_images(const DrtVkSwapchain *swapchain, VkImageUsageFlags usage);
 void drt_vk_remove_swapchain_images(const DrtVkSwapchain *swapchain);
 
 DrtVkView drt_vk_get_view(DrtVkDevice *device, VkImageView view);

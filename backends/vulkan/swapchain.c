@@ -76,7 +76,8 @@ void drt_vk_swapchain_set_mode(DrtVkSwapchain *swapchain, VkPresentModeKHR mode)
     drt_array_finish(&name.bytes);
 }
 
-static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR *info)
+static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR *info,
+                  VkImageUsageFlags asked_usage)
 {
     uint32_t count = 0;
     if (device->vk.GetSwapchainImagesKHR(device->handle, handle, &count, NULL))
@@ -97,7 +98,7 @@ static void track(DrtVkDevice *device, VkSwapchainKHR handle, const VkSwapchainC
         return;
     }
     drt_vk_swapchain_set_mode(swapchain, info->presentMode);
-    drt_vk_add_swapchain_images(swapchain);
+    drt_vk_add_swapchain_images(swapchain, asked_usage);
     pthread_mutex_lock(&device->presenting.lock);
     swapchain->next = device->presenting.swapchains;
     device->presenting.swapchains = swapchain;
@@ -130,7 +131,7 @@ VkResult drt_vk_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoK
         result = device->vk.CreateSwapchainKHR(handle, &own, allocator, swapchain);
     }
     if (result == VK_SUCCESS) {
-        track(device, *swapchain, &own);
+        track(device, *swapchain, &own, info->imageUsage);
         drt_stream_offer_delimiter(&device->stream, DRT_DELIMITER_PRESENT);
     }
     return result;

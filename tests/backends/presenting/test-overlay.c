@@ -143,6 +143,16 @@ static void assert_only_own_work(const Showing *showing)
     g_autoptr(DrtTestCsv) events = drt_test_export(showing->path, NULL);
     g_assert_cmpuint(drt_test_csv_count(events, "kind", "submit"), <=,
                      json_object_get_int_member(report, "frames") + 2);
+
+    /* On a queue that cannot draw, the agent adds a usage to copy the overlay. */
+    JsonObject *alive =
+        json_object_get_object_member(json_object_get_object_member(report, "memory"), "alive");
+    JsonArray *resources = json_object_get_array_member(alive, "largest");
+    g_assert_cmpuint(json_array_get_length(resources), >, 0);
+    for (guint i = 0; i < json_array_get_length(resources); i++)
+        g_assert_cmpstr(
+            json_object_get_string_member(json_array_get_object_element(resources, i), "usage"), ==,
+            "COLOR_ATTACHMENT");
 }
 
 static void test_case(gconstpointer data)
