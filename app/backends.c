@@ -3,6 +3,7 @@
 #include "app/backends.h"
 
 #include "app/overlay.h"
+#include "app/stand-in-source.h"
 #include "backends/amd/sources.h"
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
@@ -13,11 +14,17 @@
 #include <locale.h>
 
 static const DrtSource *const sources[] = {
-    &drt_amd_sysfs_source,  &drt_amd_metrics_source,
-    &drt_amd_sensor_source, &drt_intel_source,
-    &drt_nvml_source,       &drt_gpm_source,
-    &drt_cupti_source,      &drt_process_source,
-    &drt_fdinfo_source,     NULL,
+    &drt_amd_sysfs_source,
+    &drt_amd_metrics_source,
+    &drt_amd_sensor_source,
+    &drt_intel_source,
+    &drt_nvml_source,
+    &drt_gpm_source,
+    &drt_cupti_source,
+    &drt_process_source,
+    &drt_fdinfo_source,
+    &drt_stand_in_source,
+    NULL,
 };
 
 static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};

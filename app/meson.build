@@ -7,7 +7,13 @@ backends_deps = [
   paint_dep,
 ]
 backends_dep = declare_dependency(
-  link_with: static_library('drt-backends', 'backends.c', 'overlay.c', dependencies: backends_deps),
+  link_with: static_library(
+    'drt-backends',
+    'backends.c',
+    'overlay.c',
+    'stand-in-source.c',
+    dependencies: backends_deps,
+  ),
   dependencies: backends_deps,
 )
 

@@ -103,7 +103,7 @@ void plants_init_fog(Plants *plants)
     kit_barrier(plants->errand, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
     vkCmdFillBuffer(plants->errand, plants->buffer.handle, 0, 4, 0);
     KIT_CHECK(vkEndCommandBuffer(plants->errand));
-    if (plants_have(plants, PLANT_GPU))
+    if (plants_have(plants, PLANT_GPU) || plants_have(plants, PLANT_THROTTLE))
         plants->layer_us = measure_layer_us(plants);
 }
 

@@ -1,13 +1,23 @@
 /* The ways in which the demo makes one frame long. */
 #include "app/demo/plants.h"
 
+#include "app/demo/stand-in.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <xcb/xcb.h>
 
 #define RIVALS 5
 #define ALLOCATION_BYTES (16u << 20)
 #define ALLOCATIONS 4
+#define USUAL_CLOCK_MHZ 1000
+#define THROTTLED_CLOCK_MHZ 100
+#define LEAST_THROTTLE_US 600000 /* several periods of a sensor */
+#define THROTTLED_FRAMES 3       /* by then the demo has waited for the first one's work */
 
 static void *spin(void *data)
 {
@@ -19,6 +29,29 @@ static void *spin(void *data)
 static void thicken_fog(Plants *plants, int64_t duration_us)
 {
     plants->thick_layers = (uint32_t)((double)duration_us / plants->layer_us) + 1;
+}
+
+void plants_update_sensor(Plants *plants)
+{
+    const bool is_throttled = plants->throttled_frames > 0;
+    const DemoSensor sensor = {is_throttled ? THROTTLED_CLOCK_MHZ : USUAL_CLOCK_MHZ, is_throttled};
+    if (plants->sensor < 0 || pwrite(plants->sensor, &sensor, sizeof sensor, 0) < 0)
+        kit_unsupported(_("The stand-in sensor cannot be written: %s. Leave \"throttle\" out."),
+                        g_strerror(errno));
+}
+
+void plants_open_sensor(Plants *plants)
+{
+    plants->sensor = memfd_create(DEMO_SENSOR_NAME, MFD_CLOEXEC);
+    plants_update_sensor(plants);
+}
+
+/* The GPU really takes that long. The reason is made up. */
+static void throttle(Plants *plants, int64_t duration_us)
+{
+    thicken_fog(plants, MAX(duration_us, LEAST_THROTTLE_US));
+    plants->throttled_frames = THROTTLED_FRAMES;
+    plants_update_sensor(plants);
 }
 
 static void compute(Plants *plants, int64_t duration_us)
@@ -126,7 +159,7 @@ void plants_hitch(Plants *plants, PlantId id, int64_t duration_us)
     static void (*const hitches[PLANT_FIRST_HABIT])(Plants *, int64_t) = {
         [PLANT_GPU] = thicken_fog,       [PLANT_CPU] = compute,         [PLANT_CORE] = share_core,
         [PLANT_COMPILE] = compile,       [PLANT_ALLOCATION] = allocate, [PLANT_WAIT] = wait_in_vain,
-        [PLANT_PRESENT] = stall_display,
+        [PLANT_PRESENT] = stall_display, [PLANT_THROTTLE] = throttle,
     };
     hitches[id](plants, duration_us);
 }

@@ -3,12 +3,15 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define HITCH_FRAMES 5 /* a hitch lasts for at least so many usual ones */
 #define GAP_SHARE 0.5
 #define LEAST_GAP_US 20000 /* more than the display would have held the frame anyway */
 #define TINY_SUBMITS 48
 #define BALLAST_SHARE 0.93
+#define USUAL_CLOCK_US 400000 /* for a recorder to see the stand-in's clock before it first falls  \
+                               */
 
 #define HITCHES ((1u << PLANT_FIRST_HABIT) - 1)
 #define HABITS ((1u << PLANT_COUNT) - 1 - HITCHES)
@@ -27,6 +30,7 @@ static const struct {
     {"allocation", 1u << PLANT_ALLOCATION},
     {"wait", 1u << PLANT_WAIT},
     {"present", 1u << PLANT_PRESENT},
+    {"throttle", 1u << PLANT_THROTTLE},
     {"draining-barriers", 1u << PLANT_BARRIERS},
     {"idle-gaps", 1u << PLANT_GAPS},
     {"tiny-draws", 1u << PLANT_TINY_DRAWS},
@@ -91,8 +95,12 @@ static void take_ballast(Plants *plants)
 void plants_init(Plants *plants, const Kit *kit, const PlantOptions *options)
 {
     *plants = (Plants){*options, kit, .last_hitch = PLANT_FIRST_HABIT - 1};
+    if (plants_have(plants, PLANT_THROTTLE))
+        plants_open_sensor(plants);
     if (options->chosen)
         plants_init_fog(plants);
+    if (plants_have(plants, PLANT_THROTTLE))
+        g_usleep(USUAL_CLOCK_US);
 }
 
 void plants_finish(Plants *plants)
@@ -103,6 +111,8 @@ void plants_finish(Plants *plants)
         g_thread_join(plants->helper);
     for (uint32_t i = 0; i < plants->ballast_count; i++)
         vkFreeMemory(plants->kit->device, plants->ballast[i], NULL);
+    if (plants_have(plants, PLANT_THROTTLE))
+        close(plants->sensor);
     plants_finish_fog(plants);
 }
 
@@ -132,6 +142,8 @@ void plants_begin_frame(Plants *plants, uint64_t frame)
         return;
     int64_t usual_us = time_frame(plants, frame);
     plants->thick_layers = 0;
+    if (plants->throttled_frames && !--plants->throttled_frames)
+        plants_update_sensor(plants);
     /* Not before the first frame's targets, which must still fit. */
     if (frame == 1 && plants_have(plants, PLANT_MEMORY))
         take_ballast(plants);

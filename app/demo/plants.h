@@ -21,6 +21,7 @@ typedef enum {
     PLANT_ALLOCATION,
     PLANT_WAIT,
     PLANT_PRESENT,
+    PLANT_THROTTLE,
 
     PLANT_FIRST_HABIT,
     PLANT_BARRIERS = PLANT_FIRST_HABIT,
@@ -59,6 +60,8 @@ typedef struct {
     uint32_t thick_layers; /* in this frame */
     PlantId last_hitch;
     GThread *helper;
+    int sensor;           /* the stand-in's file */
+    int throttled_frames; /* still to begin before its clock recovers */
     int64_t frame_start_us;
     int64_t frames_us[PLANT_TIMED_FRAMES];
 } Plants;
@@ -70,7 +73,7 @@ char *plants_list_names(void);
 /* The name of one that was chosen and cannot be planted without a window, or NULL. */
 const char *plants_find_windowed(uint32_t chosen);
 
-/* Without a choice, these do nothing. */
+/* Without a choice, these do nothing. The first comes before the device's first work. */
 void plants_init(Plants *plants, const Kit *kit, const PlantOptions *options);
 void plants_finish(Plants *plants);
 /* Before all else in a frame. It prints a line for each hitch. */
@@ -86,4 +89,6 @@ static inline bool plants_have(const Plants *plants, PlantId id)
 VkPipeline plants_create_fog(const Plants *plants, const char *name, float seed);
 void plants_init_fog(Plants *plants);
 void plants_finish_fog(Plants *plants);
+void plants_open_sensor(Plants *plants);
+void plants_update_sensor(Plants *plants);
 void plants_hitch(Plants *plants, PlantId id, int64_t duration_us);

@@ -126,11 +126,25 @@ static DrtCounterReader *open_counter(const DrtInquiry *inquiry, const char *id)
                : drt_counter_reader_new(inquiry->counters, inquiry->session, index);
 }
 
+typedef struct {
+    const char *throttled;
+    const char *clock;
+    const char *evidence;
+} Sensor;
+
+static const Sensor sensors[] = {
+    {"gpu.throttled", "gpu.clock", N_("A power or heat limit held its clock at %s, down from %s.")},
+    {"demo.throttled", "demo.clock",
+     N_("The demo planted this: its stand-in sensor, which measures no GPU, gave a limit and a "
+        "made-up clock of %s, down from %s.")},
+};
+
 /* Many GPUs run at their power limit all the time, so the clock must have fallen too. */
-static bool blame_throttle(const DrtInquiry *inquiry, const DrtFrame *frame, int64_t enough_ns)
+static bool blame_throttle(const DrtInquiry *inquiry, const Sensor *sensor, const DrtFrame *frame,
+                           int64_t enough_ns)
 {
-    g_autoptr(DrtCounterReader) throttled = open_counter(inquiry, "gpu.throttled");
-    g_autoptr(DrtCounterReader) clock = open_counter(inquiry, "gpu.clock");
+    g_autoptr(DrtCounterReader) throttled = open_counter(inquiry, sensor->throttled);
+    g_autoptr(DrtCounterReader) clock = open_counter(inquiry, sensor->clock);
     if (!throttled || !clock || !(drt_counter_reader_get_frame(throttled, frame) >= 50))
         return false;
 
@@ -141,8 +155,7 @@ static bool blame_throttle(const DrtInquiry *inquiry, const DrtFrame *frame, int
     double lost_ns = (double)frame->time.gpu_busy_ns * (1 - clock_hz / before.mean);
     if (!(lost_ns >= (double)enough_ns))
         return false;
-    DRT_SAY(inquiry->saying, N_("A power or heat limit held its clock at %s, down from %s."),
-            drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
+    DRT_SAY(inquiry->saying, sensor->evidence, drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
             drt_format_counter(before.mean, DRT_UNIT_HERTZ).text);
     return true;
 }
@@ -195,8 +208,10 @@ DrtCause drt_blame_gpu(DrtInquiry *inquiry, const DrtSlowFrame *slow, DrtEventRe
     DRT_SAY(inquiry->saying, N_("The GPU worked %s for frame %u, against a usual %s."),
             drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
             drt_format_duration(slow->usual_busy_ns).text);
-    if (worst->gpu_start_ns != DRT_UNMEASURED && blame_throttle(inquiry, worst, enough_ns))
-        return DRT_CAUSE_THROTTLE;
+    for (size_t i = 0; worst->gpu_start_ns != DRT_UNMEASURED && i < G_N_ELEMENTS(sensors); i++) {
+        if (blame_throttle(inquiry, &sensors[i], worst, enough_ns))
+            return DRT_CAUSE_THROTTLE;
+    }
     describe_passes(inquiry, worst->number, slow->usual_gpu_frame, worst_ns, culprit);
     return DRT_CAUSE_GPU;
 }

@@ -125,7 +125,8 @@ DrtSourceSet *drt_source_set_open(const DrtSource *batch, const DrtGpu *gpu, pid
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
-        if ((batch ? *source == batch : !(*source)->batch) && drt_source_serves(*source, gpu))
+        if ((batch ? *source == batch : !(*source)->batch) && drt_source_serves(*source, gpu) &&
+            (!(*source)->serves_process || (*source)->serves_process(pid)))
             open_source(self, *source, gpu, pid);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);

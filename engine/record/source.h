@@ -81,6 +81,8 @@ typedef struct {
 
     /* Whether it is meant for this GPU, without touching any. NULL serves all. */
     gboolean (*serves)(const DrtGpu *gpu);
+    /* For a source that only some processes have. The others never list it. May be NULL. */
+    gboolean (*serves_process)(pid_t pid);
     /* The GPU outlives the instance. The pid is 0 when counters are only being listed. */
     void *(*open)(const DrtGpu *gpu, pid_t pid, GError **error);
     void (*close)(void *self);

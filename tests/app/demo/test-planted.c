@@ -24,6 +24,7 @@ static const Expected causes[] = {
     {"allocation", "allocation", "Streamed texture"},
     {"wait", "wait", "for fences"},
     {"present", "present", "Acquiring and presenting"},
+    {"throttle", "throttle", "its stand-in sensor, which measures no GPU"},
 };
 
 static const Expected findings[] = {
@@ -105,6 +106,23 @@ static char *join_plants(const Expected *table, uint32_t wanted)
     return g_string_free(option, FALSE);
 }
 
+/* Only a run that plants it has the stand-in's counters, and they pass for no others. */
+static void check_stand_in(const Take *take, bool is_planted)
+{
+    JsonArray *counters = get_array(take, "counters");
+    guint found = 0;
+    for (guint i = 0; i < json_array_get_length(counters); i++) {
+        JsonObject *counter = json_array_get_object_element(counters, i);
+        bool is_made_up = strstr(json_object_get_string_member(counter, "source"), "stand-in");
+        g_assert_cmpint(g_str_has_prefix(json_object_get_string_member(counter, "id"), "demo."), ==,
+                        is_made_up);
+        g_assert_cmpint(g_str_has_prefix(json_object_get_string_member(counter, "name"), "Made-up"),
+                        ==, is_made_up);
+        found += is_made_up;
+    }
+    g_assert_cmpuint(found, ==, is_planted ? 2 : 0);
+}
+
 static void test_causes(gconstpointer mode)
 {
     uint32_t wanted = (1u << G_N_ELEMENTS(causes)) - 1;
@@ -114,6 +132,7 @@ static void test_causes(gconstpointer mode)
             g_strdup_printf("--frames=%d", 9 * __builtin_popcount(wanted) + 5);
         g_auto(Take) take =
             record(mode, NULL, DRT_STRV(demo, SMALL, plants, "--plant-every=9", frames), NULL);
+        check_stand_in(&take, strstr(plants, "throttle"));
         uint32_t planted = wanted;
         for (int i = -1, frame = 9; (i = g_bit_nth_lsf(planted, i)) >= 0; frame += 9) {
             g_autofree char *line =
@@ -132,8 +151,8 @@ static void test_causes(gconstpointer mode)
     g_assert_cmpstr(missed, ==, "--plant=");
 }
 
-/* The stand-in for NVML lowers its clock once the demo has written that it plants GPU work. There
- * is no window, so two frames are in flight. */
+/* Through a real GPU's counters. The stand-in for NVML lowers its clock once the demo has written
+ * that it plants GPU work. There is no window, so two frames are in flight. */
 static void test_throttle(void)
 {
     g_autofree char *library = drt_test_dup_built_path("tests/backends/sources");
@@ -216,6 +235,7 @@ static void test_clean(gconstpointer draws)
         g_assert_cmpuint(json_array_get_length(get_array(&take, "findings")), ==, 0);
         g_assert_cmpuint(json_array_get_length(get_array(&take, "findings_unchecked")), ==, 0);
         g_assert_cmpuint(json_array_get_length(get_array(&take, "commands")), >, 0);
+        check_stand_in(&take, false);
         is_smooth = json_object_get_int_member(take.report, "hitches_found") == 0;
     }
     g_assert_true(is_smooth);
@@ -224,7 +244,7 @@ static void test_clean(gconstpointer draws)
 static void test_valid(void)
 {
     g_autoptr(DrtTestRun) run = drt_test_run(
-        DRT_STRV(demo, SMALL, "--plant=hitches,findings", "--plant-every=8", "--frames=58"),
+        DRT_STRV(demo, SMALL, "--plant=hitches,findings", "--plant-every=8", "--frames=66"),
         DRT_STRV("VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer",
                  "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"));
     drt_test_assert_status(run, 0);
