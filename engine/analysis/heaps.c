@@ -27,9 +27,8 @@ void drt_heaps_unref(DrtHeaps *self)
     g_atomic_rc_box_release_full(self, heaps_clear);
 }
 
-static int64_t read_size(DrtQuery *query)
+static int64_t to_size(int64_t size_bytes)
 {
-    int64_t size_bytes = drt_query_read_optional(query);
     return size_bytes < 0 ? DRT_UNMEASURED : size_bytes;
 }
 
@@ -44,7 +43,7 @@ static void read_heaps(Heaps *self, DrtSession *session, uint32_t stream)
         DrtHeap *heap = &self->public.at[self->public.count++];
         heap->number = number;
         heap->flags = drt_query_read_count(&query);
-        heap->size_bytes = read_size(&query);
+        heap->size_bytes = to_size(drt_query_read_optional(&query));
         heap->name = !(heap->flags & DRT_HEAP_ON_DEVICE) ? _("Host memory")
                      : heap->flags & DRT_HEAP_MAPPABLE   ? _("Mappable device memory")
                                                          : _("Device memory");
@@ -52,28 +51,19 @@ static void read_heaps(Heaps *self, DrtSession *session, uint32_t stream)
     }
 }
 
-static void read_samples(Heaps *self, DrtSession *session, uint32_t stream)
+/* They come in the order of their ids, which is the table's only one. */
+static void add_sample(const int64_t *values, void *data)
 {
-    g_auto(DrtQuery) query =
-        DRT_SELECT(session,
-                   "SELECT heap, time_ns, allocated_bytes, peak_bytes, usage_bytes, budget_bytes"
-                   " FROM heap_samples WHERE stream = ? ORDER BY id",
-                   stream);
-    while (drt_query_step(&query)) {
-        uint64_t number = drt_query_read_count(&query);
-        GArray *samples = number < DRT_MAX_HEAPS ? self->samples[number] : NULL;
-        DrtHeapSample sample = {drt_query_read_time(&query)};
-        sample.allocated_bytes = read_size(&query);
-        sample.peak_bytes = read_size(&query);
-        sample.usage_bytes = read_size(&query);
-        sample.budget_bytes = read_size(&query);
-        if (!samples || sample.time_ns == DRT_UNMEASURED)
-            continue;
-        if (samples->len)
-            sample.time_ns = MAX(sample.time_ns,
-                                 g_array_index(samples, DrtHeapSample, samples->len - 1).time_ns);
-        g_array_append_val(samples, sample);
-    }
+    Heaps *self = data;
+    GArray *samples = (uint64_t)values[0] < DRT_MAX_HEAPS ? self->samples[values[0]] : NULL;
+    if (!samples || values[1] == DRT_UNMEASURED)
+        return;
+    DrtHeapSample sample = {drt_clamp_time(values[1]), to_size(values[2]), to_size(values[3]),
+                            to_size(values[4]), to_size(values[5])};
+    if (samples->len)
+        sample.time_ns =
+            MAX(sample.time_ns, g_array_index(samples, DrtHeapSample, samples->len - 1).time_ns);
+    g_array_append_val(samples, sample);
 }
 
 DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
@@ -82,7 +72,11 @@ DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
     g_autoptr(DrtHeaps) heaps = &self->public;
     drt_session_begin(session);
     read_heaps(self, session, stream);
-    read_samples(self, session, stream);
+    drt_query_visit(DRT_SELECT(session,
+                               "SELECT visit(heap, time_ns, allocated_bytes, peak_bytes,"
+                               " usage_bytes, budget_bytes) FROM heap_samples WHERE stream = ?",
+                               stream),
+                    add_sample, self);
     if (!drt_session_end(session, error))
         return NULL;
     for (DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {

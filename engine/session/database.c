@@ -105,6 +105,22 @@ static void finalize_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
+static void visit_row(sqlite3_context *context, int count, sqlite3_value **columns)
+{
+    const DrtDatabase *self = sqlite3_user_data(context);
+    int64_t values[DRT_MAX_VISITED];
+    for (int i = 0; i < MIN(count, DRT_MAX_VISITED); i++) {
+        values[i] = sqlite3_value_int64(columns[i]);
+        if (!values[i] && sqlite3_value_type(columns[i]) == SQLITE_NULL)
+            values[i] = DRT_UNMEASURED;
+    }
+    self->visit(values, self->visit_data);
+}
+
+static void end_visit(sqlite3_context *context)
+{
+}
+
 void drt_database_connect(DrtDatabase *self, const char *path, const char *parameters)
 {
     drt_database_disconnect(self);
@@ -124,6 +140,8 @@ void drt_database_connect(DrtDatabase *self, const char *path, const char *param
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_drop_modules(self->handle, NULL);
+    sqlite3_create_function(self->handle, "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, self, NULL,
+                            visit_row, end_visit);
     sqlite3_limit(self->handle, SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
     drt_database_execute(self, "PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY");
@@ -228,6 +246,13 @@ bool drt_query_step(DrtQuery *self)
     drt_database_check_result(self->database, result);
     self->column = 0;
     return result == SQLITE_ROW;
+}
+
+void drt_query_visit(DrtQuery query, DrtVisitFunc visit, void *data)
+{
+    query.database->visit = visit;
+    query.database->visit_data = data;
+    DRT_RUN(query);
 }
 
 void drt_query_run(DrtQuery query, const char *const *texts, size_t count)

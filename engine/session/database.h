@@ -8,14 +8,6 @@
 
 #include <sqlite3.h>
 
-/* About two years. Times read from a file are clamped to it, so that differences are safe. */
-#define DRT_TIME_LIMIT_NS (INT64_C(1) << 56)
-
-static inline int64_t drt_clamp_time(int64_t time_ns)
-{
-    return CLAMP(time_ns, -DRT_TIME_LIMIT_NS, DRT_TIME_LIMIT_NS);
-}
-
 static inline int64_t drt_clamp_duration(uint64_t duration_ns)
 {
     return (int64_t)MIN(duration_ns, (uint64_t)DRT_TIME_LIMIT_NS);
@@ -27,6 +19,8 @@ struct DrtDatabase {
     char *name;             /* the file's, for messages */
     bool writing;
     GError *error;
+    DrtVisitFunc visit; /* during drt_query_visit() */
+    void *visit_data;
 };
 
 void drt_database_init(DrtDatabase *self, const char *path, bool writing);

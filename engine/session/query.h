@@ -6,6 +6,14 @@
 
 #include "engine/session/model.h"
 
+/* About two years. Times read from a file are clamped to it, so that differences are safe. */
+#define DRT_TIME_LIMIT_NS (INT64_C(1) << 56)
+
+static inline int64_t drt_clamp_time(int64_t time_ns)
+{
+    return CLAMP(time_ns, -DRT_TIME_LIMIT_NS, DRT_TIME_LIMIT_NS);
+}
+
 typedef struct DrtDatabase DrtDatabase;
 
 /* Parameters are bound, and a row's columns read, from left to right. SQL's NULL stands for
@@ -34,6 +42,13 @@ void drt_query_bind_text(DrtQuery *self, const char *text);
 
 /* Whether there is another row. */
 bool drt_query_step(DrtQuery *self);
+
+/* For scans of many rows of integers, which take half the time when SQLite need not return each.
+ * The query is "SELECT visit(a, b) FROM ...", with at most DRT_MAX_VISITED columns, and is cleared.
+ * NULL comes as DRT_UNMEASURED. The function may start no query. */
+#define DRT_MAX_VISITED 8
+typedef void (*DrtVisitFunc)(const int64_t *values, void *data);
+void drt_query_visit(DrtQuery query, DrtVisitFunc visit, void *data);
 
 /* Each reads the next column. */
 int64_t drt_query_read_integer(DrtQuery *self);  /* NULL is 0 */
