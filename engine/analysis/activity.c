@@ -1,6 +1,7 @@
 #include "engine/analysis/activity.h"
 
 #include "engine/session/events.h"
+#include "engine/session/outer-frames.h"
 
 #include <glib/gi18n.h>
 
@@ -11,7 +12,7 @@
 #define MAX_REFRESH_NS 50000000 /* no display paces a longer frame */
 
 /* Where every submit is a frame, many more than DRT_FRAMES_IN_FLIGHT can be queued. */
-#define QUEUED_FRAMES 16
+#define QUEUED_FRAMES DRT_OUTER_FRAMES
 
 #define KIND_BIT(kind) (1u << DRT_KIND_CPU_##kind)
 #define ENDS_FRAMES (KIND_BIT(PRESENT) | KIND_BIT(SUBMIT))
@@ -65,13 +66,25 @@ static const DrtFrame *get_oldest_queued(const Reading *reading, uint32_t index)
     return reading->frames + index - MIN(index + reading->before, QUEUED_FRAMES);
 }
 
-/* A copy of a range, or a log, lacks the frames that kept the GPU busy until its first one's turn.
- */
+/* Whether work that the session lacks may have kept the GPU busy in the frame: that from before an
+ * attach or a log, or that of a frame which was not measured. It ends where known work begins. */
 static bool follows_missing_work(const Reading *reading, uint32_t index)
 {
+    const DrtFrame *own = &reading->frames[index];
     const DrtFrame *oldest = get_oldest_queued(reading, index);
-    return reading->first + index <= QUEUED_FRAMES && !(oldest->time.flags & DRT_FRAME_FIRST) &&
-           has_gpu_span(oldest) && reading->frames[index].time.start_ns < oldest->gpu_start_ns;
+    bool is_missing = own - oldest < QUEUED_FRAMES && !(oldest->time.flags & DRT_FRAME_FIRST);
+    for (const DrtFrame *frame = oldest; frame <= own; frame++) {
+        const bool was_running = reading->stream->about.flags & DRT_STREAM_ATTACHED ||
+                                 (frame > oldest && drt_frame_is_counted(&frame[-1].time));
+        is_missing |=
+            frame->time.flags & (DRT_FRAME_INCOMPLETE | (was_running ? DRT_FRAME_FIRST : 0));
+        if (!has_gpu_span(frame))
+            continue;
+        if (is_missing && own->time.start_ns < frame->gpu_start_ns)
+            return true;
+        is_missing = false;
+    }
+    return false;
 }
 
 /* Takes each frame's work to be spread evenly over its span. A log may give it no span. */
@@ -217,13 +230,19 @@ void drt_activity_read(DrtSession *session, const DrtStream *stream, uint32_t fi
     for (uint32_t i = 0; i < count; i++)
         activities[i] = (DrtActivity){DRT_BOUND_UNKNOWN, DRT_UNMEASURED};
     uint32_t before = MIN(first, QUEUED_FRAMES);
-    g_autofree DrtFrame *frames = g_new(DrtFrame, before + count);
-    if (!drt_session_read_frames(session, stream->id, first - before, before + count, frames, NULL))
+    g_autofree DrtFrame *room = g_new(DrtFrame, QUEUED_FRAMES + count);
+    DrtFrame *frames = room + QUEUED_FRAMES;
+    if (!drt_session_read_frames(session, stream->id, first - before, before + count,
+                                 frames - before, NULL))
         return;
+    while (before < QUEUED_FRAMES &&
+           drt_session_read_any_frame(session, stream, (int64_t)first - before - 1,
+                                      frames - before - 1))
+        before++;
 
     g_autofree Share *shares = g_new0(Share, count);
     g_autofree uint32_t *ranks = g_new0(uint32_t, count);
-    Reading reading = {session, stream, first, count, frames + before, before, shares};
+    Reading reading = {session, stream, first, count, frames, before, shares};
     for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
          track++) {
         if (track->kind != DRT_TRACK_THREAD)

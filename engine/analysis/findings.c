@@ -4,6 +4,7 @@
 #include "engine/analysis/compiles.h"
 #include "engine/analysis/overdraw.h"
 #include "engine/analysis/play.h"
+#include "engine/session/outer-frames.h"
 #include "engine/session/rows.h"
 
 #include <math.h>
@@ -261,8 +262,11 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
     bool was_running = stream->about.flags & DRT_STREAM_ATTACHED;
     if (!was_running && !stream->trim_count && !has_compiles(inquiry))
         return give_up(inquiry, N_("The session holds nothing on compiling."));
-    uint32_t first =
-        MAX(facts->first, stream->startup_frames + (was_running ? 0 : DRT_OPENING_FRAMES));
+    uint32_t first = MAX(facts->first, stream->startup_frames);
+    int64_t opening;
+    if (!was_running &&
+        drt_session_find_opening(inquiry->session, stream, &opening, &(DrtFrame){0}))
+        first = MAX(first, opening + DRT_OPENING_FRAMES);
     uint32_t last = MIN(facts->first + facts->count - 1, drt_frame_list_get_latest(stream->frames));
     if (first > last)
         return CLEAR;

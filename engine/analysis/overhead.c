@@ -12,11 +12,11 @@
 #define MIN_STRETCHES 2
 
 /* The mean time of the plain frames from this one on. */
-static int64_t get_plain_ns(const DrtFrameList *frames, uint32_t first)
+static int64_t get_plain_ns(const DrtFrameList *frames, uint32_t first, uint32_t end)
 {
     int64_t sum_ns = 0;
     uint32_t count = 0;
-    for (; count < NEIGHBOURS && first + count < drt_frame_list_get_length(frames); count++) {
+    for (; count < NEIGHBOURS && first + count < end; count++) {
         const DrtFrameTime frame = drt_frame_list_get(frames, first + count);
         if (frame.flags & SLOWED || drt_frame_get_time_ns(&frame) == DRT_UNMEASURED)
             break;
@@ -53,7 +53,7 @@ static void measure_detail(DrtOverhead *overhead, const DrtFrameList *frames, ui
             continue;
         }
         if (slowed && plain) {
-            const int64_t excess_ns = slowed_ns - slowed * get_plain_ns(frames, i);
+            const int64_t excess_ns = slowed_ns - slowed * get_plain_ns(frames, i, end);
             g_array_append_val(excesses, excess_ns);
         }
         slowed = 0;
@@ -95,6 +95,11 @@ DrtOverhead drt_overhead_read(DrtSession *session, const DrtStream *stream, uint
     if (first >= length || !count)
         return overhead;
     const uint32_t end = first + MIN(count, length - first);
+    if (end - first < length && stream->dropped_events) {
+        DrtFrameSums sums = {0};
+        drt_session_sum_frames(session, stream->id, first, end, &sums);
+        overhead.dropped_events = sums.dropped_events;
+    }
     measure_detail(&overhead, stream->frames, first, end);
     read_own_figures(&overhead, session, stream, drt_frame_list_get(stream->frames, first).start_ns,
                      drt_frame_list_get(stream->frames, end - 1).end_ns);

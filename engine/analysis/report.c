@@ -88,7 +88,7 @@ static void set_range(DrtReport *report, uint32_t first, uint32_t count)
     report->is_whole = count == length;
     report->start_ns = report->is_whole ? INT64_MIN : stream->end_ns;
     report->end_ns = report->is_whole ? INT64_MAX : stream->end_ns;
-    if (count && !report->is_whole) {
+    if (count && (!report->is_whole || stream->about.flags & DRT_STREAM_EXCERPT)) {
         report->start_ns = drt_frame_list_get(stream->frames, first).start_ns;
         report->end_ns = drt_frame_list_get(stream->frames, first + count - 1).end_ns;
     }

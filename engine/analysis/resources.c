@@ -403,7 +403,10 @@ void drt_resource_query_set_frames(DrtResourceQuery *query, const DrtStream *str
         query->end_ns = stream->end_ns;
         return;
     }
-    query->start_ns = count ? drt_frame_list_get(frames, first).start_ns
-                            : drt_frame_list_get(frames, MIN(stream->startup_frames, last)).end_ns;
+    const DrtFrameTime opening = drt_frame_list_get(frames, MIN(stream->startup_frames, last));
+    if (count || stream->about.flags & DRT_STREAM_EXCERPT)
+        query->start_ns = drt_frame_list_get(frames, count ? first : 0).start_ns;
+    else
+        query->start_ns = opening.end_ns;
     query->end_ns = drt_frame_list_get(frames, last).end_ns;
 }

@@ -87,7 +87,7 @@ static uint32_t get_end(const DrtFrameList *frames, uint32_t first, uint32_t cou
 
 DrtFrameFilter drt_frame_filter(const DrtFrameList *frames, uint32_t first, uint32_t count)
 {
-    const DrtFrameFilter strict = {DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL};
+    const DrtFrameFilter strict = DRT_PLAIN_FRAMES;
     DrtFrameFilter filter = {0};
     for (uint32_t i = first, end = get_end(frames, first, count); i < end; i++) {
         DrtFrameTime frame = drt_frame_list_get(frames, i);

@@ -27,6 +27,9 @@ typedef struct {
     uint8_t not_for_gpu;
 } DrtFrameFilter;
 
+#define DRT_PLAIN_FRAMES                                                                           \
+    ((DrtFrameFilter){DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL})
+
 typedef struct {
     uint32_t frames;         /* the counted ones, so the first too */
     uint32_t detail_frames;  /* among them */

@@ -85,7 +85,7 @@ uint32_t drt_threads_read(DrtSession *session, const DrtStream *stream, int64_t 
         int64_t from_ns = start_ns + (end_ns - start_ns) / stretches * i;
         int64_t to_ns = from_ns + MIN(end_ns - start_ns, MAX_READ_NS) / stretches;
         g_auto(DrtQuery) query = DRT_SELECT(session, SELECT_ROWS, stream->id, from_ns,
-                                            to_ns + ROW_NS, to_ns, stream->about.start_ns);
+                                            to_ns + ROW_NS, to_ns, -INT64_MAX);
         int64_t first_ns = to_ns;
         int64_t last_ns = from_ns;
         int64_t row_start_ns;

@@ -34,8 +34,8 @@ static bool load(Memory *self, const DrtReport *report, DrtSession *session, uin
     DrtResourceQuery query = {DRT_RESOURCES_ALIVE, .limit = limit};
     drt_resource_query_set_frames(&query, report->stream, report->first_frame,
                                   report->is_whole ? 0 : report->frame_count);
-    self->start_ns = report->is_whole ? INT64_MIN : query.start_ns;
-    self->end_ns = report->is_whole ? INT64_MAX : query.end_ns;
+    self->start_ns = report->start_ns;
+    self->end_ns = report->end_ns;
     self->alive = drt_resources_load(session, stream, &query, NULL);
     query.set = DRT_RESOURCES_CHANGED;
     self->changed = drt_resources_load(session, stream, &query, NULL);

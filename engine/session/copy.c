@@ -106,6 +106,12 @@ static const char *get_row_condition(const DrtCopy *self, DrtTableId table)
         return "true";
     if (table == DRT_TABLE_MARKS)
         return "time_ns BETWEEN ?4 AND ?5";
+    if (table == DRT_TABLE_OUTER_FRAMES)
+        return "false";
+    /* A heap's sample holds until its next. */
+    if (table == DRT_TABLE_HEAP_SAMPLES)
+        return "stream = ?1 AND time_ns <= ?5 AND (time_ns >= ?4 OR id IN (SELECT max(id)"
+               " FROM heap_samples WHERE stream = ?1 AND time_ns < ?4 GROUP BY heap))";
     return end ? intern("stream = ?1 AND ifnull([%s], ?4) >= ?4 AND ifnull([%s], ?5) <= ?5", end,
                         start ? start : end)
                : "stream = ?1";

@@ -144,12 +144,13 @@ static bool fit_range(const DrtStream *stream, uint32_t *first, uint32_t count, 
 {
     uint32_t length = drt_frame_list_get_length(stream->frames);
     uint32_t opening = MIN(stream->startup_frames, length);
-    bool has_later =
+    bool drops_opening =
         opening + 1 < length &&
+        drt_frame_list_get(stream->frames, opening).flags & DRT_FRAME_FIRST &&
         !(drt_frame_list_get(stream->frames, opening + 1).flags & DRT_FRAME_UNFINISHED);
     *end = MIN((uint64_t)*first + count, length);
-    *first = MAX(*first, opening + (has_later && *end > opening + 1));
-    return *first == opening + has_later && *end == length;
+    *first = MAX(*first, opening + (drops_opening && *end > opening + 1));
+    return *first == opening + drops_opening && *end == length;
 }
 
 static DrtCosts *sum_range(DrtSession *self, const DrtStream *stream, uint32_t first, uint32_t end,

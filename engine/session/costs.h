@@ -1,9 +1,10 @@
 /* What each pass and pipeline cost over any range of frames, from one frame to the whole stream.
  *
  * The writer sums batches of frames, so only the ends of a range are read event by event. As in
- * the frame statistics, start-up is left out, and so is the first frame unless there is no other in
- * the range. So are disturbed frames, on the same terms. Work after the last frame counts. Frames
- * that a flight recording trimmed count in the whole stream, but mostly not in a part of it.
+ * the frame statistics, start-up is left out, and so is a first frame without a frame time, unless
+ * there is no other in the range. So are disturbed frames, on the same terms. Work after the last
+ * frame counts. Frames that a flight recording trimmed count in the whole stream, but mostly not in
+ * a part of it.
  *
  * Reading happens between drt_session_begin() and drt_session_end(), on the session's thread. The
  * result needs the session no longer. */

@@ -27,6 +27,7 @@ session_lib = static_library(
   'metadata.c',
   'mirror.c',
   'names.c',
+  'outer-frames.c',
   'pass-finder.c',
   'passes.c',
   'range-copy.c',

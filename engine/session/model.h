@@ -41,6 +41,10 @@ typedef enum {
     DRT_ENDING_COUNT
 } DrtEnding;
 
+/* Beside DrtStreamFlags: it is a copy of some of a stream's frames. Rows at its edges may tell of
+ * the time outside them. */
+#define DRT_STREAM_EXCERPT (1u << 31)
+
 typedef struct {
     const char *process;
     const char *api;

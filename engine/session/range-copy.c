@@ -2,6 +2,7 @@
  * totals are its own. What the writer could not work out from events alone is copied over it. */
 #include "engine/session/block.h"
 #include "engine/session/counter-writer.h"
+#include "engine/session/outer-frames.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
 #include "engine/session/series-writer.h"
@@ -132,6 +133,32 @@ static void add_events(Replay *self, const DrtTrack *track, uint32_t frame)
     add_message(self, track, frame, first_index);
 }
 
+/* A call is filed under the frame in which it ended, so the one that ends the range is in the frame
+ * after it. */
+static void add_last_calls(Replay *self, const DrtTrack *track, const DrtFrame *last)
+{
+    DrtEventCursor cursor = {self->copy->from, self->stream->id, track, self->end};
+    while (drt_event_cursor_next(&cursor)) {
+        for (uint32_t i = 0; i < cursor.count; i++) {
+            if (cursor.events[i].event.start_ns <= last->time.end_ns)
+                g_array_append_val(self->events, cursor.events[i].event);
+        }
+    }
+    add_message(self, track, last->number, 0);
+}
+
+static void add_outer_frame(Replay *self, int64_t number)
+{
+    DrtFrame frame;
+    if (drt_session_read_any_frame(self->copy->from, self->stream, number, &frame))
+        DRT_RUN(DRT_QUERY(self->copy->to,
+                          "INSERT INTO outer_frames (stream, id, start_ns, end_ns, gpu_busy_ns,"
+                          " gpu_start_ns, gpu_end_ns, flags, submits) VALUES (?,?,?,?,?,?,?,?,?)",
+                          self->stream->id, number - self->first, frame.time.start_ns,
+                          frame.time.end_ns, frame.time.gpu_busy_ns, frame.gpu_start_ns,
+                          frame.gpu_end_ns, frame.time.flags, frame.submits));
+}
+
 static void add_frames(Replay *self)
 {
     const DrtStream *stream = self->stream;
@@ -141,14 +168,21 @@ static void add_frames(Replay *self)
          number < self->end && drt_copy_advance(self->copy, 0, -1) &&
          drt_session_read_frames(self->copy->from, stream->id, number, 1, &frame, NULL);
          number++) {
-        for (uint32_t i = 0; i < stream->track_count; i++)
+        for (uint32_t i = 0; i < stream->track_count; i++) {
             add_events(self, &stream->tracks[i], number);
+            if (number + 1 == self->end && stream->tracks[i].kind == DRT_TRACK_THREAD)
+                add_last_calls(self, &stream->tracks[i], &frame);
+        }
         drt_writer_add_frame(
             self->writer, stream->id,
             &(DrtFrameMessage){frame.time.start_ns, frame.time.end_ns, frame.gpu_start_ns,
                                frame.gpu_end_ns, frame.time.gpu_busy_ns, number - self->first,
                                frame.time.flags & DRT_FRAME_FLAGS, frame.time.mode});
         *end_ns = MAX(*end_ns, MAX(frame.time.end_ns, frame.gpu_end_ns));
+    }
+    for (int64_t i = 0; i < DRT_OUTER_FRAMES; i++) {
+        add_outer_frame(self, self->first - i - 1);
+        add_outer_frame(self, self->end + i);
     }
 }
 
@@ -234,6 +268,8 @@ static void define_stream(Replay *self)
     const DrtStream *stream = self->stream;
     DrtStreamDescription about = stream->about;
     about.start_ns = self->copy->range[3];
+    if (self->end - self->first < drt_frame_list_get_length(stream->frames))
+        about.flags |= DRT_STREAM_EXCERPT;
     drt_writer_add_stream(self->writer, stream->id, &about);
     drt_writer_set_delimiter(
         self->writer, stream->id,

@@ -33,7 +33,8 @@ typedef struct {
     DrtStreamCounters *counters;
     GArray *gaps; /* the trimmer's */
     uint32_t opening_frame;
-    bool has_later_frame; /* that has ended, and so has a frame time */
+    bool opens_untimed; /* its opening frame has no frame time; a copied range's has one */
+    bool drops_opening; /* since a later frame has ended, which has one */
     bool changed;
 } Stream;
 
@@ -180,7 +181,7 @@ static void save_stream(DrtWriter *self, Stream *stream, bool is_last)
         drt_passes_settle(stream->passes);
     drt_passes_save(stream->passes, &self->database, stream->id);
     drt_cost_writer_save(stream->costs, is_last);
-    drt_stream_counters_save(stream->counters, !stream->has_later_frame);
+    drt_stream_counters_save(stream->counters, !stream->drops_opening);
 }
 
 void drt_writer_set_program(DrtWriter *self, const char *const *argv, const char *folder,
@@ -334,10 +335,12 @@ void drt_writer_add_frame(DrtWriter *self, uint32_t stream, const DrtFrameMessag
         return;
     DrtFrame ended = drt_frame_writer_end_frame(to->frames, frame);
     drt_value_writer_end_frame(drt_stream_counters_get_values(to->counters), &ended);
-    /* The opening frame has no frame time, and counts only for as long as there is no other. */
-    if (!to->has_later_frame && frame->number > to->opening_frame &&
+    if (frame->number == to->opening_frame)
+        to->opens_untimed = frame->flags & DRT_FRAME_FIRST;
+    /* Without a frame time, it counts only for as long as there is no other. */
+    if (to->opens_untimed && !to->drops_opening && frame->number > to->opening_frame &&
         !(frame->flags & DRT_FRAME_UNFINISHED)) {
-        to->has_later_frame = true;
+        to->drops_opening = true;
         drt_cost_writer_restart(to->costs, frame->number);
     }
     drt_cost_writer_end_frame(to->costs, &ended);
@@ -352,7 +355,7 @@ void drt_writer_set_delimiter(DrtWriter *self, uint32_t stream, const DrtDelimit
     drt_passes_restart(to->passes);
     drt_value_writer_restart(drt_stream_counters_get_values(to->counters));
     to->opening_frame = message->first_frame;
-    to->has_later_frame = false;
+    to->opens_untimed = to->drops_opening = false;
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE streams SET delimiter = ?, startup_frames = ? WHERE id = ?",
                       message->delimiter, message->first_frame, stream));

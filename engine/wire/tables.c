@@ -171,6 +171,16 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                               [DRT_SETUP_BUILD] = TEXT("build"),
                               [DRT_SETUP_STABLE_CLOCKS] = INTEGER("stable_clocks"),
                           }},
+    [DRT_TABLE_OUTER_FRAMES] = {"outer_frames",
+                                {
+                                    [DRT_OUTER_START] = TIME("start_ns"),
+                                    [DRT_OUTER_END] = TIME("end_ns"),
+                                    [DRT_OUTER_GPU_BUSY_NS] = INTEGER("gpu_busy_ns"),
+                                    [DRT_OUTER_GPU_START] = TIME("gpu_start_ns"),
+                                    [DRT_OUTER_GPU_END] = TIME("gpu_end_ns"),
+                                    [DRT_OUTER_FLAGS] = INTEGER("flags"),
+                                    [DRT_OUTER_SUBMITS] = INTEGER("submits"),
+                                }},
 };
 
 unsigned drt_table_count_columns(DrtTableId table)

@@ -58,6 +58,7 @@ typedef enum {
     DRT_TABLE_DISPLAYS,
     DRT_TABLE_SWAPCHAINS,
     DRT_TABLE_SETUPS,
+    DRT_TABLE_OUTER_FRAMES,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -67,6 +68,17 @@ extern const DrtTable drt_tables[DRT_TABLE_COUNT];
 enum {
     DRT_MARK_TIME,
     DRT_MARK_TEXT,
+};
+
+/* A frame just outside a copied range. Its id is the number that it would have in the copy. */
+enum {
+    DRT_OUTER_START,
+    DRT_OUTER_END,
+    DRT_OUTER_GPU_BUSY_NS,
+    DRT_OUTER_GPU_START,
+    DRT_OUTER_GPU_END,
+    DRT_OUTER_FLAGS,
+    DRT_OUTER_SUBMITS,
 };
 
 /* What the agent measured of itself, about once a second. */

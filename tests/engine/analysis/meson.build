@@ -4,7 +4,7 @@ runs_dep = declare_dependency(
   link_with: static_library('drt-test-runs', 'runs.c', dependencies: session_fixture_dep),
 )
 
-foreach name : ['compare', 'noise', 'glance', 'graphs', 'hitches', 'memory', 'numbers', 'overhead', 'overview', 'tree', 'tree-counters']
+foreach name : ['compare', 'excerpts', 'noise', 'glance', 'graphs', 'hitches', 'memory', 'numbers', 'overhead', 'overview', 'tree', 'tree-counters']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), link_with: facts_lib, dependencies: [runs_dep, session_fixture_dep, sqlite_dep]),

@@ -116,7 +116,7 @@ void fixture_end_frame(Fixture *self, int64_t duration_ns, int64_t gpu_offset_ns
         .gpu_end_ns = measured ? self->boundary_ns + gpu_offset_ns + gpu_busy_ns : DRT_UNMEASURED,
         .gpu_busy_ns = gpu_busy_ns,
         .number = self->frames,
-        .flags = self->frames ? 0 : DRT_FRAME_FIRST,
+        .flags = self->frames && self->frames != self->opening_frame ? 0 : DRT_FRAME_FIRST,
     };
     drt_writer_add_frame(self->writer, STREAM, &frame);
     self->frames++;

@@ -24,6 +24,7 @@ typedef struct {
     DrtSession *session;
     uint32_t strings;
     uint32_t frames;
+    uint32_t opening_frame; /* after start-up: like frame 0, it has no frame time */
     int64_t boundary_ns;
 } Fixture;
 

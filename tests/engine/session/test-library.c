@@ -200,7 +200,7 @@ static void test_copies(void)
 
     drt_session_begin(session);
     drt_session_begin(part);
-    g_autoptr(DrtCosts) theirs = drt_session_read_costs(session, STREAM, 5, 5);
+    g_autoptr(DrtCosts) theirs = drt_session_read_costs(session, STREAM, 4, 6);
     g_autoptr(DrtCosts) ours = drt_session_read_costs(part, STREAM, 0, UINT32_MAX);
     g_assert_true(drt_session_end(session, NULL) && drt_session_end(part, NULL));
     for (DrtCostKind kind = 0; kind < DRT_COST_KINDS; kind++) {

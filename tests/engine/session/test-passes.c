@@ -107,6 +107,7 @@ static void test_modes(void)
     fixture_commit(fixture);
     drt_writer_set_delimiter(fixture->writer, STREAM,
                              &(DrtDelimiterMessage){1, DRT_DELIMITER_PRESENT});
+    fixture->opening_frame = 1;
     const char *const frames[] = {
         "0 submit 0 99\n1 pass 0 99 =Main\n2 draw 0 99 p1", /* the first: it has no frame time */
         ("0 submit 0 100\n1 pass 0 100 =Main\n2 label 0 90 =Main\n3 pipeline 0 60 p1\n"
