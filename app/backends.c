@@ -2,6 +2,7 @@
 
 #include "app/backends.h"
 
+#include "app/apis.h"
 #include "app/overlay.h"
 #include "app/stand-in-source.h"
 #include "backends/amd/sources.h"
@@ -42,6 +43,7 @@ void drt_app_init(char **argv)
     isolating = drt_app_backends;
     isolating.can_isolate = TRUE;
     isolating.overlay = &drt_app_overlay_painter;
+    drt_apis_set(drt_app_apis);
     drt_backends_set(&isolating);
     drt_source_host_run_if_asked(argv);
     drt_gpu_finder_run_if_asked(argv);

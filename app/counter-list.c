@@ -146,8 +146,7 @@ char *drt_listing_dup_text(const DrtListing *listing)
         if (device->name)
             drt_append_line(text, "%s, %s", device->name, device->driver);
         else
-            drt_append_line(text,
-                            _("No GPU was found. Check with vulkaninfo that a driver works."));
+            drt_append_line(text, _("No GPU was found. \"drawtime doctor\" tells why."));
         if (i == 0)
             add_notes(text, listing->survey->notes);
         add_available(text, device, listing->is_choice);

@@ -116,8 +116,9 @@ int drt_verb_list(const DrtVerb *verb, int argc, char **argv)
                                                 : g_strdup("");
     const int status = drt_cli_print(text);
     if (!as_json && (programs->len == 0 || !((DrtRunningProgram *)programs->pdata[0])->has_agent))
-        drt_cli_say(_("No running program has the agent. Start one with \"drawtime run -- "
-                      "PROGRAM\", or give it to all with \"drawtime everywhere on\"."));
+        drt_cli_say(
+            _("No running program has the agent. Start one with \"drawtime run -- "
+              "PROGRAM\", or give it to all Vulkan programs with \"drawtime everywhere on\"."));
     return status;
 }
 
@@ -139,7 +140,8 @@ int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv)
         drt_cli_say("%s", error->message);
         return DRT_EXIT_ERROR;
     }
-    drt_cli_say("%s", on ? _("Each Vulkan program of yours can be attached to from its next start.")
+    drt_cli_say("%s", on ? _("Each Vulkan program of yours can be attached to from its next start. "
+                             "OpenGL and OpenCL programs still need \"drawtime run\".")
                          : _("From now on, only programs that Drawtime starts get the agent."));
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,12 @@
+apis_dep = declare_dependency(
+  link_with: static_library('drt-apis', 'apis.c', dependencies: record_dep),
+  dependencies: record_dep,
+)
+
 backends_deps = [
   amd_backend_dep,
   analysis_dep,
+  apis_dep,
   drm_backend_dep,
   intel_backend_dep,
   nvidia_backend_dep,

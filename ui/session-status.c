@@ -4,6 +4,7 @@
 
 #include "engine/analysis/report.h"
 #include "engine/analysis/units.h"
+#include "engine/record/apis.h"
 
 #include <glib/gi18n.h>
 
@@ -126,13 +127,13 @@ DrtSessionStatus drt_session_status_of(DrtDocument *document)
                                   dup_failure(document, error)};
     if (is_before_the_beginning(document))
         return describe_waiting(document);
+    g_autofree char *apis = drt_apis_dup_names();
     if (drt_document_is_recording(document))
         return (DrtSessionStatus){
             DRT_STATUS_WAITING, _("Waiting for the First Frame"),
-            g_strdup(stream
-                         ? _("The program has a Vulkan device, but has finished no GPU work yet.")
-                         : _("The program is running, but has not used Vulkan yet. If it has a "
-                             "choice of renderers, choose Vulkan."))};
+            stream
+                ? g_strdup(_("The program has opened a device, but has finished no GPU work yet."))
+                : g_strdup_printf(_("The program is running, but has not used %s yet."), apis)};
     if (!info || info->state == DRT_SESSION_RECORDING)
         return (DrtSessionStatus){DRT_STATUS_WAITING, _("Opening…"), g_strdup("")};
 

@@ -54,6 +54,8 @@ static void show_streams(DrtSummaryPane *self, const DrtSessionInfo *info, uint3
                         stream->about.pid);
         if (*stream->about.api)
             g_string_append_printf(label, " · %s", stream->about.api);
+        if (stream->about.flags & DRT_STREAM_INNER)
+            g_string_append(label, _(", beneath another stream"));
         if (*stream->about.device)
             g_string_append_printf(label, " · %.60s", stream->about.device);
         /* In a menu an underscore marks a mnemonic. */

@@ -117,6 +117,17 @@ bool drt_vk_physical_is_tiler(const DrtVkPhysical *physical)
     return !strcmp(physical->driver.driverName, "Honeykrisp");
 }
 
+/* By the names that they give as their engine's. */
+static bool implements_another_api(const char *engine)
+{
+    static const char *const engines[] = {"mesa zink", "ANGLE", "clvk"};
+    for (size_t i = 0; i < DRT_COUNT(engines); i++) {
+        if (!strcmp(engines[i], engine))
+            return true;
+    }
+    return false;
+}
+
 DrtStreamInfo drt_vk_physical_describe(const DrtVkPhysical *physical)
 {
     return (DrtStreamInfo){
@@ -128,6 +139,7 @@ DrtStreamInfo drt_vk_physical_describe(const DrtVkPhysical *physical)
         .engine = physical->instance->engine,
         .vendor_id = physical->properties.vendorID,
         .device_id = physical->properties.deviceID,
+        .serves = implements_another_api(physical->instance->engine),
         .address = physical->address,
     };
 }

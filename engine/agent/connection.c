@@ -123,7 +123,7 @@ static bool is_valid(const DrtMessageHeader *header, bool is_whole)
 {
     const DrtSettingMessage *setting = (const void *)(header + 1);
     size_t size_bytes = header->size_bytes - sizeof *header;
-    if (header->type == DRT_MESSAGE_TAKE_DETAIL)
+    if (header->type == DRT_MESSAGE_TAKE_DETAIL || header->type == DRT_MESSAGE_YIELD)
         return size_bytes == 0;
     if (header->type == DRT_MESSAGE_PICTURE)
         return is_valid_picture(header, is_whole);

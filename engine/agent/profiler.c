@@ -1,5 +1,7 @@
 #include "engine/agent/profiler.h"
 
+#define YIELDED (1u << DRT_SETTING_SAMPLING_MODE | DRT_PINNED_COUNTERS)
+
 void drt_profiler_open(DrtProfiler *profiler)
 {
     /* Whoever was connected for an earlier device may have left since. */
@@ -29,6 +31,14 @@ static void take_message(DrtProfiler *profiler, DrtPump *pumps, const DrtMessage
         for (DrtPump *pump = pumps; pump; pump = pump->next)
             drt_detail_request(&pump->stream->detail, 1);
         break;
+    case DRT_MESSAGE_YIELD:
+        for (DrtPump *pump = pumps; pump; pump = pump->next) {
+            if (pump->id == header->stream) {
+                pump->yields = true;
+                pump->choice_serial = profiler->choice_serial - 1;
+            }
+        }
+        break;
     case DRT_MESSAGE_PICTURE:
         for (DrtPump *pump = pumps; pump; pump = pump->next) {
             if (pump->id == header->stream && pump->canvas.width && !pump->has_ended)
@@ -46,6 +56,8 @@ static void listen_to(DrtProfiler *profiler, DrtPump *pumps)
         free(profiler->choice);
         profiler->choice = NULL;
         profiler->pinned = 0;
+        for (DrtPump *pump = pumps; pump; pump = pump->next)
+            pump->yields = false;
     }
 }
 
@@ -53,13 +65,14 @@ static void follow_choice(const DrtProfiler *profiler, DrtPump *pump)
 {
     DrtStream *stream = pump->stream;
     bool was_pinned = stream->pinned & DRT_PINNED_COUNTERS;
-    if (profiler->choice && !was_pinned)
+    const char *choice = pump->yields ? "" : profiler->choice;
+    if (choice && !was_pinned)
         pump->own_plan = stream->counting->plan;
-    if (profiler->choice && pump->choice_serial != profiler->choice_serial) {
-        drt_counting_choose(stream->counting, profiler->choice, false);
+    if (choice && pump->choice_serial != profiler->choice_serial) {
+        drt_counting_choose(stream->counting, choice, false);
         /* Or draws would have no values of the new counters until the next regular one. */
         drt_detail_request(&stream->detail, DRT_OPENING_FRAMES);
-    } else if (!profiler->choice && was_pinned) {
+    } else if (!choice && was_pinned) {
         stream->counting->plan = pump->own_plan;
     }
     pump->choice_serial = profiler->choice_serial;
@@ -71,14 +84,17 @@ static void follow_settings(const DrtProfiler *profiler, DrtPump *pump)
     DrtStream *stream = pump->stream;
     if (!pump->has_ended)
         follow_choice(profiler, pump);
+    uint32_t pinned = profiler->pinned | (pump->yields ? YIELDED : 0);
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         uint32_t value =
             profiler->pinned >> id & 1 ? profiler->values[id] : stream->own_settings[id];
-        if ((profiler->pinned | stream->pinned) >> id & 1 && stream->settings[id] != value)
+        if (pump->yields && id == DRT_SETTING_SAMPLING_MODE && value != DRT_MODE_FRAME)
+            value = DRT_MODE_SUBMIT;
+        if ((pinned | stream->pinned) >> id & 1 && stream->settings[id] != value)
             stream->settings[id] = value;
     }
-    if (stream->pinned != profiler->pinned)
-        stream->pinned = profiler->pinned;
+    if (stream->pinned != pinned)
+        stream->pinned = pinned;
 }
 
 static void follow_connection(const DrtProfiler *profiler, DrtPump *pumps)
@@ -98,6 +114,7 @@ static void answer_list(int fd, DrtPump *pumps)
     uint32_t id = 0;
     for (DrtPump *pump = pumps; pump; pump = pump->next) {
         DrtPresenceMessage presence = drt_stream_get_presence(pump->stream);
+        presence.serves = pump->info.serves;
         drt_connection_send(&visitor, &(DrtPacket){DRT_MESSAGE_PRESENCE, ++id, DRT_BODY(presence),
                                                    .texts = {pump->info.api, pump->info.device}});
     }

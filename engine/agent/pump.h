@@ -30,6 +30,7 @@ typedef struct DrtPump {
     size_t pending_records;
     const DrtPlan *sent_plan;
     DrtPlan *own_plan;      /* to return to when the profiler leaves */
+    bool yields;            /* since DRT_MESSAGE_YIELD */
     uint32_t choice_serial; /* of the profiler's choice of counters that it follows */
     DrtCalibration calibration;
     int64_t calibrated_ns;

@@ -56,6 +56,7 @@ void drt_stream_describe(const DrtStreamInfo *info, int64_t start_ns, DrtConnect
 {
     DrtStreamMessage message = {start_ns, info->vendor_id, info->device_id,
                                 (info->may_present ? DRT_STREAM_MAY_PRESENT : 0) |
+                                    (info->serves ? DRT_STREAM_SERVING : 0) |
                                     (info->is_attached ? DRT_STREAM_ATTACHED : 0),
                                 .address = info->address};
     drt_connection_send(connection,

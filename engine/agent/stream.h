@@ -73,6 +73,7 @@ typedef struct {
     uint32_t vendor_id;
     uint32_t device_id;
     bool may_present;
+    bool serves;      /* as DRT_STREAM_SERVING */
     bool is_attached; /* the stream's to set */
     DrtDeviceAddress address;
     DrtCounting *counting; /* lasts as long as the stream */

@@ -1,8 +1,8 @@
 #include "config.h"
 
 #include "engine/doctor/parts.h"
+#include "engine/record/entry.h"
 #include "engine/record/helper.h"
-#include "engine/record/paths.h"
 #include "engine/record/spawn.h"
 #include "engine/wire/message.h"
 
@@ -11,20 +11,8 @@
 #define DEVICE_WORDS 9
 
 typedef struct {
-    const char *id_ending;
-    DrtPart checkup;
-    DrtPackage loader;
-    DrtPackage drivers;
-    DrtHealth failure; /* what it means for the machine when this architecture does not work */
-} Architecture;
-
-static const Architecture own = {"", DRT_PART_CHECKUP, DRT_PACKAGE_LOADER, DRT_PACKAGE_DRIVERS,
-                                 DRT_HEALTH_BROKEN};
-static const Architecture narrow = {"-32", DRT_PART_CHECKUP_32, DRT_PACKAGE_LOADER_32,
-                                    DRT_PACKAGE_DRIVERS_32, DRT_HEALTH_LIMITED};
-
-typedef struct {
-    const Architecture *architecture;
+    const DrtApi *api;
+    gboolean is_narrow; /* for 32-bit programs on a 64-bit machine */
     GPtrArray *checks;
     char *group;
     const char *fault;    /* how the checkup failed */
@@ -57,6 +45,7 @@ static void take_line(Examination *self, const char *line)
         self->has_agent = *words[1] == '1';
     } else if (count == DEVICE_WORDS && g_str_equal(words[0], "device")) {
         const DrtExaminedDevice device = {
+            .api = self->api,
             .name = g_strdup(words[1]),
             .driver = g_strdup(words[2]),
             .version = g_strdup(words[3]),
@@ -88,36 +77,40 @@ static void run_checkup(Examination *self, const char *path, GStrv environment,
 /* Takes the check's detail, remedy and command. */
 static void add(const Examination *self, DrtCheck check)
 {
-    g_autofree char *id = g_strconcat(check.id, self->architecture->id_ending, NULL);
+    const gboolean is_first = self->api == drt_apis_get()[0];
+    g_autofree char *id = g_strconcat(is_first ? "" : self->api->id, is_first ? "" : "-", check.id,
+                                      self->is_narrow ? "-32" : "", NULL);
     check.id = id;
     check.group = self->group;
-    check.health = MIN(check.health, self->architecture->failure);
+    if (self->is_narrow)
+        check.health = MIN(check.health, DRT_HEALTH_LIMITED);
     drt_checks_take(self->checks, check);
 }
 
 static void judge_loader(const Examination *self)
 {
-    DrtCheck check = {.id = "loader", .title = _("Vulkan loader")};
+    DrtCheck check = {.id = "loader", .title = _("Loader")};
     if (self->loader_version) {
         check.detail = g_strdup_printf(_("Version %s."), self->loader_version);
     } else {
         check.health = DRT_HEALTH_BROKEN;
         check.detail = g_strdup_printf(_("It cannot be loaded: %s."),
                                        self->loader_fault ? self->loader_fault : _("no answer"));
-        check.remedy = g_strdup(self->architecture == &own
-                                    ? _("Install the Vulkan loader.")
-                                    : _("To run 32-bit games, install the 32-bit Vulkan loader "
-                                        "and your GPU’s 32-bit driver."));
-        check.command = drt_package_dup_command(self->architecture->loader);
+        check.remedy =
+            g_strdup_printf(self->is_narrow ? _("To run 32-bit games, install the 32-bit %s loader "
+                                                "and your GPU’s 32-bit driver.")
+                                            : _("Install the %s loader and your GPU’s driver."),
+                            self->api->name);
+        check.command = drt_api_dup_install_command(self->api, TRUE, self->is_narrow);
     }
     add(self, check);
 }
 
 static const char *find_set_variable(const char *const *names)
 {
-    while (*names && !g_getenv(*names))
+    while (names && *names && !g_getenv(*names))
         names++;
-    return *names;
+    return names ? *names : NULL;
 }
 
 static void blame_variable(DrtCheck *check, const char *name)
@@ -134,18 +127,19 @@ static void judge_drivers(const Examination *self)
     gboolean has_gpu = FALSE;
     for (guint i = 0; i < self->devices->len; i++) {
         const DrtExaminedDevice *device = &g_array_index(self->devices, DrtExaminedDevice, i);
-        g_string_append_printf(found, _("%s%s with %s, Vulkan %s"), i ? "; " : "", device->name,
-                               device->driver, device->version);
+        g_string_append_printf(found, _("%s%s with %s, %s %s"), i ? "; " : "", device->name,
+                               device->driver, self->api->name, device->version);
         has_gpu |= !device->is_software;
     }
 
     DrtCheck check = {found->len ? DRT_HEALTH_LIMITED : DRT_HEALTH_BROKEN, "drivers",
                       .title = _("Drivers")};
     if (self->fault) {
-        check.detail = g_strdup_printf(_("A driver or a layer %s as Vulkan started."), self->fault);
+        check.detail = g_strdup_printf(_("A driver or a layer %s as %s started."), self->fault,
+                                       self->api->name);
         check.remedy = g_strdup(_("Find out which, and update or remove it: it is the last one "
                                   "that the loader names."));
-        check.command = g_strdup("VK_LOADER_DEBUG=all vulkaninfo --summary");
+        check.command = g_strdup(self->api->driver_trial);
     } else if (has_gpu) {
         check.health = DRT_HEALTH_WORKS;
         check.detail = g_strconcat(found->str, ".", NULL);
@@ -153,16 +147,15 @@ static void judge_drivers(const Examination *self)
         check.detail = found->len ? g_strdup_printf(_("There is only a software renderer, so the "
                                                       "times are not a GPU’s: %s."),
                                                     found->str)
-                                  : g_strdup(_("Vulkan finds no device."));
-        const char *variable = find_set_variable(
-            (const char *const[]){"VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
-                                  "VK_LOADER_DRIVERS_DISABLE", NULL});
+                                  : g_strdup_printf(_("%s finds no device."), self->api->name);
+        const char *variable = find_set_variable(self->api->driver_variables);
         if (variable) {
             blame_variable(&check, variable);
         } else {
-            check.remedy = g_strdup(_("If this machine has a GPU, install its Vulkan driver: "
-                                      "Mesa’s for AMD and Intel, or NVIDIA’s own."));
-            check.command = drt_package_dup_command(self->architecture->drivers);
+            check.remedy = g_strdup_printf(_("If this machine has a GPU, install its %s driver: "
+                                             "Mesa’s for AMD and Intel, or NVIDIA’s own."),
+                                           self->api->name);
+            check.command = drt_api_dup_install_command(self->api, FALSE, self->is_narrow);
         }
     }
     add(self, check);
@@ -172,15 +165,18 @@ static void judge_agent(const Examination *self, const GError *setup_error)
 {
     DrtCheck check = {DRT_HEALTH_BROKEN, "agent", .title = _("Agent")};
     const char *variable =
-        find_set_variable((const char *const[]){DRT_ENV_DISABLE, "VK_LOADER_LAYERS_DISABLE", NULL});
+        find_set_variable((const char *const[]){DRT_ENV_DISABLE, DRT_ENV_APIS, NULL});
+    if (!variable)
+        variable = find_set_variable(self->api->agent_variables);
     if (setup_error) {
         drt_check_explain(&check, setup_error->message);
     } else if (!self->has_instance) {
         check.health = DRT_HEALTH_LIMITED;
-        check.detail = g_strdup(_("It is there, but cannot be tried until Vulkan works."));
+        check.detail =
+            g_strdup_printf(_("It is there, but cannot be tried until %s works."), self->api->name);
     } else if (self->has_agent && !g_getenv(DRT_ENV_DISABLE)) {
         check.health = DRT_HEALTH_WORKS;
-        check.detail = g_strdup(_("The loader puts it into programs that Drawtime starts."));
+        check.detail = g_strdup(_("It gets into programs that Drawtime starts."));
     } else {
         check.detail = g_strdup(_("It is kept out of programs that Drawtime starts."));
         if (variable) {
@@ -188,7 +184,7 @@ static void judge_agent(const Examination *self, const GError *setup_error)
         } else {
             check.remedy = g_strdup(_("Build or install Drawtime again. If that does not help, the "
                                       "loader tells why."));
-            check.command = g_strdup("VK_LOADER_DEBUG=layer drawtime run -- vulkaninfo --summary");
+            check.command = g_strdup(self->api->agent_trial);
         }
     }
     add(self, check);
@@ -208,41 +204,73 @@ static void judge_missing_narrow_agent(const Examination *self)
               });
 }
 
-/* Returns its devices. */
-static GArray *examine(const Architecture *architecture, int bits, GPtrArray *checks,
-                       GCancellable *cancellable)
+static void try_out(Examination *self, GCancellable *cancellable)
 {
-    g_autofree char *group = g_strdup_printf(_("%d-bit programs"), bits);
-    Examination self = {architecture, checks, group,
-                        .devices = g_array_new(FALSE, FALSE, sizeof(DrtExaminedDevice))};
-    g_array_set_clear_func(self.devices, clear_device);
-
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = drt_part_dup_path(architecture->checkup, &error);
+    g_autofree char *agent = drt_entry_dup_agent(self->api, &error);
+    g_autofree char *path =
+        agent ? drt_place_dup_path(self->is_narrow ? &self->api->checkup_32 : &self->api->checkup,
+                                   &error)
+              : NULL;
     if (!path) {
-        if (architecture == &narrow)
-            judge_missing_narrow_agent(&self);
+        if (self->is_narrow && agent)
+            judge_missing_narrow_agent(self);
         else
-            judge_agent(&self, error);
-        return self.devices;
+            judge_agent(self, error);
+        return;
     }
 
     g_autoptr(DrtLaunch) launch = drt_launch_new(path, NULL);
     g_auto(GStrv) environment = drt_spawn_dup_environment(launch, &error);
-    run_checkup(&self, path, environment, cancellable);
-    judge_loader(&self);
-    if (self.loader_version)
-        judge_drivers(&self);
-    judge_agent(&self, error);
-    g_free(self.loader_version);
-    g_free(self.loader_fault);
+    run_checkup(self, path, environment, cancellable);
+    judge_loader(self);
+    if (self->loader_version)
+        judge_drivers(self);
+    judge_agent(self, error);
+    g_free(self->loader_version);
+    g_free(self->loader_fault);
+}
+
+/* Returns its devices. */
+static GArray *examine(const DrtApi *api, gboolean is_narrow, GPtrArray *checks,
+                       GCancellable *cancellable)
+{
+    g_autofree char *group = g_strdup_printf(
+        _("%d-bit %s programs"), is_narrow ? 32 : CHAR_BIT * (int)sizeof(void *), api->name);
+    Examination self = {api, is_narrow, checks, group,
+                        .devices = g_array_new(FALSE, FALSE, sizeof(DrtExaminedDevice))};
+    g_array_set_clear_func(self.devices, clear_device);
+    try_out(&self, cancellable);
     return self.devices;
+}
+
+static gboolean is_any_broken(const GPtrArray *checks, guint first)
+{
+    while (first < checks->len && ((DrtCheck *)checks->pdata[first])->health != DRT_HEALTH_BROKEN)
+        first++;
+    return first < checks->len;
 }
 
 GArray *drt_examine_architectures(GPtrArray *checks, GCancellable *cancellable)
 {
-    GArray *devices = examine(&own, CHAR_BIT * sizeof(void *), checks, cancellable);
-    if (DRT_RUNS_32_BIT_PROGRAMS)
-        g_array_unref(examine(&narrow, 32, checks, cancellable));
+    GArray *devices = g_array_new(FALSE, FALSE, sizeof(DrtExaminedDevice));
+    g_array_set_clear_func(devices, clear_device);
+    gboolean can_record = FALSE;
+    for (const DrtApi *const *api = drt_apis_get(); *api; api++) {
+        if (!(*api)->checkup.built)
+            continue;
+        const guint first = checks->len;
+        g_autoptr(GArray) found = examine(*api, FALSE, checks, cancellable);
+        can_record |= !is_any_broken(checks, first);
+        g_array_append_vals(devices, found->data, found->len);
+        g_array_set_clear_func(found, NULL);
+        if (DRT_RUNS_32_BIT_PROGRAMS && (*api)->checkup_32.built)
+            g_array_unref(examine(*api, TRUE, checks, cancellable));
+    }
+    /* While one API works, another that does not is only a limit. */
+    for (guint i = 0; can_record && i < checks->len; i++) {
+        DrtCheck *check = checks->pdata[i];
+        check->health = MIN(check->health, DRT_HEALTH_LIMITED);
+    }
     return devices;
 }

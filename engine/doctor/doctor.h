@@ -19,7 +19,7 @@ typedef struct {
     DrtHealth health;
     char *id;      /* for scripts: "loader", "agent-32", "timestamps" */
     char *group;   /* a heading, the same for neighbours: "64-bit programs", or a device's name */
-    char *title;   /* "Vulkan loader" */
+    char *title;   /* "Loader" */
     char *detail;  /* what was found, or why it does not work */
     char *remedy;  /* what to do; empty if it works, or if nothing can be done */
     char *command; /* to copy into a terminal, where that is the remedy; else empty */

@@ -11,9 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void judge_timestamps(GPtrArray *checks, const DrtExaminedDevice *device)
+static void judge_timestamps(GPtrArray *checks, char *group, const DrtExaminedDevice *device)
 {
-    DrtCheck check = {DRT_HEALTH_LIMITED, "timestamps", device->name, _("Timestamps")};
+    DrtCheck check = {DRT_HEALTH_LIMITED, "timestamps", group, _("Timestamps")};
     if (device->timed_families == 0) {
         check.detail = g_strdup(_("The driver has none, so work is counted but not timed."));
     } else if (device->timed_families < device->queue_families) {
@@ -41,16 +41,16 @@ static void add_limit(GPtrArray *checks, DrtCheck check, const char *message)
     drt_checks_take(checks, check);
 }
 
-static void judge_discrete_counters(GPtrArray *checks, const DrtProbedDevice *device)
+static void judge_discrete_counters(GPtrArray *checks, char *group, const DrtProbedDevice *device)
 {
-    DrtCheck check = {DRT_HEALTH_WORKS, "counters", device->name, _("Counters for each draw")};
+    DrtCheck check = {DRT_HEALTH_WORKS, "counters", group, _("Counters for each draw")};
     const guint count = drt_catalogue_get_count(device->counters);
     if (count > 0) {
         check.detail = g_strdup_printf(_("The driver offers %u."), count);
         drt_checks_take(checks, check);
     }
     for (guint i = 0; i < device->notes->len; i++)
-        add_limit(checks, (DrtCheck){0, "more-counters", device->name, _("Further counters")},
+        add_limit(checks, (DrtCheck){0, "more-counters", group, _("Further counters")},
                   device->notes->pdata[i]);
 }
 
@@ -95,14 +95,13 @@ static void judge_sources(GPtrArray *checks, char *device, const DrtGpu *gpu,
     }
 }
 
-static void judge_counters(GPtrArray *checks, const DrtProbedDevice *device)
+static void judge_streaming_counters(GPtrArray *checks, char *group, const DrtProbedDevice *device)
 {
-    judge_discrete_counters(checks, device);
     g_autoptr(DrtGpu) gpu = drt_gpu_find(drt_backends_get()->root, &device->message);
-    judge_sources(checks, device->name, gpu, NULL);
+    judge_sources(checks, group, gpu, NULL);
     for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
         if ((*source)->batch)
-            judge_sources(checks, device->name, gpu, *source);
+            judge_sources(checks, group, gpu, *source);
     }
 }
 
@@ -121,7 +120,7 @@ static void judge_access(GPtrArray *checks)
             check.detail = g_strdup(_("You may use it."));
         } else {
             check.health = DRT_HEALTH_LIMITED;
-            check.detail = g_strdup(_("You may not open it, so Vulkan does not find this GPU."));
+            check.detail = g_strdup(_("You may not open it, so programs do not find this GPU."));
             check.remedy = g_strdup(_("Join the group that owns it, then log in again."));
             if (stat(nodes.gl_pathv[i], &status) == 0 && status.st_gid != 0)
                 getgrgid_r(status.st_gid, &group, room, sizeof room, &found);
@@ -133,22 +132,35 @@ static void judge_access(GPtrArray *checks)
     globfree(&nodes);
 }
 
+/* The devices of one API, in the order in which its probe finds them too. */
+static void judge_devices(GPtrArray *checks, const DrtExaminedDevice *devices, guint count,
+                          gboolean with_sources, GCancellable *cancellable)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) probed =
+        drt_probe_run(devices->api, NULL, NULL, notes, cancellable, &error);
+    for (guint i = 0; i < count && !g_cancellable_is_cancelled(cancellable); i++) {
+        g_autofree char *group =
+            g_strdup_printf(_("%s with %s"), devices[i].name, devices->api->name);
+        judge_timestamps(checks, group, &devices[i]);
+        if (i < probed->len)
+            judge_discrete_counters(checks, group, probed->pdata[i]);
+        else if (error)
+            add_limit(checks, (DrtCheck){0, "counters", group, _("Counters")}, error->message);
+        if (i < probed->len && with_sources)
+            judge_streaming_counters(checks, group, probed->pdata[i]);
+    }
+}
+
 void drt_examine_hardware(GPtrArray *checks, const GArray *devices, GCancellable *cancellable)
 {
     judge_access(checks);
-    if (devices->len == 0)
-        return;
-
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) probed = drt_probe_run(NULL, NULL, notes, cancellable, &error);
-    for (guint i = 0; i < devices->len && !g_cancellable_is_cancelled(cancellable); i++) {
-        const DrtExaminedDevice *device = &g_array_index(devices, DrtExaminedDevice, i);
-        judge_timestamps(checks, device);
-        if (i < probed->len)
-            judge_counters(checks, probed->pdata[i]);
-        else if (error)
-            add_limit(checks, (DrtCheck){0, "counters", device->name, _("Counters")},
-                      error->message);
+    const DrtExaminedDevice *all = (const void *)devices->data;
+    for (guint first = 0, end = 0; first < devices->len; first = end) {
+        while (end < devices->len && all[end].api == all[first].api)
+            end++;
+        /* Counters over time are the GPU's, and the same for every API. */
+        judge_devices(checks, all + first, end - first, first == 0, cancellable);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/doctor/doctor.h"
+#include "engine/record/apis.h"
 
 /* As drt_checks_add(), but it frees the check's detail, remedy and command. */
 void drt_checks_take(GPtrArray *checks, DrtCheck check);
@@ -9,8 +10,9 @@ void drt_checks_take(GPtrArray *checks, DrtCheck check);
 /* Sets the detail and the remedy from a message whose first sentence is the cause. */
 void drt_check_explain(DrtCheck *check, const char *message);
 
-/* As backends/vulkan/checkup.c describes it. */
+/* As an API's checkup program describes it. */
 typedef struct {
+    const DrtApi *api;
     char *name;
     char *driver;
     char *version;
@@ -21,7 +23,7 @@ typedef struct {
     gboolean can_calibrate;
 } DrtExaminedDevice;
 
-/* The loader, the drivers and the agent, for each architecture. Returns an array of the
+/* The loader, the drivers and the agent, for each API and architecture. Returns an array of the
  * DrtExaminedDevices that this machine's own architecture finds. */
 GArray *drt_examine_architectures(GPtrArray *checks, GCancellable *cancellable);
 
@@ -29,14 +31,12 @@ GArray *drt_examine_architectures(GPtrArray *checks, GCancellable *cancellable);
 void drt_examine_hardware(GPtrArray *checks, const GArray *devices, GCancellable *cancellable);
 
 typedef enum {
-    DRT_PACKAGE_LOADER,
-    DRT_PACKAGE_DRIVERS,
-    DRT_PACKAGE_LOADER_32,
-    DRT_PACKAGE_DRIVERS_32,
     DRT_PACKAGE_COMPILER_32,
     DRT_PACKAGE_SSH,
     DRT_PACKAGE_COUNT
 } DrtPackage;
 
-/* What installs it on this distribution, or NULL if that is not known. */
+/* Both give what installs it on this distribution, or NULL if that is not known. The second is for
+ * the API's drivers. */
 char *drt_package_dup_command(DrtPackage package);
+char *drt_api_dup_install_command(const DrtApi *api, gboolean with_loader, gboolean is_32_bit);

@@ -57,6 +57,8 @@ static void add_streams(JsonBuilder *json, const DrtSessionInfo *info)
         drt_json_add_text(json, "api_version", stream->about.api_version);
         drt_json_add_text(json, "device", stream->about.device);
         drt_json_add_text(json, "driver", stream->about.driver);
+        json_builder_add_boolean_value(json_builder_set_member_name(json, "inner"),
+                                       (stream->about.flags & DRT_STREAM_INNER) != 0);
         drt_json_add_integer(json, "frames", drt_frame_list_get_counted(stream->frames));
         drt_json_add_ms(json, "gpu_total_ms",
                         stream->gpu_busy_ns ? stream->gpu_busy_ns : DRT_UNMEASURED);

@@ -55,6 +55,8 @@ static void add_streams(GString *out, const DrtReport *report)
             g_string_append_printf(text, ", %s", stream->about.api);
         if (*stream->about.device)
             g_string_append_printf(text, _(" on %s"), stream->about.device);
+        if (stream->about.flags & DRT_STREAM_INNER)
+            g_string_append(text, _(", beneath another stream"));
         if (stream == report->stream)
             g_string_append(text, _(": shown above"));
         int64_t busy_ns = stream->gpu_busy_ns ? stream->gpu_busy_ns : DRT_UNMEASURED;

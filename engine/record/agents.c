@@ -59,6 +59,7 @@ void drt_agents_add(DrtAgents *self, int fd, pid_t pid, int64_t origin_ns, DrtMe
         return;
     }
     DrtConnection *connection = drt_connection_new(fd, pid, self->sink, origin_ns, meeting);
+    connection->may_be_repeat = meeting == DRT_MEETING_CALLED && drt_agents_has_process(self, pid);
     connection->unsent_settings = self->wishes.chosen_settings;
     connection->has_unsent_choice = self->wishes.choice != NULL;
     drt_connection_send(connection, &self->wishes);
@@ -89,7 +90,9 @@ static DrtReadResult read_connection(DrtAgents *self, DrtConnection *connection)
     const DrtReadResult result = drt_connection_read(connection, &error);
     const gboolean has_greeted = connection->decoder.process != NULL;
     self->has_greeted |= has_greeted;
-    if (error)
+    if (error && !has_greeted && connection->may_be_repeat)
+        g_error_free(error);
+    else if (error)
         report(self, has_greeted ? &self->fault : &self->refusal, error);
     return result;
 }
@@ -100,9 +103,9 @@ void drt_agents_serve(DrtAgents *self, const struct pollfd *fds)
         DrtConnection *connection = get_connection(self, i);
         if (fds[i].revents && read_connection(self, connection) == DRT_READ_CLOSED)
             g_ptr_array_remove_index(self->connections, i);
-        else
-            drt_connection_send(connection, &self->wishes);
     }
+    for (guint i = 0; i < self->connections->len; i++)
+        drt_connection_send(get_connection(self, i), &self->wishes);
 }
 
 static void tell_all(DrtAgents *self, uint32_t settings, gboolean choice, gboolean detail)

@@ -115,12 +115,11 @@ static void do_without_agent(DrtSupply *self)
         self->gpu_uses = g_steal_pointer(&uses);
         note = g_strdup_printf(
             may_come
-                ? _("\"%s\" had opened no Vulkan device with the agent, so until it did, only "
+                ? _("\"%s\" had opened no device with the agent, so until it did, only "
                     "device and process counters were recorded. If it was already drawing, "
-                    "choose its Vulkan renderer and start it with \"drawtime run -- %s\".")
+                    "start it with \"drawtime run -- %s\".")
                 : _("\"%s\" has no agent, so only device and process counters are recorded. For "
-                    "the "
-                    "frames and draws of a Vulkan program, start it with \"drawtime run -- %s\"."),
+                    "its frames and draws, start it with \"drawtime run -- %s\"."),
             self->name, self->name);
     } else if (!may_come) {
         self->failure =
@@ -133,9 +132,9 @@ static void do_without_agent(DrtSupply *self)
             pid, _("it is in a sandbox without the network, which only its maker may enter. Let "
                    "the sandbox share the network, or launch it with \"drawtime record\"."));
     } else {
-        note = g_strdup_printf(_("\"%s\" had opened no Vulkan device with the agent, so the "
-                                 "recording waited for one. If it was already drawing, choose its "
-                                 "Vulkan renderer and start it with \"drawtime run -- %s\"."),
+        note = g_strdup_printf(_("\"%s\" had opened no device with the agent, so the "
+                                 "recording waited for one. If it was already drawing, "
+                                 "start it with \"drawtime run -- %s\"."),
                                self->name, self->name);
     }
     if (note)
@@ -184,7 +183,7 @@ static void update_attached(DrtSupply *self, gint64 now_us)
 
 static const char *explain_attached(const DrtSupply *self)
 {
-    return N_("Nothing was recorded: \"%s\" ended before it gave Vulkan any work. Attach while it "
+    return N_("Nothing was recorded: \"%s\" ended before it gave the GPU any work. Attach while it "
               "renders, or record it as soon as it appears.");
 }
 

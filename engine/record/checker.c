@@ -69,7 +69,7 @@ static Track *find_track(const DrtChecker *self, uint32_t id)
 
 const char *drt_check_stream(DrtChecker *self, DrtStreamMessage *message)
 {
-    if (message->flags & ~(DRT_STREAM_MAY_PRESENT | DRT_STREAM_ATTACHED))
+    if (message->flags & ~(DRT_STREAM_MAY_PRESENT | DRT_STREAM_ATTACHED | DRT_STREAM_SERVING))
         return BAD_KIND;
     return move_time(self->origin_ns, &message->start_ns) ? NULL : BAD_TIME;
 }

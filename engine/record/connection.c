@@ -91,6 +91,10 @@ void drt_connection_shut(DrtConnection *self)
 
 static GBytes *take_unsent(DrtConnection *self, const DrtWishes *wishes)
 {
+    const DrtMessageHeader yield = {sizeof yield, DRT_MESSAGE_YIELD,
+                                    drt_decoder_take_inner(&self->decoder)};
+    if (yield.stream)
+        return g_bytes_new(&yield, sizeof yield);
     if (!self->has_unsent_greeting && !self->unsent_settings && !self->has_unsent_choice &&
         !self->wants_detail)
         return drt_overlays_take_picture(self->decoder.sink->overlays, &self->decoder);

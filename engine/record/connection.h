@@ -19,6 +19,8 @@ typedef struct {
     gboolean has_unsent_greeting;
     gboolean wants_detail;
     gboolean is_shut;
+    /* Its process had a connection already. So this may be that same agent, which will refuse. */
+    gboolean may_be_repeat;
     GBytes *outgoing; /* the rest of what the socket could not take yet, or NULL */
     char *buffer;
     size_t capacity_bytes;

@@ -21,6 +21,7 @@
 
 typedef struct {
     uint32_t id; /* in the session */
+    gboolean has_yielded;
     DrtChecker checker;
     DrtCounterChecker counters;
     DrtMeters *meters;
@@ -62,6 +63,22 @@ void drt_decoder_finish(DrtDecoder *self)
 {
     g_hash_table_unref(self->streams);
     g_free(self->process);
+}
+
+uint32_t drt_decoder_take_inner(DrtDecoder *self)
+{
+    GHashTableIter streams;
+    g_hash_table_iter_init(&streams, self->streams);
+    for (gpointer id, each; self->inner_count != self->sink->inner_count &&
+                            g_hash_table_iter_next(&streams, &id, &each);) {
+        Stream *stream = each;
+        if (!stream->has_yielded && drt_sink_is_inner(self->sink, stream->id)) {
+            stream->has_yielded = TRUE;
+            return GPOINTER_TO_UINT(id);
+        }
+    }
+    self->inner_count = self->sink->inner_count;
+    return 0;
 }
 
 static const char *take_hello(DrtDecoder *self, const Message *message)
@@ -201,7 +218,8 @@ static const char *take_counter(DrtDecoder *self, const Message *message)
         return fault;
     drt_writer_add_agent_counter(self->sink->writer, stream->id, message->body, texts[0], texts[1],
                                  texts[2], texts[3]);
-    drt_meter_add_counter(drt_meters_get(stream->meters, stream->id), message->body, texts);
+    if (!drt_sink_is_inner(self->sink, stream->id))
+        drt_meter_add_counter(drt_meters_get(stream->meters, stream->id), message->body, texts);
     return NULL;
 }
 
@@ -213,7 +231,8 @@ static const char *take_plan(DrtDecoder *self, const Message *message)
     if (fault)
         return fault;
     drt_writer_add_plan(self->sink->writer, stream->id, body, (const void *)(body + 1));
-    drt_meter_set_plan(drt_meters_get(stream->meters, stream->id), body);
+    if (!drt_sink_is_inner(self->sink, stream->id))
+        drt_meter_set_plan(drt_meters_get(stream->meters, stream->id), body);
     return NULL;
 }
 
@@ -339,7 +358,7 @@ static gboolean check_version(const DrtDecoder *self, const DrtHelloMessage *hel
         return take_refusal(self, &(DrtRefusalMessage){hello->magic, hello->version}, error);
     g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_PROTOCOL,
                 _("Process %d was not recorded: its agent is from another version of Drawtime "
-                  "(protocol %u, not %u). Remove that version's Vulkan layer, or record with that "
+                  "(protocol %u, not %u). Remove that version's agent, or record with that "
                   "version."),
                 self->pid, hello->version, DRT_WIRE_VERSION);
     return FALSE;

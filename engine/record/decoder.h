@@ -1,4 +1,4 @@
-/* Decodes the messages of one process: takes them apart, has them checked, and passes them to the
+/* Decodes the messages of one agent: takes them apart, has them checked, and passes them to the
  * sink. Nothing that an agent says is trusted. One thread at a time. */
 #pragma once
 
@@ -20,11 +20,15 @@ typedef struct {
     pid_t pid;     /* as we see it, or 0 */
     char *process; /* its name; NULL until it has said HELLO */
     GHashTable *streams;
+    uint32_t inner_count; /* the sink's, when all were taken */
 } DrtDecoder;
 
 void drt_decoder_init(DrtDecoder *self, DrtSink *sink, int64_t origin_ns, pid_t pid,
                       DrtMeeting meeting);
 void drt_decoder_finish(DrtDecoder *self);
+
+/* A stream that has become inner, as its agent numbers it: each once, and then 0. */
+uint32_t drt_decoder_take_inner(DrtDecoder *self);
 
 /* Both fail with DRT_RECORD_ERROR_PROTOCOL or _ATTACH, which ends the connection. The header is
  * checked as soon as it has come, so that no memory is spent on the body of nonsense. */

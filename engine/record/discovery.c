@@ -44,9 +44,13 @@ static int compare_programs(gconstpointer a, gconstpointer b)
     return order ? order : first->pid - second->pid;
 }
 
-static gboolean has_pid(gconstpointer program, gconstpointer pid)
+DrtRunningProgram *drt_find_running_program(const GPtrArray *programs, pid_t pid)
 {
-    return ((const DrtRunningProgram *)program)->pid == *(const pid_t *)pid;
+    for (guint i = 0; i < programs->len; i++) {
+        if (((DrtRunningProgram *)programs->pdata[i])->pid == pid)
+            return programs->pdata[i];
+    }
+    return NULL;
 }
 
 static GPtrArray *make_list(GStrv sockets, const GArray *uses)
@@ -56,7 +60,7 @@ static GPtrArray *make_list(GStrv sockets, const GArray *uses)
     for (guint i = 0; i < uses->len; i++) {
         const DrtGpuUse *use = &g_array_index(uses, DrtGpuUse, i);
         DrtProcessState state;
-        if (g_ptr_array_find_with_equal_func(programs, &use->pid, has_pid, NULL) ||
+        if (drt_find_running_program(programs, use->pid) ||
             !drt_process_read_state(use->pid, &state))
             continue;
         DrtRunningProgram *program = drt_running_program_new(use->pid);

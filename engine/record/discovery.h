@@ -18,11 +18,15 @@ typedef struct {
     gboolean is_recorded; /* by some profiler, so attaching is refused */
     char *problem;        /* a sentence on why else attaching would fail, or NULL */
     guint64 start_ticks;  /* of its machine's clock */
+    gboolean serves;      /* as DRT_STREAM_SERVING */
 } DrtRunningProgram;
 
 /* With its name, and nothing else known. */
 DrtRunningProgram *drt_running_program_new(pid_t pid);
 void drt_running_program_free(DrtRunningProgram *self);
+
+/* Borrowed from the array; NULL if it is not there. */
+DrtRunningProgram *drt_find_running_program(const GPtrArray *programs, pid_t pid);
 
 /* An array of DrtRunningProgram: those with agents first, then by name and pid. It blocks, for up
  * to a second if a program does not answer. Any thread. */

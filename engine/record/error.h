@@ -19,7 +19,7 @@ typedef enum {
     DRT_RECORD_ERROR_OUTPUT, /* cannot be written, or its disk is nearly full */
 
     /* After the start. */
-    DRT_RECORD_ERROR_NO_WORK,  /* it never used Vulkan, or submitted nothing */
+    DRT_RECORD_ERROR_NO_WORK,  /* it opened no device, or submitted nothing */
     DRT_RECORD_ERROR_PROTOCOL, /* an agent sent something that makes no sense */
 } DrtRecordError;
 

@@ -2,9 +2,9 @@
 
 #include "engine/record/everywhere.h"
 
+#include "engine/record/apis.h"
 #include "engine/record/error.h"
 #include "engine/record/manifests.h"
-#include "engine/record/paths.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
@@ -16,9 +16,9 @@
  * layer, but would take one beside the layer for another. */
 #define MADE_FOLDERS "drawtime_made_folders"
 
-static char *dup_user_folder(void)
+static char *dup_user_folder(const DrtApi *api)
 {
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), DRT_MANIFEST_FOLDER, NULL);
+    g_autofree char *path = g_build_filename(g_get_user_data_dir(), api->manifest_folder, NULL);
     return g_canonicalize_filename(path, NULL);
 }
 
@@ -71,7 +71,7 @@ static gboolean copy_manifest(const char *path, const char *folder, int made_fol
     return g_file_set_contents(copy, text, -1, &cause) || fail(copy, cause->message, error);
 }
 
-static gboolean turn_on(const char *folder, const char *agents, GError **error)
+static gboolean turn_on(const char *folder, const char *originals, GError **error)
 {
     int made_folders = 0;
     g_autofree char *missing = g_strdup(folder);
@@ -80,7 +80,6 @@ static gboolean turn_on(const char *folder, const char *agents, GError **error)
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return fail(folder, g_strerror(errno), error);
 
-    g_autofree char *originals = g_build_filename(agents, DRT_MANIFEST_FOLDER, NULL);
     g_auto(GStrv) manifests = drt_list_manifests(originals, "");
     for (GStrv path = manifests; *path; path++) {
         if (!copy_manifest(*path, folder, made_folders, error)) {
@@ -94,14 +93,29 @@ static gboolean turn_on(const char *folder, const char *agents, GError **error)
 
 gboolean drt_everywhere_is_on(void)
 {
-    g_autofree char *folder = dup_user_folder();
-    g_auto(GStrv) copies = drt_list_manifests(folder, PREFIX);
-    return copies[0] != NULL;
+    for (const DrtApi *const *api = drt_apis_get(); *api; api++) {
+        g_autofree char *folder = (*api)->manifest_folder ? dup_user_folder(*api) : NULL;
+        g_auto(GStrv) copies = folder ? drt_list_manifests(folder, PREFIX) : NULL;
+        if (copies && *copies)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean set_for(const DrtApi *api, gboolean on, GError **error)
+{
+    g_autofree char *folder = dup_user_folder(api);
+    g_autofree char *manifest = on ? drt_place_dup_path(&api->agent, error) : NULL;
+    g_autofree char *originals = manifest ? g_path_get_dirname(manifest) : NULL;
+    return (!on || originals) && turn_off(folder, error) &&
+           (!on || turn_on(folder, originals, error));
 }
 
 gboolean drt_everywhere_set(gboolean on, GError **error)
 {
-    g_autofree char *folder = dup_user_folder();
-    g_autofree char *agents = on ? drt_part_dup_path(DRT_PART_AGENTS, error) : NULL;
-    return (!on || agents) && turn_off(folder, error) && (!on || turn_on(folder, agents, error));
+    for (const DrtApi *const *api = drt_apis_get(); *api; api++) {
+        if ((*api)->manifest_folder && !set_for(*api, on, error))
+            return FALSE;
+    }
+    return TRUE;
 }

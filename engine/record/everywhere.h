@@ -1,6 +1,10 @@
-/* The switch that gives every Vulkan program of this user a dormant agent, from its next start.
+/* The switch that gives this user's programs a dormant agent, from their next start.
  *
- * It is on while the user's own folder of Vulkan layers holds a manifest for each of our agents.
+ * It holds only for an API whose loader searches a folder of the user's (DRT_ENTRY_MANIFEST), and
+ * is on while that folder has a manifest for each of our agents. The other agents would need a
+ * variable for the whole login, which cannot be taken back from the running desktop, and a
+ * preloaded one would be in every process, down to the screen locker.
+ *
  * Those files are its only state. Any thread; each call takes about a millisecond. */
 #pragma once
 

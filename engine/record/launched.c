@@ -45,7 +45,8 @@ static gboolean start(DrtSupply *self, const DrtRecorderOptions *options, GError
 /* In a sandbox with neither our network nor our /tmp, an agent cannot come, and is dormant. */
 static void update(DrtSupply *self, gint64 now_us)
 {
-    self->calls_sandboxed = self->begun_us && !self->agents->sink->has_work;
+    self->calls_sandboxed =
+        self->begun_us && (!self->agents->sink->has_work || self->has_sandboxed);
 }
 
 static gboolean is_relative(const DrtSupply *self, pid_t pid)
@@ -55,17 +56,13 @@ static gboolean is_relative(const DrtSupply *self, pid_t pid)
 
 static const char *explain(const DrtSupply *self)
 {
-    if (self->agents->sink->streams->len > 0)
-        return N_("Nothing was recorded: \"%s\" opened a Vulkan device but submitted no work to "
-                  "it. Run it so that it renders or computes something.");
-    if (self->agents->has_greeted)
-        return N_("Nothing was recorded: \"%s\" loaded Vulkan but opened no device. Check with "
-                  "vulkaninfo that a driver works, and that the program is set to use Vulkan.");
+    if (self->agents->sink->streams->len > 0 || self->agents->has_greeted)
+        return N_("Nothing was recorded: \"%s\" opened a device but submitted no work to it. Run "
+                  "it so that it renders or computes something.");
     if (self->program.exit_status != 0)
-        return N_("Nothing was recorded: \"%s\" ended before it used Vulkan. Check that it runs "
-                  "without Drawtime, and that it is a Vulkan program.");
-    return N_("Nothing was recorded: \"%s\" never used Vulkan. Choose its Vulkan renderer, or for "
-              "OpenGL set MESA_LOADER_DRIVER_OVERRIDE=zink. If a launcher that was already running "
+        return N_("Nothing was recorded: \"%s\" ended before it used %s. Check that it runs "
+                  "without Drawtime.");
+    return N_("Nothing was recorded: \"%s\" never used %s. If a launcher that was already running "
               "starts it, have that use \"drawtime run\", and attach. \"drawtime doctor\" checks "
               "the rest.");
 }

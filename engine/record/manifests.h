@@ -1,5 +1,4 @@
-/* The manifests by which the Vulkan loader finds the agents, one for each architecture. Any thread.
- */
+/* The manifests by which a loader finds an agent, one for each architecture. Any thread. */
 #pragma once
 
 #include <json-glib/json-glib.h>

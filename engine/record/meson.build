@@ -5,6 +5,7 @@ record_deps = [glib_dep, wire_dep, counters_dep, session_dep, m_dep]
 record_lib = static_library(
   'drt-record',
   'agents.c',
+  'apis.c',
   'attached.c',
   'backends.c',
   'capture.c',
@@ -15,6 +16,7 @@ record_lib = static_library(
   'counter-checker.c',
   'decoder.c',
   'discovery.c',
+  'entry.c',
   'error.c',
   'everywhere.c',
   'flatpak.c',

@@ -6,23 +6,10 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A part's file. The agents' is a manifest, and their part is the folder above DRT_MANIFEST_FOLDER.
- */
-static const struct {
-    const char *built;
-    const char *installed;
-} parts[] = {
-    [DRT_PART_AGENTS] = {"backends/vulkan" DRT_MANIFEST_FOLDER "drawtime.json",
-                         DRT_DATADIR DRT_MANIFEST_FOLDER "drawtime-launch.json"},
+static const DrtPlace parts[] = {
     [DRT_PART_COMMAND] = {"app/drawtime", DRT_BINDIR "/drawtime"},
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
-    [DRT_PART_PROBE] = {"backends/vulkan/drawtime-vulkan-probe",
-                        DRT_LIBEXECDIR "/drawtime-vulkan-probe"},
-    [DRT_PART_CHECKUP] = {"backends/vulkan/drawtime-vulkan-checkup",
-                          DRT_LIBEXECDIR "/drawtime-vulkan-checkup"},
-    [DRT_PART_CHECKUP_32] = {"backends/vulkan/i386/drawtime-vulkan-checkup",
-                             DRT_LIBEXECDIR "/i386/drawtime-vulkan-checkup"},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an
@@ -41,11 +28,11 @@ static char *dup_build_tree(void)
     return NULL;
 }
 
-char *drt_part_dup_path(DrtPart part, GError **error)
+char *drt_place_dup_path(const DrtPlace *place, GError **error)
 {
     g_autofree char *tree = dup_build_tree();
     g_autofree char *path =
-        tree ? g_build_filename(tree, parts[part].built, NULL) : g_strdup(parts[part].installed);
+        tree ? g_build_filename(tree, place->built, NULL) : g_strdup(place->installed);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autofree char *shown = g_filename_display_name(path);
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
@@ -53,7 +40,10 @@ char *drt_part_dup_path(DrtPart part, GError **error)
                     shown);
         return NULL;
     }
-    if (part == DRT_PART_AGENTS)
-        *g_strrstr(path, DRT_MANIFEST_FOLDER) = '\0';
     return g_steal_pointer(&path);
+}
+
+char *drt_part_dup_path(DrtPart part, GError **error)
+{
+    return drt_place_dup_path(&parts[part], error);
 }

@@ -4,18 +4,17 @@
 
 #include <glib.h>
 
-/* Under each folder that the Vulkan loader searches. */
-#define DRT_MANIFEST_FOLDER "/vulkan/implicit_layer.d/"
+typedef struct {
+    const char *built; /* from the top of the build tree */
+    const char *installed;
+} DrtPlace;
 
 typedef enum {
-    DRT_PART_AGENTS, /* the folder that holds DRT_MANIFEST_FOLDER */
     DRT_PART_COMMAND,
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
-    DRT_PART_PROBE,
-    DRT_PART_CHECKUP,
-    DRT_PART_CHECKUP_32, /* built with the 32-bit agent, and only then */
 } DrtPart;
 
-/* An absolute path, or NULL and an error if the part is not there. */
+/* Both give an absolute path, or NULL and an error if the file is not there. */
+char *drt_place_dup_path(const DrtPlace *place, GError **error);
 char *drt_part_dup_path(DrtPart part, GError **error);

@@ -4,7 +4,6 @@
 
 #include "engine/record/error.h"
 #include "engine/record/helper.h"
-#include "engine/record/paths.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -123,14 +122,14 @@ static GStrv dup_environment(const char *const *variables)
         if (parts[0] && parts[1])
             environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
-    return g_environ_unsetenv(environment, DRT_ENV_ENABLE);
+    return g_environ_setenv(environment, DRT_ENV_DISABLE, "1", TRUE);
 }
 
-GPtrArray *drt_probe_run(const char *const *variables, const char *choice, GPtrArray *notes,
-                         GCancellable *cancellable, GError **error)
+GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const char *choice,
+                         GPtrArray *notes, GCancellable *cancellable, GError **error)
 {
     GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
-    g_autofree char *path = drt_part_dup_path(DRT_PART_PROBE, error);
+    g_autofree char *path = api->probe.built ? drt_place_dup_path(&api->probe, error) : NULL;
     g_auto(GStrv) environment = dup_environment(variables);
     g_autoptr(GByteArray) output = g_byte_array_new();
     const char *fault = NULL;
@@ -142,8 +141,8 @@ GPtrArray *drt_probe_run(const char *const *variables, const char *choice, GPtrA
         fault = _("gave an answer that makes no sense");
     if (fault)
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                    _("A driver %s when it was asked for its counters, so some may be missing. "
-                      "Check that vulkaninfo works."),
-                    fault);
+                    _("A driver of %s %s when it was asked for its counters, so some may be "
+                      "missing. \"%s\" shows more."),
+                    api->name, fault, api->driver_trial);
     return devices;
 }

@@ -1,7 +1,8 @@
-/* Asks the drivers for their devices and discrete counters, through a program that writes an
+/* Asks an API's drivers for their devices and discrete counters, through a program that writes an
  * agent's messages, so that a driver's crash is not ours. It blocks. Any thread. */
 #pragma once
 
+#include "engine/record/apis.h"
 #include "engine/record/counter-checker.h"
 
 #include <gio/gio.h>
@@ -23,5 +24,5 @@ typedef struct {
 /* Returns the DrtProbedDevices. If it also sets the error, they are those found before the fault.
  * Notes that are about no device go to `notes`. The variables, the choice (as for an agent) and the
  * cancellable may be NULL. */
-GPtrArray *drt_probe_run(const char *const *variables, const char *choice, GPtrArray *notes,
-                         GCancellable *cancellable, GError **error);
+GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const char *choice,
+                         GPtrArray *notes, GCancellable *cancellable, GError **error);

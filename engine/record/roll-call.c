@@ -46,8 +46,13 @@ static gboolean take_presence(DrtRunningProgram *program, const DrtMessageHeader
     const gboolean presents = presence->presents != 0;
     const gboolean is_faster = !isnan(rate) && !(rate <= program->frames_per_s);
     program->is_recorded |= presence->is_recorded != 0;
-    if (!*program->api || presents > program->presents ||
-        (presents == program->presents && is_faster)) {
+    /* A device that only serves another API is described when that API has no agent. */
+    const gboolean serves = presence->serves != 0;
+    const int order = serves != program->serves       ? program->serves - serves
+                      : presents != program->presents ? presents - program->presents
+                                                      : is_faster;
+    if (!*program->api || order > 0) {
+        program->serves = serves;
         set_text(&program->api, texts[0]);
         set_text(&program->device, texts[1]);
         program->frames_per_s = rate;
@@ -146,10 +151,14 @@ static GStrv call_some(GStrv sockets, GPtrArray *programs)
         DrtProcessState state;
         if (!drt_process_read_state(calls[i].pid, &state))
             continue;
-        DrtRunningProgram *program = drt_running_program_new(calls[i].pid);
+        /* A process has an agent for each API that it uses. */
+        DrtRunningProgram *program = drt_find_running_program(programs, calls[i].pid);
+        if (!program) {
+            program = drt_running_program_new(calls[i].pid);
+            g_ptr_array_add(programs, program);
+        }
         program->has_agent = TRUE;
         read_answer(program, answer);
-        g_ptr_array_add(programs, program);
     }
     return sockets;
 }

@@ -18,6 +18,8 @@
 
 struct DrtSinkStream {
     pid_t pid;
+    guint api_hash;       /* 0 for none, or once it has ended */
+    uint32_t flags;       /* DrtStreamFlags */
     DrtHitchWatch *watch; /* in a flight recording, from its first frame to its end */
     gboolean may_present;
     gboolean is_settled; /* its start-up will grow no longer */
@@ -47,6 +49,7 @@ void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64
         .frame_limit = frame_limit,
         .flight = {writer, keep_ns},
         .streams = g_ptr_array_new_with_free_func(free_stream),
+        .serving = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .mode = -1,
     };
@@ -55,6 +58,7 @@ void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64
 void drt_sink_finish(DrtSink *self)
 {
     g_ptr_array_unref(self->streams);
+    g_array_unref(self->serving);
     g_ptr_array_unref(self->notes);
 }
 
@@ -63,13 +67,64 @@ static DrtSinkStream *get_stream(const DrtSink *self, uint32_t id)
     return self->streams->pdata[id - 1];
 }
 
+gboolean drt_sink_is_inner(const DrtSink *self, uint32_t stream)
+{
+    return (get_stream(self, stream)->flags & DRT_STREAM_INNER) != 0;
+}
+
+static void count_frames(DrtSink *self)
+{
+    self->frames = 0;
+    for (uint32_t id = 1; id <= self->streams->len; id++) {
+        if (!drt_sink_is_inner(self, id))
+            self->frames = MAX(self->frames, get_stream(self, id)->frames);
+    }
+}
+
+static gboolean runs_on(const DrtSinkStream *outer, const DrtSinkStream *serving)
+{
+    return outer->pid == serving->pid && !(outer->flags & DRT_STREAM_SERVING) && outer->api_hash &&
+           serving->api_hash && outer->api_hash != serving->api_hash;
+}
+
+static void make_inner(DrtSink *self, uint32_t stream)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    state->flags |= DRT_STREAM_INNER;
+    self->inner_count++;
+    drt_writer_set_stream_flags(self->writer, stream, state->flags);
+    drt_meters_end_stream(self->meters, stream);
+    count_frames(self);
+}
+
+/* The two come through different connections, in either order. */
+static void find_inner_streams(DrtSink *self, uint32_t newest)
+{
+    const gboolean is_serving = get_stream(self, newest)->flags & DRT_STREAM_SERVING;
+    if (is_serving)
+        g_array_append_val(self->serving, newest);
+    for (guint i = self->serving->len; i-- > 0;) {
+        const uint32_t stream = g_array_index(self->serving, uint32_t, i);
+        uint32_t outer = stream == newest ? 1 : newest;
+        while (outer <= newest && !runs_on(get_stream(self, outer), get_stream(self, stream)))
+            outer++;
+        if (outer <= newest)
+            make_inner(self, stream);
+        if (outer <= newest || !get_stream(self, stream)->api_hash)
+            g_array_remove_index_fast(self->serving, i);
+    }
+}
+
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about)
 {
     DrtSinkStream *stream = g_new0(DrtSinkStream, 1);
     stream->pid = (pid_t)about->pid;
+    stream->api_hash = *about->api ? g_str_hash(about->api) : 0;
+    stream->flags = about->flags;
     stream->may_present = (about->flags & DRT_STREAM_MAY_PRESENT) != 0;
     g_ptr_array_add(self->streams, stream);
     drt_writer_add_stream(self->writer, self->streams->len, about);
+    find_inner_streams(self, self->streams->len);
     return self->streams->len;
 }
 
@@ -79,7 +134,8 @@ static void start_work(DrtSink *self, uint32_t stream)
     if (!self->has_work)
         self->first_worker = state->pid;
     self->has_work = state->has_work = TRUE;
-    drt_meters_start_stream(self->meters, stream);
+    if (!drt_sink_is_inner(self, stream))
+        drt_meters_start_stream(self->meters, stream);
 }
 
 void drt_sink_add_counter_stream(DrtSink *self, const DrtStreamMessage *device,
@@ -113,6 +169,7 @@ static void stop_waiting(DrtSinkStream *stream)
 
 void drt_sink_end_stream(DrtSink *self, uint32_t stream)
 {
+    get_stream(self, stream)->api_hash = 0;
     stop_waiting(get_stream(self, stream));
     stop_watching(self, get_stream(self, stream));
     drt_writer_end_stream(self->writer, stream);
@@ -208,6 +265,8 @@ static void add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *he
     }
 
     drt_writer_add_frame(self->writer, stream, frame);
+    if (drt_sink_is_inner(self, stream))
+        return;
     self->mode = frame->mode;
     if (frame->flags & DRT_FRAME_UNFINISHED || frame->number < state->startup_frames)
         return;
@@ -243,18 +302,15 @@ void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMe
 
     g_autoptr(GByteArray) held = state->held;
     g_free(state->watch);
-    *state = (DrtSinkStream){
-        .pid = state->pid, .is_settled = TRUE, .startup_frames = message->first_frame};
+    *state = (DrtSinkStream){state->pid, state->api_hash, state->flags, .is_settled = TRUE,
+                             .startup_frames = message->first_frame};
     drt_writer_set_delimiter(self->writer, stream, message);
     for (guint at = 0; held && at < held->len;) {
         const DrtMessageHeader *header = (const void *)(held->data + at);
         drt_sink_add(self, stream, header);
         at += header->size_bytes;
     }
-
-    self->frames = 0;
-    for (uint32_t id = 1; id <= self->streams->len; id++)
-        self->frames = MAX(self->frames, get_stream(self, id)->frames);
+    count_frames(self);
 }
 
 void drt_sink_add_row(DrtSink *self, uint32_t stream, const DrtRow *row)
@@ -288,7 +344,7 @@ gboolean drt_sink_is_full(const DrtSink *self, gint64 now_us)
         return FALSE;
     for (uint32_t id = 1; id <= self->streams->len; id++) {
         gint64 full_at_us = get_stream(self, id)->full_at_us;
-        if (full_at_us && now_us >= full_at_us)
+        if (full_at_us && !drt_sink_is_inner(self, id) && now_us >= full_at_us)
             return TRUE;
     }
     return FALSE;

@@ -23,12 +23,14 @@ typedef struct {
     gboolean drops_shaders; /* which a dormant agent may have kept */
     DrtFlight flight;       /* its keep_ns is 0 if all is kept */
     GPtrArray *streams;
+    GArray *serving; /* the ids of streams that may yet become inner */
+    uint32_t inner_count;
     GPtrArray *notes; /* for the user, each once */
 
     gboolean has_work;
     pid_t first_worker; /* the process that did it first */
     uint32_t marks;
-    uint32_t frames; /* of the stream with the most, without start-up */
+    uint32_t frames; /* of the stream with the most, without start-up or inner streams */
     uint64_t events;
     uint64_t dropped_events;
     int mode; /* of the latest frame, or -1 */
@@ -39,6 +41,8 @@ void drt_sink_finish(DrtSink *self);
 
 /* Returns the stream's id in the session. */
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
+/* As DRT_STREAM_INNER, which it can become whenever a stream is added. */
+gboolean drt_sink_is_inner(const DrtSink *self, uint32_t stream);
 void drt_sink_end_stream(DrtSink *self, uint32_t stream);
 /* One without an agent, whose only work is its streaming counters. */
 void drt_sink_add_counter_stream(DrtSink *self, const DrtStreamMessage *device,

@@ -2,10 +2,9 @@
 
 #include "engine/record/spawn.h"
 
+#include "engine/record/entry.h"
 #include "engine/record/error.h"
 #include "engine/record/flatpak.h"
-#include "engine/record/paths.h"
-#include "engine/wire/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,17 +47,8 @@ static GStrv turn_on_labels(GStrv environment)
 
 GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
 {
-    g_autofree char *agents = drt_part_dup_path(DRT_PART_AGENTS, error);
-    if (!agents || !drt_launch_check_variables((const char *const *)launch->environment, error))
+    if (!drt_launch_check_variables((const char *const *)launch->environment, error))
         return NULL;
-    if (strchr(agents, ':')) {
-        g_autofree char *shown = g_filename_display_name(agents);
-        g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                    _("Vulkan cannot load a layer from %s, because the path has a colon. Move "
-                      "Drawtime to another folder."),
-                    shown);
-        return NULL;
-    }
 
     GStrv environment = g_get_environ();
     if (launch->folder) {
@@ -77,13 +67,7 @@ GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
         environment = g_environ_setenv(environment, drt_settings[id].variable, value, TRUE);
     }
 
-    environment = turn_on_labels(environment);
-
-    const char *others = g_environ_getenv(environment, "XDG_CONFIG_DIRS");
-    g_autofree char *folders =
-        g_strconcat(agents, ":", others && *others ? others : "/etc/xdg", NULL);
-    environment = g_environ_setenv(environment, "XDG_CONFIG_DIRS", folders, TRUE);
-    return g_environ_setenv(environment, DRT_ENV_ENABLE, "1", TRUE);
+    return drt_entry_set_up(turn_on_labels(environment), error);
 }
 
 static void refuse(const DrtLaunch *launch, DrtRecordError code, const char *reason, GError **error)

@@ -1,11 +1,11 @@
-/* Starts a launch's program with the agent enabled, and says why when that fails. Any thread. */
+/* Starts a launch's program with the agents enabled, and says why when that fails. Any thread. */
 #pragma once
 
 #include "engine/record/launch.h"
 
 #include <sys/types.h>
 
-/* The launch's own variables and settings on top of ours, what loads the agent, and what makes
+/* The launch's own variables and settings on top of ours, what loads the agents, and what makes
  * Direct3D translators label their work. */
 GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error);
 

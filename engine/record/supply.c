@@ -2,6 +2,7 @@
 
 #include "engine/record/supply.h"
 
+#include "engine/record/apis.h"
 #include "engine/record/meters.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
@@ -124,6 +125,7 @@ static void take(DrtSupply *self, int fd, pid_t pid, DrtMeeting meeting)
     if (drt_find_pid(self->turned_away, pid, &index))
         g_array_remove_index_fast(self->turned_away, index);
     drt_program_add_process(&self->program, pid);
+    self->has_sandboxed |= meeting == DRT_MEETING_CALLED && drt_process_has_own_network(pid);
     if (self->begun_us) {
         drt_agents_add(self->agents, fd, pid, self->begun_us * 1000, meeting);
     } else {
@@ -162,11 +164,12 @@ void drt_supply_close(DrtSupply *self)
     g_clear_pointer(&self->listener, drt_listener_free);
 }
 
+/* A process has an agent for each API that it uses. */
 static gboolean is_wanted(const DrtSupply *self, const struct ucred *peer)
 {
     return peer->uid == geteuid() && peer->pid > 0 && peer->pid != getpid() &&
-           !drt_agents_has_process(self->agents, peer->pid) &&
-           (drt_find_pid(self->turned_away, peer->pid, NULL) ||
+           (drt_agents_has_process(self->agents, peer->pid) ||
+            drt_find_pid(self->turned_away, peer->pid, NULL) ||
             ((self->calls_relatives ||
               (self->calls_sandboxed && drt_process_has_own_network(peer->pid))) &&
              self->kind->is_relative(self, peer->pid)));
@@ -249,7 +252,8 @@ GError *drt_supply_explain_no_work(const DrtSupply *self, gboolean was_cut_short
                      : N_("Nothing was recorded: \"%s\" ended before the delay was over. "
                           "Choose a shorter delay.");
     else if (self->program.pid && was_cut_short)
-        format = N_("Nothing was recorded: \"%s\" had given Vulkan no work when the recording "
-                    "ended. Record for longer, and check that the program uses Vulkan.");
-    return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, _(format), self->name);
+        format = N_("Nothing was recorded: \"%s\" had given the GPU no work when the recording "
+                    "ended. Record for longer, and check that the program uses %s.");
+    g_autofree char *apis = drt_apis_dup_names();
+    return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, _(format), self->name, apis);
 }

@@ -22,7 +22,8 @@ typedef struct {
     void (*admit)(DrtSupply *self, pid_t pid);      /* NULL: a process has come to the listener */
     void (*update)(DrtSupply *self, gint64 now_us); /* NULL */
     gboolean (*is_relative)(const DrtSupply *self, pid_t pid); /* whose agent is to be recorded */
-    /* Why the program, when it ended by itself, had done no work; untranslated, with its name. */
+    /* Why the program, when it ended by itself, had done no work; untranslated. It takes its
+     * name, and may take the names of the APIs. */
     const char *(*explain)(const DrtSupply *self);
 } DrtSupplyKind;
 
@@ -54,6 +55,7 @@ struct DrtSupply {
 
     gboolean calls_relatives; /* as they do not come by themselves */
     gboolean calls_sandboxed; /* only those in other network namespaces */
+    gboolean has_sandboxed;   /* one of those was called */
     GHashTable *called;       /* the names of sockets */
     gint64 call_at_us;
 

@@ -47,7 +47,8 @@ static gboolean is_needed(const Job *job, const DrtSurveyDevice *device, const D
     return drt_request_needs_source(job->request, presumed, batch);
 }
 
-static DrtSurveyDevice *survey_device(const Job *job, DrtProbedDevice *probed)
+static DrtSurveyDevice *survey_device(const Job *job, const DrtApi *api, guint index,
+                                      DrtProbedDevice *probed)
 {
     const DrtBackends *backends = drt_backends_get();
     DrtSurveyDevice *device = g_new(DrtSurveyDevice, 1);
@@ -57,6 +58,8 @@ static DrtSurveyDevice *survey_device(const Job *job, DrtProbedDevice *probed)
         drt_gpu_find(backends->root, &probed->message),
         drt_catalogue_new(),
         g_ptr_array_ref(probed->notes),
+        api,
+        index,
     };
     for (uint32_t i = 0; i < drt_catalogue_get_count(probed->counters); i++) {
         drt_catalogue_add(device->catalogue, drt_catalogue_get(probed->counters, i));
@@ -92,18 +95,26 @@ DrtSurvey *drt_survey_new_empty(const char *const *variables, const DrtFormulaFi
     return self;
 }
 
+static void survey_api(DrtSurvey *self, const Job *job, const DrtApi *api,
+                       GCancellable *cancellable)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) probed = drt_probe_run(api, (const char *const *)self->variables, NULL,
+                                                self->notes, cancellable, &error);
+    if (error)
+        g_ptr_array_add(self->notes, g_utf8_make_valid(error->message, -1));
+    for (guint i = 0; i < probed->len && !g_cancellable_is_cancelled(cancellable); i++)
+        g_ptr_array_add(self->devices, survey_device(job, api, i, probed->pdata[i]));
+}
+
 DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
                               GCancellable *cancellable)
 {
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
     DrtSurvey *self = drt_survey_new_empty(variables, formulas);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) probed = drt_probe_run(variables, NULL, self->notes, cancellable, &error);
-    if (error)
-        g_ptr_array_add(self->notes, g_utf8_make_valid(error->message, -1));
     const Job job = {formulas, request, self->catalogue};
-    for (guint i = 0; i < probed->len && !g_cancellable_is_cancelled(cancellable); i++)
-        g_ptr_array_add(self->devices, survey_device(&job, probed->pdata[i]));
+    for (const DrtApi *const *api = drt_apis_get(); *api; api++)
+        survey_api(self, &job, *api, cancellable);
 
     /* What needs no GPU, and then whatever no device has a better word on. */
     g_autoptr(DrtGpu) none = drt_gpu_find(drt_backends_get()->root, &(DrtStreamMessage){0});
@@ -171,17 +182,18 @@ static void plan_streaming(const DrtSurveyDevice *device, const char *request,
     }
 }
 
-static gboolean plan_discrete(const DrtSurvey *self, guint index, const DrtChoice *choice,
-                              DrtPlan *plan, GCancellable *cancellable, GError **error)
+static gboolean plan_discrete(const DrtSurvey *self, const DrtSurveyDevice *device,
+                              const DrtChoice *choice, DrtPlan *plan, GCancellable *cancellable,
+                              GError **error)
 {
     if (!choice->agent_text || !*choice->agent_text)
         return TRUE;
-    const DrtSurveyDevice *device = self->devices->pdata[index];
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     GError *cause = NULL;
-    g_autoptr(GPtrArray) devices = drt_probe_run((const char *const *)self->variables,
+    g_autoptr(GPtrArray) devices = drt_probe_run(device->api, (const char *const *)self->variables,
                                                  choice->agent_text, notes, cancellable, &cause);
-    const DrtProbedDevice *probed = index < devices->len ? devices->pdata[index] : NULL;
+    const DrtProbedDevice *probed =
+        device->index < devices->len ? devices->pdata[device->index] : NULL;
     if (!cause && !(probed && g_str_equal(probed->name, device->name)))
         cause = g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
                             _("%s is no longer there. List the counters again."), device->name);
@@ -224,7 +236,7 @@ GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable
         DrtPlan *plan = &g_array_index(plans, DrtPlan, i);
         g_auto(DrtChoice) choice = {0};
         drt_choice_init(&choice, device->catalogue, request);
-        if (!plan_discrete(self, i, &choice, plan, cancellable, error))
+        if (!plan_discrete(self, device, &choice, plan, cancellable, error))
             return NULL;
         plan_streaming(device, request, &choice, plan);
     }

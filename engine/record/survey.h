@@ -7,6 +7,7 @@
  * A request is as in engine/counters/choice.h: what DrtLaunch.counters holds. */
 #pragma once
 
+#include "engine/record/apis.h"
 #include "engine/record/gpu.h"
 #include "engine/session/formula-files.h"
 
@@ -19,11 +20,13 @@ typedef struct {
     /* Compiled, with the shipped formulas and the user's. It also holds the counters that Drawtime
      * knows from other devices, each with the reason why this one lacks it. */
     DrtCatalogue *catalogue;
-    GPtrArray *notes; /* sentences on whole kinds of counters that it lacks */
+    GPtrArray *notes;  /* sentences on whole kinds of counters that it lacks */
+    const DrtApi *api; /* NULL for another machine's */
+    guint index;       /* among that API's devices */
 } DrtSurveyDevice;
 
 typedef struct {
-    GPtrArray *devices; /* of DrtSurveyDevice, in the API's order; may be empty */
+    GPtrArray *devices; /* of DrtSurveyDevice, one API's after another's; may be empty */
     /* All devices' counters together, for choosing before it is known which device the program
      * will use. A counter is available here if it is on any of them. */
     DrtCatalogue *catalogue;

@@ -73,13 +73,26 @@ static uint64_t count_work(const DrtStream *stream)
                                 : count_commands(stream);
 }
 
+/* An inner stream stands in only where the outer API's agent saw nothing. */
+static bool is_preferred(const DrtStream *stream)
+{
+    return !(stream->about.flags & DRT_STREAM_INNER) && (stream->gpu_busy_ns || count_work(stream));
+}
+
+static bool is_better(const DrtStream *stream, const DrtStream *best)
+{
+    if (is_preferred(stream) != is_preferred(best))
+        return is_preferred(stream);
+    return stream->gpu_busy_ns != best->gpu_busy_ns ? stream->gpu_busy_ns > best->gpu_busy_ns
+                                                    : count_work(stream) > count_work(best);
+}
+
 const DrtStream *drt_session_info_get_default_stream(const DrtSessionInfo *self)
 {
     const DrtStream *best = NULL;
     for (uint32_t i = 0; i < self->stream_count; i++) {
         const DrtStream *stream = &self->streams[i];
-        if (!best || stream->gpu_busy_ns > best->gpu_busy_ns ||
-            (stream->gpu_busy_ns == best->gpu_busy_ns && count_work(stream) > count_work(best)))
+        if (!best || is_better(stream, best))
             best = stream;
     }
     return best;

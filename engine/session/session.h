@@ -102,7 +102,8 @@ DrtSessionInfo *drt_session_info_ref(DrtSessionInfo *self);
 void drt_session_info_unref(DrtSessionInfo *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSessionInfo, drt_session_info_unref)
 
-/* Both give NULL if there is none. The default is the stream with the most GPU time. */
+/* Both give NULL if there is none. The default is the stream with the most GPU time, of those
+ * that are not DRT_STREAM_INNER. */
 const DrtStream *drt_session_info_get_stream(const DrtSessionInfo *self, uint32_t id);
 const DrtStream *drt_session_info_get_default_stream(const DrtSessionInfo *self);
 

@@ -233,6 +233,13 @@ void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDesc
     g_hash_table_insert(self->streams, GUINT_TO_POINTER(stream), added);
 }
 
+void drt_writer_set_stream_flags(DrtWriter *self, uint32_t stream, uint32_t flags)
+{
+    if (begin(self))
+        DRT_RUN(
+            DRT_QUERY(&self->database, "UPDATE streams SET flags = ? WHERE id = ?", flags, stream));
+}
+
 void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
 {
     Stream *ended = g_hash_table_lookup(self->streams, GUINT_TO_POINTER(stream));

@@ -1,5 +1,7 @@
 /* How a profiler and an agent that it did not launch find each other.
  *
+ * A process has an agent for each API that it uses, and they know nothing of each other.
+ *
  * Every agent listens on an abstract socket, DRT_AGENT_SOCKET_PREFIX and a random number, from its
  * first stream on. Both ends check with SO_PEERCRED that the other is the same user, and so the
  * profiler learns the pid. The profiler speaks first, with a GREETING. The agent answers:
@@ -62,5 +64,6 @@ typedef struct {
     uint32_t frames;
     uint8_t is_recorded; /* by some profiler */
     uint8_t presents;
-    uint16_t reserved;
+    uint8_t serves; /* as DRT_STREAM_SERVING */
+    uint8_t reserved;
 } DrtPresenceMessage;

@@ -5,7 +5,7 @@
  * it comes from the program and may be any bytes. Times are nanoseconds of CLOCK_MONOTONIC. The
  * byte order is the machine's, and the layout is the same in 32-bit and 64-bit programs.
  *
- * A process has one connection. The agent says HELLO first, and defines each stream, track,
+ * Each agent of a process has one connection. It says HELLO first, and defines each stream, track,
  * string, command and pipeline before it uses the id. It never waits for an answer.
  *
  * Plain data: any thread. */
@@ -54,6 +54,9 @@ typedef enum {
     DRT_MESSAGE_CHOOSE_COUNTERS,
     DRT_MESSAGE_TAKE_DETAIL, /* no body: in auto mode, the next frame is a detail frame */
     DRT_MESSAGE_PICTURE,
+    /* No body; to a stream that has become DRT_STREAM_INNER. Until the connection ends it times
+     * nothing finer than submits, and collects no counters. */
+    DRT_MESSAGE_YIELD,
     DRT_MESSAGE_GREETING = 127,
 } DrtMessageType;
 
@@ -78,6 +81,11 @@ typedef enum {
     /* It was running before the recording began. Rows may have times before the session's start,
      * and the ids of pipelines have gaps. */
     DRT_STREAM_ATTACHED = 1 << 1,
+    /* An implementation of another API opened the device, as zink does for OpenGL. */
+    DRT_STREAM_SERVING = 1 << 2,
+    /* The recorder's to set, on one that is serving: that other API is recorded too, so this
+     * stream's work is all in another's. */
+    DRT_STREAM_INNER = 1 << 3,
 } DrtStreamFlags;
 
 /* Which of the machine's GPUs a device is. What the API does not say is 0. */

@@ -47,3 +47,8 @@ test_support_dep = declare_dependency(
   include_directories: root_inc,
   dependencies: test_support_deps,
 )
+
+test_apis_dep = declare_dependency(
+  link_whole: static_library('drt-test-apis', 'apis.c', dependencies: apis_dep),
+  dependencies: apis_dep,
+)

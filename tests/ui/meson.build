@@ -1,7 +1,7 @@
 driver_deps = [ui_dep, desktop_dep, session_fixture_dep, runs_dep]
 driver_dep = declare_dependency(
   link_with: static_library('drt-test-driver', 'driver.c', dependencies: driver_deps),
-  dependencies: driver_deps,
+  dependencies: [driver_deps, test_apis_dep],
 )
 driver_programs = [
   drawtime_exe,

@@ -44,7 +44,7 @@ static void test_waiting_then_no_vulkan(void)
 {
     open_window();
     launch("sh", "-c 'printf \"\\033[1mloading <b>\\033[0m.\\n\"; exec sleep 300'");
-    wait_for_text("status", "has not used Vulkan yet");
+    wait_for_text("status", "has not used Vulkan, OpenGL or OpenCL yet");
     click(find("output_button"));
     wait_for_text("DrtOutputPane", "loading <b>.");
 

@@ -1,4 +1,4 @@
-machine_deps = [backends_dep, test_support_dep]
+machine_deps = [backends_dep, test_apis_dep, test_support_dep]
 machine_dep = declare_dependency(
   link_with: static_library('drt-test-machine', 'machine.c', dependencies: machine_deps),
   dependencies: machine_deps,

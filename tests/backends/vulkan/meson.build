@@ -1,6 +1,6 @@
 subdir('faults')
 
-take_deps = [test_support_dep, analysis_dep, record_dep, vulkan_dep]
+take_deps = [test_support_dep, analysis_dep, record_dep, test_apis_dep, vulkan_dep]
 take_lib = static_library(
   'drt-take',
   'checks.c',

@@ -3,7 +3,7 @@ fake_agent_exe = executable('fake-agent', 'fake-agent.c', dependencies: [glib_de
 record_harness_deps = [record_dep, analysis_dep, test_support_dep]
 record_harness_dep = declare_dependency(
   link_with: static_library('drt-record-harness', 'harness.c', dependencies: record_harness_deps),
-  dependencies: record_harness_deps,
+  dependencies: [record_harness_deps, test_apis_dep],
 )
 
 foreach name : ['counters', 'discovery', 'flight', 'launch', 'mirror', 'protocol', 'recorder']
