@@ -81,7 +81,8 @@ typedef struct {
 static bool is_measured(const Bench *bench, const Shape *shape, int v)
 {
     const Variant *variant = &variants[v];
-    if ((variant->peer_mode && !bench->paths.peer_folder) || (variant->layer && !shape->presents))
+    if ((variant->peer_mode && (!bench->paths.peer_folder || shape->is_opengl)) ||
+        (variant->layer && !shape->presents))
         return false;
     if (bench->variant_names)
         return v == BARE ||
@@ -168,6 +169,8 @@ static bool measure_shape(const Bench *bench, const Shape *shape)
 {
     uint32_t cost = shape->cost_from ? bench->calibrations[shape->cost_from - shapes].cost : 1;
     printf("\n%s: %s (shader cost %u)\n", shape->name, shape->description, cost);
+    if (shape->is_opengl && shape->cost_from)
+        printf("  On %s\n", bench->calibrations[shape->cost_from - shapes].device);
 
     g_autofree Row *rows = g_new0(Row, VARIANT_COUNT);
     Trial first = {shape, &variants[BARE], cost, bench->frames};
@@ -281,6 +284,7 @@ static gboolean find_paths(Bench *bench, GError **error)
         return FALSE;
     g_autofree char *here = g_path_get_dirname(self);
     bench->paths.workload = g_canonicalize_filename("drawtime-bench-workload", here);
+    bench->paths.opengl_workload = g_canonicalize_filename("drawtime-bench-opengl", here);
     bench->paths.drawtime = g_canonicalize_filename("../../app/drawtime", here);
     bench->folder = g_dir_make_tmp("drawtime-bench-XXXXXX", error);
     if (!bench->folder)
@@ -289,11 +293,19 @@ static gboolean find_paths(Bench *bench, GError **error)
     return TRUE;
 }
 
+static bool is_cost_needed(const Bench *bench, const Shape *shape)
+{
+    for (ShapeId id = 0; id < SHAPE_COUNT; id++)
+        if (bench->chosen[id] && shapes[id].cost_from == shape)
+            return true;
+    return false;
+}
+
 /* Game-like is always calibrated, which also tells what the device is. */
 static gboolean calibrate(Bench *bench, GError **error)
 {
     for (ShapeId id = 0; id < SHAPE_COUNT; id++)
-        if (shapes[id].target_ns && (bench->chosen[id] || id == SHAPE_GAME_LIKE) &&
+        if ((is_cost_needed(bench, &shapes[id]) || id == SHAPE_GAME_LIKE) &&
             !trial_calibrate(&shapes[id], &bench->paths, &bench->calibrations[id], error))
             return FALSE;
     bool is_software = bench->calibrations[SHAPE_GAME_LIKE].is_software;
@@ -345,6 +357,7 @@ static void bench_finish(Bench *bench)
         g_free(bench->calibrations[id].device);
     g_free(bench->paths.drawtime);
     g_free(bench->paths.workload);
+    g_free(bench->paths.opengl_workload);
     g_free(bench->paths.peer_folder);
     g_free(bench->paths.output);
     g_free(bench->folder);

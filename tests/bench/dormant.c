@@ -101,7 +101,7 @@ static int64_t time_run(const Side *side, const struct Case *what, uint32_t coun
     kit_begin(side->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     vkCmdBindPipeline(side->commands, VK_PIPELINE_BIND_POINT_COMPUTE, side->compute.pipelines[0]);
     vkCmdPushConstants(side->commands, side->compute.layout, VK_SHADER_STAGE_ALL, 0,
-                       sizeof(RigConstants), &(RigConstants){0});
+                       sizeof(WorkloadConstants), &(WorkloadConstants){0});
     bind_set(side, 0);
     bind_pipeline(side, 0);
     kit_set_viewport(side->commands, (VkRect2D){.extent = side->graphics.target.extent});
@@ -126,7 +126,7 @@ static void open_side(Side *side, bool has_agent)
     if (!vkGetDeviceProcAddr(side->kit.device, "vkGetDrawtimeApi") == has_agent)
         kit_fail("The agent is %s. Start this with \"drawtime run\".",
                  has_agent ? "missing" : "in both");
-    rig_init(&side->graphics, &side->kit, false, RIG_MATERIALS);
+    rig_init(&side->graphics, &side->kit, false, WORKLOAD_MATERIALS);
     rig_init(&side->compute, &side->kit, true, 1);
     side->pool = kit_create_command_pool(&side->kit, side->kit.queues[0].family);
     side->commands = kit_allocate_commands(&side->kit, side->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);

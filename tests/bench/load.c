@@ -5,14 +5,8 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
-#include <time.h>
 
-#define FRAMES_IN_FLIGHT 2
 #define LONG_RUN_FRAMES 10000
-#define TINY_PIXELS 2
-#define USUAL_PIXELS 72
-#define HEAVY_COST_FACTOR 12
 
 typedef struct {
     VkCommandBuffer *buffers;
@@ -25,7 +19,7 @@ typedef struct {
 typedef struct {
     Load *load;
     GThread *thread;
-    VkCommandPool pools[FRAMES_IN_FLIGHT];
+    VkCommandPool pools[WORKLOAD_FRAMES_IN_FLIGHT];
     uint32_t first_buffer, buffer_count;
     int64_t busy_ns; /* in the last frame */
 } Worker;
@@ -39,7 +33,7 @@ struct Load {
     Screen *screen;
     uint64_t frame;
 
-    Slot slots[FRAMES_IN_FLIGHT];
+    Slot slots[WORKLOAD_FRAMES_IN_FLIGHT];
     uint32_t current;
     uint64_t *ticks;
     GArray *heavy_ns;
@@ -49,13 +43,6 @@ struct Load {
     pthread_barrier_t rendezvous; /* before and after the recording of each frame */
     bool stopping;
 };
-
-static int64_t now_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
 
 static void record_command(const Load *load, VkCommandBuffer commands, uint32_t index)
 {
@@ -67,10 +54,7 @@ static void record_command(const Load *load, VkCommandBuffer commands, uint32_t 
                           load->rig.pipelines[(load->frame * shape->commands + index) /
                                               shape->bind_every % load->rig.pipeline_count]);
 
-    float pixels = shape->cost_from ? USUAL_PIXELS : TINY_PIXELS;
-    RigConstants constants = {index, 2 * pixels / RIG_PIXELS, load->cost};
-    if (index && index == shape->heavy_index)
-        constants = (RigConstants){index, 2, load->cost * HEAVY_COST_FACTOR};
+    const WorkloadConstants constants = workload_get_constants(shape, index, load->cost);
     vkCmdPushConstants(commands, load->rig.layout, VK_SHADER_STAGE_ALL, 0, sizeof constants,
                        &constants);
     if (shape->is_compute)
@@ -124,11 +108,11 @@ static void record_buffer(const Load *load, uint32_t buffer)
 static void record_share(Worker *worker)
 {
     const Load *load = worker->load;
-    int64_t start_ns = now_ns();
+    int64_t start_ns = workload_now_ns();
     KIT_CHECK(vkResetCommandPool(load->kit->device, worker->pools[load->current], 0));
     for (uint32_t i = 0; i < worker->buffer_count; i++)
         record_buffer(load, worker->first_buffer + i);
-    worker->busy_ns = now_ns() - start_ns;
+    worker->busy_ns = workload_now_ns() - start_ns;
 }
 
 static void meet(Load *load)
@@ -175,7 +159,7 @@ static void retire(Load *load, Slot *slot)
 static int64_t draw_frame(Load *load, bool measured)
 {
     const Shape *shape = load->shape;
-    load->current = (load->current + 1) % FRAMES_IN_FLIGHT;
+    load->current = (load->current + 1) % WORKLOAD_FRAMES_IN_FLIGHT;
     Slot *slot = &load->slots[load->current];
     retire(load, slot);
 
@@ -183,12 +167,12 @@ static int64_t draw_frame(Load *load, bool measured)
     record_share(&load->workers[0]);
     meet(load);
 
-    int64_t start_ns = now_ns();
+    int64_t start_ns = workload_now_ns();
     uint32_t each = shape->buffers / shape->submits;
     for (uint32_t i = 0; i < shape->submits; i++)
         kit_submit(load->kit->queue, each, &slot->buffers[i * each],
                    i + 1 == shape->submits ? slot->done : VK_NULL_HANDLE);
-    int64_t busy_ns = now_ns() - start_ns;
+    int64_t busy_ns = workload_now_ns() - start_ns;
     if (load->screen)
         screen_present(load->screen);
     load->frame++;
@@ -200,15 +184,6 @@ static int64_t draw_frame(Load *load, bool measured)
     return busy_ns;
 }
 
-double load_get_peak_rss_bytes(void)
-{
-    static const char key[] = "VmHWM:";
-    g_autofree char *status = NULL;
-    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
-    const char *line = status ? strstr(status, key) : NULL;
-    return line ? g_ascii_strtod(line + strlen(key), NULL) * 1024 : NAN;
-}
-
 LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
 {
     load->cost = cost;
@@ -217,22 +192,22 @@ LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
         draw_frame(load, false);
 
     /* As much work is in flight when the clock starts as when it stops. */
-    int64_t start_ns = now_ns(), busy_ns = 0;
+    int64_t start_ns = workload_now_ns(), busy_ns = 0;
     double early_rss_bytes = NAN;
     for (uint32_t i = 0; i < frames; i++) {
         if (i == frames / 10 && frames >= LONG_RUN_FRAMES)
-            early_rss_bytes = load_get_peak_rss_bytes();
+            early_rss_bytes = workload_get_peak_rss_bytes();
         busy_ns += draw_frame(load, true);
     }
-    int64_t elapsed_ns = now_ns() - start_ns;
+    int64_t elapsed_ns = workload_now_ns() - start_ns;
 
-    for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
+    for (int i = 0; i < WORKLOAD_FRAMES_IN_FLIGHT; i++)
         retire(load, &load->slots[i]);
     return (LoadTimes){
         .frame_ms = elapsed_ns / 1e6 / frames,
         .cpu_ms = busy_ns / 1e6 / frames,
         .heavy_ns = median((double *)load->heavy_ns->data, load->heavy_ns->len),
-        .rss_growth_bytes = load_get_peak_rss_bytes() - early_rss_bytes,
+        .rss_growth_bytes = workload_get_peak_rss_bytes() - early_rss_bytes,
     };
 }
 
@@ -248,7 +223,7 @@ static void create_slots(Load *load, bool timestamps)
     };
     load->ticks = g_new(uint64_t, queries.queryCount);
     load->heavy_ns = g_array_new(FALSE, FALSE, sizeof(double));
-    for (Slot *slot = load->slots; slot < load->slots + FRAMES_IN_FLIGHT; slot++) {
+    for (Slot *slot = load->slots; slot < load->slots + WORKLOAD_FRAMES_IN_FLIGHT; slot++) {
         slot->buffers = g_new(VkCommandBuffer, load->shape->buffers);
         slot->done = kit_create_fence(kit, false);
         if (timestamps)
@@ -267,7 +242,7 @@ static void create_workers(Load *load)
     for (uint32_t i = 0; i < load->worker_count; i++) {
         Worker *worker = &load->workers[i];
         *worker = (Worker){.load = load, .first_buffer = i * share, .buffer_count = share};
-        for (int slot = 0; slot < FRAMES_IN_FLIGHT; slot++) {
+        for (int slot = 0; slot < WORKLOAD_FRAMES_IN_FLIGHT; slot++) {
             worker->pools[slot] = kit_create_command_pool(kit, kit->queues[0].family);
             for (uint32_t buffer = i * share; buffer < (i + 1) * share; buffer++)
                 load->slots[slot].buffers[buffer] = kit_allocate_commands(
@@ -284,7 +259,7 @@ Load *load_new(const Kit *kit, const Shape *shape, Screen *screen, bool timestam
     load->kit = kit;
     load->shape = shape;
     load->screen = screen;
-    rig_init(&load->rig, kit, shape->is_compute, MAX(shape->pipelines, RIG_MATERIALS));
+    rig_init(&load->rig, kit, shape->is_compute, MAX(shape->pipelines, WORKLOAD_MATERIALS));
     create_slots(load, timestamps);
     create_workers(load);
     return load;
@@ -298,12 +273,12 @@ void load_free(Load *load)
     for (Worker *worker = load->workers; worker < load->workers + load->worker_count; worker++) {
         if (worker->thread)
             g_thread_join(worker->thread);
-        for (int slot = 0; slot < FRAMES_IN_FLIGHT; slot++)
+        for (int slot = 0; slot < WORKLOAD_FRAMES_IN_FLIGHT; slot++)
             vkDestroyCommandPool(kit->device, worker->pools[slot], NULL);
     }
     pthread_barrier_destroy(&load->rendezvous);
 
-    for (Slot *slot = load->slots; slot < load->slots + FRAMES_IN_FLIGHT; slot++) {
+    for (Slot *slot = load->slots; slot < load->slots + WORKLOAD_FRAMES_IN_FLIGHT; slot++) {
         vkDestroyQueryPool(kit->device, slot->queries, NULL);
         vkDestroyFence(kit->device, slot->done, NULL);
         g_free(slot->buffers);

@@ -18,10 +18,26 @@ bench_workload_exe = executable(
   'drawtime-bench-workload',
   'load.c',
   'screen.c',
+  'vulkan.c',
   'workload.c',
   objects: demo_exe.extract_objects('window.c'),
   link_with: [bench_common, bench_rig],
   dependencies: [glib_dep, json_dep, kit_dep, m_dep, threads_dep, xcb_dep],
+)
+
+bench_opengl_exe = executable(
+  'drawtime-bench-opengl',
+  'opengl.c',
+  'workload.c',
+  include_directories: root_inc,
+  link_with: bench_common,
+  dependencies: [
+    dependency('egl', include_type: 'system'),
+    dependency('opengl', include_type: 'system'),
+    glib_dep,
+    json_dep,
+    m_dep,
+  ],
 )
 
 benchmark(
@@ -50,7 +66,7 @@ bench_exe = executable(
   dependencies: [glib_dep, json_dep, m_dep],
 )
 
-foreach name, programs : {'demo': [demo_exe], 'bench': [bench_exe, bench_workload_exe]}
+foreach name, programs : {'demo': [demo_exe], 'bench': [bench_exe, bench_opengl_exe, bench_workload_exe]}
   test(
     name,
     executable(

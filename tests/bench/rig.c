@@ -11,7 +11,7 @@
 static VkPipeline create_pipeline(const Rig *rig, bool is_compute, uint32_t index)
 {
     g_autofree char *name = g_strdup_printf("Material %u", index);
-    uint32_t material = index % RIG_MATERIALS;
+    uint32_t material = index % WORKLOAD_MATERIALS;
     VkSpecializationInfo variant = {1, &(VkSpecializationMapEntry){.size = sizeof material},
                                     sizeof material, &material};
     KitComputeInfo compute = {name, rig->layout, KIT_CODE(load_comp), &variant};
@@ -33,7 +33,7 @@ void rig_init(Rig *rig, const Kit *kit, bool is_compute, uint32_t pipeline_count
 {
     *rig = (Rig){kit, .pipelines = g_new(VkPipeline, pipeline_count), pipeline_count};
     KitImageInfo target = {
-        "Target", {RIG_PIXELS, RIG_PIXELS}, .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
+        "Target", {WORKLOAD_PIXELS, WORKLOAD_PIXELS}, .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
     rig->target = kit_create_image(kit, &target);
     KitPassInfo pass = {.colors = {rig->target.format}, .load = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
     rig->pass = kit_create_render_pass(kit, &pass);
@@ -45,7 +45,7 @@ void rig_init(Rig *rig, const Kit *kit, bool is_compute, uint32_t pipeline_count
     rig->results = kit_create_buffer(kit, &results);
     rig->set = kit_create_set(kit, 1, &(VkDescriptorType){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
     kit_set_buffer(kit, &rig->set, 0, rig->results.handle);
-    rig->layout = kit_create_layout(kit, rig->set.layout, sizeof(RigConstants));
+    rig->layout = kit_create_layout(kit, rig->set.layout, sizeof(WorkloadConstants));
     for (uint32_t i = 0; i < pipeline_count; i++)
         rig->pipelines[i] = create_pipeline(rig, is_compute, i);
 }

@@ -4,16 +4,9 @@
 #pragma once
 
 #include "app/demo/kit/kit.h"
+#include "tests/bench/workload.h"
 
-#define RIG_PIXELS 512
-#define RIG_MATERIALS 16 /* further pipelines repeat their shaders */
 #define RIG_DISPATCHES 500
-
-typedef struct {
-    uint32_t index;
-    float size;
-    uint32_t cost;
-} RigConstants;
 
 typedef struct {
     const Kit *kit;

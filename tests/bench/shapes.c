@@ -63,6 +63,20 @@ const Shape shapes[SHAPE_COUNT] = {
         .commands = 4000, .buffers = 8, .submits = 1, .bind_every = 1, .measures_cpu = true,
         .threaded = true,
     },
+    [SHAPE_GL_GAME_LIKE] = {
+        "gl-game-like", "game-like, with OpenGL",
+        .commands = 2000, .bind_every = 8, .is_opengl = true, .is_default = true,
+        .target_ns = 1000, .cost_from = &shapes[SHAPE_GL_GAME_LIKE],
+    },
+    [SHAPE_GL_TINY] = {
+        "gl-tiny", "tiny, with OpenGL",
+        .commands = 10000, .bind_every = 8, .is_opengl = true,
+    },
+    [SHAPE_GL_HEAVY] = {
+        "gl-heavy", "heavy, with OpenGL",
+        .commands = 64, .bind_every = 8, .is_opengl = true,
+        .heavy_index = 37, .cost_from = &shapes[SHAPE_GL_GAME_LIKE],
+    },
 };
 /* clang-format on */
 

@@ -20,6 +20,9 @@ typedef enum {
     SHAPE_PRESENTING,
     SHAPE_CPU_1,
     SHAPE_CPU_8,
+    SHAPE_GL_GAME_LIKE,
+    SHAPE_GL_TINY,
+    SHAPE_GL_HEAVY,
     SHAPE_COUNT
 } ShapeId;
 
@@ -38,6 +41,7 @@ struct Shape {
     bool has_new_labels;
     bool presents;
     bool is_compute;
+    bool is_opengl;
     uint32_t heavy_index; /* of the one heavy draw; 0 for none */
     bool threaded;        /* each buffer is recorded on a thread of its own */
     bool measures_cpu;    /* its figure is the time to record and submit, not the frame's */

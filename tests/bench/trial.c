@@ -50,12 +50,17 @@ static JsonObject *run_for_json(GSubprocessLauncher *launcher, const char *const
     return NULL;
 }
 
+static const char *get_workload(const Paths *paths, const Shape *shape)
+{
+    return shape->is_opengl ? paths->opengl_workload : paths->workload;
+}
+
 gboolean trial_calibrate(const Shape *shape, const Paths *paths, Calibration *calibration,
                          GError **error)
 {
     g_autoptr(GSubprocessLauncher) launcher = new_launcher();
-    const char *argv[] = {paths->workload, shape->name,   "--calibrate",
-                          "--frames=1",    "--warm-up=2", NULL};
+    const char *argv[] = {
+        get_workload(paths, shape), shape->name, "--calibrate", "--frames=1", "--warm-up=2", NULL};
     g_autoptr(JsonObject) result = run_for_json(launcher, argv, error);
     if (!result)
         return FALSE;
@@ -144,18 +149,20 @@ static gboolean measure(Trial *trial, const Paths *paths, GError **error)
     if (variant->mode)
         g_strv_builder_add_many(builder, paths->drawtime, "record", "-o", paths->output, "--mode",
                                 variant->mode, "--", NULL);
-    g_strv_builder_add_many(builder, paths->workload, trial->shape->name, frames, warm_up, cost,
-                            variant->timestamps ? "--timestamps" : NULL, NULL);
+    g_strv_builder_add_many(builder, get_workload(paths, trial->shape), trial->shape->name, frames,
+                            warm_up, cost, variant->timestamps ? "--timestamps" : NULL, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(JsonObject) result = run_for_json(launcher, (const char *const *)argv, error);
     if (!result)
         return FALSE;
     /* The loader goes on without a layer that it cannot load. */
+    const char *agent = trial->shape->is_opengl ? "libdrawtime-opengl" : "VK_LAYER_DRAWTIME";
     const char *layer = variant->peer_mode    ? PEER_LAYER
-                        : variant->is_dormant ? "VK_LAYER_DRAWTIME"
+                        : variant->is_dormant ? agent
                                               : variant->layer;
     if (layer && !strstr(json_object_get_string_member(result, "layers"), layer))
-        return FAIL(error, "%s was not loaded. VK_LOADER_DEBUG=layer shows why.", layer);
+        return FAIL(error, "%s was not loaded. For Vulkan, VK_LOADER_DEBUG=layer shows why.",
+                    layer);
 
     static const char *const members[] = {
         [FIGURE_FRAME_MS] = "frame_ms",

@@ -11,6 +11,7 @@
 typedef struct {
     char *drawtime;
     char *workload;
+    char *opengl_workload;
     char *peer_folder;
     char *output; /* the file that a trial saves to, and removes */
 } Paths;

@@ -1,45 +1,74 @@
-/* drawtime-bench-workload: draws one shape without a window and prints, as one line of JSON, how
- * long it took. */
-#include "tests/bench/load.h"
+/* drawtime-bench-workload and drawtime-bench-opengl: each draws one shape without a window and
+ * prints, as one line of JSON, how long it took. */
+#include "tests/bench/workload.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define MAX_LAYERS 32
+#define TINY_PIXELS 2
+#define USUAL_PIXELS 72
+#define HEAVY_COST_FACTOR 12
 #define MAX_COST (1 << 20)
 #define MIN_WARM_UP 2 /* fills the frames in flight */
 
-static bool is_software(const Kit *kit)
+void workload_fail(const char *format, ...)
 {
-    return kit->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_printerr("%s: %s\n", g_get_prgname(), message);
+    exit(EXIT_FAILURE);
 }
 
-static bool is_too_slow(Load *load, uint32_t cost, double target_ms)
+int64_t workload_now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+double workload_get_peak_rss_bytes(void)
+{
+    static const char key[] = "VmHWM:";
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *line = status ? strstr(status, key) : NULL;
+    return line ? g_ascii_strtod(line + strlen(key), NULL) * 1024 : NAN;
+}
+
+WorkloadConstants workload_get_constants(const Shape *shape, uint32_t index, uint32_t cost)
+{
+    if (index && index == shape->heavy_index)
+        return (WorkloadConstants){index, 2, cost * HEAVY_COST_FACTOR};
+    const float pixels = shape->cost_from ? USUAL_PIXELS : TINY_PIXELS;
+    return (WorkloadConstants){index, 2 * pixels / WORKLOAD_PIXELS, cost};
+}
+
+static bool is_too_slow(uint32_t cost, double target_ms)
 {
     /* The best of a few, since a disturbance only ever slows a run. */
     for (int i = 0; i < 3; i++)
-        if (load_run(load, cost, MIN_WARM_UP + 1, 10).frame_ms < target_ms)
+        if (workload_run(cost, MIN_WARM_UP + 1, 10).frame_ms < target_ms)
             return false;
     return true;
 }
 
 /* The highest cost at which the shape's commands keep within their target, and at least 1. */
-static uint32_t calibrate(const Kit *kit, Load *load, const Shape *shape)
+static uint32_t calibrate(const Shape *shape)
 {
-    if (is_software(kit))
-        return 1;
     /* An idle GPU runs at a low clock. */
     for (gint64 start_us = g_get_monotonic_time(); g_get_monotonic_time() - start_us < 300000;)
-        load_run(load, 64, MIN_WARM_UP, 10);
+        workload_run(64, MIN_WARM_UP, 10);
 
     double target_ms = shape->target_ns / 1e6 * shape->commands;
     uint32_t fast = 1, slow = 32;
-    for (; slow < MAX_COST && !is_too_slow(load, slow, target_ms); slow *= 2)
+    for (; slow < MAX_COST && !is_too_slow(slow, target_ms); slow *= 2)
         fast = slow;
     while (slow - fast > 1 + fast / 100) {
         uint32_t middle = (fast + slow) / 2;
-        if (is_too_slow(load, middle, target_ms))
+        if (is_too_slow(middle, target_ms))
             slow = middle;
         else
             fast = middle;
@@ -47,24 +76,12 @@ static uint32_t calibrate(const Kit *kit, Load *load, const Shape *shape)
     return fast;
 }
 
-static char *dup_active_layers(const Kit *kit)
-{
-    VkLayerProperties layers[MAX_LAYERS];
-    uint32_t count = MAX_LAYERS;
-    KIT_CHECK(vkEnumerateDeviceLayerProperties(kit->physical_device, &count, layers));
-    GString *names = g_string_new(NULL);
-    for (uint32_t i = 0; i < count; i++)
-        g_string_append_printf(names, "%s%s", i ? " " : "", layers[i].layerName);
-    return g_string_free(names, FALSE);
-}
-
-static void print_result(const Kit *kit, uint32_t cost, LoadTimes times)
+static void print_result(const Workload *workload, uint32_t cost, LoadTimes times)
 {
     g_autoptr(JsonObject) result = json_object_new();
-    g_autofree char *layers = dup_active_layers(kit);
-    json_object_set_string_member(result, "device", kit->properties.deviceName);
-    json_object_set_boolean_member(result, "software", is_software(kit));
-    json_object_set_string_member(result, "layers", layers);
+    json_object_set_string_member(result, "device", workload->device);
+    json_object_set_boolean_member(result, "software", workload->is_software);
+    json_object_set_string_member(result, "layers", workload->layers);
     json_object_set_int_member(result, "cost", cost);
     const struct {
         const char *name;
@@ -73,7 +90,7 @@ static void print_result(const Kit *kit, uint32_t cost, LoadTimes times)
         {"frame_ms", times.frame_ms},
         {"cpu_ms", times.cpu_ms},
         {"heavy_ns", times.heavy_ns},
-        {"peak_rss_bytes", load_get_peak_rss_bytes()},
+        {"peak_rss_bytes", workload_get_peak_rss_bytes()},
         {"rss_growth_bytes", times.rss_growth_bytes},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
@@ -103,29 +120,23 @@ int main(int argc, char **argv)
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error))
-        kit_fail("%s. See --help.", error->message);
+        workload_fail("%s. See --help.", error->message);
     const Shape *shape = argc == 2 ? shape_find(argv[1]) : NULL;
-    if (!shape)
-        kit_fail("Name one shape. See --help for the list.");
+    if (!shape || shape->is_opengl != workload_is_opengl)
+        workload_fail("Name one shape of this program's API. See --help for the list.");
     if (frames < 1 || warm_up < MIN_WARM_UP || cost < 1 || cost > MAX_COST)
-        kit_fail("Give at least 1 frame, %d of warm-up, and a cost from 1 to %d.", MIN_WARM_UP,
-                 MAX_COST);
+        workload_fail("Give at least 1 frame, %d of warm-up, and a cost from 1 to %d.", MIN_WARM_UP,
+                      MAX_COST);
     if (calibrating && !shape->target_ns)
-        kit_fail("%s has no target time. Leave out --calibrate.", shape->name);
+        workload_fail("%s has no target time. Leave out --calibrate.", shape->name);
 
-    Kit kit;
-    KitOptions options = {.name = "Drawtime bench", .api_version = VK_API_VERSION_1_2};
-    Screen *screen = shape->presents ? screen_open(&kit, options) : NULL;
-    if (!screen)
-        kit_open(&kit, &options);
     /* Dispatches overlap, so only timestamps between them show how long one takes alone. */
-    Load *load = load_new(&kit, shape, screen, timestamps || (calibrating && shape->is_compute));
+    const Workload workload =
+        workload_open(shape, timestamps || (calibrating && shape->is_compute));
     if (calibrating)
-        cost = calibrate(&kit, load, shape);
-    print_result(&kit, cost, load_run(load, cost, warm_up, frames));
-    load_free(load);
-    if (screen)
-        screen_close(screen);
-    kit_close(&kit);
+        cost = workload.is_software ? 1 : (int)calibrate(shape);
+    print_result(&workload, cost, workload_run(cost, warm_up, frames));
+    g_free(workload.layers);
+    workload_close();
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-// Constants in load.c.
+// WorkloadConstants in workload.h.
 layout(push_constant) uniform Constants {
     uint index;
     float size; // of the triangle, in clip space
