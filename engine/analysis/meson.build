@@ -41,6 +41,7 @@ analysis_lib = static_library(
   'queues.c',
   'rankings.c',
   'report.c',
+  'resource-search.c',
   'resource-words.c',
   'resources.c',
   'saying.c',

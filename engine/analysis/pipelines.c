@@ -1,5 +1,6 @@
 #include "engine/analysis/pipelines.h"
 
+#include "engine/analysis/text-search.h"
 #include "engine/analysis/units.h"
 #include "engine/session/rows.h"
 
@@ -91,7 +92,6 @@ static double get_slowdown(const DrtCostList *passes)
 
 static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
 {
-    g_autoptr(GStringChunk) hashes = g_string_chunk_new(65536);
     g_auto(DrtQuery) query =
         DRT_SELECT(session,
                    "SELECT id, kind, shader_hash, iif(name <> '', name, 'Pipeline ' || id)"
@@ -100,7 +100,7 @@ static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
     while (drt_query_step(&query)) {
         DrtPipeline *item = add_item(self, items, drt_query_read_count(&query));
         item->kind = drt_query_read_count(&query) % DRT_PIPELINE_KINDS;
-        item->hash = g_ascii_strtoull(drt_query_read_text(&query, hashes), NULL, 16);
+        item->hash = g_ascii_strtoull(drt_query_peek_text(&query), NULL, 16);
         item->name = drt_query_read_text(&query, self->pool);
     }
 }
@@ -144,15 +144,6 @@ DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t 
     return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
 }
 
-/* The needle is folded. */
-static bool has_text(const char *text, const char *needle)
-{
-    if (g_str_is_ascii(text))
-        return strcasestr(text, needle);
-    g_autofree char *folded = g_utf8_casefold(text, -1);
-    return strstr(folded, needle);
-}
-
 static bool code_has_text(GBytes *code, const char *needle)
 {
     size_t size_bytes;
@@ -184,7 +175,7 @@ static bool stages_match(char *lines, const char *needle, GHashTable *code)
             const char *text = strsep(&line, "\t");
             if ((field == DRT_STAGE_CODE && code && g_hash_table_contains(code, text)) ||
                 (field == DRT_STAGE_CODE && g_str_has_prefix(text, needle)) ||
-                (field == DRT_STAGE_NAME && has_text(text, needle)))
+                (field == DRT_STAGE_NAME && drt_text_has(text, needle)))
                 return true;
         }
     }
@@ -195,12 +186,11 @@ static void search_stages(const DrtPipelines *self, DrtSession *session, const c
                           bool in_code, bool *matches)
 {
     g_autoptr(GHashTable) code = in_code ? search_code(session, self->stream, needle) : NULL;
-    g_autoptr(GStringChunk) pool = g_string_chunk_new(65536);
     g_auto(DrtQuery) query = DRT_SELECT(
         session, "SELECT id, stages FROM pipeline_details WHERE stream = ?", self->stream);
     while (drt_query_step(&query)) {
         uint32_t place = find_place((const Pipelines *)self, drt_query_read_count(&query));
-        g_autofree char *lines = g_strdup(drt_query_read_text(&query, pool));
+        g_autofree char *lines = g_strdup(drt_query_peek_text(&query));
         if (place)
             matches[place - 1] = stages_match(lines, needle, code);
     }
@@ -209,8 +199,7 @@ static void search_stages(const DrtPipelines *self, DrtSession *session, const c
 GArray *drt_pipelines_search(const DrtPipelines *self, DrtSession *session, const char *text,
                              bool in_code, GError **error)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *needle = g_utf8_casefold(g_strstrip(valid), -1);
+    g_autofree char *needle = drt_text_dup_needle(text);
     g_autofree bool *matches = g_new0(bool, self->count + 1);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     drt_session_begin(session);
@@ -218,7 +207,7 @@ GArray *drt_pipelines_search(const DrtPipelines *self, DrtSession *session, cons
         search_stages(self, session, needle, in_code, matches);
     for (uint32_t i = 0; i < self->count; i++) {
         const DrtPipeline *item = &self->items[i];
-        if (!*needle || matches[i] || has_text(item->name, needle) ||
+        if (!*needle || matches[i] || drt_text_has(item->name, needle) ||
             (item->hash && g_str_has_prefix(drt_format_hash(item->hash).text, needle)))
             g_array_append_val(found, i);
     }

@@ -1,12 +1,16 @@
 #include "engine/analysis/resources.h"
 
+#include "engine/analysis/resource-search.h"
 #include "engine/session/rows.h"
 
 /* No resource is near this, and sums of sizes up to it do not overflow. */
 #define MAX_SIZE_BYTES (INT64_C(1) << 48)
 
+#define SEARCHED_AT_ONCE 65536
+
 /* These come from an index alone. A "+" keeps SQLite from choosing the other index. */
-#define SELECT_MEMBERS "SELECT id, kind, size_bytes, parent FROM resources WHERE stream = ?1 AND "
+#define VISIT_MEMBERS "SELECT visit(id, kind, size_bytes, parent) FROM "
+#define SELECT_MEMBERS VISIT_MEMBERS "resources WHERE stream = ?1 AND "
 #define SHORT_LIVED "destroyed_ns > ?2 AND destroyed_ns <= ?3 AND +created_ns > ?2"
 
 typedef struct {
@@ -36,9 +40,13 @@ typedef struct {
     DrtSession *session;
     const DrtStream *stream;
     const DrtResourceQuery *query;
-    GArray *members; /* those that may be listed */
-    Member last;     /* with an id, none that comes after it may */
+    GArray *members;           /* those that may be listed */
+    Member last;               /* with an id, none that comes after it may */
+    DrtResourceSearch *search; /* or NULL */
+    GArray *unsearched;
+    bool reads_gone;
     GHashTable *contents;
+    Contents *last_contents;
     GHashTable *titles; /* by id */
 } Reader;
 
@@ -48,20 +56,30 @@ static void add_amount(DrtAmount *amount, int64_t size_bytes)
     amount->size_bytes += MAX(size_bytes, 0);
 }
 
-/* False at the end. */
-static bool read_member(DrtQuery *query, Member *member)
+/* False for one of an unknown kind. */
+static inline bool to_member(const int64_t *values, Member *member)
 {
-    while (drt_query_step(query)) {
-        member->id = drt_query_read_integer(query);
-        uint64_t kind = drt_query_read_count(query);
-        int64_t size_bytes = drt_query_read_optional(query);
-        member->parent = drt_query_read_integer(query);
-        member->size_bytes = size_bytes < 0 ? DRT_UNMEASURED : MIN(size_bytes, MAX_SIZE_BYTES);
-        member->kind = kind;
-        if (kind < DRT_RESOURCE_KINDS)
-            return true;
-    }
-    return false;
+    *member = (Member){
+        .id = values[0],
+        .kind = values[1],
+        .size_bytes = values[2] < 0 ? DRT_UNMEASURED : MIN(values[2], MAX_SIZE_BYTES),
+        .parent = values[3] == DRT_UNMEASURED ? 0 : values[3],
+    };
+    return (uint64_t)values[1] < DRT_RESOURCE_KINDS;
+}
+
+static void collect_member(const int64_t *values, void *members)
+{
+    Member member;
+    if (to_member(values, &member))
+        g_array_append_val(members, member);
+}
+
+static GArray *read_members(DrtQuery query)
+{
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(Member));
+    drt_query_visit(query, collect_member, members);
+    return members;
 }
 
 /* Reads the name into the pool; it is empty if there is no such resource. */
@@ -80,27 +98,26 @@ DrtTurnover drt_turnover_read(DrtSession *session, uint32_t stream, int64_t star
                               int64_t end_ns)
 {
     DrtTurnover turnover = {0};
-    Member member, largest = {0}, inside = {0};
-    g_auto(DrtQuery) created = DRT_SELECT(
-        session, SELECT_MEMBERS "created_ns > ?2 AND created_ns <= ?3", stream, start_ns, end_ns);
-    g_autoptr(GArray) bound = g_array_new(FALSE, FALSE, sizeof(Member));
-    while (read_member(&created, &member)) {
-        add_amount(&turnover.created[member.kind], member.size_bytes);
-        if (member.kind == DRT_RESOURCE_ALLOCATION && member.size_bytes > largest.size_bytes)
-            largest = member;
-        if (member.parent)
-            g_array_append_val(bound, member);
+    Member largest = {0}, inside = {0};
+    g_autoptr(GArray) created = read_members(DRT_SELECT(
+        session, SELECT_MEMBERS "created_ns > ?2 AND created_ns <= ?3", stream, start_ns, end_ns));
+    g_autoptr(GArray) destroyed =
+        read_members(DRT_SELECT(session, SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3",
+                                stream, start_ns, end_ns));
+    for (guint i = 0; i < destroyed->len; i++) {
+        const Member *member = &g_array_index(destroyed, Member, i);
+        add_amount(&turnover.destroyed[member->kind], member->size_bytes);
     }
-    g_auto(DrtQuery) destroyed =
-        DRT_SELECT(session, SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3", stream,
-                   start_ns, end_ns);
-    while (read_member(&destroyed, &member))
-        add_amount(&turnover.destroyed[member.kind], member.size_bytes);
-
-    for (guint i = 0; i < bound->len; i++) {
-        member = g_array_index(bound, Member, i);
-        if (member.parent == largest.id && member.size_bytes > inside.size_bytes)
-            inside = member;
+    for (guint i = 0; i < created->len; i++) {
+        const Member *member = &g_array_index(created, Member, i);
+        add_amount(&turnover.created[member->kind], member->size_bytes);
+        if (member->kind == DRT_RESOURCE_ALLOCATION && member->size_bytes > largest.size_bytes)
+            largest = *member;
+    }
+    for (guint i = 0; largest.id && i < created->len; i++) {
+        const Member *member = &g_array_index(created, Member, i);
+        if (member->parent == largest.id && member->size_bytes > inside.size_bytes)
+            inside = *member;
     }
     DrtResourceKind kind;
     g_autoptr(GStringChunk) pool = g_string_chunk_new(256);
@@ -125,43 +142,84 @@ static int compare_members(const void *a, const void *b)
     return comes_first(b, a) - comes_first(a, b);
 }
 
-/* A million may come, of which few are wanted. One more than those shows that there are more. */
-static void offer(Reader *reader, const Member *member)
+static int compare_ids(const void *a, const void *b)
 {
-    const DrtResourceQuery *query = reader->query;
-    if ((query->kinds && !(query->kinds >> member->kind & 1)) ||
-        (reader->last.id && !comes_first(member, &reader->last)))
-        return;
+    const Member *first = a, *second = b;
+    return (first->id > second->id) - (first->id < second->id);
+}
+
+static bool may_be_listed(const Reader *reader, const Member *member)
+{
+    uint32_t kinds = reader->query->kinds;
+    return (!kinds || kinds >> member->kind & 1) &&
+           (!reader->last.id || comes_first(member, &reader->last));
+}
+
+/* A million may come, of which few are wanted. One more than those shows that there are more. */
+static void keep(Reader *reader, const Member *member)
+{
+    uint32_t limit = reader->query->limit;
     GArray *members = g_array_append_vals(reader->members, member, 1);
-    if (members->len / 2 > query->limit && !(query->search && *query->search)) {
+    if (members->len / 2 > limit) {
         g_array_sort(members, compare_members);
-        g_array_set_size(members, query->limit + 1);
-        reader->last = g_array_index(members, Member, query->limit);
+        g_array_set_size(members, limit + 1);
+        reader->last = g_array_index(members, Member, limit);
     }
+}
+
+static void search_members(Reader *reader)
+{
+    GArray *members = reader->unsearched;
+    g_array_sort(members, compare_ids);
+    for (guint i = 0; i < members->len; i++) {
+        const Member *member = &g_array_index(members, Member, i);
+        if (may_be_listed(reader, member) &&
+            drt_resource_search_matches(reader->search, member->id, member->kind))
+            keep(reader, member);
+    }
+    g_array_set_size(members, 0);
+}
+
+static void add_to_parent(Reader *reader, const Member *member)
+{
+    Contents *contents = reader->last_contents;
+    if (!contents || contents->id != member->parent)
+        contents = g_hash_table_lookup(reader->contents, &member->parent);
+    if (!contents) {
+        contents = g_memdup2(&(Contents){member->parent, .largest = *member}, sizeof *contents);
+        g_hash_table_add(reader->contents, contents);
+    }
+    add_amount(&contents->amount, member->size_bytes);
+    if (member->size_bytes > contents->largest.size_bytes)
+        contents->largest = *member;
+    reader->last_contents = contents;
+}
+
+static void add_member(const int64_t *values, void *data)
+{
+    Reader *reader = data;
+    DrtResources *result = &reader->result->public;
+    Member member;
+    if (!to_member(values, &member))
+        return;
+    member.is_gone = reader->reads_gone;
+    member.is_wanted = member.id == reader->query->wanted;
+    result->count++;
+    add_amount(&(member.is_gone ? result->gone : result->totals)[member.kind], member.size_bytes);
+    if (member.parent)
+        add_to_parent(reader, &member);
+    if (!may_be_listed(reader, &member))
+        return;
+    if (!reader->search)
+        keep(reader, &member);
+    else if (g_array_append_val(reader->unsearched, member)->len == SEARCHED_AT_ONCE)
+        search_members(reader);
 }
 
 static void add_members(Reader *reader, DrtQuery query, bool is_gone)
 {
-    DrtResources *result = &reader->result->public;
-    Contents *contents = NULL;
-    for (Member member = {.is_gone = is_gone}; read_member(&query, &member);) {
-        member.is_wanted = member.id == reader->query->wanted;
-        offer(reader, &member);
-        result->count++;
-        add_amount(&(is_gone ? result->gone : result->totals)[member.kind], member.size_bytes);
-        if (!member.parent)
-            continue;
-        if (!contents || contents->id != member.parent)
-            contents = g_hash_table_lookup(reader->contents, &member.parent);
-        if (!contents) {
-            contents = g_memdup2(&(Contents){member.parent, .largest = member}, sizeof *contents);
-            g_hash_table_add(reader->contents, contents);
-        }
-        add_amount(&contents->amount, member.size_bytes);
-        if (member.size_bytes > contents->largest.size_bytes)
-            contents->largest = member;
-    }
-    drt_query_clear(&query);
+    reader->reads_gone = is_gone;
+    drt_query_visit(query, add_member, reader);
 }
 
 /* Those created within the span that outlive it. */
@@ -207,8 +265,10 @@ static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
     DrtResources *result = &reader->result->public;
     uint32_t stream = reader->stream->id;
     add_members(reader,
-                DRT_SELECT(reader->session, SELECT_MEMBERS SHORT_LIVED " LIMIT ?4", stream,
-                           start_ns, end_ns, DRT_MAX_SHORT_LIVED),
+                DRT_SELECT(reader->session,
+                           VISIT_MEMBERS "(SELECT id, kind, size_bytes, parent FROM resources"
+                                         " WHERE stream = ?1 AND " SHORT_LIVED " LIMIT ?4)",
+                           stream, start_ns, end_ns, DRT_MAX_SHORT_LIVED),
                 false);
     if (result->count < DRT_MAX_SHORT_LIVED)
         return;
@@ -313,30 +373,15 @@ static void relate(Reader *reader, DrtResourceSet set, DrtResource *resource)
     resource->destroyed_frame = find_frame(reader->stream, resource->destroyed_ns);
 }
 
-static bool mentions(const DrtResource *resource, const GRegex *search)
-{
-    return !search || g_regex_match(search, resource->title, 0, NULL) ||
-           g_regex_match(search, resource->format, 0, NULL) ||
-           g_regex_match(search, resource->usage, 0, NULL);
-}
-
 static void list_largest(Reader *reader, const DrtResourceQuery *query)
 {
-    g_autofree char *pattern =
-        query->search && *query->search ? g_regex_escape_string(query->search, -1) : NULL;
-    g_autoptr(GRegex) search = pattern ? g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL) : NULL;
-    GArray *listed = reader->result->listed;
     g_array_sort(reader->members, compare_members);
-    for (guint i = 0; i < reader->members->len && !reader->result->public.has_more; i++) {
+    reader->result->public.has_more = reader->members->len > query->limit;
+    for (guint i = 0; i < MIN(reader->members->len, query->limit); i++) {
         DrtResource resource;
-        bool is_wanted =
-            read_resource(reader, &g_array_index(reader->members, Member, i), &resource) &&
-            mentions(&resource, search);
-        if (is_wanted && listed->len == query->limit) {
-            reader->result->public.has_more = true;
-        } else if (is_wanted) {
+        if (read_resource(reader, &g_array_index(reader->members, Member, i), &resource)) {
             relate(reader, query->set, &resource);
-            g_array_append_val(listed, resource);
+            g_array_append_val(reader->result->listed, resource);
         }
     }
 }
@@ -379,12 +424,24 @@ DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
     g_autoptr(GHashTable) contents =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GHashTable) titles = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Reader reader = {self, session, from, query, members, .contents = contents, .titles = titles};
+    g_autoptr(GArray) unsearched = g_array_new(FALSE, FALSE, sizeof(Member));
+    Reader reader = {self,
+                     session,
+                     from,
+                     query,
+                     members,
+                     .unsearched = unsearched,
+                     .contents = contents,
+                     .titles = titles};
 
     drt_session_begin(session);
     resources->set = query->set;
     resources->fate = read_fate(session, from);
+    if (query->search && *query->search)
+        reader.search = drt_resource_search_new(session, stream, query->search);
     read_set(&reader, query);
+    search_members(&reader);
+    g_clear_pointer(&reader.search, drt_resource_search_free);
     list_largest(&reader, query);
     if (!drt_session_end(session, error))
         return NULL;

@@ -252,7 +252,9 @@ void drt_query_visit(DrtQuery query, DrtVisitFunc visit, void *data)
 {
     query.database->visit = visit;
     query.database->visit_data = data;
-    DRT_RUN(query);
+    while (drt_query_step(&query))
+        continue;
+    drt_query_clear(&query);
 }
 
 void drt_query_run(DrtQuery query, const char *const *texts, size_t count)
@@ -294,10 +296,15 @@ int64_t drt_query_read_time(DrtQuery *self)
     return value == DRT_UNMEASURED ? value : drt_clamp_time(value);
 }
 
+const char *drt_query_peek_text(DrtQuery *self)
+{
+    return (const char *)sqlite3_column_text(self->statement, self->column++) ?: "";
+}
+
 const char *drt_query_read_text(DrtQuery *self, GStringChunk *pool)
 {
-    const char *text = (const char *)sqlite3_column_text(self->statement, self->column++);
-    if (!text)
+    const char *text = drt_query_peek_text(self);
+    if (!*text)
         return "";
     size_t length = strnlen(text, MAX_TEXT_BYTES);
     if (g_utf8_validate_len(text, length, NULL))

@@ -45,7 +45,7 @@ bool drt_query_step(DrtQuery *self);
 
 /* For scans of many rows of integers, which take half the time when SQLite need not return each.
  * The query is "SELECT visit(a, b) FROM ...", with at most DRT_MAX_VISITED columns, and is cleared.
- * NULL comes as DRT_UNMEASURED. The function may start no query. */
+ * NULL comes as DRT_UNMEASURED. The function may start no other visit. */
 #define DRT_MAX_VISITED 8
 typedef void (*DrtVisitFunc)(const int64_t *values, void *data);
 void drt_query_visit(DrtQuery query, DrtVisitFunc visit, void *data);
@@ -57,3 +57,4 @@ uint64_t drt_query_read_count(DrtQuery *self);   /* what is negative is 0 */
 double drt_query_read_real(DrtQuery *self);      /* NULL is NaN */
 int64_t drt_query_read_time(DrtQuery *self);     /* optional, and small enough to add up */
 const char *drt_query_read_text(DrtQuery *self, GStringChunk *pool); /* valid and bounded */
+const char *drt_query_peek_text(DrtQuery *self); /* any bytes, until the next step */

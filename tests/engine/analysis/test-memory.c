@@ -165,6 +165,38 @@ static void test_search(void)
     g_assert_null(strstr(text, "Never freed"));
 }
 
+/* They are destroyed in the opposite order, and the gaps between their ids vary. */
+static void test_search_many(void)
+{
+    static const struct {
+        const char *text;
+        uint32_t count;
+        uint64_t largest;
+    } cases[] = {
+        {" odd ", 10, 361},  {"buffer", 10, 400}, {"FER 14", 1, 144}, {"00", 2, 400},
+        {"uniform", 6, 324}, {"d32", 6, 324},     {"absent"},
+    };
+    g_autoptr(Fixture) fixture = fixture_new();
+    DrtRow type = {DRT_TABLE_RESOURCE_TYPES, 1};
+    drt_row_set_text(&type, DRT_RESOURCE_TYPE_USAGE, "UNIFORM");
+    drt_row_set_text(&type, DRT_RESOURCE_TYPE_FORMAT, "D32_SFLOAT");
+    drt_writer_add_row(fixture->writer, STREAM, &type);
+    for (int64_t i = 1; i <= 20; i++) {
+        ADD_ROW(fixture, DRT_TABLE_RESOURCES, i * i, 1, 100 - i, DRT_RESOURCE_BUFFER, i, NONE, NONE,
+                NONE, i % 3 ? NONE : 1);
+        if (i % 2)
+            name_resource(fixture, i * i, "An Odd one");
+    }
+    DrtSession *session = fixture_finish(fixture);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        DrtResourceQuery query = {.end_ns = 2, .limit = 3, .search = cases[i].text};
+        g_autoptr(DrtResources) found = drt_resources_load(session, STREAM, &query, NULL);
+        g_assert_cmpuint(found->listed_count, ==, MIN(cases[i].count, 3));
+        g_assert_cmpint(found->has_more, ==, cases[i].count > 3);
+        g_assert_cmpuint(found->listed_count ? found->listed[0].id : 0, ==, cases[i].largest);
+    }
+}
+
 /* A submit of passes and barriers, a letter for each: capitals begin a pass of that name, "d" is a
  * draw, and "f" and "n" are a full and a narrow barrier, which take 100 and 10 ns. Each text gets a
  * new id every time. */
@@ -305,5 +337,6 @@ int main(int argc, char **argv)
     g_test_add_func("/barriers/sample", test_sample);
     g_test_add_func("/targets/only-formats", test_only_formats);
     g_test_add_func("/memory/largest", test_largest);
+    g_test_add_func("/memory/search-many", test_search_many);
     return g_test_run();
 }

@@ -24,8 +24,10 @@ static void measure(const char *name, const char *path)
     printf(" %7.1f", lap(&clock_ms));
     drt_heaps_unref(drt_heaps_load(session, STREAM, NULL));
     printf(" %7.1f", lap(&clock_ms));
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 6; i++) {
         DrtResourceQuery query = {i % 4, .limit = LISTED};
+        if (i == 5)
+            query = (DrtResourceQuery){DRT_RESOURCES_ALIVE, .limit = LISTED, .search = "absent"};
         drt_resource_query_set_frames(&query, stream, 1, i == 4);
         drt_resources_unref(drt_resources_load(session, STREAM, &query, NULL));
         printf(" %7.1f", lap(&clock_ms));
@@ -39,8 +41,8 @@ int main(int argc, char **argv)
     g_autofree char *folder = g_dir_make_tmp("drawtime-bench-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "bench" DRT_SESSION_SUFFIX, NULL);
     printf("%-14s %s\n%-14s %s\n", "Resources",
-           " events barriers targets   heaps   alive changed   brief    left frame 1", "",
-           "      M       ms      ms      ms      ms      ms      ms      ms      ms");
+           " events barriers targets   heaps   alive changed   brief    left frame 1  search", "",
+           "      M       ms      ms      ms      ms      ms      ms      ms      ms      ms");
     drt_generate_with_memory(path, scale, 10000, 50);
     measure("2 % kept", path);
     drt_generate_with_memory(path, scale, 100, 1);
