@@ -315,9 +315,10 @@ static void show_selection(DrtTimelinePane *self)
         return;
     const DrtNode *node = drt_document_get_node(document);
     gboolean measured = node && node->event.duration_ns != DRT_UNMEASURED;
-    DrtPlace place = {0};
+    DrtTimelinePlace place = {0};
     if (measured)
-        place = (DrtPlace){node->ref.track, node->event.depth, get_event_time(&node->event)};
+        place =
+            (DrtTimelinePlace){node->ref.track, node->event.depth, get_event_time(&node->event)};
     drt_timeline_view_set_selection(self->view, measured ? &place : NULL,
                                     get_selected_frames(document));
 }

@@ -17,7 +17,7 @@ struct _DrtTimelineView {
     DrtTimeRange bounds;
     DrtTimeRange range;
     DrtTimeRange selected_frames;
-    DrtPlace selected;
+    DrtTimelinePlace selected;
     gboolean has_selection;
     GtkAdjustment *adjustment;
     int allocated_width;
@@ -103,7 +103,7 @@ DrtTimeRange drt_timeline_view_get_range(DrtTimelineView *self)
     return self->range;
 }
 
-void drt_timeline_view_set_selection(DrtTimelineView *self, const DrtPlace *place,
+void drt_timeline_view_set_selection(DrtTimelineView *self, const DrtTimelinePlace *place,
                                      DrtTimeRange frames)
 {
     self->has_selection = place != NULL;
@@ -250,7 +250,7 @@ static void drt_timeline_view_paint(DrtPaintedWidget *widget, DrtPainter *painte
 }
 
 static void mark_place(GtkSnapshot *snapshot, const DrtTimelineLayout *layout,
-                       const DrtPlace *place, DrtColor color, gboolean outlined)
+                       const DrtTimelinePlace *place, DrtColor color, gboolean outlined)
 {
     cairo_rectangle_int_t box;
     if (!drt_timeline_layout_locate(layout, place, &box))

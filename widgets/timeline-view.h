@@ -26,7 +26,7 @@ void drt_timeline_view_set_range(DrtTimelineView *self, DrtTimeRange range);
 DrtTimeRange drt_timeline_view_get_range(DrtTimelineView *self);
 
 /* place may be NULL, and frames empty. */
-void drt_timeline_view_set_selection(DrtTimelineView *self, const DrtPlace *place,
+void drt_timeline_view_set_selection(DrtTimelineView *self, const DrtTimelinePlace *place,
                                      DrtTimeRange frames);
 /* Scrolls vertically until the selected place shows. */
 void drt_timeline_view_scroll_to_selection(DrtTimelineView *self);

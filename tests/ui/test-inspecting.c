@@ -52,8 +52,8 @@ static void click_timeline(uint32_t track, guint lane, int64_t offset_ns)
     int64_t time_ns =
         drt_document_get_selection(get_document())->tree->frame.time.start_ns + offset_ns;
     cairo_rectangle_int_t box;
-    g_assert_true(
-        drt_timeline_layout_locate(&layout, &(DrtPlace){track, lane, {time_ns, time_ns}}, &box));
+    g_assert_true(drt_timeline_layout_locate(
+        &layout, &(DrtTimelinePlace){track, lane, {time_ns, time_ns}}, &box));
     input_at(find("DrtTimelineView"), box.x, box.y + 5, "click 1");
 }
 

@@ -104,7 +104,7 @@ static void test_spike_among_small_spans(Easel *easel, gconstpointer data)
 {
     g_autoptr(DrtScene) scene = drt_scene_new();
     GArray *lane = drt_scene_track_get_lane(drt_scene_add_track(scene, 7, "Queue", NULL), 1);
-    DrtPlace spike = {7, 1};
+    DrtTimelinePlace spike = {7, 1};
     int64_t time_ns = 0;
     for (guint i = 0; i < 200000; i++) {
         gboolean is_spike = i == 123456;
@@ -143,7 +143,8 @@ static void test_gaps_and_arrows(Easel *easel, gconstpointer data)
     DrtTimelineLayout layout = paint_timeline(easel, scene, 1000);
 
     cairo_rectangle_int_t head;
-    g_assert_true(drt_timeline_layout_locate(&layout, &(DrtPlace){2, 0, {400, 400}}, &head));
+    g_assert_true(
+        drt_timeline_layout_locate(&layout, &(DrtTimelinePlace){2, 0, {400, 400}}, &head));
     g_assert_cmphex(get_pixel(easel->image, head.x - 4, head.y + head.height / 2), !=, 0);
     g_assert_cmphex(get_pixel(easel->image, head.x + 4, head.y + head.height / 2), ==, 0);
 

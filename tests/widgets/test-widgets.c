@@ -69,7 +69,7 @@ static int64_t get_time_at(DrtTimelineView *view, double x)
     return drt_axis_to_time(&layout.axis, x);
 }
 
-static DrtTimelineView *new_timeline(const DrtPlace *place)
+static DrtTimelineView *new_timeline(const DrtTimelinePlace *place)
 {
     g_autoptr(DrtScene) scene = drt_scene_new();
     DrtSceneTrack *track = drt_scene_add_track(scene, place->track, "Queue", "GPU");
@@ -85,7 +85,7 @@ static DrtTimelineView *new_timeline(const DrtPlace *place)
 
 static void test_timeline_moves(void)
 {
-    DrtTimelineView *view = new_timeline(&(DrtPlace){1, 0, {1200000, 1600000}});
+    DrtTimelineView *view = new_timeline(&(DrtTimelinePlace){1, 0, {1200000, 1600000}});
     GtkWindow *window = show(view);
 
     int64_t anchor_ns = get_time_at(view, 700);
@@ -105,7 +105,7 @@ static void test_timeline_moves(void)
 
 static void test_timeline_selects(void)
 {
-    const DrtPlace place = {1, 30, {1200000, 1600000}};
+    const DrtTimelinePlace place = {1, 30, {1200000, 1600000}};
     DrtTimelineView *view = new_timeline(&place);
     GtkWindow *window = show(g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL));
     uint64_t picked = 0;

@@ -56,7 +56,7 @@ const DrtSceneTrack *drt_timeline_layout_find_track(const DrtTimelineLayout *lay
     return NULL;
 }
 
-gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtPlace *place,
+gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtTimelinePlace *place,
                                     cairo_rectangle_int_t *box)
 {
     box->x = (int)round(drt_axis_to_x(&layout->axis, place->time.start_ns));

@@ -25,10 +25,10 @@ typedef struct {
     uint32_t track;
     guint lane;
     DrtTimeRange time;
-} DrtPlace;
+} DrtTimelinePlace;
 
 typedef struct {
-    DrtPlace place;
+    DrtTimelinePlace place;
     const DrtSpan *span; /* the scene's */
     gboolean is_gap;
 } DrtHit;
@@ -46,7 +46,7 @@ const DrtSceneTrack *drt_timeline_layout_find_track(const DrtTimelineLayout *lay
                                                     int *track_y);
 
 /* False if the scene has no such lane. The box is at least a pixel wide and may be out of view. */
-gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtPlace *place,
+gboolean drt_timeline_layout_locate(const DrtTimelineLayout *layout, const DrtTimelinePlace *place,
                                     cairo_rectangle_int_t *box);
 /* In a graph, what lies at a point is a gap or else the frame of that time. */
 gboolean drt_timeline_layout_pick(const DrtTimelineLayout *layout, double x, double y, DrtHit *hit);

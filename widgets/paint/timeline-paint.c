@@ -197,7 +197,7 @@ static void paint_frames(const Picture *picture, DrtTimeRange selected)
     const GArray *frames = layout->scene->frames;
     int below = layout->height - layout->tracks_y;
     cairo_rectangle_int_t box;
-    drt_timeline_layout_locate(layout, &(DrtPlace){DRT_FRAMES_TRACK, 0, selected}, &box);
+    drt_timeline_layout_locate(layout, &(DrtTimelinePlace){DRT_FRAMES_TRACK, 0, selected}, &box);
 
     if (layout->scene->frames_name)
         drt_painter_text(picture->painter, picture->cr, layout->scene->frames_name, 0.95,
@@ -234,8 +234,8 @@ static void paint_arrows(const Picture *picture)
     drt_color_use(cr, picture->palette->foreground, 0.7);
     for (guint i = 0; i < layout->scene->arrows->len; i++) {
         const DrtArrow *arrow = &g_array_index(layout->scene->arrows, DrtArrow, i);
-        DrtPlace source = {arrow->from_track, 0, {arrow->from_ns, arrow->from_ns}};
-        DrtPlace target = {arrow->to_track, 0, {arrow->to_ns, arrow->to_ns}};
+        DrtTimelinePlace source = {arrow->from_track, 0, {arrow->from_ns, arrow->from_ns}};
+        DrtTimelinePlace target = {arrow->to_track, 0, {arrow->to_ns, arrow->to_ns}};
         cairo_rectangle_int_t from;
         cairo_rectangle_int_t to;
         if (!drt_timeline_layout_locate(layout, &source, &from) ||
