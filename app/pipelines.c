@@ -18,10 +18,8 @@ static const struct {
     DrtCodeForm form;
     bool is_binary;
 } forms[] = {
-    {"glsl", DRT_CODE_GLSL},
-    {"spirv", DRT_CODE_ASSEMBLY},
-    {"isa", DRT_CODE_LISTING},
-    {"binary", DRT_CODE_ASSEMBLY, true},
+    {"glsl", DRT_CODE_GLSL},   {"source", DRT_CODE_GLSL},           {"spirv", DRT_CODE_ASSEMBLY},
+    {"isa", DRT_CODE_LISTING}, {"binary", DRT_CODE_ASSEMBLY, true},
 };
 
 typedef struct {
@@ -58,7 +56,7 @@ static bool check(Options *options)
            g_ascii_strcasecmp(forms[options->form].name, options->code) != 0)
         options->form++;
     if (options->form == G_N_ELEMENTS(forms))
-        drt_cli_say(_("--code takes glsl, spirv, isa or binary, not “%s”."), options->code);
+        drt_cli_say(_("--code takes glsl, source, spirv, isa or binary, not “%s”."), options->code);
     else if (options->code && (!options->wanted || options->as_json))
         drt_cli_say(_("--code writes one pipeline's shaders, as they are. Name that pipeline after "
                       "the file, and leave out --json."));
@@ -226,7 +224,7 @@ int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv)
     g_auto(Options) options = {0};
     const GOptionEntry entries[] = {
         {"code", 0, 0, G_OPTION_ARG_FILENAME, &options.code,
-         N_("Write the pipeline's shaders as glsl, spirv, isa or binary"), N_("FORM")},
+         N_("Write the pipeline's shaders as glsl, source, spirv, isa or binary"), N_("FORM")},
         {"stage", 0, 0, G_OPTION_ARG_FILENAME, &options.stage,
          N_("Only the shader of this stage, such as fragment"), N_("STAGE")},
         {"in-code", 0, 0, G_OPTION_ARG_NONE, &options.in_code,

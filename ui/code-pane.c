@@ -130,7 +130,7 @@ static void on_bytes(gpointer pane, gpointer data)
     CodeJob *job = data;
     if (g_cancellable_is_cancelled(job->cancellable))
         return;
-    self->spirv = job->code->stage ? g_bytes_ref(job->bytes) : NULL;
+    self->spirv = drt_code_is_spirv(job->code) ? g_bytes_ref(job->bytes) : NULL;
     enable_actions(self);
     g_autoptr(GTask) task = g_task_new(NULL, job->cancellable, on_text, self);
     g_task_set_task_data(task, g_memdup2(job, sizeof *job), code_job_free);
@@ -249,8 +249,12 @@ static void on_save(GtkWidget *widget, const char *action, GVariant *parameter)
     const DrtCode *code = get_code(self);
     gboolean is_binary = g_str_equal(action, "code.save-spirv");
     g_autofree char *owner = g_strcanon(g_ascii_strdown(code->owner, -1), G_CSET_a_2_z, '-');
+    const gboolean is_other_language =
+        code->form == DRT_CODE_GLSL && strcmp(code->name, "GLSL") != 0;
     g_autofree char *name = g_strdup_printf("pipeline-%u-%s.%s", self->details->pipeline, owner,
-                                            is_binary ? "spv" : suffixes[code->form]);
+                                            is_binary           ? "spv"
+                                            : is_other_language ? "txt"
+                                                                : suffixes[code->form]);
     /* The selection may move on while the dialog is open. */
     g_object_set_data_full(G_OBJECT(self), "saved",
                            g_bytes_ref(is_binary ? self->spirv : self->text),

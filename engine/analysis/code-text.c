@@ -125,7 +125,7 @@ char *drt_code_dup_text(const DrtCode *code, GBytes *bytes, GCancellable *cancel
 {
     size_t size_bytes;
     const char *data = g_bytes_get_data(bytes, &size_bytes);
-    if (code->form == DRT_CODE_LISTING)
+    if (!drt_code_is_spirv(code))
         return dup_safe(data, size_bytes);
 
     /* Files, unlike pipes, have a limit that the kernel enforces. */

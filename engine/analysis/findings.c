@@ -333,7 +333,8 @@ static const struct {
 } kinds[DRT_FINDING_KINDS] = {
     [DRT_FINDING_BARRIERS] =
         {{"draining-barriers", N_("draining barriers"), N_("Barriers drain the GPU"),
-          N_("Name only the stages that write and read. Merge neighbouring barriers into one "
+          N_("Name only the stages or kinds of access that need it. Merge neighbouring barriers "
+             "into one "
              "call, and put independent work between a write and its barrier.")},
          check_barriers},
     [DRT_FINDING_IDLE_GAPS] =
@@ -347,7 +348,7 @@ static const struct {
          check_tiny_draws},
     [DRT_FINDING_TINY_SUBMITS] =
         {{"tiny-submits", N_("tiny submits"), N_("Many tiny submits"),
-          N_("Gather their command buffers into a few submits for each queue and frame.")},
+          N_("Gather their work into a few submits or flushes for each queue and frame.")},
          check_tiny_submits},
     [DRT_FINDING_REDUNDANT_BINDS] =
         {{"redundant-binds", N_("redundant binds"), N_("Redundant binds"),
@@ -360,8 +361,9 @@ static const struct {
          check_overdraw},
     [DRT_FINDING_COMPILING] =
         {{"compiling", N_("compiling during play"), N_("Compiling during play"),
-          N_("Create pipelines while loading, or on another thread, and keep a pipeline cache "
-             "between runs. Pipeline libraries link quickly when they are first needed.")},
+          N_("Create pipelines while loading, or on another thread, and keep what was compiled "
+             "between runs, in a pipeline cache or as program binaries. Libraries link quickly "
+             "when they are first needed.")},
          check_compiling},
     [DRT_FINDING_MEMORY_BUDGET] =
         {{"memory-budget", N_("the memory budget"), N_("Memory is near its budget"),

@@ -116,12 +116,13 @@ static void add_stages(Details *self, const char *text)
                                 fields[DRT_STAGE_ENTRY],
                                 fields[DRT_STAGE_CONSTANTS],
                                 g_ascii_strtoull(fields[DRT_STAGE_CODE], NULL, 16),
-                                DRT_UNMEASURED};
+                                DRT_UNMEASURED,
+                                fields[DRT_STAGE_LANGUAGE]};
         g_array_append_val(self->stages, stage);
     }
 }
 
-static void add_spirv(Details *self, DrtSession *session, uint32_t stream, DrtShaderStage *stage)
+static void add_code(Details *self, DrtSession *session, uint32_t stream, DrtShaderStage *stage)
 {
     g_auto(DrtQuery) query =
         DRT_SELECT(session,
@@ -132,6 +133,11 @@ static void add_spirv(Details *self, DrtSession *session, uint32_t stream, DrtSh
         return;
     int64_t blob = drt_query_read_integer(&query);
     stage->size_bytes = (int64_t)drt_query_read_count(&query);
+    if (*stage->language) {
+        const DrtCode source = {DRT_CODE_GLSL, stage->title, stage->language, stage, blob};
+        g_array_append_val(self->codes, source);
+        return;
+    }
     const DrtCode codes[] = {{DRT_CODE_GLSL, stage->title, "GLSL", stage, blob},
                              {DRT_CODE_ASSEMBLY, stage->title, "SPIR-V", stage, blob}};
     g_array_append_vals(self->codes, codes, G_N_ELEMENTS(codes));
@@ -153,7 +159,7 @@ static void add_description(Details *self, DrtSession *session, uint32_t stream)
     for (DrtStatePart part = 0; part < DRT_STATE_PARTS; part++)
         add_state(self, session, stream, part, drt_query_read_integer(&query));
     for (guint i = 0; i < self->stages->len; i++)
-        add_spirv(self, session, stream, &g_array_index(self->stages, DrtShaderStage, i));
+        add_code(self, session, stream, &g_array_index(self->stages, DrtShaderStage, i));
 }
 
 static void add_listings(Details *self, DrtSession *session, uint32_t stream, int64_t executable,
@@ -254,16 +260,22 @@ const char *drt_pipeline_explain_no_state(const DrtPipelineDetails *self)
 
 const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const DrtStream *stream)
 {
-    bool has_spirv = false;
+    bool has_code = false;
     for (uint32_t i = 0; i < self->stage_count; i++)
-        has_spirv |= self->stages[i].hash != 0;
+        has_code |= self->stages[i].hash != 0;
     if (!self->is_described)
         return explain_undescribed();
     if (!self->stage_count)
-        return _("This library holds state alone, and no shaders.");
-    if (!has_spirv)
-        return _("The program made this pipeline from its cache, and never gave the SPIR-V. Remove "
-                 "that cache and record again.");
+        return ((const Details *)self)->made_as == DRT_COMPILED_LIBRARY
+                   ? _("This library holds state alone, and no shaders.")
+                   : _("The program gave no shaders for this pipeline, or only a binary from its "
+                       "cache. Remove that cache and record again.");
+    if (self->code_count)
+        return _("Its shaders came as source text, which “--code source” writes.");
+    if (!has_code)
+        return _(
+            "The program made this pipeline from its cache, and never gave its shaders. Remove "
+            "that cache and record again.");
     if (stream->about.flags & DRT_STREAM_ATTACHED)
         return _("Its shaders were made before Drawtime attached, or were left out. Start the "
                  "program with “drawtime run --shaders” to have them kept.");
@@ -276,8 +288,10 @@ const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self)
     if (self->executable_count)
         return _("The driver gave statistics and no listings. Either they were not asked for, with "
                  "“--shaders=isa”, or it has none, as NVIDIA’s has not.");
+    if (self->stage_count && *self->stages->language)
+        return _("Drivers give no statistics for shaders that came as source text.");
     if (self->is_described && private->made_as == DRT_COMPILED_SHADER)
-        return _("Vulkan has no statistics for shader objects.");
+        return _("Drivers give no statistics for shader objects.");
     if (private->made_as == DRT_COMPILED_LIBRARY)
         return _("A library has none of its own. See a pipeline that was made from it.");
     return _(

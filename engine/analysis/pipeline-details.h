@@ -31,12 +31,13 @@ typedef struct {
     const char *name;  /* these three may be empty */
     const char *entry;
     const char *constants;
-    uint64_t hash;      /* of its SPIR-V; 0 if the program gave an identifier or a binary */
-    int64_t size_bytes; /* of that; unmeasured if the session lacks it */
+    uint64_t hash;        /* of its code; 0 if the program gave an identifier or a binary */
+    int64_t size_bytes;   /* of that; unmeasured if the session lacks it */
+    const char *language; /* if the code came as text: "GLSL"; else empty */
 } DrtShaderStage;
 
 typedef enum {
-    DRT_CODE_GLSL,
+    DRT_CODE_GLSL,     /* made from SPIR-V; or the program's own source, in any such language */
     DRT_CODE_ASSEMBLY, /* of SPIR-V */
     DRT_CODE_LISTING,  /* the driver's */
 } DrtCodeForm;
@@ -49,6 +50,11 @@ typedef struct {
     const DrtShaderStage *stage; /* NULL for a listing */
     int64_t blob;                /* for drt_session_dup_blob() */
 } DrtCode;
+
+static inline bool drt_code_is_spirv(const DrtCode *code)
+{
+    return code->stage && !*code->stage->language;
+}
 
 typedef struct {
     uint32_t pipeline;

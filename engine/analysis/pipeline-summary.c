@@ -75,7 +75,7 @@ static void add_stage(Summary *self, const DrtShaderStage *stage)
     add(self, _("Name"), stage->name, "");
     add(self, _("Entry point"), stage->entry, "");
     add(self, _("Hash"), stage->hash ? drt_format_hash(stage->hash).text : "",
-        _("Of its SPIR-V. Search for it to find the pipelines that share it."));
+        _("Of its code. Search for it to find the pipelines that share it."));
     add(self, _("Size"),
         stage->size_bytes == DRT_UNMEASURED ? "" : drt_format_size(stage->size_bytes).text, "");
     add(self, _("Constants"), stage->constants, _("Specialization constants, by id"));

@@ -50,10 +50,11 @@ enum {
 
 enum {
     DRT_STAGE_KIND, /* "VERTEX", "CLOSEST_HIT" */
-    DRT_STAGE_CODE, /* its id in shader_code, in hexadecimal; empty if it did not come as SPIR-V */
+    DRT_STAGE_CODE, /* its id in shader_code, in hexadecimal; empty if the code is not known */
     DRT_STAGE_ENTRY,
     DRT_STAGE_CONSTANTS, /* "0=1, 3=0x3f800000" */
     DRT_STAGE_NAME,
+    DRT_STAGE_LANGUAGE, /* of code that came as text: "GLSL"; left out for SPIR-V */
     DRT_STAGE_FIELDS
 };
 
@@ -64,7 +65,7 @@ enum {
 
 /* By a hash of the code. */
 enum {
-    DRT_CODE_SPIRV
+    DRT_CODE_SPIRV /* or text, where its stages name a language */
 };
 
 /* What the driver made of a pipeline's shaders. The id is DRT_PART_ID(pipeline, index), and that of

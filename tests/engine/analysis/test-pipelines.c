@@ -241,7 +241,7 @@ static void test_verb(void)
         {{"Glass", "--code=glsl", "--stage=mesh"}, 2, "--stage: Fragment."},
         {{"p", "--code=glsl"}, 2, "2 pipelines match"},
         {{"Marble"}, 2, "No pipeline has"},
-        {{"Glass", "--code=hlsl"}, 2, "takes glsl, spirv, isa or binary"},
+        {{"Glass", "--code=hlsl"}, 2, "takes glsl, source, spirv, isa or binary"},
     };
     g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
     fixture_finish(fixture);
