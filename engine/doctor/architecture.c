@@ -209,7 +209,7 @@ static void try_out(Examination *self, GCancellable *cancellable)
     g_autoptr(GError) error = NULL;
     g_autofree char *agent = drt_entry_dup_agent(self->api, &error);
     g_autofree char *path =
-        agent ? drt_place_dup_path(self->is_narrow ? &self->api->checkup_32 : &self->api->checkup,
+        agent ? drt_where_dup_path(self->is_narrow ? &self->api->checkup_32 : &self->api->checkup,
                                    &error)
               : NULL;
     if (!path) {

@@ -31,13 +31,13 @@ typedef struct {
     const char *usual_list;      /* what it means when it is unset; may be NULL */
     const char *flatpak_list;    /* the same in a Flatpak */
     const char *manifest_folder; /* under each of the list's folders, with both slashes */
-    DrtPlace agent;              /* a manifest, or else the library */
+    DrtWhere agent;              /* a manifest, or else the library */
     const char *companion;       /* another that this one opens from its own folder; may be NULL */
 
     /* Programs, each of which may be left out. See probe.h and engine/doctor/architecture.c. */
-    DrtPlace probe;
-    DrtPlace checkup;
-    DrtPlace checkup_32;
+    DrtWhere probe;
+    DrtWhere checkup;
+    DrtWhere checkup_32;
 
     /* For the doctor. */
     const char *const *driver_variables;           /* that can hide a driver; ended by NULL */

@@ -29,7 +29,7 @@ gboolean drt_entry_is_wanted(const DrtApi *api, GStrv environment)
 
 char *drt_entry_dup_agent(const DrtApi *api, GError **error)
 {
-    char *path = drt_place_dup_path(&api->agent, error);
+    char *path = drt_where_dup_path(&api->agent, error);
     if (path && api->entry == DRT_ENTRY_MANIFEST)
         *g_strrstr(path, api->manifest_folder) = '\0';
     return path;

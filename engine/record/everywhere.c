@@ -105,7 +105,7 @@ gboolean drt_everywhere_is_on(void)
 static gboolean set_for(const DrtApi *api, gboolean on, GError **error)
 {
     g_autofree char *folder = dup_user_folder(api);
-    g_autofree char *manifest = on ? drt_place_dup_path(&api->agent, error) : NULL;
+    g_autofree char *manifest = on ? drt_where_dup_path(&api->agent, error) : NULL;
     g_autofree char *originals = manifest ? g_path_get_dirname(manifest) : NULL;
     return (!on || originals) && turn_off(folder, error) &&
            (!on || turn_on(folder, originals, error));

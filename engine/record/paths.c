@@ -6,7 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
-static const DrtPlace parts[] = {
+static const DrtWhere parts[] = {
     [DRT_PART_COMMAND] = {"app/drawtime", DRT_BINDIR "/drawtime"},
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
@@ -28,7 +28,7 @@ static char *dup_build_tree(void)
     return NULL;
 }
 
-char *drt_place_dup_path(const DrtPlace *place, GError **error)
+char *drt_where_dup_path(const DrtWhere *place, GError **error)
 {
     g_autofree char *tree = dup_build_tree();
     g_autofree char *path =
@@ -45,5 +45,5 @@ char *drt_place_dup_path(const DrtPlace *place, GError **error)
 
 char *drt_part_dup_path(DrtPart part, GError **error)
 {
-    return drt_place_dup_path(&parts[part], error);
+    return drt_where_dup_path(&parts[part], error);
 }

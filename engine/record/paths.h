@@ -7,7 +7,7 @@
 typedef struct {
     const char *built; /* from the top of the build tree */
     const char *installed;
-} DrtPlace;
+} DrtWhere;
 
 typedef enum {
     DRT_PART_COMMAND,
@@ -16,5 +16,5 @@ typedef enum {
 } DrtPart;
 
 /* Both give an absolute path, or NULL and an error if the file is not there. */
-char *drt_place_dup_path(const DrtPlace *place, GError **error);
+char *drt_where_dup_path(const DrtWhere *place, GError **error);
 char *drt_part_dup_path(DrtPart part, GError **error);

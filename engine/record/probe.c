@@ -129,7 +129,7 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
                          GPtrArray *notes, GCancellable *cancellable, GError **error)
 {
     GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
-    g_autofree char *path = api->probe.built ? drt_place_dup_path(&api->probe, error) : NULL;
+    g_autofree char *path = api->probe.built ? drt_where_dup_path(&api->probe, error) : NULL;
     g_auto(GStrv) environment = dup_environment(variables);
     g_autoptr(GByteArray) output = g_byte_array_new();
     const char *fault = NULL;
