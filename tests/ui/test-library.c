@@ -122,7 +122,7 @@ static void test_trash_and_clean_up(void)
     g_signal_emit_by_name(find("clean_button"), "clicked");
     GtkWindow *dialog = wait_for_dialog("DrtCleanUp");
     g_assert_false(gtk_widget_get_sensitive(find_in(dialog, "trash_button")));
-    gtk_spin_button_set_value(find_in(dialog, "days"), 0);
+    gtk_editable_set_text(find_in(dialog, "days"), "0");
     drt_test_wait_until(find_text(dialog, "To go: 1 session,"));
     g_signal_emit_by_name(find_in(dialog, "trash_button"), "clicked");
     wait_for_text("usage", "2 sessions");

@@ -8,6 +8,7 @@
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define DAY_S INT64_C(86400)
 #define MEGABYTE INT64_C(1000000)
@@ -25,6 +26,15 @@ struct _DrtCleanUp {
 
 G_DEFINE_FINAL_TYPE(DrtCleanUp, drt_clean_up, ADW_TYPE_WINDOW)
 
+/* Its value follows only when it loses the focus, which may be the click that removes sessions. */
+static int64_t get_typed(GtkSpinButton *button)
+{
+    double least, most;
+    gtk_spin_button_get_range(button, &least, &most);
+    return (int64_t)fmin(fmax(g_strtod(gtk_editable_get_text(GTK_EDITABLE(button)), NULL), least),
+                         most);
+}
+
 /* One that has not been read, or cannot be, may be annotated for all that is known. */
 static gboolean is_to_go(DrtCleanUp *self, const DrtListedSession *session)
 {
@@ -32,9 +42,8 @@ static gboolean is_to_go(DrtCleanUp *self, const DrtListedSession *session)
     gboolean may_be_annotated = session->problem || *session->title || *session->comment ||
                                 (session->tags && *session->tags);
     return !session->is_pending && (session->problem || session->state != DRT_SESSION_RECORDING) &&
-           age_s >= gtk_spin_button_get_value_as_int(self->days) * DAY_S &&
-           (int64_t)session->size_bytes >=
-               gtk_spin_button_get_value_as_int(self->megabytes) * MEGABYTE &&
+           age_s >= get_typed(self->days) * DAY_S &&
+           (int64_t)session->size_bytes >= get_typed(self->megabytes) * MEGABYTE &&
            !(may_be_annotated && gtk_switch_get_active(self->keep_annotated));
 }
 
