@@ -8,3 +8,12 @@ foreach name : ['counter-formats', 'csv', 'import', 'report', 'traces']
     timeout: 300,
   )
 endforeach
+
+benchmark(
+  'import',
+  executable('bench-import', 'bench-import.c', dependencies: test_support_dep),
+  depends: drawtime_exe,
+  env: test_env,
+  timeout: 600,
+  verbose: true,
+)
