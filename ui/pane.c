@@ -135,8 +135,11 @@ GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
 
 GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip)
 {
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", tooltip,
+    /* Giving a visible widget a tooltip asks the X server where the pointer is. */
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "visible", FALSE, "icon-name", icon,
                                      "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_widget_set_tooltip_text(button, tooltip);
+    gtk_widget_set_visible(button, TRUE);
     gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
                                    -1);
     return button;

@@ -3,6 +3,7 @@
 struct _DrtTextCell {
     GtkWidget parent_instance;
     char *text;
+    PangoAttrList *attributes; /* or NULL */
     int least_chars;
     gboolean is_at_end;
     gboolean is_cut;
@@ -29,6 +30,13 @@ void drt_text_cell_set_text(DrtTextCell *self, const char *text)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+void drt_text_cell_set_attributes(DrtTextCell *self, PangoAttrList *attributes)
+{
+    pango_attr_list_unref(self->attributes);
+    self->attributes = pango_attr_list_ref(attributes);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 const char *drt_text_cell_get_text(DrtTextCell *self)
 {
     return self->text;
@@ -37,7 +45,7 @@ const char *drt_text_cell_get_text(DrtTextCell *self)
 /* A context keeps its metrics, so all cells ask the same one. */
 static PangoFontMetrics *dup_metrics(GtkWidget *widget)
 {
-    GtkWidget *view = gtk_widget_get_ancestor(widget, GTK_TYPE_COLUMN_VIEW);
+    GtkWidget *view = gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_VIEW);
     return pango_context_get_metrics(gtk_widget_get_pango_context(view ?: widget), NULL, NULL);
 }
 
@@ -61,7 +69,8 @@ static void drt_text_cell_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (!self->text || !*self->text)
         return;
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, self->text);
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    g_autoptr(PangoAttrList) attributes =
+        pango_attr_list_copy(self->attributes) ?: pango_attr_list_new();
     if (self->is_at_end)
         pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
     pango_layout_set_attributes(layout, attributes);
@@ -88,6 +97,7 @@ static gboolean drt_text_cell_query_tooltip(GtkWidget *widget, int x, int y, gbo
 static void drt_text_cell_finalize(GObject *object)
 {
     g_free(DRT_TEXT_CELL(object)->text);
+    pango_attr_list_unref(DRT_TEXT_CELL(object)->attributes);
     G_OBJECT_CLASS(drt_text_cell_parent_class)->finalize(object);
 }
 

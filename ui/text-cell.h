@@ -9,7 +9,8 @@
 #define DRT_TYPE_TEXT_CELL (drt_text_cell_get_type())
 G_DECLARE_FINAL_TYPE(DrtTextCell, drt_text_cell, DRT, TEXT_CELL, GtkWidget)
 
-/* It has the font of its column view, and is at least as wide as so many digits. */
+/* It is as high as its list's font, and at least as wide as so many digits of that. */
 GtkWidget *drt_text_cell_new(int least_chars, gboolean is_at_end);
 void drt_text_cell_set_text(DrtTextCell *self, const char *text);
+void drt_text_cell_set_attributes(DrtTextCell *self, PangoAttrList *attributes);
 const char *drt_text_cell_get_text(DrtTextCell *self);

@@ -271,6 +271,10 @@ static int compare_sessions(const void *first, const void *second)
 {
     const DrtListedSession *a = first;
     const DrtListedSession *b = second;
+    /* A file was changed later than it was recorded, so these would push all others out of sight.
+     */
+    if (a->is_pending != b->is_pending)
+        return a->is_pending - b->is_pending;
     return a->time_s != b->time_s ? (a->time_s < b->time_s) - (a->time_s > b->time_s)
                                   : strcmp(b->path, a->path);
 }

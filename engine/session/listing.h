@@ -35,7 +35,7 @@ typedef struct {
 } DrtListedSession;
 
 typedef struct {
-    const DrtListedSession *sessions; /* the newest first */
+    const DrtListedSession *sessions; /* the newest first, and the pending last */
     uint32_t count;
     uint32_t pending;
     uint64_t size_bytes; /* of them all */

@@ -9,6 +9,7 @@
 #include "tests/engine/session/generate.h"
 #include "tests/ui/driver.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -234,6 +235,9 @@ static void bench_library(void)
     gsize size_bytes;
     drt_generate_session(original, &(DrtGenerateOptions){.frames = 600, .draws = 4});
     g_assert_true(g_file_get_contents(original, &bytes, &size_bytes, NULL));
+    /* Other parts leave their recordings there. */
+    g_autofree char *aside = g_strconcat(folder, "-aside", NULL);
+    g_assert_true(rename(folder, aside) == 0 || errno == ENOENT);
     g_mkdir_with_parents(folder, 0700);
     for (int i = 0; i < LIBRARY_SESSIONS; i++) {
         g_autofree char *path = g_strdup_printf("%s/%d.drawtime", folder, i);
@@ -246,10 +250,16 @@ static void bench_library(void)
     for (int round = 0; round < 2; round++) {
         open_window();
         int64_t since_ns = read_cpu_ns();
+        const int64_t own_since_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        const int64_t since_us = g_get_monotonic_time();
         gtk_widget_activate_action(find("form"), "start.show-sessions", NULL);
         wait_for_text("usage", "1000 sessions");
+        wait_for_text("list", "Made-up device");
         wait_for_redraw(get_window());
         report_once(round == 0 ? "none of them read before" : "all of them read before", since_ns);
+        g_print("    of that, the window's own thread %.1f ms; by the clock %.1f ms\n",
+                (double)(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_since_ns) / 1e6,
+                (double)(g_get_monotonic_time() - since_us) / 1e3);
         close_window();
         since_ns = read_cpu_ns();
         g_clear_pointer(&listing, drt_listing_unref);

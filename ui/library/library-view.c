@@ -35,10 +35,11 @@ struct _DrtLibraryView {
     DrtListing *listing; /* or NULL */
     GPtrArray *shown;    /* of its sessions */
     DrtRowList *rows;
-    GHashTable *bound;  /* of GtkListItem */
-    GHashTable *chosen; /* of paths, all among those shown */
-    char *menu_path;    /* of the session whose menu was opened last */
-    GtkWidget *popover; /* or NULL */
+    GtkWidget *measured_row; /* weak */
+    GHashTable *bound;       /* of GtkListItem */
+    GHashTable *chosen;      /* of paths, all among those shown */
+    char *menu_path;         /* of the session whose menu was opened last */
+    GtkWidget *popover;      /* or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(DrtLibraryView, drt_library_view, ADW_TYPE_BIN)
@@ -151,6 +152,28 @@ static void on_pressed(GtkListItem *item, int presses, double x, double y,
         drt_window_open_behind(drt_window_of(get_view(item)), get_session(item)->path);
 }
 
+static GtkSizeRequestMode get_request_mode(GtkWidget *bin)
+{
+    return GTK_SIZE_REQUEST_CONSTANT_SIZE;
+}
+
+/* A list measures 200 rows to show 20. All are alike, so one is measured for all. */
+static void measure_row(GtkWidget *bin, GtkOrientation orientation, int for_size, int *minimum,
+                        int *natural, int *minimum_baseline, int *natural_baseline)
+{
+    DrtLibraryView *self = DRT_LIBRARY_VIEW(gtk_widget_get_ancestor(bin, DRT_TYPE_LIBRARY_VIEW));
+    if (!self->measured_row || !gtk_widget_get_root(self->measured_row))
+        g_set_weak_pointer(&self->measured_row, adw_bin_get_child(ADW_BIN(bin)));
+    gtk_widget_measure(self->measured_row, orientation, -1, minimum, natural, NULL, NULL);
+}
+
+static void allocate_row(GtkWidget *bin, int width, int height, int baseline)
+{
+    GtkWidget *row = adw_bin_get_child(ADW_BIN(bin));
+    gtk_widget_measure(row, GTK_ORIENTATION_VERTICAL, width, NULL, NULL, NULL, NULL);
+    gtk_widget_allocate(row, width, height, baseline, NULL);
+}
+
 static void on_setup(DrtLibraryView *self, GtkListItem *item)
 {
     GtkWidget *row = GTK_WIDGET(drt_session_row_new(FALSE));
@@ -167,13 +190,16 @@ static void on_setup(DrtLibraryView *self, GtkListItem *item)
     gtk_box_prepend(GTK_BOX(row), tick);
     gtk_box_append(GTK_BOX(row), more);
     g_object_set_data(G_OBJECT(item), "view", self);
-    gtk_list_item_set_child(item, row);
+    GtkWidget *bin = g_object_new(ADW_TYPE_BIN, "child", row, NULL);
+    gtk_widget_set_layout_manager(
+        bin, gtk_custom_layout_new(get_request_mode, measure_row, allocate_row));
+    gtk_list_item_set_child(item, bin);
 }
 
 static void fill_row(gpointer item, gpointer unused, gpointer data)
 {
     const DrtListedSession *session = get_session(item);
-    GtkWidget *row = gtk_list_item_get_child(item);
+    GtkWidget *row = adw_bin_get_child(ADW_BIN(gtk_list_item_get_child(item)));
     if (!session)
         return;
     drt_session_row_show(DRT_SESSION_ROW(row), session);
@@ -338,6 +364,7 @@ static void drt_library_view_dispose(GObject *object)
     if (self->rows)
         drt_row_list_set_length(g_steal_pointer(&self->rows), 0);
     g_clear_object(&self->shelf);
+    g_clear_weak_pointer(&self->measured_row);
     G_OBJECT_CLASS(drt_library_view_parent_class)->dispose(object);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/library/session-row.h"
 
+#include "ui/text-cell.h"
 #include "ui/wording.h"
 #include "widgets/sparkline.h"
 
@@ -9,14 +10,13 @@
 
 #define FIGURES_CHARACTERS 17
 
-/* Inscriptions, for a list makes 200 rows at once, and labels would each be measured. */
 struct _DrtSessionRow {
     GtkBox parent_instance;
     DrtSparkline *sparkline;
-    GtkInscription *title;
-    GtkInscription *subtitle;
-    GtkInscription *length; /* these two are NULL in a short row */
-    GtkInscription *size;
+    DrtTextCell *title;
+    DrtTextCell *subtitle;
+    DrtTextCell *length; /* these two are NULL in a short row */
+    DrtTextCell *size;
 };
 
 G_DEFINE_FINAL_TYPE(DrtSessionRow, drt_session_row, GTK_TYPE_BOX)
@@ -65,8 +65,8 @@ static void show_title(DrtSessionRow *self, const DrtListedSession *session)
             pango_attr_list_insert(attributes, parts[i]);
         }
     }
-    gtk_inscription_set_text(self->title, g_strdelimit(text->str, "\r\n", ' '));
-    gtk_inscription_set_attributes(self->title, attributes);
+    drt_text_cell_set_text(self->title, g_strdelimit(text->str, "\r\n", ' '));
+    drt_text_cell_set_attributes(self->title, attributes);
 }
 
 void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
@@ -86,7 +86,7 @@ void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
     };
     g_autofree char *subtitle = join(parts, G_N_ELEMENTS(parts));
     show_title(self, session);
-    gtk_inscription_set_text(self->subtitle, g_strdelimit(subtitle, "\r\n", ' '));
+    drt_text_cell_set_text(self->subtitle, g_strdelimit(subtitle, "\r\n", ' '));
     drt_sparkline_set(self->sparkline, session->sparkline_ms, session->sparkline_count);
     if (!self->size)
         return;
@@ -95,20 +95,18 @@ void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
     g_autofree char *rate =
         has_rate ? drt_rate_dup_text(1e9 / (double)session->mean_frame_ns) : NULL;
     g_autofree char *figures = join((const char *[]){rate, length.text}, 2);
-    gtk_inscription_set_text(self->length, figures);
-    gtk_inscription_set_text(self->size, size.text);
+    drt_text_cell_set_text(self->length, figures);
+    drt_text_cell_set_text(self->size, size.text);
 }
 
-static void add_lines(DrtSessionRow *self, GtkInscription **upper, GtkInscription **lower,
+static void add_lines(DrtSessionRow *self, DrtTextCell **upper, DrtTextCell **lower,
                       gboolean are_figures)
 {
     GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand",
                                   !are_figures, "valign", GTK_ALIGN_CENTER, NULL);
-    GtkInscription **lines[] = {upper, lower};
+    DrtTextCell **lines[] = {upper, lower};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        *lines[i] = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
-                                 GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "xalign",
-                                 are_figures ? 1.0 : 0.0, "min-chars", FIGURES_CHARACTERS, NULL);
+        *lines[i] = DRT_TEXT_CELL(drt_text_cell_new(FIGURES_CHARACTERS, are_figures));
         gtk_box_append(GTK_BOX(box), GTK_WIDGET(*lines[i]));
     }
     gtk_widget_add_css_class(GTK_WIDGET(*lower), "lower");

@@ -248,6 +248,7 @@ static void test_listing(void)
         g_autoptr(DrtListing) listing = drt_listing_new(folder, 0, NULL);
         g_assert_cmpuint(listing->count, ==, 3);
         g_assert_cmpuint(listing->pending, ==, pending);
+        g_assert_false(listing->sessions[2 - pending].is_pending);
     }
 
     g_assert_true(
