@@ -4,6 +4,7 @@
 
 #include "ui/details-pane.h"
 #include "ui/marks-pane.h"
+#include "ui/paragraphs.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"
@@ -191,6 +192,7 @@ static void show_own_pane(DrtFramesPane *self, uint64_t item)
     GtkWidget *pane = gtk_stack_get_child_by_name(self->main, self->page->name);
     if (!pane) {
         pane = g_object_new(self->page->get_type(), NULL);
+        drt_simplify_paragraphs(pane);
         drt_pane_set_document(pane, drt_pane_get_document(self));
         gtk_stack_add_named(self->main, pane, self->page->name);
     }

@@ -20,8 +20,6 @@ struct _DrtMemoryPage {
     GtkEditable *search;
     guint set; /* DrtResourceSet */
     DrtResources *resources;
-    DrtHeaps *final_heaps; /* once the recording is over */
-    uint32_t final_stream;
     uint64_t wanted_id; /* another page led to it */
     gboolean is_revealing;
 };
@@ -33,8 +31,7 @@ typedef struct {
     DrtResourceQuery query; /* it owns the search */
     DrtFrameRange frames;   /* of the query */
     DrtTimeRange span;      /* of the heaps' figures */
-    DrtHeaps *heaps;        /* those that are known, or NULL */
-    gboolean is_final;
+    DrtHeaps *heaps;
     DrtResources *resources;
 } Job;
 
@@ -127,8 +124,7 @@ static void show_resources(DrtMemoryPage *self, const Job *job)
 static gboolean run(gpointer data, DrtSession *session, GError **error)
 {
     Job *job = data;
-    if (!job->heaps)
-        job->heaps = drt_heaps_load(session, job->stream, error);
+    job->heaps = drt_heaps_load(session, job->stream, error);
     if (job->heaps)
         job->resources = drt_resources_load(session, job->stream, &job->query, error);
     return job->resources != NULL;
@@ -140,9 +136,6 @@ static void on_loaded(gpointer owner, gpointer data)
     Job *job = data;
     g_clear_pointer(&self->resources, drt_resources_unref);
     self->resources = g_steal_pointer(&job->resources);
-    g_clear_pointer(&self->final_heaps, drt_heaps_unref);
-    self->final_heaps = job->is_final ? drt_heaps_ref(job->heaps) : NULL;
-    self->final_stream = job->stream;
     gboolean is_moment = job->query.set == DRT_RESOURCES_ALIVE && job->frames.count <= 1;
     drt_heaps_view_show(self->heaps, job->heaps, job->span,
                         (DrtTimeRange){is_moment || job->query.set == DRT_RESOURCES_LEFT
@@ -185,9 +178,6 @@ static void load(DrtListPage *page, const DrtStream *stream, DrtFrameRange range
         range,
         {INT64_MIN, INT64_MAX},
     };
-    job.is_final = !drt_document_is_recording(document);
-    if (self->final_heaps && self->final_stream == stream->id)
-        job.heaps = drt_heaps_ref(self->final_heaps);
     /* One frame narrows the changes only once the user has chosen it. */
     const DrtTree *tree = drt_document_get_selection(document)->tree;
     if (!range.count && tree && tree->stream == stream->id && !drt_document_is_following(document))
@@ -217,7 +207,6 @@ static void search(DrtPane *pane)
 static void drt_memory_page_finalize(GObject *object)
 {
     g_clear_pointer(&DRT_MEMORY_PAGE(object)->resources, drt_resources_unref);
-    g_clear_pointer(&DRT_MEMORY_PAGE(object)->final_heaps, drt_heaps_unref);
     G_OBJECT_CLASS(drt_memory_page_parent_class)->finalize(object);
 }
 

@@ -73,6 +73,7 @@ ui_dep = declare_dependency(
     'page-switcher.c',
     'pages.c',
     'pane.c',
+  'paragraphs.c',
     'pipeline-pane.c',
     'pipelines-page.c',
     'portal.c',

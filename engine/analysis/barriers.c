@@ -200,7 +200,8 @@ static void read_frame(Reader *reader, DrtSession *session, const DrtStream *str
         result->gpu_busy_ns = MIN(result->gpu_busy_ns, INT64_MAX / 2) + frame.time.gpu_busy_ns;
     for (uint32_t i = 0; executed && i < stream->track_count; i++) {
         if (stream->tracks[i].kind == DRT_TRACK_QUEUE)
-            read_queue(reader, (DrtEventCursor){session, stream->id, &stream->tracks[i], number});
+            read_queue(reader, (DrtEventCursor){session, stream->id, &stream->tracks[i], number,
+                                                .is_passing = true});
     }
 }
 

@@ -154,7 +154,8 @@ static void read_frame(Survey *survey, DrtSession *session, const DrtStream *str
     for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
         survey->commands->executed += (double)row.counts.of[i];
     for (uint32_t track = 0; track < stream->track_count; track++) {
-        DrtEventCursor cursor = {session, stream->id, &stream->tracks[track], frame};
+        DrtEventCursor cursor = {session, stream->id, &stream->tracks[track], frame,
+                                 .is_passing = true};
         while (cursor.track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor)) {
             for (uint32_t i = 0; i < cursor.count; i++) {
                 const DrtStoredEvent *stored = &cursor.events[i];

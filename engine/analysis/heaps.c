@@ -5,8 +5,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define MAX_RESERVED_SAMPLES 200000
+
 typedef struct {
     DrtHeaps public;
+    uint32_t stream;
     GArray *samples[DRT_MAX_HEAPS]; /* by number */
 } Heaps;
 
@@ -34,6 +37,11 @@ static int64_t to_size(int64_t size_bytes)
 
 static void read_heaps(Heaps *self, DrtSession *session, uint32_t stream)
 {
+    /* Growing would copy, and pages that stay unused cost nothing. */
+    g_auto(DrtQuery) last =
+        DRT_SELECT(session, "SELECT max(id) FROM heap_samples WHERE stream = ?", stream);
+    uint64_t room = drt_query_step(&last) ? drt_query_read_count(&last) : 0;
+    room = MIN(room, MAX_RESERVED_SAMPLES);
     g_auto(DrtQuery) query = DRT_SELECT(
         session, "SELECT id, flags, size_bytes FROM heaps WHERE stream = ? ORDER BY id", stream);
     while (drt_query_step(&query)) {
@@ -47,7 +55,7 @@ static void read_heaps(Heaps *self, DrtSession *session, uint32_t stream)
         heap->name = !(heap->flags & DRT_HEAP_ON_DEVICE) ? _("Host memory")
                      : heap->flags & DRT_HEAP_MAPPABLE   ? _("Mappable device memory")
                                                          : _("Device memory");
-        self->samples[number] = g_array_new(FALSE, FALSE, sizeof(DrtHeapSample));
+        self->samples[number] = g_array_sized_new(FALSE, FALSE, sizeof(DrtHeapSample), room);
     }
 }
 
@@ -68,7 +76,12 @@ static void add_sample(const int64_t *values, void *data)
 
 DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
 {
-    Heaps *self = g_atomic_rc_box_new0(Heaps);
+    GData **kept = drt_session_get_kept(session);
+    Heaps *self = g_datalist_get_data(kept, "heaps");
+    if (self && self->stream == stream)
+        return drt_heaps_ref(&self->public);
+    self = g_atomic_rc_box_new0(Heaps);
+    self->stream = stream;
     g_autoptr(DrtHeaps) heaps = &self->public;
     drt_session_begin(session);
     read_heaps(self, session, stream);
@@ -83,6 +96,9 @@ DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
         heap->samples = (const DrtHeapSample *)self->samples[heap->number]->data;
         heap->sample_count = self->samples[heap->number]->len;
     }
+    if (drt_session_get_info(session)->state != DRT_SESSION_RECORDING)
+        g_datalist_set_data_full(kept, "heaps", drt_heaps_ref(heaps),
+                                 (GDestroyNotify)drt_heaps_unref);
     return g_steal_pointer(&heaps);
 }
 

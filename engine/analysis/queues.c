@@ -36,7 +36,8 @@ static uint64_t read_frame(Survey *survey, uint32_t number)
     uint64_t events = 0;
     for (uint32_t queue = 0; queue < self->queue_count; queue++) {
         const DrtTrack *track = self->queues[queue].track;
-        DrtEventCursor cursor = {survey->session, survey->stream->id, track, number};
+        DrtEventCursor cursor = {survey->session, survey->stream->id, track, number,
+                                 .is_passing = true};
         for (; drt_event_cursor_next(&cursor); events += cursor.count) {
             for (uint32_t i = 0; i < cursor.count; i++) {
                 const DrtEvent *event = &cursor.events[i].event;

@@ -73,7 +73,7 @@ static void read_frame(Reader *reader, DrtSession *session, const DrtStream *str
 {
     for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
          track++) {
-        DrtEventCursor cursor = {session, stream->id, track, frame};
+        DrtEventCursor cursor = {session, stream->id, track, frame, .is_passing = true};
         while (track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor)) {
             for (uint32_t i = 0; i < cursor.count; i++) {
                 const DrtEvent *event = &cursor.events[i].event;

@@ -3,6 +3,7 @@
 #include "engine/session/reader.h"
 
 #define MAX_CACHED_EVENTS 400000 /* 22 MB */
+#define MAX_PASSING_EVENTS 100000
 #define MAX_CACHED_BLOCKS 256
 
 typedef struct {
@@ -148,12 +149,30 @@ static uint32_t count_before(const DrtStoredEvent *events, uint32_t count, uint6
     return low;
 }
 
+/* So that the next block is decoded into the memory of the track's last. */
+static void leave_last_block(const DrtEventCursor *self, uint64_t next)
+{
+    GList *last = NULL;
+    for (GList *link = self->session->blocks.tail; link; link = link->prev) {
+        const Block *block = link->data;
+        if (block->track != self->track->id || block->stream != self->stream)
+            continue;
+        if (block->number == next)
+            return;
+        last = link;
+    }
+    if (last && self->session->cached_events >= MAX_PASSING_EVENTS)
+        drop_block(self->session, last);
+}
+
 bool drt_event_cursor_next(DrtEventCursor *self)
 {
     uint32_t capacity = drt_block_get_capacity(self->track->kind);
     if (!self->track->end_index || (self->count && !self->may_go_on))
         return false;
     uint64_t number = self->count ? self->first_index / capacity + 1 : find_block(self);
+    if (self->is_passing && number != UINT64_MAX)
+        leave_last_block(self, number);
 
     uint32_t count;
     const DrtStoredEvent *events =

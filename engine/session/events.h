@@ -23,6 +23,7 @@ typedef struct {
     uint32_t stream;
     const DrtTrack *track;
     uint32_t frame;
+    bool is_passing; /* set for a sample of frames, whose blocks are not worth keeping */
 
     const DrtStoredEvent *events; /* until the session next reads events */
     uint32_t count;

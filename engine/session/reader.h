@@ -35,6 +35,7 @@ struct DrtSession {
     uint64_t cached_events;
     void *spare_block;
     DrtLastCosts last_costs;
+    GData *kept;
 };
 
 /* Not yet connected, and without info. */

@@ -26,3 +26,8 @@ GBytes *drt_session_dup_blob(DrtSession *self, int64_t id)
     drt_session_fail_damaged(self);
     return NULL;
 }
+
+GData **drt_session_get_kept(DrtSession *self)
+{
+    return &self->kept;
+}

@@ -23,6 +23,10 @@
 
 DrtDatabase *drt_session_get_database(DrtSession *self);
 
+/* For what was worked out from rows and is asked for again. It is emptied when the session changes.
+ */
+GData **drt_session_get_kept(DrtSession *self);
+
 /* What a column of the type DRT_COLUMN_BLOB stands for, given its value as an integer. NULL for 0,
  * or after a fault. */
 GBytes *drt_session_dup_blob(DrtSession *self, int64_t id);

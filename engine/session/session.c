@@ -31,6 +31,7 @@ void drt_session_free(DrtSession *self)
 {
     drt_session_clear_blocks(self);
     g_clear_pointer(&self->last_costs.costs, drt_costs_free);
+    g_datalist_clear(&self->kept);
     g_clear_pointer(&self->info, drt_session_info_unref);
     drt_database_clear(&self->database);
     drt_unpacker_free(self->unpacker);
@@ -123,6 +124,7 @@ bool drt_session_refresh(DrtSession *self, GError **error)
     self->is_edited = false;
     if (info) {
         g_clear_pointer(&self->last_costs.costs, drt_costs_free);
+        g_datalist_clear(&self->kept);
         g_clear_pointer(&self->info, drt_session_info_unref);
         self->info = g_steal_pointer(&info);
         self->revision = revision;

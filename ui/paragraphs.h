@@ -1,0 +1,10 @@
+/* Makes labels that wrap quick to lay out. Main thread.
+ *
+ * Asked for its width at some height, as by any horizontal box, such a label sets its text dozens
+ * of times in search of the narrowest that fits. A page's paragraphs take the width they get. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* The widget, and those that are in it now. */
+void drt_simplify_paragraphs(GtkWidget *widget);
