@@ -47,28 +47,6 @@ static GArray *list_eligible(const DrtFrameList *frames, uint32_t first, uint32_
     return whole->len ? whole : g_array_append_vals(whole, others->data, others->len);
 }
 
-static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
-                                 const GArray *eligible)
-{
-    const uint32_t *numbers = (const uint32_t *)eligible->data;
-    double share =
-        (numbers[eligible->len - 1] - numbers[0] + 1.0) / drt_frame_list_get_length(stream->frames);
-    double range_events = 0;
-    uint64_t frame_events = 0, jumps = 0;
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
-        if (track->kind != DRT_TRACK_QUEUE)
-            continue;
-        range_events += share * (double)track->event_count;
-        jumps += MIN(track->event_count / 16, JUMP_COST);
-        DrtEventCursor cursor = {session, stream->id, track, numbers[eligible->len / 2]};
-        while (drt_event_cursor_next(&cursor))
-            frame_events += cursor.count;
-    }
-    uint64_t cost = FRAME_COST + frame_events + (range_events > BUDGET ? jumps : 0);
-    return CLAMP(BUDGET / cost, 1, eligible->len);
-}
-
 static int64_t count_commands(DrtSession *session, const DrtStream *stream, uint32_t number)
 {
     DrtFrame frame = {0};
@@ -77,6 +55,35 @@ static int64_t count_commands(DrtSession *session, const DrtStream *stream, uint
     for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
         count += (int64_t)MIN(frame.counts.of[i], UINT32_MAX);
     return count;
+}
+
+static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
+                                 const GArray *eligible)
+{
+    const uint32_t *numbers = (const uint32_t *)eligible->data;
+    double share =
+        (numbers[eligible->len - 1] - numbers[0] + 1.0) / drt_frame_list_get_length(stream->frames);
+    double range_events = 0;
+    uint64_t frame_events = 0, jumps = 0;
+    /* A frame of several blocks is too dear to read for its size, and nearly all commands. */
+    uint32_t middle = numbers[eligible->len / 2];
+    DrtFrameTime frame = drt_frame_list_get(stream->frames, middle);
+    int64_t listed =
+        has_level(&frame, DRT_MODE_DRAWCALL) ? count_commands(session, stream, middle) : 0;
+    if (listed > JUMP_COST)
+        return CLAMP(BUDGET / (listed + listed / 8 + JUMP_COST), 1, eligible->len);
+    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
+         track++) {
+        if (track->kind != DRT_TRACK_QUEUE)
+            continue;
+        range_events += share * (double)track->event_count;
+        jumps += MIN(track->event_count / 16, JUMP_COST);
+        DrtEventCursor cursor = {session, stream->id, track, middle};
+        while (drt_event_cursor_next(&cursor))
+            frame_events += cursor.count;
+    }
+    uint64_t cost = FRAME_COST + frame_events + (range_events > BUDGET ? jumps : 0);
+    return CLAMP(BUDGET / cost, 1, eligible->len);
 }
 
 static bool is_detail(const DrtStream *stream, uint32_t number)

@@ -160,8 +160,8 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     DrtTrackKind kind = side == DRT_TREE_GPU ? DRT_TRACK_QUEUE : DRT_TRACK_THREAD;
     for (uint32_t i = 0; has_frame && fits && i < from->track_count; i++) {
         if (from->tracks[i].kind == kind)
-            fits = append_events(self->nodes,
-                                 (DrtEventCursor){session, stream, &from->tracks[i], frame});
+            fits = append_events(self->nodes, (DrtEventCursor){session, stream, &from->tracks[i],
+                                                               frame, .is_passing = true});
     }
     if (fits)
         name_nodes(self, session, stream);

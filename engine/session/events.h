@@ -23,7 +23,7 @@ typedef struct {
     uint32_t stream;
     const DrtTrack *track;
     uint32_t frame;
-    bool is_passing; /* set for a sample of frames, whose blocks are not worth keeping */
+    bool is_passing; /* its blocks are not worth keeping, as in a sample of frames */
 
     const DrtStoredEvent *events; /* until the session next reads events */
     uint32_t count;
