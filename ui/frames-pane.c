@@ -279,4 +279,5 @@ static void drt_frames_pane_init(DrtFramesPane *self)
     self->page = &drt_timeline_page;
     self->wants_side = TRUE;
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_simplify_paragraphs(GTK_WIDGET(self));
 }

@@ -1,22 +1,24 @@
 #include "ui/paragraphs.h"
 
-static GtkSizeRequestMode get_request_mode(GtkWidget *label)
+static GtkSizeRequestMode get_request_mode(GtkWidget *widget)
 {
-    return GTK_WIDGET_GET_CLASS(label)->get_request_mode(label);
+    return GTK_WIDGET_GET_CLASS(widget)->get_request_mode(widget);
 }
 
-static void measure(GtkWidget *label, GtkOrientation orientation, int for_size, int *minimum,
+static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
                     int *natural, int *minimum_baseline, int *natural_baseline)
 {
-    GTK_WIDGET_GET_CLASS(label)->measure(label, orientation,
-                                         orientation == GTK_ORIENTATION_HORIZONTAL ? -1 : for_size,
-                                         minimum, natural, minimum_baseline, natural_baseline);
+    GTK_WIDGET_GET_CLASS(widget)->measure(widget, orientation,
+                                          orientation == GTK_ORIENTATION_HORIZONTAL ? -1 : for_size,
+                                          minimum, natural, minimum_baseline, natural_baseline);
 }
 
 void drt_simplify_paragraphs(GtkWidget *widget)
 {
-    if (GTK_IS_LABEL(widget) && gtk_label_get_wrap(GTK_LABEL(widget)) &&
-        !gtk_widget_get_layout_manager(widget))
+    /* A vertical box makes the same search, so the stacks around those do not ask it either. */
+    gboolean searches =
+        GTK_IS_STACK(widget) || (GTK_IS_LABEL(widget) && gtk_label_get_wrap(GTK_LABEL(widget)));
+    if (searches && !gtk_widget_get_layout_manager(widget))
         gtk_widget_set_layout_manager(
             widget, gtk_custom_layout_new(get_request_mode, measure,
                                           GTK_WIDGET_GET_CLASS(widget)->size_allocate));

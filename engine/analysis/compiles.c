@@ -102,7 +102,9 @@ char *drt_compiles_describe(const DrtCompiles *self)
                                *duration.text && *cache ? ", " : "", cache);
     uint64_t others = self->pipelines + self->shaders - 1;
     if (others)
-        g_string_append_printf(text, ngettext(" and %s more", " and %s more", others),
+        g_string_append_printf(text,
+                               ngettext(" and %s more pipeline or shader",
+                                        " and %s more pipelines and shaders", others),
                                drt_format_count(others).text);
     return g_string_free(text, FALSE);
 }

@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 
 /* Costs, in the time that one event takes to decode. */
-#define BUDGET 1000000
+#define BUDGET 700000
 #define FRAME_COST 100
 #define JUMP_COST 65536 /* a frame on its own decodes a whole block */
 

@@ -7,6 +7,8 @@
 /* The frames after a sampled one cost little, since its block is decoded anyway. */
 #define RUN_FRAMES 64
 #define RUN_EVENTS 16384
+/* Past so many, each place costs a block. Half as many are then read twice as far. */
+#define LARGE_TRACK_EVENTS 4000000
 
 typedef struct {
     int64_t start_ns;
@@ -121,11 +123,15 @@ void drt_queues_read(DrtQueues *self, DrtSession *session, const DrtStream *stre
                                                        DRT_MODE_SUBMIT, &(DrtFrameSample){0});
     const uint32_t *numbers = (const uint32_t *)chosen->data;
     uint32_t run_frames = MAX(RUN_FRAMES * RUN_FRAMES / MAX(chosen->len, RUN_FRAMES), 1);
-    for (uint32_t i = 0; i < chosen->len; i++) {
-        uint32_t end = i + 1 < chosen->len ? numbers[i + 1] : first + count;
+    uint32_t step = 1;
+    for (uint32_t i = 0; i < self->queue_count; i++)
+        step = self->queues[i].track->event_count > LARGE_TRACK_EVENTS ? 2 : step;
+    for (uint32_t i = 0; i < chosen->len; i += step) {
+        uint32_t end = i + step < chosen->len ? numbers[i + step] : first + count;
         uint64_t events = 0;
         for (uint32_t number = numbers[i];
-             number < MIN(end, numbers[i] + run_frames) && events < RUN_EVENTS; number++)
+             number < MIN(end, numbers[i] + run_frames * step) && events < RUN_EVENTS * step;
+             number++)
             events += read_frame(&survey, number);
     }
 

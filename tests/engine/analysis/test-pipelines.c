@@ -121,7 +121,7 @@ static void test_compiles(void)
         int64_t total_ms;
         const char *words;
     } cases[] = {
-        {0, 40, 7, 21, "“Glass” (25.0 ms, not in the cache) and 2 more"},
+        {0, 40, 7, 21, "“Glass” (25.0 ms, not in the cache) and 2 more pipelines and shaders"},
         {10, 20, 7, 1, "shader 0000000000000abc (1.00 ms)"},
         {11, 20, 7, 0, NULL},
         {60, 70, 0, 10, "the library “Pipeline 2”"},
