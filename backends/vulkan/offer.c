@@ -1,41 +1,7 @@
 #include "backends/vulkan/offer.h"
 
+#include "engine/agent/statistics.h"
 #include "engine/counters/naming.h"
-
-#define STATISTICS_GROUP "Pipeline statistics"
-#define CORE_STATISTICS 11
-
-/* In the order of their bits. */
-static const DrtCounter statistics[] = {
-    {"pipeline.input_vertices", "Input vertices", STATISTICS_GROUP,
-     "Vertices that the input assembler read"},
-    {"pipeline.input_primitives", "Input primitives", STATISTICS_GROUP,
-     "Primitives that the input assembler put together"},
-    {"pipeline.vertex_invocations", "Vertex invocations", STATISTICS_GROUP,
-     "Runs of the vertex shader"},
-    {"pipeline.geometry_invocations", "Geometry invocations", STATISTICS_GROUP,
-     "Runs of the geometry shader"},
-    {"pipeline.geometry_primitives", "Geometry primitives", STATISTICS_GROUP,
-     "Primitives that the geometry shader made"},
-    {"pipeline.clipping_invocations", "Clipping invocations", STATISTICS_GROUP,
-     "Primitives that reached clipping"},
-    {"pipeline.clipping_primitives", "Clipping primitives", STATISTICS_GROUP,
-     "Primitives that came out of clipping"},
-    {"pipeline.fragment_invocations", "Fragment invocations", STATISTICS_GROUP,
-     "Runs of the fragment shader; some drivers count helper invocations too"},
-    {"pipeline.tessellation_control_patches", "Tessellation control patches", STATISTICS_GROUP,
-     "Patches that the tessellation control shader took"},
-    {"pipeline.tessellation_evaluation_invocations", "Tessellation evaluation invocations",
-     STATISTICS_GROUP, "Runs of the tessellation evaluation shader"},
-    {"pipeline.compute_invocations", "Compute invocations", STATISTICS_GROUP,
-     "Runs of the compute shader"},
-    {"pipeline.task_invocations", "Task invocations", STATISTICS_GROUP, "Runs of the task shader"},
-    {"pipeline.mesh_invocations", "Mesh invocations", STATISTICS_GROUP, "Runs of the mesh shader"},
-};
-
-static const DrtCounter samples_passed = {"pipeline.samples_passed", "Samples passed",
-                                          STATISTICS_GROUP,
-                                          "Samples that passed the depth and stencil tests"};
 
 /* By VkPerformanceCounterUnitKHR. */
 static const DrtUnit units[] = {
@@ -161,12 +127,12 @@ bool drt_vk_offer_init(DrtVkOffer *offer, const DrtVkPhysical *physical,
     *offer = (DrtVkOffer){{takes_turns, fits}, physical};
     if (!drt_counting_init(&offer->counting))
         return false;
-    for (uint32_t i = 0; features->has_statistics && i < DRT_COUNT(statistics); i++) {
-        if (i < CORE_STATISTICS || features->has_mesh_statistics)
-            add(offer, &statistics[i], (DrtVkCounter){DRT_VK_FROM_STATISTICS, i});
+    for (uint32_t i = 0; features->has_statistics && i < DRT_STATISTICS; i++) {
+        if (i < DRT_CORE_STATISTICS || features->has_mesh_statistics)
+            add(offer, &drt_statistics[i], (DrtVkCounter){DRT_VK_FROM_STATISTICS, i});
     }
     if (features->has_precise_occlusion)
-        add(offer, &samples_passed, (DrtVkCounter){DRT_VK_FROM_OCCLUSION});
+        add(offer, &drt_samples_passed, (DrtVkCounter){DRT_VK_FROM_OCCLUSION});
     if (features->has_performance && choose_family(offer, info))
         add_driver_counters(offer);
     return true;

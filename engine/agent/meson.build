@@ -25,6 +25,7 @@ agent_sources = files(
   'snapshot.c',
   'socket.c',
   'spans.c',
+  'statistics.c',
   'stream.c',
   'submission.c',
   'tally.c',

@@ -56,9 +56,12 @@ static gboolean is_relative(const DrtSupply *self, pid_t pid)
 
 static const char *explain(const DrtSupply *self)
 {
-    if (self->agents->sink->streams->len > 0 || self->agents->has_greeted)
+    if (self->agents->sink->streams->len > 0)
         return N_("Nothing was recorded: \"%s\" opened a device but submitted no work to it. Run "
                   "it so that it renders or computes something.");
+    if (self->agents->has_greeted)
+        return N_("Nothing was recorded: \"%s\" loaded an agent but opened no device. Check with "
+                  "\"drawtime doctor\" that a driver works.");
     if (self->program.exit_status != 0)
         return N_("Nothing was recorded: \"%s\" ended before it used %s. Check that it runs "
                   "without Drawtime.");
