@@ -8,11 +8,17 @@
 
 #include <glib/gi18n.h>
 
-static bool is_cut_short(const char *path)
+static bool is_damage(const GError *error)
+{
+    return g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_CUT_SHORT) ||
+           g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_DAMAGED);
+}
+
+static bool is_damaged(const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(DrtSession) session = drt_session_open(path, &error);
-    return !session && g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_CUT_SHORT);
+    return !session && is_damage(error);
 }
 
 static int salvage(const char *cut_path, const char *path, const DrtCopyOptions *options,
@@ -22,9 +28,14 @@ static int salvage(const char *cut_path, const char *path, const DrtCopyOptions 
     drt_task_begin(task, _("Copying"));
     drt_session_salvage(cut_path, path, options, task->cancellable, &error);
     drt_task_end(task);
+    if (is_damage(error)) {
+        drt_cli_say(_("Too little of the session is intact to save. Copy it again from its source, "
+                      "or record a new one."));
+        return DRT_EXIT_ERROR;
+    }
     if (drt_cli_say_error(error))
         return DRT_EXIT_ERROR;
-    drt_cli_say(_("The session is cut short. The copy holds what was intact."));
+    drt_cli_say(_("The session is damaged or cut short. The copy holds what was intact."));
     return EXIT_SUCCESS;
 }
 
@@ -52,7 +63,7 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
     DrtTask task;
     DrtCopyOptions options = {.without_shaders = without_shaders, force, drt_task_progress, &task};
     const bool is_whole = !stream_text && !range.frames && !range.seconds;
-    if (files && path && is_whole && g_strv_length(files) == 1 && is_cut_short(files[0]))
+    if (files && path && is_whole && g_strv_length(files) == 1 && is_damaged(files[0]))
         return salvage(files[0], path, &options, &task);
     g_autoptr(DrtSession) session =
         files && path ? drt_cli_open_session(verb, files, stream_text, &options.stream) : NULL;
@@ -72,5 +83,7 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
     drt_task_begin(&task, _("Copying"));
     drt_session_save_copy(session, path, &options, task.cancellable, &error);
     drt_task_end(&task);
+    if (is_whole && is_damage(error))
+        return salvage(files[0], path, &options, &task);
     return drt_cli_say_error(error) ? DRT_EXIT_ERROR : EXIT_SUCCESS;
 }

@@ -23,7 +23,7 @@ typedef struct {
 bool drt_session_save_copy(DrtSession *self, const char *path, const DrtCopyOptions *options,
                            GCancellable *cancellable, GError **error);
 
-/* Saves what is intact of a file that fails to open with DRT_SESSION_ERROR_CUT_SHORT, and leaves
+/* Saves what is intact of a file that gives DRT_SESSION_ERROR_CUT_SHORT or _DAMAGED, and leaves
  * that file as it is. The options name no range. Any thread. */
 bool drt_session_salvage(const char *cut_path, const char *path, const DrtCopyOptions *options,
                          GCancellable *cancellable, GError **error);

@@ -42,7 +42,7 @@ static const char *get_message_format(const DrtDatabase *self, DrtSessionError c
         return _("Cannot open %s: it was written by a newer Drawtime. Update Drawtime to read it.");
     case DRT_SESSION_ERROR_DAMAGED:
         return _("Cannot read %s: the session is damaged (%s). Copy it again from its source, or "
-                 "record a new one.");
+                 "save what is intact with \"drawtime copy\".");
     case DRT_SESSION_ERROR_CUT_SHORT:
         return _("Cannot read %s: it is cut short by %s. Copy it again from its source, or save "
                  "what is intact with \"drawtime copy\".");

@@ -190,6 +190,27 @@ static void test_salvage(void)
     }
 }
 
+/* Most of a short session is the first pages of its tables, so whole tables are lost. */
+static void test_salvage_short(void)
+{
+    g_autofree char *whole_path = drt_test_dup_temp_path("short.drawtime");
+    g_autofree char *saved = drt_test_dup_temp_path("saved-short.drawtime");
+    drt_generate_session(whole_path, &(DrtGenerateOptions){.frames = 10, .draws = 4});
+    g_autofree char *bytes = NULL;
+    size_t size_bytes;
+    g_assert_true(g_file_get_contents(whole_path, &bytes, &size_bytes, NULL));
+    const size_t kept_bytes = size_bytes * 9 / 10;
+    memset(bytes + kept_bytes, 0xff, size_bytes - kept_bytes);
+    for (int is_cut = 0; is_cut < 2; is_cut++) {
+        g_autofree char *path = write_file(bytes, is_cut ? kept_bytes : size_bytes);
+        g_assert_true(
+            drt_session_salvage(path, saved, &(DrtCopyOptions){.replace = true}, NULL, NULL));
+        g_autoptr(DrtSession) session = drt_session_open(saved, NULL);
+        g_assert_cmpuint(drt_frame_list_get_counted(drt_session_get_info(session)->streams->frames),
+                         ==, 10);
+    }
+}
+
 static void test_bad_block(void)
 {
     g_autofree char *path =
@@ -308,6 +329,7 @@ int main(int argc, char **argv)
     g_test_add_func("/damage/damaged", test_damaged);
     g_test_add_func("/damage/cut-short", test_cut_short);
     g_test_add_func("/damage/salvage", test_salvage);
+    g_test_add_func("/damage/salvage-short", test_salvage_short);
     g_test_add_func("/damage/bad-block", test_bad_block);
     g_test_add_func("/damage/older-tables", test_older_tables);
     g_test_add_func("/damage/flipped-bytes", test_flipped_bytes);
