@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define QUOTED_CHARACTERS 40
 #define MAX_ROW_BYTES (1u << 20)
 
 struct DrtLogTable {
@@ -243,8 +244,10 @@ void drt_log_table_read(DrtLogTable *self, void (*take_row)(void *data), void *d
 
 static double fail_cell(DrtLogTable *self, int column, const char *fault)
 {
-    drt_log_fail(self->log, _("\"%.40s\" in row %lu, column %s, %s"),
-                 drt_log_table_get_text(self, column), (gulong)self->row,
+    g_autofree char *text = g_utf8_make_valid(drt_log_table_get_text(self, column), -1);
+    if (g_utf8_strlen(text, -1) > QUOTED_CHARACTERS)
+        *g_utf8_offset_to_pointer(text, QUOTED_CHARACTERS) = '\0';
+    drt_log_fail(self->log, _("\"%s\" in row %lu, column %s, %s"), text, (gulong)self->row,
                  (char *)self->titles->pdata[column], fault);
     return NAN;
 }
