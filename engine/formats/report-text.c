@@ -15,8 +15,8 @@ static void add_setup(GString *out, const DrtReport *report)
 static void add_counts(GString *out, const DrtReport *report)
 {
     const DrtStream *stream = report->stream;
-    int64_t length_ns = report->is_whole ? stream->end_ns - stream->about.start_ns
-                                         : report->end_ns - report->start_ns;
+    int64_t length_ns = report->end_ns == INT64_MAX ? stream->end_ns - stream->about.start_ns
+                                                    : report->end_ns - report->start_ns;
     if (!report->is_whole && report->frame_count) {
         g_autofree char *range = g_strdup_printf(_("Frames %u to %u"), report->first_frame,
                                                  report->first_frame + report->frame_count - 1);
