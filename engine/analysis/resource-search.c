@@ -25,8 +25,9 @@ static void find_types(DrtResourceSearch *self)
                    self->stream);
     while (drt_query_step(&query)) {
         int64_t id = drt_query_read_integer(&query);
-        if (drt_text_has(drt_query_peek_text(&query), self->needle) ||
-            drt_text_has(drt_query_peek_text(&query), self->needle))
+        const char *usage = drt_query_peek_text(&query);
+        const char *format = drt_query_peek_text(&query);
+        if (drt_text_has(usage, self->needle) || drt_text_has(format, self->needle))
             g_hash_table_add(self->types, g_memdup2(&id, sizeof id));
     }
 }

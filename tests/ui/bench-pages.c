@@ -22,7 +22,8 @@ static void time_page(const char *page)
     print_time(since);
 }
 
-/* A session opens on the Overview, so that page's time has the opening of the file in it. */
+/* A session opens on the Overview, so that page's time has the opening of the file in it. The last
+ * column is the same page in a new window, opened from the timeline. */
 static void measure(const char *name, const char *path)
 {
     open_window();
@@ -35,6 +36,11 @@ static void measure(const char *name, const char *path)
     print_time(since);
     for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
         time_page(pages[i]);
+    close_window();
+
+    open_window();
+    open_session(path);
+    time_page("overview");
     printf("\n");
     close_window();
 }
@@ -55,10 +61,10 @@ static void measure_generated(void)
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
-    printf("%-28s %9s", "Milliseconds", "overview");
+    printf("%-28s %9s", "Milliseconds", "open");
     for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
         printf(" %9s", pages[i]);
-    printf("\n");
+    printf(" %9s\n", "overview");
     for (int i = 1; i < argc; i++) {
         g_autofree char *name = g_path_get_basename(argv[i]);
         measure(name, argv[i]);
