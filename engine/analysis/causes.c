@@ -173,7 +173,7 @@ static DrtCause blame_calls(const Case *self, DrtHitch *hitch)
         const char *format;
     } suspects[] = {
         {DRT_CAUSE_WAIT, DRT_KIND_CPU_WAIT, DRT_KIND_CPU_WAIT,
-         N_("The program waited %s for the GPU to finish work, against a usual %s.")},
+         N_("The program waited %s for fences or for the GPU to finish, against a usual %s.")},
         {DRT_CAUSE_PRESENT, DRT_KIND_CPU_PRESENT, DRT_KIND_CPU_ACQUIRE,
          N_("Acquiring and presenting took %s, against a usual %s.")},
         {DRT_CAUSE_CPU, DRT_KIND_CPU_SUBMIT, DRT_KIND_CPU_SUBMIT,
