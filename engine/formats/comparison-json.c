@@ -22,7 +22,7 @@ static void add_change(JsonBuilder *json, const DrtChange *change)
         drt_json_add_number(json, side_names[side], change->values[side] / scale);
     drt_json_add_number(json, "change", change->difference / scale);
     drt_json_add_number(json, "percent", drt_change_get_share(change, change->difference) * 100);
-    drt_json_add_number(json, "low", (change->difference - change->margin) / scale);
+    drt_json_add_number(json, "low", drt_change_get_low(change) / scale);
     drt_json_add_number(json, "high", (change->difference + change->margin) / scale);
     drt_json_add_boolean(json, "significant", change->is_significant);
     if (change->kind != DRT_CHANGE_FRAME)

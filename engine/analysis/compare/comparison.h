@@ -87,6 +87,15 @@ struct DrtChange {
     uint32_t course_points;
 };
 
+/* The interval's lower end. A time cannot fall by more than all of it; a counter may be negative.
+ */
+static inline double drt_change_get_low(const DrtChange *self)
+{
+    const double low = self->difference - self->margin;
+    const double least = -self->values[DRT_BASELINE];
+    return self->kind != DRT_CHANGE_COUNTER && low < least ? least : low;
+}
+
 /* Something that makes the runs less comparable. */
 typedef struct {
     const char *id;

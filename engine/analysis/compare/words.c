@@ -100,7 +100,7 @@ DrtText drt_change_format_interval(const DrtChange *change)
         fabs(change->values[DRT_BASELINE]) > change->margin ? format_share : format_amount;
     if (isfinite(change->margin))
         g_snprintf(result.text, sizeof result.text, _("%s to %s"),
-                   format(change, change->difference - change->margin).text,
+                   format(change, drt_change_get_low(change)).text,
                    format(change, change->difference + change->margin).text);
     return result;
 }
