@@ -2,9 +2,8 @@
 
 #include "backends/vulkan/buffers.h"
 #include "backends/vulkan/chain.h"
-#include "engine/agent/pump.h"
+#include "engine/agent/api.h"
 #include "engine/agent/worker.h"
-#include "engine/counters/naming.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -72,30 +71,12 @@ static DrtStream *get_stream(VkDevice device)
 
 static VkBool32 set_setting(VkDevice device, const char *name, const char *text)
 {
-    DrtStream *stream = get_stream(device);
-    DrtSettingId id = name && text ? drt_config_find(name) : DRT_SETTING_COUNT;
-    uint32_t value;
-    if (id == DRT_SETTING_COUNT || !drt_setting_parse(id, text, &value)) {
-        drt_stream_note(stream,
-                        "Ignoring \"%.100s\" for \"%.100s\" in set_setting(): there is no such "
-                        "setting or value.",
-                        text ? text : "", name ? name : "");
-        return VK_FALSE;
-    }
-    if (drt_stream_is_pinned(stream, 1u << id))
-        return VK_FALSE;
-    stream->settings[id] = stream->own_settings[id] = value;
-    return VK_TRUE;
+    return drt_api_set_setting(get_stream(device), name, text);
 }
 
 static DrawtimeFrame *get_frame(VkDevice device)
 {
-    return drt_reader_copy_frame(&get_stream(device)->pump->reader);
-}
-
-static void free_frame(DrawtimeFrame *frame)
-{
-    free(frame);
+    return drt_api_get_frame(get_stream(device));
 }
 
 static void flush(VkDevice device)
@@ -105,8 +86,7 @@ static void flush(VkDevice device)
 
 static void mark_frame(VkDevice device)
 {
-    drt_stream_offer_delimiter(get_stream(device), DRT_DELIMITER_BOUNDARY);
-    drt_stream_add_boundary(get_stream(device), DRT_DELIMITER_BOUNDARY);
+    drt_api_mark_frame(get_stream(device));
 }
 
 static void begin_sample(VkCommandBuffer commands, const char *name)
@@ -130,47 +110,25 @@ static void set_log_callback(VkDevice device, DrawtimeLogCallback callback, void
 
 static uint32_t list_counters(VkDevice device, uint32_t capacity, DrawtimeCounter *counters)
 {
-    const DrtCatalogue *catalogue = drt_counting_get_catalogue(get_stream(device)->counting);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < drt_catalogue_get_count(catalogue); i++) {
-        const DrtCounter *counter = drt_catalogue_get(catalogue, i);
-        if (!counter->unavailable && count++ < capacity)
-            counters[count - 1] =
-                (DrawtimeCounter){counter->id, counter->name, counter->group, counter->description,
-                                  drt_unit_name(counter->traits.unit)};
-    }
-    return count;
+    return drt_api_list_counters(get_stream(device), capacity, counters);
 }
 
 static VkBool32 enable_counters(VkDevice device, const char *request)
 {
-    DrtStream *stream = get_stream(device);
-    if (drt_stream_is_pinned(stream, DRT_PINNED_COUNTERS))
-        return VK_FALSE;
-    if (drt_counting_choose(stream->counting, request ? request : "", true))
-        return VK_TRUE;
-    drt_stream_note(stream,
-                    "Ignoring \"%.200s\" in enable_counters(): the device lacks one of them. "
-                    "See list_counters().",
-                    request ? request : "");
-    return VK_FALSE;
+    return drt_api_enable_counters(get_stream(device), request);
 }
 
 static uint32_t get_pass_count(VkDevice device)
 {
-    const DrtPlan *plan = get_stream(device)->counting->plan;
-    return plan ? plan->passes.count : 0;
+    return drt_api_get_pass_count(get_stream(device));
 }
 
 const DrawtimeApi *drt_vk_get_api(VkDevice device, uint32_t version)
 {
     static const DrawtimeApi api = {
-        DRAWTIME_API_VERSION, set_setting,    get_frame,  free_frame,       flush,
-        mark_frame,           begin_sample,   end_sample, set_log_callback, list_counters,
+        DRAWTIME_API_VERSION, set_setting,    get_frame,  drt_api_free_frame, flush,
+        mark_frame,           begin_sample,   end_sample, set_log_callback,   list_counters,
         enable_counters,      get_pass_count,
     };
-    if (version > DRAWTIME_API_VERSION)
-        return NULL;
-    get_stream(device)->has_reader = true;
-    return &api;
+    return drt_api_open(get_stream(device), version) ? &api : NULL;
 }

@@ -15,12 +15,6 @@
     })
 #define DRT_VK_SUM(items, count, member) DRT_VK_SUM_STRIDED(items, count, sizeof *(items), member)
 
-static inline void drt_vk_set_bytes(uint32_t *args, uint64_t size_bytes)
-{
-    args[0] = (uint32_t)size_bytes;
-    args[1] = (uint32_t)(size_bytes >> 32);
-}
-
 typedef struct {
     DrtKind kind;
     bool is_mesh;

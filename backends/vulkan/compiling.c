@@ -23,7 +23,7 @@ typedef struct {
     DrtPipelineKind kind;
     VkPipeline *pipelines;
     bool has_cache;
-    DrtVkCompiling compiling;
+    DrtCompiling compiling;
     bool is_deferred;
     DrtVkScratch scratch;
     Item *items;       /* NULL if memory ran out */
@@ -88,7 +88,7 @@ static void begin(Call *call, const void *infos, size_t info_bytes, uint32_t cou
         call->items[i].is_captured = ask_for_capture(call, info);
         call->items[i].feedback = ask_for_feedback(call, info);
     }
-    call->compiling = (DrtVkCompiling){drt_now_ns(), .count = count};
+    call->compiling = (DrtCompiling){drt_now_ns(), .count = count};
 }
 
 static void copy_cell(DrtRow *to, unsigned column, const DrtRow *from, unsigned from_column)
@@ -102,8 +102,8 @@ static void add_item(Call *call, uint32_t index, VkPipeline handle)
     DrtVkDevice *device = call->device;
     Item *item = &call->items[index];
     bool is_library = item->description.made_as == DRT_COMPILED_LIBRARY;
-    DrtRow compile = drt_vk_describe_compile(device, &call->compiling, index,
-                                             item->description.made_as, item->description.hash);
+    DrtRow compile = drt_compiling_describe(&device->stream, &call->compiling, index,
+                                            item->description.made_as, item->description.hash);
     /* The call that ends a deferred one may have done only a part of its work. */
     if (call->is_deferred)
         compile.present &= ~(1u << DRT_COMPILE_DURATION);
@@ -148,7 +148,7 @@ static void add_pipelines(Call *call, VkResult result)
 
 static VkResult end(Call *call, uint8_t command, VkResult result)
 {
-    drt_vk_end_compiling(call->device, &call->compiling, command);
+    drt_compiling_end(&call->device->stream, &call->compiling, command);
     add_pipelines(call, result);
     release(call);
     return result;
@@ -212,7 +212,7 @@ VkResult drt_vk_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperatio
     VkResult result = device->vk.CreateRayTracingPipelinesKHR(
         handle, operation, cache, count, call ? call->infos : infos, allocator, pipelines);
     if (call && result == VK_OPERATION_DEFERRED_KHR) {
-        drt_vk_end_compiling(device, &call->compiling, DRT_VK_CreateRayTracingPipelinesKHR);
+        drt_compiling_end(&device->stream, &call->compiling, DRT_VK_CreateRayTracingPipelinesKHR);
     } else if (call) {
         call->is_deferred = false;
         end(call, DRT_VK_CreateRayTracingPipelinesKHR, result);
@@ -237,11 +237,11 @@ static void end_deferred(DrtVkDevice *device, VkDeferredOperationKHR operation, 
 VkResult drt_vk_DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR operation)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
-    DrtVkCompiling join = {drt_now_ns()};
+    DrtCompiling join = {drt_now_ns()};
     bool compiles = drt_map_get(&device->deferred_calls, (uint64_t)operation);
     VkResult result = device->vk.DeferredOperationJoinKHR(handle, operation);
     if (compiles)
-        drt_vk_end_compiling(device, &join, DRT_VK_DeferredOperationJoinKHR);
+        drt_compiling_end(&device->stream, &join, DRT_VK_DeferredOperationJoinKHR);
     if (result == VK_SUCCESS)
         end_deferred(device, operation, join.start_ns);
     return result;

@@ -68,9 +68,8 @@ struct DrtVkDevice {
 
     DrtShelf shelf;
     VkPipelineCreateFlags capture_flags; /* which the agent adds to every pipeline's */
-    _Atomic uint64_t compile_count;
-    DrtVkSlotKind *argument_slots; /* if it copies the arguments of indirect commands */
-    uint64_t fetched_count;        /* the worker's */
+    DrtVkSlotKind *argument_slots;       /* if it copies the arguments of indirect commands */
+    uint64_t fetched_count;              /* the worker's */
 
     /* By handle. */
     DrtMap pools;

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from registry import Command, Registry, read_lines
+from codegen import Command, block, check_arg_types, read_lines, split_arg
+from registry import Registry
 
-MAX_ARGS = 5
 GPU_ROLES = "draw mesh dispatch generated raytrace build transfer barrier other".split()
 OBJECT_TYPES = {
     "buffer": "VK_OBJECT_TYPE_BUFFER",
@@ -85,10 +85,8 @@ def parse_entry(line: str, registry: Registry) -> Entry:
         elif kind == "@":
             entry.describer = rest
         else:
-            label, _, expression = rest.partition(" = ")
-            entry.args.append(Arg(kind, re.split(r"\W+", label)[-1], expression or label))
-    if sum(2 if arg.type == "b" else 1 for arg in entry.args) > MAX_ARGS:
-        sys.exit(f"{name} has more than {MAX_ARGS} args")
+            entry.args.append(Arg(kind, *split_arg(rest)))
+    check_arg_types(name, (arg.type for arg in entry.args))
     return entry
 
 
@@ -98,7 +96,7 @@ def store_args(entry: Entry) -> Iterator[str]:
     index = 0
     for arg in entry.args:
         if arg.type == "b":
-            yield f"drt_vk_set_bytes(&args[{index}], {arg.expression});"
+            yield f"drt_args_set_bytes(&args[{index}], {arg.expression});"
             index += 1
         elif arg.type in OBJECT_TYPES:
             yield f"args[{index}] = drt_recording_object(recording, {arg.object_key()});"
@@ -173,10 +171,6 @@ def forgetting_hook(entry: Entry) -> Iterator[str]:
     yield "if (target->recording)"
     yield f"    drt_vk_{entry.role}(&target->recording->bound);"
     yield f"target->device->vk.{entry.call};"
-
-
-def block(opening: str, lines: Iterator[str], closing: str) -> str:
-    return "\n".join([opening, *(f"    {line}" for line in lines), closing, ""])
 
 
 def write_header(entries: list[Entry]) -> Iterator[str]:

@@ -4,7 +4,8 @@ dispatch = custom_target(
   input: ['generate.py', vk_xml, 'supplement.txt', 'commands.txt'],
   output: ['dispatch.h', 'dispatch.c'],
   command: [find_program('python3'), '-B', '@INPUT@', '@OUTDIR@'],
-  depend_files: 'registry.py',
+  depend_files: ['registry.py', codegen_py],
+  env: codegen_env,
 )
 
 overlay_shaders = []

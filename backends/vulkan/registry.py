@@ -2,36 +2,9 @@
 
 import re
 import xml.etree.ElementTree as ET
-from dataclasses import dataclass
 from pathlib import Path
 
-
-@dataclass
-class Param:
-    declaration: str
-
-    @property
-    def name(self) -> str:
-        return re.split(r"\W+", self.declaration)[-1]
-
-    @property
-    def nameless(self) -> str:
-        return self.declaration.removesuffix(self.name).strip()
-
-    @property
-    def type(self) -> str:
-        return self.declaration.split()[0]
-
-
-@dataclass
-class Command:
-    result: str
-    params: list[Param]
-
-
-def read_lines(path: Path) -> list[str]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+from codegen import Command, Param, read_lines
 
 
 def is_for_vulkan(element: ET.Element, attribute: str = "api") -> bool:
@@ -51,7 +24,7 @@ class Registry:
             params = filter(is_for_vulkan, element.iterfind("param"))
             self._commands[element.findtext("proto/name", "")] = Command(
                 element.findtext("proto/type", ""),
-                [Param(" ".join("".join(param.itertext()).split())) for param in params],
+                [Param.from_xml(param) for param in params],
             )
 
         released = [

@@ -3,7 +3,6 @@
 #include "backends/vulkan/chain.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 typedef struct {
     uint64_t code_hash;
@@ -124,32 +123,10 @@ void drt_vk_join_shader_names(const DrtVkDescription *description, char *name, s
     }
 }
 
-void drt_vk_end_compiling(DrtVkDevice *device, DrtVkCompiling *call, uint8_t command)
-{
-    call->end_ns = drt_now_ns();
-    drt_stream_end_span(&device->stream, device->stream.has_recorder ? call->start_ns : 0,
-                        DRT_KIND_CPU_COMPILE, command, call->count);
-}
-
-DrtRow drt_vk_describe_compile(DrtVkDevice *device, const DrtVkCompiling *call, uint32_t position,
-                               DrtCompileKind kind, uint64_t hash)
-{
-    DrtRow row = {DRT_TABLE_COMPILES, ++device->compile_count};
-    drt_row_set(&row, DRT_COMPILE_START, call->start_ns);
-    drt_row_set(&row, DRT_COMPILE_END, call->end_ns);
-    drt_row_set(&row, DRT_COMPILE_THREAD, device->stream.has_recorder ? gettid() : 0);
-    drt_row_set(&row, DRT_COMPILE_POSITION, position);
-    drt_row_set(&row, DRT_COMPILE_KIND, kind);
-    drt_row_set(&row, DRT_COMPILE_HASH, (int64_t)hash);
-    if (call->count == 1)
-        drt_row_set(&row, DRT_COMPILE_DURATION, call->end_ns - call->start_ns);
-    return row;
-}
-
-static void send_compile(DrtVkDevice *device, const DrtVkCompiling *call, uint32_t position,
+static void send_compile(DrtVkDevice *device, const DrtCompiling *call, uint32_t position,
                          uint64_t hash)
 {
-    DrtRow row = drt_vk_describe_compile(device, call, position, DRT_COMPILED_SHADER, hash);
+    DrtRow row = drt_compiling_describe(&device->stream, call, position, DRT_COMPILED_SHADER, hash);
     drt_stream_send_row(&device->stream, &row);
 }
 
@@ -157,9 +134,9 @@ VkResult drt_vk_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateIn
                                    const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
-    DrtVkCompiling call = {drt_now_ns(), .count = 1};
+    DrtCompiling call = {drt_now_ns(), .count = 1};
     VkResult result = device->vk.CreateShaderModule(handle, info, allocator, module);
-    drt_vk_end_compiling(device, &call, DRT_VK_CreateShaderModule);
+    drt_compiling_end(&device->stream, &call, DRT_VK_CreateShaderModule);
     if (result == VK_SUCCESS) {
         uint64_t hash = take_spirv(device, info->pCode, info->codeSize);
         drt_map_set(&device->module_hashes, (uint64_t)*module, hash);
@@ -202,9 +179,9 @@ VkResult drt_vk_CreateShadersEXT(VkDevice handle, uint32_t count,
                                  const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
 {
     DrtVkDevice *device = drt_vk_get_device(handle);
-    DrtVkCompiling call = {drt_now_ns(), .count = count};
+    DrtCompiling call = {drt_now_ns(), .count = count};
     VkResult result = device->vk.CreateShadersEXT(handle, count, infos, allocator, shaders);
-    drt_vk_end_compiling(device, &call, DRT_VK_CreateShadersEXT);
+    drt_compiling_end(&device->stream, &call, DRT_VK_CreateShadersEXT);
     for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++)
         send_compile(device, &call, i, add_shader_object(device, shaders[i], &infos[i]));
     return result;

@@ -6,6 +6,7 @@
 
 #include "backends/vulkan/device.h"
 #include "backends/vulkan/text.h"
+#include "engine/agent/compiles.h"
 
 /* What a create-info says of a pipeline, with what its libraries say. */
 typedef struct {
@@ -24,17 +25,3 @@ void drt_vk_describe_shader_object(DrtVkDevice *device, DrtVkDescription *descri
 
 /* The names of its shaders: "sky.vert + sky.frag". */
 void drt_vk_join_shader_names(const DrtVkDescription *description, char *name, size_t size_bytes);
-
-/* A call that compiles. */
-typedef struct {
-    int64_t start_ns;
-    int64_t end_ns;
-    uint32_t count; /* of the things that it makes */
-} DrtVkCompiling;
-
-/* Ends the call, and shows it on its thread's track. */
-void drt_vk_end_compiling(DrtVkDevice *device, DrtVkCompiling *call, uint8_t command);
-
-/* The row of one of a call's things. */
-DrtRow drt_vk_describe_compile(DrtVkDevice *device, const DrtVkCompiling *call, uint32_t position,
-                               DrtCompileKind kind, uint64_t hash);

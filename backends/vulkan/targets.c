@@ -2,7 +2,7 @@
 
 #include "backends/vulkan/arguments.h"
 #include "backends/vulkan/chain.h"
-#include "engine/agent/intern.h"
+#include "engine/agent/attachments.h"
 
 /* As many as are shown. Depth and stencil count as one here, and are then listed apart. */
 #define MAX_ATTACHMENTS 16
@@ -66,24 +66,12 @@ static void send_targets(const DrtDetail *detail, DrtStrings *strings, uint32_t 
     const Target *targets = (const Target *)detail->data;
     for (size_t i = 0; i < detail->size_bytes / sizeof *targets; i++) {
         const DrtVkView *view = &targets[i].view;
-        const int64_t values[] = {
-            [DRT_ATTACHMENT_ROLE] = targets[i].role, [DRT_ATTACHMENT_IMAGE] = (int64_t)view->image,
-            [DRT_ATTACHMENT_WIDTH] = view->width,    [DRT_ATTACHMENT_HEIGHT] = view->height,
-            [DRT_ATTACHMENT_LAYERS] = view->layers,  [DRT_ATTACHMENT_SAMPLES] = view->samples,
-            [DRT_ATTACHMENT_LOAD] = targets[i].load, [DRT_ATTACHMENT_STORE] = targets[i].store,
-        };
-        DrtRow row = {DRT_TABLE_ATTACHMENTS, (uint64_t)id * DRT_ATTACHMENT_IDS + i};
-        for (unsigned column = 0; column < DRT_COUNT(values); column++) {
-            if (values[column])
-                drt_row_set(&row, column, values[column]);
-        }
-        if (view->image)
-            drt_row_set(&row, DRT_ATTACHMENT_LEVEL, view->level);
         char format[64] = "";
         drt_vk_append_format(format, sizeof format, view->format);
-        drt_row_set_text(&row, DRT_ATTACHMENT_FORMAT, format);
-        drt_connection_send(strings->connection,
-                            &(DrtPacket){DRT_MESSAGE_ROW, strings->stream, .row = &row});
+        drt_attachment_send(strings, id, i,
+                            &(DrtAttachmentRow){targets[i].role, view->image, format, view->width,
+                                                view->height, view->layers, view->level,
+                                                view->samples, targets[i].load, targets[i].store});
     }
 }
 

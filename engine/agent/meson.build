@@ -1,7 +1,10 @@
 agent_sources = files(
+  'api.c',
   'array.c',
+  'attachments.c',
   'build.c',
   'clock.c',
+  'compiles.c',
   'config.c',
   'connection.c',
   'counting.c',
@@ -42,6 +45,10 @@ agent_lib = static_library(
   pic: true,
 )
 agent_dep = declare_dependency(link_with: agent_lib, dependencies: [wire_dep, counters_dep, threads_dep])
+
+# For the generators of hooks.
+codegen_py = files('codegen.py')
+codegen_env = {'PYTHONPATH': meson.current_source_dir()}
 
 # As a program sees it: <drawtime.h>, and nothing to link.
 api_dep = declare_dependency(include_directories: 'include')

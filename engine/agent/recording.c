@@ -140,7 +140,8 @@ static void imply_pass(DrtRecording *recording, DrtKind kind)
     if (kind == DRT_KIND_BARRIER || kind == DRT_KIND_OTHER)
         return;
     uint8_t pass = kind == DRT_KIND_TRANSFER ? DRT_COMMAND_COPY_PASS : DRT_COMMAND_COMPUTE_PASS;
-    if (pass == recording->state.pass)
+    if (pass == recording->state.pass || (recording->state.pass == DRT_COMMAND_COMPUTE_PASS &&
+                                          recording->state.options.mixes_transfers))
         return;
     close_pass(recording);
     mark_start(recording, true);

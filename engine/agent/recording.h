@@ -106,6 +106,7 @@ typedef struct {
     bool is_tiled;        /* can hold none inside a pass */
     bool is_simultaneous; /* may be pending more than once */
     bool inherits_pass;
+    bool mixes_transfers;   /* they join an open compute pass */
     bool is_auto;           /* the level was chosen by auto mode */
     bool is_dormant;        /* nobody was profiling */
     uint32_t command_limit; /* if not 0, the level falls from commands to passes after so many */
@@ -235,6 +236,13 @@ static inline void drt_recording_end_command(DrtRecording *recording, DrtRecord 
 void drt_recording_end_reading(DrtRecording *recording);
 /* The back end has taken a reading of the pass that is about to end, or of the ended buffer. */
 void drt_recording_add_total(DrtRecording *recording, DrtOp op);
+
+/* Fills the two args that a size takes. */
+static inline void drt_args_set_bytes(uint32_t *args, uint64_t size_bytes)
+{
+    args[0] = (uint32_t)size_bytes;
+    args[1] = (uint32_t)(size_bytes >> 32);
+}
 
 /* The values for string args. An object's name is looked up at each submit. */
 uint32_t drt_recording_object(DrtRecording *recording, uint64_t object);

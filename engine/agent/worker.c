@@ -155,6 +155,11 @@ void drt_worker_wake(void)
         eventfd_write(worker.wake_fd, 1);
 }
 
+bool drt_worker_is_exiting(void)
+{
+    return worker.is_exiting;
+}
+
 /* The child has no worker, and must not keep the recorder waiting on the parent's socket. */
 static void handle_fork_child(void)
 {

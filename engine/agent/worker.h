@@ -14,6 +14,8 @@
 bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info);
 void drt_worker_remove(DrtStream *stream);
 void drt_worker_wake(void);
+/* Whether the process is ending, and the worker sends the last that it will. */
+bool drt_worker_is_exiting(void);
 
 /* Does one round of the worker's work on the calling thread. */
 void drt_worker_flush(DrtStream *stream);
