@@ -65,6 +65,11 @@ bool drt_detail_add_submission(DrtDetailWindow *window, const DrtSubmission *sub
     return is_as_meant;
 }
 
+void drt_detail_disturb(DrtDetailWindow *window)
+{
+    see(window, BEGAN_DETAIL);
+}
+
 uint8_t drt_detail_end_frame(DrtDetailWindow *window)
 {
     uint32_t seen = window->seen ? atomic_exchange(&window->seen, 0) : 0;

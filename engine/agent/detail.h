@@ -36,5 +36,8 @@ void drt_detail_choose_level(DrtDetailWindow *window, bool is_reusable, const Dr
 /* Returns false if it resubmits a buffer that was meant for one detail frame. */
 bool drt_detail_add_submission(DrtDetailWindow *window, const DrtSubmission *submission);
 
+/* This frame pays for an earlier detail frame. */
+void drt_detail_disturb(DrtDetailWindow *window);
+
 /* Returns the frame's DrtFrameFlags. One thread at a time. */
 uint8_t drt_detail_end_frame(DrtDetailWindow *window);

@@ -408,7 +408,7 @@ void drt_recording_before_pass(DrtRecording *recording, const DrtPassInfo *pass)
 
     if (times(recording, DRT_MODE_RENDERPASS)) {
         DrtRecord *record = open_pass(recording, DRT_COMMAND_RENDER_PASS);
-        record->flags = (pass->resumes ? DRT_EVENT_CONTINUED : 0) |
+        record->flags = (pass->resumes || pass->continues ? DRT_EVENT_CONTINUED : 0) |
                         (state->options.is_tiled ? DRT_EVENT_OPAQUE : 0);
         record->name = pass->name;
         record->args[DRT_PASS_WIDTH] = pass->width;

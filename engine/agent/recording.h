@@ -121,6 +121,7 @@ typedef struct {
     uint32_t width;
     uint32_t height;
     uint32_t attachments; /* from drt_recording_detail(), or 0 */
+    bool continues;       /* it is shown like one that resumes, but may follow a mark */
 } DrtPassInfo;
 
 struct DrtRecording {

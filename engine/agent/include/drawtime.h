@@ -12,11 +12,17 @@
  * Any thread may call any function. Those that take a command buffer need it to be externally
  * synchronised, like a vkCmd function.
  *
+ * For OpenGL and OpenGL ES, include their header first, and see drawtime_get_gl_api().
+ *
  * SPDX-License-Identifier: MIT */
 #ifndef DRAWTIME_H
 #define DRAWTIME_H
 
 #include <stdint.h>
+
+#ifdef GL_TRIANGLES
+#include <dlfcn.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -86,7 +92,7 @@ typedef struct {
     const char *unit; /* "count", "percent", "bytes" */
 } DrawtimeCounter;
 
-/* Runs on Drawtime's thread or inside flush(). It must not call Drawtime or Vulkan. */
+/* Runs on Drawtime's thread or inside flush(). It must not call Drawtime or the GPU's API. */
 typedef void (*DrawtimeLogCallback)(const char *message, void *user_data);
 
 typedef struct {
@@ -155,6 +161,50 @@ static inline const DrawtimeApi *drawtime_get_api(VkDevice device, PFN_vkGetDevi
 }
 
 #endif /* VK_VERSION_1_0 */
+
+/* DrawtimeApi for OpenGL. A table stands for all the contexts of one API on one
+ * renderer, lasts as long as the process, and is passed in place of the device. */
+typedef struct DrawtimeGlApi DrawtimeGlApi;
+
+struct DrawtimeGlApi {
+    uint32_t version;
+
+    /* A new sampling mode holds from the next swap or flush. */
+    int (*set_setting)(const DrawtimeGlApi *api, const char *name, const char *value);
+
+    /* Times are read when their context next swaps or flushes, or its thread calls flush(). */
+    DrawtimeFrame *(*get_frame)(const DrawtimeGlApi *api);
+    void (*free_frame)(DrawtimeFrame *frame);
+    void (*flush)(const DrawtimeGlApi *api);
+
+    /* These three act on the calling thread's current context. */
+    void (*mark_frame)(const DrawtimeGlApi *api);
+    void (*begin_sample)(const DrawtimeGlApi *api, const char *name);
+    void (*end_sample)(const DrawtimeGlApi *api);
+
+    void (*set_log_callback)(const DrawtimeGlApi *api, DrawtimeLogCallback callback,
+                             void *user_data);
+    uint32_t (*list_counters)(const DrawtimeGlApi *api, uint32_t capacity,
+                              DrawtimeCounter *counters);
+    int (*enable_counters)(const DrawtimeGlApi *api, const char *request);
+    uint32_t (*get_pass_count)(const DrawtimeGlApi *api);
+};
+
+#ifdef GL_TRIANGLES
+
+/* The table for the current context. NULL without one, or if the program was not started through
+ * Drawtime, or that is older than this header. Timing starts here. */
+static inline const DrawtimeGlApi *drawtime_get_gl_api(void)
+{
+    union {
+        void *symbol;
+        const void *(*open)(unsigned version);
+    } found;
+    found.symbol = dlsym((void *)0, "drawtime_open_gl_api"); /* RTLD_DEFAULT */
+    return (const DrawtimeGlApi *)(found.symbol ? found.open(DRAWTIME_API_VERSION) : found.symbol);
+}
+
+#endif /* GL_TRIANGLES */
 
 #ifdef __cplusplus
 }
