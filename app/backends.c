@@ -9,6 +9,7 @@
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
 #include "backends/nvidia/sources.h"
+#include "engine/formats/log-formats.h"
 #include "engine/record/source-host.h"
 
 #include <glib/gi18n.h>
@@ -30,6 +31,10 @@ static const DrtSource *const sources[] = {
 
 static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};
 
+static const DrtLogFormat *const log_formats[] = {
+    NULL,
+};
+
 const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, "", .finders = finders};
 
 void drt_app_init(char **argv)
@@ -43,6 +48,7 @@ void drt_app_init(char **argv)
     isolating = drt_app_backends;
     isolating.can_isolate = TRUE;
     isolating.overlay = &drt_app_overlay_painter;
+    drt_log_formats_set(log_formats);
     drt_apis_set(drt_app_apis);
     drt_backends_set(&isolating);
     drt_source_host_run_if_asked(argv);

@@ -8,6 +8,7 @@ backends_deps = [
   analysis_dep,
   apis_dep,
   drm_backend_dep,
+  formats_dep,
   intel_backend_dep,
   nvidia_backend_dep,
   paint_dep,

@@ -9,18 +9,41 @@ static const DrtLogFormat *const formats[] = {
     &drt_vulkanprofiler_format,
     &drt_presentmon_format,
     &drt_mangohud_format,
+    NULL,
 };
+
+static const DrtLogFormat *const *further_formats;
+
+void drt_log_formats_set(const DrtLogFormat *const *further)
+{
+    further_formats = further;
+}
+
+static const DrtLogFormat *find_among(const DrtLogFormat *const *format, DrtLog *log,
+                                      GPtrArray *names)
+{
+    for (; format && *format && !log->error; format++) {
+        if ((*format)->recognise(log))
+            return *format;
+        g_ptr_array_add(names, (char *)(*format)->name);
+    }
+    return NULL;
+}
 
 static const DrtLogFormat *find_format(DrtLog *log)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && !log->error; i++) {
-        if (formats[i]->recognise(log))
-            return formats[i];
-    }
-    if (log->error)
-        return NULL;
-    const char *cause = _("it is neither a Drawtime session nor a log of MangoHud, PresentMon or "
-                          "VulkanProfiler. A log needs its row of column names.");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    const DrtLogFormat *format = find_among(further_formats, log, names);
+    if (!format)
+        format = find_among(formats, log, names);
+    if (format || log->error)
+        return format;
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *unknown =
+        g_strdup_printf(_("it is neither a Drawtime session nor a log of a known kind (%s). A CSV "
+                          "log needs its row of column names."),
+                        list);
+    const char *cause = unknown;
     if (!log->head->len)
         cause = _("it is empty. Choose a session, or a log that holds frames.");
     else if (g_str_has_prefix(log->head->str, "PK\3\4"))
@@ -46,7 +69,7 @@ static bool fill(DrtWriter *writer, void *data, GError **error)
     self->log.writer = writer;
     drt_writer_set_origin(writer, &(DrtOrigin){self->format->name, .date = self->log.date});
     self->format->read(&self->log);
-    if (!self->log.frames)
+    if (!self->log.frames && !self->format->is_frameless)
         drt_log_fail(&self->log, _("this log of %s holds no frames. Log again, for longer."),
                      self->format->name);
     return drt_log_check(&self->log, error) &&

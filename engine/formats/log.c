@@ -81,6 +81,7 @@ void drt_log_init(DrtLog *self, const char *path, const DrtImportOptions *option
     *self = (DrtLog){.name = g_filename_display_name(path),
                      .head = g_string_new(NULL),
                      .passes = 1,
+                     .path = path,
                      .options = options,
                      .cancellable = cancellable,
                      .buffer = g_malloc(BUFFER_BYTES)};
@@ -145,15 +146,30 @@ const char *drt_log_read(DrtLog *self, size_t *size_bytes)
     g_autoptr(GError) error = NULL;
     if (!g_input_stream_read_all(self->text, self->buffer, wanted_bytes, size_bytes, NULL, &error))
         fail_reading(self, error->message);
-    if (!self->writer)
-        return self->buffer;
-    if (++self->reads % READS_IN_COMMIT == 0 && !self->error)
+    double fraction = MIN((double)done_bytes / (double)self->size_bytes, 1);
+    if (self->writer)
+        drt_log_advance(self, (self->pass - 1 + fraction) / self->passes);
+    return self->buffer;
+}
+
+GBytes *drt_log_map(DrtLog *self)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(self->path, FALSE, &error);
+    if (!file)
+        fail_reading(self, error->message);
+    return self->error ? NULL : g_mapped_file_get_bytes(file);
+}
+
+bool drt_log_advance(DrtLog *self, double fraction)
+{
+    if (self->error || g_cancellable_set_error_if_cancelled(self->cancellable, &self->error))
+        return false;
+    if (++self->reads % READS_IN_COMMIT == 0)
         drt_writer_commit(self->writer, &self->error);
     if (self->options->progress)
-        self->options->progress(
-            (self->pass - 1 + MIN((double)done_bytes / (double)self->size_bytes, 1)) / self->passes,
-            self->options->progress_data);
-    return self->buffer;
+        self->options->progress(fraction, self->options->progress_data);
+    return !self->error;
 }
 
 uint32_t drt_log_add_counter(DrtLog *self, uint32_t stream, const char *source,

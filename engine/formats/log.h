@@ -1,6 +1,6 @@
 /* A log while it is imported: its text, the session that it goes into, and one sticky error.
  *
- * Private to engine/formats. One thread at a time. */
+ * For the formats alone. One thread at a time. */
 #pragma once
 
 #include "engine/formats/import.h"
@@ -20,6 +20,7 @@ typedef struct {
     uint32_t passes; /* how often the format reads it through; 1 unless it says otherwise */
     GError *error;
 
+    const char *path;
     const DrtImportOptions *options;
     GCancellable *cancellable;
     GInputStream *file;
@@ -45,6 +46,11 @@ void drt_log_add_note(DrtLog *self, const char *format, ...) G_GNUC_PRINTF(2, 3)
 void drt_log_rewind(DrtLog *self);
 /* The next piece, until the next call. It is empty at the end, and after a fault. */
 const char *drt_log_read(DrtLog *self, size_t *size_bytes);
+
+/* For a binary format, in place of those two: the whole file, mapped. NULL after a fault. */
+GBytes *drt_log_map(DrtLog *self);
+/* Tells how far the import has come, from 0 to 1. False once it has failed or was cancelled. */
+bool drt_log_advance(DrtLog *self, double fraction);
 
 /* A counter of a log's rows. The texts are untranslated. A duration is averaged over frames, and
  * anything else over time. */
