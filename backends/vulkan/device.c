@@ -7,24 +7,12 @@
 #include "backends/vulkan/execution.h"
 #include "engine/agent/build.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 /* A calibration that was interrupted for longer is tried again. */
 #define MAX_DEVIATION_NS 100000
 
 DrtMap drt_vk_devices = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-/* A program that is launched through one of these is what the user is after. The loader passes
- * over the variable if the program asks for the layer by name. */
-static bool is_bystander(void)
-{
-    const char *disable = secure_getenv(DRT_ENV_DISABLE);
-    return (disable && *disable) ||
-           drt_is_among(program_invocation_short_name,
-                        "drawtime drawtime-window gamescope gamescope-wl gnome-shell mutter "
-                        "kwin_wayland kwin_x11 sway hyprland weston cosmic-comp xorg xwayland");
-}
 
 static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
 {
@@ -183,7 +171,8 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     PFN_vkGetDeviceProcAddr next = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    bool is_wanted = drt_vk_physical_init(&device->physical, instance, physical) && !is_bystander();
+    bool is_wanted =
+        drt_vk_physical_init(&device->physical, instance, physical) && !drt_is_bystander();
     DrtConfig config = instance->config;
     if (is_wanted) {
         config = read_config(instance, info);

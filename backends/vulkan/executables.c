@@ -48,19 +48,19 @@ static void put_row(const Executable *self, const DrtRow *row, size_t size_bytes
     }
 }
 
-static void add_statistic(DrtVkText *text, const VkPipelineExecutableStatisticKHR *statistic)
+static void add_statistic(DrtLines *text, const VkPipelineExecutableStatisticKHR *statistic)
 {
-    drt_vk_text_add_field(text, statistic->name, '\t');
+    drt_lines_add_field(text, statistic->name, '\t');
     if (statistic->format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR)
-        drt_vk_text_put(text, statistic->value.b32 ? "true" : "false");
+        drt_lines_put(text, statistic->value.b32 ? "true" : "false");
     else if (statistic->format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR)
-        drt_vk_text_print(text, "%" PRId64, statistic->value.i64);
+        drt_lines_print(text, "%" PRId64, statistic->value.i64);
     else if (statistic->format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR)
-        drt_vk_text_print(text, "%" PRIu64, statistic->value.u64);
+        drt_lines_print(text, "%" PRIu64, statistic->value.u64);
     else
-        drt_vk_text_add_real(text, statistic->value.f64);
-    drt_vk_text_put(text, "\t");
-    drt_vk_text_add_field(text, statistic->description, '\n');
+        drt_lines_add_real(text, statistic->value.f64);
+    drt_lines_put(text, "\t");
+    drt_lines_add_field(text, statistic->description, '\n');
 }
 
 /* NVIDIA's 580 gives 2^36 bytes for shaders that use none. */
@@ -71,11 +71,11 @@ static bool is_nonsense(const DrtVkDevice *device,
            !strcmp(statistic->name, "Local Memory Size") && statistic->value.u64 > UINT32_MAX;
 }
 
-static DrtVkText read_statistics(const Executable *self)
+static DrtLines read_statistics(const Executable *self)
 {
     const DrtVkDevice *device = self->device;
     PFN_vkGetPipelineExecutableStatisticsKHR get = device->vk.GetPipelineExecutableStatisticsKHR;
-    DrtVkText text = {0};
+    DrtLines text = {0};
     uint32_t count = 0;
     if (get(device->handle, &self->info, &count, NULL) < 0)
         return text;
@@ -144,13 +144,13 @@ static void send_listings(const Executable *self)
 static void send_executable(const Executable *self,
                             const VkPipelineExecutablePropertiesKHR *properties)
 {
-    DrtVkText statistics = read_statistics(self);
+    DrtLines statistics = read_statistics(self);
     DrtRow row = {DRT_TABLE_EXECUTABLES, get_id(self->pipeline, self->info.executableIndex)};
     drt_row_set_text(&row, DRT_EXECUTABLE_NAME, properties->name);
     drt_row_set_text(&row, DRT_EXECUTABLE_DESCRIPTION, properties->description);
     if (properties->subgroupSize)
         drt_row_set(&row, DRT_EXECUTABLE_SUBGROUP_SIZE, properties->subgroupSize);
-    drt_vk_set_text(&row, DRT_EXECUTABLE_STATISTICS, &statistics);
+    drt_row_set_lines(&row, DRT_EXECUTABLE_STATISTICS, &statistics);
     put_row(self, &row, statistics.bytes.count);
     drt_array_finish(&statistics.bytes);
     if (self->device->capture_flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR)

@@ -18,7 +18,7 @@
 typedef struct {
     DrtVkDevice *device;
     DrtVkDescription description;
-    DrtVkText text; /* of the part in hand */
+    DrtLines text; /* of the part in hand */
     const VkPipelineDynamicStateCreateInfo *dynamic;
 } Writer;
 
@@ -42,10 +42,10 @@ static bool is_dynamic(const Writer *w, VkDynamicState state)
 static bool begin(Writer *w, const char *label, VkDynamicState state)
 {
     if (w->text.bytes.count)
-        drt_vk_text_put(&w->text, "\n");
-    drt_vk_text_add_field(&w->text, label, '\t');
+        drt_lines_put(&w->text, "\n");
+    drt_lines_add_field(&w->text, label, '\t');
     if (is_dynamic(w, state))
-        drt_vk_text_put(&w->text, "dynamic");
+        drt_lines_put(&w->text, "dynamic");
     return !is_dynamic(w, state);
 }
 
@@ -72,7 +72,7 @@ static void add_number(Writer *w, const char *label, VkDynamicState state, uint3
 static bool add_switch(Writer *w, const char *label, VkDynamicState state, VkBool32 is_on)
 {
     if (begin(w, label, state))
-        drt_vk_text_put(&w->text, is_on ? "on" : "off");
+        drt_lines_put(&w->text, is_on ? "on" : "off");
     return is_on || is_dynamic(w, state);
 }
 
@@ -85,20 +85,20 @@ static bool add_rare_switch(Writer *w, const char *label, VkDynamicState state, 
 static void add_real(Writer *w, const char *label, VkDynamicState state, float value)
 {
     if (begin(w, label, state))
-        drt_vk_text_add_real(&w->text, value);
+        drt_lines_add_real(&w->text, value);
 }
 
 static void put_name(Writer *w, const char *before, const DrtVkName *names, size_t count,
                      uint32_t value)
 {
-    drt_vk_text_put(&w->text, before);
+    drt_lines_put(&w->text, before);
     drt_vk_text_add_name(&w->text, names, count, value);
 }
 
 static void end_part(Writer *w, DrtStatePart part)
 {
     DrtRow row = {DRT_TABLE_PIPELINE_STATES};
-    drt_vk_set_text(&row, DRT_STATE_TEXT, &w->text);
+    drt_row_set_lines(&row, DRT_STATE_TEXT, &w->text);
     if (row.present) {
         row.id = drt_hash_bytes(0, w->text.bytes.at, w->text.bytes.count) | 1;
         w->description.states[part] = row.id;
@@ -120,8 +120,8 @@ static void add_libraries(Writer *w, const VkPipelineLibraryCreateInfoKHR *info)
         whole->hash += library->hash;
         whole->stages |= library->stages;
         whole->discards |= library->discards;
-        drt_vk_text_add(&whole->stage_lines, library->stage_lines.bytes.at,
-                        library->stage_lines.bytes.count);
+        drt_lines_add(&whole->stage_lines, library->stage_lines.bytes.at,
+                      library->stage_lines.bytes.count);
         for (int part = DRT_PART_INPUT; part < DRT_STATE_PARTS; part++)
             whole->states[part] =
                 library->states[part] ? library->states[part] : whole->states[part];
@@ -143,16 +143,16 @@ static void add_vertex_input(Writer *w, const VkPipelineVertexInputStateCreateIn
         const VkVertexInputBindingDescription *binding = &input->pVertexBindingDescriptions[i];
         begin_numbered(w, "Binding", binding->binding, NEVER_DYNAMIC);
         if (is_dynamic(w, DYNAMIC(VERTEX_INPUT_BINDING_STRIDE)))
-            drt_vk_text_put(&w->text, "dynamic stride");
+            drt_lines_put(&w->text, "dynamic stride");
         else
-            drt_vk_text_print(&w->text, "stride %u", binding->stride);
-        drt_vk_text_put(&w->text, binding->inputRate ? ", per instance" : ", per vertex");
+            drt_lines_print(&w->text, "stride %u", binding->stride);
+        drt_lines_put(&w->text, binding->inputRate ? ", per instance" : ", per vertex");
     }
     for (uint32_t i = 0; i < input->vertexAttributeDescriptionCount; i++) {
         const VkVertexInputAttributeDescription *item = &input->pVertexAttributeDescriptions[i];
         begin_numbered(w, "Attribute", item->location, NEVER_DYNAMIC);
         put_name(w, "", NAMES(format), item->format);
-        drt_vk_text_print(&w->text, ", binding %u, offset %u", item->binding, item->offset);
+        drt_lines_print(&w->text, ", binding %u, offset %u", item->binding, item->offset);
     }
 }
 
@@ -194,7 +194,7 @@ static void add_geometry(Writer *w, const VkGraphicsPipelineCreateInfo *info)
     if (w->description.stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT &&
         begin(w, "Patch control points", DYNAMIC(PATCH_CONTROL_POINTS_EXT)) &&
         info->pTessellationState)
-        drt_vk_text_print(&w->text, "%u", info->pTessellationState->patchControlPoints);
+        drt_lines_print(&w->text, "%u", info->pTessellationState->patchControlPoints);
     if (info->pRasterizationState)
         add_rasterization(w, info->pRasterizationState);
     /* A library's own part on its creation is not passed on. */
@@ -235,7 +235,7 @@ static void put_equation(Writer *w, const char *before, VkBlendFactor source, Vk
     put_name(w, before, NAMES(blend_op), operation);
     put_name(w, "(", NAMES(blend_factor), source);
     put_name(w, ", ", NAMES(blend_factor), destination);
-    drt_vk_text_put(&w->text, ")");
+    drt_lines_put(&w->text, ")");
 }
 
 static void add_blend(Writer *w, uint32_t index, const VkPipelineColorBlendStateCreateInfo *state)
@@ -251,7 +251,7 @@ static void add_blend(Writer *w, uint32_t index, const VkPipelineColorBlendState
     const VkPipelineColorBlendAttachmentState *blend = &state->pAttachments[index];
     if (has_switch && !blend->blendEnable) {
         begin_numbered(w, "Blend", index, NEVER_DYNAMIC);
-        drt_vk_text_put(&w->text, "off");
+        drt_lines_put(&w->text, "off");
     } else if (begin_numbered(w, "Blend", index,
                               has_switch ? DYNAMIC(COLOR_BLEND_EQUATION_EXT)
                                          : DYNAMIC(COLOR_BLEND_ENABLE_EXT))) {
@@ -263,8 +263,8 @@ static void add_blend(Writer *w, uint32_t index, const VkPipelineColorBlendState
     if ((!has_mask || blend->colorWriteMask != 0xf) &&
         begin_numbered(w, "Write mask", index, DYNAMIC(COLOR_WRITE_MASK_EXT))) {
         for (int channel = 0; channel < 4; channel++)
-            drt_vk_text_add(&w->text, blend->colorWriteMask >> channel & 1 ? &"RGBA"[channel] : "-",
-                            1);
+            drt_lines_add(&w->text, blend->colorWriteMask >> channel & 1 ? &"RGBA"[channel] : "-",
+                          1);
     }
 }
 

@@ -29,7 +29,7 @@ static DrtPipelineMessage define(DrtVkDevice *device, DrtPipelineKind kind,
         return pipeline;
     details->id = pipeline.id;
     drt_row_set(details, DRT_DETAILS_MADE_AS, description->made_as);
-    drt_vk_set_text(details, DRT_DETAILS_STAGES, &description->stage_lines);
+    drt_row_set_lines(details, DRT_DETAILS_STAGES, &description->stage_lines);
     for (unsigned part = 0; part < DRT_STATE_PARTS; part++) {
         if (description->states[part])
             drt_row_set(details, DRT_DETAILS_STATES + part, (int64_t)description->states[part]);
@@ -57,7 +57,7 @@ DrtVkPipeline *drt_vk_add_pipeline(DrtVkDevice *device, VkPipeline handle, DrtPi
     if (description->made_as == DRT_COMPILED_LIBRARY &&
         (pipeline->library = malloc(sizeof *description))) {
         *pipeline->library = *description;
-        description->stage_lines = (DrtVkText){0};
+        description->stage_lines = (DrtLines){0};
     }
     drt_vk_free_pipeline(drt_map_remove_pointer(&device->pipelines, (uint64_t)handle));
     if (drt_map_set(&device->pipelines, (uint64_t)handle, (uintptr_t)pipeline))

@@ -26,20 +26,20 @@ static uint64_t take_spirv(DrtVkDevice *device, const void *code, size_t size_by
     return row.id;
 }
 
-static void add_constant(DrtVkText *line, uint32_t id, const void *data, size_t size_bytes)
+static void add_constant(DrtLines *line, uint32_t id, const void *data, size_t size_bytes)
 {
     uint64_t value = 0;
     memcpy(&value, data, DRT_MIN(size_bytes, sizeof value));
     /* Only the shader knows its type, and what is large is most likely no whole number. */
-    drt_vk_text_print(line, value >> 24 ? "%u=0x%" PRIx64 : "%u=%" PRIu64, id, value);
+    drt_lines_print(line, value >> 24 ? "%u=0x%" PRIx64 : "%u=%" PRIu64, id, value);
 }
 
 /* Adds its line, up to the name, and returns its hash. */
-static uint64_t describe_stage(DrtVkText *line, const Stage *stage)
+static uint64_t describe_stage(DrtLines *line, const Stage *stage)
 {
     drt_vk_text_add_name(line, drt_vk_shader_stages, drt_vk_shader_stage_count, stage->stage);
-    drt_vk_text_print(line, stage->is_spirv ? "\t%016" PRIx64 "\t" : "\t\t", stage->code_hash);
-    drt_vk_text_add_field(line, stage->entry, '\t');
+    drt_lines_print(line, stage->is_spirv ? "\t%016" PRIx64 "\t" : "\t\t", stage->code_hash);
+    drt_lines_add_field(line, stage->entry, '\t');
     uint64_t hash = drt_hash_bytes(drt_hash_add(stage->code_hash, stage->stage), stage->entry,
                                    stage->entry ? strlen(stage->entry) : 0);
 
@@ -52,20 +52,20 @@ static uint64_t describe_stage(DrtVkText *line, const Stage *stage)
             continue;
         const char *data = (const char *)constants->pData + constant->offset;
         hash = drt_hash_bytes(drt_hash_add(hash, constant->constantID), data, constant->size);
-        drt_vk_text_put(line, separator);
+        drt_lines_put(line, separator);
         add_constant(line, constant->constantID, data, constant->size);
         separator = ", ";
     }
-    drt_vk_text_put(line, "\t");
+    drt_lines_put(line, "\t");
     return hash | 1;
 }
 
-static void add_name(DrtVkDevice *device, DrtVkText *line, VkObjectType type, uint64_t handle)
+static void add_name(DrtVkDevice *device, DrtLines *line, VkObjectType type, uint64_t handle)
 {
     char name[128] = "";
     if (handle && drt_map_get(&device->stream.names, drt_vk_object(type, handle)))
         drt_stream_get_name(&device->stream, drt_vk_object(type, handle), name, sizeof name);
-    drt_vk_text_add_field(line, name, '\n');
+    drt_lines_add_field(line, name, '\n');
 }
 
 void drt_vk_describe_stages(DrtVkDevice *device, DrtVkDescription *description,
@@ -91,7 +91,7 @@ void drt_vk_describe_stages(DrtVkDevice *device, DrtVkDescription *description,
         description->hash += describe_stage(&description->stage_lines, &stage);
         description->stages |= info->stage;
         if (name)
-            drt_vk_text_add_field(&description->stage_lines, name->pObjectName, '\n');
+            drt_lines_add_field(&description->stage_lines, name->pObjectName, '\n');
         else
             add_name(device, &description->stage_lines, VK_OBJECT_TYPE_SHADER_MODULE,
                      (uint64_t)info->module);
@@ -103,7 +103,7 @@ void drt_vk_describe_shader_object(DrtVkDevice *device, DrtVkDescription *descri
 {
     const char *line = drt_map_get_pointer(&device->shader_lines, (uint64_t)shader);
     if (line) {
-        drt_vk_text_put(&description->stage_lines, line);
+        drt_lines_put(&description->stage_lines, line);
         add_name(device, &description->stage_lines, VK_OBJECT_TYPE_SHADER_EXT, (uint64_t)shader);
     }
 }
@@ -165,9 +165,9 @@ static uint64_t add_shader_object(DrtVkDevice *device, VkShaderEXT shader,
                         info->pName, info->pSpecializationInfo};
     else
         stage.code_hash = hash_code(info->pCode, info->codeSize);
-    DrtVkText line = {0};
+    DrtLines line = {0};
     drt_map_set(&device->shader_hashes, (uint64_t)shader, describe_stage(&line, &stage));
-    drt_vk_text_add(&line, "", 1);
+    drt_lines_add(&line, "", 1);
     if (!line.has_failed)
         drt_map_set_copy(&device->shader_lines, (uint64_t)shader, line.bytes.at, line.bytes.count);
     drt_array_finish(&line.bytes);

@@ -12,7 +12,7 @@
 typedef struct {
     DrtCompileKind made_as;
     uint64_t hash; /* a sum over stages: the same in any order, from libraries or shader objects */
-    DrtVkText stage_lines;
+    DrtLines stage_lines;
     VkShaderStageFlags stages;
     bool discards; /* it rasterizes nothing */
     uint64_t states[DRT_STATE_PARTS];

@@ -65,13 +65,13 @@ void drt_vk_swapchain_set_mode(DrtVkSwapchain *swapchain, VkPresentModeKHR mode)
     swapchain->mode = mode;
     swapchain->row = ++swapchain->device->presenting.row_count;
 
-    DrtVkText name = {0};
+    DrtLines name = {0};
     drt_vk_text_add_name(&name, drt_vk_present_modes, drt_vk_present_mode_count, mode);
     DrtRow row = {DRT_TABLE_SWAPCHAINS, swapchain->row};
     drt_row_set(&row, DRT_SWAPCHAIN_START, drt_now_ns());
     drt_row_set(&row, DRT_SWAPCHAIN_WIDTH, swapchain->info.imageExtent.width);
     drt_row_set(&row, DRT_SWAPCHAIN_HEIGHT, swapchain->info.imageExtent.height);
-    drt_vk_set_text(&row, DRT_SWAPCHAIN_MODE, &name);
+    drt_row_set_lines(&row, DRT_SWAPCHAIN_MODE, &name);
     drt_stream_keep_row(&swapchain->device->stream, &row);
     drt_array_finish(&name.bytes);
 }

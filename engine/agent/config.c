@@ -1,7 +1,9 @@
 #include "engine/agent/config.h"
 
 #include "engine/agent/array.h"
+#include "engine/wire/message.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -208,4 +210,14 @@ void drt_config_read_environment(DrtConfig *config)
             free(copy);
         }
     }
+}
+
+/* Vulkan's loader passes over the variable if the program asks for the layer by name. */
+bool drt_is_bystander(void)
+{
+    const char *disable = secure_getenv(DRT_ENV_DISABLE);
+    return (disable && *disable) ||
+           drt_is_among(program_invocation_short_name,
+                        "drawtime drawtime-window gamescope gamescope-wl gnome-shell mutter "
+                        "kwin_wayland kwin_x11 sway hyprland weston cosmic-comp xorg xwayland");
 }

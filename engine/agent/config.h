@@ -27,5 +27,9 @@ void drt_config_read_file(DrtConfig *config, const char *path);
 void drt_config_read_files(DrtConfig *config);
 void drt_config_read_environment(DrtConfig *config);
 
+/* Whether agents stay out of this process: on request, or because it only hosts the program that
+ * the user is after. */
+bool drt_is_bystander(void);
+
 /* NULL past the last. */
 const char *drt_config_get_warning(size_t index);

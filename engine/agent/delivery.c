@@ -26,7 +26,10 @@ static bool place(DrtPump *pump, const DrtSubmission *submission, DrtGpuSpan *sp
     if (!submission->ticks)
         return false;
     int64_t now_ns = drt_now_ns();
-    calibrate(pump, &submission->queue->clock, now_ns);
+    if (pump->stream->backend->calibrate)
+        calibrate(pump, &submission->queue->clock, now_ns);
+    else
+        pump->calibration = submission->calibration;
     DrtPlacement placement = drt_clock_place(
         &submission->queue->clock, pump->calibration, submission->ticks[DRT_TICK_START],
         submission->ticks[DRT_TICK_END], submission->submitted_ns, now_ns, span);
@@ -72,8 +75,13 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
 {
     DrtQueue *queue = submission->queue;
     DrtTree *tree = &pump->tree;
-    if (!drt_tree_build(tree, submission, &queue->labels, &queue->clock, span) ||
-        tree->events.count > MAX_EVENTS)
+    const DrtBackend *backend = pump->stream->backend;
+    if (backend->build_tree)
+        drt_tree_clear(tree);
+    bool is_built = backend->build_tree
+                        ? backend->build_tree(tree, submission, span)
+                        : drt_tree_build(tree, submission, &queue->labels, &queue->clock, span);
+    if (!is_built || tree->events.count > MAX_EVENTS)
         return false;
     if (pump->stream->backend->annotate)
         send_annotation(pump, submission);

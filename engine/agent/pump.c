@@ -86,6 +86,10 @@ void drt_pump_free(DrtPump *pump)
 {
     for (DrtQueue *queue = pump->queues; queue; queue = queue->next)
         drt_labels_clear(&queue->labels);
+    for (size_t i = 0; i < pump->lanes.count; i++)
+        free(pump->lanes.at[i]);
+    drt_array_finish(&pump->lanes);
+    drt_array_finish(&pump->sorted);
     drt_array_finish(&pump->items);
     drt_strings_finish(&pump->strings);
     drt_tree_finish(&pump->tree);
@@ -168,7 +172,7 @@ void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late)
         DRT_PUMP_SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
 }
 
-static void define_queue(DrtPump *pump, DrtQueue *queue, const char *name)
+void drt_pump_define_queue(DrtPump *pump, DrtQueue *queue, const char *name)
 {
     uint64_t name_hash = drt_hash_bytes(0, name, strlen(name));
     if (!queue->is_listed) {
@@ -189,11 +193,15 @@ static void take_submission(DrtPump *pump, DrtSubmission *submission)
 {
     DrtQueue *queue = submission->queue;
     const char *name = drt_submission_get_text(submission, submission->queue_name);
-    define_queue(pump, queue, name ? name : queue->default_name);
+    drt_pump_define_queue(pump, queue, name ? name : queue->default_name);
 
-    *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
+    if (queue->lanes.is_used) {
+        drt_lanes_add(&queue->lanes, submission);
+    } else {
+        *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
+        queue->newest = submission;
+    }
     DrtFrame *frame = drt_frames_get_current(&pump->frames);
-    queue->newest = submission;
     submission->frame = frame->message.number;
     for (uint32_t i = 0; i < queue->wait_count; i++)
         drt_array_push(&submission->waits, queue->waits[i]);
@@ -400,9 +408,17 @@ static bool advance(DrtPump *pump, DrtQueue *queue, int64_t started_ns)
 bool drt_pump_has_pending(const DrtPump *pump)
 {
     const DrtQueue *queue = pump->queues;
-    while (queue && !queue->oldest)
+    while (queue && !queue->oldest && !queue->lanes.oldest)
         queue = queue->next;
     return queue;
+}
+
+static void sort_into_lanes(DrtPump *pump, bool takes_all)
+{
+    for (DrtQueue *queue = pump->queues; queue; queue = queue->next) {
+        if (queue->lanes.oldest)
+            drt_lanes_sort(pump, queue, takes_all);
+    }
 }
 
 static void send_canvas(DrtPump *pump)
@@ -432,6 +448,7 @@ bool drt_pump_run(DrtPump *pump)
         drt_plan_send(plan, pump->connection, pump->id);
     pump->sent_plan = plan;
 
+    sort_into_lanes(pump, false);
     /* In turns, so that a signal is still known when its wait comes. */
     for (bool has_advanced = true; has_advanced;) {
         has_advanced = false;
@@ -462,6 +479,7 @@ void drt_pump_end(DrtPump *pump)
     pump->has_ended = true;
     if (pump->stream->backend->end)
         pump->stream->backend->end(pump->stream);
+    sort_into_lanes(pump, true);
     for (DrtQueue *queue = pump->queues; queue; queue = queue->next) {
         for (; queue->oldest; queue->oldest = queue->oldest->next) {
             if (!pump->stream->backend->poll(queue->oldest))
@@ -474,9 +492,8 @@ void drt_pump_end(DrtPump *pump)
 
     int64_t now_ns = drt_now_ns();
     if (drt_frames_get_current(&pump->frames)->submitted)
-        end_frame(pump,
-                  &(DrtBoundaryItem){now_ns, pump->stream->settings[DRT_SETTING_SAMPLING_MODE],
-                                     DRT_FRAME_UNFINISHED});
+        end_frame(pump, &(DrtBoundaryItem){now_ns, drt_stream_get_mode(pump->stream),
+                                           DRT_FRAME_UNFINISHED});
     send_frames(pump, now_ns);
     send_overhead(pump, now_ns);
     send_notes(pump);

@@ -27,6 +27,8 @@ typedef struct DrtPump {
 
     DrtBytes items;
     DrtQueue *queues;
+    DRT_ARRAY(DrtQueue *) lanes; /* those that it has made */
+    DRT_ARRAY(DrtSorted) sorted;
     size_t pending_records;
     const DrtPlan *sent_plan;
     DrtPlan *own_plan;      /* to return to when the profiler leaves */
@@ -64,6 +66,9 @@ void drt_pump_free(DrtPump *pump);
 /* Tells a recorder all that it must know first. If `is_late`, the stream was running before, and
  * the pump has run since the last recorder left. */
 void drt_pump_introduce(DrtPump *pump, uint32_t id, bool is_late);
+
+/* Gives it a track, or that a new name. */
+void drt_pump_define_queue(DrtPump *pump, DrtQueue *queue, const char *name);
 
 /* Does what can be done without waiting. False if there was nothing, and nothing is pending. */
 bool drt_pump_run(DrtPump *pump);

@@ -77,10 +77,15 @@ void drt_stream_choose_level(DrtStream *stream, bool is_reusable, const DrtRecor
         drt_detail_choose_level(&stream->detail, is_reusable, last, options);
 }
 
+DrtMode drt_stream_get_mode(const DrtStream *stream)
+{
+    DrtMode mode = stream->settings[DRT_SETTING_SAMPLING_MODE];
+    return mode == DRT_MODE_AUTO && stream->backend->build_tree ? DRT_MODE_DRAWCALL : mode;
+}
+
 void drt_stream_begin_submission(const DrtStream *stream, DrtSubmission *submission)
 {
-    DrtMode mode =
-        drt_stream_is_timing(stream) ? stream->settings[DRT_SETTING_SAMPLING_MODE] : DRT_MODE_FRAME;
+    DrtMode mode = drt_stream_is_timing(stream) ? drt_stream_get_mode(stream) : DRT_MODE_FRAME;
     submission->is_auto = mode == DRT_MODE_AUTO;
     submission->level = submission->is_auto ? DRT_MODE_RENDERPASS : mode;
 }
@@ -265,7 +270,7 @@ void drt_stream_add_boundary(DrtStream *stream, DrtDelimiter delimiter)
     if (!drt_stream_is_timing(stream))
         return;
 
-    DrtBoundaryItem boundary = {now.time_ns, stream->settings[DRT_SETTING_SAMPLING_MODE]};
+    DrtBoundaryItem boundary = {now.time_ns, drt_stream_get_mode(stream)};
     pthread_mutex_lock(&stream->lock);
     uint8_t flags = drt_detail_end_frame(&stream->detail);
     boundary.flags = boundary.mode == DRT_MODE_AUTO ? flags : 0;

@@ -10,6 +10,7 @@
 #include "engine/agent/clock.h"
 #include "engine/agent/config.h"
 #include "engine/agent/detail.h"
+#include "engine/agent/lanes.h"
 #include "engine/agent/map.h"
 #include "engine/agent/tally.h"
 #include "engine/wire/tables.h"
@@ -26,6 +27,7 @@ typedef struct DrtQueue {
     uint32_t number;
     uint64_t object;
     char default_name[48];
+    DrtLanes lanes; /* the back end sets its first two fields */
 
     /* The worker's, from the first submission on. */
     struct DrtQueue *next;
@@ -61,6 +63,10 @@ typedef struct {
      * Leaves the row empty if there is nothing to say. May be NULL. */
     void (*annotate)(DrtStream *stream, const DrtSubmission *submission, const DrtEvent *events,
                      size_t event_count, DrtRow *row, DrtBytes *storage);
+    /* For an API whose every submission is one timed command, with no recordings: adds its events
+     * to the tree. `span` is NULL if it has no times. False if memory ran out. Auto mode is then
+     * drawcall mode, since no coarser one costs less. May be NULL. */
+    bool (*build_tree)(DrtTree *tree, const DrtSubmission *submission, const DrtGpuSpan *span);
 } DrtBackend;
 
 typedef struct {
@@ -170,6 +176,8 @@ static inline bool drt_stream_is_timing(const DrtStream *stream)
 {
     return stream->has_recorder || stream->has_reader;
 }
+
+DrtMode drt_stream_get_mode(const DrtStream *stream);
 
 /* Fills in how finely a buffer that is being begun is timed. `last` is its previous recording, or
  * NULL. */

@@ -40,7 +40,7 @@ void drt_submission_finish(DrtSubmission *submission)
 
 DrtCounts drt_submission_count_commands(const DrtSubmission *submission)
 {
-    DrtCounts counts = {0};
+    DrtCounts counts = submission->counts;
     for (size_t i = 0; i < submission->parts.count;) {
         const DrtRecording *primary = submission->parts.at[i].recording;
         drt_counts_add(&counts, &primary->state.counts);

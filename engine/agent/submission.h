@@ -5,6 +5,7 @@
  * until that gives it back. */
 #pragma once
 
+#include "engine/agent/clock.h"
 #include "engine/agent/links.h"
 #include "engine/agent/recording.h"
 
@@ -35,6 +36,7 @@ typedef struct DrtSubmission {
     uint32_t timestamp_count;
     uint32_t frame;
 
+    DrtCounts counts; /* of commands that are in no part */
     DRT_ARRAY(DrtPart) parts;
     DRT_ARRAY(DrtSyncPoint) waits; /* the worker fills in these two */
     DRT_ARRAY(DrtSyncPoint) signals;
@@ -47,6 +49,7 @@ typedef struct DrtSubmission {
     DrtBytes text;
 
     const uint64_t *ticks; /* once it has finished; NULL if it was not timed; 0 where missing */
+    DrtCalibration calibration; /* with them, from a back end that has no `calibrate` */
 } DrtSubmission;
 
 /* Adds a primary and its secondaries, holding a reference to each. */

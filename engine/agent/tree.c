@@ -56,7 +56,7 @@ void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *name,
     for (unsigned arg = 0; *signature; arg++) {
         if (*signature == DRT_ARG_STRING)
             tree->string_args[command] |= 1u << arg;
-        arg += *signature == DRT_ARG_BYTES;
+        arg += drt_arg_is_wide(*signature);
         signature += strcspn(signature, ",");
         signature += *signature == ',';
     }
@@ -67,6 +67,12 @@ void drt_tree_finish(DrtTree *tree)
     drt_array_finish(&tree->events);
     drt_array_finish(&tree->readings);
     drt_array_finish(&tree->totals);
+}
+
+void drt_tree_clear(DrtTree *tree)
+{
+    drt_strings_trim(tree->strings);
+    tree->events.count = tree->readings.count = tree->totals.count = 0;
 }
 
 static DrtEvent *get_event(Builder *b, uint32_t index)
@@ -507,8 +513,7 @@ bool drt_tree_build(DrtTree *tree, const DrtSubmission *submission, DrtLabels *l
                     const DrtClock *clock, const DrtGpuSpan *span)
 {
     Builder b = {tree, submission, labels, clock, span};
-    drt_strings_trim(tree->strings);
-    tree->events.count = tree->readings.count = tree->totals.count = 0;
+    drt_tree_clear(tree);
 
     b.cursor_ns = span ? span->start_ns : 0;
     b.cursor_holds = span;

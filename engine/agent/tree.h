@@ -52,6 +52,7 @@ typedef struct {
 void drt_tree_define_command(DrtTree *tree, uint8_t command, const char *name,
                              const char *signature);
 void drt_tree_finish(DrtTree *tree);
+void drt_tree_clear(DrtTree *tree);
 
 /* Replaces the events. `span` is NULL if the submission was not timed. False if memory ran out. */
 bool drt_tree_build(DrtTree *tree, const DrtSubmission *submission, DrtLabels *labels,

@@ -196,10 +196,11 @@ static void add_fact(GStrvBuilder *facts, const char *name, const char *value)
 
 static void add_stream(GStrvBuilder *facts, const DrtReport *report)
 {
-    static const char *const delimiters[] = {
+    static const char *const delimiters[DRT_DELIMITER_COUNT] = {
         [DRT_DELIMITER_PRESENT] = N_("Each present"),
         [DRT_DELIMITER_SUBMIT] = N_("Each submit"),
         [DRT_DELIMITER_BOUNDARY] = N_("The program's marks"),
+        [DRT_DELIMITER_WAIT] = N_("Each wait for a kernel"),
     };
     const DrtStream *stream = report->stream;
     g_autofree char *api = g_strjoin(" ", stream->about.api, stream->about.api_version, NULL);
@@ -216,7 +217,7 @@ static void add_stream(GStrvBuilder *facts, const DrtReport *report)
             g_string_append_printf(modes, "%s%s", modes->len ? ", " : "", drt_mode_name(mode));
     }
     add_fact(facts, _("Mode"), modes->str);
-    if (stream->delimiter < G_N_ELEMENTS(delimiters))
+    if (delimiters[stream->delimiter])
         add_fact(facts, _("Frames end"), _(delimiters[stream->delimiter]));
 }
 

@@ -109,8 +109,8 @@ const char *drt_check_command(DrtChecker *self, const DrtCommandMessage *message
     int slot = 0;
     for (GStrv argument = arguments; *argument; argument++) {
         char type = **argument;
-        int slots = type == DRT_ARG_BYTES ? 2 : 1;
-        if (!type || !strchr("uixnbsp", type) || (*argument)[1] != ':' ||
+        int slots = 1 + drt_arg_is_wide(type);
+        if (!type || !strchr("uixnbesp", type) || (*argument)[1] != ':' ||
             slot + slots > DRT_EVENT_ARGS)
             return BAD_SIGNATURE;
         self->commands[message->id].string_args |= (type == DRT_ARG_STRING) << slot;
@@ -305,5 +305,7 @@ const char *drt_check_delimiter(DrtChecker *self, const DrtDelimiterMessage *mes
 {
     if (message->first_frame < self->frames || !is_frame_in_reach(self, message->first_frame))
         return BAD_FRAME;
-    return message->delimiter < DRT_DELIMITER_AUTO ? NULL : BAD_KIND;
+    return message->delimiter < DRT_DELIMITER_COUNT && message->delimiter != DRT_DELIMITER_AUTO
+               ? NULL
+               : BAD_KIND;
 }

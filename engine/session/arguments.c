@@ -4,7 +4,7 @@ uint32_t drt_arguments_decode(const char *signature, const DrtEvent *event, DrtA
 {
     uint32_t count = 0;
     for (uint32_t used = 0; signature[0] && signature[1] == ':';) {
-        bool is_wide = signature[0] == DRT_ARG_BYTES;
+        bool is_wide = drt_arg_is_wide(signature[0]);
         if (used + is_wide >= DRT_EVENT_ARGS)
             break;
         DrtArgument *argument = &arguments[count++];

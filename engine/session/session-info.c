@@ -299,7 +299,7 @@ static void read_streams(Info *self, DrtSession *session)
         DrtStream stream = {.id = id, .about = read_description(self, &query)};
         stream.ended = drt_query_read_integer(&query);
         uint64_t delimiter = drt_query_read_count(&query);
-        stream.delimiter = MIN(delimiter, DRT_DELIMITER_AUTO);
+        stream.delimiter = delimiter < DRT_DELIMITER_COUNT ? delimiter : DRT_DELIMITER_AUTO;
         stream.startup_frames = drt_query_read_count(&query);
         int64_t end_ns = drt_query_read_time(&query);
         stream.end_ns = MAX(end_ns, stream.about.start_ns);

@@ -91,7 +91,13 @@ typedef enum {
     DRT_ARG_BYTES = 'b',    /* takes two args: the low half of a size, then the high half */
     DRT_ARG_STRING = 's',   /* a string id; 0 is left out */
     DRT_ARG_PIPELINE = 'p', /* a pipeline id; 0 is left out */
+    DRT_ARG_EARLIER = 'e',  /* takes two too: a moment, in ns before the start; 0 is left out */
 } DrtArgType;
+
+static inline bool drt_arg_is_wide(char type)
+{
+    return type == DRT_ARG_BYTES || type == DRT_ARG_EARLIER;
+}
 
 enum {
     DRT_PASS_WIDTH,

@@ -32,6 +32,8 @@ typedef enum {
     DRT_DELIMITER_SUBMIT,
     DRT_DELIMITER_BOUNDARY, /* the program's own marks */
     DRT_DELIMITER_AUTO,
+    DRT_DELIMITER_WAIT, /* no setting: what a compute API offers in place of presents */
+    DRT_DELIMITER_COUNT
 } DrtDelimiter;
 
 /* Each takes in those before it. */
