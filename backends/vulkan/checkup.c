@@ -1,39 +1,17 @@
-/* drawtime-vulkan-checkup: does what a Vulkan program of its architecture does at its start, and
- * writes how that went, for the doctor. It opens no device. A line is words between tabs:
- *
- *   no-loader  why
- *   loader     version
- *   agent      1 if the loader put it in, else 0
- *   device     name, driver, version, 1 if it is software, queue families that draw or compute,
- *              those of them with timestamps, nanoseconds in a tick, 1 if it can be calibrated
- *   end
- *
- * It opens the loader itself, so that it can be built and can speak where there is none. */
+/* drawtime-vulkan-checkup: see engine/wire/checkup.h. */
+#include "engine/wire/checkup.h"
+
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#include <dlfcn.h>
-#include <link.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #define MAX_LISTED 32
 #define CALL(instance, name) ((PFN_##name)get_address(instance, #name))
 
 static PFN_vkGetInstanceProcAddr get_address;
-static FILE *out;
 
-static void put_text(const char *text)
-{
-    fputc('\t', out);
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
-}
-
-static void put_version(uint32_t version)
+static void put_version(FILE *out, uint32_t version)
 {
     fprintf(out, "\t%u.%u.%u", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
             VK_API_VERSION_PATCH(version));
@@ -53,7 +31,7 @@ static bool offers(VkInstance instance, VkPhysicalDevice device, const char *par
     return found;
 }
 
-static void describe(VkInstance instance, VkPhysicalDevice device)
+static void describe(FILE *out, VkInstance instance, VkPhysicalDevice device)
 {
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
@@ -69,27 +47,23 @@ static void describe(VkInstance instance, VkPhysicalDevice device)
     }
 
     fputs("device", out);
-    put_text(all.properties.deviceName);
-    put_text(*driver.driverInfo ? driver.driverInfo : driver.driverName);
-    put_version(all.properties.apiVersion);
+    drt_checkup_put_text(out, all.properties.deviceName);
+    drt_checkup_put_text(out, *driver.driverInfo ? driver.driverInfo : driver.driverName);
+    put_version(out, all.properties.apiVersion);
     fprintf(out, "\t%d\t%u\t%u\t%.3g\t%d\n",
             all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, working, timed,
             (double)all.properties.limits.timestampPeriod,
             offers(instance, device, "_calibrated_timestamps"));
 }
 
-static int is_agent(struct dl_phdr_info *library, size_t size_bytes, void *data)
+static void examine(FILE *out, void *loader)
 {
-    return strstr(library->dlpi_name, "/libdrawtime-vulkan.so") != NULL;
-}
-
-static void examine(void)
-{
+    get_address = (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr");
     uint32_t version = VK_API_VERSION_1_0;
     if (CALL(NULL, vkEnumerateInstanceVersion))
         CALL(NULL, vkEnumerateInstanceVersion)(&version);
     fputs("loader", out);
-    put_version(version);
+    put_version(out, version);
     fputc('\n', out);
 
     const VkApplicationInfo program = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -99,33 +73,17 @@ static void examine(void)
     VkInstance instance = VK_NULL_HANDLE;
     if (CALL(NULL, vkCreateInstance)(&info, NULL, &instance) != VK_SUCCESS)
         return;
-    fprintf(out, "agent\t%d\n", dl_iterate_phdr(is_agent, NULL));
+    drt_checkup_put_agent(out, "/libdrawtime-vulkan.so");
 
     VkPhysicalDevice devices[MAX_LISTED];
     uint32_t count = MAX_LISTED;
     if (CALL(instance, vkEnumeratePhysicalDevices)(instance, &count, devices) < 0)
         return;
     for (uint32_t i = 0; i < count; i++)
-        describe(instance, devices[i]);
+        describe(out, instance, devices[i]);
 }
 
 int main(void)
 {
-    /* Whatever a driver prints must not mix with the lines, and its crash must lose none. */
-    out = fdopen(dup(STDOUT_FILENO), "we");
-    if (!out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 || setvbuf(out, NULL, _IOLBF, 0))
-        return 1;
-
-    void *loader = dlopen("libvulkan.so.1", RTLD_NOW);
-    get_address = loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
-    if (get_address) {
-        examine();
-    } else {
-        const char *cause = dlerror();
-        fputs("no-loader", out);
-        put_text(cause ? cause : "");
-        fputc('\n', out);
-    }
-    fputs("end\n", out);
-    _exit(ferror(out));
+    return drt_checkup_run("libvulkan.so.1", "vkGetInstanceProcAddr", examine);
 }

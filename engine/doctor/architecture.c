@@ -3,6 +3,7 @@
 #include "engine/doctor/parts.h"
 #include "engine/record/entry.h"
 #include "engine/record/helper.h"
+#include "engine/record/loaders.h"
 #include "engine/record/spawn.h"
 #include "engine/wire/message.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const char *fault;    /* how the checkup failed */
     char *loader_version; /* or else */
     char *loader_fault;
+    char *loader_complaint; /* it takes no layers */
     gboolean has_instance;
     gboolean has_agent;
     GArray *devices;
@@ -170,6 +172,8 @@ static void judge_agent(const Examination *self, const GError *setup_error)
         variable = find_set_variable(self->api->agent_variables);
     if (setup_error) {
         drt_check_explain(&check, setup_error->message);
+    } else if (self->loader_complaint) {
+        drt_check_explain(&check, self->loader_complaint);
     } else if (!self->has_instance) {
         check.health = DRT_HEALTH_LIMITED;
         check.detail =
@@ -223,12 +227,15 @@ static void try_out(Examination *self, GCancellable *cancellable)
     g_autoptr(DrtLaunch) launch = drt_launch_new(path, NULL);
     g_auto(GStrv) environment = drt_spawn_dup_environment(launch, &error);
     run_checkup(self, path, environment, cancellable);
+    if (self->loader_version && !self->has_agent && environment)
+        self->loader_complaint = drt_loader_dup_complaint(self->api, path, environment);
     judge_loader(self);
     if (self->loader_version)
         judge_drivers(self);
     judge_agent(self, error);
     g_free(self->loader_version);
     g_free(self->loader_fault);
+    g_free(self->loader_complaint);
 }
 
 /* Returns its devices. */

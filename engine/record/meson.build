@@ -30,6 +30,7 @@ record_lib = static_library(
   'launched.c',
   'library.c',
   'listener.c',
+  'loaders.c',
   'mailbox.c',
   'manifests.c',
   'meter.c',

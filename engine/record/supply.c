@@ -3,6 +3,7 @@
 #include "engine/record/supply.h"
 
 #include "engine/record/apis.h"
+#include "engine/record/loaders.h"
 #include "engine/record/meters.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
@@ -239,6 +240,19 @@ gboolean drt_supply_update(DrtSupply *self, gint64 now_us)
     return !self->failure && !is_program_over(self, now_us);
 }
 
+static void blame_loaders(const DrtSupply *self, GError *error)
+{
+    for (const DrtApi *const *api = drt_apis_get(); *api; api++) {
+        g_autofree char *complaint = drt_loader_dup_complaint(*api, self->file, self->environment);
+        if (!complaint)
+            continue;
+        g_free(error->message);
+        error->message = g_strdup_printf(_("Nothing was recorded of \"%s\". If it uses %s, this is "
+                                           "why. %s"),
+                                         self->name, (*api)->name, complaint);
+    }
+}
+
 GError *drt_supply_explain_no_work(const DrtSupply *self, gboolean was_cut_short)
 {
     if (self->failure || self->agents->refusal)
@@ -255,5 +269,9 @@ GError *drt_supply_explain_no_work(const DrtSupply *self, gboolean was_cut_short
         format = N_("Nothing was recorded: \"%s\" had given the GPU no work when the recording "
                     "ended. Record for longer, and check that the program uses %s.");
     g_autofree char *apis = drt_apis_dup_names();
-    return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, _(format), self->name, apis);
+    GError *error =
+        g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK, _(format), self->name, apis);
+    if (self->file && self->environment && self->begun_us && !self->agents->has_greeted)
+        blame_loaders(self, error);
+    return error;
 }

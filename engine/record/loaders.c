@@ -1,0 +1,50 @@
+#include "config.h"
+
+#include "engine/record/loaders.h"
+
+#include "engine/record/helper.h"
+
+#include <glib/gi18n-lib.h>
+
+/* As a preload it is found as the program would find it, whether that links it or opens it. */
+static char *dup_path(const char *soname, const char *program, GStrv environment)
+{
+    g_auto(GStrv) preloading = g_environ_setenv(g_strdupv(environment), "LD_PRELOAD", soname, TRUE);
+    g_autoptr(GByteArray) output = g_byte_array_new();
+    const char *fault;
+    drt_helper_run((const char *const[]){"ldd", program, NULL}, preloading, output, &fault, NULL,
+                   NULL);
+    g_byte_array_append(output, (const guint8 *)"", 1);
+
+    g_autofree char *start = g_strconcat("\t", soname, " => /", NULL);
+    const char *line = strstr((const char *)output->data, start);
+    const char *path = line ? line + strlen(start) - 1 : NULL;
+    const char *end = path ? strstr(path, " (0x") : NULL;
+    return end ? g_strndup(path, end - path) : NULL;
+}
+
+/* One that takes layers holds the name of the variable that lists them. */
+static gboolean lacks_layers(const DrtApi *api, const char *path)
+{
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    return file && !memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                           api->variable, strlen(api->variable));
+}
+
+char *drt_loader_dup_complaint(const DrtApi *api, const char *program, GStrv environment)
+{
+    if (!api->loader)
+        return NULL;
+    /* A script's programs are likely to get what any program does. */
+    g_autofree char *path = dup_path(api->loader, program, environment);
+    if (!path)
+        path = dup_path(api->loader, "/bin/sh", environment);
+    if (!lacks_layers(api, path))
+        return NULL;
+    g_autofree char *shown = g_filename_display_name(path);
+    return g_strdup_printf(
+        _("The %s loader %s takes no layers, so the agent cannot get in. Install "
+          "one that does (%s), and start the program with LD_PRELOAD set to the "
+          "full path of that one’s %s."),
+        api->name, shown, api->loader_packages[DRT_DEBIAN], api->loader);
+}
