@@ -49,7 +49,7 @@ static gboolean on_query_tooltip(HeapRow *row, int x, int y, gboolean by_keyboar
 {
     DrtTimeRange time = drt_budget_graph_pick(row->graph, x);
     DrtHeapSummary summary = drt_heap_summarise(row->heap, time.start_ns, time.end_ns);
-    if (isnan(summary.fullness))
+    if (summary.peak_allocated_bytes == DRT_UNMEASURED)
         return FALSE;
     g_autoptr(GString) text = g_string_new(drt_format_time(time.end_ns, 10000000).text);
     g_string_append_printf(text, _("\nAllocated by the program (area): %s"),
@@ -57,10 +57,11 @@ static gboolean on_query_tooltip(HeapRow *row, int x, int y, gboolean by_keyboar
     if (summary.has_budget)
         g_string_append_printf(text, _("\nIn use, says the driver (line): %s"),
                                drt_format_size(summary.peak_usage_bytes).text);
-    g_string_append_printf(text,
-                           summary.has_budget ? _("\nBudget (dashes): %s")
-                                              : _("\nSize of the heap (dashes): %s"),
-                           drt_format_size(summary.least_limit_bytes).text);
+    if (!isnan(summary.fullness))
+        g_string_append_printf(text,
+                               summary.has_budget ? _("\nBudget (dashes): %s")
+                                                  : _("\nSize of the heap (dashes): %s"),
+                               drt_format_size(summary.least_limit_bytes).text);
     gtk_tooltip_set_text(tooltip, text->str);
     return TRUE;
 }
@@ -119,8 +120,11 @@ static void show_figures(HeapRow *row, DrtTimeRange span)
     DrtText allocated = drt_format_size(MAX(summary.peak_allocated_bytes, 0));
     DrtText share = drt_format_share(summary.fullness);
     DrtText limit = drt_format_size(MAX(summary.fullest_limit_bytes, 0));
-    if (isnan(summary.fullness))
+    if (summary.peak_allocated_bytes == DRT_UNMEASURED)
         figures = g_strdup(_("Not yet sampled at this time\n"));
+    else if (isnan(summary.fullness))
+        figures = g_strdup_printf(_("Peak: %s allocated\nThe driver gives no size or budget"),
+                                  allocated.text);
     else if (summary.has_budget)
         figures = g_strdup_printf(_("Peak: %s allocated\n%s in use, %s of the %s budget"),
                                   allocated.text, drt_format_size(summary.fullest_used_bytes).text,
@@ -132,6 +136,7 @@ static void show_figures(HeapRow *row, DrtTimeRange span)
     drt_label_update(row->figures, figures);
     gtk_widget_set_tooltip_text(GTK_WIDGET(row->figures),
                                 summary.has_budget ? figures : drt_heap_explain_no_budget());
+    gtk_widget_set_visible(GTK_WIDGET(row->level), row->heap->size_bytes != DRT_UNMEASURED);
     gtk_level_bar_set_value(row->level, fmin(fmax(summary.fullness, 0), 1));
 }
 

@@ -27,7 +27,8 @@ void drt_inventory_add_heap(DrtInventory *inventory, uint64_t size_bytes, DrtHea
     if (inventory->heap_count == DRT_MAX_HEAPS)
         return;
     DrtRow row = {DRT_TABLE_HEAPS, inventory->heap_count};
-    drt_row_set(&row, DRT_HEAP_SIZE, (int64_t)size_bytes);
+    if (size_bytes)
+        drt_row_set(&row, DRT_HEAP_SIZE, (int64_t)size_bytes);
     drt_row_set(&row, DRT_HEAP_FLAGS, flags);
     drt_stream_keep_row(inventory->stream, &row);
     inventory->heap_count++;

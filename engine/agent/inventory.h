@@ -45,7 +45,7 @@ typedef struct {
 /* The stream need not have started yet, as it must for the rest. Finish it after the stream. */
 void drt_inventory_init(DrtInventory *inventory, DrtStream *stream);
 void drt_inventory_finish(DrtInventory *inventory);
-/* In the order of their numbers, before any resource. */
+/* In the order of their numbers, before any resource. A size that is not known is 0. */
 void drt_inventory_add_heap(DrtInventory *inventory, uint64_t size_bytes, DrtHeapFlags flags);
 /* The program is destroying the device, so what is left was never freed. */
 void drt_inventory_close(DrtInventory *inventory);

@@ -303,6 +303,8 @@ static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, D
     const DrtHeaps *heaps = facts->heaps;
     if (!heaps || !heaps->count)
         return give_up(inquiry, N_("The session holds nothing on memory."));
+    if (heaps->count == 1 && heaps->at[0].size_bytes == DRT_UNMEASURED)
+        return give_up(inquiry, N_("The driver does not say how much memory there is."));
     DrtHeapSummary worst = {.fullness = FULL_HEAP};
     const DrtHeap *fullest = NULL;
     int64_t start_ns = drt_frame_list_get(frames, facts->first).start_ns;

@@ -157,5 +157,6 @@ char *drt_heap_dup_title(const DrtHeap *heap)
 const char *drt_heap_explain_no_budget(void)
 {
     return _("The driver gives no budget, so the program’s own allocations are set against the "
-             "size of the heap. What the driver and other programs use is not counted.");
+             "size of the heap, if it gives that. What the driver and other programs use is not "
+             "counted.");
 }
