@@ -1,0 +1,105 @@
+#include "backends/opengl/device.h"
+
+#include "backends/opengl/batch.h"
+#include "engine/agent/build.h"
+
+#include <stdio.h>
+
+static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
+static DrtGlDevice *devices;
+
+/* Only a context's thread can read the GPU's clock, so this is its last reading. */
+static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
+{
+    DrtGlDevice *device = (DrtGlDevice *)stream;
+    pthread_mutex_lock(&device->lock);
+    *calibration = device->calibration;
+    pthread_mutex_unlock(&device->lock);
+    return calibration->ns;
+}
+
+static bool start_stream(DrtGlDevice *device, DrtStreamInfo info)
+{
+    static const DrtBackend backend = {
+        .commands = drt_gl_commands,
+        .command_count = DRT_GL_PAST_LAST - DRT_COMMAND_FIRST_OWN,
+        .poll = drt_gl_batch_poll,
+        .release = drt_gl_batch_release,
+        .calibrate = calibrate,
+    };
+    DrtConfig config;
+    drt_config_init(&config);
+    drt_config_read_files(&config);
+    drt_config_read_environment(&config);
+    info.counting = &device->counting;
+    if (!drt_counting_init(&device->counting) ||
+        !drt_stream_init(&device->stream, &backend, &info, &config))
+        return false;
+    drt_stream_describe_build(&device->stream);
+    return true;
+}
+
+static DrtGlDevice *add_device(const DrtStreamInfo *info, const char *key)
+{
+    DrtGlDevice *device = malloc(sizeof *device);
+    if (device) {
+        *device = (DrtGlDevice){
+            .next = devices, .lock = PTHREAD_MUTEX_INITIALIZER, .program_sets = DRT_MAP_INIT};
+        memcpy(device->key, key, sizeof device->key);
+        if (start_stream(device, *info))
+            return devices = device;
+        drt_counting_finish(&device->counting);
+        free(device);
+    }
+    fputs("drawtime: Cannot profile this OpenGL context: the process has run out of memory, "
+          "threads or file descriptors. The program goes on without the profiler.\n",
+          stderr);
+    return NULL;
+}
+
+DrtGlDevice *drt_gl_get_device(const DrtStreamInfo *info)
+{
+    char key[sizeof devices->key] = "";
+    snprintf(key, sizeof key, "%s\n%s", info->api, info->device);
+    pthread_mutex_lock(&devices_lock);
+    DrtGlDevice *device = devices;
+    while (device && strcmp(device->key, key) != 0)
+        device = device->next;
+    if (!device)
+        device = add_device(info, key);
+    pthread_mutex_unlock(&devices_lock);
+    return device;
+}
+
+void drt_gl_forget_devices(void)
+{
+    devices_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    devices = NULL;
+}
+
+DrtGlQueue *drt_gl_device_take_queue(DrtGlDevice *device, uint32_t timestamp_bits)
+{
+    pthread_mutex_lock(&device->lock);
+    DrtGlQueue **link = &device->queues;
+    uint32_t number = 0;
+    for (; *link && ((*link)->is_taken || (*link)->timestamp_bits != timestamp_bits); number++)
+        link = &(*link)->next;
+    if (!*link && (*link = malloc(sizeof **link))) {
+        DrtQueue *base = &(*link)->base;
+        **link = (DrtGlQueue){{number, .last_end_ns = DRT_UNMEASURED}, NULL, timestamp_bits};
+        snprintf(base->default_name, sizeof base->default_name, "Context %u", number + 1);
+        drt_clock_init(&base->clock, 1, timestamp_bits);
+    }
+    DrtGlQueue *queue = *link;
+    if (queue)
+        queue->is_taken = true;
+    pthread_mutex_unlock(&device->lock);
+    return queue;
+}
+
+void drt_gl_device_give_queue(DrtGlDevice *device, DrtGlQueue *queue)
+{
+    pthread_mutex_lock(&device->lock);
+    queue->is_taken = false;
+    pthread_mutex_unlock(&device->lock);
+}

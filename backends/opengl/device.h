@@ -1,0 +1,42 @@
+/* A stream: all the contexts of one API on one renderer, each of which is a queue.
+ *
+ * It lasts as long as the process, since programs replace their contexts freely. A context's queue
+ * goes to the next one that is made.
+ *
+ * Any thread. */
+#pragma once
+
+#include "engine/agent/stream.h"
+
+typedef struct DrtGlQueue {
+    DrtQueue base;
+    struct DrtGlQueue *next;
+    uint32_t timestamp_bits;
+    bool is_taken;
+} DrtGlQueue;
+
+typedef struct DrtGlDevice {
+    DrtStream stream;
+    DrtCounting counting;
+    struct DrtGlDevice *next;
+    char key[256];                  /* the API and the renderer */
+    _Atomic uint32_t warned_serial; /* of the last recorder to hear that there is no overlay */
+
+    pthread_mutex_t lock; /* of the rest */
+    struct DrtGlApi *api;
+    DrtGlQueue *queues;
+    struct DrtGlBatch *spare_batches;
+    uint32_t spare_count;
+    DrtCalibration calibration;
+    DrtMap program_sets; /* the ids of what program pipelines have held */
+    DrtPipelineMessage fixed_function;
+    bool has_assembly;
+} DrtGlDevice;
+
+/* Starts the stream if it is new. NULL if that fails. */
+DrtGlDevice *drt_gl_get_device(const DrtStreamInfo *info);
+/* In a forked child, where the streams have no worker. */
+void drt_gl_forget_devices(void);
+
+DrtGlQueue *drt_gl_device_take_queue(DrtGlDevice *device, uint32_t timestamp_bits);
+void drt_gl_device_give_queue(DrtGlDevice *device, DrtGlQueue *queue);

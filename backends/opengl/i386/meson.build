@@ -1,0 +1,29 @@
+if not has_32_bit_agent
+  subdir_done()
+endif
+
+opengl_agent_32 = shared_module(
+  'drawtime-opengl',
+  wire_sources + counters_sources + agent_sources + opengl_sources,
+  c_args: i386_args,
+  link_args: ['-m32', '-Wl,-z,defs', '-Wl,--gc-sections'] + agent_link_args,
+  include_directories: root_inc,
+  dependencies: [threads_dep, gl_headers_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: agent_dir / 'i386',
+)
+
+opengl_preload_32 = shared_module(
+  'drawtime-preload',
+  preload_sources,
+  c_args: i386_args + preload_args,
+  link_args: ['-m32', '-Wl,-z,defs'] + preload_link_args,
+  link_depends: preload_map,
+  include_directories: root_inc,
+  dependencies: gl_headers_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: agent_dir / 'i386',
+)
+opengl_targets += [opengl_agent_32, opengl_preload_32]

@@ -1,0 +1,105 @@
+#include "backends/opengl/images.h"
+
+#define MAX_LEVEL 16
+
+/* 0 for a proxy, which makes no image. */
+static GLenum get_binding(GLenum target)
+{
+    static const GLenum bindings[][2] = {
+        {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+        {GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING},
+        {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
+        {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+        {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY},
+        {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
+        {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
+        {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
+        {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY},
+        {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
+        {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY},
+    };
+    for (size_t i = 0; i < DRT_COUNT(bindings); i++) {
+        if (bindings[i][0] == target)
+            return bindings[i][1];
+    }
+    return 0;
+}
+
+static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image)
+{
+    pthread_mutex_lock(&group->lock);
+    DrtGlImage *known = drt_map_get_pointer(&group->images, key);
+    if (known && level) {
+        known->levels = DRT_MAX(known->levels, image->levels);
+    } else if (known) {
+        image->resource = known->resource;
+        *known = *image;
+    } else {
+        drt_map_set_copy(&group->images, key, image, sizeof *image);
+    }
+    pthread_mutex_unlock(&group->lock);
+}
+
+void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLint level,
+                         DrtGlImage image)
+{
+    if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
+        target = GL_TEXTURE_CUBE_MAP;
+    if (!name && get_binding(target) && context->hold != DRT_GL_IN_PRIMITIVE)
+        name = drt_gl_get_integer(context, get_binding(target));
+    if (!name || level < 0 || level > MAX_LEVEL)
+        return;
+
+    /* OpenGL 1.0 gave the number of components. */
+    if (image.format >= 1 && image.format <= 4)
+        image.format =
+            (const GLenum[]){GL_LUMINANCE, GL_LUMINANCE_ALPHA, GL_RGB, GL_RGBA}[image.format - 1];
+    image.target = target;
+    image.width <<= level;
+    image.height <<= level;
+    image.depth = target == GL_TEXTURE_CUBE_MAP ? 6
+                  : target == GL_TEXTURE_3D     ? image.depth << level
+                                                : image.depth;
+    image.levels = DRT_MAX(image.levels, (uint32_t)level + 1);
+    image.samples = DRT_MAX(image.samples, 1);
+    keep(context->group, drt_gl_image_key(target, name), level, &image);
+}
+
+void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
+                        GLuint level, DrtGlImage view)
+{
+    DrtGlImage image = drt_gl_get_image(context->group, original, level);
+    image.format = view.format;
+    image.levels = view.levels;
+    image.depth = target == GL_TEXTURE_3D ? image.depth : DRT_MIN(view.depth, image.depth);
+    image.target = target;
+    image.resource = 0;
+    if (name)
+        keep(context->group, name, 0, &image);
+}
+
+void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names)
+{
+    DrtGlGroup *group = context->group;
+    pthread_mutex_lock(&group->lock);
+    for (GLsizei i = 0; names && i < count; i++) {
+        if (names[i])
+            free(drt_map_remove_pointer(&group->images, drt_gl_image_key(target, names[i])));
+    }
+    pthread_mutex_unlock(&group->lock);
+}
+
+DrtGlImage drt_gl_get_image(DrtGlGroup *group, uint64_t key, uint32_t level)
+{
+    pthread_mutex_lock(&group->lock);
+    const DrtGlImage *known = drt_map_get_pointer(&group->images, key);
+    DrtGlImage image = known && level <= MAX_LEVEL ? *known : (DrtGlImage){0};
+    pthread_mutex_unlock(&group->lock);
+    if (image.width) {
+        image.width = DRT_MAX(image.width >> level, 1);
+        image.height = DRT_MAX(image.height >> level, 1);
+        if (image.target == GL_TEXTURE_3D)
+            image.depth = DRT_MAX(image.depth >> level, 1);
+    }
+    return image;
+}

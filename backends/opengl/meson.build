@@ -1,0 +1,67 @@
+gl_xml = get_option('gl_xml')
+if not import('fs').is_file(gl_xml)
+  error(
+    'Khronos\'s registry of OpenGL is not at ' + gl_xml + '. Install khronos-api, or download ' +
+    'xml/gl.xml from the repository KhronosGroup/OpenGL-Registry and name it with -Dgl_xml=FILE.',
+  )
+endif
+gl_dep = dependency('gl', include_type: 'system')
+gl_headers_dep = gl_dep.partial_dependency(compile_args: true, includes: true)
+
+gl_dispatch = custom_target(
+  input: ['generate_gl.py', gl_xml, 'commands.txt'],
+  output: ['dispatch.h', 'dispatch.c', 'exports.c'],
+  command: [find_program('python3'), '-B', '@INPUT0@', '@OUTDIR@', '@INPUT1@', '@INPUT2@'],
+  depend_files: codegen_py,
+  env: codegen_env,
+)
+
+opengl_sources = files(
+  'api.c',
+  'arguments.c',
+  'batch.c',
+  'commands.c',
+  'context.c',
+  'device.c',
+  'hooks.c',
+  'images.c',
+  'legacy.c',
+  'programs.c',
+  'queries.c',
+  'read-back.c',
+  'targets.c',
+  'uses.c',
+  'window-system.c',
+) + [gl_dispatch[0], gl_dispatch[1]]
+
+opengl_agent = shared_module(
+  'drawtime-opengl',
+  opengl_sources,
+  dependencies: [agent_dep, gl_headers_dep],
+  gnu_symbol_visibility: 'hidden',
+  link_args: agent_link_args,
+  install: true,
+  install_dir: agent_dir,
+)
+
+# Its dlsym() has to end in a jump in every kind of build, and runs before any sanitizer is ready.
+preload_sources = files('preload.c') + [gl_dispatch[2]]
+preload_args = ['-O2', '-foptimize-sibling-calls', '-fno-sanitize=all']
+preload_map = meson.current_source_dir() / 'preload.map'
+preload_link_args = ['-fno-sanitize=all', '-Wl,--version-script=' + preload_map]
+
+opengl_preload = shared_module(
+  'drawtime-preload',
+  preload_sources,
+  c_args: preload_args,
+  link_args: preload_link_args,
+  link_depends: preload_map,
+  include_directories: root_inc,
+  dependencies: gl_headers_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: agent_dir,
+)
+
+opengl_targets = [opengl_agent, opengl_preload]
+subdir('i386')

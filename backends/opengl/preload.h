@@ -1,0 +1,30 @@
+/* The small library that is preloaded into every launched process, OpenGL or not. It has no
+ * constructor and no state of a thread, and loads the agent (hooks.h) only once it has met a real
+ * OpenGL function.
+ *
+ * Programs that link OpenGL reach its exports. Those have a symbol version that is the first but
+ * not the default, which the loader binds to a plain reference and dlsym() does not see. Programs
+ * that look functions up reach its dlsym(), which hooks only what the real one finds.
+ *
+ * Any thread. */
+#pragma once
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#define DRT_GL_EXPORT __attribute__((visibility("default")))
+
+typedef void *(*DrtGlDlsym)(void *handle, const char *name);
+
+/* The C library's own. Whatever wraps it has no version. */
+static inline DrtGlDlsym drt_gl_get_real_dlsym(void)
+{
+    return (DrtGlDlsym)dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+}
+
+/* Finds and remembers where an export leads. NULL if nothing in the process has the function. */
+void *drt_gl_resolve(void *_Atomic *target, const char *name, const void *caller);
+
+/* What the agent exports. The first gives a hook that calls `function`, or `function` itself. */
+DRT_GL_EXPORT void *drt_gl_hook_symbol(const char *name, void *function);
+DRT_GL_EXPORT const void *drt_gl_open_api(unsigned version);

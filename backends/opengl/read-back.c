@@ -1,0 +1,268 @@
+#include "backends/opengl/read-back.h"
+
+#include "backends/opengl/arguments.h"
+#include "backends/opengl/queries.h"
+#include "engine/agent/api.h"
+#include "engine/agent/worker.h"
+
+#define POLL_PERIOD_NS (8 * DRT_MS)
+#define MIN_AGE_NS (2 * DRT_MS)
+#define CALIBRATION_PERIOD_NS (450 * DRT_MS)
+#define DRAIN_NS (1000 * DRT_MS)
+#define DRAIN_STEP_NS 200000
+#define PATIENCE_GROWTH 16
+
+static DrtGlBatch *take_oldest(DrtGlContext *context)
+{
+    DrtGlBatch *batch = context->pending.oldest;
+    context->pending.oldest = batch->next;
+    context->pending.details -= batch->is_detail;
+    return batch;
+}
+
+void drt_gl_await_batch(DrtGlContext *context, DrtGlBatch *batch)
+{
+    typeof(context->pending) *pending = &context->pending;
+    if (batch->is_untimed) {
+        drt_gl_retire_batch(batch);
+        return;
+    }
+    *(pending->oldest ? &pending->newest->next : &pending->oldest) = batch;
+    pending->newest = batch;
+    pending->details += batch->is_detail;
+    pending->since_bound++;
+}
+
+bool drt_gl_take_disjoint(DrtGlContext *context)
+{
+    bool is_disjoint =
+        context->can.has_disjoint && drt_gl_get_integer(context, DRT_GL_GPU_DISJOINT);
+    context->pending.owes_disjoint |= is_disjoint;
+    is_disjoint |= context->pending.saw_disjoint;
+    context->pending.saw_disjoint = false;
+    return is_disjoint;
+}
+
+bool drt_gl_share_disjoint(DrtGlContext *context, bool is_disjoint)
+{
+    context->pending.saw_disjoint |= is_disjoint;
+    is_disjoint |= context->pending.owes_disjoint;
+    context->pending.owes_disjoint = false;
+    return is_disjoint;
+}
+
+static void calibrate(DrtGlContext *context, int64_t now_ns)
+{
+    DrtGlDevice *device = context->device;
+    if (!context->can.has_clock || now_ns < context->pending.calibration_due_ns)
+        return;
+    context->pending.calibration_due_ns = now_ns + CALIBRATION_PERIOD_NS;
+    GLint64 ticks = 0;
+    int64_t start_ns = drt_now_ns();
+    context->gl.GetInteger64v(GL_TIMESTAMP, &ticks);
+    int64_t error_ns = (drt_now_ns() - start_ns) / 2;
+    pthread_mutex_lock(&device->lock);
+    if (ticks)
+        device->calibration = (DrtCalibration){ticks, start_ns + error_ns, error_ns};
+    pthread_mutex_unlock(&device->lock);
+}
+
+/* The specification has queries of one kind become available in order. */
+static bool is_finished(const DrtGlBatch *batch)
+{
+    const DrtGlContext *context = batch->context;
+    GLuint name = 0;
+    for (size_t i = batch->queries.count; i-- && !name;)
+        name = drt_gl_get_query_name(context, batch->queries.at[i]);
+    GLuint is_available = !name;
+    if (name)
+        context->gl.GetQueryObjectuiv(name, GL_QUERY_RESULT_AVAILABLE, &is_available);
+    return is_available;
+}
+
+static void read_ticks(DrtGlBatch *batch)
+{
+    const DrtGlContext *context = batch->context;
+    size_t count = batch->queries.count;
+    size_t step = context->can.cure == DRT_GL_SPARE_QUERY ? 2 : 1;
+    uint64_t *ticks =
+        batch->is_untimed ? NULL : drt_array_add(&batch->ticks, DRT_TICK_FIRST_PART + count);
+    if (!ticks)
+        return;
+    uint64_t *slots = memset(ticks + DRT_TICK_FIRST_PART, 0, count * sizeof *slots);
+    for (size_t i = 0; i < count; i += step) {
+        GLuint name = drt_gl_get_query_name(context, batch->queries.at[i]);
+        if (name)
+            context->gl.GetQueryObjectui64v(name, GL_QUERY_RESULT, &slots[i]);
+    }
+    ticks[DRT_TICK_START] = slots[0];
+    ticks[DRT_TICK_END] = slots[count - step];
+}
+
+/* Nothing tells when the timers jumped, so all that is under way is in doubt. */
+static void distrust(DrtGlContext *context)
+{
+    for (DrtGlBatch *batch = context->pending.oldest; batch; batch = batch->next) {
+        batch->is_untimed = true;
+        batch->ticks.count = 0;
+    }
+    if (context->batch)
+        context->batch->is_untimed = true;
+    context->pending.calibration_due_ns = 0;
+    drt_stream_note_incident(&context->device->stream,
+                             "Some submits have no times: the driver said that the GPU's timers "
+                             "had jumped, as they may when its power state changes.");
+}
+
+/* Reads the finished batches among those that ended by some time. */
+static void read_batches(DrtGlContext *context, int64_t now_ns, int64_t ended_ns)
+{
+    /* While the program has a query buffer bound, results would be written into that. One that
+     * another context has deleted could not be bound again. */
+    GLuint buffer =
+        context->can.has_query_buffers ? drt_gl_get_integer(context, GL_QUERY_BUFFER_BINDING) : 0;
+    if (buffer && !context->gl.IsBuffer(buffer))
+        return;
+    if (buffer)
+        context->gl.BindBuffer(GL_QUERY_BUFFER, 0);
+    DrtGlBatch *unread = context->pending.oldest;
+    for (; unread && unread->ended_ns <= ended_ns && is_finished(unread); unread = unread->next) {
+        read_ticks(unread);
+        if (unread->is_detail && unread->queries.count > DRT_FIRST_COMMANDS)
+            drt_detail_disturb(&context->device->stream.detail);
+    }
+    if (buffer)
+        context->gl.BindBuffer(GL_QUERY_BUFFER, buffer);
+    if (unread == context->pending.oldest)
+        return;
+
+    if (drt_gl_take_disjoint(context))
+        distrust(context);
+    calibrate(context, now_ns);
+    while (context->pending.oldest != unread)
+        drt_gl_retire_batch(take_oldest(context));
+}
+
+static void collect(DrtGlContext *context, bool is_idle)
+{
+    typeof(context->pending) *pending = &context->pending;
+    const DrtStream *stream = &context->device->stream;
+    while (pending->oldest && (!drt_stream_is_timing(stream) ||
+                               pending->oldest->recorder_serial != stream->recorder_serial))
+        drt_gl_retire_batch(take_oldest(context));
+    if (!pending->oldest || context->hold)
+        return;
+
+    /* A detail frame's many queries are read while the frames are still known to be slowed. */
+    int64_t now_ns = drt_now_ns();
+    bool is_urgent = pending->details || stream->has_reader;
+    int64_t ended_ns = is_idle     ? now_ns
+                       : is_urgent ? DRT_MAX(pending->newest->ended_ns - 1, now_ns - MIN_AGE_NS)
+                                   : now_ns - MIN_AGE_NS;
+    if (pending->oldest->ended_ns > ended_ns ||
+        (!is_idle && !is_urgent && now_ns < pending->due_ns))
+        return;
+    pending->due_ns = now_ns + POLL_PERIOD_NS;
+    read_batches(context, now_ns, ended_ns);
+    pending->reading_ns += drt_now_ns() - now_ns;
+}
+
+static bool synchronise(DrtGlContext *context, DrtSync when)
+{
+    const DrtStream *stream = &context->device->stream;
+    bool waits = stream->settings[DRT_SETTING_SYNC_MODE] == when && drt_stream_is_timing(stream) &&
+                 !context->hold;
+    if (waits)
+        context->gl.Finish();
+    return waits;
+}
+
+void drt_gl_settle(DrtGlContext *context, bool is_idle)
+{
+    bool has_submitted = context->has_submitted;
+    context->has_submitted = false;
+    collect(context, (has_submitted && synchronise(context, DRT_SYNC_SUBMIT)) || is_idle);
+    if (has_submitted)
+        drt_stream_add_boundary(&context->device->stream, DRT_DELIMITER_SUBMIT);
+}
+
+void drt_gl_end_reading(DrtGlContext *context, const void *pixels)
+{
+    if (context->has_swapped && drt_gl_is_offset(pixels))
+        return;
+    drt_gl_submit(context);
+    drt_gl_settle(context, false);
+}
+
+/* Labels alone make no batch, and none outlives a frame. */
+static void submit_frame(DrtGlContext *context)
+{
+    drt_gl_submit(context);
+    if (!context->hold)
+        drt_gl_discard_batch(context);
+}
+
+void drt_gl_begin_swap(DrtGlContext *context)
+{
+    context->has_swapped = true;
+    drt_stream_offer_delimiter(&context->device->stream, DRT_DELIMITER_PRESENT);
+    submit_frame(context);
+}
+
+void drt_gl_end_swap(DrtGlContext *context)
+{
+    drt_gl_settle(context, synchronise(context, DRT_SYNC_PRESENT));
+    drt_stream_add_boundary(&context->device->stream, DRT_DELIMITER_PRESENT);
+}
+
+void drt_gl_mark_frame(DrtGlContext *context)
+{
+    drt_stream_offer_delimiter(&context->device->stream, DRT_DELIMITER_BOUNDARY);
+    drt_gl_submit(context);
+    drt_gl_settle(context, false);
+    drt_api_mark_frame(&context->device->stream);
+}
+
+void drt_gl_drain(DrtGlContext *context)
+{
+    drt_gl_submit(context);
+    context->has_submitted = false;
+    if (!context->pending.oldest || context->hold || drt_worker_is_exiting())
+        return;
+    context->gl.Flush();
+    int64_t limit_ns = drt_now_ns() + DRAIN_NS;
+    for (collect(context, true); context->pending.oldest && drt_now_ns() < limit_ns;
+         collect(context, true))
+        drt_sleep_ns(DRAIN_STEP_NS);
+}
+
+/* SDL and GLFW release a context before they destroy it, so this may be the last chance to read.
+ * A program that comes back is waited for ever more rarely: one that releases in each frame, once.
+ */
+void drt_gl_release(DrtGlContext *context, bool leaves_none)
+{
+    typeof(context->pending) *pending = &context->pending;
+    drt_gl_submit(context);
+    drt_gl_settle(context, false);
+    if (leaves_none && pending->oldest && pending->since_bound >= pending->patience) {
+        pending->patience = DRT_MIN(pending->patience, UINT16_MAX) * PATIENCE_GROWTH;
+        drt_gl_drain(context);
+    }
+    pending->since_bound = 0;
+}
+
+void drt_gl_note_unread(DrtStream *stream)
+{
+    drt_stream_note_incident(stream,
+                             "The last submits of a context have no times. Only the thread on "
+                             "which it is current can read them, and it did not come back to it.");
+}
+
+void drt_gl_abandon_batches(DrtGlContext *context)
+{
+    drt_gl_discard_batch(context);
+    if (context->pending.oldest && drt_stream_is_timing(&context->device->stream))
+        drt_gl_note_unread(&context->device->stream);
+    while (context->pending.oldest)
+        drt_gl_retire_batch(take_oldest(context));
+}
