@@ -9,6 +9,7 @@
 #pragma once
 
 #include "engine/wire/pipeline-tables.h"
+#include "engine/wire/wave-tables.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -59,6 +60,11 @@ typedef enum {
     DRT_TABLE_SWAPCHAINS,
     DRT_TABLE_SETUPS,
     DRT_TABLE_OUTER_FRAMES,
+    DRT_TABLE_WAVE_ENGINES,
+    DRT_TABLE_WAVE_UNITS,
+    DRT_TABLE_WAVE_CLASSES,
+    DRT_TABLE_WAVE_MARKERS,
+    DRT_TABLE_WAVE_PAGES,
     DRT_TABLE_COUNT
 } DrtTableId;
 
