@@ -59,12 +59,15 @@ static void free_batch(DrtRecording *recording)
     DrtGlBatch *batch = (DrtGlBatch *)recording;
     drt_array_finish(&batch->queries);
     drt_array_finish(&batch->ticks);
+    drt_array_finish(&batch->readings.taken);
+    drt_array_finish(&batch->readings.values);
     free(batch);
 }
 
 static DrtGlBatch *take_spare(DrtGlDevice *device)
 {
-    static const DrtRecordingClass class = {.write_timestamp = write_timestamp, .free = free_batch};
+    static const DrtRecordingClass class = {write_timestamp, drt_gl_begin_reading,
+                                            drt_gl_finish_reading, free_batch};
     pthread_mutex_lock(&device->lock);
     DrtGlBatch *batch = device->spare_batches;
     if (batch) {
@@ -132,6 +135,7 @@ DrtGlBatch *drt_gl_open_batch(DrtGlContext *context)
     DrtRecordingOptions options = {
         .is_opaque = batch->is_untimed, .is_tiled = context->can.is_tiled, .mixes_transfers = true};
     drt_stream_choose_level(stream, false, NULL, &options);
+    options.counter_pass = drt_gl_prepare_readings(batch);
     drt_recording_begin(&batch->recording, options, 0);
     batch->is_detail = options.is_auto && options.level == DRT_MODE_DRAWCALL;
     batch->submission.queue = &context->queue->base;
@@ -164,6 +168,7 @@ void drt_gl_retire_batch(DrtGlBatch *batch)
     /* Backwards, so that they are taken in the same order again. */
     for (size_t i = batch->queries.count; i--;)
         drt_gl_give_query(context, &context->queries.timestamps, batch->queries.at[i]);
+    drt_gl_retire_readings(batch);
     batch->is_read = true;
     let_go(batch);
 }
@@ -200,6 +205,7 @@ void drt_gl_submit(DrtGlContext *context)
     DrtRecording *recording = &batch->recording;
     context->has_submitted = true;
     if (!is_wanted(batch) || !drt_submission_add(&batch->submission, recording)) {
+        drt_gl_close_reading(context);
         drt_gl_discard_batch(context);
         return;
     }

@@ -25,6 +25,7 @@ struct DrtGlBatch {
     bool is_detail;
     DRT_ARRAY(uint32_t) queries; /* an index for each slot */
     DRT_ARRAY(uint64_t) ticks;
+    DrtGlReadings readings;
     struct {
         GLenum value;
         uint32_t detail;

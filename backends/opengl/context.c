@@ -1,5 +1,6 @@
 #include "backends/opengl/context.h"
 
+#include "backends/opengl/memory.h"
 #include "backends/opengl/programs.h"
 #include "backends/opengl/read-back.h"
 #include "backends/opengl/uses.h"
@@ -19,8 +20,10 @@ DrtGlContext *drt_gl_context_new(DrtGlContext *shared)
         return NULL;
     }
     if (!shared)
-        *group = (DrtGlGroup){
-            .lock = PTHREAD_MUTEX_INITIALIZER, .programs = DRT_MAP_INIT, .images = DRT_MAP_INIT};
+        *group = (DrtGlGroup){.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .programs = DRT_MAP_INIT,
+                              .images = DRT_MAP_INIT,
+                              .resources = DRT_MAP_INIT};
     group->references++;
     *context = (DrtGlContext){
         .quick = &drt_gl_idle_recording,
@@ -45,12 +48,16 @@ void drt_gl_context_free(DrtGlContext *context)
     drt_map_finish(&context->queries.indices, NULL);
     drt_array_finish(&context->queries.names);
     drt_array_finish(&context->queries.timestamps);
+    for (size_t i = 0; i < DRT_GL_TARGETS; i++)
+        drt_array_finish(&context->reader.pools[i]);
+    drt_gl_finish_monitors(&context->monitors);
     drt_array_finish(&context->deferred_labels);
     drt_array_finish(&context->can.extensions);
     free(context);
     if (--group->references)
         return;
     drt_gl_finish_programs(group);
+    drt_gl_finish_resources(group);
     drt_map_finish(&group->images, free);
     free(group);
 }
@@ -148,16 +155,17 @@ static uint32_t find_vendor_id(const char *vendor, const char *renderer)
 }
 
 /* The version is like "4.6 (Core Profile) Mesa 24.2", "4.6.0 NVIDIA 580" or "OpenGL ES 3.2 ...". */
-static DrtGlDevice *find_device(DrtGlContext *context, const char *version, const char *renderer)
+DrtStreamInfo drt_gl_describe_device(const DrtGlContext *context)
 {
-    char number[16];
-    snprintf(number, sizeof number, "%u.%u", context->can.version / 10, context->can.version % 10);
+    const char *renderer = get_string(context, GL_RENDERER);
+    const char *version = get_string(context, GL_VERSION);
+    version += strcspn(version, "0123456789");
     const char *driver = version + strcspn(version, " ");
     if (!strncmp(driver, " (", 2))
         driver += strcspn(driver, ")");
     DrtStreamInfo info = {
         .api = context->can.is_es ? "OpenGL ES" : "OpenGL",
-        .api_version = number,
+        .api_version = context->can.version_text,
         .device = renderer,
         .driver = driver + strspn(driver, ") "),
         .program = "",
@@ -167,7 +175,7 @@ static DrtGlDevice *find_device(DrtGlContext *context, const char *version, cons
     };
     if (drt_gl_has_extension(context, "GL_EXT_memory_object"))
         context->gl.GetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, info.address.uuid);
-    return drt_gl_get_device(&info);
+    return info;
 }
 
 static void note_limits(const DrtGlContext *context)
@@ -184,14 +192,15 @@ static void note_limits(const DrtGlContext *context)
                                 "inside them cannot be.");
 }
 
-void drt_gl_context_start(DrtGlContext *context, void *(*look_up)(const char *name))
+bool drt_gl_context_examine(DrtGlContext *context, void *(*look_up)(const char *name))
 {
     DrtGlAbilities *can = &context->can;
     drt_gl_load_table(&context->gl, look_up, false);
     const char *text = context->gl.GetString ? get_string(context, GL_VERSION) : "";
     const char *version = text + strcspn(text, "0123456789");
     if (!version[0] || version[1] != '.' || !version[2])
-        return;
+        return false;
+    memcpy(can->version_text, version, strlen("4.6"));
     can->version = (version[0] - '0') * 10 + version[2] - '0';
     can->is_es = !strncmp(text, "OpenGL ES", strlen("OpenGL ES"));
     if (can->is_es)
@@ -199,15 +208,23 @@ void drt_gl_context_start(DrtGlContext *context, void *(*look_up)(const char *na
     const char *renderer = get_string(context, GL_RENDERER);
     read_abilities(context, renderer);
     can->holds_vertices = can->is_compatible && strstr(version, "Mesa");
+    context->reader.targets = drt_gl_list_targets(context);
+    return true;
+}
+
+void drt_gl_context_start(DrtGlContext *context, void *(*look_up)(const char *name))
+{
+    if (!drt_gl_context_examine(context, look_up))
+        return;
 
     /* The ids of a group's pipelines are those of one stream. */
     DrtGlGroup *group = context->group;
     pthread_mutex_lock(&group->lock);
     if (!group->device)
-        group->device = find_device(context, version, renderer);
+        group->device = drt_gl_get_device(context);
     pthread_mutex_unlock(&group->lock);
     if (group->device)
-        context->queue = drt_gl_device_take_queue(group->device, can->timestamp_bits);
+        context->queue = drt_gl_device_take_queue(group->device, context->can.timestamp_bits);
     if (!context->queue)
         return;
     context->device = group->device;

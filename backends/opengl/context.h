@@ -1,14 +1,15 @@
 /* What the agent knows of a context and of its share group, and which one a thread is using.
  *
  * All of it is followed from the program's calls, dormant or not, because asking the driver would
- * make a threaded one stop. The agent makes no call that could fail, and so never touches the
- * program's errors or its debug log.
+ * make a threaded one stop. Apart from monitors.h, the agent makes no call that could fail, and so
+ * never touches the program's errors or its debug log.
  *
  * A context belongs to the thread on which it is current. A group's maps need its lock. */
 #pragma once
 
 #include "backends/opengl/device.h"
 #include "backends/opengl/dispatch.h"
+#include "backends/opengl/readings.h"
 
 typedef struct DrtGlBatch DrtGlBatch;
 
@@ -18,11 +19,11 @@ typedef struct {
     pthread_mutex_t lock;
     DrtMap programs; /* and shaders */
     DrtMap images;
+    DrtMap resources;
+    _Atomic uint32_t list_targets; /* a bit for each counter's target that a display list uses */
     _Atomic bool lists_use_programs;
     _Atomic bool lists_split_primitives; /* one has a glBegin or a glEnd without the other */
 } DrtGlGroup;
-
-typedef DRT_ARRAY(uint32_t) DrtGlQueryPool;
 
 /* Between these pairs of calls the agent can make none of its own. */
 typedef enum {
@@ -40,6 +41,7 @@ typedef enum {
 
 typedef struct {
     uint32_t version; /* 46 for 4.6 */
+    char version_text[8];
     bool is_es;
     bool is_compatible; /* it has glBegin and display lists */
     bool holds_vertices;
@@ -112,6 +114,17 @@ typedef struct DrtGlContext {
         DrtGlQueryPool timestamps;
         size_t taken;
     } queries;
+    DrtGlReader reader;
+    DrtGlMonitors monitors;
+
+    struct {
+        GLuint array;
+        GLuint element;
+        GLuint uniform;
+        GLuint unpack;
+        GLuint storage;
+    } buffers;          /* that are bound, or 0 where that is not known */
+    bool has_new_image; /* since mipmaps were last generated */
 
     struct {
         DrtRecord *record; /* of the primitive or list that holds it, or NULL */
@@ -184,6 +197,10 @@ static inline GLint drt_gl_get_integer(const DrtGlContext *context, GLenum name)
 DrtGlContext *drt_gl_context_new(DrtGlContext *shared);
 void drt_gl_context_free(DrtGlContext *context);
 
+/* Finds out what the current context can do. False if it gives no version. */
+bool drt_gl_context_examine(DrtGlContext *context, void *(*look_up)(const char *name));
+/* Its text is the driver's and the context's. */
+DrtStreamInfo drt_gl_describe_device(const DrtGlContext *context);
 /* When it is first current. Sets its device, if it can be profiled. */
 void drt_gl_context_start(DrtGlContext *context, void *(*look_up)(const char *name));
 

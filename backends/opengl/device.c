@@ -1,6 +1,7 @@
 #include "backends/opengl/device.h"
 
 #include "backends/opengl/batch.h"
+#include "backends/opengl/memory.h"
 #include "engine/agent/build.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ static bool calibrate(DrtStream *stream, DrtCalibration *calibration)
     return calibration->ns;
 }
 
-static bool start_stream(DrtGlDevice *device, DrtStreamInfo info)
+static bool start_stream(DrtGlDevice *device, const DrtGlContext *context, DrtStreamInfo info)
 {
     static const DrtBackend backend = {
         .commands = drt_gl_commands,
@@ -26,29 +27,36 @@ static bool start_stream(DrtGlDevice *device, DrtStreamInfo info)
         .poll = drt_gl_batch_poll,
         .release = drt_gl_batch_release,
         .calibrate = calibrate,
+        .read_counters = drt_gl_get_counters,
+        .sample = drt_gl_sample_heap,
     };
     DrtConfig config;
     drt_config_init(&config);
     drt_config_read_files(&config);
     drt_config_read_environment(&config);
-    info.counting = &device->counting;
-    if (!drt_counting_init(&device->counting) ||
+    drt_inventory_init(&device->inventory, &device->stream);
+    info.counting = &device->offer.counting;
+    if (!drt_gl_offer_init(&device->offer, context) ||
         !drt_stream_init(&device->stream, &backend, &info, &config))
         return false;
     drt_stream_describe_build(&device->stream);
+    drt_gl_add_heap(device, context);
     return true;
 }
 
-static DrtGlDevice *add_device(const DrtStreamInfo *info, const char *key)
+static DrtGlDevice *add_device(const DrtGlContext *context, const DrtStreamInfo *info,
+                               const char *key)
 {
     DrtGlDevice *device = malloc(sizeof *device);
     if (device) {
-        *device = (DrtGlDevice){
-            .next = devices, .lock = PTHREAD_MUTEX_INITIALIZER, .program_sets = DRT_MAP_INIT};
+        *device = (DrtGlDevice){.next = devices,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .program_sets = DRT_MAP_INIT,
+                                .shelf.rows = DRT_MAP_INIT};
         memcpy(device->key, key, sizeof device->key);
-        if (start_stream(device, *info))
+        if (start_stream(device, context, *info))
             return devices = device;
-        drt_counting_finish(&device->counting);
+        drt_gl_offer_finish(&device->offer);
         free(device);
     }
     fputs("drawtime: Cannot profile this OpenGL context: the process has run out of memory, "
@@ -57,16 +65,17 @@ static DrtGlDevice *add_device(const DrtStreamInfo *info, const char *key)
     return NULL;
 }
 
-DrtGlDevice *drt_gl_get_device(const DrtStreamInfo *info)
+DrtGlDevice *drt_gl_get_device(const DrtGlContext *context)
 {
+    const DrtStreamInfo info = drt_gl_describe_device(context);
     char key[sizeof devices->key] = "";
-    snprintf(key, sizeof key, "%s\n%s", info->api, info->device);
+    snprintf(key, sizeof key, "%s\n%s", info.api, info.device);
     pthread_mutex_lock(&devices_lock);
     DrtGlDevice *device = devices;
     while (device && strcmp(device->key, key) != 0)
         device = device->next;
     if (!device)
-        device = add_device(info, key);
+        device = add_device(context, &info, key);
     pthread_mutex_unlock(&devices_lock);
     return device;
 }

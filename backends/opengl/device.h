@@ -6,7 +6,9 @@
  * Any thread. */
 #pragma once
 
-#include "engine/agent/stream.h"
+#include "backends/opengl/offer.h"
+#include "engine/agent/inventory.h"
+#include "engine/agent/shelf.h"
 
 typedef struct DrtGlQueue {
     DrtQueue base;
@@ -17,7 +19,9 @@ typedef struct DrtGlQueue {
 
 typedef struct DrtGlDevice {
     DrtStream stream;
-    DrtCounting counting;
+    DrtGlOffer offer;
+    DrtInventory inventory;
+    DrtShelf shelf;
     struct DrtGlDevice *next;
     char key[256];                  /* the API and the renderer */
     _Atomic uint32_t warned_serial; /* of the last recorder to hear that there is no overlay */
@@ -33,8 +37,8 @@ typedef struct DrtGlDevice {
     bool has_assembly;
 } DrtGlDevice;
 
-/* Starts the stream if it is new. NULL if that fails. */
-DrtGlDevice *drt_gl_get_device(const DrtStreamInfo *info);
+/* That of a context which is current. Starts the stream if it is new. NULL if that fails. */
+DrtGlDevice *drt_gl_get_device(const struct DrtGlContext *context);
 /* In a forked child, where the streams have no worker. */
 void drt_gl_forget_devices(void);
 

@@ -1,5 +1,7 @@
 #include "backends/opengl/images.h"
 
+#include "backends/opengl/memory.h"
+
 #define MAX_LEVEL 16
 
 /* 0 for a proxy, which makes no image. */
@@ -25,7 +27,7 @@ static GLenum get_binding(GLenum target)
     return 0;
 }
 
-static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image)
+static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image, bool is_view)
 {
     pthread_mutex_lock(&group->lock);
     DrtGlImage *known = drt_map_get_pointer(&group->images, key);
@@ -35,8 +37,10 @@ static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image
         image->resource = known->resource;
         *known = *image;
     } else {
-        drt_map_set_copy(&group->images, key, image, sizeof *image);
+        known = drt_map_set_copy(&group->images, key, image, sizeof *image);
     }
+    if (known && !is_view)
+        known->resource = drt_gl_list_image(group, key, known);
     pthread_mutex_unlock(&group->lock);
 }
 
@@ -60,9 +64,27 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
     image.depth = target == GL_TEXTURE_CUBE_MAP ? 6
                   : target == GL_TEXTURE_3D     ? image.depth << level
                                                 : image.depth;
+    image.is_immutable = image.levels > 0;
     image.levels = DRT_MAX(image.levels, (uint32_t)level + 1);
     image.samples = DRT_MAX(image.samples, 1);
-    keep(context->group, drt_gl_image_key(target, name), level, &image);
+    keep(context->group, drt_gl_image_key(target, name), level, &image, false);
+    context->has_new_image = true;
+}
+
+void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name)
+{
+    if (!name && context->has_new_image && get_binding(target) && !context->hold) {
+        name = drt_gl_get_integer(context, get_binding(target));
+        context->has_new_image = false;
+    }
+    DrtGlImage image = name ? drt_gl_get_image(context->group, name, 0) : (DrtGlImage){0};
+    /* Immutable storage was given its levels, and a view has no storage. */
+    if (!image.width || !image.resource || image.is_immutable)
+        return;
+    const uint32_t sides = image.width | (image.target == GL_TEXTURE_1D_ARRAY ? 0 : image.height) |
+                           (image.target == GL_TEXTURE_3D ? image.depth : 0);
+    image.levels = 32 - __builtin_clz(sides);
+    keep(context->group, name, 1, &image, false);
 }
 
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
@@ -75,7 +97,7 @@ void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuin
     image.target = target;
     image.resource = 0;
     if (name)
-        keep(context->group, name, 0, &image);
+        keep(context->group, name, 0, &image, true);
 }
 
 void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names)

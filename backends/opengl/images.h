@@ -15,6 +15,7 @@ typedef struct {
     uint32_t samples;
     GLenum target;     /* 0 if the call did not say */
     uint64_t resource; /* its id on the Memory page, or 0 */
+    bool is_immutable;
 } DrtGlImage;
 
 /* A target of GL_RENDERBUFFER means one of those, and any other a texture. */
@@ -28,6 +29,9 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
                          DrtGlImage image);
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
                         GLuint level, DrtGlImage view);
+/* After mipmaps were generated. To spare a question, an unnamed texture is taken to have had them
+ * already unless some image was defined since the last time. */
+void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name);
 void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names);
 
 /* The shape of one level, or all 0 if the image is not known. */

@@ -9,9 +9,9 @@ gl_dep = dependency('gl', include_type: 'system')
 gl_headers_dep = gl_dep.partial_dependency(compile_args: true, includes: true)
 
 gl_dispatch = custom_target(
-  input: ['generate_gl.py', gl_xml, 'commands.txt'],
+  input: ['generate_gl.py', gl_xml, 'counters.txt', 'commands.txt', 'memory.txt'],
   output: ['dispatch.h', 'dispatch.c', 'exports.c'],
-  command: [find_program('python3'), '-B', '@INPUT0@', '@OUTDIR@', '@INPUT1@', '@INPUT2@'],
+  command: [find_program('python3'), '-B', '@INPUT0@', '@OUTDIR@', '@INPUT1@', '@INPUT2@', '@INPUT3@', '@INPUT4@'],
   depend_files: codegen_py,
   env: codegen_env,
 )
@@ -23,12 +23,17 @@ opengl_sources = files(
   'commands.c',
   'context.c',
   'device.c',
+  'formats.c',
   'hooks.c',
   'images.c',
   'legacy.c',
+  'memory.c',
+  'monitors.c',
+  'offer.c',
   'programs.c',
   'queries.c',
   'read-back.c',
+  'readings.c',
   'targets.c',
   'uses.c',
   'window-system.c',
@@ -63,5 +68,31 @@ opengl_preload = shared_module(
   install_dir: agent_dir,
 )
 
-opengl_targets = [opengl_agent, opengl_preload]
+egl_headers_dep = dependency('egl', include_type: 'system').partial_dependency(
+  compile_args: true,
+  includes: true,
+)
+
+opengl_probe = executable(
+  'drawtime-opengl-probe',
+  'headless.c',
+  'probe.c',
+  gl_dispatch[0],
+  objects: opengl_agent.extract_all_objects(recursive: false),
+  dependencies: [agent_dep, egl_headers_dep, gl_headers_dep],
+  install: true,
+  install_dir: get_option('libexecdir') / 'drawtime',
+)
+
+opengl_checkup_sources = files('checkup.c', 'headless.c')
+opengl_checkup = executable(
+  'drawtime-opengl-checkup',
+  opengl_checkup_sources,
+  include_directories: root_inc,
+  dependencies: [egl_headers_dep, gl_headers_dep],
+  install: true,
+  install_dir: get_option('libexecdir') / 'drawtime',
+)
+
+opengl_targets = [opengl_agent, opengl_checkup, opengl_preload, opengl_probe]
 subdir('i386')

@@ -3,6 +3,7 @@
 #include "backends/opengl/arguments.h"
 #include "backends/opengl/uses.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #define HASH_SUFFIX_BYTES 12
@@ -92,35 +93,62 @@ void drt_gl_name_object(DrtGlContext *context, GLuint name, const char *label)
     unlock(context);
 }
 
-static uint64_t hash_source(GLsizei count, const GLchar *const *strings, const GLint *lengths)
+/* Returns its id, which is a hash of it. */
+static uint64_t shelve(DrtGlContext *context, const void *code, size_t size_bytes)
 {
-    uint64_t hash = 0;
-    for (GLsizei i = 0; strings && i < count && strings[i]; i++)
-        hash = drt_hash_bytes(hash, strings[i],
-                              lengths && lengths[i] >= 0 ? (size_t)lengths[i] : strlen(strings[i]));
-    return hash;
+    DrtRow row = {DRT_TABLE_SHADER_CODE, (int64_t)(drt_hash_bytes(0, code, size_bytes) | 1)};
+    drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
+    drt_shelve_code(&context->device->shelf, &context->device->stream, &row);
+    return row.id;
 }
 
-static void set_hash(DrtGlContext *context, GLuint name, uint64_t hash)
+/* However the program cut the text into strings, it is the same shader. */
+static uint64_t shelve_source(DrtGlContext *context, GLsizei count, const GLchar *const *strings,
+                              const GLint *lengths)
+{
+    DrtBytes text = {0};
+    bool is_whole = true;
+    for (GLsizei i = 0; is_whole && strings && i < count && strings[i]; i++) {
+        size_t size_bytes =
+            lengths && lengths[i] >= 0 ? strnlen(strings[i], lengths[i]) : strlen(strings[i]);
+        char *room = size_bytes ? drt_array_add(&text, size_bytes) : NULL;
+        if (room)
+            memcpy(room, strings[i], size_bytes);
+        is_whole = room || !size_bytes;
+    }
+    uint64_t code = is_whole && text.count ? shelve(context, text.at, text.count) : 0;
+    drt_array_finish(&text);
+    return code;
+}
+
+static void set_code(DrtGlContext *context, GLuint name, uint64_t hash, const char *language)
 {
     DrtGlObject *shader = lock_object(context, name);
-    if (shader && shader->stage)
+    if (shader && shader->stage) {
         shader->hash = hash;
+        shader->code = language ? hash : 0;
+        shader->language = language;
+    }
     unlock(context);
 }
 
 void drt_gl_set_source(DrtGlContext *context, GLuint shader, GLsizei count,
                        const GLchar *const *strings, const GLint *lengths)
 {
-    set_hash(context, shader, hash_source(count, strings, lengths));
+    set_code(context, shader, shelve_source(context, count, strings, lengths), "GLSL");
 }
 
 void drt_gl_set_binary(DrtGlContext *context, GLsizei count, const GLuint *shaders,
                        const void *binary, GLsizei size_bytes)
 {
-    uint64_t hash = binary && size_bytes > 0 ? drt_hash_bytes(0, binary, size_bytes) : 0;
+    static const uint32_t spirv_magic = 0x07230203;
+    if (!binary || size_bytes < (GLsizei)sizeof spirv_magic)
+        return;
+    bool is_spirv = !memcmp(binary, &spirv_magic, sizeof spirv_magic);
+    uint64_t hash =
+        is_spirv ? shelve(context, binary, size_bytes) : drt_hash_bytes(0, binary, size_bytes);
     for (GLsizei i = 0; shaders && i < count; i++)
-        set_hash(context, shaders[i], hash);
+        set_code(context, shaders[i], hash, is_spirv ? "" : NULL);
 }
 
 void drt_gl_specialise(DrtGlContext *context, GLuint shader, const char *entry, GLuint count,
@@ -191,10 +219,15 @@ static void describe_shader(Description *description, const DrtGlObject *shader,
     for (char *end = label; (end = strpbrk(end, "\t\n"));)
         *end = ' ';
     drt_text_append(description->name, sizeof description->name - HASH_SUFFIX_BYTES, " + ", label);
+    char code[20] = "";
+    if (shader->code)
+        snprintf(code, sizeof code, "%016" PRIx64, shader->code);
     size_t length = strlen(description->lines);
     if (length + 2 * sizeof label < sizeof description->lines)
         snprintf(description->lines + length, sizeof description->lines - length,
-                 "%s\t\tmain\t\t%s\n", stage, label);
+                 "%s\t%s\t%s\t\t%s\t%s\n", stage, code,
+                 shader->language && *shader->language ? "main" : "", label,
+                 shader->language ?: "");
     description->hash += drt_hash_add(shader->hash, shader->stage);
     if (shader->stage == GL_COMPUTE_SHADER)
         description->kind = DRT_PIPELINE_COMPUTE;
@@ -256,7 +289,8 @@ void drt_gl_link(DrtGlContext *context, GLuint program, const void *binary, GLsi
 void drt_gl_create_linked(DrtGlContext *context, GLuint program, GLenum stage, GLsizei count,
                           const GLchar *const *strings, const DrtCompiling *call)
 {
-    DrtGlObject shader = {.stage = stage, .hash = hash_source(count, strings, NULL)};
+    uint64_t code = shelve_source(context, count, strings, NULL);
+    DrtGlObject shader = {.stage = stage, .hash = code, .code = code, .language = "GLSL"};
     Description description = {0};
     describe_shaders(&description, &(DrtGlObject *){&shader}, 1);
     drt_gl_create_object(context, program, 0);

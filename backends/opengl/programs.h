@@ -19,6 +19,8 @@ typedef struct DrtGlObject {
     GLuint name;
     GLenum stage; /* 0 in a program */
     uint64_t hash;
+    uint64_t code;        /* its id in the table of code, or 0 */
+    const char *language; /* of that; empty for SPIR-V */
     char label[DRT_GL_LABEL_BYTES];
 
     DRT_ARRAY(struct DrtGlObject *) shaders;

@@ -126,7 +126,9 @@ static void read_batches(DrtGlContext *context, int64_t now_ns, int64_t ended_ns
     if (buffer)
         context->gl.BindBuffer(GL_QUERY_BUFFER, 0);
     DrtGlBatch *unread = context->pending.oldest;
-    for (; unread && unread->ended_ns <= ended_ns && is_finished(unread); unread = unread->next) {
+    for (; unread && unread->ended_ns <= ended_ns && is_finished(unread) &&
+           drt_gl_read_counters(unread);
+         unread = unread->next) {
         read_ticks(unread);
         if (unread->is_detail && unread->queries.count > DRT_FIRST_COMMANDS)
             drt_detail_disturb(&context->device->stream.detail);

@@ -26,4 +26,15 @@ opengl_preload_32 = shared_module(
   install: true,
   install_dir: agent_dir / 'i386',
 )
-opengl_targets += [opengl_agent_32, opengl_preload_32]
+
+opengl_checkup_32 = executable(
+  'drawtime-opengl-checkup',
+  opengl_checkup_sources,
+  c_args: i386_args,
+  link_args: '-m32',
+  include_directories: root_inc,
+  dependencies: [egl_headers_dep, gl_headers_dep],
+  install: true,
+  install_dir: get_option('libexecdir') / 'drawtime/i386',
+)
+opengl_targets += [opengl_agent_32, opengl_checkup_32, opengl_preload_32]
