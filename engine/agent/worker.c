@@ -41,6 +41,20 @@ typedef struct {
 
 static Worker worker = WORKER_INIT;
 
+/* The C library's lock of exit handlers stays taken in a child that is forked while one is being
+ * registered, and that child's exit() would never end. So a fork waits for this. */
+static pthread_mutex_t registering_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void begin_registering(void)
+{
+    pthread_mutex_lock(&registering_lock);
+}
+
+static void end_registering(void)
+{
+    pthread_mutex_unlock(&registering_lock);
+}
+
 /* Runs one pump, or all. Returns whether any had work. */
 static bool run_round(const DrtPump *only)
 {
@@ -95,7 +109,9 @@ static void handle_exit(void *data)
  * the handler is registered anew, ever more rarely. */
 static void watch_exit(void)
 {
+    begin_registering();
     __cxa_atexit(handle_exit, NULL, &__dso_handle);
+    end_registering();
 }
 
 static void *work(void *data)
@@ -169,11 +185,12 @@ static void handle_fork_child(void)
     if (worker.wake_fd >= 0)
         close(worker.wake_fd);
     worker = (Worker)WORKER_INIT;
+    end_registering();
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, handle_fork_child);
+    pthread_atfork(begin_registering, end_registering, handle_fork_child);
 }
 
 static bool start(void)
