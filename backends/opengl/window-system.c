@@ -15,6 +15,7 @@ struct DrtGlSystem {
     const char *names[3]; /* of the functions below */
     int size_attributes[2];
 
+    void *library;
     void *(*look_up)(const char *name);
     void *(*get_current)(void);
     void (*query)(void *display, uintptr_t drawable, int attribute, uint32_t *value);
@@ -70,6 +71,7 @@ static bool load(DrtGlSystem *system)
         dlerror();
         pthread_mutex_lock(&lock);
         if (is_loaded && !system->look_up) {
+            system->library = library;
             system->look_up = functions[0];
             system->get_current = functions[1];
             system->query = functions[2];
@@ -137,7 +139,7 @@ void drt_gl_add_context(DrtGlSystem *system, void *display, void *handle, void *
     if (!handle)
         return;
     pthread_mutex_lock(&lock);
-    /* One that went with its X connection. */
+    /* One that went with its X connection, never having been current. */
     DrtGlContext *old = find(system, handle);
     if (old)
         old->is_destroyed = true;
@@ -146,7 +148,7 @@ void drt_gl_add_context(DrtGlSystem *system, void *display, void *handle, void *
     pthread_mutex_unlock(&lock);
 }
 
-/* The thread's context, if it is profiled and closing its display has not taken it away. */
+/* The thread's context, if it is profiled and no call that went unseen has taken it away. */
 static DrtGlContext *get_usable(void)
 {
     DrtGlContext *context = drt_gl_thread.current;
@@ -238,6 +240,35 @@ static void watch_thread_end(void)
     __cxa_thread_atexit_impl(handle_thread_end, NULL, &__dso_handle);
 }
 
+static void *_Atomic watched_display;
+
+static int handle_display_closing(void *display, void *codes)
+{
+    watched_display = NULL;
+    if (!drt_gl_enter_window_call())
+        return 0;
+    drt_gl_destroy_contexts(&drt_gl_glx, display, NULL);
+    if (drt_gl_thread.current && drt_gl_thread.current->display == display)
+        drt_gl_switch(&drt_gl_glx, display, NULL, 0);
+    drt_gl_leave_window_call();
+    return 0;
+}
+
+/* Many programs end their context by closing its X connection. Xlib calls the newest of its
+ * extensions first, so GLX's own is still there. */
+static void watch_display(void *display)
+{
+    if (atomic_exchange(&watched_display, display) == display)
+        return;
+    const int *(*add_extension)(void *display) =
+        drt_gl_get_real_dlsym()(drt_gl_glx.library, "XAddExtension");
+    void (*set_closer)(void *display, int extension, int (*closer)(void *, void *)) =
+        drt_gl_get_real_dlsym()(drt_gl_glx.library, "XESetCloseDisplay");
+    const int *extension = add_extension && set_closer ? add_extension(display) : NULL;
+    if (extension)
+        set_closer(display, *extension, handle_display_closing);
+}
+
 void drt_gl_switch(DrtGlSystem *system, void *display, void *handle, uintptr_t drawable)
 {
     DrtGlContext *old = drt_gl_thread.current;
@@ -261,8 +292,11 @@ void drt_gl_switch(DrtGlSystem *system, void *display, void *handle, uintptr_t d
         context->surface = (DrtGlSurface){drawable};
         context->pass.is_stale = true;
     }
-    if (!context->can.version)
+    if (!context->can.version) {
         drt_gl_context_start(context, system->look_up);
+        if (system == &drt_gl_glx)
+            watch_display(display);
+    }
     if (context->device)
         watch_thread_end();
 }
