@@ -3,7 +3,6 @@
 #include "backends/opengl/arguments.h"
 #include "backends/opengl/read-back.h"
 #include "backends/opengl/targets.h"
-#include "backends/opengl/uses.h"
 
 #define MIN_SPAN_NS 10000
 #define MAX_DEFERRED_BYTES (1u << 20)
@@ -105,8 +104,16 @@ DrtRecord *drt_gl_add_command(DrtGlContext *context, uint8_t command, DrtGlRole 
         if (options->level > DRT_MODE_COMMANDBUFFER)
             drt_gl_batch_mark_start(batch);
     }
-    context->quick = recording;
-    return drt_recording_begin_command(recording, command, drt_gl_get_kind(role), pipeline);
+    /* llvmpipe starts on each command as it comes, and has been idle since the last. */
+    if (context->can.cure == DRT_GL_FLUSH && options->level == DRT_MODE_DRAWCALL)
+        recording->state.is_marked = false;
+    DrtRecord *record =
+        drt_recording_begin_command(recording, command, drt_gl_get_kind(role), pipeline);
+    if (context->may_use_first && (role == DRT_GL_DRAW || role == DRT_GL_DISPATCH))
+        drt_gl_begin_first_use(context);
+    if (!context->may_use_first)
+        context->quick = recording;
+    return record;
 }
 
 /* A label that was open before the pass began mostly ends with it, which shows only at the next

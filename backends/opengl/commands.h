@@ -6,7 +6,7 @@
  * For the context's thread. */
 #pragma once
 
-#include "backends/opengl/batch.h"
+#include "backends/opengl/uses.h"
 
 typedef enum {
     DRT_GL_DRAW,
@@ -51,6 +51,8 @@ static inline DrtRecord *drt_gl_begin_command(DrtGlContext *context, uint8_t com
 
 static inline void drt_gl_end_command(DrtGlContext *context, DrtRecord *record)
 {
+    if (context->first_use_ns)
+        drt_gl_end_first_use(context);
     if (record)
         drt_recording_end_command(&context->batch->recording, record);
 }

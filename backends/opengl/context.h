@@ -20,7 +20,8 @@ typedef struct {
     DrtMap programs; /* and shaders */
     DrtMap images;
     DrtMap resources;
-    _Atomic uint32_t list_targets; /* a bit for each counter's target that a display list uses */
+    _Atomic uint32_t list_targets;    /* a bit for each counter's target that a display list uses */
+    _Atomic bool may_be_unused[1024]; /* a program with such a name, since it was linked */
     _Atomic bool lists_use_programs;
     _Atomic bool lists_split_primitives; /* one has a glBegin or a glEnd without the other */
 } DrtGlGroup;
@@ -76,6 +77,8 @@ typedef struct DrtGlContext {
     DrtRecording *quick;
     GLuint program;
     bool follows_programs; /* the open batch lists them */
+    bool may_use_first;    /* the next draw or dispatch may be its program's first */
+    int64_t first_use_ns;  /* when the command that is under way began, if it is */
     DrtGlHold hold;
     DrtGlBatch *batch; /* the open one, or NULL */
 
@@ -100,6 +103,8 @@ typedef struct DrtGlContext {
         DrtGlBatch *newest;
         uint32_t details; /* how many of them are of detail frames */
         int64_t due_ns;
+        DrtCalibration calibration;
+        uint32_t starved; /* batches in a row for which the GPU kept pace with the program */
         int64_t calibration_due_ns;
         int64_t reading_ns;   /* spent on that since the last batch */
         uint32_t since_bound; /* batches since it was made current */

@@ -240,7 +240,7 @@ def write_header(entries: list[Entry]) -> Iterator[str]:
     yield block("typedef struct {", members, "} DrtGlTable;")
     yield "void drt_gl_load_table(DrtGlTable *table, void *(*look_up)(const char *), bool is_es);\n"
     ids = (f"{name}," for entry in entries for name, _ in entry.ids)
-    first = "enum {\n    DRT_GL_BEFORE_FIRST = DRT_COMMAND_FIRST_OWN - 1,"
+    first = "enum {\n    DRT_GL_FIRST_USE = DRT_COMMAND_FIRST_OWN,"
     yield block(first, ids, "    DRT_GL_PAST_LAST\n};")
     yield '_Static_assert(DRT_GL_PAST_LAST <= 256, "the id of a command is a byte");'
     yield "extern const DrtCommand drt_gl_commands[];\n"
@@ -268,7 +268,8 @@ def write_source(entries: list[Entry], includes: list[str], registry: Registry) 
     yield write_table("DrtGlProc", "proc", [f'{{"{n}", {a}, {b}}}' for n, a, b in sorted(procs)])
 
     commands = (f'{{"{e.name}", "{signature}"}},' for e in entries for _, signature in e.ids)
-    yield block("const DrtCommand drt_gl_commands[] = {", commands, "};")
+    first = 'const DrtCommand drt_gl_commands[] = {\n    {"First use of a program", ""},'
+    yield block(first, commands, "};")
     loads = (
         f'table->{e.member} = look_up(is_es ? "{e.get("es")}" : "{e.name}");'
         if e.get("es")

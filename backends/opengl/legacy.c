@@ -2,7 +2,6 @@
 
 #include "backends/opengl/arguments.h"
 #include "backends/opengl/commands.h"
-#include "backends/opengl/uses.h"
 
 static void hold(DrtGlContext *context, DrtGlHold reason, DrtRecord *record)
 {

@@ -255,6 +255,8 @@ static void define(DrtGlContext *context, DrtGlObject *program, const Descriptio
     program->pipeline = (DrtPipelineMessage){description->hash, 0, description->kind};
     drt_stream_define_pipeline(stream, &program->pipeline,
                                *program->label ? program->label : description->name);
+    program->is_unused = true;
+    *drt_gl_get_unused_flag(context->group, program->name) = true;
     drt_gl_change_program(context);
     if (!program->pipeline.id)
         return;

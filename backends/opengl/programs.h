@@ -24,6 +24,7 @@ typedef struct DrtGlObject {
     char label[DRT_GL_LABEL_BYTES];
 
     DRT_ARRAY(struct DrtGlObject *) shaders;
+    bool is_unused;
     DrtPipelineMessage pipeline; /* since it was last linked */
 } DrtGlObject;
 

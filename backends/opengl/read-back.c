@@ -11,6 +11,7 @@
 #define DRAIN_NS (1000 * DRT_MS)
 #define DRAIN_STEP_NS 200000
 #define PATIENCE_GROWTH 16
+#define STARVED_BATCHES 60
 
 static DrtGlBatch *take_oldest(DrtGlContext *context)
 {
@@ -61,10 +62,31 @@ static void calibrate(DrtGlContext *context, int64_t now_ns)
     int64_t start_ns = drt_now_ns();
     context->gl.GetInteger64v(GL_TIMESTAMP, &ticks);
     int64_t error_ns = (drt_now_ns() - start_ns) / 2;
+    if (!ticks)
+        return;
+    context->pending.calibration = (DrtCalibration){ticks, start_ns + error_ns, error_ns};
     pthread_mutex_lock(&device->lock);
-    if (ticks)
-        device->calibration = (DrtCalibration){ticks, start_ns + error_ns, error_ns};
+    device->calibration = context->pending.calibration;
     pthread_mutex_unlock(&device->lock);
+}
+
+/* A driver may hand work to the GPU while the program is still issuing it, and a timestamp cannot
+ * tell the GPU's waiting from its working. The sign is that it ends just after the program does. */
+static void check_starving(DrtGlContext *context, const DrtGlBatch *batch)
+{
+    const DrtCalibration *calibration = &context->pending.calibration;
+    if (!batch->ticks.count || !calibration->ns)
+        return;
+    const uint64_t *ticks = batch->ticks.at;
+    int64_t length_ns = (int64_t)(ticks[DRT_TICK_END] - ticks[DRT_TICK_START]);
+    int64_t end_ns = calibration->ns + (int64_t)(ticks[DRT_TICK_END] - calibration->ticks);
+    bool is_starved = length_ns > DRT_MS / 2 && end_ns - batch->ended_ns < length_ns / 4;
+    context->pending.starved = is_starved ? context->pending.starved + 1 : 0;
+    if (context->pending.starved == STARVED_BATCHES)
+        drt_stream_note_incident(&context->device->stream,
+                                 "The GPU kept pace with the program as that issued its commands, "
+                                 "so the CPU may be the limit: the times of passes and frames "
+                                 "include whatever time the GPU spent waiting for more.");
 }
 
 /* The specification has queries of one kind become available in order. */
@@ -141,8 +163,10 @@ static void read_batches(DrtGlContext *context, int64_t now_ns, int64_t ended_ns
     if (drt_gl_take_disjoint(context))
         distrust(context);
     calibrate(context, now_ns);
-    while (context->pending.oldest != unread)
+    while (context->pending.oldest != unread) {
+        check_starving(context, context->pending.oldest);
         drt_gl_retire_batch(take_oldest(context));
+    }
 }
 
 static void collect(DrtGlContext *context, bool is_idle)

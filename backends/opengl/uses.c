@@ -4,6 +4,8 @@
 #include "backends/opengl/programs.h"
 #include "backends/opengl/targets.h"
 
+/* A first use that took less has compiled nothing. */
+#define MIN_COMPILE_NS 200000
 #define COMPUTE_STAGE (DRT_GL_STAGES - 1)
 
 const DrtGlStage drt_gl_stages[DRT_GL_STAGES] = {
@@ -100,6 +102,27 @@ void drt_gl_set_label(DrtGlContext *context, GLenum type, GLuint name, const cha
         drt_gl_name_framebuffer(context, name, label);
         break;
     }
+}
+
+void drt_gl_begin_first_use(DrtGlContext *context)
+{
+    context->may_use_first = false;
+    *drt_gl_get_unused_flag(context->group, context->program) = false;
+    pthread_mutex_lock(&context->group->lock);
+    DrtGlObject *program = drt_gl_find_object(context->group, context->program);
+    if (program && program->is_unused) {
+        program->is_unused = false;
+        context->first_use_ns = drt_stream_begin_span(&context->device->stream);
+    }
+    pthread_mutex_unlock(&context->group->lock);
+}
+
+void drt_gl_end_first_use(DrtGlContext *context)
+{
+    if (drt_now_ns() - context->first_use_ns >= MIN_COMPILE_NS)
+        drt_stream_end_span(&context->device->stream, context->first_use_ns, DRT_KIND_CPU_COMPILE,
+                            DRT_GL_FIRST_USE, 0);
+    context->first_use_ns = 0;
 }
 
 /* Needs the device's lock. */

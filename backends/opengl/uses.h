@@ -16,10 +16,16 @@ typedef struct {
 #define DRT_GL_STAGES 8
 extern const DrtGlStage drt_gl_stages[DRT_GL_STAGES];
 
+static inline _Atomic bool *drt_gl_get_unused_flag(DrtGlGroup *group, GLuint program)
+{
+    return &group->may_be_unused[program % DRT_COUNT(group->may_be_unused)];
+}
+
 static inline void drt_gl_change_program(DrtGlContext *context)
 {
     memset(context->pipelines, 0, sizeof context->pipelines);
-    if (context->follows_programs)
+    context->may_use_first = *drt_gl_get_unused_flag(context->group, context->program);
+    if (context->follows_programs || context->may_use_first)
         drt_gl_interrupt(context);
 }
 
@@ -68,6 +74,11 @@ void drt_gl_note_assembly(DrtGlContext *context);
 /* From KHR_debug or EXT_debug_label, for any type of object. */
 void drt_gl_set_label(DrtGlContext *context, GLenum type, GLuint name, const char *text,
                       GLsizei length);
+
+/* Before a draw or dispatch, if `may_use_first`. Drivers finish compiling a program when they know
+ * the state that it is used with, so its first command is timed as a compile. */
+void drt_gl_begin_first_use(DrtGlContext *context);
+void drt_gl_end_first_use(DrtGlContext *context);
 
 uint32_t drt_gl_find_pipeline(DrtGlContext *context, DrtPipelineKind kind);
 
