@@ -141,8 +141,8 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
         fault = _("gave an answer that makes no sense");
     if (fault)
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                    _("A driver of %s %s when it was asked for its counters, so some may be "
+                    _("A driver %s when %s was asked for its counters, so some may be "
                       "missing. \"%s\" shows more."),
-                    api->name, fault, api->driver_trial);
+                    fault, api->name, api->driver_trial);
     return devices;
 }

@@ -21,6 +21,7 @@ foreach name : ['attach', 'compare', 'counters', 'doctor', 'record', 'remote', '
       drawtime_exe,
       fake_agent_exe,
       fake_nvidia,
+      opengl_targets,
       vulkan_checkup,
       vulkan_manifest,
       vulkan_probe,
@@ -34,3 +35,4 @@ foreach name : ['attach', 'compare', 'counters', 'doctor', 'record', 'remote', '
 endforeach
 
 subdir('games')
+subdir('opengl')

@@ -1,7 +1,8 @@
 /* `counters`, and `record --counters` through to the exports. */
 #include "tests/app/cli-harness.h"
 
-#define NO_DRIVER "VK_ICD_FILENAMES=/nowhere VK_DRIVER_FILES=/nowhere "
+#define NO_DRIVER                                                                                  \
+    "VK_ICD_FILENAMES=/nowhere VK_DRIVER_FILES=/nowhere __EGL_VENDOR_LIBRARY_DIRS=/nowhere "
 #define FORMULAS(text)                                                                             \
     "export XDG_CONFIG_HOME=$PWD/config; mkdir -p config/drawtime/counters; printf '" text         \
     "' >config/drawtime/counters/mine.counters; "

@@ -5,6 +5,8 @@
 #define DOCTOR(before)                                                                             \
     before " sh -c 'drawtime doctor >out && drawtime doctor --json' >json && "                     \
            "tr -d '\\n' <json | sed 's/  *//g; s/{/\\n/g' >checks"
+/* While another API works, nothing is broken. */
+#define ALONE "DRAWTIME_APIS=vulkan "
 #define HAS(id, health, rest)                                                                      \
     "grep '\"id\":\"" id "\",\"health\":\"" health "\".*" rest "' checks; "
 
@@ -13,14 +15,14 @@ static const ShellCase cases[] = {
      HAS("loader", "works", "Version1") HAS("drivers", "limited", "softwarerenderer.*llvmpipe")
          HAS("agent", "works", "") HAS("timestamps", "works", "Every1ns")
              HAS("counters", "works", "") "tail -n 1 out | grep 'can be recorded'"},
-    {"no-driver", DOCTOR("VK_DRIVER_FILES=/nowhere"), 0, NULL,
+    {"no-driver", DOCTOR(ALONE "VK_DRIVER_FILES=/nowhere"), 0, NULL,
      HAS("drivers", "broken", "/nowhere.*unsetVK_DRIVER_FILES") "grep 'Nothing can be' out"},
     {"crashing-driver",
      "printf '{\"file_format_version\": \"1.0.0\", \"ICD\": {\"api_version\": \"1.3.0\", "
      "\"library_path\": \"%s/tests/app/libcrashing-driver.so\"}}' \"$G_TEST_BUILDDIR\" "
-     ">driver; mv driver d.json; " DOCTOR("VK_DRIVER_FILES=$PWD/d.json"),
+     ">driver; mv driver d.json; " DOCTOR(ALONE "VK_DRIVER_FILES=$PWD/d.json"),
      0, NULL, HAS("drivers", "broken", "crashed")},
-    {"no-loader", "echo >libvulkan.so.1; " DOCTOR("LD_LIBRARY_PATH=$PWD"), 0, NULL,
+    {"no-loader", "echo >libvulkan.so.1; " DOCTOR(ALONE "LD_LIBRARY_PATH=$PWD"), 0, NULL,
      HAS("loader", "broken", "libvulkan.so.1.*Install")},
     {"disabled", DOCTOR("DRAWTIME_DISABLE=1"), 0, NULL,
      HAS("agent", "broken", "unsetDRAWTIME_DISABLE")},
