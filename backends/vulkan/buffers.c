@@ -2,6 +2,10 @@
 
 #include "backends/vulkan/passes.h"
 
+/* At thousands of frames a second, so many recordings wait for the worker's next round. */
+#define MAX_SPARES 32
+#define MAX_LIGHT_RECORDS 256
+
 DrtVkBuffer *_Atomic drt_vk_begun[1 << DRT_VK_BEGUN_BITS];
 
 static DrtMap buffers = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -27,7 +31,7 @@ static DrtVkBuffer *take_buffer(void)
 static void spare_buffer(DrtVkBuffer *buffer)
 {
     buffer->begun_as = VK_NULL_HANDLE;
-    buffer->recording = buffer->previous = NULL;
+    buffer->recording = NULL;
     pthread_mutex_lock(&spare_lock);
     buffer->next = spare_buffers;
     spare_buffers = buffer;
@@ -91,19 +95,52 @@ static bool is_free(const DrtVkRecording *recording)
     return recording && recording->base.references == 1;
 }
 
-/* A buffer takes turns between two recordings, so in a steady state it allocates nothing. */
+/* Whether it holds too much for a buffer to keep many of its kind. */
+static bool is_heavy(const DrtVkRecording *recording)
+{
+    const DrtRecording *base = &recording->base;
+    return base->records.capacity > MAX_LIGHT_RECORDS ||
+           base->side.capacity > MAX_LIGHT_RECORDS * sizeof(DrtRecord) || base->secondaries.count ||
+           base->state.options.counter_pass || recording->readings.holds_lock;
+}
+
+static DrtVkRecording *take_spare(DrtVkBuffer *buffer)
+{
+    DrtVkRecording *oldest = buffer->oldest_spare;
+    buffer->oldest_spare = oldest->next_spare;
+    buffer->spare_count--;
+    return oldest;
+}
+
+static void retire_spares(DrtVkBuffer *buffer)
+{
+    while (buffer->oldest_spare)
+        retire(take_spare(buffer));
+}
+
+/* A heavy spare is the only one. */
+static void add_spare(DrtVkBuffer *buffer, DrtVkRecording *recording)
+{
+    if (buffer->oldest_spare && (is_heavy(recording) || is_heavy(buffer->oldest_spare)))
+        retire_spares(buffer);
+    else if (buffer->oldest_spare && buffer->spare_count == MAX_SPARES)
+        retire(take_spare(buffer));
+    recording->is_outdated = true;
+    recording->next_spare = NULL;
+    *(buffer->oldest_spare ? &buffer->newest_spare->next_spare : &buffer->oldest_spare) = recording;
+    buffer->newest_spare = recording;
+    buffer->spare_count++;
+}
+
+/* A buffer takes turns between its recordings, so in a steady state it allocates nothing. */
 static DrtVkRecording *take_recording(DrtVkBuffer *buffer)
 {
     DrtVkRecording *last = buffer->recording;
     if (!is_free(last)) {
+        buffer->recording =
+            is_free(buffer->oldest_spare) ? take_spare(buffer) : new_recording(buffer);
         if (last)
-            last->is_outdated = true;
-        if (!is_free(buffer->previous)) {
-            retire(buffer->previous);
-            buffer->previous = new_recording(buffer);
-        }
-        buffer->recording = buffer->previous;
-        buffer->previous = last;
+            add_spare(buffer, last);
     }
     DrtVkRecording *recording = buffer->recording;
     if (!recording)
@@ -157,8 +194,8 @@ static void begin_recording(DrtVkBuffer *buffer, const VkCommandBufferBeginInfo 
     drt_vk_readings_prepare(recording, buffer, info, &options, expected);
     /* A spare must not keep the driver's profiling lock for ever. It lets go only now, so that the
      * lock is not dropped and taken again, and the clocks with it. */
-    if (is_free(buffer->previous) && buffer->previous->readings.holds_lock)
-        drt_vk_readings_release(buffer->previous);
+    if (is_free(buffer->oldest_spare) && buffer->oldest_spare->readings.holds_lock)
+        drt_vk_readings_release(buffer->oldest_spare);
     drt_recording_begin(&recording->base, options,
                         drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)buffer->handle));
 }
@@ -284,7 +321,7 @@ static void free_buffer(VkCommandBuffer handle)
     drt_stream_set_name(&buffer->device->stream,
                         drt_vk_object(VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)handle), NULL);
     retire(buffer->recording);
-    retire(buffer->previous);
+    retire_spares(buffer);
     spare_buffer(buffer);
 }
 

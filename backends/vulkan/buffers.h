@@ -31,6 +31,7 @@ struct DrtVkRecording {
     DrtVkDevice *device;
     VkCommandBuffer handle;
     int64_t began_ns;
+    DrtVkRecording *next_spare;
 
     DrtVkQueries queries[DRT_VK_LISTS];
     uint32_t last_mark;

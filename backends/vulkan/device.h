@@ -27,7 +27,10 @@ typedef struct DrtVkBuffer {
     _Atomic VkCommandBuffer begun_as; /* any thread may read this: see drt_vk_begun */
     DrtVkDevice *device;
     struct DrtVkRecording *recording; /* NULL before it is begun, or if memory ran out */
-    struct DrtVkRecording *previous;  /* to reuse once the worker has let go of it */
+    /* Earlier recordings, to reuse once the worker has let go of them. */
+    struct DrtVkRecording *oldest_spare;
+    struct DrtVkRecording *newest_spare;
+    uint32_t spare_count;
     VkCommandBuffer handle;
     DrtVkPool *pool;
     struct DrtVkBuffer *next; /* in its pool, or among the spare ones */
