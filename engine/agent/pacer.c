@@ -78,6 +78,8 @@ static void charge_burst(DrtPacer *pacer, uint32_t budget_percent)
     remember(&pacer->costs, DRT_MAX(DRT_MAX(delay_ns, work_ns), 0));
     int64_t interval_ns = (int64_t)((double)get_usual(&pacer->costs) * 100 /
                                     (DRT_MAX(budget_percent, 1) * BUDGET_SHARE));
+    /* One a second is enough, so half of that share does where it pays for as many. */
+    interval_ns = DRT_MAX(interval_ns, DRT_MIN(2 * interval_ns, USUAL_GAP_NS));
     /* What seems a cost may be the program loading, so the wait only doubles each time. */
     pacer->interval_ns = DRT_MIN(interval_ns, DRT_MAX(2 * pacer->interval_ns, USUAL_GAP_NS));
     pacer->paid_ns = DRT_MAX(pacer->paid_ns, pacer->burst_end_ns) + pacer->interval_ns;
