@@ -71,10 +71,17 @@ static gpointer work(gpointer data)
 {
     DrtWorker *self = data;
     g_mutex_lock(&self->lock);
+    int64_t held_until_us = 0;
     while (!self->quitting) {
+        if (held_until_us && g_get_monotonic_time() >= held_until_us) {
+            held_until_us = 0;
+            if (self->session)
+                drt_session_let_go(self->session);
+        }
         Task *task = self->suspended ? NULL : g_queue_pop_head(&self->waiting);
         if (!task) {
-            g_cond_wait(&self->changed, &self->lock);
+            g_cond_wait_until(&self->changed, &self->lock,
+                              held_until_us ? held_until_us : G_MAXINT64);
             continue;
         }
         self->running = task;
@@ -82,6 +89,8 @@ static gpointer work(gpointer data)
 
         if (!self->session)
             self->session = drt_open_any(self->path, self->opening, &task->error);
+        if (self->session && !held_until_us)
+            held_until_us = drt_session_hold_on(self->session);
         if (self->session)
             task->type->run(task->job, self->session, &task->error);
 

@@ -83,7 +83,7 @@ static GArray *new_nodes(const DrtFrame *frame)
         count += 2 * MIN(frame->counts.of[i], MAX_EXPECTED_NODES);
     count = MIN(count + count / 8, MAX_EXPECTED_NODES);
     GArray *nodes = g_array_sized_new(FALSE, FALSE, sizeof(DrtNode), count);
-    drt_advise_large(nodes->data, count * sizeof(DrtNode));
+    drt_advise_large(nodes->data, count / 2 * sizeof(DrtNode));
     return nodes;
 }
 

@@ -23,6 +23,7 @@ struct DrtSession {
     DrtUnpacker *unpacker;
     uint32_t nesting; /* of drt_session_begin() */
     bool is_live;
+    bool is_held;
     int64_t id; /* tells it from another session that takes its name */
     int64_t format;
     int64_t revision;

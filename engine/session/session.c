@@ -6,6 +6,8 @@
 
 #include <glib/gi18n.h>
 
+#define HOLD_US (100 * G_TIME_SPAN_MILLISECOND)
+
 DrtSession *drt_session_open(const char *path, GError **error)
 {
     return drt_session_open_as(path, NULL, error);
@@ -102,10 +104,23 @@ bool drt_session_end(DrtSession *self, GError **error)
         return drt_database_check(&self->database, error);
     drt_database_execute(&self->database, "COMMIT");
     bool succeeded = drt_database_check(&self->database, error);
-    if (self->is_live || !succeeded)
+    if ((self->is_live && !self->is_held) || !succeeded)
         drt_database_disconnect(&self->database);
     g_clear_error(&self->database.error);
     return succeeded;
+}
+
+int64_t drt_session_hold_on(DrtSession *self)
+{
+    self->is_held = self->is_live;
+    return self->is_held ? g_get_monotonic_time() + HOLD_US : 0;
+}
+
+void drt_session_let_go(DrtSession *self)
+{
+    if (self->is_live)
+        drt_database_disconnect(&self->database);
+    self->is_held = false;
 }
 
 bool drt_session_refresh(DrtSession *self, GError **error)

@@ -287,6 +287,24 @@ static void *read_until_finished(void *data)
     return NULL;
 }
 
+static void test_holding_on(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_commit(fixture);
+    DrtSession *session = fixture_read(fixture);
+    g_assert_cmpint(drt_session_hold_on(session), >, 0);
+    for (uint32_t i = 1; i <= 2; i++) {
+        fixture_end_frame(fixture, i * INT64_C(100), DRT_UNMEASURED, DRT_UNMEASURED);
+        fixture_commit(fixture);
+        fixture_read(fixture);
+        g_assert_cmpuint(drt_frame_list_get_counted(fixture_get_stream(fixture)->frames), ==, i);
+    }
+    drt_session_let_go(session);
+    g_assert_cmpint(drt_session_get_info(fixture_finish(fixture))->state, ==, DRT_SESSION_FINISHED);
+    g_assert_cmpuint(count_files_beside(fixture->path), ==, 1);
+    g_assert_cmpint(drt_session_hold_on(fixture->session), ==, 0);
+}
+
 static void test_busy_reader(void)
 {
     g_autofree char *path = make_path();
@@ -320,6 +338,7 @@ int main(int argc, char **argv)
     g_test_add_func("/file/discard", test_discard);
     g_test_add_func("/file/no-room", test_no_room);
     g_test_add_func("/file/refresh", test_refresh);
+    g_test_add_func("/file/holding-on", test_holding_on);
     g_test_add_func("/file/busy-reader", test_busy_reader);
     return g_test_run();
 }
