@@ -15,16 +15,26 @@ struct Screen {
     bool is_ready[MAX_IMAGES];
 };
 
+static VkSurfaceKHR create_headless_surface(const Kit *kit)
+{
+    VkHeadlessSurfaceCreateInfoEXT info = {VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
+    VkSurfaceKHR surface;
+    KIT_CHECK(vkCreateHeadlessSurfaceEXT(kit->instance, &info, NULL, &surface));
+    return surface;
+}
+
 Screen *screen_open(Kit *kit, KitOptions options)
 {
+    static const char *const headless_extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME,
+                                                      VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME, NULL};
     Screen *screen = g_new0(Screen, 1);
-    if (!window_connect(&screen->window))
-        kit_unsupported("there is no X11 display to present to");
-    options.instance_extensions = window_extensions;
+    const bool has_display = window_connect(&screen->window);
+    options.instance_extensions = has_display ? window_extensions : headless_extensions;
     options.device_extensions = (const char *const[]){VK_KHR_SWAPCHAIN_EXTENSION_NAME, NULL};
     kit_open(kit, &options);
     screen->kit = kit;
-    screen->surface = window_show(&screen->window, kit, options.name, EXTENT);
+    screen->surface = has_display ? window_show(&screen->window, kit, options.name, EXTENT)
+                                  : create_headless_surface(kit);
     if (!screen->surface)
         kit_unsupported("%s cannot present to this display", kit->properties.deviceName);
 
