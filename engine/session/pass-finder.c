@@ -8,10 +8,15 @@ typedef struct {
     bool has_pass;
 } OpenLabel;
 
+typedef struct {
+    uint64_t shader_hash;
+    guint name_hash;
+} Pipeline;
+
 struct DrtPassFinder {
     DrtPasses *passes;
     DrtStringWriter *strings;
-    GArray *shader_hashes;
+    GArray *known;
     GHashTable *pipelines; /* their positions among those, from 1, by id */
     GArray *event_passes;
     GString *path;
@@ -24,7 +29,7 @@ DrtPassFinder *drt_pass_finder_new(DrtPasses *passes, DrtStringWriter *strings)
     *self = (DrtPassFinder){
         .passes = passes,
         .strings = strings,
-        .shader_hashes = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+        .known = g_array_new(FALSE, FALSE, sizeof(Pipeline)),
         .pipelines = g_hash_table_new(NULL, NULL),
         .event_passes = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .path = g_string_new(NULL),
@@ -36,7 +41,7 @@ void drt_pass_finder_free(DrtPassFinder *self)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(self->commands); i++)
         g_free(self->commands[i]);
-    g_array_unref(self->shader_hashes);
+    g_array_unref(self->known);
     g_hash_table_unref(self->pipelines);
     g_array_unref(self->event_passes);
     g_string_free(self->path, TRUE);
@@ -49,23 +54,25 @@ void drt_pass_finder_add_command(DrtPassFinder *self, uint8_t id, const char *na
         self->commands[id] = g_utf8_make_valid(name, -1);
 }
 
-static uint64_t *find_shader_hash(const DrtPassFinder *self, uint32_t id)
+static Pipeline *find_pipeline(const DrtPassFinder *self, uint32_t id)
 {
     uint32_t position =
         GPOINTER_TO_UINT(g_hash_table_lookup(self->pipelines, GUINT_TO_POINTER(id)));
-    return position ? &g_array_index(self->shader_hashes, uint64_t, position - 1) : NULL;
+    return position ? &g_array_index(self->known, Pipeline, position - 1) : NULL;
 }
 
-void drt_pass_finder_add_pipeline(DrtPassFinder *self, const DrtPipelineMessage *pipeline)
+void drt_pass_finder_add_pipeline(DrtPassFinder *self, const DrtPipelineMessage *pipeline,
+                                  const char *name)
 {
-    uint64_t *known = find_shader_hash(self, pipeline->id);
+    Pipeline described = {pipeline->shader_hash, g_str_hash(name ? name : "")};
+    Pipeline *known = find_pipeline(self, pipeline->id);
     if (known) {
-        *known = pipeline->shader_hash;
+        *known = described;
         return;
     }
-    g_array_append_val(self->shader_hashes, pipeline->shader_hash);
+    g_array_append_val(self->known, described);
     g_hash_table_insert(self->pipelines, GUINT_TO_POINTER(pipeline->id),
-                        GUINT_TO_POINTER(self->shader_hashes->len));
+                        GUINT_TO_POINTER(self->known->len));
 }
 
 /* A pass that is named like the label right around it says nothing new. */
@@ -88,14 +95,17 @@ static uint32_t add_pass(DrtPassFinder *self, uint32_t frame, const DrtEvent *ev
         drt_pass_path_append(path,
                              drt_string_writer_get(self->strings, events[labels[i].index].name));
     }
-    append_own_name(path, last_label, drt_string_writer_get(self->strings, pass->name));
+    const char *name = drt_string_writer_get(self->strings, pass->name);
+    const Pipeline *pipeline = find_pipeline(self, pass->args[DRT_PASS_FIRST_PIPELINE]);
+    bool is_exact = !label_count && *name && pipeline && pipeline->name_hash == g_str_hash(name);
+    append_own_name(path, last_label, name);
 
-    const uint64_t *hash = find_shader_hash(self, pass->args[DRT_PASS_FIRST_PIPELINE]);
     DrtPassSighting sighting = {
         .path = path,
         .command = self->commands[pass->command] ? self->commands[pass->command] : "",
         .attachments = drt_string_writer_get(self->strings, pass->args[DRT_PASS_ATTACHMENTS]),
-        .shader_hash = hash ? *hash : 0,
+        .shader_hash = pipeline ? pipeline->shader_hash : 0,
+        .is_exact = is_exact,
         .event = pass,
     };
     uint32_t id = drt_passes_add(self->passes, frame, &sighting);

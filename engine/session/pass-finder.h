@@ -13,7 +13,8 @@ DrtPassFinder *drt_pass_finder_new(DrtPasses *passes, DrtStringWriter *strings);
 void drt_pass_finder_free(DrtPassFinder *self);
 
 void drt_pass_finder_add_command(DrtPassFinder *self, uint8_t id, const char *name);
-void drt_pass_finder_add_pipeline(DrtPassFinder *self, const DrtPipelineMessage *pipeline);
+void drt_pass_finder_add_pipeline(DrtPassFinder *self, const DrtPipelineMessage *pipeline,
+                                  const char *name);
 
 /* Returns the pass whose colour each event has, or 0. That lasts until the next call. */
 const uint32_t *drt_pass_finder_add_events(DrtPassFinder *self, uint32_t frame,

@@ -32,6 +32,7 @@ typedef struct {
     char *look;
     char *look_name;
     char *identity;
+    bool is_exact;
     bool changed;
 } Pass;
 
@@ -223,7 +224,9 @@ static void merge_passes(DrtPasses *self)
             }
             continue;
         }
-        if (!reduce_path(self, pass->path, NULL))
+        if (pass->is_exact)
+            g_string_assign(self->identity, pass->path);
+        else if (!reduce_path(self, pass->path, NULL))
             g_string_append(self->identity, pass->look);
         if (!g_str_equal(pass->identity, self->identity->str)) {
             g_free(pass->identity);
@@ -287,7 +290,9 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
         self->merged_in_frame = frame;
         merge_passes(self);
     }
-    if (!reduce_path(self, sighting->path->str, &frame))
+    if (sighting->is_exact)
+        g_string_assign(self->identity, sighting->path->str);
+    else if (!reduce_path(self, sighting->path->str, &frame))
         append_look(self->identity, sighting);
     Pass *pass = g_hash_table_lookup(self->by_identity, self->identity->str);
     if (pass)
@@ -303,6 +308,7 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
     append_look(look, sighting);
     pass = add_pass(self, sighting->path->str, g_string_free(look, FALSE),
                     drt_name_unnamed_pass(sighting->command, sighting->event));
+    pass->is_exact = sighting->is_exact;
     pass->first_pipeline = sighting->event->args[DRT_PASS_FIRST_PIPELINE];
     /* From here on numbers are left out, so the passes known so far must lose theirs. */
     self->must_merge |= self->passes->len == DRT_MAX_PASSES / 2;

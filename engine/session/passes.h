@@ -20,6 +20,7 @@ typedef struct {
     const char *command; /* "Render pass" */
     const char *attachments;
     uint64_t shader_hash;
+    bool is_exact; /* its path is its pipeline's name, whose numbers always count */
     const DrtEvent *event;
 } DrtPassSighting;
 

@@ -270,7 +270,7 @@ void drt_writer_add_pipeline(DrtWriter *self, uint32_t stream, const DrtPipeline
     Stream *to = change_stream(self, stream);
     if (!to)
         return;
-    drt_pass_finder_add_pipeline(to->finder, pipeline);
+    drt_pass_finder_add_pipeline(to->finder, pipeline, name);
     char hash[17];
     g_snprintf(hash, sizeof hash, "%016" G_GINT64_MODIFIER "x", pipeline->shader_hash);
     DRT_RUN(DRT_QUERY(&self->database,

@@ -43,6 +43,21 @@ static void test_numbers(void)
     }
 }
 
+/* As kernels do that each have a frame to themselves. */
+static void test_numbered_pipelines(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (uint32_t id = 4; id < 10; id++) {
+        g_autofree char *name = g_strdup_printf("stage%u", id);
+        drt_writer_add_pipeline(fixture->writer, STREAM, &(DrtPipelineMessage){id, id}, name);
+        fixture_add(fixture, QUEUE, "0 submit 0 30\n1 pass 0 %u p%u =%s", id, id, name);
+        fixture_end_frame(fixture, 30, 0, 30);
+    }
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_assert_cmpuint(report->pass_count, ==, 5);
+    assert_cost(&report->passes[0], "stage9", 9, 1, 1);
+}
+
 static void test_steady_number(void)
 {
     for (uint32_t frames = 1; frames < 10; frames++) {
@@ -169,6 +184,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/passes/numbers", test_numbers);
+    g_test_add_func("/passes/numbered-pipelines", test_numbered_pipelines);
     g_test_add_func("/passes/steady-number", test_steady_number);
     g_test_add_func("/passes/colours", test_colours);
     g_test_add_func("/passes/unlabelled", test_unlabelled);
