@@ -42,6 +42,12 @@ static void add_text(DrtDetailsPane *self, const char *name, const char *value)
     drt_fact_list_add(self->cards[self->card_count - 1], name, value);
 }
 
+static void add_pairs(DrtDetailsPane *self, GStrv pairs)
+{
+    for (GStrv pair = pairs; pair[0] && pair[1]; pair += 2)
+        add_text(self, pair[0], pair[1]);
+}
+
 static void add_time(DrtDetailsPane *self, const char *name, int64_t duration_ns)
 {
     add_text(self, name, drt_format_duration(duration_ns).text);
@@ -153,6 +159,14 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     add_text(self, _("Share of frame"), drt_format_share(drt_tree_get_share(tree, index)).text);
     add_text(self, _("Start in frame"),
              drt_format_offset(event->start_ns, tree->frame.time.start_ns).text);
+    add_text(
+        self, _("End in frame"),
+        event->start_ns == DRT_UNMEASURED
+            ? ""
+            : drt_format_offset(event->start_ns + event->duration_ns, tree->frame.time.start_ns)
+                  .text);
+    g_auto(GStrv) timing = drt_tree_dup_timing(tree, index);
+    add_pairs(self, timing);
 
     add_counters(self, index);
 
@@ -162,8 +176,7 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     if (!g_str_equal(command, node->name) && (on_cpu || drt_kind_is_command(event->kind)))
         add_text(self, _("Command"), command);
     add_text(self, _("Pipeline"), node->pipeline);
-    for (char **pair = arguments; pair[0] && pair[1]; pair += 2)
-        add_text(self, pair[0], pair[1]);
+    add_pairs(self, arguments);
 
     if (node->end > index + 1) {
         DrtTotals totals = drt_tree_count_commands(tree, index);

@@ -183,18 +183,18 @@ static void keep_longer(DrtCalls *kept, const DrtCalls *calls)
 }
 
 /* Returns whether the thread renders. One that presents outranks one that only submits. */
-static bool add_share(DrtActivity *activity, uint32_t *best_rank, const Share *share,
-                      uint32_t track)
+static bool add_share(DrtActivity *activity, uint32_t *best_rank, uint32_t ending_kinds,
+                      const Share *share, uint32_t track)
 {
-    if ((share->kinds & ENDS_FRAMES) > *best_rank) {
-        *best_rank = share->kinds & ENDS_FRAMES;
+    if ((share->kinds & ending_kinds) > *best_rank) {
+        *best_rank = share->kinds & ending_kinds;
         activity->thread = track;
         activity->held_ns = share->held_ns;
         memcpy(activity->calls, share->calls, sizeof share->calls);
     }
     activity->recording_ns += get_calls(share, DRT_KIND_CPU_RECORD)->total_ns;
     activity->submitting_ns += get_calls(share, DRT_KIND_CPU_SUBMIT)->total_ns;
-    if (!(share->kinds & (ENDS_FRAMES | KIND_BIT(RECORD)))) {
+    if (!(share->kinds & (ending_kinds | KIND_BIT(RECORD)))) {
         activity->background_compile_ns =
             MAX(activity->background_compile_ns, get_calls(share, DRT_KIND_CPU_COMPILE)->total_ns);
         return false;
@@ -242,6 +242,8 @@ void drt_activity_read(DrtSession *session, const DrtStream *stream, uint32_t fi
 
     g_autofree Share *shares = g_new0(Share, count);
     g_autofree uint32_t *ranks = g_new0(uint32_t, count);
+    uint32_t ending_kinds =
+        ENDS_FRAMES | (stream->delimiter == DRT_DELIMITER_WAIT ? KIND_BIT(WAIT) : 0);
     Reading reading = {session, stream, first, count, frames, before, shares};
     for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
          track++) {
@@ -249,8 +251,8 @@ void drt_activity_read(DrtSession *session, const DrtStream *stream, uint32_t fi
             continue;
         read_thread(&reading, track);
         for (uint32_t i = 0; i < count; i++) {
-            if (shares[i].kinds && add_share(&activities[i], &ranks[i], &shares[i], track->id) &&
-                roles)
+            if (shares[i].kinds &&
+                add_share(&activities[i], &ranks[i], ending_kinds, &shares[i], track->id) && roles)
                 roles[track->id] = true;
             shares[i].kinds = 0;
         }

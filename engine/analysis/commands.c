@@ -2,6 +2,7 @@
 
 #include "engine/analysis/tree.h"
 #include "engine/analysis/units.h"
+#include "engine/session/arguments.h"
 #include "engine/session/events.h"
 
 #include <glib/gi18n.h>
@@ -212,6 +213,8 @@ static void rank(const Survey *survey, DrtSaying *saying)
             (int64_t)(call->total_ns / (double)call->count),
             event->duration_ns,
             call->ref,
+            drt_event_get_bandwidth(drt_names_get_command(names, event->command)->signature, event,
+                                    call->total_ns / (double)call->count),
         };
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
     int64_t mean_ns;
     int64_t max_ns;
     DrtEventRef longest;
+    double bytes_per_s; /* of a transfer, at its mean; else NAN */
 } DrtCommandCost;
 
 /* The place that has the most of something. */

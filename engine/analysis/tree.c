@@ -330,13 +330,53 @@ GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event)
     GPtrArray *texts = g_ptr_array_new();
     for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
         const char *text = drt_argument_look_up(names, &arguments[i]);
-        if (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value)
+        if (arguments[i].type == DRT_ARG_EARLIER ||
+            (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value))
             continue;
         g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));
         g_ptr_array_add(texts, text ? g_strdup(text) : format_number(&arguments[i]));
     }
     g_ptr_array_add(texts, NULL);
     return (GStrv)g_ptr_array_free(texts, FALSE);
+}
+
+static const char *get_signature(const DrtTree *self, const DrtEvent *event)
+{
+    return drt_names_get_command(get_names(self), event->command)->signature;
+}
+
+GStrv drt_tree_dup_timing(const DrtTree *self, uint32_t node)
+{
+    g_autoptr(GStrvBuilder) facts = g_strv_builder_new();
+    const DrtNode *own = &self->nodes[node];
+    if (own->event.start_ns == DRT_UNMEASURED)
+        return g_strv_builder_end(facts);
+
+    /* What holds a transfer and lasts just as long has its bandwidth too. */
+    const DrtEvent *last = &self->nodes[own->end - 1].event;
+    double bytes_per_s =
+        drt_event_get_bandwidth(get_signature(self, last), last, (double)last->duration_ns);
+    if (!isnan(bytes_per_s) && last->duration_ns == own->event.duration_ns)
+        g_strv_builder_add_many(facts, _("Bandwidth"),
+                                drt_format_counter(bytes_per_s, DRT_UNIT_BYTES_PER_SECOND).text,
+                                NULL);
+
+    const DrtNode *root = own;
+    while (root->parent != DRT_NO_NODE)
+        root = &self->nodes[root->parent];
+    DrtArgument arguments[DRT_EVENT_ARGS];
+    uint32_t count =
+        drt_arguments_decode(get_signature(self, &root->event), &root->event, arguments);
+    for (const DrtArgument *moment = arguments; moment < arguments + count; moment++) {
+        if (moment->type != DRT_ARG_EARLIER || !moment->value || moment->value > INT64_MAX ||
+            root->event.start_ns != own->event.start_ns)
+            continue;
+        g_autofree char *name = g_strndup(moment->name, moment->name_length);
+        g_autofree char *text = g_strdup_printf(_("%s before its start"),
+                                                drt_format_duration((int64_t)moment->value).text);
+        g_strv_builder_add_many(facts, name, text, NULL);
+    }
+    return g_strv_builder_end(facts);
 }
 
 const char *drt_kind_get_label(DrtKind kind)

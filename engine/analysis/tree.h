@@ -86,5 +86,8 @@ const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t nod
 GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node);
 GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event);
 
+/* In the same form: a transfer's bandwidth, and the moments that led up to its submit's start. */
+GStrv drt_tree_dup_timing(const DrtTree *self, uint32_t node);
+
 /* The translated word for a kind: "Command buffer", "Draw". */
 const char *drt_kind_get_label(DrtKind kind);

@@ -251,6 +251,8 @@ const char *drt_kind_get_plural(DrtKind kind)
 
 char *drt_command_cost_dup_title(const DrtCommandCost *cost)
 {
+    if (*cost->pipeline && g_str_equal(cost->pipeline, cost->pass))
+        return g_strdup_printf(_("%s with %s"), cost->command, cost->pipeline);
     if (*cost->pipeline && *cost->pass)
         return g_strdup_printf(_("%s with %s in %s"), cost->command, cost->pipeline, cost->pass);
     if (*cost->pipeline || *cost->pass)

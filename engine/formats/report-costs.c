@@ -30,7 +30,10 @@ static void add_commands(GString *out, const DrtCommands *commands)
     for (uint32_t i = 0; i < MIN(commands->count, DRT_REPORT_LISTED); i++) {
         const DrtCommandCost *cost = &commands->costliest[i];
         g_autofree char *frame = g_strdup_printf("%u", cost->longest.frame);
-        g_autofree char *title = drt_command_cost_dup_title(cost);
+        g_autofree char *name = drt_command_cost_dup_title(cost);
+        DrtText bandwidth = drt_format_counter(cost->bytes_per_s, DRT_UNIT_BYTES_PER_SECOND);
+        g_autofree char *title =
+            g_strconcat(name, *bandwidth.text ? ", " : "", bandwidth.text, NULL);
         drt_text_add_row(out,
                          DRT_CELLS(drt_format_duration(cost->mean_ns).text,
                                    drt_format_duration(cost->max_ns).text, frame,
@@ -86,6 +89,7 @@ void drt_costs_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *
         drt_json_add_ms(json, "max_ms", cost->max_ns);
         drt_json_add_integer(json, "max_frame", cost->longest.frame);
         drt_json_add_integer(json, "calls", (int64_t)cost->calls);
+        drt_json_add_number(json, "bytes_per_second", cost->bytes_per_s);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);

@@ -111,10 +111,14 @@ static uint32_t list_values(Trace *self, const DrtEvent *event, const double *co
     for (uint32_t i = 0; i < count; i++) {
         const DrtArgument *argument = &arguments[i];
         const char **name = &self->argument_names[event->command][i];
-        if (!*name)
-            *name = g_string_chunk_insert_len(self->pool, argument->name, argument->name_length);
+        bool is_moment = argument->type == DRT_ARG_EARLIER;
+        if (!*name) {
+            g_autofree char *own = g_strdup_printf("%.*s%s", argument->name_length, argument->name,
+                                                   is_moment ? " (ns earlier)" : "");
+            *name = g_string_chunk_insert(self->pool, own);
+        }
         const char *text = drt_argument_look_up(self->names, argument);
-        if (text ? !*text : argument->type == DRT_ARG_TALLY && !argument->value)
+        if (text ? !*text : (argument->type == DRT_ARG_TALLY || is_moment) && !argument->value)
             continue;
         *value++ = (DrtTraceValue){*name, text,
                                    argument->type == DRT_ARG_SIGNED ? (int32_t)argument->value
