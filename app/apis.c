@@ -58,7 +58,7 @@ static const DrtApi opencl = {
     DRT_ENTRY_LAYER,
     "OPENCL_LAYERS",
     .agent = LIBRARY("opencl", "libdrawtime-opencl.so"),
-    .loader = "libOpenCL.so.1",
+    .stand_in = LIBRARY("opencl", "loader/libOpenCL.so.1"),
     .checkup = PROGRAM("opencl", "", "checkup"),
     .driver_variables = LIST("OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"),
     .driver_trial = "OCL_ICD_DEBUG=7 clinfo --list",

@@ -41,8 +41,9 @@
     X(clEnqueueAcquireEGLObjectsKHR, TRANSFER, "u:objects", "Acquire from EGL")                    \
     X(clEnqueueReleaseEGLObjectsKHR, TRANSFER, "u:objects", "Release to EGL")
 
-/* These have only a thread's span. */
+/* These have only a thread's span, but for barriers, which have only a row without times. */
 #define DRT_CL_CALLS(X)                                                                            \
+    X(clEnqueueBarrier)                                                                            \
     X(clFlush)                                                                                     \
     X(clFinish)                                                                                    \
     X(clWaitForEvents)                                                                             \

@@ -1,6 +1,6 @@
 /* Turns wait lists into the arrows between tracks. Each command gets a serial, which it signals,
- * and the latest events are remembered with theirs. Markers and barriers have no rows: their waits
- * go to the queue's next command, and their events stand for its last.
+ * and the latest events are remembered with theirs. Markers and barriers are no submits: their
+ * waits go to the queue's next command, and their events stand for its last.
  *
  * Any thread. */
 #pragma once

@@ -25,7 +25,6 @@ typedef struct {
     DrtInventory inventory;
     DrtShelf shelf;
     DrtMap pipelines; /* by their hashes */
-    _Atomic uint64_t compile_count;
 
     pthread_mutex_t lock; /* of its tracks, and of adding a pipeline */
     DRT_ARRAY(struct DrtClTrack *) tracks;

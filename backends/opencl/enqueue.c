@@ -3,7 +3,7 @@
 #include "backends/opencl/dependencies.h"
 #include "backends/opencl/kernels.h"
 
-void drt_cl_begin_execution(DrtClCall *call, cl_uint wait_count, const cl_event *waits)
+static void begin_execution(DrtClCall *call, cl_uint wait_count, const cl_event *waits)
 {
     DrtClTrack *track = call->queue->track;
     DrtClExecution *execution = track ? malloc(sizeof *execution) : NULL;
@@ -20,6 +20,15 @@ void drt_cl_begin_execution(DrtClCall *call, cl_uint wait_count, const cl_event 
     call->execution = execution;
     call->event = call->event ? call->event : &execution->event;
     execution->base.submitted_ns = drt_now_ns();
+}
+
+DrtClCall drt_cl_begin(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
+                       cl_event *event)
+{
+    DrtClCall call = {drt_cl_find_queue(queue), NULL, event};
+    if (call.queue && drt_stream_is_timing(&call.queue->device->stream))
+        begin_execution(&call, wait_count, waits);
+    return call;
 }
 
 uint64_t drt_cl_measure(const DrtClWork *work)
@@ -62,7 +71,7 @@ static void describe(DrtClExecution *execution, DrtClDevice *device, const DrtCl
         execution->extents[i] = make_extent(work->extents[i], dimensions);
 }
 
-void drt_cl_end_execution(const DrtClCall *call, cl_int result, const DrtClWork *work)
+static void end_execution(const DrtClCall *call, cl_int result, const DrtClWork *work)
 {
     DrtClExecution *execution = call->execution;
     DrtClTrack *track = execution->track;
@@ -85,9 +94,24 @@ void drt_cl_end_execution(const DrtClCall *call, cl_int result, const DrtClWork 
     }
     atomic_store_explicit(&device->last_event, shared, memory_order_relaxed);
     describe(execution, device, work);
+    if (track->barriers)
+        execution->base.counts.of[DRT_KIND_BARRIER - DRT_KIND_DRAW] =
+            atomic_exchange(&track->barriers, 0);
     drt_cl_add_signal(track, &execution->base, shared);
     track->users++;
     drt_stream_add_submission(&device->stream, &execution->base,
                               drt_now_ns() - execution->returned_ns);
     drt_cl_note_submission(device);
+}
+
+cl_int drt_cl_end(const DrtClCall *call, cl_int result, const DrtClWork *work)
+{
+    DrtClDevice *device = call->queue && result == CL_SUCCESS ? call->queue->device : NULL;
+    if (device)
+        drt_cl_note_enqueue(device, drt_cl_enqueues[work->command].kind);
+    if (call->execution)
+        end_execution(call, result, work);
+    if (device && work->blocks)
+        drt_cl_note_wait(device);
+    return result;
 }

@@ -25,33 +25,24 @@ typedef struct {
     const size_t *extents[3];
 } DrtClWork;
 
-void drt_cl_begin_execution(DrtClCall *call, cl_uint wait_count, const cl_event *waits);
-void drt_cl_end_execution(const DrtClCall *call, cl_int result, const DrtClWork *work);
+DrtClCall drt_cl_begin(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
+                       cl_event *event);
+/* Returns the result. */
+cl_int drt_cl_end(const DrtClCall *call, cl_int result, const DrtClWork *work);
 
 /* Of a transfer. */
 uint64_t drt_cl_measure(const DrtClWork *work);
 
-static inline DrtClCall drt_cl_begin(cl_command_queue queue, cl_uint wait_count,
-                                     const cl_event *waits, cl_event *event)
+/* Whether a call needs nothing of the agent: nobody is profiling, and the frame has had its kind.
+ */
+__attribute__((always_inline)) static inline bool drt_cl_passes_through(cl_command_queue handle,
+                                                                        uint8_t command)
 {
-    DrtClCall call = {drt_cl_find_queue(queue), NULL, event};
-    if (call.queue && drt_stream_is_timing(&call.queue->device->stream))
-        drt_cl_begin_execution(&call, wait_count, waits);
-    return call;
-}
-
-static inline cl_int drt_cl_end(const DrtClCall *call, cl_int result, DrtClWork work)
-{
-    if (call->queue && result == CL_SUCCESS)
-        drt_cl_note_enqueue(call->queue->device, drt_cl_enqueues[work.command].kind);
-    if (call->execution) {
-        /* A copy, so that a dormant call need not put it in memory. */
-        DrtClWork recorded = work;
-        drt_cl_end_execution(call, result, &recorded);
-    }
-    if (call->queue && work.blocks && result == CL_SUCCESS)
-        drt_cl_note_wait(call->queue->device);
-    return result;
+    const DrtClQueue *queue =
+        (void *)(uintptr_t)drt_map_peek(&drt_cl_objects.queues, (uintptr_t)handle);
+    const DrtClDevice *device = queue ? queue->device : NULL;
+    return device && !drt_stream_is_timing(&device->stream) &&
+           device->enqueued_kinds & 1u << drt_cl_enqueues[command].kind;
 }
 
 /* A hook's parameters are `queue`, its own, and these. */
@@ -64,4 +55,20 @@ static inline cl_int drt_cl_end(const DrtClCall *call, cl_int result, DrtClWork 
     DrtClCall call = drt_cl_begin(queue, wait_count, waits, event);                                \
     cl_int result =                                                                                \
         drt_cl_next.function(queue, DRT_CL_UNWRAP arguments, wait_count, waits, call.event);       \
-    return drt_cl_end(&call, result, (DrtClWork){DRT_CL_##function, __VA_ARGS__})
+    return drt_cl_end(&call, result, &(DrtClWork){DRT_CL_##function, __VA_ARGS__})
+
+/* Defines a hook with that body and those parameters, in brackets. The body is a function apart, so
+ * that a dormant call is a look-up and a jump. */
+#define DRT_CL_HOOK(hook, function, parameters, arguments, ...)                                    \
+    __attribute__((noinline)) static cl_int hook##_slowly(cl_command_queue queue,                  \
+                                                          DRT_CL_UNWRAP parameters, DRT_CL_EVENTS) \
+    {                                                                                              \
+        DRT_CL_ENQUEUE(function, arguments, __VA_ARGS__);                                          \
+    }                                                                                              \
+    static cl_int hook(cl_command_queue queue, DRT_CL_UNWRAP parameters, DRT_CL_EVENTS)            \
+    {                                                                                              \
+        bool is_quick = !(DrtClWork){0, __VA_ARGS__}.blocks &&                                     \
+                        drt_cl_passes_through(queue, DRT_CL_##function);                           \
+        return (is_quick ? drt_cl_next.function : hook##_slowly)(queue, DRT_CL_UNWRAP arguments,   \
+                                                                 wait_count, waits, event);        \
+    }

@@ -99,10 +99,18 @@ static cl_int enqueue_marker(cl_command_queue queue, DRT_CL_EVENTS)
         track, drt_cl_next.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event), event);
 }
 
+/* Drivers' times for a barrier are those of its wait, or none, so the next command lists it. */
+static cl_int end_barrier(DrtClTrack *track, cl_int result, const cl_event *event)
+{
+    if (track && result == CL_SUCCESS)
+        track->barriers++;
+    return end_marker(track, result, event);
+}
+
 static cl_int enqueue_barrier(cl_command_queue queue, DRT_CL_EVENTS)
 {
     DrtClTrack *track = begin_marker(queue, wait_count, waits);
-    return end_marker(
+    return end_barrier(
         track, drt_cl_next.clEnqueueBarrierWithWaitList(queue, wait_count, waits, event), event);
 }
 
@@ -114,8 +122,13 @@ static cl_int enqueue_old_marker(cl_command_queue queue, cl_event *event)
 
 static cl_int enqueue_old_wait(cl_command_queue queue, cl_uint wait_count, const cl_event *waits)
 {
-    begin_marker(queue, wait_count, waits);
-    return drt_cl_next.clEnqueueWaitForEvents(queue, wait_count, waits);
+    DrtClTrack *track = begin_marker(queue, wait_count, waits);
+    return end_barrier(track, drt_cl_next.clEnqueueWaitForEvents(queue, wait_count, waits), NULL);
+}
+
+static cl_int enqueue_old_barrier(cl_command_queue queue)
+{
+    return end_barrier(begin_marker(queue, 0, NULL), drt_cl_next.clEnqueueBarrier(queue), NULL);
 }
 
 void drt_cl_hook_events(DrtClTable *hooks)
@@ -128,5 +141,6 @@ void drt_cl_hook_events(DrtClTable *hooks)
     hooks->clEnqueueMarkerWithWaitList = enqueue_marker;
     hooks->clEnqueueBarrierWithWaitList = enqueue_barrier;
     hooks->clEnqueueMarker = enqueue_old_marker;
+    hooks->clEnqueueBarrier = enqueue_old_barrier;
     hooks->clEnqueueWaitForEvents = enqueue_old_wait;
 }

@@ -157,50 +157,63 @@ static uint64_t get_lead_ns(uint64_t ticks, const DrtGpuSpan *span)
     return span && ticks && ticks <= span->start_ticks ? span->start_ticks - ticks : 0;
 }
 
+/* Without a span it has no times. NULL if memory ran out. */
+static DrtEvent *add_event(DrtTree *tree, const DrtGpuSpan *span, uint8_t depth, DrtKind kind,
+                           uint8_t command)
+{
+    DrtEvent *event = drt_array_add(&tree->events, 1);
+    if (event)
+        *event = (DrtEvent){span ? span->start_ns : DRT_UNMEASURED,
+                            span ? span->end_ns - span->start_ns : DRT_UNMEASURED,
+                            .command = command, .kind = kind, .depth = depth};
+    return event;
+}
+
+static bool add_pass(DrtTree *tree, const DrtClExecution *execution, const DrtGpuSpan *span,
+                     uint32_t name)
+{
+    DrtMode level = execution->base.level;
+    bool is_kernel = execution->base.counts.of[DRT_KIND_DISPATCH - DRT_KIND_DRAW];
+    DrtEvent *event = add_event(tree, span, 1, DRT_KIND_PASS,
+                                is_kernel ? DRT_COMMAND_COMPUTE_PASS : DRT_COMMAND_COPY_PASS);
+    if (!event)
+        return false;
+    event->name = name;
+    event->args[DRT_PASS_COMMANDS] = 1;
+    event->args[DRT_PASS_FIRST_PIPELINE] = execution->pipeline;
+
+    if (level == DRT_MODE_DRAWCALL) {
+        event = add_event(tree, span, 2, is_kernel ? DRT_KIND_DISPATCH : DRT_KIND_TRANSFER,
+                          execution->command);
+        if (event) {
+            event->pipeline = execution->pipeline;
+            set_arguments(tree->strings, execution, event->args);
+        }
+    } else if (level == DRT_MODE_PIPELINE && execution->pipeline) {
+        event = add_event(tree, span, 2, DRT_KIND_PIPELINE, DRT_COMMAND_RUN);
+        if (event) {
+            event->pipeline = execution->pipeline;
+            event->args[0] = 1;
+        }
+    }
+    return event;
+}
+
 bool drt_cl_execution_build_tree(DrtTree *tree, const DrtSubmission *submission,
                                  const DrtGpuSpan *span)
 {
     const DrtClExecution *execution = (const DrtClExecution *)submission;
-    bool is_kernel = submission->counts.of[DRT_KIND_DISPATCH - DRT_KIND_DRAW];
-    bool has_inner = submission->level == DRT_MODE_DRAWCALL ||
-                     (submission->level == DRT_MODE_PIPELINE && execution->pipeline);
-    size_t count = 1 + (submission->level <= DRT_MODE_RENDERPASS) + has_inner;
-    DrtEvent *events = drt_array_add(&tree->events, count);
-    if (!events)
+    DrtEvent *submit = add_event(tree, span, 0, DRT_KIND_SUBMIT, DRT_CL_SUBMIT);
+    if (!submit)
         return false;
-    for (size_t depth = 0; depth < count; depth++)
-        events[depth] =
-            (DrtEvent){span ? span->start_ns : DRT_UNMEASURED,
-                       span ? span->end_ns - span->start_ns : DRT_UNMEASURED, .depth = depth};
-
-    DrtEvent *submit = &events[0];
-    submit->kind = DRT_KIND_SUBMIT;
-    submit->command = DRT_CL_SUBMIT;
-    submit->name = drt_strings_intern(tree->strings, execution->name);
+    uint32_t name = submit->name = drt_strings_intern(tree->strings, execution->name);
     put_wide(put_wide(submit->args, get_lead_ns(execution->queued_ticks, span)),
              get_lead_ns(execution->submitted_ticks, span));
-    if (count == 1)
-        return true;
 
-    DrtEvent *pass = &events[1];
-    pass->kind = DRT_KIND_PASS;
-    pass->command = is_kernel ? DRT_COMMAND_COMPUTE_PASS : DRT_COMMAND_COPY_PASS;
-    pass->name = submit->name;
-    pass->args[DRT_PASS_COMMANDS] = 1;
-    pass->args[DRT_PASS_FIRST_PIPELINE] = execution->pipeline;
-    if (!has_inner)
-        return true;
-
-    DrtEvent *inner = &events[2];
-    inner->pipeline = execution->pipeline;
-    if (submission->level == DRT_MODE_PIPELINE) {
-        inner->kind = DRT_KIND_PIPELINE;
-        inner->command = DRT_COMMAND_RUN;
-        inner->args[0] = 1;
-    } else {
-        inner->kind = is_kernel ? DRT_KIND_DISPATCH : DRT_KIND_TRANSFER;
-        inner->command = execution->command;
-        set_arguments(tree->strings, execution, inner->args);
+    uint32_t barriers = submission->counts.of[DRT_KIND_BARRIER - DRT_KIND_DRAW];
+    for (uint32_t i = 0; submission->level == DRT_MODE_DRAWCALL && i < barriers; i++) {
+        if (!add_event(tree, NULL, 1, DRT_KIND_BARRIER, DRT_CL_clEnqueueBarrier))
+            return false;
     }
-    return true;
+    return submission->level > DRT_MODE_RENDERPASS || add_pass(tree, execution, span, name);
 }

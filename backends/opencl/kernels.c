@@ -211,25 +211,18 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
     return kernel;
 }
 
-static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                            const size_t *offset, const size_t *global, const size_t *local,
-                            DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueNDRangeKernel, (kernel, dimensions, offset, global, local),
-                   .kernel = kernel, .dimensions = dimensions, .extents = {global, local, offset});
-}
+DRT_CL_HOOK(enqueue_range, clEnqueueNDRangeKernel,
+            (cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
+             const size_t *local),
+            (kernel, dimensions, offset, global, local), .kernel = kernel, .dimensions = dimensions,
+            .extents = {global, local, offset})
 
-static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueTask, (kernel), .kernel = kernel);
-}
+DRT_CL_HOOK(enqueue_task, clEnqueueTask, (cl_kernel kernel), (kernel), .kernel = kernel)
 
-static cl_int enqueue_native(cl_command_queue queue, void(CL_CALLBACK *function)(void *),
-                             void *data, size_t size_bytes, cl_uint count, const cl_mem *objects,
-                             const void **places, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueNativeKernel, (function, data, size_bytes, count, objects, places));
-}
+DRT_CL_HOOK(enqueue_native, clEnqueueNativeKernel,
+            (void(CL_CALLBACK * function)(void *), void *data, size_t size_bytes, cl_uint count,
+             const cl_mem *objects, const void **places),
+            (function, data, size_bytes, count, objects, places))
 
 void drt_cl_hook_kernels(DrtClTable *hooks)
 {

@@ -1,7 +1,6 @@
-opencl_headers_dep = declare_dependency(
-  dependencies: dependency('OpenCL-Headers', include_type: 'system'),
-  compile_args: ['-DCL_TARGET_OPENCL_VERSION=300'],
-)
+opencl_headers = dependency('OpenCL-Headers', include_type: 'system')
+opencl_version_arg = '-DCL_TARGET_OPENCL_VERSION=300'
+opencl_headers_dep = declare_dependency(dependencies: opencl_headers, compile_args: opencl_version_arg)
 
 opencl_sources = files(
   'commands.c',
@@ -38,3 +37,6 @@ opencl_checkup = executable(
   install: true,
   install_dir: get_option('libexecdir') / 'drawtime',
 )
+
+subdir('i386')
+subdir('loader')

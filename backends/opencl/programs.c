@@ -1,6 +1,6 @@
 #include "backends/opencl/programs.h"
 
-#include <unistd.h>
+#include "engine/agent/compiles.h"
 
 typedef void(CL_CALLBACK *Notify)(cl_program, void *);
 
@@ -120,24 +120,16 @@ static DrtClProgram begin_build(cl_program handle, const char *options)
 static void end_build(cl_program handle, const DrtClProgram *built, int64_t start_ns, Notify notify,
                       uint8_t command)
 {
-    int64_t end_ns = drt_now_ns();
     DrtClProgram *program = notify ? NULL : drt_cl_find(&drt_cl_objects.programs, handle);
     if (program)
-        program->build_ns += end_ns - start_ns;
+        program->build_ns += drt_now_ns() - start_ns;
     for (uint32_t i = 0; i < built->devices.count; i++) {
-        DrtClDevice *device = built->devices.at[i];
-        if (!device->stream.has_recorder)
-            continue;
-        drt_stream_end_span(&device->stream, start_ns, DRT_KIND_CPU_COMPILE, command, 0);
-        DrtRow row = {DRT_TABLE_COMPILES, ++device->compile_count};
-        drt_row_set(&row, DRT_COMPILE_START, start_ns);
-        drt_row_set(&row, DRT_COMPILE_END, end_ns);
-        drt_row_set(&row, DRT_COMPILE_THREAD, gettid());
-        drt_row_set(&row, DRT_COMPILE_POSITION, 0);
-        drt_row_set(&row, DRT_COMPILE_KIND, DRT_COMPILED_SHADER);
-        drt_row_set(&row, DRT_COMPILE_HASH, (int64_t)built->code_hash);
-        drt_row_set(&row, DRT_COMPILE_DURATION, end_ns - start_ns);
-        drt_stream_send_row(&device->stream, &row);
+        DrtStream *stream = &built->devices.at[i]->stream;
+        DrtCompiling call = {start_ns, .count = 1};
+        drt_compiling_end(stream, &call, command);
+        DrtRow row =
+            drt_compiling_describe(stream, &call, 0, DRT_COMPILED_SHADER, built->code_hash);
+        drt_stream_send_row(stream, &row);
     }
 }
 

@@ -15,7 +15,8 @@
 typedef struct DrtClTrack {
     DrtQueue base;
     DrtClDevice *device;
-    _Atomic uint32_t users; /* its queue, and each command that the worker has yet to release */
+    _Atomic uint32_t users;    /* its queue, and each command that the worker has yet to release */
+    _Atomic uint32_t barriers; /* since its last command */
 
     /* For arrows, under the lock of dependencies.c. */
     uint64_t last_serial;

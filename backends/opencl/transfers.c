@@ -9,95 +9,60 @@
 #define ORIGINS const size_t *origin_a, const size_t *origin_b, const size_t *region
 #define RECTANGLE_ARGUMENTS origin_a, origin_b, region, row_a, slice_a, row_b, slice_b
 
-static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
-                          size_t size_bytes, void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueReadBuffer, (buffer, blocks, offset, size_bytes, host), blocks,
-                   size_bytes);
-}
+DRT_CL_HOOK(read_buffer, clEnqueueReadBuffer,
+            (cl_mem buffer, cl_bool blocks, size_t offset, size_t size_bytes, void *host),
+            (buffer, blocks, offset, size_bytes, host), blocks, size_bytes)
 
-static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
-                           size_t size_bytes, const void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueWriteBuffer, (buffer, blocks, offset, size_bytes, host), blocks,
-                   size_bytes);
-}
+DRT_CL_HOOK(write_buffer, clEnqueueWriteBuffer,
+            (cl_mem buffer, cl_bool blocks, size_t offset, size_t size_bytes, const void *host),
+            (buffer, blocks, offset, size_bytes, host), blocks, size_bytes)
 
-static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
-                          size_t to_offset, size_t size_bytes, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueCopyBuffer, (from, to, from_offset, to_offset, size_bytes),
-                   .amount = size_bytes);
-}
+DRT_CL_HOOK(copy_buffer, clEnqueueCopyBuffer,
+            (cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size_bytes),
+            (from, to, from_offset, to_offset, size_bytes), .amount = size_bytes)
 
-static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
-                          size_t pattern_bytes, size_t offset, size_t size_bytes, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueFillBuffer, (buffer, pattern, pattern_bytes, offset, size_bytes),
-                   .amount = size_bytes);
-}
+DRT_CL_HOOK(fill_buffer, clEnqueueFillBuffer,
+            (cl_mem buffer, const void *pattern, size_t pattern_bytes, size_t offset,
+             size_t size_bytes),
+            (buffer, pattern, pattern_bytes, offset, size_bytes), .amount = size_bytes)
 
-static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, ORIGINS,
-                             PITCHES, void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueReadBufferRect, (buffer, blocks, RECTANGLE_ARGUMENTS, host), blocks,
-                   RECTANGLE);
-}
+DRT_CL_HOOK(read_rectangle, clEnqueueReadBufferRect,
+            (cl_mem buffer, cl_bool blocks, ORIGINS, PITCHES, void *host),
+            (buffer, blocks, RECTANGLE_ARGUMENTS, host), blocks, RECTANGLE)
 
-static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, ORIGINS,
-                              PITCHES, const void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueWriteBufferRect, (buffer, blocks, RECTANGLE_ARGUMENTS, host), blocks,
-                   RECTANGLE);
-}
+DRT_CL_HOOK(write_rectangle, clEnqueueWriteBufferRect,
+            (cl_mem buffer, cl_bool blocks, ORIGINS, PITCHES, const void *host),
+            (buffer, blocks, RECTANGLE_ARGUMENTS, host), blocks, RECTANGLE)
 
-static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, ORIGINS, PITCHES,
-                             DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueCopyBufferRect, (from, to, RECTANGLE_ARGUMENTS), RECTANGLE);
-}
+DRT_CL_HOOK(copy_rectangle, clEnqueueCopyBufferRect, (cl_mem from, cl_mem to, ORIGINS, PITCHES),
+            (from, to, RECTANGLE_ARGUMENTS), RECTANGLE)
 
-static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t *origin,
-                         const size_t *region, size_t row, size_t slice, void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueReadImage, (image, blocks, origin, region, row, slice, host), blocks,
-                   ELEMENTS(image));
-}
+DRT_CL_HOOK(read_image, clEnqueueReadImage,
+            (cl_mem image, cl_bool blocks, const size_t *origin, const size_t *region, size_t row,
+             size_t slice, void *host),
+            (image, blocks, origin, region, row, slice, host), blocks, ELEMENTS(image))
 
-static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks,
-                          const size_t *origin, const size_t *region, size_t row, size_t slice,
-                          const void *host, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueWriteImage, (image, blocks, origin, region, row, slice, host), blocks,
-                   ELEMENTS(image));
-}
+DRT_CL_HOOK(write_image, clEnqueueWriteImage,
+            (cl_mem image, cl_bool blocks, const size_t *origin, const size_t *region, size_t row,
+             size_t slice, const void *host),
+            (image, blocks, origin, region, row, slice, host), blocks, ELEMENTS(image))
 
-static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, ORIGINS, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueCopyImage, (from, to, origin_a, origin_b, region), ELEMENTS(from));
-}
+DRT_CL_HOOK(copy_image, clEnqueueCopyImage, (cl_mem from, cl_mem to, ORIGINS),
+            (from, to, origin_a, origin_b, region), ELEMENTS(from))
 
-static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colour,
-                         const size_t origin[3], const size_t region[3], DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueFillImage, (image, colour, origin, region), ELEMENTS(image));
-}
+DRT_CL_HOOK(fill_image, clEnqueueFillImage,
+            (cl_mem image, const void *colour, const size_t origin[3], const size_t region[3]),
+            (image, colour, origin, region), ELEMENTS(image))
 
-static cl_int copy_image_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
-                                   const size_t *origin, const size_t *region, size_t offset,
-                                   DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueCopyImageToBuffer, (image, buffer, origin, region, offset),
-                   ELEMENTS(image));
-}
+DRT_CL_HOOK(copy_image_to_buffer, clEnqueueCopyImageToBuffer,
+            (cl_mem image, cl_mem buffer, const size_t *origin, const size_t *region,
+             size_t offset),
+            (image, buffer, origin, region, offset), ELEMENTS(image))
 
-static cl_int copy_buffer_to_image(cl_command_queue queue, cl_mem buffer, cl_mem image,
-                                   size_t offset, const size_t *origin, const size_t *region,
-                                   DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueCopyBufferToImage, (buffer, image, offset, origin, region),
-                   ELEMENTS(image));
-}
+DRT_CL_HOOK(copy_buffer_to_image, clEnqueueCopyBufferToImage,
+            (cl_mem buffer, cl_mem image, size_t offset, const size_t *origin,
+             const size_t *region),
+            (buffer, image, offset, origin, region), ELEMENTS(image))
 
 /* Mapping to overwrite fetches nothing, and unmapping what was only read stores nothing. Those have
  * no size, and so no bandwidth. */
@@ -108,7 +73,7 @@ static cl_int end_map(const DrtClCall *call, cl_int result, DrtClWork work, cl_m
         drt_map_set(&drt_cl_objects.mappings, (uintptr_t)pointer, drt_cl_measure(&work));
     if (flags & CL_MAP_WRITE_INVALIDATE_REGION)
         work.amount = DRT_CL_UNKNOWN_SIZE;
-    return drt_cl_end(call, result, work);
+    return drt_cl_end(call, result, &work);
 }
 
 static uint64_t take_mapped_bytes(const void *pointer)
@@ -151,24 +116,17 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *pointer, DRT_CL
     DRT_CL_ENQUEUE(clEnqueueUnmapMemObject, (memory, pointer), .amount = size_bytes);
 }
 
-static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects,
-                      cl_mem_migration_flags flags, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueMigrateMemObjects, (count, objects, flags), .amount = count);
-}
+DRT_CL_HOOK(migrate, clEnqueueMigrateMemObjects,
+            (cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags),
+            (count, objects, flags), .amount = count)
 
-static cl_int copy_svm(cl_command_queue queue, cl_bool blocks, void *to, const void *from,
-                       size_t size_bytes, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueSVMMemcpy, (blocks, to, from, size_bytes), blocks, size_bytes);
-}
+DRT_CL_HOOK(copy_svm, clEnqueueSVMMemcpy,
+            (cl_bool blocks, void *to, const void *from, size_t size_bytes),
+            (blocks, to, from, size_bytes), blocks, size_bytes)
 
-static cl_int fill_svm(cl_command_queue queue, void *pointer, const void *pattern,
-                       size_t pattern_bytes, size_t size_bytes, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueSVMMemFill, (pointer, pattern, pattern_bytes, size_bytes),
-                   .amount = size_bytes);
-}
+DRT_CL_HOOK(fill_svm, clEnqueueSVMMemFill,
+            (void *pointer, const void *pattern, size_t pattern_bytes, size_t size_bytes),
+            (pointer, pattern, pattern_bytes, size_bytes), .amount = size_bytes)
 
 static cl_int map_svm(cl_command_queue queue, cl_bool blocks, cl_map_flags flags, void *pointer,
                       size_t size_bytes, DRT_CL_EVENTS)
@@ -186,11 +144,10 @@ static cl_int unmap_svm(cl_command_queue queue, void *pointer, DRT_CL_EVENTS)
     DRT_CL_ENQUEUE(clEnqueueSVMUnmap, (pointer), .amount = size_bytes);
 }
 
-static cl_int migrate_svm(cl_command_queue queue, cl_uint count, const void **pointers,
-                          const size_t *sizes, cl_mem_migration_flags flags, DRT_CL_EVENTS)
-{
-    DRT_CL_ENQUEUE(clEnqueueSVMMigrateMem, (count, pointers, sizes, flags), .amount = count);
-}
+DRT_CL_HOOK(migrate_svm, clEnqueueSVMMigrateMem,
+            (cl_uint count, const void **pointers, const size_t *sizes,
+             cl_mem_migration_flags flags),
+            (count, pointers, sizes, flags), .amount = count)
 
 #define HAND_OVER(hook, function)                                                                  \
     static cl_int hook(cl_command_queue queue, cl_uint count, const cl_mem *objects,               \

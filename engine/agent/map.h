@@ -66,6 +66,15 @@ static inline uint64_t drt_map_get(DrtMap *map, uint64_t key)
     return value;
 }
 
+/* The same without any call, for a hook that only jumps on. It is also 0 if a write crossed it. */
+static inline uint64_t drt_map_peek(DrtMap *map, uint64_t key)
+{
+    unsigned version = map->version;
+    DrtMapTable *table = map->table;
+    uint64_t value = table ? drt_map_probe(table, key)->value : 0;
+    return version & 1 || version != map->version ? 0 : value;
+}
+
 static inline void *drt_map_get_pointer(DrtMap *map, uint64_t key)
 {
     return (void *)(uintptr_t)drt_map_get(map, key);

@@ -33,7 +33,9 @@ typedef struct {
     const char *manifest_folder; /* under each of the list's folders, with both slashes */
     DrtWhere agent;              /* a manifest, or else the library */
     const char *companion;       /* another that this one opens from its own folder; may be NULL */
-    const char *loader; /* its soname, where some that go by it take no layers; else NULL */
+    /* Goes by the name of a loader that takes no layers, and calls that through the agent. It finds
+     * it as an entry of LD_LIBRARY_PATH. May be left out. */
+    DrtWhere stand_in;
 
     /* Programs, each of which may be left out. See probe.h and engine/doctor/architecture.c. */
     DrtWhere probe;

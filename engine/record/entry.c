@@ -3,6 +3,7 @@
 #include "engine/record/entry.h"
 
 #include "engine/record/error.h"
+#include "engine/record/loaders.h"
 #include "engine/wire/message.h"
 
 #include <glib/gi18n-lib.h>
@@ -133,4 +134,21 @@ GStrv drt_entry_set_up(GStrv environment, GError **error)
                           : put_first(environment, api->variable, item, api->usual_list);
     }
     return g_environ_setenv(environment, DRT_ENV_ENABLE, "1", TRUE);
+}
+
+GStrv drt_entry_add_stand_ins(GStrv environment, const char *program)
+{
+    for (const DrtApi *const *each = drt_apis_get(); *each; each++) {
+        const DrtApi *api = *each;
+        g_autofree char *real = api->stand_in.built && drt_entry_is_wanted(api, environment)
+                                    ? drt_loader_dup_unlayered(api, program, environment)
+                                    : NULL;
+        g_autofree char *stand_in = real ? drt_where_dup_path(&api->stand_in, NULL) : NULL;
+        if (!stand_in)
+            continue;
+        g_autofree char *folder = g_path_get_dirname(stand_in);
+        environment = put_first(environment, "LD_LIBRARY_PATH", real, NULL);
+        environment = put_first(environment, "LD_LIBRARY_PATH", folder, NULL);
+    }
+    return environment;
 }

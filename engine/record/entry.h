@@ -18,3 +18,5 @@ char *drt_entry_dup_item(const DrtApi *api, const char *agent);
 
 /* Takes the environment, and returns it with every wanted agent set up; or NULL. */
 GStrv drt_entry_set_up(GStrv environment, GError **error);
+/* The same for the stand-ins of loaders that would keep an agent out of this program. */
+GStrv drt_entry_add_stand_ins(GStrv environment, const char *program);

@@ -4,7 +4,9 @@
 
 #include "engine/record/helper.h"
 
+#include <dlfcn.h>
 #include <glib/gi18n-lib.h>
+#include <sys/auxv.h>
 
 /* As a preload it is found as the program would find it, whether that links it or opens it. */
 static char *dup_path(const char *soname, const char *program, GStrv environment)
@@ -12,8 +14,10 @@ static char *dup_path(const char *soname, const char *program, GStrv environment
     g_auto(GStrv) preloading = g_environ_setenv(g_strdupv(environment), "LD_PRELOAD", soname, TRUE);
     g_autoptr(GByteArray) output = g_byte_array_new();
     const char *fault;
-    drt_helper_run((const char *const[]){"ldd", program, NULL}, preloading, output, &fault, NULL,
-                   NULL);
+    Dl_info linker;
+    if (dladdr((const void *)getauxval(AT_BASE), &linker))
+        drt_helper_run((const char *const[]){linker.dli_fname, "--list", program, NULL}, preloading,
+                       output, &fault, NULL, NULL);
     g_byte_array_append(output, (const guint8 *)"", 1);
 
     g_autofree char *start = g_strconcat("\t", soname, " => /", NULL);
@@ -31,20 +35,33 @@ static gboolean lacks_layers(const DrtApi *api, const char *path)
                            api->variable, strlen(api->variable));
 }
 
-char *drt_loader_dup_complaint(const DrtApi *api, const char *program, GStrv environment)
+static gboolean is_stand_in(const DrtApi *api, const char *path)
 {
-    if (!api->loader)
+    g_autofree char *own = drt_where_dup_path(&api->stand_in, NULL);
+    return !g_strcmp0(own, path);
+}
+
+char *drt_loader_dup_unlayered(const DrtApi *api, const char *program, GStrv environment)
+{
+    if (!api->stand_in.built)
         return NULL;
     /* A script's programs are likely to get what any program does. */
-    g_autofree char *path = dup_path(api->loader, program, environment);
+    const char *soname = strrchr(api->stand_in.built, '/') + 1;
+    g_autofree char *path = dup_path(soname, program, environment);
     if (!path)
-        path = dup_path(api->loader, "/bin/sh", environment);
-    if (!lacks_layers(api, path))
+        path = dup_path(soname, "/bin/sh", environment);
+    return lacks_layers(api, path) && !is_stand_in(api, path) ? g_steal_pointer(&path) : NULL;
+}
+
+char *drt_loader_dup_complaint(const DrtApi *api, const char *program, GStrv environment)
+{
+    g_autofree char *path = drt_loader_dup_unlayered(api, program, environment);
+    if (!path)
         return NULL;
     g_autofree char *shown = g_filename_display_name(path);
     return g_strdup_printf(
         _("The %s loader %s takes no layers, so the agent cannot get in. Install "
           "one that does (%s), and start the program with LD_PRELOAD set to the "
           "full path of that one’s %s."),
-        api->name, shown, api->loader_packages[DRT_DEBIAN], api->loader);
+        api->name, shown, api->loader_packages[DRT_DEBIAN], strrchr(path, '/') + 1);
 }

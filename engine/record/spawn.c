@@ -67,7 +67,9 @@ GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
         environment = g_environ_setenv(environment, drt_settings[id].variable, value, TRUE);
     }
 
-    return drt_entry_set_up(turn_on_labels(environment), error);
+    environment = drt_entry_set_up(turn_on_labels(environment), error);
+    g_autofree char *file = environment ? drt_spawn_find_program(launch, environment, NULL) : NULL;
+    return file ? drt_entry_add_stand_ins(environment, file) : environment;
 }
 
 static void refuse(const DrtLaunch *launch, DrtRecordError code, const char *reason, GError **error)

@@ -1,3 +1,4 @@
+#include "engine/analysis/units.h"
 #include "tests/backends/opencl/play.h"
 
 #define QUEUED 0
@@ -120,6 +121,16 @@ static void test_transfers(void)
     play_check_facts(play, "transfers");
     play_check_note(play, NULL);
     g_assert_cmpuint(drt_totals_get(&play->stream->counts, DRT_KIND_TRANSFER), ==, play->rows->len);
+
+    const PlayCommand *write = play_get(play->commands, 0);
+    const int64_t *ns = write->times_ns;
+    g_auto(GStrv) facts = drt_tree_dup_timing(write->tree, write->submit->end - 1);
+    g_autofree char *text = g_strjoinv("|", facts);
+    g_autofree char *expected = g_strdup_printf(
+        "Bandwidth|%s|Queued|%s before its start",
+        drt_format_counter(16384e9 / (double)(ns[END] - ns[START]), DRT_UNIT_BYTES_PER_SECOND).text,
+        drt_format_duration(ns[START] - ns[QUEUED]).text);
+    drt_test_assert_contains(text, expected);
 }
 
 static void test_memory(void)
@@ -191,6 +202,8 @@ static void test_links(void)
     g_autoptr(Play) play = play_record("queues", NULL, NULL);
     play_check_commands(play, true);
     check_busy_times(play);
+    g_assert_cmpuint(drt_totals_get(&play->stream->counts, DRT_KIND_BARRIER), ==, play->frames);
+    g_assert_cmpint(play_get(play->commands, 2)->submit[1].event.kind, ==, DRT_KIND_BARRIER);
     g_autoptr(GString) expected = g_string_new(NULL);
     for (guint i = 0; i + 1 < 3 * play->frames; i++) {
         const DrtEvent *signal = &play_get(play->commands, i)->submit->event;
@@ -325,6 +338,36 @@ static void test_attach(void)
     drt_test_assert_status(run, 0);
 }
 
+/* The system's loader, with the name of its variable spoilt. */
+static void test_no_layers(void)
+{
+    g_autofree char *folder = drt_test_make_folder();
+    g_autofree char *workload = dup_workload_path();
+    g_autoptr(DrtTestRun) made = drt_test_run(
+        DRT_STRV("sh", "-c",
+                 "sed s/OPENCL_LAYERS/OPENCL_NOTHIN/g $(ldd \"$0\" | grep -o '/.*libOpenCL.so.1') "
+                 ">\"$1/libOpenCL.so.1\"",
+                 workload, folder),
+        NULL);
+    drt_test_assert_status(made, 0);
+
+    g_setenv("LD_LIBRARY_PATH", folder, TRUE);
+    g_autoptr(Play) play = play_record("transfers", NULL, NULL);
+    play_check_commands(play, true);
+    g_unsetenv("LD_LIBRARY_PATH");
+
+    /* A program's own RPATH comes before the stand-in. */
+    g_autofree char *forced = drt_test_dup_built_path("tests/backends/opencl/workload-with-rpath");
+    g_autofree char *copy = g_build_filename(folder, "workload", NULL);
+    g_autoptr(DrtTestRun) copied = drt_test_run(DRT_STRV("cp", forced, copy), NULL);
+    g_autofree char *path = drt_test_dup_temp_path("none.drawtime");
+    g_autoptr(DrtTestRun) run =
+        drt_test_run_drawtime(DRT_STRV("record", "-o", path, "--", copy, "memory"), NULL);
+    drt_test_assert_status(run, 125);
+    g_autofree char *reason = g_strconcat(folder, "/libOpenCL.so.1 takes no layers", NULL);
+    drt_test_assert_contains(run->err, reason);
+}
+
 /* Its figures differ from run to run. */
 static char *dup_without_numbers(const char *text)
 {
@@ -372,6 +415,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/drivers/counting", "counting", test_no_times);
     g_test_add_data_func("/drivers/unprofiled", "unprofiled", test_no_times);
     g_test_add_func("/drivers/early", test_early);
+    g_test_add_func("/drivers/no-layers", test_no_layers);
     g_test_add_func("/process/failures", test_failures);
     g_test_add_func("/process/abandoned", test_abandoned);
     g_test_add_func("/process/attach", test_attach);
