@@ -26,15 +26,15 @@ static int64_t read_usual_work(DrtSession *session, const DrtStream *stream, Drt
     return drt_select_rank(work, SAMPLES, SAMPLES * 3 / 4);
 }
 
-GArray *drt_play_find(DrtSession *session, const DrtStream *stream, DrtPlay frames)
+static void add_stretches(GArray *found, DrtSession *session, const DrtStream *stream,
+                          DrtPlay frames, int64_t usual_work)
 {
-    GArray *found = g_array_new(FALSE, FALSE, sizeof(DrtPlay));
     g_auto(DrtQuery) query = DRT_SELECT(
         session,
         "SELECT number FROM frames WHERE stream = ? AND number BETWEEN ? AND ? AND " WORK
         " < ? ORDER BY number",
         stream->id, frames.first - MIN(frames.first, LOADING_FRAMES + DRT_OPENING_FRAMES),
-        frames.last, read_usual_work(session, stream, frames) / LOADING_DIVISOR);
+        frames.last, usual_work / LOADING_DIVISOR);
     uint64_t first = frames.first; /* of the stretch that is open */
     for (uint64_t row_start = 0, next = 0; drt_query_step(&query);) {
         uint64_t number = drt_query_read_count(&query);
@@ -49,5 +49,24 @@ GArray *drt_play_find(DrtSession *session, const DrtStream *stream, DrtPlay fram
     }
     if (first <= frames.last)
         g_array_append_vals(found, &(DrtPlay){first, frames.last}, 1);
+}
+
+/* Some loading screens draw a good deal, so the main scene opens where the work first comes to
+ * half of the usual. */
+GArray *drt_play_find(DrtSession *session, const DrtStream *stream, DrtPlay frames)
+{
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(DrtPlay));
+    const int64_t usual_work = read_usual_work(session, stream, frames);
+    g_auto(DrtQuery) query =
+        DRT_SELECT(session,
+                   "SELECT number FROM frames WHERE stream = ? AND number >= ? AND " WORK
+                   " >= ? ORDER BY number LIMIT 1",
+                   stream->id, frames.first, usual_work / 2);
+    const uint64_t scene = drt_query_step(&query) ? drt_query_read_count(&query) : 0;
+    if (scene > frames.first && scene <= frames.last) {
+        add_stretches(found, session, stream, (DrtPlay){frames.first, scene - 1}, usual_work);
+        frames.first = MIN(scene + DRT_OPENING_FRAMES, frames.last + UINT64_C(1));
+    }
+    add_stretches(found, session, stream, frames, usual_work);
     return found;
 }

@@ -14,5 +14,5 @@ typedef struct {
 } DrtPlay;
 
 /* An array of DrtPlay, in order: the frames, which exist, less each loading screen and the opening
- * frames after it. */
+ * frames after it, and less those of the main scene. */
 GArray *drt_play_find(DrtSession *session, const DrtStream *stream, DrtPlay frames);

@@ -313,6 +313,27 @@ static void test_loading_screen(void)
     }
 }
 
+/* Frames before 40 draw a third as much as the rest, as SuperTuxKart's loading screen does. */
+static void test_main_scene(void)
+{
+    const struct {
+        int frame;
+        bool is_found;
+    } cases[] = {{39, true}, {40, false}, {49, false}, {50, true}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Fixture) fixture = fixture_new();
+        for (int frame = 0; frame < 80; frame++) {
+            if (frame == cases[i].frame)
+                fixture_compile(fixture, THREAD, MS, 6 * MS);
+            for (int draw = 0; draw < (frame < 40 ? 6 : 20); draw++)
+                fixture_add(fixture, OTHER_QUEUE, "0 submit - -\n1 draw - - p1");
+            add_frame(fixture, cpu_bound);
+        }
+        g_autoptr(DrtReport) report = finish(fixture);
+        g_assert_cmpint(find(report, DRT_FINDING_COMPILING) != NULL, ==, cases[i].is_found);
+    }
+}
+
 /* Timed singly they take 10 ms, but their whole pass usually takes 50 µs. The draw that
  * fills the screen for 5 ms counts as 10 µs. */
 static void test_tiny_draws(void)
@@ -423,6 +444,7 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/gaps", test_gaps);
     g_test_add_func("/overview/compiling", test_compiling);
     g_test_add_func("/overview/loading-screen", test_loading_screen);
+    g_test_add_func("/overview/main-scene", test_main_scene);
     g_test_add_func("/overview/tiny-draws", test_tiny_draws);
     g_test_add_func("/overview/unlisted", test_unlisted);
     g_test_add_func("/overview/sample", test_sample);
