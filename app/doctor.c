@@ -4,6 +4,7 @@
 #include "app/cli.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/json-text.h"
+#include "engine/record/source-data.h"
 
 #include <glib/gi18n.h>
 
@@ -80,13 +81,31 @@ static char *dup_json(const GPtrArray *checks)
     return drt_json_dup_text(node);
 }
 
+static int install(const char *path, const DrtMachine *machine)
+{
+    if (machine) {
+        drt_cli_say(
+            _("--install is for this machine. Copy the file to the other, and run it there."));
+        return DRT_EXIT_ERROR;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autofree char *sentence = drt_source_data_install(path, &error);
+    if (drt_cli_say_error(error))
+        return DRT_EXIT_ERROR;
+    drt_cli_say("%s", sentence);
+    return EXIT_SUCCESS;
+}
+
 int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv)
 {
     gboolean as_json = FALSE;
     g_autofree char *host = NULL;
+    g_autofree char *file = NULL;
     g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        {"install", 0, 0, G_OPTION_ARG_FILENAME, &file,
+         N_("Only install a file that counters need, such as Intel’s metric sets"), N_("FILE")},
         drt_cli_host_option(&host),
         G_OPTION_ENTRY_NULL,
     };
@@ -95,6 +114,8 @@ int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv)
         drt_cli_say(_("\"doctor\" takes no \"%s\". See \"drawtime doctor --help\"."), *words);
     if (!words || *words || !drt_cli_parse_host(host, &machine))
         return DRT_EXIT_ERROR;
+    if (file)
+        return install(file, machine);
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) checks = drt_machine_examine(machine, NULL, &error);

@@ -157,10 +157,12 @@ static gboolean matches(const DrtCounter *counter, char **words)
     return *words == NULL;
 }
 
-static void add_notes(GArray *rows, const GPtrArray *notes)
+static void add_notes(GArray *rows, const GPtrArray *notes, const char *but)
 {
-    for (guint i = 0; i < notes->len; i++)
-        g_array_append_vals(rows, &(Row){.note = notes->pdata[i]}, 1);
+    for (guint i = 0; i < notes->len; i++) {
+        if (notes->pdata[i] != but)
+            g_array_append_vals(rows, &(Row){.note = notes->pdata[i]}, 1);
+    }
 }
 
 static void add_group(GArray *rows, const char *heading, const GArray *members)
@@ -196,9 +198,9 @@ guint drt_counter_checklist_fill(DrtCounterChecklist *self, DrtSurvey *survey, G
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) lacking = g_array_new(FALSE, FALSE, sizeof(Row));
     if (!*search) {
-        add_notes(self->rows, survey->notes);
+        add_notes(self->rows, survey->notes, survey->file_note);
         for (guint i = 0; i < survey->devices->len; i++)
-            add_notes(lacking, ((DrtSurveyDevice *)survey->devices->pdata[i])->notes);
+            add_notes(lacking, ((DrtSurveyDevice *)survey->devices->pdata[i])->notes, NULL);
     }
     guint count = 0;
     for (uint32_t i = 0; i < drt_catalogue_get_count(survey->catalogue); i++) {

@@ -6,6 +6,7 @@
 #include "ui/counter-checklist.h"
 #include "ui/counter-sets.h"
 #include "ui/formula-editor.h"
+#include "ui/install-button.h"
 
 #include <glib/gi18n.h>
 
@@ -27,6 +28,8 @@ struct _DrtCounterPicker {
     AdwToastOverlay *toasts;
     GtkStack *stack;
     AdwStatusPage *failure;
+    GtkBox *file_bar;
+    GtkLabel *file_note;
     GtkEditable *search;
     GtkSwitch *raw;
     GtkStack *results;
@@ -273,6 +276,8 @@ static void on_survey(GObject *source, GAsyncResult *result, gpointer data)
     drt_counter_sets_fill(self->sets, survey->catalogue);
     filter(self);
     show_devices(self);
+    drt_label_update(self->file_note, survey->file_note ?: "");
+    gtk_widget_set_visible(GTK_WIDGET(self->file_bar), survey->file_note != NULL);
     show_choice(self);
     show_recorders_passes(self);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "picker.edit-formulas", TRUE);
@@ -302,6 +307,12 @@ static void finish_change(DrtCounterPicker *self, const GError *error, const cha
     }
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(success));
     survey(self);
+}
+
+static void on_installed(gpointer self, const char *sentence, const GError *error)
+{
+    g_autofree char *markup = error ? NULL : g_markup_escape_text(sentence, -1);
+    finish_change(self, error, markup);
 }
 
 static const DrtCounterSet *find_set(DrtCounterPicker *self, const char *id_or_name)
@@ -449,6 +460,8 @@ static void drt_counter_picker_class_init(DrtCounterPickerClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, toasts);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, stack);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, failure);
+    gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, file_bar);
+    gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, file_note);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, search);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, raw);
     gtk_widget_class_bind_template_child(widget_class, DrtCounterPicker, results);
@@ -482,5 +495,6 @@ static void drt_counter_picker_init(DrtCounterPicker *self)
 {
     self->planning = g_cancellable_new();
     gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_box_append(self->file_bar, drt_install_button_new(self, on_installed));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "picker.edit-formulas", FALSE);
 }

@@ -3,6 +3,7 @@
 #include "ui/doctor-dialog.h"
 
 #include "ui/chore.h"
+#include "ui/install-button.h"
 #include "ui/pane.h"
 #include "ui/rows.h"
 
@@ -46,7 +47,20 @@ static void show_health(GtkImage *image, DrtHealth health)
                                    _(healths[health].label), -1);
 }
 
-static GtkWidget *make_row(const DrtCheck *check)
+static void examine(DrtDoctorDialog *self);
+
+static void on_installed(gpointer owner, const char *sentence, const GError *error)
+{
+    if (!error) {
+        examine(owner);
+        return;
+    }
+    GtkWidget *dialog = adw_message_dialog_new(owner, _("Nothing Was Installed"), error->message);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static GtkWidget *make_row(DrtDoctorDialog *self, const DrtCheck *check)
 {
     g_autoptr(GString) text = g_string_new(check->detail);
     if (*check->remedy)
@@ -59,10 +73,14 @@ static GtkWidget *make_row(const DrtCheck *check)
     adw_action_row_add_prefix(row, icon);
     if (*check->command)
         adw_action_row_add_suffix(row, drt_copy_button_new(check->command, _("Copy the Command")));
+    if (!self->machine && g_str_equal(check->id, DRT_CHECK_NEEDS_FILE)) {
+        adw_action_row_add_suffix(row, drt_copy_button_new(check->remedy, _("Copy the Remedy")));
+        adw_action_row_add_suffix(row, drt_install_button_new(self, on_installed));
+    }
     return GTK_WIDGET(row);
 }
 
-static GtkWidget *make_groups(const GPtrArray *checks)
+static GtkWidget *make_groups(DrtDoctorDialog *self, const GPtrArray *checks)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 18);
     AdwPreferencesGroup *group = NULL;
@@ -73,7 +91,7 @@ static GtkWidget *make_groups(const GPtrArray *checks)
             group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
             gtk_box_append(GTK_BOX(box), GTK_WIDGET(group));
         }
-        adw_preferences_group_add(group, make_row(check));
+        adw_preferences_group_add(group, make_row(self, check));
     }
     return box;
 }
@@ -91,7 +109,7 @@ static void on_examined(gpointer owner, gpointer data, const GError *error)
     const GPtrArray *checks = ((Examination *)data)->checks;
     show_health(self->icon, error ? DRT_HEALTH_BROKEN : drt_checks_get_health(checks));
     gtk_label_set_text(self->verdict, error ? error->message : drt_checks_get_verdict(checks));
-    adw_bin_set_child(self->groups, error ? NULL : make_groups(checks));
+    adw_bin_set_child(self->groups, error ? NULL : make_groups(self, checks));
     gtk_stack_set_visible_child_name(self->stack, "checks");
     gtk_widget_set_sensitive(self->again_button, TRUE);
 }

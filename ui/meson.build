@@ -51,6 +51,7 @@ ui_dep = declare_dependency(
     'global-shortcuts.c',
     'heaps-view.c',
     'hues.c',
+  'install-button.c',
     'library/about-session.c',
     'library/clean-up.c',
     'library/copy-dialog.c',

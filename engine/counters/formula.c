@@ -27,6 +27,31 @@ static void load(Column to, const double *from, size_t first, size_t count)
         to[i] = from && i < count ? keep_finite(from[first + i]) : NAN;
 }
 
+static inline double round_down(double value)
+{
+    const double whole = isnan(value) ? NAN : drt_round(value);
+    return isgreater(whole, value) ? whole - 1 : whole;
+}
+
+/* Above this a double has lost its low bits. */
+static inline bool has_bits(double value)
+{
+    return value >= 0 && value < 2 * DRT_ALL_WHOLE;
+}
+
+static double and_bits(double a, double b)
+{
+    return has_bits(a) && has_bits(b) ? (double)((uint64_t)a & (uint64_t)b) : NAN;
+}
+
+static double shift_bits(double value, double places)
+{
+    if (!has_bits(value) || places <= -64 || places >= 64)
+        return NAN;
+    return places < 0 ? (double)((uint64_t)value >> (int)-places)
+                      : round_down(value) * (double)(UINT64_C(1) << (int)places);
+}
+
 #define EACH(column, result)                                                                       \
     for (size_t i = 0; i < BATCH; i++)                                                             \
         (column)[i] = (result);                                                                    \
@@ -49,6 +74,10 @@ static void combine(DrtOp op, double *restrict a, const double *restrict b)
         OF_BOTH(isless(a[i], b[i]) ? a[i] : b[i]);
     case DRT_OP_MAX:
         OF_BOTH(isgreater(a[i], b[i]) ? a[i] : b[i]);
+    case DRT_OP_BIT_AND:
+        OF_BOTH(and_bits(a[i], b[i]));
+    case DRT_OP_SHIFT:
+        OF_BOTH(shift_bits(a[i], b[i]));
     case DRT_OP_LESS:
         OF_BOTH(isless(a[i], b[i]));
     case DRT_OP_AT_MOST:
@@ -92,6 +121,8 @@ static void run(const DrtStep *step, Column *top, const DrtFormulaColumns *colum
         EACH(a, signbit(a[i]) ? -a[i] : a[i]);
     case DRT_OP_ROUND:
         EACH(a, isnan(a[i]) ? NAN : drt_round(a[i]));
+    case DRT_OP_FLOOR:
+        EACH(a, round_down(a[i]));
     case DRT_OP_NOT:
         EACH(a, 1 - a[i]);
     case DRT_OP_IF:

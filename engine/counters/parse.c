@@ -163,15 +163,41 @@ static DrtType parse_plain_number(DrtCompiler *self, DrtOp op)
     return (DrtType){.integer = type.integer, .unknown = type.unknown};
 }
 
+/* In the unit that it is shown in. */
+static DrtType parse_floor(DrtCompiler *self, DrtOp op)
+{
+    const char *at = self->token.start;
+    DrtType type = parse(self, EITHER);
+    type = drt_compile_in_unit(self, at, type, drt_compiler_get_unit(self, at, type));
+    drt_compiler_emit(self, (DrtStep){.op = op});
+    type.integer = true;
+    return type;
+}
+
+static DrtType parse_bits(DrtCompiler *self, DrtOp op)
+{
+    const DrtType first = parse_plain_number(self, op);
+    require(self, ",", "Expected a comma: this function takes two values.");
+    const DrtType second = parse_plain_number(self, op);
+    drt_compiler_emit(self, (DrtStep){.op = op});
+    return (DrtType){.integer = true, .unknown = first.unknown || second.unknown};
+}
+
 static const struct {
     const char *name;
     DrtType (*parse)(DrtCompiler *self, DrtOp op);
     DrtOp op;
 } functions[] = {
-    {"min", parse_fold, DRT_OP_MIN}, {"max", parse_fold, DRT_OP_MAX},
-    {"sum", parse_fold, DRT_OP_ADD}, {"mean", parse_mean, DRT_OP_ADD},
-    {"if", parse_if, DRT_OP_IF},     {"abs", parse_abs, DRT_OP_ABS},
+    {"min", parse_fold, DRT_OP_MIN},
+    {"max", parse_fold, DRT_OP_MAX},
+    {"sum", parse_fold, DRT_OP_ADD},
+    {"mean", parse_mean, DRT_OP_ADD},
+    {"if", parse_if, DRT_OP_IF},
+    {"abs", parse_abs, DRT_OP_ABS},
     {"number", parse_plain_number},
+    {"floor", parse_floor, DRT_OP_FLOOR},
+    {"bitand", parse_bits, DRT_OP_BIT_AND},
+    {"shift", parse_bits, DRT_OP_SHIFT},
 };
 
 static DrtType parse_name(DrtCompiler *self)
@@ -187,8 +213,9 @@ static DrtType parse_name(DrtCompiler *self)
             return type;
         }
     }
-    drt_compiler_fail(self, DRT_PROBLEM_SYNTAX, name.start,
-                      "The functions are min, max, sum, mean, abs, if and number.");
+    drt_compiler_fail(
+        self, DRT_PROBLEM_SYNTAX, name.start,
+        "The functions are min, max, sum, mean, abs, floor, bitand, shift, if and number.");
     return (DrtType){.unknown = true};
 }
 

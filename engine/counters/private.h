@@ -27,6 +27,7 @@ typedef enum {
     DRT_OP_OVER,
     DRT_OP_ABS,
     DRT_OP_ROUND,
+    DRT_OP_FLOOR,
     DRT_OP_NOT,
 
     DRT_OP_ADD, /* these make one of two */
@@ -35,6 +36,8 @@ typedef enum {
     DRT_OP_DIVIDE,
     DRT_OP_MIN,
     DRT_OP_MAX,
+    DRT_OP_BIT_AND,
+    DRT_OP_SHIFT,
     DRT_OP_LESS,
     DRT_OP_AT_MOST,
     DRT_OP_GREATER,

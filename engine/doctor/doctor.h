@@ -14,6 +14,9 @@ typedef enum {
     DRT_HEALTH_COUNT
 } DrtHealth;
 
+/* The id of a check whose remedy ends with drt_source_data_install(). */
+#define DRT_CHECK_NEEDS_FILE "source-file"
+
 /* Its text is translated and valid UTF-8, and may quote a driver: show it as text, not markup. */
 typedef struct {
     DrtHealth health;

@@ -90,7 +90,9 @@ static void judge_sources(GPtrArray *checks, char *device, const DrtGpu *gpu,
     }
     for (guint i = 0; i < set->offer.failures->len; i++) {
         const DrtSourceFailure *failure = &g_array_index(set->offer.failures, DrtSourceFailure, i);
-        add_limit(checks, (DrtCheck){0, "source", device, (char *)failure->source},
+        add_limit(checks,
+                  (DrtCheck){0, failure->needs_file ? DRT_CHECK_NEEDS_FILE : "source", device,
+                             (char *)failure->source},
                   failure->reason);
     }
 }

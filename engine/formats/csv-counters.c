@@ -21,9 +21,14 @@ GArray *drt_csv_choose_counters(const DrtCounters *counters, unsigned samplings)
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; counters && i < drt_catalogue_get_count(counters->catalogue); i++) {
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, i);
+        /* A source's raw formulas are the counts behind its rates, which add up over rows. */
+        const bool is_count_or_measured =
+            !counter->formula || (counter->traits.sampling == DRT_SAMPLING_STREAMING &&
+                                  counter->traits.flags & DRT_COUNTER_RAW &&
+                                  !drt_catalogue_is_users(counters->catalogue, i));
         if (samplings >> counter->traits.sampling & 1 &&
             (drt_counters_is_chosen(counters, i) || drt_counters_is_users(counters, i) ||
-             (!counter->formula && drt_counters_is_recorded(counters, i))))
+             (is_count_or_measured && drt_counters_is_recorded(counters, i))))
             g_array_append_val(columns, i);
     }
     return columns;

@@ -83,8 +83,9 @@ DrtCounter drt_source_describe(const DrtSource *source, const DrtSourceCounter *
         .traits.unit = row->unit,
         .traits.type = row->unit == DRT_UNIT_BYTES ? DRT_COUNTER_INTEGER : DRT_COUNTER_REAL,
         .traits.sampling = DRT_SAMPLING_STREAMING,
-        .traits.aggregation =
-            row->reading == DRT_READING_RATIO ? DRT_AGGREGATE_NONE : DRT_AGGREGATE_MEAN,
+        .traits.aggregation = row->reading == DRT_READING_RATIO   ? DRT_AGGREGATE_NONE
+                              : row->reading == DRT_READING_COUNT ? DRT_AGGREGATE_SUM
+                                                                  : DRT_AGGREGATE_MEAN,
         .traits.flags = row->flags,
     };
 }

@@ -51,6 +51,7 @@ record_lib = static_library(
   'sink.c',
   'sockets.c',
   'source-calls.c',
+  'source-data.c',
   'source-host.c',
   'source-set.c',
   'spawn.c',

@@ -188,8 +188,8 @@ static void write_offer(const DrtMeter *self, Lane *lane, const DrtOffer *offer)
     DrtWriter *writer = self->context->sink->writer;
     const uint32_t stream = self->facts.stream, count = drt_catalogue_get_count(offer->counters);
     lane->offer = offer;
-    lane->numbers = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
+    lane->numbers = g_new0(uint32_t, count);
+    for (uint32_t i = 0; i < count && offer->formulas->len == 0; i++)
         lane->numbers[i] =
             drt_writer_add_counter(writer, stream, drt_catalogue_get(offer->counters, i));
     for (guint i = 0; i < offer->constants->len; i++) {
@@ -202,12 +202,33 @@ static void write_offer(const DrtMeter *self, Lane *lane, const DrtOffer *offer)
     }
 }
 
+/* A device may have more groups with formulas than a session has room for. */
+static void write_group(const DrtMeter *self, const Lane *lane, const char *group)
+{
+    DrtWriter *writer = self->context->sink->writer;
+    const DrtOffer *offer = lane->offer;
+    for (uint32_t i = 0; i < drt_catalogue_get_count(offer->counters); i++) {
+        const DrtCounter *counter = drt_catalogue_get(offer->counters, i);
+        if (g_str_equal(counter->group, group))
+            lane->numbers[i] =
+                drt_writer_add_counter(writer, self->facts.stream, counter) ?: DRT_NO_COUNTER;
+    }
+    for (guint i = 0; i < offer->formulas->len; i++) {
+        const DrtFormulaFile *file = &g_array_index(offer->formulas, DrtFormulaFile, i);
+        if (g_str_equal(file->name, group))
+            drt_writer_add_stream_formulas(writer, self->facts.stream, file);
+    }
+}
+
 static void write_news(const DrtMeter *self, const Lane *lane, const DrtSamplerNews *news)
 {
     DrtWriter *writer = self->context->sink->writer;
     const int64_t origin_ns = self->context->origin_ns;
     for (guint i = 0; i < news->samples->len; i++) {
         const DrtSample *sample = &g_array_index(news->samples, DrtSample, i);
+        if (!lane->numbers[sample->counter] && lane->offer->formulas->len > 0)
+            write_group(self, lane,
+                        drt_catalogue_get(lane->offer->counters, sample->counter)->group);
         drt_writer_add_sample(writer, self->facts.stream, lane->numbers[sample->counter],
                               sample->start_ns - origin_ns, sample->end_ns - origin_ns,
                               sample->value);

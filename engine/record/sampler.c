@@ -120,11 +120,11 @@ static void watch_reader(Reader *reader)
                    source->batch ? INT64_MAX : get_time_ns() + STUCK_AFTER_NS);
 }
 
-static void begin_gap(Reader *reader, const GError *error)
+static void begin_gap(Reader *reader, const char *reason)
 {
     if (reader->gap.reason)
         return;
-    reader->gap = (DrtSampleGap){_(reader->open->source->name), g_strdup(error->message),
+    reader->gap = (DrtSampleGap){_(reader->open->source->name), g_strdup(reason),
                                  get_gap_start_ns(reader), DRT_UNMEASURED};
     tell_gap(reader);
 }
@@ -187,7 +187,7 @@ static void poll_source(Reader *reader)
     if (is_read)
         end_gap(reader, get_level_start_ns(reader, now_ns));
     else
-        begin_gap(reader, error);
+        begin_gap(reader, error->message);
 
     for (uint32_t row = 0; reader->read_ns && row < open->table.count; row++) {
         if (wanted[row])
@@ -202,6 +202,10 @@ static void poll_source(Reader *reader)
 static void take_batch_sample(int64_t start_ns, int64_t end_ns, const double *values, void *data)
 {
     Reader *reader = data;
+    if (!values) {
+        begin_gap(reader, DRT_SOURCE_LOST);
+        return;
+    }
     end_gap(reader, start_ns);
     for (guint i = 0; i < reader->started->len; i++)
         tell_sample(reader, g_array_index(reader->started, uint32_t, i), start_ns, end_ns,
@@ -218,7 +222,7 @@ static void collect(Reader *reader, gboolean is_last)
         batch->collect(reader->open->state, take_batch_sample, reader, &error);
     end_call(reader->sampler, NULL);
     if (!is_collected)
-        begin_gap(reader, error);
+        begin_gap(reader, error->message);
     if (error || is_last) {
         batch->stop(reader->open->state);
         g_clear_pointer(&reader->started, g_array_unref);
@@ -238,7 +242,7 @@ static void run_batch(Reader *reader)
             reader->started = g_array_copy(open->chosen);
         end_call(reader->sampler, NULL);
         if (!reader->started)
-            begin_gap(reader, error);
+            begin_gap(reader, error->message);
     }
     reader->due_ns = get_time_ns() + (reader->started ? COLLECT_INTERVAL_NS : RESTART_INTERVAL_NS);
 }

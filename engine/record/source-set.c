@@ -19,7 +19,7 @@ gboolean drt_source_serves(const DrtSource *source, const DrtGpu *gpu)
 
 /* Returns its index, unless the id was taken. */
 static uint32_t add_row(DrtCatalogue *catalogue, const DrtSource *source,
-                        const DrtSourceCounter *row, const char *unavailable)
+                        const DrtSourceCounter *row, int64_t period_ns, const char *unavailable)
 {
     const uint32_t known = drt_catalogue_find_id(catalogue, row->id);
     if (row->reading == DRT_READING_CONSTANT ||
@@ -27,6 +27,7 @@ static uint32_t add_row(DrtCatalogue *catalogue, const DrtSource *source,
         return DRT_NO_COUNTER;
     DrtCounter counter = drt_source_describe(source, row);
     counter.unavailable = unavailable;
+    counter.period_ns = period_ns;
     drt_catalogue_add(catalogue, &counter);
     return unavailable ? DRT_NO_COUNTER : drt_catalogue_find_id(catalogue, row->id);
 }
@@ -34,7 +35,8 @@ static uint32_t add_row(DrtCatalogue *catalogue, const DrtSource *source,
 static void add_table(DrtCatalogue *catalogue, const DrtSource *source, const char *unavailable)
 {
     for (uint32_t row = 0; row < source->table.count; row++)
-        add_row(catalogue, source, drt_source_table_get(&source->table, row), unavailable);
+        add_row(catalogue, source, drt_source_table_get(&source->table, row), source->period_ns,
+                unavailable);
 }
 
 void drt_source_add_presumed(const DrtSource *source, DrtCatalogue *catalogue)
@@ -47,7 +49,8 @@ void drt_sources_add_foreign(const DrtGpu *gpu, DrtCatalogue *catalogue)
     for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
         for (uint32_t i = 0; !drt_source_serves(*source, gpu) && i < (*source)->table.count; i++) {
             const DrtSourceCounter *row = drt_source_table_get(&(*source)->table, i);
-            add_row(catalogue, *source, row, row->name ? _((*source)->scope) : NOT_GIVEN);
+            add_row(catalogue, *source, row, (*source)->period_ns,
+                    row->name ? _((*source)->scope) : NOT_GIVEN);
         }
     }
 }
@@ -55,6 +58,9 @@ void drt_sources_add_foreign(const DrtGpu *gpu, DrtCatalogue *catalogue)
 static void make_offer(DrtOffer *offer, DrtOpenSource *open)
 {
     const DrtSource *source = open->source;
+    const int64_t period_ns = source->batch && source->batch->get_period_ns
+                                  ? source->batch->get_period_ns(open->state)
+                                  : source->period_ns;
     g_autofree double *values = g_new(double, open->table.count);
     g_autofree gboolean *wanted = g_new(gboolean, open->table.count);
     for (uint32_t row = 0; row < open->table.count; row++) {
@@ -69,10 +75,21 @@ static void make_offer(DrtOffer *offer, DrtOpenSource *open)
         gboolean is_offered =
             source->offers ? source->offers(open->state, row) : !isnan(values[row]);
         open->counters[row] =
-            add_row(offer->counters, source, counter, is_offered ? NULL : NOT_GIVEN);
+            add_row(offer->counters, source, counter, period_ns, is_offered ? NULL : NOT_GIVEN);
         const DrtConstant constant = {counter->id, values[row], counter->unit};
         if (counter->reading == DRT_READING_CONSTANT && values[row] > 0)
             g_array_append_val(offer->constants, constant);
+    }
+}
+
+static void copy_formulas(DrtOffer *offer, const GArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const DrtFormulaFile *file = &g_array_index(files, DrtFormulaFile, i);
+        const DrtFormulaFile copy = {g_string_chunk_insert(offer->pool, file->name),
+                                     g_string_chunk_insert(offer->pool, file->text),
+                                     .shipped = true};
+        g_array_append_val(offer->formulas, copy);
     }
 }
 
@@ -84,13 +101,17 @@ static void open_source(DrtSourceSet *self, const DrtSource *source, const DrtGp
                      ? drt_isolated_source_open(source, gpu, pid, &open.source, &error)
                      : source->open(gpu, pid, &error);
     if (!open.state) {
-        const DrtSourceFailure failure = {_(source->name), g_strdup(error->message)};
+        const DrtSourceFailure failure = {
+            _(source->name), g_strdup(error->message),
+            g_error_matches(error, DRT_SOURCE_ERROR, DRT_SOURCE_ERROR_NEEDS_FILE)};
         g_array_append_val(self->offer.failures, failure);
         add_table(self->offer.counters, source, error->message);
         return;
     }
     if (source->batch)
         open.table = open.source->batch->get_table(open.state);
+    if (source->batch && source->batch->get_formulas)
+        copy_formulas(&self->offer, source->batch->get_formulas(open.state));
     open.counters = g_new(uint32_t, open.table.count);
     open.chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     make_offer(&self->offer, &open);
@@ -115,6 +136,8 @@ DrtSourceSet *drt_source_set_open(const DrtSource *batch, const DrtGpu *gpu, pid
     DrtSourceSet *self = g_new(DrtSourceSet, 1);
     self->offer.counters = drt_catalogue_new();
     self->offer.constants = g_array_new(FALSE, FALSE, sizeof(DrtConstant));
+    self->offer.formulas = g_array_new(FALSE, FALSE, sizeof(DrtFormulaFile));
+    self->offer.pool = g_string_chunk_new(4096);
     self->offer.failures = g_array_new(FALSE, FALSE, sizeof(DrtSourceFailure));
     g_array_set_clear_func(self->offer.failures, clear_failure);
     self->sources = g_array_new(FALSE, FALSE, sizeof(DrtOpenSource));
@@ -143,6 +166,8 @@ void drt_source_set_free(DrtSourceSet *self)
     g_array_unref(self->sources);
     drt_catalogue_free(self->offer.counters);
     g_array_unref(self->offer.constants);
+    g_array_unref(self->offer.formulas);
+    g_string_chunk_free(self->offer.pool);
     g_array_unref(self->offer.failures);
     g_free(self);
 }
@@ -193,6 +218,8 @@ void drt_offer_add_to(const DrtOffer *self, DrtCatalogue *catalogue)
         const DrtConstant *constant = &g_array_index(self->constants, DrtConstant, i);
         drt_catalogue_add_constant(catalogue, constant->id, constant->value, constant->unit);
     }
+    for (guint i = 0; i < self->formulas->len; i++)
+        drt_catalogue_add_formulas(catalogue, &g_array_index(self->formulas, DrtFormulaFile, i));
 }
 
 gboolean drt_request_needs_source(const char *request, const DrtCatalogue *catalogue,

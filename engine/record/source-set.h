@@ -16,12 +16,15 @@ typedef struct {
 typedef struct {
     const char *source; /* translated, as in DrtCounter */
     char *reason;
+    gboolean needs_file;
 } DrtSourceFailure;
 
 typedef struct {
     DrtCatalogue *counters; /* measured ones only, and some that are unavailable */
     GArray *constants;      /* of DrtConstant */
-    GArray *failures;       /* of DrtSourceFailure */
+    GArray *formulas;       /* of DrtFormulaFile, as a batch source gives them */
+    GStringChunk *pool;
+    GArray *failures; /* of DrtSourceFailure */
 } DrtOffer;
 
 typedef struct {

@@ -7,11 +7,19 @@
 
 #include "engine/counters/catalogue.h"
 #include "engine/record/gpu.h"
+#include "engine/record/source-data.h"
 
 #define DRT_SOURCE_ERROR (drt_source_error_quark())
 GQuark drt_source_error_quark(void);
 
+typedef enum {
+    DRT_SOURCE_ERROR_FAILED,
+    DRT_SOURCE_ERROR_NEEDS_FILE, /* the message says where to get it, and `install` takes it */
+} DrtSourceError;
+
 #define DRT_SOURCE_STUCK _("It stopped answering. Look in the kernel’s log for a fault of the GPU.")
+
+#define DRT_SOURCE_LOST _("Samples were lost before they could be read.")
 
 #define DRT_SENSOR_PERIOD_NS INT64_C(100000000)
 
@@ -20,6 +28,7 @@ typedef enum {
     DRT_READING_TOTAL,    /* a running total; the value is its growth in a second */
     DRT_READING_RATIO,    /* a ratio without its inputs, which cannot be averaged over samples */
     DRT_READING_CONSTANT, /* no counter, but a fact about the device for formulas */
+    DRT_READING_COUNT,    /* what happened during a batch source's sample */
 } DrtReading;
 
 /* The texts are untranslated. A counter that means the same for every vendor gives its id alone,
@@ -53,7 +62,8 @@ static inline const DrtSourceCounter *drt_source_table_get(const DrtSourceTable 
     return (const void *)((const char *)table->rows + row * table->row_bytes);
 }
 
-/* The values of the started rows, in their order, over a span of CLOCK_MONOTONIC. */
+/* The values of the started rows, in their order, over a span of CLOCK_MONOTONIC. A source that
+ * is not foreign may give NULL, for a span whose samples were lost. */
 typedef void (*DrtSampleFunc)(int64_t start_ns, int64_t end_ns, const double *values, void *data);
 
 /* For hardware that takes samples by itself. Such a source is slow to open, so it has a thread of
@@ -69,6 +79,13 @@ typedef struct {
      * started again. */
     gboolean (*collect)(void *self, DrtSampleFunc take, void *data, GError **error);
     void (*stop)(void *self);
+
+    /* These two may be NULL, and must be for a foreign source. */
+    int64_t (*get_period_ns)(void *self); /* in place of the source's */
+    /* An array of DrtFormulaFile: the counters that the device derives from its rows. Each file is
+     * named as the group of the rows that it uses, and a session gets both once one of those has
+     * been sampled. Opening such a source must not disturb an instance that is sampling. */
+    const GArray *(*get_formulas)(void *self);
 } DrtBatchSource;
 
 /* An error's message is a sentence for the user: the cause, and the next step if there is one. */
@@ -93,6 +110,8 @@ typedef struct {
      * values NaN. It fills in the wanted ones that it can, even when it fails for others. */
     gboolean (*read)(void *self, const gboolean *wanted, double *values, GError **error);
     const DrtBatchSource *batch;
+
+    DrtInstallFunc install; /* may be NULL */
 } DrtSource;
 
 /* The CPU time and memory of the program's process. */

@@ -15,6 +15,7 @@ typedef struct {
     const DrtFormulaFiles *formulas;
     const char *request; /* or NULL for everything */
     DrtCatalogue *whole; /* the survey's */
+    DrtSurvey *survey;
 } Job;
 
 static void free_device(gpointer data)
@@ -28,16 +29,31 @@ static void free_device(gpointer data)
     g_free(device);
 }
 
+/* A source without a table of its own has no counter to carry the reason. */
+static void note_failure(DrtSurvey *self, const DrtSourceFailure *failure)
+{
+    char *note = g_utf8_make_valid(failure->reason, -1);
+    if (g_ptr_array_find_with_equal_func(self->notes, note, g_str_equal, NULL)) {
+        g_free(note);
+        return;
+    }
+    g_ptr_array_add(self->notes, note);
+    if (failure->needs_file)
+        self->file_note = note;
+}
+
 static void add_offer(const Job *job, DrtSurveyDevice *device, const DrtSource *batch)
 {
     g_autoptr(DrtSourceSet) set = drt_source_set_open(batch, device->gpu, 0);
     drt_offer_add_to(&set->offer, device->catalogue);
     drt_offer_add_to(&set->offer, job->whole);
+    if (batch && batch->table.count == 0 && set->offer.failures->len > 0)
+        note_failure(job->survey, &g_array_index(set->offer.failures, DrtSourceFailure, 0));
 }
 
 static gboolean is_needed(const Job *job, const DrtSurveyDevice *device, const DrtSource *batch)
 {
-    if (!job->request)
+    if (!job->request || batch->batch->get_formulas)
         return TRUE;
     g_autoptr(DrtCatalogue) presumed = drt_catalogue_new();
     for (uint32_t i = 0; i < drt_catalogue_get_count(device->catalogue); i++)
@@ -112,7 +128,7 @@ DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
 {
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
     DrtSurvey *self = drt_survey_new_empty(variables, formulas);
-    const Job job = {formulas, request, self->catalogue};
+    const Job job = {formulas, request, self->catalogue, self};
     for (const DrtApi *const *api = drt_apis_get(); *api; api++)
         survey_api(self, &job, *api, cancellable);
 

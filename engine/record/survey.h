@@ -32,6 +32,9 @@ typedef struct {
     DrtCatalogue *catalogue;
     GPtrArray *notes; /* sentences on what kept the survey from being complete */
     GStrv variables;
+    /* The one of those notes that asks for a file (see source-data.h), or NULL. Another machine's
+     * survey has none, since the file is needed there. */
+    const char *file_note;
 } DrtSurvey;
 
 /* `variables` are "NAME=value" on top of ours, as a launch's environment; it may be NULL, and so

@@ -41,6 +41,17 @@ static GPtrArray *decode_texts(GVariant *value)
     return texts;
 }
 
+/* The near end cannot derive it, and so takes it for a measured one. */
+static bool is_derived_by_source(const DrtCatalogue *catalogue, uint32_t index)
+{
+    size_t count;
+    const DrtFormulaFile *shipped = drt_shipped_formulas(&count);
+    while (count &&
+           !g_str_equal(shipped[count - 1].name, drt_catalogue_get(catalogue, index)->source))
+        count--;
+    return count == 0 && !drt_catalogue_is_users(catalogue, index);
+}
+
 static GVariant *encode_catalogue(const DrtCatalogue *catalogue)
 {
     GVariantBuilder counters, constants;
@@ -49,13 +60,15 @@ static GVariant *encode_catalogue(const DrtCatalogue *catalogue)
         const DrtCounter *counter = drt_catalogue_get(catalogue, i);
         const char *const texts[] = {counter->id,          counter->name,   counter->group,
                                      counter->description, counter->source, counter->unavailable};
-        if (!counter->formula)
+        DrtCounterTraits traits = counter->traits;
+        if (counter->formula)
+            traits.aggregation = DRT_AGGREGATE_MEAN;
+        if (!counter->formula || is_derived_by_source(catalogue, i))
             g_variant_builder_add(
                 &counters, "(@aayx@ay)",
                 g_variant_new_bytestring_array(texts, G_N_ELEMENTS(texts) - !counter->unavailable),
                 counter->period_ns,
-                g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, &counter->traits,
-                                          sizeof counter->traits, 1));
+                g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, &traits, sizeof traits, 1));
     }
 
     g_variant_builder_init(&constants, G_VARIANT_TYPE("a" DRT_SHAPE_CONSTANT));

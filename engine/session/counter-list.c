@@ -69,8 +69,9 @@ static void read_constants(DrtCounterList *self, DrtSession *session, uint32_t s
     }
 }
 
-static void read_formulas(DrtCounterList *self, DrtSession *session)
+static void read_formulas(DrtCounterList *self, DrtSession *session, uint32_t stream)
 {
+    g_autofree char *prefix = g_strdup_printf("/%u/", stream);
     g_auto(DrtQuery) query =
         DRT_QUERY(&session->database,
                   "SELECT shipped, name, text FROM formulas ORDER BY shipped DESC, rowid LIMIT ?",
@@ -78,6 +79,10 @@ static void read_formulas(DrtCounterList *self, DrtSession *session)
     for (size_t total_bytes = 0; total_bytes < MAX_FORMULA_BYTES && drt_query_step(&query);) {
         DrtFormulaFile file = {.shipped = drt_query_read_integer(&query)};
         file.name = drt_query_read_text(&query, self->pool);
+        if (g_str_has_prefix(file.name, prefix))
+            file.name += strlen(prefix);
+        else if (*file.name == '/')
+            continue;
         size_t size_bytes;
         const char *bytes = drt_query_read_blob(&query, &size_bytes);
         g_autofree char *text = g_utf8_make_valid(bytes ? bytes : "", size_bytes);
@@ -122,7 +127,7 @@ void drt_counter_list_read(DrtCounterList *self, DrtSession *session, uint32_t s
     drt_require_memory(self->catalogue);
     read_counters(self, session, stream);
     read_constants(self, session, stream);
-    read_formulas(self, session);
+    read_formulas(self, session, stream);
     read_requests(self, session);
     read_gaps(self, session, stream);
 }

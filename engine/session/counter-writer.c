@@ -89,6 +89,12 @@ void drt_writer_add_formulas(DrtWriter *self, const DrtFormulaFile *file)
     drt_revise_counters(database, 0);
 }
 
+void drt_writer_add_stream_formulas(DrtWriter *self, uint32_t stream, const DrtFormulaFile *file)
+{
+    g_autofree char *name = g_strdup_printf("/%u/%s", stream, file->name);
+    drt_writer_add_formulas(self, &(DrtFormulaFile){name, file->text, .shipped = true});
+}
+
 void drt_writer_add_request(DrtWriter *self, const char *request)
 {
     DrtDatabase *database = drt_writer_change(self);

@@ -9,6 +9,9 @@
  * any machine. One that is added again under its name is replaced. */
 void drt_writer_add_formulas(DrtWriter *self, const DrtFormulaFile *file);
 
+/* The same for formulas that hold for one stream's device alone. */
+void drt_writer_add_stream_formulas(DrtWriter *self, uint32_t stream, const DrtFormulaFile *file);
+
 /* What the user asked for, as engine/counters/choice.h takes it: each time that it changes. The
  * derived counters among it become columns of exports. */
 void drt_writer_add_request(DrtWriter *self, const char *request);
