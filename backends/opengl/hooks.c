@@ -40,11 +40,13 @@ void *drt_gl_hook_function(const char *name, void *function)
 }
 
 /* ANGLE and its like have the same names for objects of their own, and call the system's OpenGL or
- * Vulkan, where they are profiled. A preloaded library only passes calls on. */
+ * Vulkan, where they are profiled. A preloaded library only passes calls on. Mesa makes its own
+ * library global, so that a plug-in's calls go there. */
 static bool is_system_library(const char *path)
 {
     static const char *const names[] = {"libGL.so.1",  "libGLX.so.0",    "libOpenGL.so.0",
-                                        "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1"};
+                                        "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1",
+                                        "libGLX_",     "libEGL_"};
     const char *preloaded = secure_getenv("LD_PRELOAD");
     if (preloaded && *basename(path) && strstr(preloaded, basename(path)))
         return true;

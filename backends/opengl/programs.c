@@ -32,6 +32,7 @@ void drt_gl_unref_object(DrtGlObject *object)
     for (size_t i = 0; i < object->shaders.count; i++)
         drt_gl_unref_object(object->shaders.at[i]);
     drt_array_finish(&object->shaders);
+    drt_array_finish(&object->stages.bytes);
     free(object);
 }
 
@@ -209,25 +210,20 @@ typedef struct {
     uint64_t hash; /* a sum, so the same in any order */
     DrtPipelineKind kind;
     char name[512];
-    char lines[4096];
+    DrtLines stages;
 } Description;
 
 static void describe_shader(Description *description, const DrtGlObject *shader, const char *stage)
 {
-    char label[DRT_GL_LABEL_BYTES];
-    memcpy(label, shader->label, sizeof label);
-    for (char *end = label; (end = strpbrk(end, "\t\n"));)
-        *end = ' ';
-    drt_text_append(description->name, sizeof description->name - HASH_SUFFIX_BYTES, " + ", label);
-    char code[20] = "";
+    drt_text_append(description->name, sizeof description->name - HASH_SUFFIX_BYTES, " + ",
+                    shader->label);
+    DrtLines *line = &description->stages;
+    drt_lines_add_field(line, stage, '\t');
     if (shader->code)
-        snprintf(code, sizeof code, "%016" PRIx64, shader->code);
-    size_t length = strlen(description->lines);
-    if (length + 2 * sizeof label < sizeof description->lines)
-        snprintf(description->lines + length, sizeof description->lines - length,
-                 "%s\t%s\t%s\t\t%s\t%s\n", stage, code,
-                 shader->language && *shader->language ? "main" : "", label,
-                 shader->language ?: "");
+        drt_lines_print(line, "%016" PRIx64, shader->code);
+    drt_lines_put(line, shader->language && *shader->language ? "\tmain\t\t" : "\t\t\t");
+    drt_lines_add_field(line, shader->label, '\t');
+    drt_lines_add_field(line, shader->language ?: "", '\n');
     description->hash += drt_hash_add(shader->hash, shader->stage);
     if (shader->stage == GL_COMPUTE_SHADER)
         description->kind = DRT_PIPELINE_COMPUTE;
@@ -247,6 +243,7 @@ static void describe_shaders(Description *description, DrtGlObject *const *shade
                  (uint32_t)(description->hash >> 32));
 }
 
+/* The program takes over the description's lines. */
 static void define(DrtGlContext *context, DrtGlObject *program, const Description *description,
                    const DrtCompiling *call)
 {
@@ -255,6 +252,8 @@ static void define(DrtGlContext *context, DrtGlObject *program, const Descriptio
     program->pipeline = (DrtPipelineMessage){description->hash, 0, description->kind};
     drt_stream_define_pipeline(stream, &program->pipeline,
                                *program->label ? program->label : description->name);
+    drt_array_finish(&program->stages.bytes);
+    program->stages = description->stages;
     program->is_unused = true;
     *drt_gl_get_unused_flag(context->group, program->name) = true;
     drt_gl_change_program(context);
@@ -265,8 +264,7 @@ static void define(DrtGlContext *context, DrtGlObject *program, const Descriptio
     drt_row_set(&details, DRT_DETAILS_MADE_AS, DRT_COMPILED_PIPELINE);
     drt_row_set(&details, DRT_DETAILS_CREATED, call->end_ns);
     drt_row_set(&details, DRT_DETAILS_COMPILE_NS, call->end_ns - call->start_ns);
-    if (*description->lines)
-        drt_row_set_text(&details, DRT_DETAILS_STAGES, description->lines);
+    drt_row_set_lines(&details, DRT_DETAILS_STAGES, &program->stages);
     drt_stream_keep_row(stream, &details);
 
     DrtRow compile =
@@ -294,10 +292,11 @@ void drt_gl_create_linked(DrtGlContext *context, GLuint program, GLenum stage, G
     uint64_t code = shelve_source(context, count, strings, NULL);
     DrtGlObject shader = {.stage = stage, .hash = code, .code = code, .language = "GLSL"};
     Description description = {0};
-    describe_shaders(&description, &(DrtGlObject *){&shader}, 1);
     drt_gl_create_object(context, program, 0);
     DrtGlObject *known = lock_object(context, program);
-    if (known)
+    if (known) {
+        describe_shaders(&description, &(DrtGlObject *){&shader}, 1);
         define(context, known, &description, call);
+    }
     unlock(context);
 }

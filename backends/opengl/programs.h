@@ -9,6 +9,7 @@
 
 #include "backends/opengl/batch.h"
 #include "engine/agent/compiles.h"
+#include "engine/agent/text.h"
 
 #define DRT_GL_LABEL_BYTES 128
 
@@ -26,6 +27,7 @@ typedef struct DrtGlObject {
     DRT_ARRAY(struct DrtGlObject *) shaders;
     bool is_unused;
     DrtPipelineMessage pipeline; /* since it was last linked */
+    DrtLines stages;
 } DrtGlObject;
 
 /* Before a call that compiles. The GPU may fall idle meanwhile, which no pass should be charged. */

@@ -125,6 +125,23 @@ void drt_gl_end_first_use(DrtGlContext *context)
     context->first_use_ns = 0;
 }
 
+/* For a pipeline that no link has made. */
+static void keep_details(DrtStream *stream, uint32_t id, const DrtGlObject *const *programs,
+                         size_t count)
+{
+    DrtLines stages = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (programs[i]->stages.bytes.count)
+            drt_lines_add(&stages, programs[i]->stages.bytes.at, programs[i]->stages.bytes.count);
+    }
+    DrtRow details = {DRT_TABLE_PIPELINE_DETAILS, id};
+    drt_row_set(&details, DRT_DETAILS_MADE_AS, count ? DRT_COMPILED_SHADER : DRT_COMPILED_PIPELINE);
+    drt_row_set_lines(&details, DRT_DETAILS_STAGES, &stages);
+    if (id)
+        drt_stream_keep_row(stream, &details);
+    drt_array_finish(&stages.bytes);
+}
+
 /* Needs the device's lock. */
 static void define_fixed_function(DrtGlDevice *device)
 {
@@ -132,6 +149,7 @@ static void define_fixed_function(DrtGlDevice *device)
     drt_stream_define_pipeline(&device->stream, &device->fixed_function,
                                device->has_assembly ? "Fixed function or assembly programs"
                                                     : "Fixed function");
+    keep_details(&device->stream, device->fixed_function.id, NULL, 0);
 }
 
 void drt_gl_note_assembly(DrtGlContext *context)
@@ -185,6 +203,7 @@ static uint32_t identify_set(DrtGlDevice *device, const ProgramPipeline *set)
     pipeline.id = drt_map_get(&device->program_sets, key);
     if (!pipeline.id && count) {
         drt_stream_define_pipeline(&device->stream, &pipeline, label);
+        keep_details(&device->stream, pipeline.id, programs, count);
         if (pipeline.id)
             drt_map_set(&device->program_sets, key, pipeline.id);
     }
