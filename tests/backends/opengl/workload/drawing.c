@@ -1,6 +1,8 @@
 /* Scenes of passes, programs and kinds of draw. */
 #include "tests/backends/opengl/workload/scenes.h"
 
+#include <string.h>
+
 static void push(const char *label)
 {
     GL(PushDebugGroup)(GL_DEBUG_SOURCE_APPLICATION, 0, -1, label);
@@ -127,12 +129,13 @@ static void play_heavy(Profile profile, void (*draw)(void))
         GL(LinkProgram)(program);
     }
     GL(UseProgram)(program);
+    int rounds = strstr((const char *)GL(GetString)(GL_RENDERER), "llvmpipe") ? 100 : 20000;
     /* Or a driver may leave out what is covered. */
     GL(Enable)(GL_BLEND);
     GL(BlendFunc)(GL_SRC_ALPHA, GL_SRC_ALPHA);
     for (int frame = 0; frame < 2 * FRAMES; frame++) {
-        for (int i = 0; i < 10; i++) {
-            GL(Uniform1i)(0, i == HEAVY_DRAW ? 300 : 0);
+        for (int i = 0; i < HEAVY_SCENE_DRAWS; i++) {
+            GL(Uniform1i)(0, i == HEAVY_DRAW ? rounds : 0);
             draw();
         }
         stage_swap(&stage);

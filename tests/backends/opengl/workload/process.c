@@ -89,6 +89,22 @@ void scene_queries(void)
     stage_close(&stage);
 }
 
+/* Frames long enough for the agent to look for results after each. It reads the flag that timers
+ * have jumped only at the end. */
+void scene_slow_es(void)
+{
+    Stage stage = open_painting(PROFILE_ES);
+    for (int frame = 0; frame < 2 * FRAMES; frame++) {
+        poll(NULL, 0, 10);
+        play_frames(&stage, 1);
+    }
+    GLint flags[2];
+    GL(GetIntegerv)(GPU_DISJOINT, &flags[0]);
+    GL(GetIntegerv)(GPU_DISJOINT, &flags[1]);
+    printf("disjoint %d times\n", flags[0] + flags[1]);
+    stage_close(&stage);
+}
+
 /* Five frames that end in five ways, then work that is never flushed, and no tidying up. */
 void scene_offscreen(void)
 {
@@ -182,7 +198,8 @@ void scene_endless(void)
         paint();
         paint();
         play_frames(&stage, 1);
-        GL(Finish)();
+        if (executed.swaps == FRAMES)
+            print_executed();
         poll(NULL, 0, 5);
     }
 }

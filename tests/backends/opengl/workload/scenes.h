@@ -4,8 +4,6 @@
 
 #include "tests/backends/opengl/workload/stage.h"
 
-#define HEAVY_DRAW 5 /* among the ten of each frame */
-
 #define SCENES(X)                                                                                  \
     X(game)                                                                                        \
     X(game_es)                                                                                     \
@@ -15,6 +13,7 @@
     X(legacy)                                                                                      \
     X(split_list)                                                                                  \
     X(queries)                                                                                     \
+    X(slow_es)                                                                                     \
     X(offscreen)                                                                                   \
     X(threads)                                                                                     \
     X(forks)                                                                                       \

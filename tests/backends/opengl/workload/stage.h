@@ -7,6 +7,8 @@
  * Any thread. */
 #pragma once
 
+#include "tests/backends/opengl/workload/sizes.h"
+
 #define GL_GLEXT_PROTOTYPES
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -17,9 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WIDTH 128
-#define HEIGHT 96
-#define FRAMES 4
+#define GPU_DISJOINT 0x8fbb
 
 #define GL(name) ((typeof(&gl##name))eglGetProcAddress("gl" #name))
 #define DRAW(call) ((void)executed.draws++, call)
