@@ -6,6 +6,7 @@
 #include "app/overlay.h"
 #include "app/stand-in-source.h"
 #include "backends/amd/sources.h"
+#include "backends/amd/sqtt-import.h"
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
 #include "backends/nvidia/sources.h"
@@ -32,6 +33,7 @@ static const DrtSource *const sources[] = {
 static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};
 
 static const DrtLogFormat *const log_formats[] = {
+    &drt_sqtt_log_format,
     NULL,
 };
 

@@ -98,8 +98,8 @@ DrtText drt_format_cycles(double cycles, uint64_t clock_hz)
     if (isnan(cycles))
         return result;
     const size_t length = g_snprintf(result.text, sizeof result.text,
-                                     ngettext("%s cycle", "%s cycles", round(cycles) == 1 ? 1 : 2),
-                                     drt_format_counter(round(cycles), DRT_UNIT_CYCLES).text);
+                                     ngettext("%s cycle", "%s cycles", rint(cycles) == 1 ? 1 : 2),
+                                     drt_format_counter(rint(cycles), DRT_UNIT_CYCLES).text);
     if (clock_hz && length < sizeof result.text)
         g_snprintf(result.text + length, sizeof result.text - length, " (%s)",
                    drt_format_counter(cycles * 1e9 / (double)clock_hz, DRT_UNIT_NANOSECONDS).text);
@@ -127,7 +127,8 @@ char *drt_wave_trace_dup_verdict(const DrtWaveTrace *trace)
     const double peak = drt_wave_trace_get_figure(trace, NULL, DRT_WAVES_PEAK_OCCUPANCY);
     const double lifetime = drt_wave_trace_get_figure(trace, NULL, DRT_WAVES_MEAN_LIFETIME);
     if (!isnan(mean))
-        g_string_printf(text, _("While busy, an engine’s occupancy was %s on average, and %s at most."),
+        g_string_printf(text,
+                        _("While busy, an engine’s occupancy was %s on average, and %s at most."),
                         drt_format_counter(mean, DRT_UNIT_COUNT).text,
                         drt_format_counter(peak, DRT_UNIT_COUNT).text);
     if (!isnan(lifetime))

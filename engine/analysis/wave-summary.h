@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     const char *id;
-    const char *name; /* these two are marked with N_() */
+    const char *name;  /* these two are marked with N_() */
     const char *title; /* of a narrow column */
     DrtUnit unit;
 } DrtWaveFigureType;

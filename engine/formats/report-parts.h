@@ -42,11 +42,14 @@ void drt_json_begin_array(JsonBuilder *json, const char *name);
 typedef struct {
     void (*add_text)(GString *out, const DrtReport *report, DrtSession *session);
     void (*add_json)(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+    bool suits_traces; /* it is in the text of a thread trace, which has no frame times */
 } DrtReportSection;
 
 /* In the order of the text, up to one without text. The JSON may be NULL. */
 extern const DrtReportSection drt_report_sections[];
 
+void drt_waves_add_text(GString *out, const DrtReport *report, DrtSession *session);
+void drt_waves_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_verdict_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_findings_add_text(GString *out, const DrtReport *report, DrtSession *session);

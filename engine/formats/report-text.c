@@ -86,9 +86,13 @@ char *drt_report_to_text(const DrtReport *report, DrtSession *session, GError **
     drt_session_begin(session);
     add_setup(out, report);
     if (report->stream) {
-        add_counts(out, report);
-        for (const DrtReportSection *section = drt_report_sections; section->add_text; section++)
-            section->add_text(out, report, session);
+        const bool is_trace = report->stream->has_waves && !report->statistics.frame_time.samples;
+        if (!is_trace)
+            add_counts(out, report);
+        for (const DrtReportSection *section = drt_report_sections; section->add_text; section++) {
+            if (!is_trace || section->suits_traces)
+                section->add_text(out, report, session);
+        }
         add_streams(out, report);
     } else {
         drt_text_add_heading(out, _("The session holds no GPU work."));

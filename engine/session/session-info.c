@@ -281,6 +281,13 @@ static DrtStreamDescription read_description(Info *self, DrtQuery *query)
     return about;
 }
 
+static bool has_waves(DrtSession *session, uint32_t stream)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&session->database, "SELECT 1 FROM wave_engines WHERE stream = ?", stream);
+    return drt_query_step(&query);
+}
+
 static void read_streams(Info *self, DrtSession *session)
 {
     g_auto(DrtQuery) query = DRT_QUERY(
@@ -309,6 +316,7 @@ static void read_streams(Info *self, DrtSession *session)
         stream.counter_revision = drt_query_read_count(&query);
         stream.counter_passes = drt_query_read_count(&query);
 
+        stream.has_waves = has_waves(session, stream.id);
         read_tracks(self, session, &stream);
         read_trims(session, &stream);
         const DrtStream *before =

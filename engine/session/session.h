@@ -38,6 +38,7 @@ typedef struct {
     uint64_t dropped_events;
     DrtTotals counts;          /* everything executed, start-up and unfinished frames too */
     bool lacks_counts;         /* it is from a log that lists no commands: 0 is then not known */
+    bool has_waves;            /* it has a thread trace, even an empty one: see waves.h */
     uint64_t counter_revision; /* rises with all that changes its counters, but more values */
     uint32_t counter_passes;   /* of the agent's latest plan */
     DrtFrameList *frames;

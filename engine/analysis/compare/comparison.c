@@ -83,7 +83,8 @@ static bool begin_run(DrtRunReading *run, const DrtRunChoice *choice, GError **e
         first++;
     while (first < end && !has_frame_time(frames, end - 1))
         end--;
-    if (first == end && (!is_whole(choice) || drt_frame_list_get_length(frames))) {
+    const bool needs_frames = drt_frame_list_get_length(frames) && !run->stream->has_waves;
+    if (first == end && (!is_whole(choice) || needs_frames)) {
         g_set_error(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_NOT_FOUND,
                     is_whole(choice)
                         ? _("%s has no whole frame to compare. Record for longer.")
@@ -91,7 +92,8 @@ static bool begin_run(DrtRunReading *run, const DrtRunChoice *choice, GError **e
                     choice->path);
         return false;
     }
-    run->about = (DrtComparedRun){choice->path, run->stream->id, first, end - first};
+    run->about = (DrtComparedRun){choice->path, run->stream->id, first, end - first,
+                                  .has_waves = run->stream->has_waves};
     return true;
 }
 
@@ -167,6 +169,7 @@ static bool read_run(Comparison *self, DrtRunReading *run, const DrtFormulaFiles
     drt_session_begin(run->session);
     read_starving(&self->rows, run);
     drt_compare_read_costs(&self->rows, run);
+    drt_compare_read_waves(&self->rows, run);
     bool is_read = drt_compare_read_counters(&self->rows, run, formulas, error);
     self->runs[run->side][run->number] = run->about;
     self->runs[run->side][run->number].path =
@@ -319,6 +322,11 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
                             "Record for longer, or in the mode “pipeline”."));
         end_note(self, &saying);
     }
+    if (rows->traced_engines & (rows->traced_engines - 1)) {
+        drt_say(&saying, N_("The traces cover different numbers of shader engines, so their "
+                            "counts of waves are not comparable."));
+        end_note(self, &saying);
+    }
     if (rows->starved > NOTABLE_STARVING) {
         DRT_SAY(&saying,
                 N_("A thread waited for a core for %.0f %% of a run, so the intervals are wider. "
@@ -351,8 +359,11 @@ static void publish(Comparison *self, const DrtRunReading *runs, uint32_t count)
     for (DrtFrameFigure figure = 0; figure < G_N_ELEMENTS(result->histograms); figure++)
         result->histograms[figure] = drt_compare_bin_frames(runs, count, figure);
     const DrtChange *frame = result->figures[DRT_FIGURE_FRAME_TIME];
-    if (frame && frame->is_significant)
-        result->outcome = frame->difference > 0 ? DRT_OUTCOME_SLOWER : DRT_OUTCOME_FASTER;
+    result->busy_cycles =
+        frame ? NULL : (const DrtChange *)drt_compare_find_busy_cycles(&self->rows);
+    const DrtChange *judge = frame ?: result->busy_cycles;
+    if (judge && judge->is_significant)
+        result->outcome = judge->difference > 0 ? DRT_OUTCOME_SLOWER : DRT_OUTCOME_FASTER;
     result->conditions = (const DrtCondition *)self->conditions->data;
     result->condition_count = self->conditions->len;
     add_notes(self, runs, count);

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t first; /* the frames that were compared */
     uint32_t count;
     uint32_t warm_up; /* frames left out before them */
+    bool has_waves;
 } DrtComparedRun;
 
 typedef enum {
@@ -118,7 +119,7 @@ typedef enum {
 } DrtOutcome;
 
 typedef struct {
-    DrtOutcome outcome; /* by the mean frame time */
+    DrtOutcome outcome; /* by the mean frame time, or else by `busy_cycles` */
     const DrtComparedRun *runs[DRT_SIDES];
     uint32_t run_counts[DRT_SIDES];
 
@@ -129,6 +130,7 @@ typedef struct {
     uint32_t significant_count;
     const DrtChange *figures[DRT_FIGURES]; /* any may be NULL */
     DrtOverlaidTimes histograms[2];        /* of the first two figures */
+    const DrtChange *busy_cycles; /* of thread traces, if no run has frame times; else NULL */
 
     const DrtCondition *conditions;
     uint32_t condition_count;

@@ -70,7 +70,8 @@ DrtGate *drt_gate_new(const DrtComparison *comparison, const char *const *metric
     g_autoptr(DrtGate) self = g_new(DrtGate, 1);
     *self = (DrtGate){percent, g_ptr_array_new()};
     g_autoptr(GHashTable) failed = g_hash_table_new(NULL, NULL);
-    static const char *const usual[] = {"frame:frame_time", NULL};
+    const char *const usual[] = {
+        comparison->busy_cycles ? comparison->busy_cycles->id : "frame:frame_time", NULL};
     double reach = percent;
     for (const char *const *metric = metrics && *metrics ? metrics : usual; *metric; metric++) {
         if (!check_metric(self, comparison, *metric, failed, &reach, error))

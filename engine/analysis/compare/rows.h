@@ -56,7 +56,8 @@ typedef struct {
      * time, and the fewest waves of any. */
     uint64_t timed_runs[DRT_CHANGE_KINDS];
     uint32_t wave_counts[DRT_CHANGE_KINDS];
-    double starved; /* the largest share of any run that one thread waited for a core */
+    uint64_t traced_engines; /* a bit for each number of engines that a thread trace had */
+    double starved;          /* the largest share of any run that one thread waited for a core */
 } DrtChangeRows;
 
 void drt_change_rows_init(DrtChangeRows *self, const uint32_t run_counts[DRT_SIDES]);
@@ -97,6 +98,7 @@ static inline int64_t drt_run_get_end_ns(const DrtRunReading *run)
 /* Each reads one run, between drt_session_begin() and drt_session_end(). */
 void drt_compare_read_frames(DrtChangeRows *rows, DrtRunReading *run);
 void drt_compare_read_costs(DrtChangeRows *rows, DrtRunReading *run);
+void drt_compare_read_waves(DrtChangeRows *rows, const DrtRunReading *run);
 bool drt_compare_read_counters(DrtChangeRows *rows, const DrtRunReading *run,
                                const DrtFormulaFiles *formulas, GError **error);
 
@@ -104,6 +106,8 @@ bool drt_compare_read_counters(DrtChangeRows *rows, const DrtRunReading *run,
 DrtOverlaidTimes drt_compare_bin_frames(const DrtRunReading *runs, uint32_t count,
                                         DrtFrameFigure figure);
 DrtChangeRow *drt_compare_find_figure(const DrtChangeRows *rows, DrtFrameFigure figure);
+/* Of thread traces; or NULL. */
+DrtChangeRow *drt_compare_find_busy_cycles(const DrtChangeRows *rows);
 
 /* Of DrtCondition, once everything is read. */
 GArray *drt_compare_find_conditions(const DrtChangeRows *rows, const DrtRunReading *runs,

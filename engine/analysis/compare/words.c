@@ -105,8 +105,26 @@ DrtText drt_change_format_interval(const DrtChange *change)
     return result;
 }
 
+static char *dup_trace_headline(const DrtComparison *self)
+{
+    const DrtChange *busy = self->busy_cycles;
+    DrtText share = drt_format_share(fabs(drt_change_get_share(busy, busy->difference)));
+    if (busy->match == DRT_MATCH_UNMEASURED)
+        return g_strdup(_("Only one side has a thread trace"));
+    if (self->outcome == DRT_OUTCOME_SAME)
+        return g_strdup(_("The same number of busy cycles, within noise"));
+    if (busy->values[DRT_BASELINE] == 0)
+        return g_strdup(_("Slower: no waves ran in the baseline"));
+    return g_strdup_printf(self->outcome == DRT_OUTCOME_SLOWER
+                               ? _("Slower: the waves take %s more cycles")
+                               : _("Faster: the waves take %s fewer cycles"),
+                           share.text);
+}
+
 char *drt_comparison_dup_headline(const DrtComparison *self)
 {
+    if (self->busy_cycles)
+        return dup_trace_headline(self);
     const DrtChange *frame = self->figures[DRT_FIGURE_FRAME_TIME];
     if (!frame || frame->match == DRT_MATCH_UNMEASURED)
         return g_strdup(_("No frame times to compare"));
@@ -133,6 +151,13 @@ char *drt_comparison_dup_summary(const DrtComparison *self)
                                drt_change_format_interval(frame).text);
     else if (frame && isfinite(frame->difference))
         g_string_append(drt_begin_sentence(text), _("Record for longer, or repeat the runs."));
+    const DrtChange *busy = self->busy_cycles;
+    if (busy && isfinite(busy->difference))
+        g_string_append_printf(text,
+                               _("The busiest engine’s cycles with a wave went from %s to %s. "
+                                 "Cycles compare as times only at the same clock rate."),
+                               drt_change_format_value(busy, busy->values[0]).text,
+                               drt_change_format_value(busy, busy->values[1]).text);
 
     const DrtChange *first = self->significant_count ? self->changes[0] : NULL;
     if (first && first->kind != DRT_CHANGE_FRAME)
@@ -162,7 +187,7 @@ char *drt_compared_run_dup_range(const DrtComparedRun *run)
 {
     const uint32_t last = run->first + run->count - 1;
     if (!run->count)
-        return g_strdup(_("Counters only"));
+        return g_strdup(run->has_waves ? _("Thread trace") : _("Counters only"));
     return run->warm_up ? g_strdup_printf(_("Frames %u–%u, after %u of warm-up"), run->first, last,
                                           run->warm_up)
                         : g_strdup_printf(_("Frames %u–%u"), run->first, last);
