@@ -7,6 +7,7 @@
 #include "engine/agent/worker.h"
 
 #define MAX_SPARE_BATCHES 64
+#define MAX_REST_NS (2000 * DRT_MS)
 #define MAX_RECORDS (1u << 18)
 
 static DrtGlBatch *get_owner(DrtSubmission *submission)
@@ -200,6 +201,7 @@ static bool is_wanted(const DrtGlBatch *batch)
 void drt_gl_submit(DrtGlContext *context)
 {
     DrtGlBatch *batch = context->batch;
+    atomic_store_explicit(&context->queue->resting_ns, 0, memory_order_relaxed);
     if (!batch || context->hold || !batch->recording.state.has_work)
         return;
     DrtRecording *recording = &batch->recording;
@@ -235,11 +237,14 @@ bool drt_gl_batch_poll(DrtSubmission *submission)
         submission->ticks = batch->ticks.count ? batch->ticks.at : NULL;
         return true;
     }
-    /* Its context may never be used again. */
-    if (drt_worker_is_exiting())
-        drt_gl_note_unread(stream);
-    return drt_worker_is_exiting() || !drt_stream_is_timing(stream) ||
-           batch->recorder_serial != stream->recorder_serial;
+    if (!drt_stream_is_timing(stream) || batch->recorder_serial != stream->recorder_serial)
+        return true;
+    /* A window that has nothing new to draw would keep its last frames out of the session. */
+    int64_t resting_ns = ((const DrtGlQueue *)submission->queue)->resting_ns;
+    if (!drt_worker_is_exiting() && (!resting_ns || drt_now_ns() - resting_ns < MAX_REST_NS))
+        return false;
+    drt_gl_note_unread(stream);
+    return true;
 }
 
 void drt_gl_batch_release(DrtSubmission *submission)

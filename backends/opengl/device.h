@@ -15,6 +15,7 @@ typedef struct DrtGlQueue {
     struct DrtGlQueue *next;
     uint32_t timestamp_bits;
     bool is_taken;
+    _Atomic int64_t resting_ns; /* since a swap or a flush, if its context swaps; 0 inside one */
 } DrtGlQueue;
 
 typedef struct DrtGlDevice {

@@ -179,6 +179,8 @@ static void collect(DrtGlContext *context, bool is_idle)
     if (!pending->oldest || context->hold)
         return;
 
+    /* llvmpipe has no thread to stop, and has mostly finished by now. */
+    is_idle |= context->can.cure == DRT_GL_FLUSH;
     /* A detail frame's many queries are read while the frames are still known to be slowed. */
     int64_t now_ns = drt_now_ns();
     bool is_urgent = pending->details || stream->has_reader;
@@ -208,6 +210,8 @@ void drt_gl_settle(DrtGlContext *context, bool is_idle)
     bool has_submitted = context->has_submitted;
     context->has_submitted = false;
     collect(context, (has_submitted && synchronise(context, DRT_SYNC_SUBMIT)) || is_idle);
+    if (context->has_swapped && context->pending.oldest)
+        atomic_store_explicit(&context->queue->resting_ns, drt_now_ns(), memory_order_relaxed);
     if (has_submitted)
         drt_stream_add_boundary(&context->device->stream, DRT_DELIMITER_SUBMIT);
 }
@@ -279,9 +283,10 @@ void drt_gl_release(DrtGlContext *context, bool leaves_none)
 
 void drt_gl_note_unread(DrtStream *stream)
 {
-    drt_stream_note_incident(stream,
-                             "The last submits of a context have no times. Only the thread on "
-                             "which it is current can read them, and it did not come back to it.");
+    drt_stream_note_incident(
+        stream, "The last submits before a pause or the end have no times. Only the "
+                "thread on which their context is current can read them, and it did not "
+                "swap or flush again in time.");
 }
 
 void drt_gl_abandon_batches(DrtGlContext *context)

@@ -41,6 +41,7 @@ static void query_counter(GLuint name, GLenum target)
 {
     ready_at[name % MAX_NAMES] = swaps + LATE_FRAMES;
     REAL(glQueryCounter)(name, target);
+    REAL(glFlush)(); /* or llvmpipe's times are wrong */
 }
 
 static void get_availability(GLuint name, GLenum what, GLuint *is_available)
@@ -72,8 +73,8 @@ static void get_integer(GLenum name, GLint *value)
 
 static const GLubyte *get_string(GLenum name)
 {
-    const char *renderer = name == GL_RENDERER ? getenv("DRT_FAULT_RENDERER") : NULL;
-    return renderer ? (const GLubyte *)renderer : REAL(glGetString)(name);
+    return name == GL_RENDERER ? (const GLubyte *)(getenv("DRT_FAULT_RENDERER") ?: "Stand-in")
+                               : REAL(glGetString)(name);
 }
 
 __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)

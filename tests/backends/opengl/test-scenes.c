@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#define EVERY_DRAW DRT_STRV("--mode", "drawcall")
+
 #define GAME_COMMANDS                                                                              \
     "Shadows\n"                                                                                    \
     " Near\n"                                                                                      \
@@ -277,19 +279,21 @@ static void test_no_timers(void)
     g_assert_cmpint(frame.gpu_busy_ns, ==, DRT_UNMEASURED);
 }
 
-static GlTake *play_on_stand_in(const char *scene, const char *fault)
+static GlTake *play_on_stand_in(const char *scene, const char *fault, const char *const *options)
 {
     g_autofree char *library = gl_dup_program("libstand-in-egl.so");
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *link = g_build_filename(folder, "libEGL.so.1", NULL);
     g_assert_no_errno(symlink(library, link));
     g_autofree char *path = g_strconcat("LD_LIBRARY_PATH=", folder, NULL);
-    return skip_on_device() ? NULL : gl_take_scene(scene, "drawcall", DRT_STRV(path, fault));
+    return skip_on_device()
+               ? NULL
+               : gl_take_record(DRT_STRV("gl-workload", scene), options, DRT_STRV(path, fault));
 }
 
 static void test_late_results(void)
 {
-    g_autoptr(GlTake) take = play_on_stand_in("slow_es", NULL);
+    g_autoptr(GlTake) take = play_on_stand_in("slow_es", NULL, EVERY_DRAW);
     if (!take)
         return;
     gl_take_assert_note(take, NULL);
@@ -299,7 +303,7 @@ static void test_late_results(void)
 
 static void test_disjoint(void)
 {
-    g_autoptr(GlTake) take = play_on_stand_in("slow_es", "DRT_FAULT_DISJOINT=1");
+    g_autoptr(GlTake) take = play_on_stand_in("slow_es", "DRT_FAULT_DISJOINT=1", EVERY_DRAW);
     if (!take)
         return;
     gl_take_assert_note(take, "had jumped");
@@ -310,11 +314,20 @@ static void test_disjoint(void)
 
 static void test_tiled(void)
 {
-    g_autoptr(GlTake) take = play_on_stand_in("slow_es", "DRT_FAULT_RENDERER=Mali-G52 llvmpipe");
+    g_autoptr(GlTake) take = play_on_stand_in("slow_es", "DRT_FAULT_RENDERER=Mali-G52", EVERY_DRAW);
     if (!take)
         return;
     gl_take_assert_note(take, "renders in tiles");
     assert_outline(take, 1, 2, "Render pass 128×96\n Painter?\n  glDrawArrays? TRIANGLES 3 0\n");
+}
+
+static void test_resting(void)
+{
+    g_autoptr(GlTake) take = play_on_stand_in("resting", NULL, DRT_STRV("--frames", "2", "--kill"));
+    if (!take)
+        return;
+    gl_take_assert_note(take, "before a pause");
+    g_assert_cmpint(drt_frame_list_get(take->stream->frames, 1).gpu_busy_ns, ==, DRT_UNMEASURED);
 }
 
 static void attach(const char *pid)
@@ -380,6 +393,7 @@ int main(int argc, char **argv)
     g_test_add_func("/times/no-timers", test_no_timers);
     g_test_add_func("/times/late-results", test_late_results);
     g_test_add_func("/times/disjoint", test_disjoint);
+    g_test_add_func("/times/resting", test_resting);
     g_test_add_func("/times/tiled", test_tiled);
     g_test_add_func("/process/queries", test_queries);
     g_test_add_func("/process/offscreen", test_offscreen);

@@ -105,6 +105,15 @@ void scene_slow_es(void)
     stage_close(&stage);
 }
 
+/* As a window does that has nothing new to show. */
+void scene_resting(void)
+{
+    Stage stage = open_painting(PROFILE_ES);
+    play_frames(&stage, 2);
+    print_executed();
+    pause();
+}
+
 /* Five frames that end in five ways, then work that is never flushed, and no tidying up. */
 void scene_offscreen(void)
 {

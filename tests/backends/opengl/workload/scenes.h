@@ -14,6 +14,7 @@
     X(split_list)                                                                                  \
     X(queries)                                                                                     \
     X(slow_es)                                                                                     \
+    X(resting)                                                                                     \
     X(offscreen)                                                                                   \
     X(threads)                                                                                     \
     X(forks)                                                                                       \
