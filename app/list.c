@@ -69,7 +69,7 @@ static char *dup_table(const GPtrArray *programs)
         name_width = MAX(name_width, MIN(g_utf8_strlen(name, -1), 40));
     }
 
-    static const char format[] = "%7s  %s  %-6s  %8s  %-14s  %s";
+    static const char format[] = "%7s  %s  %-9s  %8s  %-14s  %s";
     GString *text = g_string_new(NULL);
     g_autofree char *heading = dup_padded(_("Name"), name_width);
     drt_append_line(text, format, _("PID"), heading, _("API"), _("Frames/s"), _("State"), _("GPU"));

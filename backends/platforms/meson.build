@@ -6,9 +6,6 @@ endif
 
 platforms = {'x86_64': '', 'haswell': '', 'xeon_phi': '', 'i586': 'i386', 'i686': 'i386'}
 foreach api, library : {'opengl': 'libdrawtime-preload.so', 'opencl': 'libdrawtime-opencl.so'}
-  if not import('fs').is_dir('..' / api / 'i386')
-    continue
-  endif
   foreach platform, folder : platforms
     target = '../..' / folder / library
     place = meson.project_build_root() / 'backends' / api / 'platforms' / platform

@@ -34,5 +34,5 @@ foreach name : ['attach', 'compare', 'counters', 'doctor', 'record', 'remote', '
   )
 endforeach
 
-subdir('games')
 subdir('opengl')
+subdir('games')

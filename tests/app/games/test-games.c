@@ -53,6 +53,11 @@ static const ShellCase sandbox_cases[] = {
     {"flatpak/offline", RECORD("flatpak run" APP), 0, NULL, IS_WHOLE},
     {"flatpak/attach", ATTACH("flatpak run --share=network" APP SMALL), 0, NULL, IS_ATTACHED},
     {"flatpak/attach-offline", ATTACH("flatpak run" APP SMALL), 0, NULL, IS_ATTACHED},
+    {"flatpak/opengl",
+     HELPERS "ln -sf $G_TEST_BUILDDIR/tests/app/opengl/painter game; "
+             "cp /usr/share/glvnd/egl_vendor.d/*mesa.json .; drawtime record -o s flatpak run "
+             "--filesystem=$PWD:ro --env=__EGL_VENDOR_LIBRARY_DIRS=$PWD" APP " plain 3",
+     0, NULL, "drawtime report s | grep '^Draws *9$'"},
     {"flatpak/own-folders",
      HELPERS "ln -sf /usr/bin/printenv game; drawtime run flatpak run org.example.Particular >out",
      0, NULL, "grep '^XDG_CONFIG_DIRS=/.*/agents-[0-9a-f]*:/its/own$' out"},
@@ -77,6 +82,10 @@ static const ShellCase wine_cases[] = {
      0, NULL,
      "grep direct3d.exe report; grep '^Frames *20$' report; "
      "[ $(drawtime export s --format csv | grep -c ',draw,.*,[1-9][0-9]*$') = 60 ]"},
+    {"opengl",
+     WINE "WINE_D3D_CONFIG=renderer=gl drawtime record -o s -- wine direct3d.exe 20 && "
+          "wineserver -k; drawtime report s >report",
+     0, NULL, "grep '^API *OpenGL' report; grep '^Frames *20$' report"},
     {"attach", WINE "(" ATTACH("wine direct3d.exe") "); s=$?; wineserver -k; exit $s", 0, NULL,
      IS_ATTACHED "; grep direct3d.exe list; drawtime export t --format csv | grep ,draw, >draws"},
 };

@@ -103,6 +103,21 @@ static const ShellCase entry_cases[] = {
      0, NULL, IS_NESTED "[ $(grep -c \"^ *$(cat pid) \" list) = 1 ]; ! grep Cannot err"},
 };
 
+/* It compares its pictures with the right ones. apitrace counts one draw in each frame of
+ * "build". */
+#define GLMARK(program)                                                                            \
+    "scenes='-s 320x240 --validate -b build -b texture'; " program                                 \
+    " $scenes >bare && " RECORD program " $scenes >recorded && drawtime record -o t " program      \
+    " -s 64x64 -b build:nframes=7"
+#define IS_UNCHANGED(api)                                                                          \
+    "cmp bare recorded; [ $(grep -c 'Validation: Success' recorded) = 2 ]; "                       \
+    "drawtime report t >out; grep '^API *" api " [0-9]' out; grep '^Draws *7$' out"
+
+static const ShellCase real_cases[] = {
+    {"glx", GLMARK("glmark2"), 0, NULL, IS_UNCHANGED("OpenGL")},
+    {"es", GLMARK("glmark2-es2"), 0, NULL, IS_UNCHANGED("OpenGL ES")},
+};
+
 int main(int argc, char **argv)
 {
     drt_test_start_display();
@@ -111,5 +126,6 @@ int main(int argc, char **argv)
     add_shell_cases("/opengl/counters", PREPARATION, counter_cases, G_N_ELEMENTS(counter_cases));
     add_shell_cases("/opengl/contents", "true", content_cases, G_N_ELEMENTS(content_cases));
     add_shell_cases("/opengl/entry", "true", entry_cases, G_N_ELEMENTS(entry_cases));
+    add_shell_cases("/opengl/glmark2", "true", real_cases, G_N_ELEMENTS(real_cases));
     return g_test_run();
 }
