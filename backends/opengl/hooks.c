@@ -68,8 +68,7 @@ static bool may_hook(const void *function)
         return false;
     if (library.dli_fbase == last_accepted)
         return true;
-    if (!is_system_library(library.dli_fname) ||
-        !dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+    if (!is_system_library(library.dli_fname) || !drt_gl_open_loaded(library.dli_fname))
         return false;
     last_accepted = library.dli_fbase;
     return true;

@@ -55,7 +55,7 @@ static void *hook(const char *name, void *function)
  * has no path, and is left out: its own entry for a function would lead back here. */
 static void *find_in_library(const char *path, const char *name)
 {
-    void *library = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *library = *path ? drt_gl_open_loaded(path) : NULL;
     void *function = library ? drt_gl_get_real_dlsym()(library, name) : NULL;
     if (library && !function)
         dlclose(library);

@@ -22,6 +22,14 @@ static inline DrtGlDlsym drt_gl_get_real_dlsym(void)
     return (DrtGlDlsym)dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
 }
 
+/* A library that is loaded already, and stays so until this is closed; or NULL. apitrace's dlopen()
+ * would give its own in place of OpenGL's. */
+static inline void *drt_gl_open_loaded(const char *name)
+{
+    typeof(&dlopen) real_dlopen = dlvsym(RTLD_DEFAULT, "dlopen", "GLIBC_2.34");
+    return real_dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 /* Finds and remembers where an export leads. NULL if nothing in the process has the function. */
 void *drt_gl_resolve(void *_Atomic *target, const char *name, const void *caller);
 

@@ -63,7 +63,7 @@ static bool load(DrtGlSystem *system)
     pthread_mutex_unlock(&lock);
     for (size_t i = 0; !is_loaded && i < DRT_COUNT(system->libraries); i++) {
         const char *name = system->libraries[i];
-        void *library = name ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        void *library = name ? drt_gl_open_loaded(name) : NULL;
         void *functions[DRT_COUNT(system->names)];
         is_loaded = library;
         for (size_t j = 0; is_loaded && j < DRT_COUNT(functions); j++)
