@@ -17,7 +17,7 @@ typedef struct {
 void drt_cl_devices_add(DrtClDevices *devices, DrtClDevice *device);
 
 /* There are none if the context is not known. */
-const DrtClDevices *drt_cl_get_context_devices(cl_context context);
+const DrtClDevices *drt_cl_get_context_devices(cl_context handle);
 
 /* The start of a span, or 0 if nobody is recording. */
 static inline int64_t drt_cl_begin_spans(const DrtClDevices *devices)

@@ -75,22 +75,25 @@ static cl_int init(const void *caller, cl_uint entry_count, const DrtClTable *ta
     return CL_SUCCESS;
 }
 
-EXPORTED cl_int clGetLayerInfo(cl_layer_info name, size_t room_bytes, void *room,
-                               size_t *size_bytes)
+EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     static const char title[] = "Drawtime";
-    if (name == CL_LAYER_API_VERSION)
-        return drt_cl_answer(&version, sizeof version, room_bytes, room, size_bytes);
-    if (name == CL_LAYER_NAME)
-        return drt_cl_answer(title, sizeof title, room_bytes, room, size_bytes);
+    if (param_name == CL_LAYER_API_VERSION)
+        return drt_cl_answer(&version, sizeof version, param_value_size, param_value,
+                             param_value_size_ret);
+    if (param_name == CL_LAYER_NAME)
+        return drt_cl_answer(title, sizeof title, param_value_size, param_value,
+                             param_value_size_ret);
     return CL_INVALID_VALUE;
 }
 
-EXPORTED cl_int clInitLayer(cl_uint entry_count, const DrtClTable *target, cl_uint *hook_count,
-                            const DrtClTable **hooks)
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const DrtClTable *target_dispatch,
+                            cl_uint *num_entries_ret, const DrtClTable **layer_dispatch_ret)
 {
-    return init(__builtin_return_address(0), entry_count, target, hook_count, hooks);
+    return init(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                layer_dispatch_ret);
 }
 
 /* Khronos's newer loaders look for this one alone. Older headers lack it. */

@@ -372,8 +372,8 @@ GStrv drt_tree_dup_timing(const DrtTree *self, uint32_t node)
             root->event.start_ns != own->event.start_ns)
             continue;
         g_autofree char *name = g_strndup(moment->name, moment->name_length);
-        g_autofree char *text = g_strdup_printf(_("%s before its start"),
-                                                drt_format_duration((int64_t)moment->value).text);
+        g_autofree char *text =
+            g_strdup_printf(_("%s earlier"), drt_format_duration((int64_t)moment->value).text);
         g_strv_builder_add_many(facts, name, text, NULL);
     }
     return g_strv_builder_end(facts);

@@ -12,7 +12,7 @@ opencl_forwards = custom_target(
   depend_files: 'loader.h',
 )
 
-opencl_stand_in = shared_library(
+shared_library(
   'OpenCL',
   'loader.c',
   opencl_forwards,

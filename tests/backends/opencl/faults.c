@@ -46,21 +46,22 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
     return NULL;
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t room_bytes, void *room, size_t *size_bytes)
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret)
 {
-    if (name != CL_LAYER_API_VERSION)
+    if (param_name != CL_LAYER_API_VERSION)
         return CL_INVALID_VALUE;
-    *(cl_layer_api_version *)room = CL_LAYER_API_VERSION_100;
+    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
     return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint entry_count, const cl_icd_dispatch *target, cl_uint *hook_count,
-                   const cl_icd_dispatch **hooks)
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static const cl_icd_dispatch table = {.clGetEventProfilingInfo = get_profiling_info,
                                           .clCreateCommandQueue = create_queue};
-    next = target;
-    *hook_count = sizeof table / sizeof(void *);
-    *hooks = &table;
+    next = target_dispatch;
+    *num_entries_ret = sizeof table / sizeof(void *);
+    *layer_dispatch_ret = &table;
     return CL_SUCCESS;
 }

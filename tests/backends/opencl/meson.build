@@ -26,6 +26,7 @@ opencl_test = executable(
   dependencies: [test_support_dep, analysis_dep],
   export_dynamic: true,
 )
+# They do not name the stand-in loader, whose folder Meson would then put in LD_LIBRARY_PATH.
 foreach part : ['work', 'queues', 'drivers', 'process']
   test(
     'opencl-' + part,
@@ -36,7 +37,6 @@ foreach part : ['work', 'queues', 'drivers', 'process']
       opencl_agent,
       opencl_faults,
       opencl_rpath_workload,
-      opencl_stand_in,
       opencl_workload,
     ],
     env: test_env,

@@ -127,7 +127,7 @@ static void test_transfers(void)
     g_auto(GStrv) facts = drt_tree_dup_timing(write->tree, write->submit->end - 1);
     g_autofree char *text = g_strjoinv("|", facts);
     g_autofree char *expected = g_strdup_printf(
-        "Bandwidth|%s|Queued|%s before its start",
+        "Bandwidth|%s|Queued|%s earlier",
         drt_format_counter(16384e9 / (double)(ns[END] - ns[START]), DRT_UNIT_BYTES_PER_SECOND).text,
         drt_format_duration(ns[START] - ns[QUEUED]).text);
     drt_test_assert_contains(text, expected);
@@ -342,13 +342,11 @@ static void test_attach(void)
 static void test_no_layers(void)
 {
     g_autofree char *folder = drt_test_make_folder();
-    g_autofree char *workload = dup_workload_path();
-    g_autoptr(DrtTestRun) made = drt_test_run(
-        DRT_STRV("sh", "-c",
-                 "sed s/OPENCL_LAYERS/OPENCL_NOTHIN/g $(ldd \"$0\" | grep -o '/.*libOpenCL.so.1') "
-                 ">\"$1/libOpenCL.so.1\"",
-                 workload, folder),
-        NULL);
+    g_autofree char *forced = drt_test_dup_built_path("tests/backends/opencl/workload-with-rpath");
+    const char *script =
+        "cd \"$1\" && sed s/OPENCL_LAYERS/OPENCL_NOTHIN/g "
+        "$(ldd \"$0\" | grep -o '/.*libOpenCL.so.1') >libOpenCL.so.1 && cp \"$0\" workload";
+    g_autoptr(DrtTestRun) made = drt_test_run(DRT_STRV("sh", "-c", script, forced, folder), NULL);
     drt_test_assert_status(made, 0);
 
     g_setenv("LD_LIBRARY_PATH", folder, TRUE);
@@ -357,9 +355,7 @@ static void test_no_layers(void)
     g_unsetenv("LD_LIBRARY_PATH");
 
     /* A program's own RPATH comes before the stand-in. */
-    g_autofree char *forced = drt_test_dup_built_path("tests/backends/opencl/workload-with-rpath");
     g_autofree char *copy = g_build_filename(folder, "workload", NULL);
-    g_autoptr(DrtTestRun) copied = drt_test_run(DRT_STRV("cp", forced, copy), NULL);
     g_autofree char *path = drt_test_dup_temp_path("none.drawtime");
     g_autoptr(DrtTestRun) run =
         drt_test_run_drawtime(DRT_STRV("record", "-o", path, "--", copy, "memory"), NULL);
