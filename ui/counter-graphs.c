@@ -10,7 +10,7 @@
 /* Above the ids of a stream's own tracks. */
 #define FIRST_GRAPH_TRACK 0x80000000u
 
-static void format_value(double value, int unit, char *text, size_t size_bytes)
+void drt_graph_format_counter(double value, int unit, char *text, size_t size_bytes)
 {
     g_strlcpy(text, drt_format_counter(value, unit).text, size_bytes);
 }
@@ -63,7 +63,7 @@ static DrtSceneTrack *add_track(DrtScene *scene, const DrtBoardEntry *entry, int
         .hue = entry->index + 1,
         .lanes = lanes,
         .unit = counter->traits.unit,
-        .format = format_value,
+        .format = drt_graph_format_counter,
     };
     return track;
 }

@@ -20,6 +20,9 @@ static inline int drt_graph_query_get_lanes(const DrtGraphQuery *query)
     return query->where == DRT_SHOWN_PINNED ? 3 : 5;
 }
 
+/* A graph's `format`, for a DrtUnit. */
+void drt_graph_format_counter(double value, int unit, char *text, size_t size_bytes);
+
 gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
                                  DrtTimeRange range, guint width_px, GError **error);
 

@@ -375,7 +375,8 @@ gboolean drt_document_has_work(DrtDocument *self)
     /* A recorder that has seen only CPU calls may yet go on to another program, or save nothing. */
     if (self->recorder && !drt_recorder_get_status(self->recorder)->has_work)
         return FALSE;
-    return drt_stream_has_frames(stream) || drt_stream_has_only_counters(stream);
+    return drt_stream_has_frames(stream) || drt_stream_has_only_counters(stream) ||
+           (stream && stream->has_waves);
 }
 
 gboolean drt_document_is_recording(DrtDocument *self)

@@ -58,7 +58,7 @@ static inline gboolean drt_stream_has_frames(const DrtStream *stream)
 /* Of a program without an agent. */
 static inline gboolean drt_stream_has_only_counters(const DrtStream *stream)
 {
-    return stream && !drt_stream_has_frames(stream) && !*stream->about.api &&
+    return stream && !drt_stream_has_frames(stream) && !*stream->about.api && !stream->has_waves &&
            stream->end_ns > stream->about.start_ns;
 }
 

@@ -129,6 +129,9 @@ static const struct {
 
 gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifierType modifiers)
 {
+    GtkWidget *pane = gtk_stack_get_visible_child(self->main);
+    if (DRT_IS_PANE(pane) && DRT_PANE_GET_CLASS(pane)->handle_key)
+        return DRT_PANE_GET_CLASS(pane)->handle_key(DRT_PANE(pane), keyval, modifiers);
     gboolean in_tree =
         (gtk_widget_get_state_flags(GTK_WIDGET(self->tree)) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {

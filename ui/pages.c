@@ -12,9 +12,17 @@ const DrtPage drt_counters_page = {"counters", N_("Counters"), "drawtime-counter
 const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-symbolic", '3'};
 
 const DrtPage *const drt_pages[] = {
-    &drt_overview_page,  &drt_timeline_page, &drt_counters_page,
-    &drt_pipelines_page, &drt_memory_page,   &drt_barriers_page,
-    &drt_targets_page,   &drt_output_page,   NULL,
+    &drt_overview_page,
+    &drt_trace_overview_page,
+    &drt_waves_page,
+    &drt_timeline_page,
+    &drt_counters_page,
+    &drt_pipelines_page,
+    &drt_memory_page,
+    &drt_barriers_page,
+    &drt_targets_page,
+    &drt_output_page,
+    NULL,
 };
 
 const DrtPage *drt_page_find(const char *name)
@@ -28,6 +36,11 @@ const DrtPage *drt_page_find(const char *name)
 gboolean drt_page_applies(const DrtPage *page, DrtDocument *document)
 {
     const DrtStream *stream = drt_document_get_stream(document);
+    const gboolean has_waves = stream && stream->has_waves;
+    if (page == &drt_trace_overview_page || page == &drt_waves_page)
+        return has_waves;
+    if (has_waves && (page == &drt_overview_page || !drt_stream_has_frames(stream)))
+        return FALSE;
     if (drt_stream_has_only_counters(stream))
         return page == &drt_counters_page || page == &drt_output_page;
     if (!stream || !*drt_document_get_info(document)->imported_from)

@@ -17,7 +17,7 @@ typedef struct {
     const char *icon;
     char key; /* with Alt */
     DrtPageFlags flags;
-    /* Its pane, which is made when it is first shown. The stream has frames by then. */
+    /* Its pane, which is made when it is first shown. The page applies to the stream by then. */
     GType (*get_type)(void);
 
     /* For the details; either may be NULL, and neither may read the session.
@@ -31,6 +31,7 @@ typedef struct {
 extern const DrtPage drt_overview_page;
 extern const DrtPage drt_timeline_page, drt_counters_page, drt_pipelines_page, drt_output_page;
 extern const DrtPage drt_memory_page, drt_barriers_page, drt_targets_page;
+extern const DrtPage drt_trace_overview_page, drt_waves_page;
 
 /* In the switcher's order, up to a NULL. A saved session opens on the first. */
 extern const DrtPage *const drt_pages[];
@@ -38,5 +39,6 @@ extern const DrtPage *const drt_pages[];
 /* Or NULL. */
 const DrtPage *drt_page_find(const char *name);
 
-/* False where the session cannot hold what the page shows: a log, or a program without an agent. */
+/* False where the session cannot hold what the page shows: a log, a thread trace, or a program
+ * without an agent. */
 gboolean drt_page_applies(const DrtPage *page, DrtDocument *document);

@@ -23,6 +23,8 @@ struct _DrtPaneClass {
     void (*reveal)(DrtPane *self, uint64_t item);
     /* Of a page: Ctrl+F. */
     void (*search)(DrtPane *self);
+    /* Of a page: a key, in lower case, wherever the focus is. Returns whether it was used. */
+    gboolean (*handle_key)(DrtPane *self, guint keyval, GdkModifierType modifiers);
 };
 
 /* Once. The panes inside it get the document too. */

@@ -35,6 +35,9 @@
     <file alias="options-row.ui">start/options-row.ui</file>
     <file alias="running-list.ui">start/running-list.ui</file>
     <file alias="start-page.ui">start/start-page.ui</file>
+    <file alias="instruction-view.ui">waves/instruction-view.ui</file>
+    <file alias="trace-overview.ui">waves/trace-overview.ui</file>
+    <file alias="waves-page.ui">waves/waves-page.ui</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
     <file>style.css</file>
   </gresource>
@@ -49,5 +52,6 @@
     <file>drawtime-overview-symbolic.svg</file>
     <file>drawtime-pipelines-symbolic.svg</file>
     <file>drawtime-targets-symbolic.svg</file>
+    <file>drawtime-waves-symbolic.svg</file>
   </gresource>
 </gresources>

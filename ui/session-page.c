@@ -78,8 +78,10 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
 
 static void show_page(DrtSessionPage *self, const DrtPage *page, uint64_t item)
 {
-    if (!drt_page_applies(page, drt_pane_get_document(self)))
-        page = &drt_counters_page;
+    DrtDocument *document = drt_pane_get_document(self);
+    if (!drt_page_applies(page, document))
+        page = drt_page_applies(&drt_trace_overview_page, document) ? &drt_trace_overview_page
+                                                                    : &drt_counters_page;
     gboolean is_output = page == &drt_output_page;
     if (!is_output)
         drt_frames_pane_show_page(self->frames, page, item);
@@ -163,7 +165,8 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
             return gtk_widget_activate_action(GTK_WIDGET(self), shortcuts[i].action, NULL);
     }
     for (const DrtPage *const *page = drt_pages; *page; page++) {
-        if (modifiers == GDK_ALT_MASK && keyval == (guint)(*page)->key)
+        if (modifiers == GDK_ALT_MASK && keyval == (guint)(*page)->key &&
+            drt_page_applies(*page, drt_pane_get_document(self)))
             return gtk_widget_activate_action(GTK_WIDGET(self), "session.show-page", "s",
                                               (*page)->name);
     }

@@ -23,6 +23,12 @@
 /* The streaming counters that repeat the occupancy, where the clock's rate is known. */
 #define DRT_OCCUPANCY_PREFIX "waves."
 
+static inline int64_t drt_cycle_to_ns(int64_t cycle, uint64_t clock_hz, int64_t origin_ns)
+{
+    const double time_ns = (double)origin_ns + (double)cycle * 1e9 / (double)clock_hz;
+    return (int64_t)CLAMP(time_ns + 0.5, -1e18, 1e18);
+}
+
 typedef enum {
     DRT_WAVE_NO_START = 1 << 0, /* it began earlier than its start says */
     DRT_WAVE_NO_END = 1 << 1,

@@ -228,8 +228,7 @@ static void save_class(const Target *to, DrtInstructionClass type, const DrtClas
 
 static int64_t to_ns(const DrtEngineDescription *engine, int64_t cycle)
 {
-    const double time_ns = (double)cycle * 1e9 / (double)engine->clock_hz;
-    return llround(MIN((double)engine->origin_ns + time_ns, 1e18));
+    return drt_cycle_to_ns(cycle, engine->clock_hz, engine->origin_ns);
 }
 
 static void save_counter(const Target *to, const DrtOccupancy *occupancy)

@@ -9,6 +9,7 @@ static void track_free(gpointer data)
 {
     DrtSceneTrack *track = data;
     g_ptr_array_unref(track->lanes);
+    g_ptr_array_unref(track->lane_names);
     g_array_unref(track->gaps);
     if (track->graph)
         g_free(track->graph->columns);
@@ -62,6 +63,7 @@ DrtSceneTrack *drt_scene_add_track(DrtScene *scene, uint32_t id, const char *nam
     track->name = drt_scene_intern(scene, name);
     track->caption = drt_scene_intern(scene, caption);
     track->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    track->lane_names = g_ptr_array_new();
     track->gaps = lane_new();
     g_ptr_array_add(scene->tracks, track);
     return track;

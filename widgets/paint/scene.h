@@ -20,9 +20,10 @@ typedef struct {
     uint32_t id;
     const char *name;
     const char *caption;
-    GPtrArray *lanes; /* of GArray of DrtSpan, each in time order and without overlap */
-    GArray *gaps;     /* of DrtSpan: where data was dropped */
-    DrtGraph *graph;  /* its own, in place of lanes; or NULL */
+    GPtrArray *lanes;      /* of GArray of DrtSpan, each in time order and without overlap */
+    GPtrArray *lane_names; /* the scene's strings; if there are any, they stand for the name */
+    GArray *gaps;          /* of DrtSpan: where data was dropped */
+    DrtGraph *graph;       /* its own, in place of lanes; or NULL */
 } DrtSceneTrack;
 
 /* From the end of one track's work to the start of another's. Tracks go by id. */
@@ -34,6 +35,9 @@ typedef struct {
 } DrtArrow;
 
 typedef struct {
+    /* Unless it is NULL, the times are cycles, this names them on the ruler, and there is no row of
+     * frames. */
+    const char *cycles_name;
     const char *frames_name; /* or NULL */
     GArray *frames;          /* of DrtSpan, like a lane */
     GPtrArray *tracks;       /* of DrtSceneTrack, from the top; graphs come first */

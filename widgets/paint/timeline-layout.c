@@ -15,7 +15,7 @@ DrtTimelineLayout drt_timeline_layout(const DrtScene *scene, DrtTimeRange view, 
         .axis = {view, gutter_width, MAX(width - gutter_width, 1)},
         .height = height,
         .lane_height = lane_height,
-        .tracks_y = 2 * lane_height + 4,
+        .tracks_y = (scene->cycles_name ? 1 : 2) * lane_height + 4,
         .scroll_y = scroll_y,
     };
 }
@@ -26,7 +26,7 @@ int drt_timeline_layout_track_height(const DrtTimelineLayout *layout, const DrtS
         return track->graph->lanes * layout->lane_height;
     /* A single lane is lower than the name with its caption. */
     return MAX((int)track->lanes->len * layout->lane_height + 2 * TRACK_PADDING,
-               2 * layout->lane_height + 2);
+               track->lane_names->len ? 0 : 2 * layout->lane_height + 2);
 }
 
 int drt_timeline_layout_content_height(const DrtTimelineLayout *layout)

@@ -45,6 +45,15 @@ static void clip(const Picture *picture, int x, int y)
     cairo_clip(picture->cr);
 }
 
+static void format_tick(const Picture *picture, int64_t time_ns, int64_t step_ns,
+                        int64_t magnitude_ns, char *text, size_t size_bytes)
+{
+    if (picture->layout->scene->cycles_name)
+        g_snprintf(text, size_bytes, "%'" G_GINT64_FORMAT, time_ns);
+    else
+        drt_axis_format(time_ns, step_ns, magnitude_ns, text, size_bytes);
+}
+
 /* Deep in a session, full times would be too long to read: the gutter shows a round base, and the
  * ticks count from it. */
 static void paint_ruler(const Picture *picture)
@@ -59,19 +68,21 @@ static void paint_ruler(const Picture *picture)
     int height = picture->layout->lane_height;
     char text[48] = "+";
 
-    if (base_ns > 0) {
-        drt_axis_format(base_ns, base_step_ns, base_ns, text + 1, sizeof text - 1);
-        drt_painter_text(picture->painter, picture->cr, text + 1, DIM_ALPHA, GUTTER_PADDING,
+    const char *name = picture->layout->scene->cycles_name;
+    if (base_ns > 0)
+        format_tick(picture, base_ns, base_step_ns, base_ns, text + 1, sizeof text - 1);
+    g_autofree char *title = g_strjoin(" ", name ?: text + 1, name ? text + 1 : NULL, NULL);
+    if (*title)
+        drt_painter_text(picture->painter, picture->cr, title, DIM_ALPHA, GUTTER_PADDING,
                          height / 2 + 1, picture->axis->x - GUTTER_PADDING);
-    }
     clip(picture, picture->axis->x, 0);
     for (int64_t time_ns = MAX(view.start_ns, 0) / step_ns * step_ns; time_ns <= view.end_ns;
          time_ns += step_ns) {
         if (time_ns < view.start_ns)
             continue;
         int x = to_x(picture, time_ns);
-        drt_axis_format(time_ns - base_ns, step_ns, view.end_ns - base_ns, text + 1,
-                        sizeof text - 1);
+        format_tick(picture, time_ns - base_ns, step_ns, view.end_ns - base_ns, text + 1,
+                    sizeof text - 1);
         shade(picture, 0.3, x, 5, 1, height - 7);
         drt_painter_text(picture->painter, picture->cr, text + (base_ns == 0), DIM_ALPHA,
                          x + TEXT_PADDING, height / 2 + 1, G_MAXINT);
@@ -164,6 +175,9 @@ static void paint_track_name(const Picture *picture, const DrtSceneTrack *track,
     int width = picture->axis->x - GUTTER_PADDING - TEXT_PADDING;
     int middle_y =
         drt_timeline_layout_lane_y(picture->layout, y, 0) + picture->layout->lane_height / 2;
+    for (guint i = 0; i < track->lane_names->len; i++)
+        drt_painter_text(picture->painter, picture->cr, track->lane_names->pdata[i], 0.8,
+                         GUTTER_PADDING, middle_y + (int)i * picture->layout->lane_height, width);
     drt_painter_text(picture->painter, picture->cr, track->name, 0.95, GUTTER_PADDING, middle_y,
                      width);
     if (track->caption)
