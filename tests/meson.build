@@ -19,4 +19,5 @@ if get_option('gui')
   subdir('widgets')
   subdir('ui')
 endif
+subdir('backends/sqtt')
 subdir('bench')
