@@ -31,6 +31,7 @@ int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_report(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_compare(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv);
+int drt_verb_traces(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_copy(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv);
 int drt_verb_import(const DrtVerb *verb, int argc, char **argv);

@@ -47,6 +47,7 @@ drawtime_exe = executable(
   'report.c',
   'serve.c',
   'task.c',
+  'traces.c',
   'trigger.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
   dependencies: [backends_dep, analysis_dep, formats_dep, json_dep, remote_dep],

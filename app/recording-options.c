@@ -42,6 +42,9 @@ typedef struct {
     char *keep;
     GStrv counters;
     gboolean stable_clocks;
+    gboolean thread_traces;
+    char *trace_frame;
+    char *trace_after;
     SettingOption settings[G_N_ELEMENTS(offered)];
 } Texts;
 
@@ -52,6 +55,8 @@ static void clear_texts(Texts *texts)
     g_free(texts->duration);
     g_free(texts->delay);
     g_free(texts->keep);
+    g_free(texts->trace_frame);
+    g_free(texts->trace_after);
     g_strfreev(texts->counters);
     for (size_t i = 0; i < G_N_ELEMENTS(offered); i++)
         g_free(texts->settings[i].text);
@@ -116,6 +121,28 @@ static void add_recorder_entries(DrtCliRecording *self, Texts *texts, GArray *en
     g_array_append_vals(entries, added, G_N_ELEMENTS(added));
 }
 
+static void add_trace_entries(DrtCliAbilities abilities, Texts *texts, GArray *entries)
+{
+    const struct {
+        DrtCliAbilities needs;
+        GOptionEntry entry;
+    } added[] = {
+        {DRT_CLI_STARTS,
+         {"thread-traces", 0, 0, G_OPTION_ARG_NONE, &texts->thread_traces,
+          N_("Set an AMD GPU's driver up for \"drawtime trigger trace\"")}},
+        {DRT_CLI_STARTS | DRT_CLI_RECORDS,
+         {"trace-frame", 0, 0, G_OPTION_ARG_FILENAME, &texts->trace_frame,
+          N_("Capture a thread trace of the Nth presented frame"), N_("N")}},
+        {DRT_CLI_RECORDS,
+         {"trace-after", 0, 0, G_OPTION_ARG_FILENAME, &texts->trace_after,
+          N_("Capture a thread trace this long after the recording began"), N_("SECONDS")}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(added); i++) {
+        if ((abilities & added[i].needs) == added[i].needs)
+            g_array_append_val(entries, added[i].entry);
+    }
+}
+
 /* GOption would take the program or the pid after a bare --shaders for its value. */
 static char **parse_with_bare_shaders(const DrtVerb *verb, const GOptionEntry *entries,
                                       gboolean is_wrapper, int argc, char **argv)
@@ -175,6 +202,29 @@ static gboolean parse_delay(const char *text, int64_t *delay_ns)
     return parse_seconds("--delay", text, delay_ns);
 }
 
+static gboolean apply_traces(const Texts *texts, const DrtRecorderOptions *options,
+                             DrtLaunch *launch)
+{
+    launch->thread_traces = texts->thread_traces || texts->trace_frame || texts->trace_after;
+    if (!drt_cli_parse_count("--trace-frame", texts->trace_frame, &launch->traced_frame) ||
+        !parse_seconds("--trace-after", texts->trace_after, &launch->trace_after_ns))
+        return FALSE;
+    if (launch->traced_frame == 1 || launch->traced_frame > G_MAXINT32)
+        drt_cli_say(_("--trace-frame cannot be %u: a trace begins at a present. Choose a frame "
+                      "from 2 to %d."),
+                    launch->traced_frame, G_MAXINT32);
+    else if (launch->traced_frame && options->delay_ns)
+        drt_cli_say(_("--trace-frame counts from the program's start, so it does not go with "
+                      "--delay. Use --trace-after."));
+    else if ((options->frame_limit && launch->traced_frame > options->frame_limit) ||
+             (options->duration_limit_ns && launch->trace_after_ns >= options->duration_limit_ns))
+        drt_cli_say(_("The recording would end before its thread trace. Trace earlier, or record "
+                      "for longer."));
+    else
+        return TRUE;
+    return FALSE;
+}
+
 static gboolean apply_counters(const Texts *texts, DrtMachine *machine, DrtLaunch *launch)
 {
     launch->stable_clocks = texts->stable_clocks;
@@ -201,6 +251,7 @@ gboolean drt_cli_recording_parse(DrtCliRecording *self, const DrtVerb *verb,
         g_array_append_vals(entries, own, 1);
     if (abilities & DRT_CLI_RECORDS)
         add_recorder_entries(self, &texts, entries);
+    add_trace_entries(abilities, &texts, entries);
     for (size_t i = 0; i < G_N_ELEMENTS(offered); i++) {
         const GOptionEntry entry = describe_setting(i, &texts.settings[i]);
         if (starts || !offered[i].needs_start)
@@ -224,6 +275,7 @@ gboolean drt_cli_recording_parse(DrtCliRecording *self, const DrtVerb *verb,
            parse_seconds("--duration", texts.duration, &self->recorder.duration_limit_ns) &&
            parse_delay(texts.delay, &self->recorder.delay_ns) &&
            parse_seconds("--keep", texts.keep, &self->recorder.keep_ns) &&
+           apply_traces(&texts, &self->recorder, self->launch) &&
            drt_cli_parse_host(texts.host, &self->machine) &&
            apply_counters(&texts, self->machine, self->launch);
 }

@@ -89,6 +89,9 @@ static const char *get_phase(const Recording *self)
         return N_("\"drawtime trigger start\" begins the recording of \"%s\" (%d).");
     if (status->state != DRT_RECORDER_RECORDING)
         return NULL;
+    const DrtLaunch *launch = drt_recorder_get_launch(self->recorder);
+    if (self->is_launched && status->can_trace && !launch->traced_frame && !launch->trace_after_ns)
+        return N_("\"drawtime trigger trace\" captures a thread trace of \"%s\" (%d).");
     if (!self->is_launched && self->kill_at_end)
         return N_("Recording \"%s\" (%d). Ctrl+C ends the recording and the program.");
     if (!self->is_launched)
@@ -119,6 +122,11 @@ static void say_what_was_saved(DrtRecorder *recorder)
                     drt_format_count(status->frames).text,
                     drt_format_duration(status->elapsed_ns).text,
                     drt_format_size(status->size_bytes).text, drt_recorder_get_path(recorder));
+    if (status->traces > 0)
+        drt_cli_say(ngettext("It keeps %u thread trace, which \"drawtime traces\" saves as a file.",
+                             "It keeps %u thread traces, which \"drawtime traces\" saves as files.",
+                             status->traces),
+                    status->traces);
     if (status->dropped_events > 0)
         drt_cli_say(_("%s events were dropped because recording could not keep up. Choose a "
                       "coarser --mode, or a faster disk."),

@@ -13,8 +13,8 @@ static gboolean find_trigger(char **words, DrtTrigger *trigger)
             (!words[1] || *trigger == DRT_TRIGGER_MARK))
             return TRUE;
     }
-    drt_cli_say(
-        _("Name one trigger: mark, which a text may follow, detail, start, stop or toggle."));
+    drt_cli_say(_(
+        "Name one trigger: mark, which a text may follow, detail, trace, start, stop or toggle."));
     return FALSE;
 }
 
@@ -39,6 +39,9 @@ int drt_verb_trigger(const DrtVerb *verb, int argc, char **argv)
                                 "start\" ends its delay."),
         [DRT_TRIGGER_DETAIL] = N_("No detail frame was taken: that needs a recording that has "
                                   "begun, in auto mode, of a program with the agent."),
+        [DRT_TRIGGER_TRACE] =
+            N_("No thread trace was captured: that needs a recording that has begun, of a program "
+               "that was started with --thread-traces, on a driver that has them."),
         [DRT_TRIGGER_START] = N_(
             "A recording is running already. Stop it first, or name another program with --pid."),
     };

@@ -259,7 +259,10 @@ static void show_range(DrtDetailsPane *self, const DrtSummary *summary)
     g_autofree char *subtitle =
         g_strdup_printf(ngettext("%s frame", "%s frames", frames), drt_format_count(frames).text);
     set_heading(self, title, subtitle,
-                summary->statistics.slowed_frames > 0
+                summary->statistics.traced_frames > 0
+                    ? _("Frames that a thread trace or per-draw timing held up stay out of these "
+                        "statistics.")
+                : summary->statistics.slowed_frames > 0
                     ? _("Detail frames and those that they held up stay out of these statistics.")
                 : frames < summary->frames.count
                     ? _("Start-up and unfinished work stay out of these statistics.")

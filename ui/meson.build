@@ -104,6 +104,7 @@ ui_dep = declare_dependency(
     'targets-page.c',
     'timeline-pane.c',
     'tooltips.c',
+    'traces-button.c',
     'tree-columns.c',
     'tree-pane.c',
     'waves/instruction-view.c',

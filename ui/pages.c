@@ -46,5 +46,6 @@ gboolean drt_page_applies(const DrtPage *page, DrtDocument *document)
     if (!stream || !*drt_document_get_info(document)->imported_from)
         return TRUE;
     return page == &drt_overview_page || page == &drt_timeline_page || page == &drt_counters_page ||
-           (page == &drt_pipelines_page && stream->track_count > 0);
+           (page == &drt_pipelines_page &&
+            (stream->track_count > 0 || stream->about.flags & DRT_STREAM_TRACED_FRAME));
 }

@@ -24,10 +24,9 @@ G_DEFINE_FINAL_TYPE(DrtPortal, drt_portal, G_TYPE_OBJECT)
 
 /* Only proposals: the desktop and the user decide. */
 static const char *const preferred_keys[DRT_TRIGGER_COUNT] = {
-    [DRT_TRIGGER_MARK] = "CTRL+SHIFT+F9",
-    [DRT_TRIGGER_DETAIL] = "CTRL+SHIFT+F10",
-    [DRT_TRIGGER_START] = "CTRL+SHIFT+F11",
-    [DRT_TRIGGER_STOP] = "CTRL+SHIFT+F12",
+    [DRT_TRIGGER_MARK] = "CTRL+SHIFT+F9",   [DRT_TRIGGER_DETAIL] = "CTRL+SHIFT+F10",
+    [DRT_TRIGGER_START] = "CTRL+SHIFT+F11", [DRT_TRIGGER_STOP] = "CTRL+SHIFT+F12",
+    [DRT_TRIGGER_TRACE] = "CTRL+SHIFT+F8",
 };
 
 static void set_state(DrtPortal *self, DrtPortalState state)

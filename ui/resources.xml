@@ -22,6 +22,7 @@
     <file>session-header.ui</file>
     <file>session-page.ui</file>
     <file>summary-pane.ui</file>
+    <file>traces-button.ui</file>
     <file>tree-pane.ui</file>
     <file>window.ui</file>
     <file alias="about-session.ui">library/about-session.ui</file>

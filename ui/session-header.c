@@ -5,6 +5,7 @@
 #include "ui/live-options.h"
 #include "ui/main-menu.h"
 #include "ui/page-switcher.h"
+#include "ui/traces-button.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -119,6 +120,7 @@ static void drt_session_header_class_init(DrtSessionHeaderClass *klass)
     g_type_ensure(DRT_TYPE_LIVE_OPTIONS);
     g_type_ensure(DRT_TYPE_MAIN_MENU);
     g_type_ensure(DRT_TYPE_PAGE_SWITCHER);
+    g_type_ensure(DRT_TYPE_TRACES_BUTTON);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/session-header.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtSessionHeader, stop_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionHeader, mode);

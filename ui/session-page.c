@@ -71,6 +71,7 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     enable(self, "choose-counters", can_stop);
     enable(self, "mark-now", has_begun);
     enable(self, "take-detail", has_begun && is_auto && !status->counters_only);
+    enable(self, "take-trace", has_begun && status->can_trace);
     enable(self, "toggle-live",
            drt_document_is_recording(document) && drt_document_has_work(document));
     gtk_widget_set_visible(self->start_button, is_delayed);
@@ -149,6 +150,7 @@ static const struct {
     {GDK_KEY_k, GDK_CONTROL_MASK, "session.choose-counters"},
     {GDK_KEY_m, GDK_CONTROL_MASK, "session.mark-now"},
     {GDK_KEY_d, GDK_CONTROL_MASK, "session.take-detail"},
+    {GDK_KEY_t, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "session.take-trace"},
     {GDK_KEY_s, GDK_CONTROL_MASK, "session.save-copy"},
     {GDK_KEY_e, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "session.export"},
     {GDK_KEY_F2, 0, "session.edit"},
@@ -194,6 +196,11 @@ static void on_mark_now(GSimpleAction *action, GVariant *parameter, gpointer sel
 static void on_take_detail(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
     drt_document_take_detail(drt_pane_get_document(self));
+}
+
+static void on_take_trace(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+    drt_recorder_trigger(get_recorder(self), DRT_TRIGGER_TRACE, NULL);
 }
 
 static void on_quit_program(GSimpleAction *action, GVariant *parameter, gpointer self)
@@ -288,6 +295,7 @@ static const GActionEntry actions[] = {
     {"start", on_start},
     {"mark-now", on_mark_now},
     {"take-detail", on_take_detail},
+    {"take-trace", on_take_trace},
     {"quit-program", on_quit_program},
     {"choose-counters", on_choose_counters},
     {"edit-formulas", on_edit_formulas},

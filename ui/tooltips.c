@@ -29,7 +29,9 @@ char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_
         g_string_assign(text, title);
     add_time(text, _("Frame time"), drt_frame_get_time_ns(&frame));
     add_time(text, _("GPU time"), frame.gpu_busy_ns);
-    if (drt_frame_is_slowed(&frame))
+    if (frame.flags & DRT_FRAME_TRACED)
+        g_string_append_printf(text, "\n%s", _("Held up by a thread trace: no hitch"));
+    else if (drt_frame_is_slowed(&frame))
         g_string_append_printf(text, "\n%s", _("Slowed by per-draw timing: no hitch"));
     if (frame.flags & DRT_FRAME_TRIMMED)
         g_string_append_printf(text, "\n%s", _("Only its times were kept"));

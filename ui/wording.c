@@ -44,6 +44,8 @@ static const Flag frame_flags[] = {
                           "stays out of frame statistics and is no hitch.")},
     {DRT_FRAME_DISTURBED, N_("A detail frame beside it held it up, so it stays out of frame "
                              "statistics and is no hitch.")},
+    {DRT_FRAME_TRACED,
+     N_("A thread trace held it up, so it stays out of frame statistics and is no hitch.")},
     {DRT_FRAME_TRIMMED, N_("Its times were kept, but not its events.")},
     {0},
 };
@@ -95,7 +97,7 @@ char *drt_frame_dup_explanation(const DrtFrameTime *frame)
     uint8_t flags = frame->flags;
     if (flags & DRT_FRAME_STARTUP)
         flags &= ~DRT_FRAME_FIRST;
-    if (flags & DRT_FRAME_DETAIL)
+    if (flags & (DRT_FRAME_DETAIL | DRT_FRAME_TRACED))
         flags &= ~DRT_FRAME_DISTURBED;
     return g_string_free(explain(frame_flags, flags), FALSE);
 }

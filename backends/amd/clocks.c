@@ -22,25 +22,22 @@ static GStrv prepare(GStrv environment)
     return g_environ_setenv(environment, RADV_LEVEL, "standard", FALSE);
 }
 
-static gboolean is_tracing(GStrv environment)
-{
-    const char *kinds = g_environ_getenv(environment, "MESA_VK_TRACE");
-    return (kinds && strstr(kinds, "rgp")) || g_environ_getenv(environment, "RADV_THREAD_TRACE") ||
-           g_environ_getenv(environment, "RADV_THREAD_TRACE_TRIGGER");
-}
-
 static char *explain_driver_hold(const char *driver, GStrv environment,
                                  gboolean has_hardware_counters)
 {
     g_autofree char *lower = g_ascii_strdown(driver, -1);
-    if (!strstr(lower, "radv") || !(has_hardware_counters || is_tracing(environment)))
+    if (!strstr(lower, "radv") ||
+        !(has_hardware_counters || drt_radv_tracer.is_set_up(environment)))
         return NULL;
     const char *level = g_environ_getenv(environment, RADV_LEVEL);
+    if (!level || g_str_equal(level, "peak"))
+        return g_strdup(_("RADV sets the GPU’s clocks itself while it is set up for a trace, so "
+                          "times differ from those of a plain run. The level is “peak”."));
     return g_strdup_printf(
         _("RADV sets the GPU’s clocks itself while it collects a trace, so "
           "times differ from those of a plain run. The level is “%s”, or “peak” if this Mesa is "
           "too old to read " RADV_LEVEL "."),
-        level ? level : "peak");
+        level);
 }
 
 static void release(void *data)

@@ -42,7 +42,7 @@ static void measure_detail(DrtOverhead *overhead, const DrtFrameList *frames, ui
     for (uint32_t i = first; i < end; i++) {
         const DrtFrameTime frame = drt_frame_list_get(frames, i);
         const int64_t time_ns = drt_frame_get_time_ns(&frame);
-        if (time_ns == DRT_UNMEASURED)
+        if (time_ns == DRT_UNMEASURED || frame.flags & DRT_FRAME_TRACED)
             continue;
         timed++;
         is_auto &= frame.mode == DRT_MODE_AUTO;

@@ -263,6 +263,9 @@ const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const D
     bool has_code = false;
     for (uint32_t i = 0; i < self->stage_count; i++)
         has_code |= self->stages[i].hash != 0;
+    if (stream->about.flags & DRT_STREAM_TRACED_FRAME)
+        return _("A thread trace has only machine code. Record with “--shaders=isa” to read that "
+                 "and the source.");
     if (!self->is_described)
         return explain_undescribed();
     if (!self->stage_count)

@@ -232,6 +232,9 @@ char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
     uint32_t last = MIN((uint64_t)self->first_frame + MAX(self->frame_count, 1), length) - 1;
     DrtMode mode = length ? drt_frame_list_get(stream->frames, last).mode : DRT_MODE_DRAWCALL;
     DrtText frames = drt_format_count(self->frames);
+    if (stream->about.flags & DRT_STREAM_TRACED_FRAME)
+        return g_strdup(_("A thread trace has all the pipelines that the program had, and the "
+                          "driver’s own, with their registers. It does not time them."));
     if (self->frames && self->slowdown >= SLOWED_NOTABLY)
         return g_strdup_printf(
             ngettext("Means for a frame, from %s detail frame. Timing every command made the "

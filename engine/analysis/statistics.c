@@ -117,7 +117,10 @@ DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t fir
         result.detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
         result.modes |= 1u << frame.mode;
         times_ns[timed] = drt_filter_get_time_ns(result.filter, &frame);
-        if (times_ns[timed] != drt_frame_get_time_ns(&frame)) {
+        const bool is_left_out = times_ns[timed] != drt_frame_get_time_ns(&frame);
+        if (is_left_out && frame.flags & DRT_FRAME_TRACED) {
+            result.traced_frames++;
+        } else if (is_left_out) {
             result.slowed_frames++;
             if (drt_frame_get_time_ns(&frame) > longest_slowed_ns) {
                 longest_slowed_ns = drt_frame_get_time_ns(&frame);

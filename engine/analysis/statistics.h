@@ -28,12 +28,13 @@ typedef struct {
 } DrtFrameFilter;
 
 #define DRT_PLAIN_FRAMES                                                                           \
-    ((DrtFrameFilter){DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL})
+    ((DrtFrameFilter){DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
 
 typedef struct {
     uint32_t frames;         /* the counted ones, so the first too */
     uint32_t detail_frames;  /* among them */
     uint32_t slowed_frames;  /* that have a frame time, but were left out for auto mode */
+    uint32_t traced_frames;  /* left out in the same way, for thread traces */
     uint32_t longest_slowed; /* among those */
     DrtFrameFilter filter;
     DrtDistribution frame_time;

@@ -105,7 +105,7 @@ DrtText drt_format_rate(int64_t mean_ns)
     return text;
 }
 
-char *drt_report_describe_frames(const DrtReport *report)
+static char *describe_slowed(const DrtReport *report)
 {
     const DrtFrameStatistics *statistics = &report->statistics;
     uint32_t slowed = statistics->slowed_frames;
@@ -124,6 +124,21 @@ char *drt_report_describe_frames(const DrtReport *report)
     bool all_slowed = statistics->detail_frames && statistics->frame_time.samples &&
                       !statistics->filter.not_for_time;
     return g_strdup(all_slowed ? _("Timing every command slowed all of these frames.") : "");
+}
+
+char *drt_report_describe_frames(const DrtReport *report)
+{
+    const uint32_t traced = report->statistics.traced_frames;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *slowed = describe_slowed(report);
+    if (traced)
+        g_string_printf(
+            text,
+            ngettext("Frame times and hitches leave out %s frame that a thread trace held up.",
+                     "Frame times and hitches leave out %s frames that a thread trace held up.",
+                     traced),
+            drt_format_count(traced).text);
+    return g_strconcat(slowed, *slowed && traced ? " " : "", text->str, NULL);
 }
 
 char *drt_report_describe_pacing(const DrtReport *report)

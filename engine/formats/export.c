@@ -21,6 +21,8 @@ const char *drt_export_format_name(DrtExportFormat format)
 
 const char *drt_frame_get_timing(const DrtFrameTime *frame)
 {
+    if (frame->flags & DRT_FRAME_TRACED)
+        return "traced";
     if (frame->flags & DRT_FRAME_DETAIL)
         return "detail";
     return frame->flags & DRT_FRAME_DISTURBED ? "disturbed" : "plain";

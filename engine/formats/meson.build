@@ -28,6 +28,7 @@ formats_lib = static_library(
   'report-problems.c',
   'report-sections.c',
   'report-text.c',
+  'report-traced-frame.c',
   'report-waves.c',
   'span-tree.c',
   'trace-event.c',

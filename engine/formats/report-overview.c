@@ -85,6 +85,7 @@ void drt_frames_add_json(JsonBuilder *json, const DrtReport *report, DrtSession 
     const DrtDistribution *times = &report->statistics.frame_time;
     drt_json_add_integer(json, "detail_frames", report->statistics.detail_frames);
     drt_json_add_integer(json, "slowed_frames", report->statistics.slowed_frames);
+    drt_json_add_integer(json, "traced_frames", report->statistics.traced_frames);
     drt_json_begin_object(json, "fps");
     drt_json_add_number(json, "average", drt_rate_of(times->mean_ns));
     drt_json_add_number(json, "low_1_percent", drt_rate_of(times->worst_percent_ns));

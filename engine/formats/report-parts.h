@@ -50,6 +50,7 @@ extern const DrtReportSection drt_report_sections[];
 
 void drt_waves_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_waves_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
+void drt_traced_frame_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_verdict_add_text(GString *out, const DrtReport *report, DrtSession *session);
 void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *session);
 void drt_findings_add_text(GString *out, const DrtReport *report, DrtSession *session);

@@ -2,6 +2,7 @@
 
 const DrtReportSection drt_report_sections[] = {
     {drt_waves_add_text, drt_waves_add_json, true},
+    {drt_traced_frame_add_text, NULL, true},
     {drt_verdict_add_text, drt_verdict_add_json},
     {drt_findings_add_text, drt_findings_add_json},
     {drt_hitches_add_text, NULL},

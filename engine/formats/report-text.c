@@ -86,7 +86,9 @@ char *drt_report_to_text(const DrtReport *report, DrtSession *session, GError **
     drt_session_begin(session);
     add_setup(out, report);
     if (report->stream) {
-        const bool is_trace = report->stream->has_waves && !report->statistics.frame_time.samples;
+        const bool is_trace =
+            (report->stream->has_waves || report->stream->about.flags & DRT_STREAM_TRACED_FRAME) &&
+            !report->statistics.frame_time.samples;
         if (!is_trace)
             add_counts(out, report);
         for (const DrtReportSection *section = drt_report_sections; section->add_text; section++) {

@@ -4,6 +4,7 @@
 
 #include "engine/record/gpu-users.h"
 #include "engine/record/source.h"
+#include "engine/record/tracer.h"
 #include "engine/wire/message.h"
 
 /* Holds a GPU's clocks steady. The recorder's thread calls it, except `prepare`. */
@@ -38,6 +39,7 @@ typedef struct {
     gboolean can_isolate;
     const DrtGpuFinder *const *finders; /* ended by NULL; may be NULL */
     const DrtOverlayPainter *overlay;   /* may be NULL */
+    const DrtTracer *tracer;            /* may be NULL */
 } DrtBackends;
 
 /* It is borrowed for good. Until then there are no streaming counters. */

@@ -35,6 +35,9 @@ DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how)
         memcpy(launch->settings, how->settings, sizeof launch->settings);
         launch->counters = g_strdup(how->counters);
         launch->stable_clocks = how->stable_clocks;
+        launch->thread_traces = how->thread_traces;
+        launch->traced_frame = how->traced_frame;
+        launch->trace_after_ns = how->trace_after_ns;
     }
     return launch;
 }
@@ -178,6 +181,9 @@ GVariant *drt_launch_to_variant(const DrtLaunch *launch)
         g_variant_builder_add_parsed(&builder, "{'counters', <%^ay>}", launch->counters);
     if (launch->stable_clocks)
         g_variant_builder_add_parsed(&builder, "{'stable-clocks', <true>}");
+    if (launch->thread_traces)
+        g_variant_builder_add_parsed(&builder, "{'thread-traces', <(%u, %x)>}",
+                                     launch->traced_frame, launch->trace_after_ns);
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         if (launch->settings[id] == DRT_SETTING_UNSET)
             continue;
@@ -210,6 +216,8 @@ DrtLaunch *drt_launch_read_variant(GVariant *variant)
     g_variant_lookup(variant, "folder", "^ay", &launch->folder);
     g_variant_lookup(variant, "counters", "^ay", &launch->counters);
     g_variant_lookup(variant, "stable-clocks", "b", &launch->stable_clocks);
+    launch->thread_traces = g_variant_lookup(variant, "thread-traces", "(ux)",
+                                             &launch->traced_frame, &launch->trace_after_ns);
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         uint32_t value = 0;
         if (g_variant_lookup(variant, drt_settings[id].name, "&s", &text) &&

@@ -23,11 +23,16 @@ typedef struct {
      * the device lacks becomes a note: drt_survey_check() finds slips of the pen beforehand. */
     char *counters;
     gboolean stable_clocks; /* hold the GPU's clocks steady, where Drawtime can */
+    /* Set the driver up for thread traces. One is taken of this presented frame, from 2, and one
+     * this long after the recording began, unless they are 0. */
+    gboolean thread_traces;
+    uint32_t traced_frame;
+    int64_t trace_after_ns;
 } DrtLaunch;
 
 /* arguments may be NULL. Every setting starts unset. */
 DrtLaunch *drt_launch_new(const char *program, const char *const *arguments);
-/* With no arguments, and the settings, counters and clocks of `how`, which may be NULL. */
+/* With no arguments, and the settings, counters, clocks and traces of `how`, which may be NULL. */
 DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how);
 DrtLaunch *drt_launch_copy(const DrtLaunch *launch);
 void drt_launch_free(DrtLaunch *launch);

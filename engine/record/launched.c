@@ -5,6 +5,7 @@
 #include "engine/record/process.h"
 #include "engine/record/spawn.h"
 #include "engine/record/supply.h"
+#include "engine/record/tracing.h"
 
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
@@ -14,7 +15,8 @@ static gboolean prepare(DrtSupply *self, const DrtTarget *target, GError **error
     self->name = drt_launch_dup_name(self->launch);
     self->environment = drt_spawn_dup_environment(self->launch, error);
     if (self->environment)
-        self->environment = drt_meters_prepare(self->launch, self->environment, error);
+        self->environment = drt_meters_prepare(
+            self->launch, drt_tracing_prepare(self->launch, self->environment), error);
     self->file =
         self->environment ? drt_spawn_find_program(self->launch, self->environment, error) : NULL;
     self->listener = self->file ? drt_listener_new(error) : NULL;

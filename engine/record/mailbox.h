@@ -10,6 +10,7 @@
 typedef struct {
     gboolean start;
     gboolean take_detail;
+    gboolean take_trace;
     gboolean stop;
     gboolean quit;
     gboolean may_finish; /* the session's readers have let go */

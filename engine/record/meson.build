@@ -58,6 +58,9 @@ record_lib = static_library(
   'supply.c',
   'survey.c',
   'symbols.c',
+  'trace-finder.c',
+  'trace-keeper.c',
+  'tracing.c',
   'trigger.c',
   'worker.c',
   # Or spawn.h and paths.h would hide the C library's.

@@ -286,6 +286,7 @@ gboolean drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char 
                                 status->mode == DRT_MODE_AUTO || status->mode == DRT_MODE_DRAWCALL),
         [DRT_TRIGGER_START] = status->delay_left_ns != 0,
         [DRT_TRIGGER_STOP] = TRUE,
+        [DRT_TRIGGER_TRACE] = status->can_trace,
     };
     if (status->state >= DRT_RECORDER_FINISHING || !has_effect[trigger])
         return FALSE;
@@ -294,6 +295,7 @@ gboolean drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char 
     requests->start |= trigger == DRT_TRIGGER_START;
     requests->stop |= trigger == DRT_TRIGGER_STOP;
     requests->take_detail |= trigger == DRT_TRIGGER_DETAIL;
+    requests->take_trace |= trigger == DRT_TRIGGER_TRACE;
     if (trigger == DRT_TRIGGER_MARK) {
         if (!requests->marks)
             requests->marks = g_ptr_array_new_with_free_func(g_free);

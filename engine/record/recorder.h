@@ -77,7 +77,10 @@ typedef struct {
     gboolean counters_only; /* the program has no agent: the work is counters, with no frames */
     int64_t delay_left_ns;  /* 0 once the recording has begun; or DRT_DELAY_UNTIL_START */
     uint32_t marks;
-    uint32_t hitches; /* found so far, in a flight recording */
+    uint32_t hitches;    /* found so far, in a flight recording */
+    gboolean can_trace;  /* the driver is set up for thread traces */
+    gboolean is_tracing; /* one was asked for, and is not yet in the session */
+    uint32_t traces;     /* that are */
     uint32_t streams;
     uint32_t frames; /* of the stream with the most, without start-up */
     uint64_t events;
@@ -152,9 +155,9 @@ void drt_recorder_set_counters(DrtRecorder *self, const char *request);
 /* The latest request, or an empty one. */
 const char *drt_recorder_get_counters(DrtRecorder *self);
 
-/* Marks this moment, takes a detail frame, or ends the delay or the recording. The text is a
- * mark's, and may be NULL. FALSE if it has no effect now. Triggers from other processes come in
- * the main context, and need nothing of the owner. */
+/* Marks this moment, takes a detail frame or a thread trace, or ends the delay or the recording.
+ * The text is a mark's, and may be NULL. FALSE if it has no effect now. Triggers from other
+ * processes come in the main context, and need nothing of the owner. */
 gboolean drt_recorder_trigger(DrtRecorder *self, DrtTrigger trigger, const char *text);
 
 /* Ends the recording; "finished" follows. The program goes on running. */

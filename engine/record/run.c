@@ -3,6 +3,7 @@
 #include "engine/record/paths.h"
 #include "engine/record/process.h"
 #include "engine/record/spawn.h"
+#include "engine/record/tracing.h"
 
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ void drt_run(const DrtLaunch *launch, GError **error)
         return;
     g_autofree char *family = drt_process_dup_family(getpid());
     environment = g_environ_setenv(environment, DRT_ENV_FAMILY, family, TRUE);
+    environment = drt_tracing_prepare(launch, environment);
     drt_spawn_in_place(launch, file, environment, error);
 }
 

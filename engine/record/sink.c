@@ -4,6 +4,7 @@
 
 #include "engine/record/counter-checker.h"
 #include "engine/record/meters.h"
+#include "engine/record/tracing.h"
 #include "engine/session/counter-writer.h"
 
 #include <glib/gi18n-lib.h>
@@ -22,6 +23,7 @@ struct DrtSinkStream {
     uint32_t flags;       /* DrtStreamFlags */
     DrtHitchWatch *watch; /* in a flight recording, from its first frame to its end */
     gboolean may_present;
+    gboolean presents;   /* that is how its frames end */
     gboolean is_settled; /* its start-up will grow no longer */
     gboolean is_past;    /* GPU work past the limit has come */
     gboolean has_work;
@@ -125,6 +127,7 @@ uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about)
     g_ptr_array_add(self->streams, stream);
     drt_writer_add_stream(self->writer, self->streams->len, about);
     find_inner_streams(self, self->streams->len);
+    drt_tracing_add_stream(self->tracing, self->streams->len, about);
     return self->streams->len;
 }
 
@@ -264,6 +267,15 @@ static void add_frame(DrtSink *self, uint32_t stream, const DrtMessageHeader *he
         return;
     }
 
+    DrtFrameMessage traced;
+    const gboolean is_presented = state->presents && frame->number >= state->startup_frames &&
+                                  !(frame->flags & DRT_FRAME_UNFINISHED);
+    if (drt_tracing_holds_up(self->tracing, stream, frame,
+                             is_presented ? frame->number - state->startup_frames + 1 : 0)) {
+        traced = *frame;
+        traced.flags |= DRT_FRAME_TRACED | DRT_FRAME_DISTURBED;
+        frame = &traced;
+    }
     drt_writer_add_frame(self->writer, stream, frame);
     if (drt_sink_is_inner(self, stream))
         return;
@@ -304,6 +316,7 @@ void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMe
     g_free(state->watch);
     *state = (DrtSinkStream){state->pid, state->api_hash, state->flags, .is_settled = TRUE,
                              .startup_frames = message->first_frame};
+    state->presents = message->delimiter == DRT_DELIMITER_PRESENT;
     drt_writer_set_delimiter(self->writer, stream, message);
     for (guint at = 0; held && at < held->len;) {
         const DrtMessageHeader *header = (const void *)(held->data + at);

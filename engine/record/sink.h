@@ -14,11 +14,13 @@
 
 typedef struct DrtMeters DrtMeters;
 typedef struct DrtSinkStream DrtSinkStream;
+typedef struct DrtTracing DrtTracing;
 
 typedef struct {
     DrtWriter *writer;     /* borrowed; definitions go straight to it */
     DrtMeters *meters;     /* borrowed; there while messages come */
     DrtOverlays *overlays; /* likewise */
+    DrtTracing *tracing;   /* likewise */
     uint32_t frame_limit;
     gboolean drops_shaders; /* which a dormant agent may have kept */
     DrtFlight flight;       /* its keep_ns is 0 if all is kept */

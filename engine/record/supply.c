@@ -7,6 +7,7 @@
 #include "engine/record/meters.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
+#include "engine/record/tracing.h"
 
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
@@ -92,6 +93,7 @@ static void begin_if_due(DrtSupply *self)
     drt_writer_set_date(self->agents->sink->writer,
                         g_get_real_time() - (g_get_monotonic_time() - self->begun_us));
     drt_meters_begin(self->agents->sink->meters, self->begun_us * 1000, self->environment);
+    drt_tracing_begin(self->agents->sink->tracing, self->begun_us * 1000);
     call_afresh(self);
 }
 

@@ -20,6 +20,7 @@ const DrtTriggerInfo drt_triggers[DRT_TRIGGER_COUNT] = {
     [DRT_TRIGGER_START] = {"start", N_("Start recording")},
     [DRT_TRIGGER_STOP] = {"stop", N_("Stop recording")},
     [DRT_TRIGGER_TOGGLE] = {"toggle", N_("Start or stop recording")},
+    [DRT_TRIGGER_TRACE] = {"trace", N_("Capture a thread trace")},
 };
 
 /* Sent in one piece. The answer is a DrtTriggerAnswer in one byte. */

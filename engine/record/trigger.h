@@ -13,6 +13,7 @@ typedef enum {
     DRT_TRIGGER_START, /* ends a delay */
     DRT_TRIGGER_STOP,
     DRT_TRIGGER_TOGGLE, /* start during a delay, else stop */
+    DRT_TRIGGER_TRACE,
     DRT_TRIGGER_COUNT
 } DrtTrigger;
 

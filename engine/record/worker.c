@@ -3,6 +3,7 @@
 #include "engine/record/meters.h"
 #include "engine/record/output.h"
 #include "engine/record/supply.h"
+#include "engine/record/tracing.h"
 
 #define LOOK_INTERVAL_US (40 * G_TIME_SPAN_MILLISECOND)
 #define COMMIT_INTERVAL_US (200 * G_TIME_SPAN_MILLISECOND)
@@ -38,6 +39,8 @@ static void publish(Worker *self)
     status->mode = self->sink.mode;
     if (self->sink.meters)
         status->counter_passes = drt_meters_get_pass_count(self->sink.meters);
+    if (self->sink.tracing)
+        drt_tracing_fill_status(self->sink.tracing, status);
     status->counters_only = status->has_work && !self->agents.has_greeted;
     status->delay_left_ns = is_recording(self) ? drt_supply_get_delay_left_ns(&self->supply) : 0;
     status->marks = self->sink.marks;
@@ -113,6 +116,10 @@ static void end_recording(Worker *self, DrtEnding ending)
     drt_agents_drain(&self->agents);
     g_clear_pointer(&self->sink.overlays, drt_overlays_free);
     drt_sink_close(&self->sink);
+    commit(self);
+    drt_tracing_close(self->sink.tracing);
+    drt_tracing_fill_status(self->sink.tracing, &self->status);
+    g_clear_pointer(&self->sink.tracing, drt_tracing_free);
     read_output(self);
     /* A sensor may take a while over its last samples, and the rest should be safe by then. */
     commit(self);
@@ -152,6 +159,9 @@ static void finish_session(Worker *self)
             drt_keep_first_error(&self->error, drt_output_convert_error(error));
         measure(self);
     } else {
+        if (!self->error)
+            self->error =
+                drt_tracing_explain_exit(self->supply.launch, self->supply.program.exit_status);
         drt_keep_first_error(
             &self->error,
             drt_supply_explain_no_work(&self->supply, self->ending == DRT_ENDING_STOPPED ||
@@ -197,9 +207,11 @@ static void obey_triggers(Worker *self, const DrtRequests *requests)
         drt_supply_end_delay(&self->supply);
     if (requests->take_detail)
         drt_agents_take_detail(&self->agents);
+    if (requests->take_trace)
+        drt_tracing_request(self->sink.tracing);
     for (guint i = 0; requests->marks && self->supply.begun_us && i < requests->marks->len; i++)
         drt_sink_add_mark(&self->sink, get_elapsed_ns(self), requests->marks->pdata[i]);
-    if (requests->start)
+    if (requests->start || requests->take_trace)
         publish(self);
 }
 
@@ -274,6 +286,7 @@ static void free_session_parts(Worker *self)
     drt_agents_finish(&self->agents);
     g_clear_pointer(&self->sink.meters, drt_meters_free);
     g_clear_pointer(&self->sink.overlays, drt_overlays_free);
+    g_clear_pointer(&self->sink.tracing, drt_tracing_free);
     drt_sink_finish(&self->sink);
 }
 
@@ -298,6 +311,8 @@ static gpointer run(gpointer data)
         if (now_us >= look_at_us) {
             look_at_us = now_us + LOOK_INTERVAL_US;
             look(self, now_us);
+            if (is_recording(self) && drt_tracing_update(self->sink.tracing))
+                look_at_us = 0;
         }
         if (now_us >= commit_at_us) {
             const gboolean has_overlay =
@@ -347,6 +362,8 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
     drt_sink_init(&self->sink, self->output.writer, options->frame_limit, options->keep_ns);
     self->sink.meters = drt_meters_new(&self->sink, target->launch);
     self->sink.overlays = drt_overlays_new(self->output.path);
+    self->sink.tracing = drt_tracing_new(&self->sink, target->launch,
+                                         self->supply.file ? self->supply.environment : NULL);
     drt_agents_init(&self->agents, &self->sink);
     if (drt_supply_start(&self->supply, &self->agents, options, error))
         return TRUE;

@@ -236,6 +236,8 @@ static void obey(Relay *self)
         pull(self, DRT_TRIGGER_START, "");
     if (requests.take_detail)
         pull(self, DRT_TRIGGER_DETAIL, "");
+    if (requests.take_trace)
+        pull(self, DRT_TRIGGER_TRACE, "");
     for (guint i = 0; marks && i < marks->len; i++)
         pull(self, DRT_TRIGGER_MARK, marks->pdata[i]);
     if (requests.stop)

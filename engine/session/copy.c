@@ -104,8 +104,10 @@ static const char *get_row_condition(const DrtCopy *self, DrtTableId table)
     const char *end = drt_table_find_column(table, DRT_COLUMN_END_TIME);
     if (!self->options->frame_count)
         return "true";
-    if (table == DRT_TABLE_MARKS)
+    if (table == DRT_TABLE_MARKS || table == DRT_TABLE_TRACE_FILES)
         return "time_ns BETWEEN ?4 AND ?5";
+    if (table == DRT_TABLE_TRACE_PARTS)
+        return "id >> 32 IN (SELECT id FROM trace_files WHERE time_ns BETWEEN ?4 AND ?5)";
     if (table == DRT_TABLE_OUTER_FRAMES)
         return "false";
     /* A heap's sample holds until its next. */

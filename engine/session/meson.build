@@ -44,6 +44,7 @@ session_lib = static_library(
   'string-writer.c',
   'summary.c',
   'timeline.c',
+  'trace-files.c',
   'track-writer.c',
   'trash.c',
   'trimmer.c',

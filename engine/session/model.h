@@ -44,6 +44,8 @@ typedef enum {
 /* Beside DrtStreamFlags: it is a copy of some of a stream's frames. Rows at its edges may tell of
  * the time outside them. */
 #define DRT_STREAM_EXCERPT (1u << 31)
+/* Likewise: it is a driver's own trace of one frame, with queue timings and register use. */
+#define DRT_STREAM_TRACED_FRAME (1u << 30)
 
 typedef struct {
     const char *process;
@@ -74,13 +76,16 @@ static inline uint64_t drt_totals_get(const DrtTotals *totals, DrtKind kind)
 #define DRT_FRAME_STARTUP (1 << 7)
 /* A flight recording has kept its times and counts, but not its events. */
 #define DRT_FRAME_TRIMMED (1 << 6)
+/* A thread trace held it up. It is DRT_FRAME_DISTURBED too, in whatever mode. */
+#define DRT_FRAME_TRACED (1 << 5)
+G_STATIC_ASSERT(DRT_FRAME_TRACED > DRT_FRAME_FLAGS);
 
 /* The part of a frame that is kept in memory for all frames. */
 typedef struct {
     int64_t start_ns; /* on the CPU; never before the previous frame's start */
     int64_t end_ns;
     int64_t gpu_busy_ns; /* may be unmeasured */
-    uint8_t flags;       /* DrtFrameFlags, DRT_FRAME_STARTUP and DRT_FRAME_TRIMMED */
+    uint8_t flags;       /* DrtFrameFlags, and the three above */
     uint8_t mode;        /* DrtMode */
 } DrtFrameTime;
 

@@ -177,7 +177,8 @@ static void add_frames(Replay *self)
             self->writer, stream->id,
             &(DrtFrameMessage){frame.time.start_ns, frame.time.end_ns, frame.gpu_start_ns,
                                frame.gpu_end_ns, frame.time.gpu_busy_ns, number - self->first,
-                               frame.time.flags & DRT_FRAME_FLAGS, frame.time.mode});
+                               frame.time.flags & (DRT_FRAME_FLAGS | DRT_FRAME_TRACED),
+                               frame.time.mode});
         *end_ns = MAX(*end_ns, MAX(frame.time.end_ns, frame.gpu_end_ns));
     }
     for (int64_t i = 0; i < DRT_OUTER_FRAMES; i++) {

@@ -225,6 +225,16 @@ const DrtTable drt_tables[DRT_TABLE_COUNT] = {
                               {
                                   [DRT_WAVE_PAGE_DATA] = BLOB("data"),
                               }},
+    [DRT_TABLE_TRACE_FILES] = {"trace_files",
+                               {
+                                   [DRT_TRACE_FILE_TIME] = TIME("time_ns"),
+                                   [DRT_TRACE_FILE_SIZE] = INTEGER("size_bytes"),
+                                   [DRT_TRACE_FILE_NAME] = TEXT("name"),
+                               },
+                               .holds_shaders = true},
+    [DRT_TABLE_TRACE_PARTS] = {"trace_parts",
+                               {[DRT_TRACE_PART_DATA] = BLOB("data")},
+                               .holds_shaders = true},
 };
 
 unsigned drt_table_count_columns(DrtTableId table)

@@ -65,6 +65,8 @@ typedef enum {
     DRT_TABLE_WAVE_CLASSES,
     DRT_TABLE_WAVE_MARKERS,
     DRT_TABLE_WAVE_PAGES,
+    DRT_TABLE_TRACE_FILES,
+    DRT_TABLE_TRACE_PARTS,
     DRT_TABLE_COUNT
 } DrtTableId;
 
@@ -74,6 +76,19 @@ extern const DrtTable drt_tables[DRT_TABLE_COUNT];
 enum {
     DRT_MARK_TIME,
     DRT_MARK_TEXT,
+};
+
+/* A thread trace that a driver wrote, by its number, and its bytes in parts. Their stream is 0. */
+enum {
+    DRT_TRACE_FILE_TIME,
+    DRT_TRACE_FILE_SIZE,
+    DRT_TRACE_FILE_NAME,
+};
+
+#define DRT_TRACE_PART_ID(number, part) ((int64_t)(number) << 32 | (part))
+
+enum {
+    DRT_TRACE_PART_DATA
 };
 
 /* A frame just outside a copied range. Its id is the number that it would have in the copy. */

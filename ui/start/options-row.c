@@ -21,6 +21,7 @@ struct _DrtOptionsRow {
     GtkSpinButton *budget;
     AdwComboRow *shaders;
     GtkSwitch *indirect;
+    GtkSwitch *traces;
 };
 
 G_DEFINE_FINAL_TYPE(DrtOptionsRow, drt_options_row, ADW_TYPE_EXPANDER_ROW)
@@ -43,6 +44,7 @@ void drt_options_row_apply_settings(DrtOptionsRow *self, DrtLaunch *launch)
     apply_setting(launch, DRT_SETTING_BUDGET, get_number(self->budget));
     apply_setting(launch, DRT_SETTING_SHADERS, (int)adw_combo_row_get_selected(self->shaders));
     apply_setting(launch, DRT_SETTING_INDIRECT_ARGUMENTS, gtk_switch_get_active(self->indirect));
+    launch->thread_traces = gtk_switch_get_active(self->traces);
 }
 
 void drt_options_row_apply_times(DrtOptionsRow *self, DrtRecipe *recipe)
@@ -59,6 +61,7 @@ void drt_options_row_fill(DrtOptionsRow *self, const DrtLaunch *launch)
     adw_combo_row_set_selected(self->shaders, drt_launch_get_setting(launch, DRT_SETTING_SHADERS));
     gtk_switch_set_active(self->indirect,
                           drt_launch_get_setting(launch, DRT_SETTING_INDIRECT_ARGUMENTS) != 0);
+    gtk_switch_set_active(self->traces, launch->thread_traces);
 }
 
 G_GNUC_PRINTF(3, 4) static void add_part(GString *text, gboolean applies, const char *format, ...)
@@ -95,6 +98,7 @@ static void update(DrtOptionsRow *self)
     add_part(text, choice != shaders->default_value, _("Shaders: %s"),
              _(shaders->choices[choice].label));
     add_part(text, gtk_switch_get_active(self->indirect), "%s", _("Indirect arguments"));
+    add_part(text, gtk_switch_get_active(self->traces), "%s", _("Thread traces"));
     add_part(text, text->len == 0, "%s", _("Overlay, flight recorder, delay and more"));
     g_autofree char *markup = g_markup_escape_text(text->str, -1);
     adw_expander_row_set_subtitle(ADW_EXPANDER_ROW(self), markup);
@@ -114,6 +118,7 @@ static void drt_options_row_class_init(DrtOptionsRowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, budget);
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, shaders);
     gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, indirect);
+    gtk_widget_class_bind_template_child(widget_class, DrtOptionsRow, traces);
     gtk_widget_class_bind_template_callback(widget_class, update);
 }
 

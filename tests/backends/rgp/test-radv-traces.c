@@ -1,0 +1,93 @@
+/* Capturing thread traces from the real RADV, over Mesa's stand-in for a GPU. Nothing executes
+ * there, so the traces hold pipelines, but no waves. DRT_TEST_RADV_ICD names another RADV. */
+#include "tests/app/cli-harness.h"
+
+#define RADV_ICD "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"
+
+/* RADV's files are named after the program, so each test's has a name of its own. */
+#define PREPARATION                                                                                \
+    "echo cube$(cut -c-8 /proc/sys/kernel/random/uuid) >name; printf '%s\\n' '#!/bin/bash' "       \
+    "'export LD_PRELOAD=$SHIM AMDGPU_GPU_ID=${GPU:-navi21} MESA_VK_WSI_DEBUG=sw,linear' "          \
+    "'export VK_ICD_FILENAMES=$ICD VK_DRIVER_FILES=$ICD' "                                         \
+    "\"exec -a $(cat name) vkcube --width 64 --height 64 --c \\${1:-9999999}\" >cube; chmod +x "   \
+    "cube"
+
+#define RECORD "drawtime record -o s "
+#define UNTIL(condition) "timeout 100 sh -c 'until " condition "; do sleep 0.05; done'; "
+#define TRACE UNTIL("drawtime trigger trace 2>/dev/null")
+#define KEPT(count) UNTIL("drawtime traces s 2>/dev/null | grep -q \"^ *" #count " \"")
+#define STOP "drawtime trigger stop; wait $!"
+#define NO_TRACE "drawtime traces s 2>&1 | grep 'keeps no'; "
+#define NOTHING_LEFT "test -z \"$(find /tmp -maxdepth 1 -name \"*$(cat name)*\")\"; "
+#define TRACED_FRAMES "drawtime export s --format csv --table frames | grep traced"
+
+static const ShellCase cases[] = {
+    {"frame", RECORD "--trace-frame 30 -- ./cube 300", 0, "It keeps 1 thread trace",
+     NOTHING_LEFT
+     "" TRACED_FRAMES " | grep ^29,; "
+     "test $(" TRACED_FRAMES " | wc -l) -lt 200; "
+     "drawtime report s | grep 'thread trace'; "
+     "drawtime traces s -o a.rgp; drawtime report a.rgp | grep NAVI21; "
+     "drawtime pipelines a.rgp 1 | grep VGPRs; drawtime compare a.rgp a.rgp; "
+     "drawtime import a.rgp -o imported 2>notes; test -z \"$(grep chunk notes)\"; "
+     "drawtime copy s -o whole; mv whole moved; drawtime traces moved -o - | cmp - a.rgp; "
+     "drawtime copy s --frames 15-200 -o with; drawtime traces with 1 -o - | cmp - a.rgp; "
+     "drawtime copy s --frames 290-295 -o s2; drawtime traces s2 2>&1 | grep 'keeps no'; "
+     "drawtime copy s --no-shaders -o s3; drawtime traces s3 2>&1 | grep 'keeps no'"},
+    {"last-frame", RECORD "--trace-frame 5 --frames 5 --kill -- ./cube", 0, "It keeps 1",
+     NOTHING_LEFT},
+    {"triggers",
+     RECORD "--thread-traces --kill -- ./cube & " TRACE KEPT(1) TRACE KEPT(2) TRACE KEPT(3) STOP, 0,
+     "It keeps 3 thread traces",
+     NOTHING_LEFT TRACED_FRAMES "; drawtime traces s 3 -o c.rgp; drawtime report c.rgp; "
+                                "drawtime traces s -o d.rgp 2>&1 | grep 'Give the number'"},
+    {"time", RECORD "--trace-after 0.1 --kill -- ./cube & " KEPT(1) STOP, 0, "It keeps 1"},
+    {"attached",
+     "drawtime run --thread-traces -- ./cube & game=$!; " UNTIL(
+         "drawtime list | grep -q cube") "drawtime attach $game -o s --kill & " TRACE KEPT(1) STOP,
+     0, "It keeps 1", NOTHING_LEFT},
+    {"own-tmp",
+     RECORD "--thread-traces --kill -- bwrap --die-with-parent --dev-bind / / --tmpfs /tmp "
+            "--ro-bind-try /tmp/.X11-unix /tmp/.X11-unix --bind $PWD $PWD ./cube & " TRACE KEPT(1)
+                STOP,
+     0, "It keeps 1"},
+    {"links-in-the-way",
+     "for later in $(seq 0 120); do "
+     "ln -s $PWD/other /tmp/$(cat name)_$(date -d +${later}sec +%Y.%m.%d_%H.%M.%S).rgp; "
+     "done; " RECORD "--thread-traces --kill -- ./cube 2>err & " TRACE UNTIL("grep -q heard err")
+         STOP "; rm /tmp/$(cat name)_*.rgp; cat err >&2",
+     0, "Its buffer may be too small", NO_TRACE "test -s other"},
+    {"not-set-up",
+     RECORD "--kill -- ./cube & " UNTIL(
+         "drawtime trigger mark 2>/dev/null") "drawtime trigger trace; status=$?; " STOP
+                                              "; exit $status",
+     2, "started with --thread-traces"},
+    {"too-late", RECORD "--trace-frame 50 -- ./cube 5", 0, "ended before frame 50", NO_TRACE},
+    {"unsupported-gpu", "GPU=bonaire " RECORD "--thread-traces -- ./cube 5", 125,
+     "a GPU that it cannot trace"},
+    {"other-driver", RECORD "--trace-frame 2 -- vkcube --c 5", 0, "with Mesa’s driver RADV"},
+    {"first-frame", RECORD "--trace-frame 1 -- ./cube 5", 125, "a trace begins at a present"},
+    {"past-the-limit", RECORD "--trace-frame 9 --frames 8 -- ./cube", 125, "would end before"},
+};
+
+static void skip(void)
+{
+    g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_autofree char *shim =
+        g_test_build_filename(G_TEST_BUILT, "drm-shim", "libamdgpu_noop_drm_shim.so", NULL);
+    const char *icd = g_getenv("DRT_TEST_RADV_ICD") ?: RADV_ICD;
+    g_setenv("SHIM", shim, TRUE);
+    g_setenv("ICD", icd, TRUE);
+    drt_test_start_display();
+    enter_own_namespaces();
+    if (g_file_test(shim, G_FILE_TEST_EXISTS) && g_file_test(icd, G_FILE_TEST_EXISTS))
+        add_shell_cases("/radv-traces", PREPARATION, cases, G_N_ELEMENTS(cases));
+    else
+        g_test_add_func("/radv-traces/all", skip);
+    return g_test_run();
+}
