@@ -21,6 +21,7 @@ static const DrtSource *const sources[] = {
     &drt_amd_metrics_source,
     &drt_amd_sensor_source,
     &drt_intel_source,
+    &drt_intel_oa_source,
     &drt_nvml_source,
     &drt_gpm_source,
     &drt_cupti_source,
@@ -33,6 +34,7 @@ static const DrtSource *const sources[] = {
 static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};
 
 static const DrtLogFormat *const log_formats[] = {
+    &drt_i915_perf_format,
     &drt_sqtt_log_format,
     NULL,
 };

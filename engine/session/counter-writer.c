@@ -5,8 +5,6 @@
 #include "engine/session/series.h"
 #include "engine/session/writer-state.h"
 
-#define MAX_GAPS 1000
-
 struct DrtStreamCounters {
     DrtDatabase *database;
     DrtPacker *packer;
@@ -210,7 +208,7 @@ void drt_writer_add_gap(DrtWriter *self, uint32_t stream, const char *source, in
                       " WHERE stream = ?1 AND start_ns IS ?2 AND source = ?4",
                       stream, start_ns, end_ns),
             source, reason);
-    if (sqlite3_changes(to->database->handle) || to->gaps == MAX_GAPS)
+    if (sqlite3_changes(to->database->handle) || to->gaps == DRT_MAX_GAPS)
         return;
     to->gaps++;
     DRT_RUN(DRT_QUERY(to->database, "INSERT INTO source_gaps VALUES (?,?,?,?,?)", stream, start_ns,

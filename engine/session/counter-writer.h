@@ -42,7 +42,8 @@ void drt_writer_add_sample(DrtWriter *self, uint32_t stream, uint32_t number, in
                            int64_t end_ns, double value);
 
 /* Why a source (as in DrtCounter) gave nothing for a while. end_ns is DRT_UNMEASURED while that
- * lasts: add the gap again, with the same source and start, to end it. At most 1,000 a stream. */
+ * lasts: add the gap again, with the same source and start, to end it. At most so many a stream. */
+#define DRT_MAX_GAPS 1000
 void drt_writer_add_gap(DrtWriter *self, uint32_t stream, const char *source, int64_t start_ns,
                         int64_t end_ns, const char *reason);
 

@@ -43,3 +43,5 @@ foreach name, needs : source_tests
     timeout: 300,
   )
 endforeach
+
+subdir('intel')
