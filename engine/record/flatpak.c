@@ -94,7 +94,7 @@ static char *copy_agent(const DrtApi *api, const char *top, GError **error)
     g_autofree char *copy = api->entry == DRT_ENTRY_MANIFEST
                                 ? copy_manifests(api, agent, top, &cause)
                                 : copy_library(api, agent, top, &cause);
-    if (copy)
+    if (!cause)
         return drt_entry_dup_item(api, copy);
     g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
                 _("Cannot copy the agent to where Flatpak can share it: %s. Check that your cache "

@@ -40,6 +40,14 @@ static const ShellCase counter_cases[] = {
      "the program collects them itself", ROWS("5", "draw", "//")},
     {"intel-busy", WITH_VENDOR("busy") RECORD "--counters hw.vs_threads " PAINTER "error 2", 0,
      "would not start them", ROWS("0", "draw", "///")},
+    /* What the first profiler left unread must not keep the hardware from the second. */
+    {"attach-twice",
+     WITH_VENDOR("intel") "drawtime run " PAINTER "error 0 & trap 'kill $!' EXIT; "
+                          "drawtime attach $! -o t --frames 2 --counters "
+                          "hw.vs_threads,pipeline.input_vertices && "
+                          "drawtime attach $! -o s --frames 12 --mode drawcall --counters "
+                          "hw.slm_bytes_read",
+     0, NULL, "drawtime export s --format csv | grep ',draw,.*,576$'"},
     {"listed",
      WITH_VENDOR("intel") "drawtime counters hw.eu_active hw.gpu_core_clocks >one && "
                           "drawtime counters hw.eu_active hw.vs_threads >two",
@@ -96,6 +104,8 @@ static const ShellCase entry_cases[] = {
                "grep ,submit, inner; ! grep ,draw, inner"},
     {"zink/alone", ZINK "DRAWTIME_APIS=vulkan " RECORD PAINTER "plain 2", 0, NULL,
      "drawtime export s --format csv | grep ,draw,vkCmd"},
+    {"zink/delay", ZINK RECORD "--delay 1 --frames 5 --kill " PAINTER "plain 0", 0, NULL,
+     IS_NESTED},
     {"zink/attach",
      ZINK "drawtime run " PAINTER "plain 0 & trap 'kill $!' EXIT; "
           "until drawtime list | grep \"^ *$! .*OpenGL\"; do sleep 0.05; done; "
