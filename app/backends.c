@@ -17,29 +17,22 @@
 #include <locale.h>
 
 static const DrtSource *const sources[] = {
-    &drt_amd_sysfs_source,
-    &drt_amd_metrics_source,
-    &drt_amd_sensor_source,
-    &drt_intel_source,
-    &drt_intel_oa_source,
-    &drt_nvml_source,
-    &drt_gpm_source,
-    &drt_cupti_source,
-    &drt_process_source,
-    &drt_fdinfo_source,
-    &drt_stand_in_source,
-    NULL,
+    &drt_amd_sysfs_source, &drt_amd_metrics_source, &drt_amd_sensor_source, &drt_intel_source,
+    &drt_intel_oa_source,  &drt_nvml_source,        &drt_gpm_source,        &drt_cupti_source,
+    &drt_process_source,   &drt_fdinfo_source,      &drt_stand_in_source,   NULL,
 };
 
 static const DrtGpuFinder *const finders[] = {&drt_drm_finder, &drt_nvidia_finder, NULL};
 
 static const DrtLogFormat *const log_formats[] = {
+    &drt_rgp_format,
     &drt_i915_perf_format,
     &drt_sqtt_log_format,
     NULL,
 };
 
-const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, "", .finders = finders};
+const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, "", .finders = finders,
+                                      .tracer = &drt_radv_tracer};
 
 void drt_app_init(char **argv)
 {

@@ -118,4 +118,4 @@ static bool recognise(DrtLog *log)
     return drt_rgp_recognise((DrtSlab){(const uint8_t *)log->head->str, log->head->len});
 }
 
-const DrtLogFormat drt_rgp_format = {"Radeon GPU Profiler", recognise, read_log};
+const DrtLogFormat drt_rgp_format = {"RGP", recognise, read_log};

@@ -19,6 +19,7 @@
 #define STOP "drawtime trigger stop; wait $!"
 #define NO_TRACE "drawtime traces s 2>&1 | grep 'keeps no'; "
 #define NOTHING_LEFT "test -z \"$(find /tmp -maxdepth 1 -name \"*$(cat name)*\")\"; "
+#define PLANTED "/tmp/$(cat name)_2020.01.01_00.00.00.rgp"
 #define TRACED_FRAMES "drawtime export s --format csv --table frames | grep traced"
 
 static const ShellCase cases[] = {
@@ -57,6 +58,20 @@ static const ShellCase cases[] = {
      "done; " RECORD "--thread-traces --kill -- ./cube 2>err & " TRACE UNTIL("grep -q heard err")
          STOP "; rm /tmp/$(cat name)_*.rgp; cat err >&2",
      0, "Its buffer may be too small", NO_TRACE "test -s other"},
+    /* The program holds a file of three parts open, as if RADV were slow to write it. */
+    {"byte-for-byte",
+     "head -c 9000000 /dev/urandom >big; " RECORD "--thread-traces -- sh -c "
+     "\"exec 9>" PLANTED "; cat big >&9; echo \\$\\$ >pid; exec ./cube\" & " TRACE KEPT(
+         1) "cmp big " PLANTED " || exit; kill $(cat pid); wait $!",
+     143, "It keeps 2", NOTHING_LEFT "drawtime traces s 2 -o - | cmp - big"},
+    {"unasked",
+     RECORD "--thread-traces --kill -- sh -c \"echo trace >" PLANTED
+            "; exec ./cube\" & " TRACE KEPT(1) STOP "; rm " PLANTED,
+     0, "was not asked for", "test $(drawtime traces s | wc -l) = 2"},
+    {"namesake",
+     "RADV_THREAD_TRACE=0 bash -c \"exec -a $(cat name) sleep 100\" & other=$!; " RECORD
+     "--trace-frame 3 -- ./cube 5; kill $other; rm /tmp/$(cat name)_*.rgp",
+     0, "another program of the same name", NO_TRACE},
     {"not-set-up",
      RECORD "--kill -- ./cube & " UNTIL(
          "drawtime trigger mark 2>/dev/null") "drawtime trigger trace; status=$?; " STOP
