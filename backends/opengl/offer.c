@@ -95,7 +95,8 @@ static void add_amd_counter(DrtGlOffer *offer, const DrtGlTable *gl, const char 
                     (DrtGlPlace){set, id, type});
 }
 
-static void add_amd_group(DrtGlOffer *offer, const DrtGlTable *gl, GLuint id, uint32_t flags)
+static void add_amd_group(DrtGlOffer *offer, const DrtGlTable *gl, GLuint id, uint32_t flags,
+                          GLint most)
 {
     char name[NAME_BYTES] = "";
     GLint count = 0, most_at_once = 0;
@@ -104,10 +105,12 @@ static void add_amd_group(DrtGlOffer *offer, const DrtGlTable *gl, GLuint id, ui
     /* That group holds facts about the chip, which would be added up as if they were counts. */
     if (count <= 0 || most_at_once <= 0 || !strcmp(name, "GPIN"))
         return;
-    GLuint *ids = calloc(count, sizeof *ids);
+    offer->is_cut |= count > most;
+    count = DRT_MIN(count, most);
+    GLuint *ids = count ? calloc(count, sizeof *ids) : NULL;
     if (ids && drt_array_push(&offer->sets, (DrtGlSet){id, most_at_once})) {
         gl->GetPerfMonitorCountersAMD(id, &(GLint){0}, &most_at_once, count, ids);
-        for (GLint i = 0; i < count && !offer->is_cut; i++)
+        for (GLint i = 0; i < count; i++)
             add_amd_counter(offer, gl, name, ids[i], flags);
     }
     free(ids);
@@ -127,8 +130,13 @@ static void add_amd(DrtGlOffer *offer, const DrtGlTable *gl)
         gl->GetPerfMonitorCountersAMD(groups[i], &counters, &(GLint){0}, 0, NULL);
         total += counters;
     }
-    for (GLint i = 0; i < count && !offer->is_cut; i++)
-        add_amd_group(offer, gl, groups[i], total > MOST_LISTED ? DRT_COUNTER_RAW : 0);
+    /* If they do not all fit, each group has its share, so that no block of the chip is missing. */
+    const bool fit = total <= (int64_t)(DRT_MAX_COUNTERS - offer->counters.count);
+    for (GLint i = 0; i < count; i++) {
+        const GLint room = (GLint)(DRT_MAX_COUNTERS - offer->counters.count);
+        add_amd_group(offer, gl, groups[i], total > MOST_LISTED ? DRT_COUNTER_RAW : 0,
+                      fit ? room : room / (count - i));
+    }
     free(groups);
 }
 

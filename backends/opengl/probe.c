@@ -28,7 +28,9 @@ static void note_lacks(const DrtGlContext *context, const DrtGlOffer *offer, Drt
              "No hardware counters for each draw: the driver offers none through "
              "GL_AMD_performance_monitor or GL_INTEL_performance_query.");
     if (offer->is_cut)
-        note(out, stream, "The driver has more than 4,096 counters, and only so many are offered.");
+        note(out, stream,
+             "The driver has more than 4,096 counters, so only the first of each group are "
+             "offered.");
 }
 
 static void describe(DrtGlContext *context, const char *choice, DrtConnection *out, uint32_t stream)
