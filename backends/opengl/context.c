@@ -64,7 +64,7 @@ void drt_gl_context_free(DrtGlContext *context)
 
 static const char *get_string(const DrtGlContext *context, GLenum name)
 {
-    return (const char *)context->gl.GetString(name) ?: "";
+    return (context->gl.GetString ? (const char *)context->gl.GetString(name) : NULL) ?: "";
 }
 
 static void add_extensions(DrtBytes *list, const char *names)
@@ -196,7 +196,7 @@ bool drt_gl_context_examine(DrtGlContext *context, void *(*look_up)(const char *
 {
     DrtGlAbilities *can = &context->can;
     drt_gl_load_table(&context->gl, look_up, false);
-    const char *text = context->gl.GetString ? get_string(context, GL_VERSION) : "";
+    const char *text = get_string(context, GL_VERSION);
     const char *version = text + strcspn(text, "0123456789");
     if (!version[0] || version[1] != '.' || !version[2])
         return false;

@@ -19,8 +19,8 @@ static void *look_up(const char *name)
     static void *library;
     if (!library) {
         library = dlopen("libGL.so.1", RTLD_LAZY);
-        dlsym(library, name);
-        dlclose(library);
+        if (dlsym(library, name))
+            dlclose(library);
         library = dlopen("libGL.so.1", RTLD_LAZY | (strcmp(way, "default") ? 0 : RTLD_GLOBAL));
     }
     if (!strcmp(way, "proc"))
