@@ -41,6 +41,16 @@ foreach name : [
   )
 endforeach
 
+test(
+  'counter-files',
+  executable('test-counter-files', 'test-counter-files.c', dependencies: [driver_dep, oa_kernel_dep]),
+  depends: [vulkan_agent, vulkan_checkup, vulkan_manifest, vulkan_probe],
+  env: test_env,
+  protocol: 'tap',
+  suite: 'ui',
+  timeout: 300,
+)
+
 benchmark(
   'window',
   executable('bench-window', 'bench-window.c', dependencies: driver_dep),
