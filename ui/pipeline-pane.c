@@ -56,7 +56,12 @@ static void show_summary(DrtPipelinePane *self)
     g_autoptr(GStringChunk) pool = g_string_chunk_new(1024);
     g_autoptr(GArray) groups =
         drt_pipeline_summarise(pipeline, self->details, self->counters, pool);
-    drt_card_flow_fill(self->summary, (const DrtFactGroup *)groups->data, groups->len);
+    /* Of a thread trace's pipeline, only the registers are known. */
+    if (groups->len)
+        drt_card_flow_fill(self->summary, (const DrtFactGroup *)groups->data, groups->len);
+    else
+        drt_card_flow_fill(self->summary, self->details->executables,
+                           self->details->executable_count);
     gtk_stack_set_visible_child_name(self->content, "pipeline");
 }
 

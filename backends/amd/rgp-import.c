@@ -31,7 +31,7 @@ static void describe(const DrtRgpImport *self)
         return;
     drt_log_add_note(
         log,
-        _("%s has %u shader engines of %u compute units, and %s of memory at %.0f MHz. "
+        _("%s has up to %u shader engines of %u compute units, and %s of memory at %.0f MHz. "
           "The file gives its shader clock as %.0f MHz, the peak, by which cycles "
           "become time."),
         device->name, device->engines, device->units_per_engine,

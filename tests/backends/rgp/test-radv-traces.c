@@ -23,17 +23,17 @@
 #define TRACED_FRAMES "drawtime export s --format csv --table frames | grep traced"
 
 static const ShellCase cases[] = {
-    {"frame", RECORD "--trace-frame 30 -- ./cube 300", 0, "It keeps 1 thread trace",
+    {"frame", RECORD "--trace-frame 30 -- ./cube 1000", 0, "It keeps 1 thread trace",
      NOTHING_LEFT
      "" TRACED_FRAMES " | grep ^29,; "
-     "test $(" TRACED_FRAMES " | wc -l) -lt 200; "
+     "test $(" TRACED_FRAMES " | wc -l) -lt 900; "
      "drawtime report s | grep 'thread trace'; "
      "drawtime traces s -o a.rgp; drawtime report a.rgp | grep NAVI21; "
      "drawtime pipelines a.rgp 1 | grep VGPRs; drawtime compare a.rgp a.rgp; "
      "drawtime import a.rgp -o imported 2>notes; test -z \"$(grep chunk notes)\"; "
      "drawtime copy s -o whole; mv whole moved; drawtime traces moved -o - | cmp - a.rgp; "
      "drawtime copy s --frames 15-200 -o with; drawtime traces with 1 -o - | cmp - a.rgp; "
-     "drawtime copy s --frames 290-295 -o s2; drawtime traces s2 2>&1 | grep 'keeps no'; "
+     "drawtime copy s --frames 990-995 -o s2; drawtime traces s2 2>&1 | grep 'keeps no'; "
      "drawtime copy s --no-shaders -o s3; drawtime traces s3 2>&1 | grep 'keeps no'"},
     {"last-frame", RECORD "--trace-frame 5 --frames 5 --kill -- ./cube", 0, "It keeps 1",
      NOTHING_LEFT},
