@@ -42,7 +42,8 @@ gboolean drt_page_applies(const DrtPage *page, DrtDocument *document)
     if (has_waves && (page == &drt_overview_page || !drt_stream_has_frames(stream)))
         return FALSE;
     if (drt_stream_has_only_counters(stream))
-        return page == &drt_counters_page || page == &drt_output_page;
+        return page == &drt_counters_page ||
+               (page == &drt_output_page && !*drt_document_get_info(document)->imported_from);
     if (!stream || !*drt_document_get_info(document)->imported_from)
         return TRUE;
     return page == &drt_overview_page || page == &drt_timeline_page || page == &drt_counters_page ||

@@ -61,7 +61,8 @@ static void enable_actions(DrtSessionPage *self, DrtDocument *document)
     gboolean is_saved = drt_document_has_work(document) && !drt_document_is_recording(document) &&
                         !drt_document_get_info(document)->is_log;
     enable(self, "edit", is_saved);
-    enable(self, "compare", is_saved);
+    enable(self, "compare",
+           drt_document_has_work(document) && !drt_document_is_recording(document));
     enable(self, "trash", is_saved);
     enable(self, "save-copy", drt_document_has_work(document));
     enable(self, "export", drt_document_has_work(document));

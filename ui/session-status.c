@@ -33,7 +33,7 @@ static char *dup_warning(DrtDocument *document)
     add_sentence(text, ending);
     if (ending && info->state != DRT_SESSION_INTERRUPTED)
         add_sentence(text, _("The frames up to then are saved."));
-    if (drt_stream_has_only_counters(drt_document_get_stream(document)))
+    if (drt_stream_has_only_counters(drt_document_get_stream(document)) && !*info->imported_from)
         add_sentence(text, _("This program was started without the agent, so there are only "
                              "counters. For frames and draws, launch it from the start page, with "
                              "“drawtime run” or with the Steam launch option."));

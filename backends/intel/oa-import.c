@@ -71,7 +71,7 @@ static void describe(Import *self, const DrtOaCounters *counters)
     DrtWriter *writer = self->log->writer;
     g_autofree char *device = g_strconcat("Intel ", self->recording.device.chip->name, NULL);
     drt_writer_add_stream(writer, STREAM,
-                          &(DrtStreamDescription){self->log->program, "OA", .device = device,
+                          &(DrtStreamDescription){_("All programs"), .device = device,
                                                   .driver = "i915", .vendor_id = INTEL_VENDOR_ID,
                                                   .device_id = self->recording.device_id});
     for (; self->count < counters->rows->len; self->count++) {

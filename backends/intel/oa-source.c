@@ -44,17 +44,12 @@ typedef struct {
 
 static const DrtOaDriver *find_driver(const DrtGpu *gpu)
 {
-    static const DrtOaDriver *const drivers[] = {&drt_oa_i915, &drt_oa_xe};
-    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
-        if (g_strcmp0(gpu->driver, drivers[i]->name) == 0)
-            return drivers[i];
-    }
-    return NULL;
+    return g_strcmp0(gpu->driver, drt_oa_xe.name) == 0 ? &drt_oa_xe : &drt_oa_i915;
 }
 
 static gboolean serves(const DrtGpu *gpu)
 {
-    return find_driver(gpu) && gpu->render_node;
+    return drt_intel_source.serves(gpu) && gpu->render_node;
 }
 
 /* What i915 returns where it has no OA; no header of user space names it. */

@@ -1,7 +1,10 @@
-/* A source that needs a file: the picker and the doctor ask for it, and install it. */
+/* A source that needs a file: the picker and the doctor ask for it, and install it. Its logs then
+ * open, though they have no frames. */
+#include "backends/intel/sources.h"
 #include "engine/record/backends.h"
 #include "tests/backends/sources/intel/kernel.h"
 #include "tests/ui/driver.h"
+#include "ui/compare/sides-editor.h"
 
 static void install(gpointer dialog, const char *text)
 {
@@ -61,14 +64,46 @@ static void test_doctor(void)
     close_window();
 }
 
+static char *write_log(const char *name, uint64_t more_written)
+{
+    g_autoptr(GByteArray) log = begin_recording(&tiger_lake, "RenderBasic", BASIC_GUID, 0);
+    Totals totals = {0};
+    for (int i = 0; i < 500; i++, totals.a[26] += more_written) {
+        advance(&totals, 16384);
+        add_report(log, &tiger_lake, &totals);
+    }
+    return save_recording(log, name);
+}
+
+static void test_log(void)
+{
+    put_own_metrics(&tiger_lake);
+    g_autofree char *baseline = write_log("before.i915", 0);
+    g_autofree char *candidate = write_log("after.i915", 500000);
+    open_window();
+    drt_window_open(get_window(), candidate);
+    wait_for_text("DrtShownCountersPane", "Written");
+    g_assert_null(find_text(get_window(), "without the agent"));
+
+    gtk_widget_activate_action(find("DrtMainMenu"), "session.compare", NULL);
+    drt_sides_editor_add(find("DrtSidesEditor"),
+                         &(DrtRunChoice){.path = baseline, .count = UINT32_MAX});
+    g_signal_emit_by_name(find("DrtSidesEditor"), "changed");
+    wait_for_text("DrtChangesView", "Written");
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     static const DrtSource *sources[2];
     static const DrtBackends backends = {sources, NULL, "/nowhere"};
     sources[0] = kernel_get_source();
     drt_backends_set(&backends);
+    static const DrtLogFormat *const formats[] = {&drt_i915_perf_format, NULL};
+    drt_log_formats_set(formats);
     driver_init(&argc, &argv);
     g_test_add_func("/counter-files/picker", test_picker);
     g_test_add_func("/counter-files/doctor", test_doctor);
+    g_test_add_func("/counter-files/log", test_log);
     return g_test_run();
 }

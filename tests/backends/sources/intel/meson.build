@@ -18,7 +18,7 @@ oa_tests = {
   'reports': {},
   'sets': {'dependencies': [machine_dep], 'depends': [drawtime_exe]},
   'stream': {
-    'dependencies': [oa_kernel_dep, record_harness_dep],
+    'dependencies': [oa_kernel_dep, record_harness_dep, remote_dep],
     'depends': [fake_agent_exe, vulkan_manifest, vulkan_probe],
   },
 }

@@ -206,7 +206,8 @@ static GByteArray *make_random_recording(const Gpu *gpu, const DrtOaSet *set, GR
         for (size_t i = 0; i < 45; i++) {
             const uint64_t unit = gpu->layout == DRT_OA_GEN8 && i < 32 ? 1u << 30 : 1u << 21;
             /* One period is idle, for the quotients by zero. */
-            totals.a[i] += period == 2 ? 0 : (i == 39 ? 50 : 46 - i) * unit + g_rand_int(random) % unit;
+            totals.a[i] +=
+                period == 2 ? 0 : (i == 39 ? 50 : 46 - i) * unit + g_rand_int(random) % unit;
         }
         for (size_t i = 0; period != 2 && i < 8; i++) {
             totals.b[i] += (9 - i) * 100000 + g_rand_int_range(random, 0, 100000);

@@ -2,6 +2,7 @@
 #include "backends/intel/sources.h"
 #include "engine/record/backends.h"
 #include "engine/record/survey.h"
+#include "engine/remote/protocol.h"
 #include "tests/backends/sources/intel/kernel.h"
 #include "tests/backends/sources/intel/reading.h"
 #include "tests/engine/record/harness.h"
@@ -214,6 +215,10 @@ static void test_survey(void)
     g_assert_null(after->file_note);
     g_assert_true(drt_survey_check(after, BASIC "*,3d", NULL));
     g_assert_cmpint(kernel.streams + kernel.uploads, ==, 0);
+
+    g_autoptr(GVariant) sent = g_variant_ref_sink(drt_encode_survey(after));
+    g_autoptr(DrtSurvey) far = drt_decode_survey(sent, NULL);
+    g_assert_true(drt_survey_check(far, BASIC "gpu_busy", NULL));
 }
 
 int main(int argc, char **argv)
