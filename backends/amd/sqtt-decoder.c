@@ -1,18 +1,16 @@
 #include "backends/amd/sqtt-decoder.h"
 
 #define NEVER INT64_MAX
+#define BATCH_TOKENS 256
 
 /* These lie alike in all generations. */
-static const DrtSqttField slot_field = {7, 5}, slots_field = {8, 16}, threads_field = {25, 7};
+static const DrtSqttField slots_field = {8, 16}, threads_field = {25, 7};
 
 /* In place of its threads, a start may say that the wave is being put aside or brought back. */
 #define FIRST_SWITCH 66
 #define SWITCHES 24
 #define SAVES 0x033u
 #define RESTORES 0x3ccu
-
-static const DrtSqttOpcode vector_opcode = {DRT_INSTRUCTION_VECTOR_ALU, 1};
-static const DrtSqttOpcode wait_opcode = {DRT_INSTRUCTION_WAIT, 1};
 
 DrtSqttDecoder *drt_sqtt_decoder_new(const uint8_t *bytes, size_t size_bytes,
                                      DrtSqttGeneration generation)
@@ -34,39 +32,52 @@ void drt_sqtt_decoder_free(DrtSqttDecoder *self)
     g_free(self);
 }
 
-static inline void hand_on(DrtSqttDecoder *self, const DrtSqttSlot *slot, int64_t latest_end)
+G_ALWAYS_INLINE static inline void hand_on(DrtSqttDecoder *self, const DrtSqttSlot *slot,
+                                           int64_t latest_end)
 {
-    if (!slot->has_instruction)
+    if (G_UNLIKELY(!slot->has_instruction))
         return;
-    const DrtInstruction instruction = {
-        slot->start, MIN(MIN(slot->end, latest_end) - slot->start, DRT_MAX_INSTRUCTION_CYCLES),
-        MIN(slot->issue - slot->start, DRT_MAX_INSTRUCTION_CYCLES), slot->type};
-    drt_wave_writer_add_instruction(self->waves, self->format.traced_place + (slot - self->slots),
-                                    &instruction, &self->dropped_instructions);
+    if (G_UNLIKELY(!slot->instructions->room) &&
+        !drt_wave_writer_make_room(self->waves, slot->instructions)) {
+        self->dropped_instructions++;
+        return;
+    }
+    const int64_t cycles = MIN(slot->end, latest_end) - slot->start;
+    drt_instruction_list_add(slot->instructions, slot->type, slot->start,
+                             MIN(cycles, DRT_MAX_INSTRUCTION_CYCLES),
+                             MIN(slot->issue - slot->start, DRT_MAX_INSTRUCTION_CYCLES));
+}
+
+/* Without a branch, as classes follow each other in no order that can be guessed. */
+static inline int64_t choose(bool is_first, int64_t first, int64_t second)
+{
+    return second ^ ((first ^ second) & -(int64_t)is_first);
 }
 
 /* A wait has lasted since the last instruction; anything else since the wave was ready for it. */
-static inline void issue(DrtSqttDecoder *self, uint32_t number, DrtSqttOpcode opcode, int64_t time)
+G_ALWAYS_INLINE static inline void issue(DrtSqttDecoder *self, uint32_t number,
+                                         DrtSqttOpcode opcode, int64_t time)
 {
     DrtSqttSlot *slot = &self->slots[number];
-    if (!slot->is_running)
+    if (!slot->instructions)
         return;
     const bool is_barrier = opcode.type == DRT_INSTRUCTION_BARRIER;
-    const bool waits = is_barrier || opcode.type == DRT_INSTRUCTION_WAIT;
-    const int64_t since = waits && slot->has_instruction ? slot->end : slot->ready;
+    const bool waits = is_barrier | (opcode.type == DRT_INSTRUCTION_WAIT);
+    const int64_t since = choose(waits & slot->has_instruction, slot->end, slot->ready);
     const int64_t start = MIN(time, MAX(since, slot->issue + slot->has_instruction));
     hand_on(self, slot, start);
     slot->has_instruction = true;
     slot->type = opcode.type;
     slot->start = start;
-    slot->issue = waits ? start : time;
+    slot->issue = choose(waits, start, time);
     slot->end = is_barrier && self->format.layout.has_early_barriers ? NEVER : time + opcode.cycles;
     slot->ready = NEVER;
 }
 
-static inline void take_instruction(DrtSqttDecoder *self, uint64_t token, int64_t time)
+static inline void take_instruction(DrtSqttDecoder *self, const DrtSqttToken *about, uint64_t token,
+                                    int64_t time)
 {
-    const uint8_t code = drt_sqtt_get(token, self->format.layout.opcode);
+    const unsigned code = about->first_opcode + (token >> about->opcode_shift & about->opcode_mask);
     DrtSqttOpcode opcode = self->format.opcodes[code];
     if (G_UNLIKELY(opcode.type >= DRT_INSTRUCTION_CLASSES)) {
         if (opcode.type == DRT_OPCODE_ELSEWHERE)
@@ -75,13 +86,13 @@ static inline void take_instruction(DrtSqttDecoder *self, uint64_t token, int64_
         self->unknown_opcode = code;
         opcode.type = DRT_INSTRUCTION_OTHER;
     }
-    issue(self, drt_sqtt_get(token, self->format.layout.instruction_slot), opcode, time);
+    issue(self, (token >> about->slot_shift) % DRT_SIMD_SLOTS, opcode, time);
 }
 
 static void take_waits(DrtSqttDecoder *self, uint64_t token, int64_t time)
 {
     for (uint32_t rest = drt_sqtt_get(token, slots_field); rest; rest &= rest - 1)
-        issue(self, __builtin_ctz(rest), wait_opcode, time);
+        issue(self, __builtin_ctz(rest), self->format.opcodes[DRT_SQTT_WAIT], time);
 }
 
 /* The token is a cycle late, so it may be about an instruction that has just been issued. */
@@ -116,7 +127,8 @@ static void end_wave(DrtSqttDecoder *self, uint32_t place, int64_t time, DrtWave
     self->last_wave_time = time;
 }
 
-static void take_start(DrtSqttDecoder *self, uint64_t token, int64_t time)
+/* False if the engine has too many. */
+static bool take_start(DrtSqttDecoder *self, uint64_t token, int64_t time)
 {
     const uint32_t place = drt_sqtt_get_place(token, &self->format.layout.start);
     const uint64_t reason = drt_sqtt_get(token, threads_field) - FIRST_SWITCH;
@@ -125,18 +137,18 @@ static void take_start(DrtSqttDecoder *self, uint64_t token, int64_t time)
     if (is_switch && SAVES >> reason & 1 && was_running)
         end_wave(self, place, time, DRT_WAVE_NO_END);
     if (is_switch && !(RESTORES >> reason & 1))
-        return;
+        return true;
     DrtSqttSlot *slot = find_slot(self, place);
     if (slot)
         empty_slot(self, slot, time);
-    if (!drt_wave_writer_start(self->waves, place, time, is_switch ? DRT_WAVE_NO_START : 0)) {
-        self->state = DRT_SQTT_TOO_MANY_WAVES;
-        return;
-    }
+    if (!drt_wave_writer_start(self->waves, place, time, is_switch ? DRT_WAVE_NO_START : 0))
+        return false;
     if (slot)
-        *slot = (DrtSqttSlot){true, .start = time, time, time, NEVER};
+        *slot = (DrtSqttSlot){drt_wave_writer_get_instructions(self->waves, place), .start = time,
+                              time, time, NEVER};
     self->unpaired += was_running;
     self->last_wave_time = time;
+    return true;
 }
 
 static bool passes(uint64_t token, DrtSqttTest test)
@@ -165,59 +177,89 @@ static int64_t take_status(DrtSqttDecoder *self, DrtSqttTokenType type, uint64_t
     return time;
 }
 
-/* The 64 bits from a nibble on, with zeros past the end. */
+/* At least 60 bits from a nibble on, with zeros past the end. */
 static inline uint64_t peek(const uint8_t *bytes, size_t size_bytes, size_t nibble)
 {
-    uint8_t last[sizeof(uint64_t) + 1];
-    const uint8_t *from = bytes + nibble / 2;
-    if (G_UNLIKELY(nibble / 2 + sizeof last > size_bytes)) {
-        memset(last, 0, sizeof last);
-        from = memcpy(last, from, size_bytes - nibble / 2);
-    }
-    uint64_t word;
-    memcpy(&word, from, sizeof word);
-    const unsigned shift = nibble % 2 * 4;
-    return GUINT64_FROM_LE(word) >> shift | (uint64_t)from[sizeof word] << 60 << (4 - shift);
+    uint64_t word = 0;
+    if (G_LIKELY(nibble / 2 + sizeof word <= size_bytes))
+        memcpy(&word, bytes + nibble / 2, sizeof word);
+    else if (nibble / 2 < size_bytes)
+        memcpy(&word, bytes + nibble / 2, size_bytes - nibble / 2);
+    return GUINT64_FROM_LE(word) >> nibble % 2 * 4;
 }
 
-static inline int64_t take_token(DrtSqttDecoder *self, DrtSqttTokenType type, uint64_t token,
-                                 int64_t time)
+static inline int64_t get_delta(const DrtSqttToken *about, uint64_t token)
 {
-    switch (type) {
-    case DRT_TOKEN_PASSIVE:
-        break;
-    case DRT_TOKEN_INSTRUCTION:
-        take_instruction(self, token, time);
-        break;
-    case DRT_TOKEN_VECTOR:
-        issue(self, drt_sqtt_get(token, slot_field), vector_opcode, time);
-        break;
-    case DRT_TOKEN_WAIT:
-        issue(self, drt_sqtt_get(token, slot_field), wait_opcode, time);
-        break;
-    case DRT_TOKEN_WAITS:
-        take_waits(self, token, time);
-        break;
-    case DRT_TOKEN_READY:
-        take_ready(self, token, time);
-        break;
-    case DRT_TOKEN_START:
-        take_start(self, token, time);
-        break;
-    case DRT_TOKEN_END:
-        end_wave(self, drt_sqtt_get_place(token, &self->format.layout.end), time, 0);
-        break;
-    case DRT_TOKEN_REGISTER:
-        drt_sqtt_markers_add(self->markers, token, time);
-        break;
-    case DRT_TOKEN_TIMESTAMP:
-    case DRT_TOKEN_STATE:
-        return take_status(self, type, token, time);
-    case DRT_TOKEN_UNKNOWN:
-        self->state = DRT_SQTT_UNKNOWN_TOKEN;
-        break;
+    return (int64_t)(token >> about->delta_shift & about->delta_mask) + about->least_delta;
+}
+
+typedef struct {
+    uint64_t token;
+    int64_t time;
+} Timed;
+
+/* Gathers the frequent tokens that matter, up to any other. Finding them apart from following them
+ * keeps a branch that was guessed wrong from holding up the next token's place. */
+static uint32_t scan(DrtSqttDecoder *self, Timed *batch)
+{
+    const size_t end = 2 * self->size_bytes;
+    size_t nibble = self->nibble;
+    int64_t time = self->time;
+    uint32_t count = 0;
+    for (int i = 0; i < BATCH_TOKENS && nibble < end; i++) {
+        const uint64_t token = peek(self->bytes, self->size_bytes, nibble);
+        const DrtSqttToken *about = &self->format.tokens[token & 0xff];
+        if (about->type >= DRT_TOKEN_FIRST_RARE || nibble + about->nibbles > end)
+            break;
+        time += get_delta(about, token);
+        batch[count] = (Timed){token, time};
+        count += about->type != DRT_TOKEN_PASSIVE;
+        nibble += about->nibbles;
     }
-    return time;
+    self->nibble = nibble;
+    self->time = time;
+    return count;
+}
+
+static void follow(DrtSqttDecoder *self, const Timed *batch, uint32_t count)
+{
+    for (const Timed *at = batch; at < batch + count; at++) {
+        const DrtSqttToken *about = &self->format.tokens[at->token & 0xff];
+        if (about->type == DRT_TOKEN_INSTRUCTION) {
+            take_instruction(self, about, at->token, at->time);
+        } else if (about->type == DRT_TOKEN_END) {
+            end_wave(self, drt_sqtt_get_place(at->token, &self->format.layout.end), at->time, 0);
+        } else if (about->type == DRT_TOKEN_READY) {
+            take_ready(self, at->token, at->time);
+        } else if (about->type == DRT_TOKEN_WAITS) {
+            take_waits(self, at->token, at->time);
+        } else if (!take_start(self, at->token, at->time)) {
+            self->state = DRT_SQTT_TOO_MANY_WAVES;
+            self->time = at->time;
+            return;
+        }
+    }
+}
+
+/* If the next token is one that scan() stops at. */
+static void take_rare(DrtSqttDecoder *self)
+{
+    const uint64_t low = peek(self->bytes, self->size_bytes, self->nibble);
+    const DrtSqttToken *about = &self->format.tokens[low & 0xff];
+    self->stop_byte = low & 0xff;
+    if (self->nibble + about->nibbles > 2 * self->size_bytes)
+        self->state = DRT_SQTT_DONE;
+    else if (about->type == DRT_TOKEN_UNKNOWN)
+        self->state = DRT_SQTT_UNKNOWN_TOKEN;
+    if (self->state || about->type < DRT_TOKEN_FIRST_RARE)
+        return;
+    const uint64_t token = low | peek(self->bytes, self->size_bytes, self->nibble + 2) << 8;
+    self->time += get_delta(about, token);
+    if (about->type == DRT_TOKEN_REGISTER)
+        drt_sqtt_markers_add(self->markers, token, self->time);
+    else
+        self->time = take_status(self, about->type, token, self->time);
+    self->nibble += self->state ? 0 : about->nibbles;
 }
 
 static void close_waves(DrtSqttDecoder *self)
@@ -229,28 +271,12 @@ static void close_waves(DrtSqttDecoder *self)
 
 bool drt_sqtt_decoder_run(DrtSqttDecoder *self, size_t size_bytes)
 {
-    const size_t end = 2 * self->size_bytes;
-    size_t nibble = self->nibble;
-    int64_t time = self->time;
-    for (size_t stop = nibble + MIN(end - nibble, 2 * size_bytes); nibble < stop;) {
-        const uint64_t token = peek(self->bytes, self->size_bytes, nibble);
-        const DrtSqttToken *about = &self->format.tokens[token & 0xff];
-        if (G_UNLIKELY(nibble + about->nibbles > end)) {
-            self->state = DRT_SQTT_DONE;
-            break;
-        }
-        time += (int64_t)(token >> about->delta_shift & about->delta_mask) + about->least_delta;
-        time = take_token(self, about->type, token, time);
-        if (G_UNLIKELY(self->state)) {
-            self->stop_byte = token & 0xff;
-            break;
-        }
-        nibble += about->nibbles;
+    Timed batch[BATCH_TOKENS];
+    for (size_t first = self->nibble; !self->state && (self->nibble - first) / 2 <= size_bytes;) {
+        follow(self, batch, scan(self, batch));
+        if (!self->state)
+            take_rare(self);
     }
-    self->nibble = nibble;
-    self->time = time;
-    if (!self->state && nibble == end)
-        self->state = DRT_SQTT_DONE;
     if (self->state)
         close_waves(self);
     return !self->state;

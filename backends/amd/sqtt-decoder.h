@@ -17,7 +17,7 @@ typedef enum {
 
 /* A slot of the traced SIMD. An instruction's end is known only once the next has come. */
 typedef struct {
-    bool is_running;
+    DrtInstructionList *instructions; /* NULL while it is empty */
     bool has_instruction;
     uint8_t type;
     int64_t start; /* of the last instruction; before any, all three are the wave's start */

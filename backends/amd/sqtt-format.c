@@ -20,7 +20,11 @@ static const struct {
     uint8_t bits;
     DrtSqttField delta;
     uint8_t least_delta;
+    uint8_t slot_shift;
+    DrtSqttField opcode;
+    uint16_t first_opcode;
 } tokens[] = {
+    {2, 0x00, 0, DRT_TOKEN_UNKNOWN},
     {2, 0x00, 4, DRT_TOKEN_PASSIVE, 4},            /* padding */
     {2, 0x08, 4, DRT_TOKEN_PASSIVE, 8, {4, 4}, 4}, /* a short pause */
     {2, 0x0e, 4, DRT_TOKEN_PASSIVE, 8, {4, 2}},    /* an ALU executes */
@@ -34,9 +38,9 @@ static const struct {
     {2, 0x61, 8, DRT_TOKEN_PASSIVE, 24, {8, 3}}, /* an event of the pipeline */
     {2, 0xe1, 8, DRT_TOKEN_PASSIVE, 32, {8, 3}},
     {2, HEADER_PREFIX, 7, DRT_TOKEN_PASSIVE, 64},
-    {2, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {4, 3}},
-    {2, 0x03, 3, DRT_TOKEN_VECTOR, 12, {3, 3}},
-    {2, 0x0d, 4, DRT_TOKEN_WAIT, 12, {4, 3}},
+    {2, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {4, 3}, .slot_shift = 8, {13, 7}},
+    {2, 0x03, 3, DRT_TOKEN_INSTRUCTION, 12, {3, 3}, .slot_shift = 7, {0}, DRT_SQTT_VECTOR},
+    {2, 0x0d, 4, DRT_TOKEN_INSTRUCTION, 12, {4, 3}, .slot_shift = 7, {0}, DRT_SQTT_WAIT},
     {2, 0x04, 5, DRT_TOKEN_WAITS, 24, {5, 3}},
     {2, 0x14, 5, DRT_TOKEN_READY, 24, {5, 3}},
     {2, 0x0c, 5, DRT_TOKEN_START, 32, {5, 2}},
@@ -56,19 +60,21 @@ static const struct {
     {4, 0x66, 7, DRT_TOKEN_PASSIVE, 24, {7, 3}}, /* a wave's active threads */
     {4, 0x16, 6, DRT_TOKEN_PASSIVE, 48, {6, 3}}, /* three waves' */
     {4, 0x21, 7, DRT_TOKEN_PASSIVE, 72, {8, 3}},
-    {4, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {3, 3}},
+    {4, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {3, 3}, .slot_shift = 7, {12, 8}},
     {4, 0x01, 7, DRT_TOKEN_TIMESTAMP, 64},
 };
 
 static const struct {
     uint8_t since;
-    uint8_t first;
-    uint8_t last;
+    uint16_t first;
+    uint16_t last;
     uint8_t type;
     uint8_t cycles; /* of the first */
     uint8_t step;   /* what each further one takes more */
 } opcodes[] = {
     {2, 0, 255, DRT_OPCODE_UNKNOWN, 1},
+    {2, DRT_SQTT_VECTOR, DRT_SQTT_VECTOR, DRT_INSTRUCTION_VECTOR_ALU, 1},
+    {2, DRT_SQTT_WAIT, DRT_SQTT_WAIT, DRT_INSTRUCTION_WAIT, 1},
     {2, 0, 0, DRT_INSTRUCTION_SCALAR_ALU, 1},
     {2, 1, 2, DRT_INSTRUCTION_SCALAR_MEMORY, 1},
     {2, 3, 5, DRT_INSTRUCTION_BRANCH, 1},
@@ -124,8 +130,6 @@ static const struct {
 static const DrtSqttLayout layouts[] = {
     [DRT_SQTT_RDNA2] = {.start = {{7, 1}, {10, 3}, {8, 2}, {13, 5}},
                         .end = {{8, 1}, {11, 3}, {9, 2}, {15, 5}},
-                        .instruction_slot = {8, 5},
-                        .opcode = {13, 7},
                         .timestamp = {16, 48},
                         .is_delta = {3 << 14, 1 << 14},
                         .loss_type = DRT_TOKEN_STATE,
@@ -133,8 +137,6 @@ static const DrtSqttLayout layouts[] = {
                         .has_early_barriers = true},
     [DRT_SQTT_RDNA3] = {.start = {{7, 1}, {10, 3}, {8, 2}, {13, 5}},
                         .end = {{8, 1}, {11, 3}, {9, 2}, {15, 5}},
-                        .instruction_slot = {8, 5},
-                        .opcode = {13, 7},
                         .timestamp = {12, 36},
                         .is_delta = {1 << 9, 0},
                         .loss_type = DRT_TOKEN_TIMESTAMP,
@@ -142,8 +144,6 @@ static const DrtSqttLayout layouts[] = {
                         .has_early_barriers = true},
     [DRT_SQTT_RDNA4] = {.start = {{7, 1}, {10, 4}, {8, 2}, {15, 5}},
                         .end = {{8, 1}, {11, 4}, {9, 2}, {15, 5}},
-                        .instruction_slot = {7, 5},
-                        .opcode = {12, 8},
                         .timestamp = {12, 52},
                         .is_delta = {1 << 7, 0},
                         .loss_type = DRT_TOKEN_TIMESTAMP,
@@ -173,9 +173,15 @@ static void fill_tables(DrtSqttFormat *self, int generation)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tokens) && tokens[i].since <= generation; i++) {
         for (int low = tokens[i].prefix; low < 256; low += 1 << tokens[i].prefix_bits)
-            self->tokens[low] =
-                (DrtSqttToken){tokens[i].type, tokens[i].bits / 4, tokens[i].delta.shift,
-                               tokens[i].least_delta, (1u << tokens[i].delta.bits) - 1};
+            self->tokens[low] = (DrtSqttToken){tokens[i].type,
+                                               tokens[i].bits / 4,
+                                               tokens[i].delta.shift,
+                                               tokens[i].least_delta,
+                                               (1u << tokens[i].delta.bits) - 1,
+                                               tokens[i].first_opcode,
+                                               tokens[i].opcode.shift,
+                                               (1u << tokens[i].opcode.bits) - 1,
+                                               tokens[i].slot_shift};
     }
     for (size_t i = 0; i < G_N_ELEMENTS(opcodes) && opcodes[i].since <= generation; i++) {
         for (int code = opcodes[i].first; code <= opcodes[i].last; code++)

@@ -15,18 +15,17 @@
 #define DRT_SQTT_LINE_BYTES 32
 
 typedef enum {
-    DRT_TOKEN_UNKNOWN,
     DRT_TOKEN_PASSIVE, /* only its time matters */
     DRT_TOKEN_INSTRUCTION,
-    DRT_TOKEN_VECTOR, /* an ALU instruction of one cycle */
-    DRT_TOKEN_WAIT,   /* an instruction that needs no unit has finished */
-    DRT_TOKEN_WAITS,  /* the same, in several waves */
-    DRT_TOKEN_READY,  /* waves that could issue, but were not chosen */
+    DRT_TOKEN_WAITS, /* several waves have finished an instruction that needs no unit */
+    DRT_TOKEN_READY, /* waves that could issue, but were not chosen */
     DRT_TOKEN_START,
     DRT_TOKEN_END,
-    DRT_TOKEN_REGISTER,
+    DRT_TOKEN_FIRST_RARE,
+    DRT_TOKEN_REGISTER = DRT_TOKEN_FIRST_RARE,
     DRT_TOKEN_TIMESTAMP,
     DRT_TOKEN_STATE,
+    DRT_TOKEN_UNKNOWN,
 } DrtSqttTokenType;
 
 typedef struct {
@@ -40,12 +39,25 @@ static inline uint64_t drt_sqtt_get(uint64_t token, DrtSqttField field)
 }
 
 typedef struct {
-    uint8_t type; /* DrtSqttTokenType */
+    _Alignas(16) uint8_t type; /* DrtSqttTokenType; a power of two makes the table quick to index */
     uint8_t nibbles;
     uint8_t delta_shift;
     uint8_t least_delta;
-    uint32_t delta_mask;
+    uint16_t delta_mask;
+    /* Of an instruction, so that all its forms are read alike: a branch on them would be guessed
+     * wrong half of the time. */
+    uint16_t first_opcode;
+    uint8_t opcode_shift;
+    uint8_t opcode_mask;
+    uint8_t slot_shift;
 } DrtSqttToken;
+
+/* The opcodes that short tokens stand for. */
+enum {
+    DRT_SQTT_VECTOR = 256,
+    DRT_SQTT_WAIT,
+    DRT_SQTT_OPCODES
+};
 
 /* Beside DrtInstructionClass. */
 enum {
@@ -74,8 +86,6 @@ typedef struct {
 typedef struct {
     DrtSqttPlace start;
     DrtSqttPlace end;
-    DrtSqttField instruction_slot;
-    DrtSqttField opcode;
     DrtSqttField timestamp;
     DrtSqttTest is_delta; /* a timestamp is otherwise another clock's */
     DrtSqttTokenType loss_type;
@@ -87,7 +97,7 @@ typedef struct {
     char name[16];
     DrtSqttLayout layout;
     DrtSqttToken tokens[256];
-    DrtSqttOpcode opcodes[256];
+    DrtSqttOpcode opcodes[DRT_SQTT_OPCODES];
     int traced_place; /* of slot 0 of the traced SIMD; -1 without a header */
 } DrtSqttFormat;
 

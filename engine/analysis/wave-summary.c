@@ -144,10 +144,17 @@ char *drt_wave_trace_dup_verdict(const DrtWaveTrace *trace)
 
 char *drt_wave_trace_dup_clock(const DrtWaveTrace *trace)
 {
-    if (!trace->clock_hz)
-        return g_strdup(_("Times are in shader cycles: the trace does not give the clock’s rate."));
-    return g_strdup_printf(_("Times are in shader cycles, taken to be at %s."),
-                           drt_format_counter((double)trace->clock_hz, DRT_UNIT_HERTZ).text);
+    GString *text = g_string_new(NULL);
+    if (trace->clock_hz)
+        g_string_printf(text, _("Times are in shader cycles, taken to be at %s."),
+                        drt_format_counter((double)trace->clock_hz, DRT_UNIT_HERTZ).text);
+    else
+        g_string_assign(text,
+                        _("Times are in shader cycles: the trace does not give the clock’s rate."));
+    if (trace->engine_count > 1)
+        g_string_append(drt_begin_sentence(text),
+                        _("Each engine counts its own, so they drift apart."));
+    return g_string_free(text, FALSE);
 }
 
 char *drt_wave_trace_dup_markers(const DrtWaveTrace *trace)

@@ -35,7 +35,9 @@ static inline void step(Cursor *cursor, int64_t end)
     }
     uint64_t change = drt_take_unsigned(&cursor->changes);
     cursor->time += (int64_t)MIN(change >> 1, (uint64_t)(end - cursor->time));
-    cursor->level += change & 1 ? -(uint32_t)(cursor->level > 0) : 1;
+    /* Starts and ends come in no order, so a branch would be guessed wrong. */
+    const int64_t level = (int64_t)cursor->level + 1 - 2 * (int64_t)(change & 1);
+    cursor->level = MAX(level, 0);
 }
 
 static Cursor place_cursor(const DrtOccupancy *self, const Group *group)
@@ -53,16 +55,16 @@ static Group read_group(DrtOccupancy *self, Cursor *cursor)
         const int64_t from = cursor->time;
         const uint32_t level = cursor->level;
         step(cursor, self->end);
-        if (cursor->time == from)
-            continue;
-        group.area += (uint64_t)(cursor->time - from) * level;
-        group.min = MIN(group.min, level);
-        group.max = MAX(group.max, level);
+        const int64_t cycles = cursor->time - from;
+        const uint32_t is_instant = -(uint32_t)(cycles == 0);
+        group.area += (uint64_t)cycles * level;
+        group.min = MIN(group.min, level | is_instant);
+        group.max = MAX(group.max, level & ~is_instant);
         if (!level)
             continue;
         totals->first = totals->busy_cycles ? totals->first : from;
         totals->last = cursor->time;
-        totals->busy_cycles += cursor->time - from;
+        totals->busy_cycles += cycles;
     }
     totals->wave_cycles += group.area;
     totals->peak = MAX(totals->peak, group.max);

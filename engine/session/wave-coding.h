@@ -6,12 +6,13 @@
  * the engine's list of instructions and their size.
  *
  * An instruction is a byte with its class, the cycles since the last one's end, and a bit for
- * whether its cycles and its stall follow. Without them it took one cycle.
+ * whether its own cycles follow; if not, it took one. They are doubled, plus 1 if its stall
+ * follows.
  *
  * The occupancy has an integer for each start or end of a wave: twice the cycles since the last,
  * plus 1 for an end.
  *
- * Private to engine/session. Constants: any thread. */
+ * For engine/session. Constants: any thread. */
 #pragma once
 
 #include "engine/session/columns.h"

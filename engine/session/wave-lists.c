@@ -137,8 +137,9 @@ static inline DrtInstruction take_instruction(DrtBlobColumn *list, int64_t *time
     DrtInstruction instruction = {advance(*time, gap), 1,
                                   .type = MIN(head & DRT_CLASS_MASK, DRT_INSTRUCTION_OTHER)};
     if (head & DRT_HAS_CYCLES) {
-        instruction.cycles = drt_take_unsigned(list) & DRT_MAX_INSTRUCTION_CYCLES;
-        const uint64_t stall_cycles = drt_take_unsigned(list);
+        const uint64_t cycles = drt_take_unsigned(list);
+        const uint64_t stall_cycles = cycles & 1 ? drt_take_unsigned(list) : 0;
+        instruction.cycles = cycles >> 1 & DRT_MAX_INSTRUCTION_CYCLES;
         instruction.stall_cycles = MIN(stall_cycles, instruction.cycles);
     }
     *time = advance(instruction.start, instruction.cycles);

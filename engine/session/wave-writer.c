@@ -1,12 +1,13 @@
 #include "engine/session/wave-writer.h"
 
 #include "engine/session/counter-writer.h"
-#include "engine/session/wave-coding.h"
 
 #include <glib/gi18n.h>
 
 #define PLACES (DRT_ENGINE_UNITS * DRT_UNIT_LANES)
 #define MAX_RECORD_BYTES 64
+#define BATCH_INSTRUCTIONS 64
+#define BATCH_BYTES ((size_t)BATCH_INSTRUCTIONS * MAX_RECORD_BYTES)
 #define MIN_PERIOD_NS 1000
 #define MAX_SAMPLES 16384
 
@@ -17,9 +18,9 @@ typedef struct {
 } List;
 
 typedef struct {
-    List instructions;
-    int64_t instructions_end;
-    uint32_t instruction_count;
+    DrtInstructionList filling;
+    List instructions;          /* up to the batch that is filling */
+    uint32_t instruction_count; /* with all of that batch */
     uint8_t flags;
     bool is_running;
     bool was_used;
@@ -78,10 +79,10 @@ bool drt_wave_writer_is_running(const DrtWaveWriter *self, uint32_t place)
     return self->places[place].is_running;
 }
 
-static void change_occupancy(DrtWaveWriter *self, int64_t time, bool is_end)
+static inline void change_occupancy(DrtWaveWriter *self, int64_t time, bool is_end)
 {
-    uint8_t *at = reserve(&self->occupancy, MAX_RECORD_BYTES);
-    drt_put_unsigned(&at, (uint64_t)(time - self->time) << 1 | is_end);
+    const uint8_t *at = drt_put_small(reserve(&self->occupancy, MAX_RECORD_BYTES),
+                                      (uint64_t)(time - self->time) << 1 | is_end, true);
     self->occupancy.size_bytes = at - self->occupancy.bytes;
     self->time = time;
 }
@@ -96,20 +97,51 @@ bool drt_wave_writer_start(DrtWaveWriter *self, uint32_t place, int64_t time, Dr
     self->waves++;
     wave->is_running = true;
     wave->flags = flags;
-    wave->start = wave->instructions_end = time;
+    wave->start = wave->filling.end = time;
     change_occupancy(self, time, false);
     return true;
 }
 
-static void keep_instructions(DrtWaveWriter *self, Place *wave, uint8_t **record)
+DrtInstructionList *drt_wave_writer_get_instructions(DrtWaveWriter *self, uint32_t place)
 {
+    self->places[place].filling.totals = self->costs.of;
+    return &self->places[place].filling;
+}
+
+static void end_batch(DrtWaveWriter *self, Place *wave)
+{
+    const size_t size_bytes = wave->filling.at - wave->instructions.bytes;
+    self->instruction_bytes += size_bytes - wave->instructions.size_bytes;
+    wave->instructions.size_bytes = size_bytes;
+}
+
+bool drt_wave_writer_make_room(DrtWaveWriter *self, DrtInstructionList *list)
+{
+    Place *wave = (Place *)list;
+    if (wave->instruction_count)
+        end_batch(self, wave);
+    if (wave->instruction_count == DRT_MAX_WAVE_INSTRUCTIONS ||
+        self->instruction_bytes > DRT_MAX_LIST_BYTES - (size_t)PLACES * BATCH_BYTES)
+        return false;
+    list->at = reserve(&wave->instructions, BATCH_BYTES);
+    list->room = BATCH_INSTRUCTIONS;
+    wave->instruction_count += BATCH_INSTRUCTIONS;
+    return true;
+}
+
+/* Returns the end of the wave's record. */
+static uint8_t *keep_instructions(DrtWaveWriter *self, Place *wave, uint8_t *record)
+{
+    end_batch(self, wave);
     const size_t size_bytes = wave->instructions.size_bytes;
-    drt_put_unsigned(record, self->instructions.size_bytes);
-    drt_put_unsigned(record, size_bytes);
+    drt_put_unsigned(&record, wave->instruction_count - wave->filling.room);
+    drt_put_unsigned(&record, self->instructions.size_bytes);
+    drt_put_unsigned(&record, size_bytes);
     memcpy(reserve(&self->instructions, size_bytes), wave->instructions.bytes, size_bytes);
     self->instructions.size_bytes += size_bytes;
     wave->instructions.size_bytes = 0;
-    wave->instruction_count = 0;
+    wave->instruction_count = wave->filling.room = 0;
+    return record;
 }
 
 bool drt_wave_writer_end(DrtWaveWriter *self, uint32_t place, int64_t time, DrtWaveFlags flags)
@@ -127,11 +159,12 @@ bool drt_wave_writer_end(DrtWaveWriter *self, uint32_t place, int64_t time, DrtW
     uint8_t *at = reserve(&unit->list, MAX_RECORD_BYTES);
     *at++ = place % DRT_UNIT_LANES;
     *at++ = wave->flags | flags;
-    drt_put_unsigned(&at, wave->start - wave->last_end);
-    drt_put_unsigned(&at, cycles);
-    drt_put_unsigned(&at, wave->instruction_count);
-    if (wave->instruction_count) {
-        keep_instructions(self, wave, &at);
+    at = drt_put_small(at, wave->start - wave->last_end, true);
+    at = drt_put_small(at, cycles, true);
+    if (!wave->instruction_count) {
+        *at++ = 0;
+    } else {
+        at = keep_instructions(self, wave, at);
         unit->traced_waves++;
         self->costs.waves++;
         self->costs.cycles += cycles;
@@ -148,34 +181,6 @@ bool drt_wave_writer_end(DrtWaveWriter *self, uint32_t place, int64_t time, DrtW
     wave->last_end = time;
     change_occupancy(self, time, true);
     return true;
-}
-
-void drt_wave_writer_add_instruction(DrtWaveWriter *self, uint32_t place,
-                                     const DrtInstruction *instruction, uint64_t *dropped)
-{
-    Place *wave = &self->places[place];
-    if (G_UNLIKELY(wave->instruction_count == DRT_MAX_WAVE_INSTRUCTIONS ||
-                   self->instruction_bytes > DRT_MAX_LIST_BYTES - MAX_RECORD_BYTES)) {
-        ++*dropped;
-        return;
-    }
-    const uint64_t gap = instruction->start - wave->instructions_end;
-    const bool has_cycles = instruction->cycles != 1 || instruction->stall_cycles;
-    uint8_t *const first = reserve(&wave->instructions, MAX_RECORD_BYTES);
-    uint8_t *at = first;
-    *at++ = instruction->type | MIN(gap, DRT_LONG_GAP) << DRT_GAP_SHIFT |
-            (has_cycles ? DRT_HAS_CYCLES : 0);
-    if (gap >= DRT_LONG_GAP)
-        drt_put_unsigned(&at, gap - DRT_LONG_GAP);
-    if (has_cycles) {
-        drt_put_unsigned(&at, instruction->cycles);
-        drt_put_unsigned(&at, instruction->stall_cycles);
-    }
-    wave->instructions.size_bytes += at - first;
-    self->instruction_bytes += at - first;
-    wave->instructions_end = instruction->start + instruction->cycles;
-    wave->instruction_count++;
-    drt_wave_costs_add(&self->costs, instruction);
 }
 
 uint32_t drt_wave_writer_close(DrtWaveWriter *self, int64_t time)

@@ -3,6 +3,7 @@
  * Calls come in the order of their times. One thread at a time. */
 #pragma once
 
+#include "engine/session/instruction-list.h"
 #include "engine/session/occupancy.h"
 #include "engine/session/writer.h"
 
@@ -23,10 +24,10 @@ bool drt_wave_writer_start(DrtWaveWriter *self, uint32_t place, int64_t time, Dr
  * there has been one and none is running. */
 bool drt_wave_writer_end(DrtWaveWriter *self, uint32_t place, int64_t time, DrtWaveFlags flags);
 
-/* Of the wave that is running there: it starts within the wave, and after the last one's end. Those
- * beyond a limit are counted in *dropped. */
-void drt_wave_writer_add_instruction(DrtWaveWriter *self, uint32_t place,
-                                     const DrtInstruction *instruction, uint64_t *dropped);
+/* Of whichever wave is running there. It lasts as long as the writer. */
+DrtInstructionList *drt_wave_writer_get_instructions(DrtWaveWriter *self, uint32_t place);
+/* For a list that has no room. False if the wave or the engine has as many as it may. */
+bool drt_wave_writer_make_room(DrtWaveWriter *self, DrtInstructionList *list);
 
 /* Ends the trace, and the waves that are still running. Returns how many those are. */
 uint32_t drt_wave_writer_close(DrtWaveWriter *self, int64_t time);

@@ -120,13 +120,15 @@ void encode_marker(Encoder *self, int64_t time, unsigned pipe, const uint32_t *w
                     64);
 }
 
-static void encode_any_instruction(Encoder *self, uint32_t dice)
+static void encode_any_instruction(Encoder *self, uint32_t dice, const gboolean *running)
 {
     static const unsigned opcodes[] = {OP_SCALAR,         OP_SCALAR,      OP_SCALAR_LOAD,
                                        OP_BRANCH,         OP_BUFFER_LOAD, OP_SAMPLE,
                                        OP_TRANSCENDENTAL, OP_SHARED_LOAD};
     const int64_t time = self->time + (dice & 1);
-    const unsigned slot = (dice >> 1 & 255) % SLOTS;
+    size_t slot = (dice >> 1 & 255) % SLOTS;
+    for (int i = 0; i < SLOTS && !running[slot * SIMDS]; i++)
+        slot = (slot + 1) % SLOTS;
     const unsigned kind = dice >> 9 & 15;
     if (kind < 7)
         encode_vector(self, time, slot);
@@ -136,6 +138,9 @@ static void encode_any_instruction(Encoder *self, uint32_t dice)
         encode_wait(self, time, slot);
     else
         encode_ready(self, time, 1 << slot);
+    /* As in real traces, about half are followed by a token of their execution. */
+    if (dice >> 16 & 1)
+        encode_bits(self, 0x8e, 8);
 }
 
 static Place get_place(unsigned number)
@@ -166,7 +171,7 @@ GBytes *encode_workload(int generation, uint32_t seed, size_t size_bytes, unsign
         encode_start(&self, self.time + (dice & 3), get_place(number), 64);
         ++*waves;
         for (unsigned i = 0; i < instructions / SIMDS; i++)
-            encode_any_instruction(&self, g_rand_int(random));
+            encode_any_instruction(&self, g_rand_int(random), running);
     }
     for (unsigned number = 0; number < SIMDS * SLOTS; number++) {
         if (running[number])
