@@ -4,7 +4,8 @@
 #define BATCH_TOKENS 256
 
 /* These lie alike in all generations. */
-static const DrtSqttField slots_field = {8, 16}, threads_field = {25, 7};
+static const DrtSqttField slots_field = {8, 16}, threads_field = {25, 7},
+                          state_delta_field = {7, 9};
 
 /* In place of its threads, a start may say that the wave is being put aside or brought back. */
 #define FIRST_SWITCH 66
@@ -83,7 +84,7 @@ static inline void take_instruction(DrtSqttDecoder *self, const DrtSqttToken *ab
         if (opcode.type == DRT_OPCODE_ELSEWHERE)
             return;
         self->unknown_instructions++;
-        self->unknown_opcode = code;
+        self->unknown_opcode = code - DRT_SQTT_OWN_OPCODES;
         opcode.type = DRT_INSTRUCTION_OTHER;
     }
     issue(self, (token >> about->slot_shift) % DRT_SIMD_SLOTS, opcode, time);
@@ -108,7 +109,7 @@ static void take_ready(DrtSqttDecoder *self, uint64_t token, int64_t time)
 static DrtSqttSlot *find_slot(DrtSqttDecoder *self, uint32_t place)
 {
     const int slot = (int)place - self->format.traced_place;
-    return self->format.traced_place >= 0 && slot >= 0 && slot < DRT_SIMD_SLOTS ? &self->slots[slot]
+    return slot >= 0 && slot < DRT_SIMD_SLOTS && self->format.traced_place >= 0 ? &self->slots[slot]
                                                                                 : NULL;
 }
 
@@ -118,7 +119,7 @@ static void empty_slot(DrtSqttDecoder *self, DrtSqttSlot *slot, int64_t time)
     *slot = (DrtSqttSlot){0};
 }
 
-static void end_wave(DrtSqttDecoder *self, uint32_t place, int64_t time, DrtWaveFlags flags)
+static inline void end_wave(DrtSqttDecoder *self, uint32_t place, int64_t time, DrtWaveFlags flags)
 {
     DrtSqttSlot *slot = find_slot(self, place);
     if (slot)
@@ -161,7 +162,9 @@ static int64_t take_status(DrtSqttDecoder *self, DrtSqttTokenType type, uint64_t
                            int64_t time)
 {
     const DrtSqttLayout *layout = &self->format.layout;
-    if (type == DRT_TOKEN_TIMESTAMP && passes(token, layout->is_delta)) {
+    if (type == DRT_TOKEN_STATE) {
+        time += (int64_t)drt_sqtt_get(token, state_delta_field);
+    } else if (passes(token, layout->is_delta)) {
         /* Half the limit leaves room for what all other tokens can add. */
         const int64_t later = time + (int64_t)drt_sqtt_get(token, layout->timestamp);
         if (later > DRT_MAX_CYCLES / 2) {
@@ -200,7 +203,7 @@ typedef struct {
 
 /* Gathers the frequent tokens that matter, up to any other. Finding them apart from following them
  * keeps a branch that was guessed wrong from holding up the next token's place. */
-static uint32_t scan(DrtSqttDecoder *self, Timed *batch)
+G_GNUC_NO_INLINE static uint32_t scan(DrtSqttDecoder *self, Timed *batch)
 {
     const size_t end = 2 * self->size_bytes;
     size_t nibble = self->nibble;
@@ -209,12 +212,13 @@ static uint32_t scan(DrtSqttDecoder *self, Timed *batch)
     for (int i = 0; i < BATCH_TOKENS && nibble < end; i++) {
         const uint64_t token = peek(self->bytes, self->size_bytes, nibble);
         const DrtSqttToken *about = &self->format.tokens[token & 0xff];
-        if (about->type >= DRT_TOKEN_FIRST_RARE || nibble + about->nibbles > end)
+        const size_t next = nibble + self->format.nibbles[token & 0xff];
+        if (G_UNLIKELY(about->type >= DRT_TOKEN_FIRST_RARE || next > end))
             break;
         time += get_delta(about, token);
         batch[count] = (Timed){token, time};
         count += about->type != DRT_TOKEN_PASSIVE;
-        nibble += about->nibbles;
+        nibble = next;
     }
     self->nibble = nibble;
     self->time = time;
@@ -246,8 +250,9 @@ static void take_rare(DrtSqttDecoder *self)
 {
     const uint64_t low = peek(self->bytes, self->size_bytes, self->nibble);
     const DrtSqttToken *about = &self->format.tokens[low & 0xff];
+    const size_t next = self->nibble + self->format.nibbles[low & 0xff];
     self->stop_byte = low & 0xff;
-    if (self->nibble + about->nibbles > 2 * self->size_bytes)
+    if (next > 2 * self->size_bytes)
         self->state = DRT_SQTT_DONE;
     else if (about->type == DRT_TOKEN_UNKNOWN)
         self->state = DRT_SQTT_UNKNOWN_TOKEN;
@@ -259,7 +264,7 @@ static void take_rare(DrtSqttDecoder *self)
         drt_sqtt_markers_add(self->markers, token, self->time);
     else
         self->time = take_status(self, about->type, token, self->time);
-    self->nibble += self->state ? 0 : about->nibbles;
+    self->nibble = self->state ? self->nibble : next;
 }
 
 static void close_waves(DrtSqttDecoder *self)

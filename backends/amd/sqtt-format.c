@@ -9,7 +9,7 @@
 
 static const DrtSqttField version_field = {7, 6};
 static const DrtSqttField start_mode_field = {25, 2};
-static const DrtSqttPlace traced_field = {{19, 1}, {15, 3}, {13, 2}};
+static const DrtSqttField array_field = {19, 1}, processor_field = {15, 3}, simd_field = {13, 2};
 
 /* In both tables, a row holds from its generation on, and replaces the rows above it. */
 static const struct {
@@ -22,7 +22,7 @@ static const struct {
     uint8_t least_delta;
     uint8_t slot_shift;
     DrtSqttField opcode;
-    uint16_t first_opcode;
+    uint8_t first_opcode;
 } tokens[] = {
     {2, 0x00, 0, DRT_TOKEN_UNKNOWN},
     {2, 0x00, 4, DRT_TOKEN_PASSIVE, 4},            /* padding */
@@ -38,7 +38,7 @@ static const struct {
     {2, 0x61, 8, DRT_TOKEN_PASSIVE, 24, {8, 3}}, /* an event of the pipeline */
     {2, 0xe1, 8, DRT_TOKEN_PASSIVE, 32, {8, 3}},
     {2, HEADER_PREFIX, 7, DRT_TOKEN_PASSIVE, 64},
-    {2, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {4, 3}, .slot_shift = 8, {13, 7}},
+    {2, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {4, 3}, .slot_shift = 8, {13, 7}, DRT_SQTT_OWN_OPCODES},
     {2, 0x03, 3, DRT_TOKEN_INSTRUCTION, 12, {3, 3}, .slot_shift = 7, {0}, DRT_SQTT_VECTOR},
     {2, 0x0d, 4, DRT_TOKEN_INSTRUCTION, 12, {4, 3}, .slot_shift = 7, {0}, DRT_SQTT_WAIT},
     {2, 0x04, 5, DRT_TOKEN_WAITS, 24, {5, 3}},
@@ -47,7 +47,7 @@ static const struct {
     {2, LONG_START_PREFIX, LONG_START_PREFIX_BITS, DRT_TOKEN_START, 48, {5, 2}},
     {2, 0x15, 5, DRT_TOKEN_END, 20, {5, 3}},
     {2, 0x09, 4, DRT_TOKEN_REGISTER, 64, {4, 3}},
-    {2, 0x51, 7, DRT_TOKEN_STATE, 24, {7, 9}},
+    {2, 0x51, 7, DRT_TOKEN_STATE, 24},
     {2, 0x01, 7, DRT_TOKEN_TIMESTAMP, 64},
 
     {3, 0x31, 7, DRT_TOKEN_PASSIVE, 48, {7, 2}},
@@ -60,21 +60,19 @@ static const struct {
     {4, 0x66, 7, DRT_TOKEN_PASSIVE, 24, {7, 3}}, /* a wave's active threads */
     {4, 0x16, 6, DRT_TOKEN_PASSIVE, 48, {6, 3}}, /* three waves' */
     {4, 0x21, 7, DRT_TOKEN_PASSIVE, 72, {8, 3}},
-    {4, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {3, 3}, .slot_shift = 7, {12, 8}},
+    {4, 0x02, 3, DRT_TOKEN_INSTRUCTION, 20, {3, 3}, .slot_shift = 7, {12, 8}, DRT_SQTT_OWN_OPCODES},
     {4, 0x01, 7, DRT_TOKEN_TIMESTAMP, 64},
 };
 
 static const struct {
     uint8_t since;
-    uint16_t first;
-    uint16_t last;
+    uint8_t first;
+    uint8_t last;
     uint8_t type;
     uint8_t cycles; /* of the first */
     uint8_t step;   /* what each further one takes more */
 } opcodes[] = {
     {2, 0, 255, DRT_OPCODE_UNKNOWN, 1},
-    {2, DRT_SQTT_VECTOR, DRT_SQTT_VECTOR, DRT_INSTRUCTION_VECTOR_ALU, 1},
-    {2, DRT_SQTT_WAIT, DRT_SQTT_WAIT, DRT_INSTRUCTION_WAIT, 1},
     {2, 0, 0, DRT_INSTRUCTION_SCALAR_ALU, 1},
     {2, 1, 2, DRT_INSTRUCTION_SCALAR_MEMORY, 1},
     {2, 3, 5, DRT_INSTRUCTION_BRANCH, 1},
@@ -128,22 +126,22 @@ static const struct {
 };
 
 static const DrtSqttLayout layouts[] = {
-    [DRT_SQTT_RDNA2] = {.start = {{7, 1}, {10, 3}, {8, 2}, {13, 5}},
-                        .end = {{8, 1}, {11, 3}, {9, 2}, {15, 5}},
+    [DRT_SQTT_RDNA2] = {.start = {7, 7, 13},
+                        .end = {8, 7, 15},
                         .timestamp = {16, 48},
                         .is_delta = {3 << 14, 1 << 14},
                         .loss_type = DRT_TOKEN_STATE,
                         .is_loss = {1 << 16, 1 << 16},
                         .has_early_barriers = true},
-    [DRT_SQTT_RDNA3] = {.start = {{7, 1}, {10, 3}, {8, 2}, {13, 5}},
-                        .end = {{8, 1}, {11, 3}, {9, 2}, {15, 5}},
+    [DRT_SQTT_RDNA3] = {.start = {7, 7, 13},
+                        .end = {8, 7, 15},
                         .timestamp = {12, 36},
                         .is_delta = {1 << 9, 0},
                         .loss_type = DRT_TOKEN_TIMESTAMP,
                         .is_loss = {3 << 8, 1 << 8},
                         .has_early_barriers = true},
-    [DRT_SQTT_RDNA4] = {.start = {{7, 1}, {10, 4}, {8, 2}, {15, 5}},
-                        .end = {{8, 1}, {11, 4}, {9, 2}, {15, 5}},
+    [DRT_SQTT_RDNA4] = {.start = {7, 15, 15},
+                        .end = {8, 15, 15},
                         .timestamp = {12, 52},
                         .is_delta = {1 << 7, 0},
                         .loss_type = DRT_TOKEN_TIMESTAMP,
@@ -172,20 +170,21 @@ int drt_sqtt_read_version(const uint8_t *bytes, size_t size_bytes)
 static void fill_tables(DrtSqttFormat *self, int generation)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tokens) && tokens[i].since <= generation; i++) {
-        for (int low = tokens[i].prefix; low < 256; low += 1 << tokens[i].prefix_bits)
-            self->tokens[low] = (DrtSqttToken){tokens[i].type,
-                                               tokens[i].bits / 4,
-                                               tokens[i].delta.shift,
-                                               tokens[i].least_delta,
-                                               (1u << tokens[i].delta.bits) - 1,
-                                               tokens[i].first_opcode,
-                                               tokens[i].opcode.shift,
-                                               (1u << tokens[i].opcode.bits) - 1,
-                                               tokens[i].slot_shift};
+        for (int low = tokens[i].prefix; low < 256; low += 1 << tokens[i].prefix_bits) {
+            self->nibbles[low] = tokens[i].bits / 4;
+            self->tokens[low] = (DrtSqttToken){
+                tokens[i].type,
+
+                tokens[i].delta.shift,  tokens[i].least_delta,  (1u << tokens[i].delta.bits) - 1,
+                tokens[i].first_opcode, tokens[i].opcode.shift, (1u << tokens[i].opcode.bits) - 1,
+                tokens[i].slot_shift};
+        }
     }
+    self->opcodes[DRT_SQTT_VECTOR] = (DrtSqttOpcode){DRT_INSTRUCTION_VECTOR_ALU, 1};
+    self->opcodes[DRT_SQTT_WAIT] = (DrtSqttOpcode){DRT_INSTRUCTION_WAIT, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(opcodes) && opcodes[i].since <= generation; i++) {
         for (int code = opcodes[i].first; code <= opcodes[i].last; code++)
-            self->opcodes[code] = (DrtSqttOpcode){
+            self->opcodes[DRT_SQTT_OWN_OPCODES + code] = (DrtSqttOpcode){
                 opcodes[i].type, opcodes[i].cycles + (code - opcodes[i].first) * opcodes[i].step};
     }
 }
@@ -205,11 +204,13 @@ bool drt_sqtt_format_init(DrtSqttFormat *self, const uint8_t *bytes, size_t size
     if (own < 0)
         return true;
     const uint32_t header = read_header(bytes);
-    self->traced_place = (int)drt_sqtt_get_place(header, &traced_field);
+    self->traced_place = (int)drt_sqtt_make_place(drt_sqtt_get(header, array_field),
+                                                  drt_sqtt_get(header, processor_field),
+                                                  drt_sqtt_get(header, simd_field));
     if (generation == DRT_SQTT_RDNA4 &&
         drt_sqtt_get(header, start_mode_field) == START_MODE_OF_GROUPS) {
         for (int low = LONG_START_PREFIX; low < 256; low += 1 << LONG_START_PREFIX_BITS)
-            self->tokens[low].nibbles -= 2;
+            self->nibbles[low] -= 2;
     }
     return true;
 }

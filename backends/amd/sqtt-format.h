@@ -39,24 +39,23 @@ static inline uint64_t drt_sqtt_get(uint64_t token, DrtSqttField field)
 }
 
 typedef struct {
-    _Alignas(16) uint8_t type; /* DrtSqttTokenType; a power of two makes the table quick to index */
-    uint8_t nibbles;
+    uint8_t type; /* DrtSqttTokenType */
     uint8_t delta_shift;
     uint8_t least_delta;
-    uint16_t delta_mask;
+    uint8_t delta_mask;
     /* Of an instruction, so that all its forms are read alike: a branch on them would be guessed
      * wrong half of the time. */
-    uint16_t first_opcode;
+    uint8_t first_opcode;
     uint8_t opcode_shift;
     uint8_t opcode_mask;
     uint8_t slot_shift;
 } DrtSqttToken;
 
-/* The opcodes that short tokens stand for. */
+/* In the table of opcodes, those that short tokens stand for come before the GPU's own. */
 enum {
-    DRT_SQTT_VECTOR = 256,
+    DRT_SQTT_VECTOR,
     DRT_SQTT_WAIT,
-    DRT_SQTT_OPCODES
+    DRT_SQTT_OWN_OPCODES
 };
 
 /* Beside DrtInstructionClass. */
@@ -70,11 +69,11 @@ typedef struct {
     uint8_t cycles; /* that issuing it takes */
 } DrtSqttOpcode;
 
+/* From `shift` on lie a bit for the shader array, two for the SIMD, and the processor's. */
 typedef struct {
-    DrtSqttField array;
-    DrtSqttField processor;
-    DrtSqttField simd;
-    DrtSqttField slot;
+    uint8_t shift;
+    uint8_t processor_mask;
+    uint8_t slot_shift;
 } DrtSqttPlace;
 
 /* A token has the bits `value` under `mask`. */
@@ -96,18 +95,23 @@ typedef struct {
 typedef struct {
     char name[16];
     DrtSqttLayout layout;
+    uint8_t nibbles[256]; /* apart, since each token's place waits for the last one's length */
     DrtSqttToken tokens[256];
-    DrtSqttOpcode opcodes[DRT_SQTT_OPCODES];
+    DrtSqttOpcode opcodes[DRT_SQTT_OWN_OPCODES + 256];
     int traced_place; /* of slot 0 of the traced SIMD; -1 without a header */
 } DrtSqttFormat;
 
 /* An engine's unit is a work-group processor, of one of its two shader arrays. */
+static inline uint32_t drt_sqtt_make_place(uint32_t array, uint32_t processor, uint32_t simd)
+{
+    return (array << 4 | processor) * DRT_UNIT_LANES + simd * DRT_SIMD_SLOTS;
+}
+
 static inline uint32_t drt_sqtt_get_place(uint64_t token, const DrtSqttPlace *place)
 {
-    const uint32_t unit =
-        drt_sqtt_get(token, place->array) << 4 | drt_sqtt_get(token, place->processor);
-    return unit * DRT_UNIT_LANES + drt_sqtt_get(token, place->simd) * DRT_SIMD_SLOTS +
-           drt_sqtt_get(token, place->slot);
+    const uint32_t bits = token >> place->shift;
+    return drt_sqtt_make_place(bits & 1, bits >> 3 & place->processor_mask, bits >> 1 & 3) +
+           (token >> place->slot_shift) % DRT_SIMD_SLOTS;
 }
 
 char *drt_sqtt_dup_unit_name(uint32_t unit);
