@@ -96,7 +96,7 @@ gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session
     return TRUE;
 }
 
-static char *dup_figures(DrtCounterSummary summary, DrtUnit unit, gboolean is_selection)
+char *drt_graph_dup_figures(DrtCounterSummary summary, DrtUnit unit, gboolean is_selection)
 {
     const struct {
         const char *name;
@@ -126,8 +126,9 @@ GHashTable *drt_graphs_read_figures(const DrtGraphQuery *query, DrtSession *sess
         if (!drt_counters_read_summary(board->counters, session, entry->index, range.start_ns,
                                        range.end_ns, &summary, error))
             return NULL;
-        g_hash_table_insert(figures, g_strdup(entry->counter->id),
-                            dup_figures(summary, entry->counter->traits.unit, is_selection));
+        g_hash_table_insert(
+            figures, g_strdup(entry->counter->id),
+            drt_graph_dup_figures(summary, entry->counter->traits.unit, is_selection));
     }
     return g_steal_pointer(&figures);
 }

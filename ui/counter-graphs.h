@@ -26,6 +26,9 @@ void drt_graph_format_counter(double value, int unit, char *text, size_t size_by
 gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
                                  DrtTimeRange range, guint width_px, GError **error);
 
+/* "Min 0  ·  Mean 3  ·  Max 8" */
+char *drt_graph_dup_figures(DrtCounterSummary summary, DrtUnit unit, gboolean is_selection);
+
 /* Each counter's min, mean and max as a line of text, by id. */
 GHashTable *drt_graphs_read_figures(const DrtGraphQuery *query, DrtSession *session,
                                     DrtTimeRange range, gboolean is_selection, GError **error);

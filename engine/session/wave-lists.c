@@ -96,6 +96,8 @@ static bool unpack_waves(DrtUnitWaves *self, const GByteArray *bytes)
     for (uint32_t i = 0; i < count; i++) {
         const DrtWave wave = take_wave(&list, lane_ends[1]);
         self->waves[cursors[wave.lane]++] = wave;
+        if (wave.instruction_count)
+            self->traced_simd = wave.lane / DRT_SIMD_SLOTS;
     }
     return true;
 }

@@ -66,6 +66,7 @@ const GArray *drt_wave_trace_get_markers(const DrtWaveTrace *self, DrtSession *s
 /* A unit's waves, lane by lane and then by time. */
 typedef struct {
     const DrtWaveUnit *unit; /* the trace's */
+    uint32_t traced_simd;    /* whose waves have instructions; 0 if none do */
     DrtWave *waves;
     uint32_t firsts[DRT_UNIT_LANES + 1]; /* where each lane begins, and the last ends */
 } DrtUnitWaves;

@@ -165,10 +165,38 @@ static DrtGraph *add_graph(DrtScene *scene, const char *name, const char *captio
     return track->graph;
 }
 
+static char *dup_engine_name(const DrtWaveEngine *engine)
+{
+    return g_strdup_printf(_("Engine %u"), engine->number);
+}
+
+static DrtCounterSummary summarise(const DrtOccupancy *occupancy, int64_t start, int64_t end)
+{
+    const DrtSampleTotal total = drt_occupancy_sum(occupancy, start, end);
+    return (DrtCounterSummary){total.min, total.samples > 0 ? total.sum : NAN, total.max};
+}
+
+GHashTable *drt_wave_scene_read_figures(DrtSession *session, const DrtWaveTrace *trace,
+                                        DrtTimeRange range, GError **error)
+{
+    g_autoptr(GHashTable) figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (const DrtWaveEngine *engine = trace->engines;
+         engine < trace->engines + trace->engine_count; engine++) {
+        const DrtOccupancy *occupancy = drt_wave_trace_get_occupancy(trace, session, engine, error);
+        if (!occupancy)
+            return NULL;
+        g_hash_table_insert(
+            figures, dup_engine_name(engine),
+            drt_graph_dup_figures(summarise(occupancy, range.start_ns, range.end_ns),
+                                  DRT_UNIT_COUNT, FALSE));
+    }
+    return g_steal_pointer(&figures);
+}
+
 static void add_occupancy(DrtScene *scene, const DrtWaveEngine *engine,
                           const DrtOccupancy *occupancy, int lanes, DrtWaveView view)
 {
-    g_autofree char *name = g_strdup_printf(_("Engine %u"), engine->number);
+    g_autofree char *name = dup_engine_name(engine);
     DrtGraph *graph =
         add_graph(scene, name, _("waves in flight"),
                   (DrtGraph){.description = _("Occupancy: how many waves the shader engine holds."),
@@ -178,10 +206,10 @@ static void add_occupancy(DrtScene *scene, const DrtWaveEngine *engine,
                   view);
     const double width = (double)(view.range.end_ns - view.range.start_ns) / graph->column_count;
     for (guint x = 0; x < graph->column_count; x++) {
-        const DrtSampleTotal total =
-            drt_occupancy_sum(occupancy, view.range.start_ns + llround(x * width),
-                              view.range.start_ns + llround((x + 1) * width));
-        graph->columns[x] = (DrtGraphColumn){total.min, total.samples ? total.sum : NAN, total.max};
+        const DrtCounterSummary summary =
+            summarise(occupancy, view.range.start_ns + llround(x * width),
+                      view.range.start_ns + llround((x + 1) * width));
+        graph->columns[x] = (DrtGraphColumn){summary.min, summary.mean, summary.max};
     }
 }
 
@@ -245,10 +273,12 @@ static gboolean is_used(const DrtUnitWaves *unit, guint lane)
     return unit->firsts[lane] < unit->firsts[lane + 1];
 }
 
+/* The traced SIMD comes first. */
 static void add_waves(DrtScene *scene, const DrtUnitWaves *unit, DrtWaveView view)
 {
     DrtSceneTrack *track = NULL;
-    for (guint lane = 0; lane < DRT_UNIT_LANES; lane++) {
+    for (guint i = 0; i < DRT_UNIT_LANES; i++) {
+        const guint lane = (unit->traced_simd * DRT_SIMD_SLOTS + i) % DRT_UNIT_LANES;
         const uint32_t id = FIRST_SIMD + lane / DRT_SIMD_SLOTS;
         if (!is_used(unit, lane))
             continue;

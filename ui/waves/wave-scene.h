@@ -19,6 +19,10 @@ DrtScene *drt_wave_scene_new(DrtSession *session, const DrtWaveTrace *trace,
                              const DrtCounters *counters, const DrtUnitWaves *unit,
                              DrtWaveView view, GError **error);
 
+/* The occupancy over a range, for the titles of that scene's graphs. */
+GHashTable *drt_wave_scene_read_figures(DrtSession *session, const DrtWaveTrace *trace,
+                                        DrtTimeRange range, GError **error);
+
 /* The wave at a hit on that scene, or the first of a run; else NULL. */
 const DrtWave *drt_wave_scene_get_wave(const DrtUnitWaves *unit, const DrtHit *hit);
 DrtTimelinePlace drt_wave_scene_locate(const DrtUnitWaves *unit, const DrtWave *wave);

@@ -53,6 +53,7 @@ typedef struct {
     guint unit_index;
     DrtWaveView view;
     DrtScene *scene;
+    GHashTable *figures;
     DrtWave wave;
     DrtWaveInstructions *instructions;
 } Job;
@@ -70,6 +71,7 @@ static void job_free(gpointer data)
     Job *job = data;
     shown_clear(&job->shown);
     g_clear_pointer(&job->scene, drt_scene_unref);
+    g_clear_pointer(&job->figures, g_hash_table_unref);
     g_clear_pointer(&job->instructions, drt_wave_instructions_unref);
     g_free(job);
 }
@@ -173,7 +175,9 @@ static gboolean read_scene(gpointer data, DrtSession *session, GError **error)
                            (DrtWaveView){drt_time_range_zoom(job->view.range, SCENE_FACTOR, 0.5),
                                          job->view.width_px * SCENE_FACTOR},
                            error);
-    return job->scene != NULL;
+    if (job->scene)
+        job->figures = drt_wave_scene_read_figures(session, shown->trace, job->view.range, error);
+    return job->figures != NULL;
 }
 
 static void describe_list(DrtWavesPage *self)
@@ -202,6 +206,7 @@ static void on_scene(gpointer owner, gpointer data)
     self->shown = job->shown;
     job->shown = old;
     drt_timeline_view_set_scene(self->timeline, job->scene);
+    drt_timeline_view_set_figures(self->timeline, job->figures);
     describe_list(self);
     self->is_filling = TRUE;
     drt_table_view_set_rows(self->table, self->shown.listed->len);
@@ -305,6 +310,7 @@ static void on_trace(gpointer owner, gpointer data)
     list_units(self, trace);
     self->is_filling = FALSE;
     drt_label_update(self->clock, clock);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->clock), clock);
     drt_status_page_update(self->empty, _("No Waves"), verdict);
     gtk_stack_set_visible_child_name(self->stack, trace->unit_count ? "waves" : "empty");
     fit_all(self);
