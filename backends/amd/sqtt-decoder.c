@@ -43,10 +43,13 @@ G_ALWAYS_INLINE static inline void hand_on(DrtSqttDecoder *self, const DrtSqttSl
         self->dropped_instructions++;
         return;
     }
-    const int64_t cycles = MIN(slot->end, latest_end) - slot->start;
-    drt_instruction_list_add(slot->instructions, slot->type, slot->start,
-                             MIN(cycles, DRT_MAX_INSTRUCTION_CYCLES),
-                             MIN(slot->issue - slot->start, DRT_MAX_INSTRUCTION_CYCLES));
+    int64_t cycles = MIN(slot->end, latest_end) - slot->start;
+    int64_t stall_cycles = slot->issue - slot->start;
+    if (G_UNLIKELY(cycles > DRT_MAX_INSTRUCTION_CYCLES)) {
+        cycles = DRT_MAX_INSTRUCTION_CYCLES;
+        stall_cycles = MIN(stall_cycles, cycles);
+    }
+    drt_instruction_list_add(slot->instructions, slot->type, slot->start, cycles, stall_cycles);
 }
 
 /* Without a branch, as classes follow each other in no order that can be guessed. */

@@ -153,8 +153,11 @@ GStrv drt_export_dup_notes(const DrtSessionInfo *info, const DrtExportOptions *o
         if (streams[i].trim_note && has_trim(&streams[i], options))
             g_strv_builder_add(notes, streams[i].trim_note);
     }
-    if (count && !streams->track_count && options->format == DRT_EXPORT_CSV &&
-        options->table == DRT_CSV_EVENTS)
+    if (count && streams->has_waves)
+        g_strv_builder_add(notes, _("A thread trace’s waves are not exported. “drawtime report "
+                                    "--json” has its figures."));
+    else if (count && !streams->track_count && options->format == DRT_EXPORT_CSV &&
+             options->table == DRT_CSV_EVENTS)
         g_strv_builder_add(notes, _("There are no events to export. Choose the table of frames or "
                                     "of counters."));
     for (uint32_t i = 0; *info->imported_from && i < info->note_count; i++)

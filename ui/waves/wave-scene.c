@@ -333,7 +333,7 @@ DrtTimelinePlace drt_wave_scene_locate(const DrtUnitWaves *unit, const DrtWave *
 
 static char *dup_run_tooltip(const DrtSpan *span)
 {
-    return g_strdup_printf(_("%s, too small to tell apart. Zoom in to see each."),
+    return g_strdup_printf(_("A run of %s, too small to tell apart. Zoom in to see each."),
                            drt_format_count(span->count).text);
 }
 

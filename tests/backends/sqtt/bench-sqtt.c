@@ -8,6 +8,7 @@
 
 #define ENGINES 4
 #define ENGINE_BYTES (8u << 20)
+#define PASSES 3
 #define COLUMNS 4000 /* three widths of a view */
 
 static void read_view(const DrtWaveTrace *trace, DrtSession *session, const DrtUnitWaves *unit)
@@ -47,19 +48,27 @@ static void measure_reading(const char *path)
             next_ms, wave_ms);
 }
 
-static void measure(const char *name, int generation, unsigned instructions)
+static double measure_decoding(GBytes *const *streams)
 {
-    GBytes *streams[ENGINES];
-    for (uint32_t i = 0; i < ENGINES; i++)
-        streams[i] = encode_workload(generation, i, ENGINE_BYTES, instructions, &(uint32_t){0});
-    const double kilobytes = (double)ENGINES * ENGINE_BYTES / 1e3;
     double since_ms = get_ms();
     for (uint32_t i = 0; i < ENGINES; i++) {
         g_autoptr(DrtSqttDecoder) decoder = drt_sqtt_decoder_new(
             g_bytes_get_data(streams[i], NULL), g_bytes_get_size(streams[i]), DRT_SQTT_UNKNOWN);
         drt_sqtt_decoder_run(decoder, g_bytes_get_size(streams[i]));
     }
-    const double decoding_ms = lap(&since_ms);
+    return lap(&since_ms);
+}
+
+static void measure(const char *name, int generation, unsigned instructions)
+{
+    GBytes *streams[ENGINES];
+    for (uint32_t i = 0; i < ENGINES; i++)
+        streams[i] = encode_workload(generation, i, ENGINE_BYTES, instructions, &(uint32_t){0});
+    const double kilobytes = (double)ENGINES * ENGINE_BYTES / 1e3;
+    double decoding_ms = INFINITY;
+    for (int pass = 0; pass < PASSES; pass++)
+        decoding_ms = fmin(decoding_ms, measure_decoding(streams));
+    double since_ms = get_ms();
     g_autofree char *path = drt_test_dup_temp_path("bench" DRT_SESSION_SUFFIX);
     write_trace(path, streams, ENGINES, 2500000000);
     g_print("%s, RDNA %d: decoding %.0f MB/s, the whole import %.0f MB/s\n", name, generation,
