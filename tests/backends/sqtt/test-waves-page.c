@@ -2,6 +2,7 @@
 #include "tests/backends/sqtt/encoder.h"
 #include "tests/backends/sqtt/traces.h"
 #include "tests/ui/driver.h"
+#include "ui/compare/comparison-page.h"
 #include "ui/table-view.h"
 
 static void open_trace(GBytes *stream)
@@ -58,10 +59,30 @@ static void test_empty(void)
     close_window();
 }
 
+static void test_compare(void)
+{
+    g_autofree char *before = drt_test_dup_temp_path("before" DRT_SESSION_SUFFIX);
+    g_autofree char *after = drt_test_dup_temp_path("after" DRT_SESSION_SUFFIX);
+    const DrtRunChoice choices[] = {{NULL, before, DRT_BASELINE, .count = UINT32_MAX},
+                                    {NULL, after, DRT_CANDIDATE, .count = UINT32_MAX}};
+    for (DrtSide side = 0; side < DRT_SIDES; side++) {
+        Encoder encoder = encoder_begin(4, (Place){0});
+        encode_start(&encoder, 0, (Place){0}, 32);
+        encode_end(&encoder, side == DRT_BASELINE ? 1000 : 600, (Place){0});
+        g_autoptr(GBytes) stream = encoder_finish(&encoder);
+        write_trace(choices[side].path, &stream, 1, 0);
+    }
+    drt_comparison_page_present(open_window(), choices, DRT_SIDES);
+    wait_for_text("DrtComparisonPage", "Faster: the waves take 40.0 % fewer cycles");
+    wait_for_text("DrtComparisonPage", "Busy cycles");
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
     g_test_add_func("/waves-page/waves", test_waves);
     g_test_add_func("/waves-page/empty", test_empty);
+    g_test_add_func("/waves-page/compare", test_compare);
     return g_test_run();
 }
