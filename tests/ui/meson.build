@@ -29,6 +29,7 @@ foreach name : [
   'recording',
   'shortcuts',
   'templates',
+  'trace-files',
 ]
   test(
     name,
