@@ -36,7 +36,6 @@ void drt_inventory_add_heap(DrtInventory *inventory, uint64_t size_bytes, DrtHea
 
 void drt_inventory_close(DrtInventory *inventory)
 {
-    inventory->is_closed = true;
     for (uint32_t heap = 0; heap < inventory->heap_count; heap++) {
         DrtRow row = {DRT_TABLE_HEAPS, heap};
         drt_row_set(&row, DRT_HEAP_CLOSED, drt_now_ns());
@@ -147,8 +146,9 @@ bool drt_inventory_is_due(DrtInventory *inventory, int64_t now_ns)
     bool is_new = false;
     for (uint32_t heap = 0; heap < inventory->heap_count; heap++)
         is_new |= has_changed(&inventory->heaps[heap]);
+    bool is_last = inventory->stream->pump->is_draining;
     return inventory->heap_count &&
-           (age_ns >= PERIOD_NS || (is_new && (age_ns >= MIN_PERIOD_NS || inventory->is_closed)));
+           (age_ns >= PERIOD_NS || (is_new && (age_ns >= MIN_PERIOD_NS || is_last)));
 }
 
 void drt_inventory_sample(DrtInventory *inventory, int64_t now_ns, const DrtBudget *budgets)

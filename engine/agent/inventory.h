@@ -31,7 +31,6 @@ typedef struct {
     _Atomic uint32_t heap_count;
     _Atomic uint64_t resource_count;
     _Atomic uint32_t type_count;
-    _Atomic bool is_closed;
     _Atomic bool is_behind; /* the recorder is */
     _Atomic bool has_skipped;
     DrtMap types; /* ids, by the back end's key */

@@ -17,6 +17,7 @@ typedef struct DrtPump {
     DrtConnection *connection;
     clockid_t worker_clock;
     DrtStreamInfo info; /* with copies of the text */
+    bool is_draining;
     bool has_ended;
 
     /* What this recorder knows. Its frame 0 is first_frame, and it hears of nothing earlier. */

@@ -70,6 +70,8 @@ static void drain(const DrtPump *only)
 {
     DrtConnection *connection = &worker.profiler.connection;
     int64_t start_ns = drt_now_ns();
+    for (DrtPump *pump = worker.pumps; pump; pump = pump->next)
+        pump->is_draining |= !only || pump == only;
     while (run_round(only) && drt_now_ns() - start_ns < DRAIN_GPU_NS) {
         bool has_pending = false;
         for (DrtPump *pump = worker.pumps; pump; pump = pump->next)
