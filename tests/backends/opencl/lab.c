@@ -29,11 +29,14 @@ static const struct {
     const char *name;
     void (*play)(Lab *lab);
 } scenes[] = {
-    {"kernels", play_kernels},     {"programs", play_programs},   {"planted", play_planted},
-    {"frames", play_frames},       {"transfers", play_transfers}, {"memory", play_memory},
-    {"hidden", play_hidden},       {"queues", play_queues},       {"overlap", play_overlap},
-    {"threads", play_threads},     {"devices", play_devices},     {"failures", play_failures},
-    {"abandoned", play_abandoned}, {"endless", play_endless},     {"cost", play_cost},
+    {"kernels", play_kernels},     {"programs", play_programs},
+    {"planted", play_planted},     {"frames", play_frames},
+    {"transfers", play_transfers}, {"memory", play_memory},
+    {"hidden", play_hidden},       {"queues", play_queues},
+    {"overlap", play_overlap},     {"threads", play_threads},
+    {"devices", play_devices},     {"failures", play_failures},
+    {"abandoned", play_abandoned}, {"endless", play_endless},
+    {"cost", play_cost},           {"cost-with-events", play_cost_with_events},
 };
 
 void check(cl_int result, const char *call)

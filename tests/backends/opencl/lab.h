@@ -92,3 +92,4 @@ void play_failures(Lab *lab);
 void play_abandoned(Lab *lab);
 void play_endless(Lab *lab);
 void play_cost(Lab *lab);
+void play_cost_with_events(Lab *lab);

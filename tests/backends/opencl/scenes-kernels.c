@@ -204,10 +204,13 @@ void play_endless(Lab *lab)
 }
 
 /* The best of several batches of tiny kernels, in ns for each. It lists no commands. */
-void play_cost(Lab *lab)
+static void measure_cost(Lab *lab, bool has_events)
 {
-    const int launches = 1000;
-    cl_command_queue queue = lab_make_queue(lab, 0);
+    enum {
+        launches = 1000
+    };
+    cl_event events[launches];
+    cl_command_queue queue = lab_make_queue(lab, has_events ? CL_QUEUE_PROFILING_ENABLE : 0);
     CHECK(clSetKernelArg(lab->stir, 1, sizeof(cl_uint),
                          &(cl_uint){strtoul(lab->argument, NULL, 10)}));
     int64_t enqueue_ns = INT64_MAX, whole_ns = INT64_MAX;
@@ -216,14 +219,27 @@ void play_cost(Lab *lab)
         int64_t spent_ns = -get_now_ns(CLOCK_THREAD_CPUTIME_ID);
         for (int i = 0; i < launches; i++)
             CHECK(clEnqueueNDRangeKernel(queue, lab->stir, 1, NULL, &(size_t){64}, &(size_t){64}, 0,
-                                         NULL, NULL));
+                                         NULL, has_events ? &events[i] : NULL));
         spent_ns += get_now_ns(CLOCK_THREAD_CPUTIME_ID);
         CHECK(clFinish(queue));
         int64_t took_ns = get_now_ns(CLOCK_MONOTONIC) - start_ns;
+        for (int i = 0; has_events && i < launches; i++)
+            CHECK(clReleaseEvent(events[i]));
         enqueue_ns = spent_ns < enqueue_ns ? spent_ns : enqueue_ns;
         whole_ns = took_ns < whole_ns ? took_ns : whole_ns;
     }
     note_value("enqueue_cpu_ns", enqueue_ns / launches);
     note_value("kernel_wall_ns", whole_ns / launches);
     CHECK(clReleaseCommandQueue(queue));
+}
+
+void play_cost(Lab *lab)
+{
+    measure_cost(lab, false);
+}
+
+/* The floor: what the driver takes to time each kernel. */
+void play_cost_with_events(Lab *lab)
+{
+    measure_cost(lab, true);
 }
