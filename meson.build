@@ -33,6 +33,7 @@ config.set_quoted('DRT_BINDIR', prefix / get_option('bindir'))
 config.set_quoted('DRT_LIBEXECDIR', prefix / get_option('libexecdir') / 'drawtime')
 config.set_quoted('DRT_AGENTDIR', prefix / get_option('libdir') / 'drawtime')
 config.set_quoted('DRT_DATADIR', prefix / get_option('datadir') / 'drawtime')
+config.set_quoted('DRT_SCHEMADIR', prefix / get_option('datadir') / 'glib-2.0/schemas')
 configure_file(output: 'config.h', configuration: config)
 
 # Includes are spelled from here. What a folder may use is settled by its dependencies.

@@ -55,20 +55,14 @@ static int print_help(void)
 
 static int open_window(char **argv)
 {
-    if (!DRT_HAS_WINDOW) {
-        drt_cli_say(_("This Drawtime was built without its window. Build it with -Dgui=true, or "
-                      "see \"drawtime --help\" for the commands."));
-        return DRT_EXIT_ERROR;
-    }
-
-    g_autoptr(GError) error = NULL;
-    g_autofree char *window = drt_part_dup_path(DRT_PART_WINDOW, &error);
+    g_autofree char *window = DRT_HAS_WINDOW ? drt_part_dup_path(DRT_PART_WINDOW, NULL) : NULL;
     if (window) {
         execv(window, argv);
         drt_cli_say(_("Cannot start %s: %s. Build or install Drawtime again."), window,
                     g_strerror(errno));
     } else {
-        drt_cli_say("%s", error->message);
+        drt_cli_say(_("This Drawtime is without its window. Install the package \"drawtime\", or "
+                      "build with -Dgui=true. \"drawtime --help\" lists the commands."));
     }
     return DRT_EXIT_ERROR;
 }

@@ -6,16 +6,15 @@
 
 #define MAX_LAUNCHES 8
 
-/* A build tree has its own compiled schema. It is not found through the environment, which the
- * profiled program would inherit. */
+/* GLib looks neither in a build tree nor under every prefix. The environment cannot tell it to,
+ * since the profiled program would inherit that. */
 static GSettingsSchema *find_schema(void)
 {
-    GSettingsSchemaSource *installed = g_settings_schema_source_get_default();
-    g_autofree char *window = drt_part_dup_path(DRT_PART_WINDOW, NULL);
-    g_autofree char *folder = window ? g_canonicalize_filename("../../data", window) : NULL;
-    g_autoptr(GSettingsSchemaSource) built =
-        folder ? g_settings_schema_source_new_from_directory(folder, installed, TRUE, NULL) : NULL;
-    GSettingsSchemaSource *source = built ?: installed;
+    GSettingsSchemaSource *usual = g_settings_schema_source_get_default();
+    g_autofree char *folder = drt_part_dup_path(DRT_PART_SCHEMAS, NULL);
+    g_autoptr(GSettingsSchemaSource) own =
+        folder ? g_settings_schema_source_new_from_directory(folder, usual, TRUE, NULL) : NULL;
+    GSettingsSchemaSource *source = own ?: usual;
     return source ? g_settings_schema_source_lookup(source, DRT_APP_ID, TRUE) : NULL;
 }
 

@@ -10,6 +10,7 @@ static const DrtWhere parts[] = {
     [DRT_PART_COMMAND] = {"app/drawtime", DRT_BINDIR "/drawtime"},
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
+    [DRT_PART_SCHEMAS] = {"data", DRT_SCHEMADIR},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an

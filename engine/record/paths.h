@@ -13,6 +13,7 @@ typedef enum {
     DRT_PART_COMMAND,
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
+    DRT_PART_SCHEMAS, /* the folder of the compiled GSettings schema */
 } DrtPart;
 
 /* Both give an absolute path, or NULL and an error if the file is not there. */
