@@ -54,6 +54,14 @@ drawtime_exe = executable(
   install: true,
 )
 
+man_page = custom_target(
+  input: ['../data/write-man-page.py', '../data/drawtime.1.in'],
+  output: 'drawtime.1',
+  command: [find_program('python3'), '@INPUT@', drawtime_exe, '@OUTPUT@'],
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)
+
 if get_option('gui')
   window_exe = executable(
     'drawtime-window',

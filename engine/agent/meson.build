@@ -55,3 +55,9 @@ codegen_env = {'PYTHONPATH': meson.current_source_dir()}
 # As a program sees it: <drawtime.h>, and nothing to link.
 api_dep = declare_dependency(include_directories: 'include')
 install_headers('include/drawtime.h')
+import('pkgconfig').generate(
+  name: 'Drawtime',
+  filebase: 'drawtime',
+  description: 'Read GPU times and counters from inside a program',
+  install_dir: get_option('datadir') / 'pkgconfig',
+)
