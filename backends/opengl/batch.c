@@ -7,7 +7,9 @@
 #include "engine/agent/worker.h"
 
 #define MAX_SPARE_BATCHES 64
-#define MAX_REST_NS (2000 * DRT_MS)
+#define MIN_PATIENCE_NS (2000 * DRT_MS)
+#define MAX_PATIENCE_NS (60000 * DRT_MS)
+#define PATIENCE_RESTS 8
 #define MAX_RECORDS (1u << 18)
 
 static DrtGlBatch *get_owner(DrtSubmission *submission)
@@ -128,6 +130,7 @@ DrtGlBatch *drt_gl_open_batch(DrtGlContext *context)
     batch->holders = 1;
     batch->is_read = false;
     batch->recorder_serial = stream->recorder_serial;
+    batch->frame = stream->frame_count;
     batch->is_untimed = !context->can.timestamp_bits || context->group->lists_split_primitives;
     drt_array_clear(&batch->queries);
     drt_array_clear(&batch->ticks);
@@ -136,6 +139,9 @@ DrtGlBatch *drt_gl_open_batch(DrtGlContext *context)
     DrtRecordingOptions options = {
         .is_opaque = batch->is_untimed, .is_tiled = context->can.is_tiled, .mixes_transfers = true};
     drt_stream_choose_level(stream, false, NULL, &options);
+    /* A detail frame that is put off is still wanted, and so comes a frame or two later. */
+    if (options.level == DRT_MODE_DRAWCALL && !drt_gl_reclaim_queries(context) && options.is_auto)
+        options.level = DRT_MODE_RENDERPASS;
     options.counter_pass = drt_gl_prepare_readings(batch);
     drt_recording_begin(&batch->recording, options, 0);
     batch->is_detail = options.is_auto && options.level == DRT_MODE_DRAWCALL;
@@ -198,10 +204,30 @@ static bool is_wanted(const DrtGlBatch *batch)
            batch->recorder_serial == stream->recorder_serial;
 }
 
+static void end_rest(DrtGlQueue *queue)
+{
+    int64_t resting_ns = queue->resting_ns;
+    if (!resting_ns)
+        return;
+    atomic_store_explicit(&queue->resting_ns, 0, memory_order_relaxed);
+    int64_t rest_ns = drt_now_ns() - resting_ns;
+    if (rest_ns > queue->longest_rest_ns)
+        queue->longest_rest_ns = rest_ns;
+}
+
+/* A window that has nothing new to draw would keep its last frames out of the session. One that
+ * has come back from a pause will again, and may draw nothing but single frames. */
+static bool has_rested_too_long(const DrtGlQueue *queue)
+{
+    int64_t resting_ns = queue->resting_ns;
+    int64_t patience_ns = DRT_MAX(PATIENCE_RESTS * queue->longest_rest_ns, MIN_PATIENCE_NS);
+    return resting_ns && drt_now_ns() - resting_ns >= DRT_MIN(patience_ns, MAX_PATIENCE_NS);
+}
+
 void drt_gl_submit(DrtGlContext *context)
 {
     DrtGlBatch *batch = context->batch;
-    atomic_store_explicit(&context->queue->resting_ns, 0, memory_order_relaxed);
+    end_rest(context->queue);
     if (!batch || context->hold || !batch->recording.state.has_work)
         return;
     DrtRecording *recording = &batch->recording;
@@ -239,9 +265,7 @@ bool drt_gl_batch_poll(DrtSubmission *submission)
     }
     if (!drt_stream_is_timing(stream) || batch->recorder_serial != stream->recorder_serial)
         return true;
-    /* A window that has nothing new to draw would keep its last frames out of the session. */
-    int64_t resting_ns = ((const DrtGlQueue *)submission->queue)->resting_ns;
-    if (!drt_worker_is_exiting() && (!resting_ns || drt_now_ns() - resting_ns < MAX_REST_NS))
+    if (!drt_worker_is_exiting() && !has_rested_too_long((const DrtGlQueue *)submission->queue))
         return false;
     drt_gl_note_unread(stream);
     return true;

@@ -20,6 +20,7 @@ struct DrtGlBatch {
     _Atomic bool is_read;
 
     uint32_t recorder_serial;
+    uint32_t frame; /* in which it was opened */
     int64_t ended_ns;
     bool is_untimed; /* a timestamp is missing or unsound */
     bool is_detail;

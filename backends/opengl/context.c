@@ -28,7 +28,6 @@ DrtGlContext *drt_gl_context_new(DrtGlContext *shared)
     *context = (DrtGlContext){
         .quick = &drt_gl_idle_recording,
         .group = group,
-        .pending.patience = 1,
         .queries.indices = DRT_MAP_INIT,
         .framebuffers = DRT_MAP_INIT,
         .program_pipelines = DRT_MAP_INIT,

@@ -106,11 +106,9 @@ typedef struct DrtGlContext {
         DrtCalibration calibration;
         uint32_t starved; /* batches in a row for which the GPU kept pace with the program */
         int64_t calibration_due_ns;
-        int64_t reading_ns;   /* spent on that since the last batch */
-        uint32_t since_bound; /* batches since it was made current */
-        uint32_t patience;    /* how many of those make a release worth a wait */
-        bool saw_disjoint;    /* the program did, and took the flag */
-        bool owes_disjoint;   /* the agent did */
+        int64_t reading_ns; /* spent on that since the last batch */
+        bool saw_disjoint;  /* the program did, and took the flag */
+        bool owes_disjoint; /* the agent did */
     } pending;
 
     struct {

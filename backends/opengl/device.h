@@ -16,6 +16,7 @@ typedef struct DrtGlQueue {
     uint32_t timestamp_bits;
     bool is_taken;
     _Atomic int64_t resting_ns; /* since a swap or a flush, if its context swaps; 0 inside one */
+    _Atomic int64_t longest_rest_ns; /* from which its context has come back */
 } DrtGlQueue;
 
 typedef struct DrtGlDevice {

@@ -37,6 +37,7 @@ opengl_sources = files(
   'targets.c',
   'uses.c',
   'window-system.c',
+  'xlib.c',
 ) + [gl_dispatch[0], gl_dispatch[1]]
 
 opengl_agent = shared_module(
@@ -53,7 +54,15 @@ opengl_agent = shared_module(
 preload_sources = files('preload.c') + [gl_dispatch[2]]
 preload_args = ['-O2', '-foptimize-sibling-calls', '-fno-sanitize=all']
 preload_map = meson.current_source_dir() / 'preload.map'
-preload_link_args = ['-fno-sanitize=all', '-Wl,--version-script=' + preload_map]
+# It must load in a container with an older C library, or no program would start there. Linking
+# without ours leaves its references free of symbol versions. Before glibc 2.34, libdl had dlopen().
+preload_link_args = [
+  '-fno-sanitize=all',
+  '-nodefaultlibs',
+  '-Wl,--version-script=' + preload_map,
+  '-Wl,--push-state,--no-as-needed,-l:libdl.so.2,--pop-state',
+  '-l:libc_nonshared.a',
+] + cc.get_supported_link_arguments('-Wl,-z,nopack-relative-relocs')
 
 opengl_preload = shared_module(
   'drawtime-preload',

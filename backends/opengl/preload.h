@@ -14,19 +14,34 @@
 
 #define DRT_GL_EXPORT __attribute__((visibility("default")))
 
+/* Versions that every glibc has. Trying several would allocate, which dlsym() must not. */
+#if defined __x86_64__
+#define DRT_GL_DLSYM_VERSION "GLIBC_2.2.5"
+#define DRT_GL_DLOPEN_VERSION "GLIBC_2.2.5"
+#elif defined __i386__
+#define DRT_GL_DLSYM_VERSION "GLIBC_2.0"
+#define DRT_GL_DLOPEN_VERSION "GLIBC_2.1"
+#elif defined __aarch64__
+#define DRT_GL_DLSYM_VERSION "GLIBC_2.17"
+#define DRT_GL_DLOPEN_VERSION "GLIBC_2.17"
+#else
+#define DRT_GL_DLSYM_VERSION "GLIBC_2.34"
+#define DRT_GL_DLOPEN_VERSION "GLIBC_2.34"
+#endif
+
 typedef void *(*DrtGlDlsym)(void *handle, const char *name);
 
 /* The C library's own. Whatever wraps it has no version. */
 static inline DrtGlDlsym drt_gl_get_real_dlsym(void)
 {
-    return (DrtGlDlsym)dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+    return (DrtGlDlsym)dlvsym(RTLD_DEFAULT, "dlsym", DRT_GL_DLSYM_VERSION);
 }
 
 /* A library that is loaded already, and stays so until this is closed; or NULL. apitrace's dlopen()
  * would give its own in place of OpenGL's. */
 static inline void *drt_gl_open_loaded(const char *name)
 {
-    typeof(&dlopen) real_dlopen = dlvsym(RTLD_DEFAULT, "dlopen", "GLIBC_2.34");
+    typeof(&dlopen) real_dlopen = dlvsym(RTLD_DEFAULT, "dlopen", DRT_GL_DLOPEN_VERSION);
     return real_dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
 }
 

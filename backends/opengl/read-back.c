@@ -10,8 +10,8 @@
 #define CALIBRATION_PERIOD_NS (450 * DRT_MS)
 #define DRAIN_NS (1000 * DRT_MS)
 #define DRAIN_STEP_NS 200000
-#define PATIENCE_GROWTH 16
 #define STARVED_BATCHES 60
+#define MANY_QUERIES 1024
 
 static DrtGlBatch *take_oldest(DrtGlContext *context)
 {
@@ -31,7 +31,6 @@ void drt_gl_await_batch(DrtGlContext *context, DrtGlBatch *batch)
     *(pending->oldest ? &pending->newest->next : &pending->oldest) = batch;
     pending->newest = batch;
     pending->details += batch->is_detail;
-    pending->since_bound++;
 }
 
 bool drt_gl_take_disjoint(DrtGlContext *context)
@@ -195,6 +194,21 @@ static void collect(DrtGlContext *context, bool is_idle)
     pending->reading_ns += drt_now_ns() - now_ns;
 }
 
+bool drt_gl_reclaim_queries(DrtGlContext *context)
+{
+    if (context->queries.taken < MANY_QUERIES)
+        return true;
+    /* Making more would stop a threaded driver too. */
+    if (context->queries.timestamps.count < context->queries.taken && drt_gl_may_call(context))
+        collect(context, true);
+    uint32_t frame = context->device->stream.frame_count;
+    size_t earlier = 0;
+    for (const DrtGlBatch *batch = context->pending.oldest;
+         batch && batch->frame != frame && earlier < MANY_QUERIES; batch = batch->next)
+        earlier += batch->is_detail ? batch->queries.count : 0;
+    return earlier < MANY_QUERIES;
+}
+
 static bool synchronise(DrtGlContext *context, DrtSync when)
 {
     const DrtStream *stream = &context->device->stream;
@@ -266,19 +280,12 @@ void drt_gl_drain(DrtGlContext *context)
         drt_sleep_ns(DRAIN_STEP_NS);
 }
 
-/* SDL and GLFW release a context before they destroy it, so this may be the last chance to read.
- * A program that comes back is waited for ever more rarely: one that releases in each frame, once.
- */
+/* It may be long before it is current again, so all that has finished is read. The release itself
+ * flushes, and stops a threaded driver. */
 void drt_gl_release(DrtGlContext *context, bool leaves_none)
 {
-    typeof(context->pending) *pending = &context->pending;
     drt_gl_submit(context);
-    drt_gl_settle(context, false);
-    if (leaves_none && pending->oldest && pending->since_bound >= pending->patience) {
-        pending->patience = DRT_MIN(pending->patience, UINT16_MAX) * PATIENCE_GROWTH;
-        drt_gl_drain(context);
-    }
-    pending->since_bound = 0;
+    drt_gl_settle(context, leaves_none);
 }
 
 void drt_gl_note_unread(DrtStream *stream)
@@ -292,7 +299,7 @@ void drt_gl_note_unread(DrtStream *stream)
 void drt_gl_abandon_batches(DrtGlContext *context)
 {
     drt_gl_discard_batch(context);
-    if (context->pending.oldest && drt_stream_is_timing(&context->device->stream))
+    if (drt_gl_has_unread(context))
         drt_gl_note_unread(&context->device->stream);
     while (context->pending.oldest)
         drt_gl_retire_batch(take_oldest(context));

@@ -14,7 +14,17 @@
 
 void drt_gl_await_batch(DrtGlContext *context, DrtGlBatch *batch);
 
-/* After a call before which drt_gl_submit() was called. `is_idle` if it waited for all the work. */
+static inline bool drt_gl_has_unread(const DrtGlContext *context)
+{
+    return context->pending.oldest && drt_stream_is_timing(&context->device->stream);
+}
+
+/* Before a batch that times every command. A query may take a kilobyte in the driver, so those that
+ * have finished are read first. False if many of an earlier detail frame's are still out. */
+bool drt_gl_reclaim_queries(DrtGlContext *context);
+
+/* After a call before which drt_gl_submit() was called. With `is_idle`, as after one that
+ * waited for all the work, it reads whatever has finished, however recently. */
 void drt_gl_settle(DrtGlContext *context, bool is_idle);
 
 /* Before a call that ends the frames of programs which never swap. Others make such calls many
@@ -39,7 +49,7 @@ void drt_gl_end_swap(DrtGlContext *context);
 /* The program says that its frame has ended. */
 void drt_gl_mark_frame(DrtGlContext *context);
 
-/* The context is about to stop being current, in favour of another or of none. */
+/* The context is about to stop being current, in favour of another or of none. Never waits. */
 void drt_gl_release(DrtGlContext *context, bool leaves_none);
 /* It is about to end. Waits for its work, for a second at most. */
 void drt_gl_drain(DrtGlContext *context);

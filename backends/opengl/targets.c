@@ -189,7 +189,8 @@ static void update_surface(DrtGlContext *context)
     }
     uint32_t width = 0;
     uint32_t height = 0;
-    drt_gl_measure_drawable(context, &width, &height);
+    if (!drt_gl_measure_drawable(context, &width, &height))
+        return;
     bool has_changed = width != surface->width || height != surface->height;
     if (has_changed)
         memset(surface->viewports, 0, sizeof surface->viewports);

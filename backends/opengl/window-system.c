@@ -2,6 +2,7 @@
 
 #include "backends/opengl/preload.h"
 #include "backends/opengl/read-back.h"
+#include "backends/opengl/xlib.h"
 #include "engine/agent/worker.h"
 
 #include <signal.h>
@@ -12,24 +13,25 @@ int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library)
 
 struct DrtGlSystem {
     const char *libraries[2];
-    const char *names[3]; /* of the functions below */
+    const char *names[4]; /* of the functions below */
     int size_attributes[2];
 
     void *library;
     void *(*look_up)(const char *name);
     void *(*get_current)(void);
     void (*query)(void *display, uintptr_t drawable, int attribute, uint32_t *value);
+    int (*make_current)(void *display, uintptr_t drawable, uintptr_t readable, void *handle);
 };
 
 DrtGlSystem drt_gl_glx = {
     {"libGLX.so.0", "libGL.so.1"},
-    {"glXGetProcAddressARB", "glXGetCurrentContext", "glXQueryDrawable"},
+    {"glXGetProcAddressARB", "glXGetCurrentContext", "glXQueryDrawable", "glXMakeContextCurrent"},
     {0x801d, 0x801e}, /* GLX_WIDTH, GLX_HEIGHT */
 };
 
 DrtGlSystem drt_gl_egl = {
     {"libEGL.so.1"},
-    {"eglGetProcAddress", "eglGetCurrentContext", "eglQuerySurface"},
+    {"eglGetProcAddress", "eglGetCurrentContext", "eglQuerySurface", "eglMakeCurrent"},
     {0x3057, 0x3056}, /* EGL_WIDTH, EGL_HEIGHT */
 };
 
@@ -75,6 +77,7 @@ static bool load(DrtGlSystem *system)
             system->look_up = functions[0];
             system->get_current = functions[1];
             system->query = functions[2];
+            system->make_current = functions[3];
         }
         pthread_mutex_unlock(&lock);
     }
@@ -163,14 +166,68 @@ static bool is_meant(const DrtGlContext *context, const DrtGlSystem *system, con
            (handle ? context->handle == handle : context->display == display);
 }
 
+static bool hide_errors(const DrtGlContext *context)
+{
+    return context->system != &drt_gl_glx || drt_gl_xlib_hide_errors(context->display);
+}
+
+static void show_errors(const DrtGlContext *context)
+{
+    if (context->system == &drt_gl_glx)
+        drt_gl_xlib_show_errors(context->display);
+}
+
+/* With no drawable, since the program's may have gone. An old context or driver refuses that. */
+static bool make_current(const DrtGlContext *context, void *handle)
+{
+    if (!hide_errors(context))
+        return false;
+    bool is_made = context->system->make_current(context->display, 0, 0, handle);
+    show_errors(context);
+    return is_made;
+}
+
+/* SDL and GLFW release a context before they destroy it, and a release must not wait. So it is
+ * made current once more. */
+static void drain_released(DrtGlContext *context)
+{
+    if (!make_current(context, context->handle))
+        return;
+    drt_gl_drain(context);
+    if (!make_current(context, NULL))
+        context->system->make_current(context->display, 0, 0, NULL);
+}
+
+/* Marks them as destroyed, up to one that is current nowhere and has work to be read. That is
+ * returned, with the caller as its user. Needs the lock. */
+static DrtGlContext *mark_destroyed(const DrtGlSystem *system, const void *display,
+                                    const void *handle, bool may_drain)
+{
+    for (DrtGlContext *context = contexts; context; context = context->next) {
+        if (context->is_destroyed || !is_meant(context, system, display, handle))
+            continue;
+        context->is_destroyed = true;
+        if (may_drain && !context->users && drt_gl_has_unread(context)) {
+            context->users++;
+            return context;
+        }
+    }
+    return NULL;
+}
+
 void drt_gl_destroy_contexts(DrtGlSystem *system, void *display, void *handle)
 {
     DrtGlContext *own = get_usable();
     if (own && is_meant(own, system, display, handle))
         drt_gl_drain(own);
+    bool may_drain = !drt_gl_thread.current && load(system) && !system->get_current();
     pthread_mutex_lock(&lock);
-    for (DrtGlContext *context = contexts; context; context = context->next)
-        context->is_destroyed |= is_meant(context, system, display, handle);
+    for (DrtGlContext *released; (released = mark_destroyed(system, display, handle, may_drain));) {
+        pthread_mutex_unlock(&lock);
+        drain_released(released);
+        pthread_mutex_lock(&lock);
+        released->users--;
+    }
     sweep();
     pthread_mutex_unlock(&lock);
 }
@@ -254,19 +311,12 @@ static int handle_display_closing(void *display, void *codes)
     return 0;
 }
 
-/* Many programs end their context by closing its X connection. Xlib calls the newest of its
- * extensions first, so GLX's own is still there. */
+/* Many programs end their context by closing its X connection. */
 static void watch_display(void *display)
 {
-    if (atomic_exchange(&watched_display, display) == display)
-        return;
-    const int *(*add_extension)(void *display) =
-        drt_gl_get_real_dlsym()(drt_gl_glx.library, "XAddExtension");
-    void (*set_closer)(void *display, int extension, int (*closer)(void *, void *)) =
-        drt_gl_get_real_dlsym()(drt_gl_glx.library, "XESetCloseDisplay");
-    const int *extension = add_extension && set_closer ? add_extension(display) : NULL;
-    if (extension)
-        set_closer(display, *extension, handle_display_closing);
+    drt_gl_xlib_load(drt_gl_glx.library);
+    if (atomic_exchange(&watched_display, display) != display)
+        drt_gl_xlib_watch_closing(display, handle_display_closing);
 }
 
 void drt_gl_switch(DrtGlSystem *system, void *display, void *handle, uintptr_t drawable)
@@ -301,9 +351,13 @@ void drt_gl_switch(DrtGlSystem *system, void *display, void *handle, uintptr_t d
         watch_thread_end();
 }
 
-void drt_gl_measure_drawable(const DrtGlContext *context, uint32_t *width, uint32_t *height)
+bool drt_gl_measure_drawable(const DrtGlContext *context, uint32_t *width, uint32_t *height)
 {
     const DrtGlSystem *system = context->system;
+    if (!hide_errors(context))
+        return false;
     system->query(context->display, context->surface.drawable, system->size_attributes[0], width);
     system->query(context->display, context->surface.drawable, system->size_attributes[1], height);
+    show_errors(context);
+    return true;
 }

@@ -23,5 +23,6 @@ void drt_gl_destroy_contexts(DrtGlSystem *system, void *display, void *handle);
 void drt_gl_prepare_switch(DrtGlSystem *system, void *handle, uintptr_t drawable);
 void drt_gl_switch(DrtGlSystem *system, void *display, void *handle, uintptr_t drawable);
 
-/* Asks for the size of the current context's drawable, which may take a round trip to a server. */
-void drt_gl_measure_drawable(const DrtGlContext *context, uint32_t *width, uint32_t *height);
+/* Asks for the size of the current context's drawable, which may take a round trip to a server.
+ * Nothing is written if the drawable has gone. False if it cannot ask just now. */
+bool drt_gl_measure_drawable(const DrtGlContext *context, uint32_t *width, uint32_t *height);

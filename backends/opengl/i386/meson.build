@@ -18,7 +18,7 @@ opengl_preload_32 = shared_module(
   'drawtime-preload',
   preload_sources,
   c_args: i386_args + preload_args,
-  link_args: ['-m32', '-Wl,-z,defs'] + preload_link_args,
+  link_args: ['-m32'] + preload_link_args,
   link_depends: preload_map,
   include_directories: root_inc,
   dependencies: gl_headers_dep,

@@ -26,6 +26,10 @@ const char *describe(void *handle, const char *name)
 
 #else
 
+/* The preloaded library defines these, so the program takes them to be there. */
+__attribute__((weak)) void glClear(unsigned mask);
+__attribute__((weak)) void *glXGetProcAddressARB(const char *name);
+
 int main(int argc, char **argv)
 {
     if (argc > 1) {
@@ -40,6 +44,10 @@ int main(int argc, char **argv)
         printf("%s, %s\n", describe(RTLD_NEXT, names[i]),
                dlsym(RTLD_NEXT, names[i]) ? "next" : "none");
     }
+    if (glClear)
+        glClear(0);
+    if (glXGetProcAddressARB && glXGetProcAddressARB("glClear"))
+        puts("It has OpenGL.");
     return 0;
 }
 

@@ -2,6 +2,7 @@
  * queries take three frames, and it ends the process if anyone waits for one before the last frame.
  *
  * DRT_FAULT_RENDERER renames the renderer. DRT_FAULT_DISJOINT sets the flag after the second swap.
+ * With DRT_FAULT_INSTANT, the GPU has done all earlier work whenever a timestamp is issued.
  * One thread. */
 #include "tests/backends/opengl/workload/stage.h"
 
@@ -18,6 +19,7 @@
 static void *real;
 static unsigned swaps, polls;
 static unsigned ready_at[MAX_NAMES];
+static GLuint64 issued_at[MAX_NAMES];
 static bool is_disjoint;
 
 /* The program finds the rest of EGL in it. */
@@ -40,6 +42,7 @@ static bool is_ready(GLuint name)
 static void query_counter(GLuint name, GLenum target)
 {
     ready_at[name % MAX_NAMES] = swaps + LATE_FRAMES;
+    REAL(glGetInteger64v)(GL_TIMESTAMP, (GLint64 *)&issued_at[name % MAX_NAMES]);
     REAL(glQueryCounter)(name, target);
     REAL(glFlush)(); /* or llvmpipe's times are wrong */
 }
@@ -55,6 +58,8 @@ static void get_result(GLuint name, GLenum what, GLuint64 *result)
     if (!is_ready(name))
         refuse("asked for a result that was not there");
     REAL(glGetQueryObjectui64v)(name, what, result);
+    if (getenv("DRT_FAULT_INSTANT"))
+        *result = issued_at[name % MAX_NAMES];
 }
 
 static void finish(void)
@@ -100,6 +105,13 @@ EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
     polls = 0;
     is_disjoint |= ++swaps == 2 && getenv("DRT_FAULT_DISJOINT");
     return REAL_EGL(eglSwapBuffers)(dpy, surface);
+}
+
+EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read, EGLContext ctx)
+{
+    if (draw && polls > MAX_POLLS)
+        refuse("asked again and again for a result, in a context that came back");
+    return REAL_EGL(eglMakeCurrent)(dpy, draw, read, ctx);
 }
 
 EGLContext eglGetCurrentContext(void)

@@ -16,6 +16,15 @@ static void test_linked(void)
     check_window(DRT_STRV("gl-linked"));
 }
 
+/* Only on zink is the last frame still under way when the context is released. */
+static void test_released(void)
+{
+    g_autoptr(GlTake) take =
+        gl_take_record(DRT_STRV("gl-linked", "release"), NULL, DRT_STRV(ON_ZINK));
+    gl_take_assert_note(take, NULL);
+    gl_take_assert_timed(take);
+}
+
 static void test_looked_up(const void *way)
 {
     check_window(DRT_STRV("gl-looking-up", way));
@@ -48,17 +57,31 @@ static void test_agent_stays_out(void)
     g_assert_null(strstr(run->out, "libdrawtime-opengl.so"));
 }
 
+/* One that an older C library lacks would keep every program in a container from starting. */
+static void test_needs_no_version(const void *built)
+{
+    g_autofree char *library = drt_test_dup_built_path(built);
+    g_autoptr(DrtTestRun) run = drt_test_run(DRT_STRV("readelf", "--dynamic", library), NULL);
+    drt_test_assert_contains(run->out, "[libdl.so.2]");
+    g_assert_null(strstr(run->out, "VERNEED"));
+}
+
 int main(int argc, char **argv)
 {
     gl_takes_init(&argc, &argv);
     drt_test_start_display();
     g_test_add_func("/glx/linked", test_linked);
+    g_test_add_func("/glx/released", test_released);
     g_test_add_data_func("/glx/dlsym", "dlsym", test_looked_up);
     g_test_add_data_func("/glx/default", "default", test_looked_up);
     g_test_add_data_func("/glx/proc-address", "proc", test_looked_up);
     g_test_add_func("/glx/plug-in", test_plug_in);
     g_test_add_data_func("/bystanders/dlsym", "bystander", test_bystander);
+    g_test_add_data_func("/bystanders/old-libc", "backends/opengl/libdrawtime-preload.so",
+                         test_needs_no_version);
 #ifdef HAS_32_BITS
+    g_test_add_data_func("/bystanders/old-libc-32", "backends/opengl/i386/libdrawtime-preload.so",
+                         test_needs_no_version);
     g_test_add_data_func("/bystanders/dlsym-32", "bystander-32", test_bystander);
 #endif
     g_test_add_func("/bystanders/agent-stays-out", test_agent_stays_out);

@@ -1,5 +1,6 @@
 /* The OpenGL agent on the workload's scenes: what the session holds, and that the program sees
  * nothing of it. */
+#include "engine/analysis/report.h"
 #include "tests/backends/opengl/gl-take.h"
 #include "tests/backends/opengl/workload/sizes.h"
 
@@ -330,6 +331,42 @@ static void test_resting(void)
     g_assert_cmpint(drt_frame_list_get(take->stream->frames, 1).gpu_busy_ns, ==, DRT_UNMEASURED);
 }
 
+/* The stand-in fails if it is waited for before the end, when the context is no longer current. */
+static void test_all_timed(const void *scene)
+{
+    g_autoptr(GlTake) take = play_on_stand_in(scene, NULL, EVERY_DRAW);
+    if (!take)
+        return;
+    gl_take_assert_note(take, NULL);
+    gl_take_assert_timed(take);
+}
+
+/* The second detail frame waits for the queries of the first, and then takes the same. */
+static void test_crowded(void)
+{
+    g_autoptr(GlTake) take = play_on_stand_in("crowded", NULL, NULL);
+    if (!take)
+        return;
+    gl_take_assert_timed(take);
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    for (uint32_t frame = take->stream->startup_frames; frame < take->frame_count; frame++)
+        g_string_append_c(
+            kinds,
+            drt_frame_list_get(take->stream->frames, frame).flags & DRT_FRAME_DETAIL ? 'D' : '.');
+    g_assert_cmpstr(kinds->str, ==, "D..D....");
+
+    g_autoptr(DrtReport) report = drt_report_new(take->session, take->stream->id, NULL, NULL);
+    g_assert_cmpfloat(report->commands.tiny_draws, ==, CROWD_DRAWS);
+}
+
+static void test_dawdling(void)
+{
+    g_autoptr(GlTake) take = play_on_stand_in("dawdling", "DRT_FAULT_INSTANT=1", EVERY_DRAW);
+    if (take)
+        assert_column(take, "SELECT substr(text, 1, 17) FROM notes WHERE stream = ?",
+                      "The GPU kept pace");
+}
+
 static void attach(const char *pid)
 {
     g_autofree char *folder = drt_test_make_folder();
@@ -394,6 +431,10 @@ int main(int argc, char **argv)
     g_test_add_func("/times/late-results", test_late_results);
     g_test_add_func("/times/disjoint", test_disjoint);
     g_test_add_func("/times/resting", test_resting);
+    g_test_add_data_func("/times/releasing", "releasing", test_all_timed);
+    g_test_add_data_func("/times/pausing", "pausing", test_all_timed);
+    g_test_add_func("/times/crowded", test_crowded);
+    g_test_add_func("/times/dawdling", test_dawdling);
     g_test_add_func("/times/tiled", test_tiled);
     g_test_add_func("/process/queries", test_queries);
     g_test_add_func("/process/offscreen", test_offscreen);

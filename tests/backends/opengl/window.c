@@ -1,6 +1,7 @@
 /* Draws in a GLX window, which grows half-way, and ends by closing the X connection. It is built
  * as a program that links OpenGL, as a plug-in that does, and with LOOKS_UP as a program that finds
- * it in the way that its argument names: "dlsym", "default" or "proc". */
+ * it in the way that its argument names: "dlsym", "default" or "proc". With "release", the
+ * first lets go of its context and window before it destroys that. */
 #include <GL/glx.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -45,7 +46,8 @@ int main(int argc, char **argv)
     Window window = XCreateWindow(display, root, 0, 0, 64, 48, 0, visual->depth, InputOutput,
                                   visual->visual, CWColormap | CWBorderPixel, &attributes);
     XMapWindow(display, window);
-    GL(glXMakeCurrent)(display, window, GL(glXCreateContext)(display, visual, NULL, True));
+    GLXContext context = GL(glXCreateContext)(display, visual, NULL, True);
+    GL(glXMakeCurrent)(display, window, context);
     XFree(visual);
     for (int frame = 0; frame < FRAMES; frame++) {
         if (frame == FRAMES / 2) {
@@ -60,7 +62,12 @@ int main(int argc, char **argv)
     }
     printf("error %x\nexecuted %d draws 0 dispatches %d swaps\n", GL(glGetError)(), 2 * FRAMES,
            FRAMES);
+    const int releases = argc > 1 && !strcmp(argv[1], "release");
+    if (releases)
+        GL(glXMakeCurrent)(display, None, NULL);
     XDestroyWindow(display, window);
+    if (releases)
+        GL(glXDestroyContext)(display, context);
     XCloseDisplay(display);
     return 0;
 }

@@ -114,6 +114,56 @@ void scene_resting(void)
     pause();
 }
 
+/* As Qt, GTK and Wine do. */
+void scene_releasing(void)
+{
+    Stage stage = open_painting(PROFILE_ES);
+    for (int frame = 0; frame < 2 * FRAMES; frame++) {
+        REQUIRE(eglMakeCurrent(display, NULL, NULL, NULL));
+        stage_enter(&stage);
+        play_frames(&stage, 1);
+    }
+    stage_close(&stage);
+    REQUIRE(!eglGetCurrentContext());
+}
+
+/* The second pause is one that the agent would not sit out, had there been no first. */
+void scene_pausing(void)
+{
+    Stage stage = open_painting(PROFILE_ES);
+    play_frames(&stage, 1);
+    poll(NULL, 0, 900);
+    play_frames(&stage, 1);
+    poll(NULL, 0, 2300);
+    play_frames(&stage, 1);
+    stage_close(&stage);
+}
+
+void scene_crowded(void)
+{
+    Stage stage = open_painting(PROFILE_ES);
+    GL(Viewport)(0, 0, 1, 1);
+    for (int frame = 0; frame < 2 * FRAMES; frame++) {
+        for (int draw = 0; draw < CROWD_DRAWS; draw++)
+            paint();
+        stage_swap(&stage);
+    }
+    stage_close(&stage);
+}
+
+/* It takes its time between the draws of a pass. */
+void scene_dawdling(void)
+{
+    Stage stage = open_painting(PROFILE_CORE);
+    GL(Viewport)(0, 0, 1, 1);
+    for (int frame = 0; frame < 70; frame++) {
+        paint();
+        poll(NULL, 0, 5);
+        play_frames(&stage, 1);
+    }
+    stage_close(&stage);
+}
+
 /* Five frames that end in five ways, then work that is never flushed, and no tidying up. */
 void scene_offscreen(void)
 {

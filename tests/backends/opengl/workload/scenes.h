@@ -14,6 +14,10 @@
     X(split_list)                                                                                  \
     X(queries)                                                                                     \
     X(slow_es)                                                                                     \
+    X(releasing)                                                                                   \
+    X(pausing)                                                                                     \
+    X(crowded)                                                                                     \
+    X(dawdling)                                                                                    \
     X(resting)                                                                                     \
     X(offscreen)                                                                                   \
     X(threads)                                                                                     \

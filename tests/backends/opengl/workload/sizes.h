@@ -5,5 +5,7 @@
 #define HEIGHT 96
 #define FRAMES 4
 
+#define CROWD_DRAWS 1100
+
 #define HEAVY_SCENE_DRAWS 10 /* in each frame */
 #define HEAVY_DRAW 5
