@@ -66,6 +66,9 @@ static void describe(DrtClExecution *execution, DrtClDevice *device, const DrtCl
             work->amount == DRT_CL_UNKNOWN_SIZE ? work->amount : drt_cl_measure(work);
         if (execution->amount == DRT_CL_UNKNOWN_SIZE)
             execution->command = drt_cl_get_bare_command(work->command);
+        execution->may_move_nothing = execution->amount == DRT_CL_UNKNOWN_SIZE ||
+                                      work->command == DRT_CL_clEnqueueMigrateMemObjects ||
+                                      work->command == DRT_CL_clEnqueueSVMMigrateMem;
     }
     for (size_t i = 0; i < DRT_COUNT(work->extents); i++)
         execution->extents[i] = make_extent(work->extents[i], dimensions);

@@ -54,9 +54,12 @@ static void read_times(DrtClExecution *execution)
     ticks[DRT_TICK_START] = read_ticks(execution->event, CL_PROFILING_COMMAND_START);
     ticks[DRT_TICK_END] = read_ticks(execution->event, CL_PROFILING_COMMAND_END);
     if (!ticks[DRT_TICK_START] || ticks[DRT_TICK_END] < ticks[DRT_TICK_START]) {
-        drt_stream_note_incident(&device->stream,
-                                 "The driver gave no real times for some commands, as older "
-                                 "versions of rusticl give for none. They are listed without.");
+        /* NVIDIA's driver has no times for a map or a migration that moves nothing. */
+        execution->base.was_idle = execution->may_move_nothing;
+        if (!execution->base.was_idle)
+            drt_stream_note_incident(&device->stream,
+                                     "The driver gave no real times for some commands, as older "
+                                     "versions of rusticl give for none. They are listed without.");
         return;
     }
     execution->queued_ticks = read_ticks(execution->event, CL_PROFILING_COMMAND_QUEUED);

@@ -23,6 +23,7 @@ typedef struct {
     cl_event event;
     bool is_shared; /* the program has the event too */
     bool is_timed;
+    bool may_move_nothing;
     bool is_over;
     uint8_t command;
     int64_t returned_ns; /* from the call */

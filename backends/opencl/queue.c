@@ -88,6 +88,19 @@ static cl_command_queue create_with_flags(cl_context context, cl_device_id devic
     return add_queue(handle, device, asked, given, NULL, 0);
 }
 
+/* Given an empty list, some drivers answer with its end, and NVIDIA's with nothing. */
+static size_t count_empty_list(DrtClCreateQueue create, cl_context context, cl_device_id device,
+                               const cl_queue_properties *properties)
+{
+    size_t size_bytes = sizeof *properties;
+    cl_command_queue probe = create(context, device, properties, NULL);
+    if (probe) {
+        drt_cl_next.clGetCommandQueueInfo(probe, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size_bytes);
+        drt_cl_next.clReleaseCommandQueue(probe);
+    }
+    return size_bytes > 0;
+}
+
 cl_command_queue drt_cl_create_queue(DrtClCreateQueue create, cl_context context,
                                      cl_device_id device, const cl_queue_properties *properties,
                                      cl_int *error)
@@ -106,9 +119,11 @@ cl_command_queue drt_cl_create_queue(DrtClCreateQueue create, cl_context context
         flags_at = flags_at ? flags_at : end + 1;
         changed[flags_at - 1] = CL_QUEUE_PROPERTIES;
         changed[flags_at] = asked | CL_QUEUE_PROFILING_ENABLE;
+        size_t count =
+            properties && !end ? count_empty_list(create, context, device, properties) : end + 1;
         cl_command_queue handle = create(context, device, changed, error);
         if (handle)
-            return add_queue(handle, device, asked, changed[flags_at], properties, end + 1);
+            return add_queue(handle, device, asked, changed[flags_at], properties, count);
     }
     return add_queue(create(context, device, properties, error), device, asked, asked, NULL, 0);
 }

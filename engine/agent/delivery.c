@@ -140,7 +140,7 @@ void drt_deliver(DrtPump *pump, const DrtSubmission *submission, bool is_dropped
                   message.event_count * sizeof(DrtEvent));
 
     if (frame) {
-        drt_frame_add_work(frame, is_placed ? &interval : NULL);
+        drt_frame_add_work(frame, is_placed || submission->was_idle ? &interval : NULL);
         if (pump->stream->has_reader)
             drt_reader_add_submit(&pump->ledger, &frame->snapshot, &message, queue->number,
                                   &pump->tree, &pump->tally);

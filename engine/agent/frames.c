@@ -81,6 +81,8 @@ void drt_frame_add_work(DrtFrame *frame, const DrtInterval *span)
 {
     DrtFrameMessage *message = &frame->message;
     frame->pending--;
+    if (span && span->start_ns == DRT_UNMEASURED)
+        return;
     if (frame->busy.count == MAX_INTERVALS)
         fold_intervals(frame, MAX_INTERVALS / 2);
     if (!span || !drt_array_push(&frame->busy, *span)) {

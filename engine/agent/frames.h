@@ -42,7 +42,8 @@ static inline DrtFrame *drt_frames_get_current(DrtFrames *frames)
 DrtFrame *drt_frames_find(DrtFrames *frames, uint32_t number);
 void drt_frames_end_current(DrtFrames *frames, int64_t end_ns, uint8_t mode, uint8_t flags);
 
-/* One of the frame's submissions is over. `span` is NULL if it was not measured. */
+/* One of the frame's submissions is over. `span` is NULL if it was not measured, and has no times
+ * if there was nothing to measure. */
 void drt_frame_add_work(DrtFrame *frame, const DrtInterval *span);
 
 /* Takes the oldest frame if it is finished, with its GPU times filled in. The caller finishes its

@@ -49,6 +49,7 @@ typedef struct DrtSubmission {
     DrtBytes text;
 
     const uint64_t *ticks; /* once it has finished; NULL if it was not timed; 0 where missing */
+    bool was_idle;         /* it has none because the device had nothing to do for it */
     DrtCalibration calibration; /* with them, from a back end that has no `calibrate` */
 } DrtSubmission;
 

@@ -28,7 +28,9 @@ static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t 
     cl_ulong *ns = room;
     if (result != CL_SUCCESS || !ns)
         return result;
-    if (has_fault("zeros"))
+    cl_command_type type = 0;
+    next->clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    if (has_fault("zeros") || (has_fault("idle") && type == CL_COMMAND_MIGRATE_MEM_OBJECTS))
         *ns = 0;
     else if (has_fault("counting"))
         *ns = name - CL_PROFILING_COMMAND_QUEUED;

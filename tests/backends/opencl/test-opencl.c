@@ -133,6 +133,15 @@ static void test_transfers(void)
     drt_test_assert_contains(text, expected);
 }
 
+/* A migration that has no times leaves its frame the time of the rest. */
+static void test_idle(void)
+{
+    g_autoptr(Play) play = play_record("transfers", NULL, "idle");
+    play_check_note(play, NULL);
+    g_assert_false(play_get(play->rows, 6)->has_times);
+    play_assert_query(play, "SELECT gpu_busy_ns > 0 FROM frames", 1, "1");
+}
+
 static void test_memory(void)
 {
     g_autoptr(Play) play = play_record("memory", NULL, NULL);
@@ -410,6 +419,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/drivers/zeros", "zeros", test_no_times);
     g_test_add_data_func("/drivers/counting", "counting", test_no_times);
     g_test_add_data_func("/drivers/unprofiled", "unprofiled", test_no_times);
+    g_test_add_func("/drivers/idle", test_idle);
     g_test_add_func("/drivers/early", test_early);
     g_test_add_func("/drivers/no-layers", test_no_layers);
     g_test_add_func("/process/failures", test_failures);
