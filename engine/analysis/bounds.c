@@ -38,6 +38,7 @@ static void add_frame(Survey *survey, DrtBoundPart *part, uint32_t number,
     int64_t time_ns = drt_frame_get_time_ns(&frame);
     part->frames[activity->bound]++;
     survey->bounds->frames[activity->bound]++;
+    survey->bounds->time_ns[activity->bound] += time_ns;
     survey->bounds->sample.read++;
     if (activity->gpu_ns != DRT_UNMEASURED) {
         survey->gpu_frames++;

@@ -21,6 +21,7 @@ typedef struct {
     DrtBound verdict; /* of the most frames */
     DrtFrameSample sample;
     uint32_t frames[DRT_BOUNDS];
+    int64_t time_ns[DRT_BOUNDS]; /* of those frames */
     DrtBoundPart parts[DRT_BOUND_PARTS];
     uint32_t part_count;
 

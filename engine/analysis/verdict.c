@@ -68,6 +68,25 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
         DRT_SAY(saying, N_("For another %s it waits for a core."), drt_format_share(waiting).text);
 }
 
+/* The verdict counts frames, and would hide a few long ones that take most of the time. */
+static void say_long_frames(const DrtBounds *bounds, DrtSaying *saying)
+{
+    static const char *const sentences[DRT_BOUNDS] = {
+        [DRT_BOUND_GPU] = N_("But %s of the time goes into longer frames, bound by the GPU."),
+        [DRT_BOUND_CPU] = N_("But %s of the time goes into longer frames, bound by the CPU."),
+        [DRT_BOUND_PRESENT] =
+            N_("But %s of the time goes into longer frames, bound by presentation."),
+    };
+    int64_t total_ns = 0;
+    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++)
+        total_ns += bounds->time_ns[bound];
+    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++) {
+        if (bound != bounds->verdict && sentences[bound] && bounds->time_ns[bound] > total_ns / 2)
+            DRT_SAY(saying, sentences[bound],
+                    drt_format_share((double)bounds->time_ns[bound] / (double)total_ns).text);
+    }
+}
+
 void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
 {
     const DrtBounds *bounds = &report->bounds;
@@ -92,6 +111,7 @@ void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
         drt_say(saying, bounds->gpu_ns == DRT_UNMEASURED
                             ? N_("The session holds no GPU times for these frames.")
                             : N_("Most of these frames hold nothing on the program's threads."));
+    say_long_frames(bounds, saying);
     report->verdict = drt_saying_take(saying);
 }
 
@@ -173,8 +193,8 @@ char *drt_report_describe_hitches(const DrtReport *report)
 const char *drt_describe_lows(void)
 {
     /* xgettext:no-c-format */
-    return _("A rate is frames divided by their time. The 1 % and 0.1 % lows are the rates of the "
-             "longest 1 % and 0.1 % of the frames, and take 100 and 1,000 frames.");
+    return _("The 1 % and 0.1 % lows are the rates of the longest 1 % and 0.1 % of the frames. "
+             "They need at least 100 and 1,000 frames.");
 }
 
 GStrv drt_report_list_unchecked(const DrtReport *report)

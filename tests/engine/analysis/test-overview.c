@@ -147,6 +147,21 @@ static void test_bounds(void)
     }
 }
 
+static void test_long_frames(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 30; frame++)
+        add_frame(fixture,
+                  frame == 15 ? (Shape){570000, 3000, "cpu-wait", 3000, 560000} : cpu_bound);
+    DrtSession *session = fixture_finish(fixture);
+    g_autoptr(DrtReport) with = drt_report_new_for_frames(session, 0, 5, 20, NULL, NULL);
+    g_assert_cmpint(with->bounds.verdict, ==, DRT_BOUND_CPU);
+    g_assert_true(g_str_has_suffix(
+        with->verdict.plain, "But 75.0 % of the time goes into longer frames, bound by the GPU."));
+    g_autoptr(DrtReport) without = drt_report_new_for_frames(session, 0, 5, 8, NULL, NULL);
+    g_assert_null(strstr(without->verdict.plain, "longer frames"));
+}
+
 static void test_own_pace(void)
 {
     for (int running = 1; running <= 9; running += 8) {
@@ -437,6 +452,7 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/log", test_log);
     g_test_add_func("/overview/copied-range", test_copied_range);
     g_test_add_func("/overview/bounds", test_bounds);
+    g_test_add_func("/overview/long-frames", test_long_frames);
     g_test_add_func("/overview/own-pace", test_own_pace);
     g_test_add_func("/overview/range", test_range);
     g_test_add_func("/overview/detail-frames", test_detail_frames);
