@@ -67,3 +67,15 @@ char *drt_library_reserve(const char *program_name, GError **error)
     }
     return path;
 }
+
+char *drt_library_dup_given_name(const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    if (g_str_has_suffix(name, DRT_SESSION_SUFFIX))
+        name[strlen(name) - strlen(DRT_SESSION_SUFFIX)] = '\0';
+    static GRegex *made;
+    if (g_once_init_enter(&made))
+        g_once_init_leave(&made,
+                          g_regex_new("^$|-\\d{4}-\\d\\d-\\d\\d-\\d{6}(-\\d+)?$", 0, 0, NULL));
+    return g_regex_match(made, name, 0, NULL) ? NULL : g_steal_pointer(&name);
+}

@@ -27,6 +27,7 @@ struct _DrtLibraryView {
     GtkListView *list;
     AdwStatusPage *empty;
     GtkLabel *usage;
+    GtkWidget *hint;
     GtkWidget *clean_button;
     GtkWidget *chosen_tools;
     GMenuModel *menu;
@@ -94,6 +95,7 @@ static void show_usage(DrtLibraryView *self)
     drt_label_update(self->usage, usage ?: "");
     gtk_widget_set_visible(self->chosen_tools, chosen > 0);
     gtk_widget_set_visible(self->clean_button, chosen == 0);
+    gtk_widget_set_visible(self->hint, chosen == 0 && self->shown->len >= DRT_SIDES);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "library.clean-up",
                                   self->listing && self->listing->count > 0);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "library.open-chosen",
@@ -409,6 +411,7 @@ static void drt_library_view_class_init(DrtLibraryViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, list);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, empty);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, usage);
+    gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, hint);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, clean_button);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, chosen_tools);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, menu);

@@ -2,6 +2,7 @@
 
 #include "ui/library/session-row.h"
 
+#include "engine/record/library.h"
 #include "ui/text-cell.h"
 #include "ui/wording.h"
 #include "widgets/sparkline.h"
@@ -23,9 +24,11 @@ G_DEFINE_FINAL_TYPE(DrtSessionRow, drt_session_row, GTK_TYPE_BOX)
 
 char *drt_listed_session_dup_title(const DrtListedSession *session)
 {
-    if (*session->title || *session->program)
-        return g_strdup(*session->title ? session->title : session->program);
-    return g_filename_display_basename(session->path);
+    if (*session->title)
+        return g_strdup(session->title);
+    if (!*session->program)
+        return g_filename_display_basename(session->path);
+    return drt_library_dup_given_name(session->path) ?: g_strdup(session->program);
 }
 
 static char *join(const char *const *parts, size_t count)
@@ -47,9 +50,8 @@ static const char *get_state(const DrtListedSession *session)
                                                        : NULL;
 }
 
-static void show_title(DrtSessionRow *self, const DrtListedSession *session)
+static void show_title(DrtSessionRow *self, const DrtListedSession *session, const char *name)
 {
-    g_autofree char *name = drt_listed_session_dup_title(session);
     g_autoptr(GString) text = g_string_new(name);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
     for (const char *const *tag = session->tags; tag && *tag; tag++) {
@@ -76,16 +78,17 @@ void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
     gboolean is_read = !session->problem && !session->is_pending;
     DrtText size = drt_format_size(session->size_bytes);
     DrtText length = drt_format_duration(is_read ? session->length_ns : DRT_UNMEASURED);
+    g_autofree char *name = drt_listed_session_dup_title(session);
     const char *parts[] = {
         when,
         get_state(session),
         self->size ? NULL : length.text,
-        *session->title && self->size ? session->program : NULL,
+        self->size && !g_str_equal(name, session->program) ? session->program : NULL,
         self->size ? session->device : size.text,
         self->size ? session->comment : NULL,
     };
     g_autofree char *subtitle = join(parts, G_N_ELEMENTS(parts));
-    show_title(self, session);
+    show_title(self, session, name);
     drt_text_cell_set_text(self->subtitle, g_strdelimit(subtitle, "\r\n", ' '));
     drt_sparkline_set(self->sparkline, session->sparkline_ms, session->sparkline_count);
     if (!self->size)

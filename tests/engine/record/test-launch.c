@@ -54,8 +54,11 @@ static void test_library(void)
         char *path = drt_library_reserve("../my game\n", NULL);
         g_assert_true(g_str_has_prefix(path, prefix));
         g_assert_true(g_str_has_suffix(path, DRT_SESSION_SUFFIX));
+        g_assert_null(drt_library_dup_given_name(path));
         g_assert_true(g_hash_table_add(paths, path));
     }
+    g_autofree char *given = drt_library_dup_given_name("/a/before-2027-01-02.drawtime");
+    g_assert_cmpstr(given, ==, "before-2027-01-02");
 }
 
 static char *run_for_output(const DrtLaunch *launch)
