@@ -227,7 +227,9 @@ static void show_devices(DrtCounterPicker *self)
     for (guint i = 0; i < self->survey->devices->len; i++) {
         const DrtSurveyDevice *device = self->survey->devices->pdata[i];
         offers_clocks |= clocks && clocks->serves(device->gpu);
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", device->name);
+        /* Each API lists the same GPU. */
+        if (!strstr(names->str, device->name))
+            g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", device->name);
     }
     gtk_widget_set_visible(self->clocks_row, offers_clocks && !self->recorder);
     adw_window_title_set_subtitle(self->title, self->recorder ? _("Changes take effect at once")

@@ -4,6 +4,7 @@
 
 #define MAX_LINES 6
 #define MAX_CHARACTERS_BESIDE 27 /* of a name and its value; a longer value goes below */
+#define MAX_FIGURE_CHARACTERS 5  /* so short a value stays beside any name */
 
 struct _DrtFactList {
     GtkBox parent_instance;
@@ -54,7 +55,9 @@ void drt_fact_list_add_explained(DrtFactList *self, const char *name, const char
     GtkWidget *row = self->next_row ?: append_row(self);
     drt_label_update(GTK_LABEL(gtk_widget_get_first_child(row)), name);
     GtkLabel *value_label = GTK_LABEL(gtk_widget_get_last_child(row));
-    gboolean below = g_utf8_strlen(name, -1) + g_utf8_strlen(value, -1) > MAX_CHARACTERS_BESIDE;
+    glong length = g_utf8_strlen(value, -1);
+    gboolean below =
+        length > MAX_FIGURE_CHARACTERS && g_utf8_strlen(name, -1) + length > MAX_CHARACTERS_BESIDE;
     drt_label_update(value_label, value);
     gtk_label_set_xalign(value_label, below ? 0 : 1);
     gtk_orientable_set_orientation(GTK_ORIENTABLE(row),

@@ -125,6 +125,17 @@ static void output_job_free(gpointer data)
 
 static const DrtJobType output_job = {run_output, on_output, output_job_free};
 
+static const char *explain_silence(DrtRecorder *recorder, gboolean recording)
+{
+    if (!recorder)
+        return _("The program wrote nothing, or it was not launched from this window and wrote "
+                 "elsewhere.");
+    if (drt_recorder_get_kind(recorder) != DRT_TARGET_LAUNCH)
+        return _("A program that Drawtime attaches to goes on writing where it did before.");
+    return recording ? _("What the program writes will appear here.")
+                     : _("The program wrote nothing while it was recorded.");
+}
+
 static void update(DrtPane *pane)
 {
     DrtOutputPane *self = DRT_OUTPUT_PANE(pane);
@@ -133,11 +144,7 @@ static void update(DrtPane *pane)
     const DrtSessionInfo *info = drt_document_get_info(document);
     gboolean recording = drt_document_is_recording(document);
 
-    drt_status_page_update(self->empty, _("No Output"),
-                           !recorder   ? _("The program wrote nothing, or it was recorded from a "
-                                             "terminal and wrote there.")
-                           : recording ? _("What the program writes will appear here.")
-                                       : _("The program wrote nothing while it was recorded."));
+    drt_status_page_update(self->empty, _("No Output"), explain_silence(recorder, recording));
 
     if (recorder && !recording && !drt_recorder_get_status(recorder)->has_work) {
         /* A recording without GPU work leaves no file. */

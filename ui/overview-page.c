@@ -274,14 +274,14 @@ static void add_facts(DrtFactList *card, DrtDocument *document, const DrtTree *t
     const DrtActivity *activity = &tree->activity;
     if (node != DRT_NO_NODE || activity->bound == DRT_BOUND_UNKNOWN)
         return;
-    drt_fact_list_begin(card, _("Between Its Boundaries"));
+    drt_fact_list_begin(card, _("Where Its Time Went"));
     drt_fact_list_add(card, _("Bound by"), drt_bound_get_label(activity->bound));
     drt_fact_list_add(card, _("GPU working"), drt_format_duration(activity->gpu_ns).text);
     if (!activity->thread)
         return;
     int64_t blocked_ns = drt_activity_get_blocked_ns(activity);
     drt_fact_list_add(
-        card, _("Program’s own"),
+        card, _("CPU working"),
         drt_format_duration(MAX(drt_frame_get_time_ns(&tree->frame.time) - blocked_ns, 0)).text);
     drt_fact_list_add(card, _("Waiting for GPU"),
                       drt_format_duration(blocked_ns - activity->held_ns).text);

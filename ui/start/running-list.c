@@ -92,8 +92,8 @@ static void explain_empty(DrtRunningList *self, gboolean has_list, const GError 
                                                    : _("Looking for Programs…"));
     drt_label_update(self->empty_text,
                      error ? error->message
-                           : _("They appear here when started with “drawtime run” or the Steam "
-                               "launch option. Preferences can add every Vulkan program."));
+                           : _("Start one with “drawtime run -- PROGRAM” or the Steam launch "
+                               "option, or make every Vulkan program attachable in Preferences."));
 }
 
 static void show_programs(DrtRunningList *self)
