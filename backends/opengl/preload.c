@@ -131,6 +131,13 @@ __attribute__((noinline)) static void *find_hook(DrtGlDlsym next, void *handle, 
     return hooked == function ? NULL : hooked;
 }
 
+/* Not by a jump, so as to skip this library: before glibc 2.36, RTLD_NEXT would see its exports. */
+__attribute__((noinline)) static void *find_after_self(DrtGlDlsym next, const char *name)
+{
+    void *volatile function = next(RTLD_NEXT, name);
+    return function;
+}
+
 static bool is_gl_name(const char *name)
 {
     name += *name == 'e';
@@ -151,10 +158,14 @@ __attribute__((noinline)) static DrtGlDlsym get_next_dlsym(void)
 DRT_GL_EXPORT void *dlsym(void *restrict handle, const char *restrict name)
 {
     DrtGlDlsym next = get_next_dlsym();
-    void *hooked =
-        is_gl_name(name) ? find_hook(next, handle, name, __builtin_return_address(0)) : NULL;
-    if (hooked)
-        return hooked;
+    if (is_gl_name(name)) {
+        const void *caller = __builtin_return_address(0);
+        void *hooked = find_hook(next, handle, name, caller);
+        if (hooked)
+            return hooked;
+        if (handle == RTLD_NEXT && is_just_before(caller))
+            return find_after_self(next, name);
+    }
     return next(handle, name);
 }
 

@@ -70,8 +70,7 @@ vulkan_lib = static_library(
   pic: true,
 )
 
-# It stays loaded, because its exit and fork handlers and its connection outlive any instance.
-agent_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+agent_link_args = ['-Wl,-Bsymbolic']
 vulkan_agent = shared_module(
   'drawtime-vulkan',
   link_whole: vulkan_lib,

@@ -3,6 +3,7 @@
 #include "engine/agent/profiler.h"
 #include "engine/agent/thread.h"
 
+#include <dlfcn.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -18,6 +19,17 @@
 extern void *__dso_handle;
 int __cxa_atexit(void (*handler)(void *), void *data, void *library);
 int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library);
+
+/* An agent's exit and fork handlers and its connection outlive whoever loaded it. The linker's flag
+ * for this will not do: before glibc 2.31, a library that has it and fails to load, as for a symbol
+ * version, stays half loaded and crashes the program's next dlopen(). */
+__attribute__((constructor)) static void stay_loaded(void)
+{
+    Dl_info library;
+    if (dladdr(&__dso_handle, &library) &&
+        !dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror();
+}
 
 typedef struct {
     pthread_mutex_t life_lock; /* of starting and stopping; taken first */

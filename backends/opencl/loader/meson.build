@@ -19,7 +19,7 @@ shared_library(
   soversion: 1,
   include_directories: root_inc,
   dependencies: [opencl_headers_dep, threads_dep],
-  link_args: agent_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'versions.map'],
+  link_args: agent_link_args + ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map'],
   link_depends: 'versions.map',
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -66,6 +66,15 @@ static void test_needs_no_version(const void *built)
     g_assert_null(strstr(run->out, "VERNEED"));
 }
 
+/* There, an agent with this flag would not fail cleanly. */
+static void test_agents_fail_cleanly(void)
+{
+    g_autofree char *agent = drt_test_dup_built_path("backends/opengl/libdrawtime-opengl.so");
+    g_autoptr(DrtTestRun) run = drt_test_run(DRT_STRV("readelf", "--dynamic", agent), NULL);
+    drt_test_assert_contains(run->out, "[libc.so.6]");
+    g_assert_null(strstr(run->out, "NODELETE"));
+}
+
 int main(int argc, char **argv)
 {
     gl_takes_init(&argc, &argv);
@@ -84,6 +93,7 @@ int main(int argc, char **argv)
                          test_needs_no_version);
     g_test_add_data_func("/bystanders/dlsym-32", "bystander-32", test_bystander);
 #endif
+    g_test_add_func("/bystanders/old-libc-agent", test_agents_fail_cleanly);
     g_test_add_func("/bystanders/agent-stays-out", test_agent_stays_out);
     return g_test_run();
 }
