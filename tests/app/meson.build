@@ -36,3 +36,4 @@ endforeach
 
 subdir('opengl')
 subdir('games')
+subdir('install')

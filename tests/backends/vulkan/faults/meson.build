@@ -10,4 +10,8 @@ fault_layer = shared_module(
   dependencies: [threads_dep, vulkan_headers_dep],
   gnu_symbol_visibility: 'hidden',
 )
-configure_file(input: 'faults.json', output: 'faults.json', copy: true)
+configure_file(
+  input: 'faults.json',
+  output: 'faults.json',
+  configuration: {'LIBRARY': fs.name(fault_layer.full_path())},
+)
