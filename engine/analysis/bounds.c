@@ -87,7 +87,7 @@ static void conclude(const Survey *survey)
 {
     DrtBounds *self = survey->bounds;
     for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++) {
-        if (self->frames[bound] > self->frames[self->verdict])
+        if (self->time_ns[bound] > self->time_ns[self->verdict])
             self->verdict = bound;
     }
     self->frame_ns = get_mean_ns(survey->frame_ns, survey->gpu_frames);

@@ -18,7 +18,7 @@ typedef struct {
 } DrtBoundPart;
 
 typedef struct {
-    DrtBound verdict; /* of the most frames */
+    DrtBound verdict; /* of the most time */
     DrtFrameSample sample;
     uint32_t frames[DRT_BOUNDS];
     int64_t time_ns[DRT_BOUNDS]; /* of those frames */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Of the frames, for the verdict to stand without "mostly". */
+/* Of the time, for the verdict to stand without "mostly". */
 #define CLEAR_SHARE 0.8
 /* A program whose busiest thread is ready to run for less than this share is not short of CPU. */
 #define BUSY_THREAD_SHARE 0.5
@@ -24,6 +24,14 @@ static bool is_asleep(const DrtReport *report)
            sum < BUSY_PROCESS_SHARE;
 }
 
+static double get_verdict_share(const DrtBounds *bounds)
+{
+    double total_ns = 0;
+    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++)
+        total_ns += (double)bounds->time_ns[bound];
+    return total_ns > 0 ? (double)bounds->time_ns[bounds->verdict] / total_ns : 1;
+}
+
 static const char *choose_headline(const DrtReport *report)
 {
     static const char *const headlines[DRT_BOUNDS][2] = {
@@ -36,12 +44,11 @@ static const char *choose_headline(const DrtReport *report)
     const DrtBounds *bounds = &report->bounds;
     if (!report->statistics.frame_time.samples)
         return _("No frame times");
-    if (bounds->frames[bounds->verdict] < bounds->sample.read / 2.0)
+    if (get_verdict_share(bounds) < 0.5)
         return _("Bound by different things in turn");
     if (bounds->verdict == DRT_BOUND_CPU && is_asleep(report))
         return _("The program sets its own pace");
-    return _(headlines[bounds->verdict]
-                      [bounds->frames[bounds->verdict] >= CLEAR_SHARE * bounds->sample.read]);
+    return _(headlines[bounds->verdict][get_verdict_share(bounds) >= CLEAR_SHARE]);
 }
 
 static void say_cpu(const DrtReport *report, DrtSaying *saying)
@@ -68,23 +75,14 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
         DRT_SAY(saying, N_("For another %s it waits for a core."), drt_format_share(waiting).text);
 }
 
-/* The verdict counts frames, and would hide a few long ones that take most of the time. */
+/* The shares of frames stand beside the verdict, and would seem to deny it. */
 static void say_long_frames(const DrtBounds *bounds, DrtSaying *saying)
 {
-    static const char *const sentences[DRT_BOUNDS] = {
-        [DRT_BOUND_GPU] = N_("But %s of the time goes into longer frames, bound by the GPU."),
-        [DRT_BOUND_CPU] = N_("But %s of the time goes into longer frames, bound by the CPU."),
-        [DRT_BOUND_PRESENT] =
-            N_("But %s of the time goes into longer frames, bound by presentation."),
-    };
-    int64_t total_ns = 0;
-    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++)
-        total_ns += bounds->time_ns[bound];
-    for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++) {
-        if (bound != bounds->verdict && sentences[bound] && bounds->time_ns[bound] > total_ns / 2)
-            DRT_SAY(saying, sentences[bound],
-                    drt_format_share((double)bounds->time_ns[bound] / (double)total_ns).text);
-    }
+    uint32_t frames = bounds->frames[bounds->verdict];
+    if (frames < bounds->sample.read / 2.0 && get_verdict_share(bounds) >= 0.5)
+        DRT_SAY(saying, N_("This is so in only %s of the frames, but they take %s of the time."),
+                drt_format_share((double)frames / bounds->sample.read).text,
+                drt_format_share(get_verdict_share(bounds)).text);
 }
 
 void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
