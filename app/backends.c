@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include "app/backends.h"
 
 #include "app/apis.h"
@@ -11,10 +9,9 @@
 #include "backends/intel/sources.h"
 #include "backends/nvidia/sources.h"
 #include "engine/formats/log-formats.h"
+#include "engine/record/paths.h"
 #include "engine/record/source-host.h"
-
-#include <glib/gi18n.h>
-#include <locale.h>
+#include "engine/session/language.h"
 
 static const DrtSource *const sources[] = {
     &drt_amd_sysfs_source, &drt_amd_metrics_source, &drt_amd_sensor_source, &drt_intel_source,
@@ -36,10 +33,8 @@ const DrtBackends drt_app_backends = {sources, &drt_amd_clock_control, "", .find
 
 void drt_app_init(char **argv)
 {
-    setlocale(LC_ALL, "");
-    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    textdomain(GETTEXT_PACKAGE);
+    g_autofree char *catalogues = drt_part_dup_path(DRT_PART_TRANSLATIONS, NULL);
+    drt_language_init(catalogues);
 
     static DrtBackends isolating;
     isolating = drt_app_backends;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <stdio.h>
 
 void drt_cli_say(const char *format, ...)
@@ -45,6 +46,13 @@ char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean 
     if (!g_option_context_parse(context, &argc, &argv, &error)) {
         drt_cli_say(_("%s. See \"%s --help\"."), error->message, command);
         return NULL;
+    }
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        /* What scripts read is the same in every locale. */
+        if (g_str_equal(entry->long_name, "json") && *(gboolean *)entry->arg_data) {
+            setlocale(LC_MESSAGES, "C");
+            setlocale(LC_NUMERIC, "C");
+        }
     }
     /* GOption leaves the separator in if something after it looks like an option. */
     argv[argc] = NULL;

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/units.h"
 #include "engine/counters/naming.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 
@@ -13,7 +14,7 @@
 static void add_notes(GString *text, const GPtrArray *notes)
 {
     for (guint i = 0; notes && i < notes->len; i++)
-        drt_append_line(text, "  %s", (const char *)notes->pdata[i]);
+        drt_append_line(text, "  %s", drt_translate_message(notes->pdata[i]));
 }
 
 static void add_ids(GString *text, const GPtrArray *ids)
@@ -30,7 +31,9 @@ static void add_ids(GString *text, const GPtrArray *ids)
 
 static const char *describe_kind(const DrtCounter *counter)
 {
-    return counter->traits.flags & DRT_COUNTER_DEFAULT          ? _("always on")
+    return counter->traits.flags & DRT_COUNTER_DEFAULT ? _("always on")
+           /* Translators: a counter with values over time; "discrete" has one for each draw or
+              pass. */
            : counter->traits.sampling == DRT_SAMPLING_STREAMING ? _("streaming")
                                                                 : _("discrete");
 }
@@ -40,25 +43,28 @@ static void add_details(GString *text, const DrtCounter *counter)
     char uuid[DRT_UUID_TEXT_BYTES];
     drt_uuid_format(counter->traits.uuid, uuid);
     if (*counter->description)
-        drt_append_line(text, "      %s", counter->description);
+        drt_append_line(text, "      %s", drt_translate(counter->description));
     if (counter->formula)
         drt_append_line(text, "      = %s", counter->formula);
     g_autofree char *period =
         counter->period_ns
+            /* Translators: how often a counter is sampled; it follows its source in the next
+               message. */
             ? g_strdup_printf(_(", every %s"), drt_format_duration(counter->period_ns).text)
             : g_strdup("");
     drt_append_line(text, _("      Unit %s, from %s%s, UUID %s"),
-                    drt_unit_name(counter->traits.unit), counter->source, period, uuid);
+                    drt_unit_name(counter->traits.unit), drt_translate(counter->source), period,
+                    uuid);
 }
 
 static const char *get_group(const DrtCounter *counter)
 {
-    return counter->unavailable ? NULL : counter->group;
+    return counter->unavailable ? NULL : drt_translate(counter->group);
 }
 
 static const char *get_reason(const DrtCounter *counter)
 {
-    return counter->unavailable;
+    return drt_translate_message(counter->unavailable);
 }
 
 /* An array of counters for each key, in the order of their first ones. */
@@ -91,7 +97,7 @@ static void add_available(GString *text, const DrtListedDevice *device, gboolean
         for (guint j = 0; j < group->len; j++) {
             const DrtCounter *counter = group->pdata[j];
             drt_append_line(text, "    %-*s %-10s %s", ID_WIDTH, counter->id,
-                            describe_kind(counter), counter->name);
+                            describe_kind(counter), drt_translate(counter->name));
             if (with_details)
                 add_details(text, counter);
         }

@@ -15,6 +15,7 @@ static const struct {
     const char *name; /* for scripts */
     const char *label;
 } healths[DRT_HEALTH_COUNT] = {
+    /* Translators: a state, in a narrow column, as are the next two. */
     {"works", N_("works")},
     {"limited", N_("limited")},
     {"broken", N_("BROKEN")},

@@ -4,6 +4,7 @@
 #include "app/cli.h"
 #include "app/task.h"
 #include "engine/formats/import.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 
@@ -12,7 +13,7 @@ static void say_notes(const char *path)
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
     const DrtSessionInfo *info = session ? drt_session_get_info(session) : NULL;
     for (uint32_t i = 0; info && i < info->note_count; i++)
-        drt_cli_say("%s", info->notes[i].text);
+        drt_cli_say("%s", drt_translate_message(info->notes[i].text));
 }
 
 int drt_verb_import(const DrtVerb *verb, int argc, char **argv)

@@ -48,6 +48,7 @@ static char *dup_json(const GPtrArray *programs)
 static const char *describe_state(const DrtRunningProgram *program)
 {
     if (program->problem)
+        /* Translators: a running program that cannot be attached to. */
         return _("out of reach");
     if (!program->has_agent)
         return _("counters only");

@@ -3,6 +3,7 @@
 #include "app/overlay.h"
 
 #include "engine/analysis/glance.h"
+#include "engine/session/language.h"
 #include "widgets/paint/overlay-paint.h"
 
 #include <glib/gi18n.h>
@@ -69,7 +70,7 @@ static DrtOverlayContent describe(const DrtGlance *glance, GStringChunk *pool)
         const DrtCounter *counter = glance->counters[i].counter;
         const DrtText value = drt_format_counter(glance->counters[i].value, counter->traits.unit);
         content.counters[i] =
-            (DrtOverlayRow){counter->name, g_string_chunk_insert(pool, value.text)};
+            (DrtOverlayRow){drt_translate(counter->name), g_string_chunk_insert(pool, value.text)};
     }
     return content;
 }

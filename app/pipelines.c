@@ -179,8 +179,11 @@ static int print_text(DrtSession *session, const DrtStream *stream, const DrtPip
             return print_codes(session, stream, details, options);
         drt_pipeline_add_text(out, item, details, choice->counters);
     } else if (options->code) {
-        drt_cli_say(_("%u pipelines match “%s”. List them without --code, and give the id of one."),
-                    choice->count, options->wanted);
+        drt_cli_say(
+            ngettext("%u pipeline matches “%s”. List them without --code, and give the id of one.",
+                     "%u pipelines match “%s”. List them without --code, and give the id of one.",
+                     choice->count),
+            choice->count, options->wanted);
         return DRT_EXIT_ERROR;
     } else {
         g_autofree char *cover = drt_pipelines_describe(choice->pipelines, stream);

@@ -3,6 +3,7 @@
 #include "app/recording-options.h"
 
 #include "engine/record/survey.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 
@@ -83,7 +84,7 @@ static GOptionEntry describe_setting(size_t index, SettingOption *option)
 
     drt_setting_list_choices(offered[index].id, option->choices, sizeof option->choices);
     g_snprintf(option->help, sizeof option->help, "%s: %s", _(setting->description),
-               option->choices);
+               drt_translate_message(option->choices));
     return (GOptionEntry){option->name,
                           0,
                           0,
@@ -169,7 +170,7 @@ static gboolean apply_settings(const Texts *texts, DrtLaunch *launch)
         uint32_t value = option->is_on;
         if (option->text && !drt_setting_parse(offered[i].id, option->text, &value)) {
             drt_cli_say(_("--%s cannot be \"%s\". Choose %s."), option->name, option->text,
-                        option->choices);
+                        drt_translate_message(option->choices));
             return FALSE;
         }
         if (option->text || option->is_on)

@@ -128,8 +128,11 @@ static void say_what_was_saved(DrtRecorder *recorder)
                              status->traces),
                     status->traces);
     if (status->dropped_events > 0)
-        drt_cli_say(_("%s events were dropped because recording could not keep up. Choose a "
-                      "coarser --mode, or a faster disk."),
+        drt_cli_say(ngettext("%s event was dropped because recording could not keep up. Choose a "
+                             "coarser --mode, or a faster disk.",
+                             "%s events were dropped because recording could not keep up. Choose a "
+                             "coarser --mode, or a faster disk.",
+                             status->dropped_events),
                     drt_format_count(status->dropped_events).text);
 }
 

@@ -40,7 +40,10 @@ static const DrtTraceFile *choose(const GArray *files, uint32_t number)
     if (number)
         drt_cli_say(_("There is no thread trace %u. Without a number, they are listed."), number);
     else
-        drt_cli_say(_("The session has %u thread traces. Give the number of one."), files->len);
+        drt_cli_say(ngettext("The session has %u thread trace. Give the number of one.",
+                             "The session has %u thread traces. Give the number of one.",
+                             files->len),
+                    files->len);
     return NULL;
 }
 

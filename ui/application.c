@@ -8,7 +8,6 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <locale.h>
 
 static const struct {
     const char *action;
@@ -122,10 +121,6 @@ int drt_ui_main(int argc, char **argv)
 {
     /* GTK may draw with Vulkan, and the window must not profile itself. */
     g_unsetenv(DRT_ENV_ENABLE);
-    setlocale(LC_ALL, "");
-    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    textdomain(GETTEXT_PACKAGE);
     g_set_prgname(DRT_APP_ID);
     g_set_application_name(_("Drawtime"));
 

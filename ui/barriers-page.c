@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "engine/analysis/barriers.h"
+#include "engine/analysis/saying.h"
 #include "ui/list-page.h"
 
 #include <glib/gi18n.h>
@@ -151,16 +152,18 @@ static char *dup_summary(const DrtBarriers *barriers)
         drt_barriers_get_per_frame(barriers, barriers->draining.count), DRT_UNIT_COUNT);
     DrtText share = drt_format_share(drt_barriers_get_share(barriers, &barriers->all));
     GString *text = g_string_new(NULL);
-    g_string_printf(text, _("Barriers per frame: %s"), all.text);
-    if (barriers->all.total_ns != DRT_UNMEASURED)
-        g_string_append_printf(
-            text, _(", taking %s"),
-            drt_format_duration(drt_barriers_get_frame_ns(barriers, &barriers->all)).text);
-    if (*share.text)
-        g_string_append_printf(text, _(" or %s of the GPU’s time"), share.text);
+    DrtText time = drt_format_duration(drt_barriers_get_frame_ns(barriers, &barriers->all));
+    if (barriers->all.total_ns == DRT_UNMEASURED)
+        g_string_printf(text, _("Barriers per frame: %s."), all.text);
+    else if (!*share.text)
+        g_string_printf(text, _("Barriers per frame: %s, taking %s."), all.text, time.text);
+    else
+        g_string_printf(text, _("Barriers per frame: %s, taking %s or %s of the GPU’s time."),
+                        all.text, time.text, share.text);
     if (barriers->draining.count)
-        g_string_append_printf(text, _(". Draining the GPU: %s"), draining.text);
-    g_string_append_printf(text, ". %s", origin);
+        /* Translators: how many barriers in a frame let the GPU run empty. */
+        g_string_append_printf(drt_begin_sentence(text), _("Draining the GPU: %s."), draining.text);
+    g_string_append(drt_begin_sentence(text), origin);
     return g_string_free(text, FALSE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/counter-checklist.h"
 
+#include "engine/session/language.h"
 #include "ui/pane.h"
 #include "ui/row-list.h"
 #include "ui/wording.h"
@@ -66,7 +67,7 @@ static void fill_cell(const Cell *cell)
     const Row *row = get_row(cell);
     const DrtCounter *counter = row->counter;
     show_text(cell->heading, row->heading);
-    show_text(cell->note, row->note);
+    show_text(cell->note, drt_translate_message(row->note));
     gtk_widget_set_visible(GTK_WIDGET(cell->check), counter != NULL);
     if (!counter)
         return;
@@ -75,11 +76,12 @@ static void fill_cell(const Cell *cell)
     gboolean is_fixed = drt_counter_is_always_on(counter);
     g_autofree char *facts = dup_facts(counter);
     g_autofree char *tooltip = g_strjoin(" = ", counter->id, counter->formula, NULL);
-    show_text(cell->name, counter->name);
+    show_text(cell->name, drt_translate(counter->name));
     show_text(cell->facts, facts);
-    show_text(cell->description, counter->unavailable ?: counter->description);
+    show_text(cell->description,
+              drt_translate_message(counter->unavailable) ?: drt_translate(counter->description));
     gtk_accessible_update_property(GTK_ACCESSIBLE(cell->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   counter->name, -1);
+                                   drt_translate(counter->name), -1);
     cell->list->updating = TRUE;
     g_object_set(cell->check, "active", is_chosen || is_fixed, "sensitive",
                  !is_fixed && (is_chosen || !counter->unavailable), "tooltip-text", tooltip, NULL);
@@ -150,7 +152,8 @@ void drt_counter_checklist_update(DrtCounterChecklist *self)
 static gboolean matches(const DrtCounter *counter, char **words)
 {
     g_autofree char *text =
-        g_strjoin(" ", counter->id, counter->name, counter->group, counter->description, NULL);
+        g_strjoin(" ", counter->id, drt_translate(counter->name), drt_translate(counter->group),
+                  drt_translate(counter->description), NULL);
     g_autofree char *folded = g_utf8_casefold(text, -1);
     while (*words && strstr(folded, *words))
         words++;
@@ -208,8 +211,9 @@ guint drt_counter_checklist_fill(DrtCounterChecklist *self, DrtSurvey *survey, G
         if (!(drt_counter_is_listed(counter, show_raw) || drt_ids_hold(chosen, counter->id)) ||
             !matches(counter, words))
             continue;
-        GArray *group =
-            counter->unavailable ? lacking : ensure_group(groups, names, counter->group);
+        GArray *group = counter->unavailable
+                            ? lacking
+                            : ensure_group(groups, names, drt_translate(counter->group));
         g_array_append_vals(group, &(Row){counter}, 1);
         count++;
     }

@@ -3,6 +3,7 @@
 #include "ui/counter-graphs.h"
 
 #include "engine/counters/formula.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -38,7 +39,7 @@ static void add_gaps(DrtScene *scene, DrtSceneTrack *track, const DrtCounters *c
             continue;
         DrtSpan span = {{MAX(gap->start_ns, covered_ns), end_ns},
                         _("No samples"),
-                        drt_scene_intern(scene, gap->reason),
+                        drt_scene_intern(scene, drt_translate_message(gap->reason)),
                         .count = 1};
         g_array_append_val(track->gaps, span);
         covered_ns = end_ns;
@@ -54,12 +55,12 @@ static DrtSceneTrack *add_track(DrtScene *scene, const DrtBoardEntry *entry, int
     else if (counter->period_ns > 0)
         caption = g_strdup_printf(_("every %s"), drt_format_duration(counter->period_ns).text);
 
-    DrtSceneTrack *track =
-        drt_scene_add_track(scene, FIRST_GRAPH_TRACK + entry->index, counter->name, caption);
+    DrtSceneTrack *track = drt_scene_add_track(scene, FIRST_GRAPH_TRACK + entry->index,
+                                               drt_translate(counter->name), caption);
     track->graph = g_new(DrtGraph, 1);
     *track->graph = (DrtGraph){
         .id = drt_scene_intern(scene, counter->id),
-        .description = drt_scene_intern(scene, counter->description),
+        .description = drt_scene_intern(scene, drt_translate_message(counter->description)),
         .hue = entry->index + 1,
         .lanes = lanes,
         .unit = counter->traits.unit,

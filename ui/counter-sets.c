@@ -4,6 +4,7 @@
 
 #include "engine/counters/choice.h"
 #include "engine/session/formula-files.h"
+#include "engine/session/language.h"
 #include "ui/counter-checklist.h"
 #include "ui/pane.h"
 
@@ -56,15 +57,15 @@ static GtkWidget *create_row(DrtCounterSets *self, const DrtCatalogue *catalogue
 {
     GPtrArray *ids = dup_ids(set->counters, catalogue, FALSE);
     GtkWidget *row = g_object_new(GTK_TYPE_BOX, "margin-start", 8, "margin-end", 4, NULL);
-    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "label", set->name, "xalign", 0.0, "ellipsize",
-                                   PANGO_ELLIPSIZE_END, "margin-start", 4, NULL);
-    const char *about = *set->description ? set->description : set->counters;
+    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "label", drt_translate(set->name), "xalign", 0.0,
+                                   "ellipsize", PANGO_ELLIPSIZE_END, "margin-start", 4, NULL);
+    const char *about = *set->description ? drt_translate(set->description) : set->counters;
     GtkWidget *check = g_object_new(
         GTK_TYPE_CHECK_BUTTON, "child", name, "hexpand", TRUE, "height-request", 30, "sensitive",
         ids->len > 0, "tooltip-text",
         ids->len > 0 ? about : _("Its counters are always on, or not on this machine"), NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(check), GTK_ACCESSIBLE_PROPERTY_LABEL, set->name,
-                                   -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(check), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   drt_translate(set->name), -1);
     g_object_set_data_full(G_OBJECT(check), "ids", ids, (GDestroyNotify)g_ptr_array_unref);
     g_signal_connect_swapped(check, "toggled", G_CALLBACK(on_toggled), self);
     g_ptr_array_add(self->checks, check);

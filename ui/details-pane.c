@@ -3,6 +3,7 @@
 #include "ui/details-pane.h"
 
 #include "engine/analysis/report.h"
+#include "engine/session/language.h"
 #include "ui/fact-list.h"
 #include "ui/numbering.h"
 #include "ui/pages.h"
@@ -101,7 +102,7 @@ static void add_counters(DrtDetailsPane *self, uint32_t node)
             node == DRT_NO_NODE ? NULL : drt_tree_counters_dup_origin(values, column, node);
         g_autofree char *text =
             origin ? g_strdup_printf(_("%s, from %s"), value.text, origin) : NULL;
-        add_text(self, counter->name, text ?: value.text);
+        add_text(self, drt_translate(counter->name), text ?: value.text);
     }
 }
 

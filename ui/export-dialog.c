@@ -5,6 +5,7 @@
 #include "engine/formats/export.h"
 #include "engine/formats/import.h"
 #include "engine/formats/outfile.h"
+#include "engine/session/language.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
 #include "ui/progress.h"
@@ -267,7 +268,8 @@ void drt_export_dialog_present(GtkWidget *parent, DrtDocument *document, DrtTime
         gtk_string_list_append(get_list(self->format_row), _(kinds[i].title));
     adw_combo_row_set_selected(self->format_row, last_kind);
     for (guint i = 0; board && i < board->count; i++)
-        gtk_string_list_append(get_list(self->subject_row), board->entries[i].counter->name);
+        gtk_string_list_append(get_list(self->subject_row),
+                               drt_translate(board->entries[i].counter->name));
     if (!stream->track_count)
         adw_combo_row_set_selected(self->subject_row, drt_stream_has_frames(stream)
                                                           ? DRT_SUBJECT_FRAME_TIMES

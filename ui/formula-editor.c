@@ -2,6 +2,7 @@
 
 #include "ui/formula-editor.h"
 
+#include "engine/session/language.h"
 #include "ui/formula-check.h"
 
 #include <glib/gi18n.h>
@@ -102,8 +103,9 @@ static void add_remark(DrtFormulaEditor *self, const char *text, const char *sty
 
 static void add_problem(DrtFormulaEditor *self, const DrtFormulaProblem *problem)
 {
-    g_autofree char *text = g_strdup_printf(_("Line %u, column %u: %s"), problem->line,
-                                            problem->column, problem->message);
+    g_autofree char *text =
+        g_strdup_printf(_("Line %u, column %u: %s"), problem->line, problem->column,
+                        drt_translate_message(problem->message));
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", drt_paragraph_new(text, "error"),
                                      "has-frame", FALSE, NULL);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(ii)", problem->line,
@@ -162,7 +164,7 @@ static void show_check(DrtFormulaEditor *self, const DrtFormulaCheck *check)
             continue;
         g_autofree char *text =
             g_strdup_printf("%s: %s", counter->id,
-                            counter->unavailable
+                            drt_translate_message(counter->unavailable)
                                 ?: _("This session did not record its inputs. Choose it for the "
                                      "next recording."));
         add_remark(self, text, "secondary");

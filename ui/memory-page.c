@@ -1,6 +1,7 @@
 /* The Memory page: the heaps, and below them one set of resources. */
 #include "config.h"
 
+#include "engine/analysis/saying.h"
 #include "engine/analysis/units.h"
 #include "ui/heaps-view.h"
 #include "ui/resource-rows.h"
@@ -81,6 +82,7 @@ static char *dup_subject(const Job *job, DrtFate fate)
     };
     uint32_t first = job->frames.first;
     uint32_t last = first + job->frames.count - 1;
+    /* Translators: this and the next two follow "Lasting changes" and the like. */
     g_autofree char *span = !job->frames.count ? g_strdup(_("after the first frame"))
                             : first == last    ? g_strdup_printf(_("in frame %u"), first)
                                             : g_strdup_printf(_("in frames %u–%u"), first, last);
@@ -112,7 +114,8 @@ static void show_resources(DrtMemoryPage *self, const Job *job)
     g_autoptr(GString) summary = g_string_new(NULL);
     g_string_printf(summary, "%s: %s.", subject, totals);
     if (resources->has_more)
-        g_string_append_printf(summary, _(" The largest %s are listed; search to find others."),
+        g_string_append_printf(drt_begin_sentence(summary),
+                               _("The largest %s are listed; search to find others."),
                                drt_format_count(resources->listed_count).text);
     drt_list_page_show(self, resources->listed_count, summary->str,
                        resources->count                          ? _("No Matches")

@@ -67,11 +67,13 @@ static char *dup_cost_detail(const DrtCost *cost, uint64_t most_frames)
                                drt_format_count(cost->frames).text);
     if (cost->executions > cost->frames)
         g_string_append_printf(
+            /* Translators: how many times it runs in a frame. */
             text, _(" · %s runs a frame"),
             drt_format_counter((double)cost->executions / (double)cost->frames, DRT_UNIT_COUNT)
                 .text);
     g_string_append_printf(text, _(" · longest %s"), drt_format_duration(cost->max_ns).text);
     if (cost->slowdown >= SLOWED_NOTABLY)
+        /* Translators: how many times longer it takes there. */
         g_string_append_printf(text, _(" · %.1f × in detail frames"), cost->slowdown);
     return g_string_free(text, FALSE);
 }

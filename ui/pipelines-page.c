@@ -3,6 +3,7 @@
 
 #include "engine/analysis/indirect.h"
 #include "engine/analysis/units.h"
+#include "engine/session/language.h"
 #include "ui/pages.h"
 #include "ui/pipeline-pane.h"
 #include "ui/table-view.h"
@@ -155,10 +156,15 @@ static void show_cover(DrtPipelinesPage *self)
     g_autofree char *times = drt_pipelines_describe(self->pipelines, stream);
     g_autoptr(GString) text = g_string_new(NULL);
     if (self->found->len < self->pipelines->count)
-        g_string_printf(text, _("%s of "), drt_format_count(self->found->len).text);
-    g_string_append_printf(text,
-                           ngettext("%s pipeline. %s", "%s pipelines. %s", self->pipelines->count),
-                           drt_format_count(self->pipelines->count).text, times);
+        g_string_printf(
+            text,
+            ngettext("%s of %s pipeline. %s", "%s of %s pipelines. %s", self->pipelines->count),
+            drt_format_count(self->found->len).text, drt_format_count(self->pipelines->count).text,
+            times);
+    else
+        g_string_printf(text,
+                        ngettext("%s pipeline. %s", "%s pipelines. %s", self->pipelines->count),
+                        drt_format_count(self->pipelines->count).text, times);
     if (self->values && self->values->sample.read < self->values->sample.eligible) {
         g_string_append_c(text, ' ');
         g_string_append_printf(text, _("Counters are from %s of them."),
@@ -199,9 +205,10 @@ static void make_table(DrtPipelinesPage *self)
         const DrtBoardEntry *entry = drt_counter_board_find(board, counter->id);
         if (!entry || !(entry->shown & DRT_SHOWN_AS_COLUMN) || count == G_N_ELEMENTS(self->columns))
             continue;
-        DrtTableColumn column = {g_intern_string(counter->name),
-                                 CLAMP(8 * (int)g_utf8_strlen(counter->name, -1) + 24, 90, 220),
-                                 DRT_CELLS_NUMBER};
+        DrtTableColumn column = {
+            g_intern_string(drt_translate(counter->name)),
+            CLAMP(8 * (int)g_utf8_strlen(drt_translate(counter->name), -1) + 24, 90, 220),
+            DRT_CELLS_NUMBER};
         is_same &= self->columns[count].title == column.title;
         self->value_columns[count - OWN_COLUMNS] = i;
         self->columns[count++] = column;

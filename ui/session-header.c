@@ -2,6 +2,7 @@
 
 #include "ui/session-header.h"
 
+#include "engine/session/language.h"
 #include "ui/live-options.h"
 #include "ui/main-menu.h"
 #include "ui/page-switcher.h"
@@ -59,7 +60,8 @@ static void show_notes(DrtSessionHeader *self, const DrtSessionInfo *info)
 {
     for (; info && self->note_count < info->note_count; self->note_count++) {
         gtk_box_append(self->notes,
-                       g_object_new(GTK_TYPE_LABEL, "label", info->notes[self->note_count].text,
+                       g_object_new(GTK_TYPE_LABEL, "label",
+                                    drt_translate_message(info->notes[self->note_count].text),
                                     "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                                     "width-chars", 44, "max-width-chars", 44, NULL));
         gtk_widget_set_visible(self->notes_button, TRUE);

@@ -88,10 +88,12 @@ static DrtSessionStatus describe_waiting(DrtDocument *document)
     DrtSessionStatus waiting = {DRT_STATUS_WAITING};
     if (status->pid == 0 && !status->is_connecting && recipe->kind == DRT_TARGET_AWAIT) {
         waiting.title = _("Waiting for the Program");
-        g_autofree char *what = *name ? g_strdup_printf(_("“%s”"), name) : g_strdup(_("a program"));
-        waiting.text = g_strdup_printf(_("Start %s with the Steam launch option or with “drawtime "
-                                         "run”. It is recorded from its first frame."),
-                                       what);
+        waiting.text =
+            *name ? g_strdup_printf(_("Start “%s” with the Steam launch option or with “drawtime "
+                                      "run”. It is recorded from its first frame."),
+                                    name)
+                  : g_strdup(_("Start a program with the Steam launch option or with “drawtime "
+                               "run”. It is recorded from its first frame."));
     } else if (status->pid == 0) {
         waiting.title = _("Connecting…");
         waiting.text = g_strdup(recipe->machine ? drt_machine_get_host(recipe->machine) : "");

@@ -2,6 +2,8 @@
 
 #include "ui/shown-counters-pane.h"
 
+#include "engine/session/language.h"
+
 #include <glib/gi18n.h>
 
 struct _DrtShownCountersPane {
@@ -47,17 +49,18 @@ static void add_switch(DrtShownCountersPane *self, GtkWidget *row, GtkWidget *bu
 static GtkWidget *create_row(DrtShownCountersPane *self, const DrtCounter *counter)
 {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "label", counter->name, "xalign", 0.0,
-                                   "ellipsize", PANGO_ELLIPSIZE_END, "margin-start", 4, NULL);
-    g_autofree char *tooltip =
-        g_strdup_printf("%s (%s)%s%s", counter->name, counter->id,
-                        *counter->description ? "\n" : "", counter->description);
+    GtkWidget *name = g_object_new(GTK_TYPE_LABEL, "label", drt_translate(counter->name), "xalign",
+                                   0.0, "ellipsize", PANGO_ELLIPSIZE_END, "margin-start", 4, NULL);
+    g_autofree char *tooltip = g_strdup_printf("%s (%s)%s%s", drt_translate(counter->name),
+                                               counter->id, *counter->description ? "\n" : "",
+                                               drt_translate_message(counter->description));
     add_switch(self, row,
                g_object_new(GTK_TYPE_CHECK_BUTTON, "child", name, "hexpand", TRUE, "tooltip-text",
                             tooltip, NULL),
-               counter->id, counter->name);
+               counter->id, drt_translate(counter->name));
     if (!self->for_columns) {
-        g_autofree char *label = g_strdup_printf(_("Pin %s to the Timeline"), counter->name);
+        g_autofree char *label =
+            g_strdup_printf(_("Pin %s to the Timeline"), drt_translate(counter->name));
         GtkWidget *pin = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "view-pin-symbolic",
                                       "tooltip-text", _("Pin to the Timeline"), NULL);
         gtk_widget_add_css_class(pin, "flat");
@@ -76,7 +79,8 @@ static void fill(DrtShownCountersPane *self, const DrtCounterBoard *board)
         const DrtCounter *counter = board->entries[i].counter;
         if (i == 0 || !g_str_equal(counter->group, board->entries[i - 1].counter->group))
             gtk_box_append(
-                box, drt_paragraph_new(*counter->group ? counter->group : _("Other"), "heading"));
+                box, drt_paragraph_new(*counter->group ? drt_translate(counter->group) : _("Other"),
+                                       "heading"));
         gtk_box_append(box, create_row(self, counter));
     }
     if (board->count == 0)
@@ -84,7 +88,8 @@ static void fill(DrtShownCountersPane *self, const DrtCounterBoard *board)
     for (uint32_t i = 0; i < board->counters->gap_count && !self->for_columns; i++) {
         const DrtCounterGap *gap = &board->counters->gaps[i];
         g_autofree char *text =
-            g_strdup_printf(_("No counters from %s. %s"), gap->source, gap->reason);
+            g_strdup_printf(_("No counters from %s. %s"), drt_translate(gap->source),
+                            drt_translate_message(gap->reason));
         if (gap->start_ns == DRT_UNMEASURED)
             gtk_box_append(box, drt_paragraph_new(text, "notice"));
     }

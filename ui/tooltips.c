@@ -43,7 +43,10 @@ char *drt_tooltip_for_slice(const DrtSlice *slice)
     g_autofree char *explanation = drt_event_dup_explanation(slice->flags);
     GString *text = g_string_new(NULL);
     if (slice->count > 1)
-        g_string_printf(text, _("%s events, too small to tell apart. The longest:\n"),
+        g_string_printf(text,
+                        ngettext("%s event, too small to tell apart. The longest:\n",
+                                 "%s events, too small to tell apart. The longest:\n",
+                                 slice->count),
                         drt_format_count(slice->count).text);
     const char *kind = drt_kind_get_label(slice->kind);
     if (!g_str_equal(slice->name, kind))

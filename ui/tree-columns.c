@@ -2,6 +2,7 @@
 
 #include "ui/tree-columns.h"
 
+#include "engine/session/language.h"
 #include "ui/numbering.h"
 #include "ui/pane.h"
 #include "ui/wording.h"
@@ -368,7 +369,8 @@ static void show_counter_columns(DrtTreeColumns *self)
     for (guint i = 0; board && i < board->count; i++) {
         const DrtCounter *counter = board->entries[i].counter;
         if (board->entries[i].shown & DRT_SHOWN_AS_COLUMN)
-            set_counter_title(ensure_counter_column(self, counter->id), counter->name);
+            set_counter_title(ensure_counter_column(self, counter->id),
+                              drt_translate(counter->name));
     }
     for (guint i = 0; i < self->counters->len; i++) {
         Column *column = self->counters->pdata[i];

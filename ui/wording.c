@@ -14,6 +14,7 @@ static const Flag event_flags[] = {
     {DRT_EVENT_BEFORE_ATTACH,
      N_("This command buffer was recorded before Drawtime attached, so it is timed whole. Its "
         "passes and draws appear once the program records it again."),
+     /* Translators: this and the like are short badges on a row of the tree. */
      N_("before attaching")},
     {DRT_EVENT_FIRST_COMMANDS,
      N_("This command buffer may be submitted for ever, so only its first commands are timed "
@@ -150,6 +151,7 @@ char *drt_describe_counters(const char *request, gboolean stable_clocks)
 const char *drt_unit_get_label(DrtUnit unit)
 {
     static const char *const labels[DRT_UNITS] = {
+        /* Translators: this and the rest are units of counters. */
         [DRT_UNIT_COUNT] = N_("count"),
         [DRT_UNIT_RATIO] = N_("ratio"),
         [DRT_UNIT_PERCENT] = N_("percent"),

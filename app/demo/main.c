@@ -5,9 +5,10 @@
 #include "app/demo/plants.h"
 #include "app/demo/renderer.h"
 #include "app/demo/window.h"
+#include "engine/record/paths.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
-#include <locale.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -272,10 +273,8 @@ static void run(Demo *demo)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_ALL, "");
-    bindtextdomain(GETTEXT_PACKAGE, DRT_LOCALEDIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    textdomain(GETTEXT_PACKAGE);
+    g_autofree char *catalogues = drt_part_dup_path(DRT_PART_TRANSLATIONS, NULL);
+    drt_language_init(catalogues);
 
     Demo demo = {0};
     g_autofree char *problem = parse_options(&demo.options, argc, argv);

@@ -35,7 +35,7 @@ demo_exe = executable(
     'shaders/tonemap.frag',
     'shaders/water.frag',
   ),
-  dependencies: [glib_dep, kit_dep, m_dep, xcb_dep],
+  dependencies: [glib_dep, kit_dep, m_dep, record_dep, xcb_dep],
   install: true,
   install_dir: get_option('libexecdir') / 'drawtime',
 )

@@ -36,8 +36,8 @@ static char *explain_driver_hold(const char *driver, GStrv environment,
     return g_strdup_printf(
         _("RADV sets the GPU’s clocks itself while it collects a trace, so "
           "times differ from those of a plain run. The level is “%s”, or “peak” if this Mesa is "
-          "too old to read " RADV_LEVEL "."),
-        level);
+          "too old to read %s."),
+        level, RADV_LEVEL);
 }
 
 static void release(void *data)

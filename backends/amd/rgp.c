@@ -250,6 +250,7 @@ typedef struct {
 } ChunkKind;
 
 static const ChunkKind kinds[] = {
+    /* Translators: this and the rest name chunks, for "The chunk “%s” at byte %zu". */
     {0, N_("device"), 0, 0, 432, read_device},
     {1, N_("SQTT description"), 0, 0, 24, read_description},
     {2, N_("SQTT data"), 0, 0, 24, read_stream},

@@ -138,7 +138,7 @@ gboolean drt_cupti_init(DrtCupti *self, const DrtGpu *gpu, GError **error)
     const char *const named[] = {g_getenv(CUPTI_VARIABLE), NULL};
     if (!drt_load_symbols(named[0] ? named : libraries, symbols, self))
         return refuse(_("No CUPTI with PM sampling was found. Install that of CUDA 13, or "
-                        "set " CUPTI_VARIABLE " to the path of its libcupti.so."),
+                        "set DRAWTIME_CUPTI to the path of its libcupti.so."),
                       error);
 
     int device = find_device(&cuda, gpu);

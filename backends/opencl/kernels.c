@@ -3,6 +3,7 @@
 #include "backends/opencl/enqueue.h"
 #include "backends/opencl/programs.h"
 #include "engine/agent/text.h"
+#include "engine/wire/translatable.h"
 
 #include <inttypes.h>
 
@@ -21,12 +22,12 @@ static const struct {
     const char *title;
     const char *description;
 } figures[] = {
-    {CL_KERNEL_WORK_GROUP_SIZE, false, "Largest work-group", "In work-items"},
-    {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, false, "Preferred multiple",
-     "Work-groups of a multiple of this size run best"},
-    {CL_KERNEL_LOCAL_MEM_SIZE, true, "Local memory",
-     "Bytes for each work-group, without arguments"},
-    {CL_KERNEL_PRIVATE_MEM_SIZE, true, "Private memory", "Bytes for each work-item"},
+    {CL_KERNEL_WORK_GROUP_SIZE, false, N_("Largest work-group"), N_("In work-items")},
+    {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, false, N_("Preferred multiple"),
+     N_("Work-groups of a multiple of this size run best")},
+    {CL_KERNEL_LOCAL_MEM_SIZE, true, N_("Local memory"),
+     N_("Bytes for each work-group, without arguments")},
+    {CL_KERNEL_PRIVATE_MEM_SIZE, true, N_("Private memory"), N_("Bytes for each work-item")},
 };
 
 /* One of the program's devices, or sub-devices, that this is and that it is built for; or NULL. */

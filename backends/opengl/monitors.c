@@ -1,6 +1,7 @@
 #include "backends/opengl/monitors.h"
 
 #include "backends/opengl/batch.h"
+#include "engine/wire/translatable.h"
 
 #include <math.h>
 
@@ -96,8 +97,9 @@ DrtGlMonitor drt_gl_begin_monitor(DrtGlContext *context, const DrtGlCounterPass 
         (is_intel(context) ? context->gl.BeginPerfQueryINTEL
                            : context->gl.BeginPerfMonitorAMD)(handle);
     if (context->gl.GetError()) {
-        monitors->refusal = "the driver would not start them. Close other profilers, and do not "
-                            "choose counters over time from the same hardware";
+        monitors->refusal =
+            N_("Hardware counters are missing: the driver would not start them. Close other "
+               "profilers, and do not choose counters over time from the same hardware.");
         delete_all(context);
         return (DrtGlMonitor){0};
     }
@@ -212,8 +214,7 @@ void drt_gl_tidy_monitors(DrtGlContext *context, bool are_needed)
 {
     DrtGlMonitors *monitors = &context->monitors;
     if (are_needed && monitors->refusal)
-        drt_stream_note_incident(&context->device->stream, "Hardware counters are missing: %s.",
-                                 monitors->refusal);
+        drt_stream_note_incident(&context->device->stream, "%s", monitors->refusal);
     if (!monitors->all.count || !drt_gl_may_call(context))
         return;
     while (monitors->unwanted.count &&
@@ -226,7 +227,8 @@ void drt_gl_tidy_monitors(DrtGlContext *context, bool are_needed)
 void drt_gl_yield_monitors(DrtGlContext *context)
 {
     drt_gl_close_reading(context);
-    context->monitors.refusal = "the program collects them itself";
+    context->monitors.refusal =
+        N_("Hardware counters are missing: the program collects them itself.");
     if (drt_gl_may_call(context))
         delete_all(context);
 }

@@ -4,6 +4,7 @@
  * It is a process of its own so that a driver that crashes does not take the profiler with it. */
 #include "backends/opengl/context.h"
 #include "backends/opengl/headless.h"
+#include "engine/wire/translatable.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -17,20 +18,20 @@ static void note_lacks(const DrtGlContext *context, const DrtGlOffer *offer, Drt
                        uint32_t stream)
 {
     if (!context->can.timestamp_bits) {
-        note(out, stream, "No counters for each draw: the driver has no timestamp queries.");
+        note(out, stream, N_("No counters for each draw: the driver has no timestamp queries."));
         return;
     }
     if (!(drt_gl_list_targets(context) & 1))
         note(out, stream,
-             "No pipeline statistics: the driver has no GL_ARB_pipeline_statistics_query.");
+             N_("No pipeline statistics: the driver has no GL_ARB_pipeline_statistics_query."));
     if (!offer->places.count)
         note(out, stream,
-             "No hardware counters for each draw: the driver offers none through "
-             "GL_AMD_performance_monitor or GL_INTEL_performance_query.");
+             N_("No hardware counters for each draw: the driver offers none through "
+                "GL_AMD_performance_monitor or GL_INTEL_performance_query."));
     if (offer->is_cut)
         note(out, stream,
-             "The driver has more than 4,096 counters, so only the first of each group are "
-             "offered.");
+             N_("The driver has more than 4,096 counters, so only the first of each group are "
+                "offered."));
 }
 
 static void describe(DrtGlContext *context, const char *choice, DrtConnection *out, uint32_t stream)

@@ -2,6 +2,7 @@
 
 #include "backends/vulkan/queue.h"
 #include "backends/vulkan/swapchain.h"
+#include "engine/wire/translatable.h"
 
 #define MAX_WAITS 64
 #define LEAVE_TIMEOUT_NS (2000 * DRT_MS)
@@ -226,11 +227,10 @@ static bool submit(const DrtVkDevice *device, VkQueue queue, const DrtVkStamp *s
     return true;
 }
 
-static bool give_up(DrtVkSwapchain *swapchain, const char *reason)
+static bool give_up(DrtVkSwapchain *swapchain, const char *note)
 {
     swapchain->compositor.has_failed = true;
-    drt_stream_note(&swapchain->device->stream,
-                    "The overlay cannot be shown: %s. The recording goes on.", reason);
+    drt_stream_note(&swapchain->device->stream, "%s", note);
     return false;
 }
 
@@ -245,8 +245,9 @@ bool drt_vk_compositor_draw(DrtVkSwapchain *swapchain, uint32_t image, VkQueue q
         return false;
     const VkQueueFamilyProperties *family = &device->physical.families.at[known->family];
     if (!can_draw(swapchain, family))
-        return give_up(swapchain, "the program presents images that the agent may not draw on, "
-                                  "such as protected ones, or from a queue that cannot draw");
+        return give_up(swapchain, N_("The overlay cannot be shown: the program presents images "
+                                     "that the agent may not draw on, such as protected ones, or "
+                                     "from a queue that cannot draw. The recording goes on."));
 
     DrtVkStamp *stamp = find_free_stamp(swapchain);
     if (!stamp || !drt_vk_overlay_offer_window(device, extent))
@@ -268,7 +269,8 @@ bool drt_vk_compositor_draw(DrtVkSwapchain *swapchain, uint32_t image, VkQueue q
         submit(device, queue, stamp, &swapchain->compositor.targets[image].drawn, present))
         return true;
     free_stamp(stamp);
-    return is_in_sight && give_up(swapchain, "the driver refused to draw it");
+    return is_in_sight && give_up(swapchain, N_("The overlay cannot be shown: the driver refused "
+                                                "to draw it. The recording goes on."));
 }
 
 void drt_vk_compositor_leave_images(DrtVkSwapchain *swapchain)

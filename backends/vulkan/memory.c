@@ -148,8 +148,8 @@ VkResult drt_vk_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info
         add_allocation(device, *memory, info, type);
     else if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
         drt_stream_note_incident(&device->stream,
-                                 "The driver refused the program an allocation from heap %" PRIu32
-                                 ": VK_ERROR_OUT_OF_DEVICE_MEMORY.",
+                                 "The driver refused the program an allocation from heap %u: "
+                                 "VK_ERROR_OUT_OF_DEVICE_MEMORY.",
                                  type.heapIndex);
     drt_stream_end_span(&device->stream, start_ns, DRT_KIND_CPU_ALLOCATE, DRT_VK_AllocateMemory,
                         to_kib(info->allocationSize));

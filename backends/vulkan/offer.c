@@ -2,6 +2,7 @@
 
 #include "engine/agent/statistics.h"
 #include "engine/counters/naming.h"
+#include "engine/wire/translatable.h"
 
 /* By VkPerformanceCounterUnitKHR. */
 static const DrtUnit units[] = {
@@ -71,9 +72,9 @@ static void add_driver_counters(DrtVkOffer *offer)
         char id[DRT_MAX_ID_BYTES];
         drt_counter_make_id("hw.", texts[i].name, id, sizeof id);
         add(offer,
-            &(DrtCounter){id, texts[i].name, *texts[i].category ? texts[i].category : "Hardware",
-                          texts[i].description,
-                          .traits = get_traits(offer, &counters[i], texts[i].name)},
+            &(DrtCounter){
+                id, texts[i].name, *texts[i].category ? texts[i].category : N_("Hardware"),
+                texts[i].description, .traits = get_traits(offer, &counters[i], texts[i].name)},
             (DrtVkCounter){DRT_VK_FROM_DRIVER, i, counters[i].scope, counters[i].storage,
                            counters[i].unit == VK_PERFORMANCE_COUNTER_UNIT_KELVIN_KHR});
     }

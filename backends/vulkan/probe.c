@@ -3,6 +3,7 @@
  *
  * It is a process of its own so that a driver that crashes does not take the profiler with it. */
 #include "backends/vulkan/offer.h"
+#include "engine/wire/translatable.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -16,16 +17,19 @@ static const char *explain_no_hardware(const DrtVkPhysical *physical)
 {
     switch (physical->driver.driverID) {
     case VK_DRIVER_ID_MESA_RADV:
-        return "No hardware counters for each draw: RADV offers VK_KHR_performance_query only on "
-               "RDNA 2, in newer versions on later GPUs too, and not while it is tracing.";
+        return N_(
+            "No hardware counters for each draw: RADV offers VK_KHR_performance_query only on "
+            "RDNA 2, in newer versions on later GPUs too, and not while it is tracing.");
     case VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA:
-        return "No hardware counters for each draw: Intel's driver needs permission. As root, run "
-               "\"sysctl dev.i915.perf_stream_paranoid=0\", or with the xe kernel driver "
-               "\"sysctl dev.xe.observation_paranoid=0\".";
+        return N_(
+            "No hardware counters for each draw: Intel's driver needs permission. As root, run "
+            "\"sysctl dev.i915.perf_stream_paranoid=0\", or with the xe kernel driver "
+            "\"sysctl dev.xe.observation_paranoid=0\".");
     case VK_DRIVER_ID_MESA_TURNIP:
-        return "No hardware counters for each draw: Turnip offers them with TU_DEBUG=perfc.";
+        return N_("No hardware counters for each draw: Turnip offers them with TU_DEBUG=perfc.");
     default:
-        return "No hardware counters for each draw: the driver has no VK_KHR_performance_query.";
+        return N_(
+            "No hardware counters for each draw: the driver has no VK_KHR_performance_query.");
     }
 }
 
@@ -39,10 +43,11 @@ static void describe(const DrtVkPhysical *physical, const char *choice, DrtConne
         info.counting = &offer.counting;
         drt_stream_describe(&info, drt_now_ns(), out, stream);
         if (!features.has_statistics)
-            note(out, stream, "No pipeline statistics: the driver has no pipelineStatisticsQuery.");
+            note(out, stream,
+                 N_("No pipeline statistics: the driver has no pipelineStatisticsQuery."));
         if (!features.has_precise_occlusion)
             note(out, stream,
-                 "No count of samples passed: the driver has no occlusionQueryPrecise.");
+                 N_("No count of samples passed: the driver has no occlusionQueryPrecise."));
         if (!features.has_performance)
             note(out, stream, explain_no_hardware(physical));
         if (choice && drt_counting_choose(&offer.counting, choice, false))
@@ -77,7 +82,7 @@ int main(int argc, char **argv)
         drt_vk_load_instance_table(&instance, vkGetInstanceProcAddr);
     else
         note(&out, 0,
-             "No counters for each draw: Vulkan finds no device. Install your GPU's driver.");
+             N_("No counters for each draw: Vulkan finds no device. Install your GPU's driver."));
 
     for (uint32_t i = 0, stream = 0; i < count; i++) {
         DrtVkPhysical physical;

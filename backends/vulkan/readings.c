@@ -1,6 +1,7 @@
 #include "backends/vulkan/readings.h"
 
 #include "backends/vulkan/buffers.h"
+#include "engine/wire/translatable.h"
 
 #include <math.h>
 
@@ -145,19 +146,22 @@ static bool can_ask_driver(const DrtVkBuffer *buffer, const Pass *pass,
     DrtVkDevice *device = buffer->device;
     const char *reason = NULL;
     if (buffer->pool->family != device->offer.family)
-        reason = "work on other queue families";
+        reason = N_(
+            "The driver's hardware counters cannot be collected for work on other queue families.");
     else if (options->is_simultaneous)
-        reason = "command buffers for simultaneous use";
+        reason = N_("The driver's hardware counters cannot be collected for command buffers for "
+                    "simultaneous use.");
     else if (buffer->is_secondary &&
              (pass->scope != VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR ||
               !device->physical.performance.performanceCounterMultipleQueryPools))
-        reason = "secondary command buffers";
+        reason =
+            N_("The driver's hardware counters cannot be collected for secondary command buffers.");
     else if (pass->scope == VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR &&
              device->splits_buffers)
-        reason = "a program that uses secondary command buffers or suspends passes";
+        reason = N_("The driver's hardware counters cannot be collected for a program that uses "
+                    "secondary command buffers or suspends passes.");
     if (reason)
-        drt_stream_note_incident(
-            &device->stream, "The driver's hardware counters cannot be collected for %s.", reason);
+        drt_stream_note_incident(&device->stream, "%s", reason);
     return !reason;
 }
 

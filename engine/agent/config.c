@@ -2,6 +2,7 @@
 
 #include "engine/agent/array.h"
 #include "engine/wire/message.h"
+#include "engine/wire/translatable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,14 +72,14 @@ bool drt_config_set(DrtConfig *config, const char *name, const char *value, cons
     DrtSettingId id = drt_config_find(name);
     if (id == DRT_SETTING_COUNT) {
         if (is_for_drawtime)
-            warn("Ignoring \"%.100s\" in %s: there is no such setting.", name, source);
+            warn(N_("Ignoring \"%.100s\" in %s: there is no such setting."), name, source);
         return false;
     }
     if (drt_setting_parse(id, value, &config->values[id]))
         return true;
     char choices[256];
     drt_setting_list_choices(id, choices, sizeof choices);
-    warn("Ignoring \"%.100s\" for %s in %s. Use %s.", value, drt_settings[id].name, source,
+    warn(N_("Ignoring \"%.100s\" for %s in %s. Use %s."), value, drt_settings[id].name, source,
          choices);
     return false;
 }
@@ -136,7 +137,7 @@ static char *load(const char *path)
     char *text = NULL;
     if (!fstat(fd, &status) && S_ISREG(status.st_mode)) {
         if (status.st_size > MAX_FILE_BYTES)
-            warn("Ignoring %s: it is larger than %d MB.", path, MAX_FILE_BYTES >> 20);
+            warn(N_("Ignoring %s: it is larger than %d MB."), path, MAX_FILE_BYTES >> 20);
         else
             text = malloc(status.st_size + 1);
     }

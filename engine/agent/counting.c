@@ -2,6 +2,7 @@
 
 #include "engine/counters/choice.h"
 #include "engine/counters/schedule.h"
+#include "engine/wire/translatable.h"
 
 #include <string.h>
 
@@ -171,6 +172,6 @@ void drt_plan_send(const DrtPlan *plan, DrtConnection *connection, uint32_t stre
             &(DrtPacket){
                 DRT_MESSAGE_NOTE, stream,
                 .texts = {
-                    "Some chosen counters are not collected: each alone needs several passes, "
-                    "which would mean running the program's work again."}});
+                    N_("Some chosen counters are not collected: each alone needs several passes, "
+                       "which would mean running the program's work again.")}});
 }

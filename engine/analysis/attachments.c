@@ -175,9 +175,11 @@ DrtText drt_attachment_format_size(const DrtAttachment *attachment)
     if (attachment->width)
         g_string_printf(size, "%u×%u", attachment->width, attachment->height);
     if (attachment->layers > 1)
+        /* Translators: an item in a list that describes an image. */
         g_string_append_printf(size, ngettext(", %u layer", ", %u layers", attachment->layers),
                                attachment->layers);
     if (attachment->level)
+        /* Translators: a mip level. */
         g_string_append_printf(size, _(", level %u"), attachment->level);
     DrtText text;
     const char *end;

@@ -81,6 +81,8 @@ char *drt_compile_dup_title(const DrtCompile *self)
 {
     if (*self->name)
         return g_strdup_printf(
+            /* Translators: a pipeline library; this and the next messages name what was compiled.
+             */
             self->kind == DRT_COMPILED_LIBRARY ? _("the library “%s”") : _("“%s”"), self->name);
     return g_strdup_printf(self->kind == DRT_COMPILED_SHADER ? _("shader %s") : _("pipeline %s"),
                            drt_format_hash(self->hash).text);
@@ -103,6 +105,7 @@ char *drt_compiles_describe(const DrtCompiles *self)
     uint64_t others = self->pipelines + self->shaders - 1;
     if (others)
         g_string_append_printf(text,
+                               /* Translators: follows the name of what took longest to compile. */
                                ngettext(" and %s more pipeline or shader",
                                         " and %s more pipelines and shaders", others),
                                drt_format_count(others).text);

@@ -334,11 +334,12 @@ static const struct {
     Check check;
 } kinds[DRT_FINDING_KINDS] = {
     [DRT_FINDING_BARRIERS] =
-        {{"draining-barriers", N_("draining barriers"), N_("Barriers drain the GPU"),
-          N_("Name only the stages or kinds of access that need it. Merge neighbouring barriers "
-             "into one "
-             "call, and put independent work between a write and its barrier.")},
-         check_barriers},
+        /* Translators: this and the like fill "Not checked for %s." */
+    {{"draining-barriers", N_("draining barriers"), N_("Barriers drain the GPU"),
+      N_("Name only the stages or kinds of access that need it. Merge neighbouring barriers "
+         "into one "
+         "call, and put independent work between a write and its barrier.")},
+     check_barriers},
     [DRT_FINDING_IDLE_GAPS] =
         {{"idle-gaps", N_("idle gaps"), N_("The GPU idles between submits"),
           N_("Do not wait for the GPU inside a frame: read results a frame or two later. Record "

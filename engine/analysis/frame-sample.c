@@ -139,7 +139,8 @@ char *drt_frame_sample_describe(DrtFrameSample sample)
     if (sample.is_unusual)
         return g_strdup(_("From detail frames that have far more commands than the others."));
     if (sample.read < sample.eligible)
-        return g_strdup_printf(_("From a sample of %s of %s frames."),
+        return g_strdup_printf(ngettext("From a sample of %s of %s frame.",
+                                        "From a sample of %s of %s frames.", sample.eligible),
                                drt_format_count(sample.read).text,
                                drt_format_count(sample.eligible).text);
     return g_strdup_printf(ngettext("From %s frame.", "From %s frames.", sample.read),

@@ -1,5 +1,6 @@
 #include "engine/analysis/pipeline-details.h"
 
+#include "engine/session/language.h"
 #include "engine/session/rows.h"
 
 #include <glib/gi18n.h>
@@ -192,13 +193,18 @@ static void add_executables(Details *self, DrtSession *session, uint32_t stream)
         const char *subgroup_size = drt_query_read_text(&query, self->pool);
         GArray *facts = g_array_new(FALSE, FALSE, sizeof(DrtFact));
         if (*subgroup_size)
-            g_array_append_vals(facts, &(DrtFact){"Subgroup size", subgroup_size, ""}, 1);
+            g_array_append_vals(facts, &(DrtFact){_("Subgroup size"), subgroup_size, ""}, 1);
         g_autoptr(GBytes) statistics =
             drt_session_dup_blob(session, drt_query_read_integer(&query));
         if (statistics && g_bytes_get_size(statistics)) {
             g_autofree char *text = g_utf8_make_valid(g_bytes_get_data(statistics, NULL),
                                                       (gssize)g_bytes_get_size(statistics));
             add_facts(self, facts, text);
+        }
+        for (guint i = 0; i < facts->len; i++) {
+            DrtFact *fact = &g_array_index(facts, DrtFact, i);
+            fact->name = drt_translate(fact->name);
+            fact->description = drt_translate(fact->description);
         }
         drt_fact_groups_add(self->executables, name, name, facts);
         add_listings(self, session, stream, id, name);

@@ -1,6 +1,7 @@
 #include "engine/analysis/pipeline-summary.h"
 
 #include "engine/analysis/units.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -90,11 +91,11 @@ GArray *drt_pipeline_summarise(const DrtPipeline *pipeline, const DrtPipelineDet
     add_cost(&self, pipeline);
     for (uint32_t i = 0; counters && i < counters->column_count; i++) {
         const DrtCounter *counter = drt_pipeline_counters_get_counter(counters, i);
-        add(&self, counter->name,
+        add(&self, drt_translate(counter->name),
             drt_format_counter(drt_pipeline_counters_get(counters, pipeline->id, i),
                                counter->traits.unit)
                 .text,
-            counter->description);
+            drt_translate(counter->description));
     }
     end_group(&self, _("Counters for a Frame"));
     add_making(&self, pipeline, details);

@@ -71,6 +71,7 @@ char *drt_resource_dup_description(const DrtResource *resource)
         g_string_append_printf(text, ngettext(", %u layer", ", %u layers", resource->layers),
                                resource->layers);
     if (resource->levels > 1)
+        /* Translators: mip levels, in a list that describes an image. */
         g_string_append_printf(text, ngettext(", %u level", ", %u levels", resource->levels),
                                resource->levels);
     if (resource->samples > 1)
@@ -111,6 +112,7 @@ char *drt_resources_dup_totals(const DrtResources *self)
     append_amounts(text, self->totals, self->set == DRT_RESOURCES_CHANGED ? "+" : "");
     append_amounts(text, self->gone, "−");
     if (self->is_partial)
+        /* Translators: follows a total of resources; both are counts. */
         g_string_append_printf(text, _(", among the first %s of %s"),
                                drt_format_count(DRT_MAX_SHORT_LIVED).text,
                                drt_format_count(self->count).text);

@@ -1,5 +1,6 @@
 /* Compiles a catalogue's formulas, each after those that it uses. */
 #include "engine/counters/compiler.h"
+#include "engine/wire/translatable.h"
 
 #define MAX_TOTAL_STEPS (1u << 20)
 
@@ -19,14 +20,15 @@ static void keep_steps(DrtCompiler *self)
     for (DrtStep *step = self->steps; step < self->steps + self->step_count; step++) {
         depth += drt_op_get_growth(step->op);
         if (depth > DRT_STACK_DEPTH)
-            return fail_limit(self, "The formula is nested too deeply, with those that it uses.");
+            return fail_limit(self,
+                              N_("The formula is nested too deeply, with those that it uses."));
         if (step->op != DRT_OP_INPUT)
             continue;
         step->slot = 0;
         while (step->slot < input_count && inputs[step->slot] != step->counter)
             step->slot++;
         if (step->slot == DRT_MAX_FORMULA_INPUTS)
-            return fail_limit(self, "The formula needs over 512 counters.");
+            return fail_limit(self, N_("The formula needs over 512 counters."));
         inputs[step->slot] = step->counter;
         input_count += step->slot == input_count;
         int64_t period_ns = catalogue->entries[step->counter].counter.period_ns;
@@ -34,7 +36,8 @@ static void keep_steps(DrtCompiler *self)
             entry->counter.period_ns = period_ns;
     }
     if (catalogue->total_steps + self->step_count > MAX_TOTAL_STEPS)
-        return fail_limit(self, "All formulas together take over a million steps. Remove some.");
+        return fail_limit(self,
+                          N_("All formulas together take over a million steps. Remove some."));
     catalogue->total_steps += self->step_count;
 
     entry->steps = drt_pool_copy(catalogue, &catalogue->compiled, self->steps,
@@ -45,7 +48,7 @@ static void keep_steps(DrtCompiler *self)
         entry->step_count = self->step_count;
         entry->input_count = input_count;
     } else {
-        self->lack = "There was not enough memory for its formula.";
+        self->lack = N_("There was not enough memory for its formula.");
     }
 }
 

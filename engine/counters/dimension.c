@@ -2,6 +2,7 @@
 
 #include "engine/counters/naming.h"
 #include "engine/counters/private.h"
+#include "engine/wire/translatable.h"
 
 #define MAX_POWER 100
 
@@ -51,7 +52,7 @@ static const struct {
 
 const char *drt_unit_name(DrtUnit unit)
 {
-    return unit < DRT_UNITS ? units[unit].name : "other units";
+    return unit < DRT_UNITS ? units[unit].name : N_("other units");
 }
 
 DrtDimension drt_dimension_of(DrtUnit unit)

@@ -1,6 +1,7 @@
 /* Reads the sections and keys of a formula file. The formulas themselves are left as text. */
 #include "engine/counters/naming.h"
 #include "engine/counters/private.h"
+#include "engine/wire/translatable.h"
 
 typedef enum {
     NAME,
@@ -112,7 +113,7 @@ static uint8_t choose(Reader *self, Key key, const char *const *words, size_t co
     }
     DrtCatalogue *catalogue = self->catalogue;
     complain(self, DRT_PROBLEM_SYNTAX, self->values[key].place,
-             drt_pool_print(catalogue, &catalogue->lasting, "\"%s\" must be one of: %s.",
+             drt_pool_print(catalogue, &catalogue->lasting, N_("\"%s\" must be one of: %s."),
                             key_names[key], list));
     return DRT_UNDECLARED;
 }
@@ -121,9 +122,11 @@ static void end_set(Reader *self)
 {
     const char *counters = flatten(&self->values[COUNTERS], true, ',');
     if (!counters)
-        complain(self, DRT_PROBLEM_SYNTAX, self->place, "This set needs a line \"counters = …\".");
+        complain(self, DRT_PROBLEM_SYNTAX, self->place,
+                 N_("This set needs a line \"counters = …\"."));
     else if (self->catalogue->set_count == DRT_MAX_SETS)
-        complain(self, DRT_PROBLEM_LIMIT, self->place, "There are over 1024 sets. Remove some.");
+        complain(self, DRT_PROBLEM_LIMIT, self->place,
+                 N_("There are over 1024 sets. Remove some."));
     else
         drt_catalogue_put_set(self->catalogue,
                               &(DrtCounterSet){
@@ -143,13 +146,13 @@ static void end_counter(Reader *self)
     if (old && !old->formula) {
         if (!self->shipped)
             complain(self, DRT_PROBLEM_SYNTAX, self->place,
-                     "A measured counter has this id. Choose another.");
+                     N_("A measured counter has this id. Choose another."));
         return;
     }
     const Value *formula = &self->values[FORMULA];
     if (!formula->text && !self->fault)
         complain(self, DRT_PROBLEM_SYNTAX, self->place,
-                 "This counter needs a line \"formula = …\".");
+                 N_("This counter needs a line \"formula = …\"."));
 
     const char *units[DRT_UNITS];
     for (DrtUnit i = 0; i < DRT_UNITS; i++)
@@ -166,15 +169,15 @@ static void end_counter(Reader *self)
         catalogue, &(DrtCounter){
                        .id = self->id,
                        .name = flatten(&self->values[NAME], false, ' '),
-                       .group = group ? group : "Derived",
+                       .group = group ? group : N_("Derived"),
                        .description = flatten(&self->values[DESCRIPTION], false, ' '),
                        .source = self->place.file,
-                       .unavailable = "Its formula has not been compiled.",
+                       .unavailable = N_("Its formula has not been compiled."),
                        .traits = {.aggregation = DRT_AGGREGATE_FORMULA,
                                   .flags = raw < 2 ? DRT_COUNTER_RAW : 0},
                    });
     if (!entry) {
-        complain(self, DRT_PROBLEM_LIMIT, self->place, "There is no room for more counters.");
+        complain(self, DRT_PROBLEM_LIMIT, self->place, N_("There is no room for more counters."));
         return;
     }
     entry->counter.formula = text;
@@ -209,7 +212,7 @@ static void begin_section(Reader *self, char *start, char *end)
     char *bracket = memchr(start, ']', end - start);
     char *rest = bracket ? skip_blanks(bracket + 1) : NULL;
     if (!rest || (rest < end && *rest != '#' && *rest != ';')) {
-        refuse_line(self, rest ? rest : end, "A section's line must end with \"]\".");
+        refuse_line(self, rest ? rest : end, N_("A section's line must end with \"]\"."));
         return;
     }
     *bracket = '\0';
@@ -222,8 +225,8 @@ static void begin_section(Reader *self, char *start, char *end)
         self->id = id;
     else
         refuse_line(self, id,
-                    "An id begins with a letter, and has up to 127 letters, digits, \"_\" and "
-                    "dots between them.");
+                    N_("An id begins with a letter, and has up to 127 letters, digits, \"_\" and "
+                       "dots between them."));
 }
 
 static void read_line(Reader *self, char *end)
@@ -246,18 +249,20 @@ static void read_line(Reader *self, char *end)
         key++;
 
     if (!self->in_section) {
-        refuse_line(self, start, "Begin with a counter's id in square brackets: [my.counter].");
+        refuse_line(self, start, N_("Begin with a counter's id in square brackets: [my.counter]."));
     } else if (!is_pair && self->last && start > self->line) {
         self->last->end = end;
     } else if (!is_pair) {
-        refuse_line(self, start, "Expected \"key = value\". Indent a line that continues a value.");
+        refuse_line(self, start,
+                    N_("Expected \"key = value\". Indent a line that continues a value."));
     } else if (self->is_set ? key > COUNTERS : key == KEYS || key == COUNTERS) {
         refuse_line(self, start,
-                    self->is_set ? "A set's keys are counters, name and description."
-                                 : "A counter's keys are formula, name, group, description, unit, "
-                                   "type, sampling and raw.");
+                    self->is_set
+                        ? N_("A set's keys are counters, name and description.")
+                        : N_("A counter's keys are formula, name, group, description, unit, "
+                             "type, sampling and raw."));
     } else if (self->values[key].text) {
-        refuse_line(self, start, "This key was already given. Remove one of the two.");
+        refuse_line(self, start, N_("This key was already given. Remove one of the two."));
     } else {
         char *text = skip_blanks(sign + 1);
         self->last = &self->values[key];
@@ -296,7 +301,7 @@ bool drt_catalogue_add_formulas(DrtCatalogue *self, const DrtFormulaFile *file)
     char *text = NULL;
     if (strnlen(file->text, DRT_MAX_FORMULA_FILE_BYTES + 1) > DRT_MAX_FORMULA_FILE_BYTES) {
         complain(&reader, DRT_PROBLEM_LIMIT, reader.line_place,
-                 "The file is larger than 1 MiB. Split it.");
+                 N_("The file is larger than 1 MiB. Split it."));
     } else {
         text = dup_normalised(file->text);
         self->starved |= !text;

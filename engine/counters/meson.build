@@ -1,10 +1,11 @@
+shipped_formula_files = files(
+  '../../data/counters/pipeline.counters',
+  '../../data/counters/hardware.counters',
+  '../../data/counters/device.counters',
+  '../../data/counters/presets.counters',
+)
 shipped_formulas = custom_target(
-  input: files(
-    '../../data/counters/pipeline.counters',
-    '../../data/counters/hardware.counters',
-    '../../data/counters/device.counters',
-    '../../data/counters/presets.counters',
-  ),
+  input: shipped_formula_files,
   output: 'shipped-formulas.c',
   command: [find_program('embed.sh'), '@INPUT@'],
   capture: true,

@@ -1,5 +1,6 @@
 /* The grammar of formulas, by precedence climbing. */
 #include "engine/counters/compiler.h"
+#include "engine/wire/translatable.h"
 
 #include <stdio.h>
 
@@ -136,7 +137,7 @@ static DrtType parse_mean(DrtCompiler *self, DrtOp op)
 
 static DrtType parse_if(DrtCompiler *self, DrtOp op)
 {
-    const char *form = "Expected a comma: write if(condition, value, other value).";
+    const char *form = N_("Expected a comma: write if(condition, value, other value).");
     const char *at = self->token.start;
     drt_compiler_expect(self, at, parse(self, EITHER), true);
     require(self, ",", form);
@@ -177,7 +178,7 @@ static DrtType parse_floor(DrtCompiler *self, DrtOp op)
 static DrtType parse_bits(DrtCompiler *self, DrtOp op)
 {
     const DrtType first = parse_plain_number(self, op);
-    require(self, ",", "Expected a comma: this function takes two values.");
+    require(self, ",", N_("Expected a comma: this function takes two values."));
     const DrtType second = parse_plain_number(self, op);
     drt_compiler_emit(self, (DrtStep){.op = op});
     return (DrtType){.integer = true, .unknown = first.unknown || second.unknown};
@@ -209,13 +210,13 @@ static DrtType parse_name(DrtCompiler *self)
     for (size_t i = 0; i < DRT_LENGTH(functions); i++) {
         if (strcmp(name.word, functions[i].name) == 0) {
             DrtType type = functions[i].parse(self, functions[i].op);
-            require(self, ")", "Expected \")\" to end the function's values.");
+            require(self, ")", N_("Expected \")\" to end the function's values."));
             return type;
         }
     }
     drt_compiler_fail(
         self, DRT_PROBLEM_SYNTAX, name.start,
-        "The functions are min, max, sum, mean, abs, floor, bitand, shift, if and number.");
+        N_("The functions are min, max, sum, mean, abs, floor, bitand, shift, if and number."));
     return (DrtType){.unknown = true};
 }
 
@@ -225,7 +226,7 @@ static DrtType parse_operand(DrtCompiler *self)
     DrtType type = {.unknown = true};
     if (accept(self, "(")) {
         type = parse(self, EITHER);
-        require(self, ")", "Expected \")\".");
+        require(self, ")", N_("Expected \")\"."));
     } else if (accept(self, "-")) {
         type = parse(self, SIGN);
         drt_compiler_expect(self, at, type, false);
@@ -239,9 +240,10 @@ static DrtType parse_operand(DrtCompiler *self)
     } else if (self->token.kind == DRT_TOKEN_NAME) {
         type = parse_name(self);
     } else if (self->token.kind == DRT_TOKEN_INSTANCES) {
-        refuse(self, "Instances are several values. Put them in sum(), mean(), min() or max().");
+        refuse(self,
+               N_("Instances are several values. Put them in sum(), mean(), min() or max()."));
     } else {
-        refuse(self, "Expected a number, a name or \"(\".");
+        refuse(self, N_("Expected a number, a name or \"(\"."));
     }
     return type;
 }
@@ -250,7 +252,7 @@ static DrtType parse(DrtCompiler *self, int precedence)
 {
     if (self->depth > DRT_MAX_FORMULA_DEPTH)
         drt_compiler_fail(self, DRT_PROBLEM_LIMIT, self->token.start,
-                          "The formula is nested over 32 deep. Make a counter of a part.");
+                          N_("The formula is nested over 32 deep. Make a counter of a part."));
     if (self->failed)
         return (DrtType){.unknown = true};
     self->depth++;
@@ -275,6 +277,6 @@ DrtType drt_compile_formula(DrtCompiler *self)
     advance(self);
     DrtType type = parse(self, EITHER);
     if (self->token.kind != DRT_TOKEN_END)
-        refuse(self, "Expected an operator, or the end of the formula.");
+        refuse(self, N_("Expected an operator, or the end of the formula."));
     return type;
 }

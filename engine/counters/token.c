@@ -1,6 +1,7 @@
 #include "engine/counters/token.h"
 
 #include "engine/counters/private.h"
+#include "engine/wire/translatable.h"
 
 #include <math.h>
 
@@ -32,10 +33,10 @@ static const char *read_number(DrtToken *self, const char *at)
     self->kind = DRT_TOKEN_NUMBER;
     self->number = exponent < 0 ? digits / power : digits * power;
     if (!isfinite(self->number) || !isfinite(power))
-        fail(self, "This number is out of range.");
+        fail(self, N_("This number is out of range."));
     else if (*at == ',' && drt_is_digit(at[1]))
-        fail(self, "A number has no comma: write 1.5 or 1000, or put a space after a comma that "
-                   "parts two values.");
+        fail(self, N_("A number has no comma: write 1.5 or 1000, or put a space after a comma that "
+                      "parts two values."));
     return at;
 }
 
@@ -47,7 +48,7 @@ static const char *read_name(DrtToken *self, const char *at)
         if (length + 1 < sizeof self->word)
             self->word[length++] = drt_to_lower(*at);
         else
-            fail(self, "A name has at most 127 characters.");
+            fail(self, N_("A name has at most 127 characters."));
     }
     self->word[length] = '\0';
     if (self->kind == DRT_TOKEN_NAME && at[-1] == '.' && *at == '*') {
@@ -78,8 +79,9 @@ void drt_token_read(DrtToken *self, const char *text)
         if (length == 2 || strchr("+-*/(),<>%", *text))
             strncat(self->word, text, length);
         else
-            fail(self, "This character has no meaning in a formula. The signs are + - * / ( ) , < "
-                       "<= > >= == and !=.");
+            fail(self,
+                 N_("This character has no meaning in a formula. The signs are + - * / ( ) , < "
+                    "<= > >= == and !=."));
         text += length;
     }
     self->end = text;

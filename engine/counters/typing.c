@@ -1,5 +1,6 @@
 #include "engine/counters/compiler.h"
 #include "engine/counters/naming.h"
+#include "engine/wire/translatable.h"
 
 #define PRINT(self, ...)                                                                           \
     drt_pool_print((self)->catalogue, &(self)->catalogue->compiled, __VA_ARGS__)
@@ -19,7 +20,7 @@ void drt_compiler_fail(DrtCompiler *self, DrtProblemKind kind, const char *at, c
         return;
     complain(self, kind, at, message);
     self->failed = true;
-    self->lack = PRINT(self, "Its formula has a fault. %s", message);
+    self->lack = PRINT(self, N_("Its formula has a fault. %s"), message);
 }
 
 void drt_compiler_emit(DrtCompiler *self, DrtStep step)
@@ -28,16 +29,16 @@ void drt_compiler_emit(DrtCompiler *self, DrtStep step)
         self->steps[self->step_count++] = step;
     else
         drt_compiler_fail(self, DRT_PROBLEM_LIMIT, self->token.start,
-                          "The formula takes over 4096 steps, with those that it uses.");
+                          N_("The formula takes over 4096 steps, with those that it uses."));
 }
 
 void drt_compiler_expect(DrtCompiler *self, const char *at, DrtType type, bool truth)
 {
     if (type.truth != truth)
         drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
-                          truth ? "This needs a condition, such as x > 0, and has a number."
-                                : "This needs a number, and has a condition. Write "
-                                  "if(condition, 1, 0).");
+                          truth ? N_("This needs a condition, such as x > 0, and has a number.")
+                                : N_("This needs a number, and has a condition. Write "
+                                     "if(condition, 1, 0)."));
 }
 
 static void rest_on(DrtCompiler *self, const char *at, const char *name, unsigned samplings)
@@ -47,8 +48,8 @@ static void rest_on(DrtCompiler *self, const char *at, const char *name, unsigne
         drt_compiler_fail(
             self, DRT_PROBLEM_SAMPLING, at,
             PRINT(self,
-                  "%s is %s, and the rest of this counter is not. Values for draws and values "
-                  "over time cannot be mixed.",
+                  N_("%s is %s, and the rest of this counter is not. Values for draws and values "
+                     "over time cannot be mixed."),
                   name,
                   drt_sampling_name(samplings == 1 << DRT_SAMPLING_DISCRETE
                                         ? DRT_SAMPLING_DISCRETE
@@ -64,9 +65,9 @@ DrtType drt_compile_lacking(DrtCompiler *self, const char *at, const char *name)
 {
     if (!self->entry->shipped && !self->failed)
         complain(self, DRT_PROBLEM_UNKNOWN_NAME, at,
-                 PRINT(self, "There is no counter or constant named %s on this device.", name));
+                 PRINT(self, N_("There is no counter or constant named %s on this device."), name));
     if (!self->lack)
-        self->lack = PRINT(self, "It needs %s, which this device does not offer.", name);
+        self->lack = PRINT(self, N_("It needs %s, which this device does not offer."), name);
     return (DrtType){.unknown = true};
 }
 
@@ -75,8 +76,8 @@ static void report_cycle(DrtCompiler *self, const char *at, const DrtEntry *used
     const char *own = self->entry->counter.id;
     drt_compiler_fail(self, DRT_PROBLEM_CYCLE, at,
                       used == self->entry
-                          ? PRINT(self, "%s is defined by itself.", own)
-                          : PRINT(self, "%s uses %s, whose formula leads back to %s.", own,
+                          ? PRINT(self, N_("%s is defined by itself."), own)
+                          : PRINT(self, N_("%s uses %s, whose formula leads back to %s."), own,
                                   used->counter.id, own));
 }
 
@@ -91,8 +92,8 @@ static DrtType use_counter(DrtCompiler *self, const char *at, const DrtEntry *us
             counter->formula ? used->samplings : 1u << counter->traits.sampling);
     if (counter->unavailable && !self->lack)
         self->lack = counter->formula
-                         ? PRINT(self, "It needs %s, which is unavailable.", counter->id)
-                         : PRINT(self, "It needs %s. %s", counter->id, counter->unavailable);
+                         ? PRINT(self, N_("It needs %s, which is unavailable."), counter->id)
+                         : PRINT(self, N_("It needs %s. %s"), counter->id, counter->unavailable);
 
     if (!counter->formula)
         drt_compiler_emit(self, (DrtStep){.op = DRT_OP_INPUT, .counter = used->index});
@@ -139,7 +140,7 @@ static void rescale(DrtCompiler *self, DrtType *type, uint16_t below_top, int ex
 static const char *name_unit(const DrtType *type)
 {
     DrtUnit unit = drt_dimension_get_unit(&type->dimension);
-    return unit == DRT_UNIT_COUNT ? "plain numbers" : drt_unit_name(unit);
+    return unit == DRT_UNIT_COUNT ? N_("plain numbers") : drt_unit_name(unit);
 }
 
 static void lend_unit(const DrtType *from, DrtType *to)
@@ -158,7 +159,7 @@ static void align(DrtCompiler *self, const char *at, DrtType *a, DrtType *b)
     lend_unit(b, a);
     if (!drt_dimensions_agree(&a->dimension, &b->dimension))
         drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
-                          PRINT(self, "The units differ: %s on one side, %s on the other.",
+                          PRINT(self, N_("The units differ: %s on one side, %s on the other."),
                                 name_unit(a), name_unit(b)));
     if (a->dimension.exponent > b->dimension.exponent)
         rescale(self, a, 1, b->dimension.exponent);
@@ -175,7 +176,7 @@ DrtType drt_compile_binary(DrtCompiler *self, const char *at, DrtOp op, DrtType 
     drt_compiler_expect(self, at, b, is_logic);
     if (is_product && !self->failed &&
         !drt_dimension_combine(&a.dimension, &b.dimension, op == DRT_OP_DIVIDE ? -1 : 1))
-        drt_compiler_fail(self, DRT_PROBLEM_LIMIT, at, "A unit is raised to too high a power.");
+        drt_compiler_fail(self, DRT_PROBLEM_LIMIT, at, N_("A unit is raised to too high a power."));
     if (!is_product && !is_logic && !unknown)
         align(self, at, &a, &b);
     drt_compiler_emit(self, (DrtStep){.op = op});
@@ -197,7 +198,7 @@ DrtUnit drt_compiler_get_unit(DrtCompiler *self, const char *at, DrtType type)
     DrtUnit unit = type.unknown ? DRT_UNIT_COUNT : drt_dimension_get_unit(&type.dimension);
     if (unit == DRT_UNITS)
         drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
-                          "No unit fits the result. Drop an input's unit with number(x).");
+                          N_("No unit fits the result. Drop an input's unit with number(x)."));
     if (unit == DRT_UNITS || (unit == DRT_UNIT_COUNT && !type.integer))
         return DRT_UNIT_RATIO;
     return unit;
@@ -212,12 +213,12 @@ DrtType drt_compile_in_unit(DrtCompiler *self, const char *at, DrtType type, Drt
     lend_unit(&wanted, &type);
     if (!drt_dimensions_agree(&type.dimension, &wanted.dimension))
         drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
-                          PRINT(self, "The formula gives %s, but the counter's unit is %s.",
+                          PRINT(self, N_("The formula gives %s, but the counter's unit is %s."),
                                 name_unit(&type), drt_unit_name(unit)));
     else if (unit == DRT_UNIT_PERCENT && type.hundred && type.dimension.exponent == 0)
         drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
-                          "The unit percent multiplies by 100 itself. Leave out the 100, or if "
-                          "it is meant, write it as 10 * 10.");
+                          N_("The unit percent multiplies by 100 itself. Leave out the 100, or if "
+                             "it is meant, write it as 10 * 10."));
     rescale(self, &type, 0, wanted.dimension.exponent);
     return type;
 }

@@ -4,6 +4,7 @@
 #include "engine/record/backends.h"
 #include "engine/record/probe.h"
 #include "engine/record/source-set.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n-lib.h>
 #include <glob.h>
@@ -51,7 +52,7 @@ static void judge_discrete_counters(GPtrArray *checks, char *group, const DrtPro
     }
     for (guint i = 0; i < device->notes->len; i++)
         add_limit(checks, (DrtCheck){0, "more-counters", group, _("Further counters")},
-                  device->notes->pdata[i]);
+                  drt_translate_message(device->notes->pdata[i]));
 }
 
 /* Some drivers ask for permission only when sampling starts. */
@@ -93,7 +94,7 @@ static void judge_sources(GPtrArray *checks, char *device, const DrtGpu *gpu,
         add_limit(checks,
                   (DrtCheck){0, failure->needs_file ? DRT_CHECK_NEEDS_FILE : "source", device,
                              (char *)failure->source},
-                  failure->reason);
+                  drt_translate_message(failure->reason));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "engine/formats/export-job.h"
 #include "engine/session/events.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 
@@ -123,6 +124,7 @@ bool drt_export(DrtSession *session, const DrtExportOptions *options, GOutputStr
 {
     if (options->stream && !drt_session_get_stream(session, options->stream, error))
         return false;
+    DRT_IN_ENGLISH(error);
     g_autoptr(GString) buffer = g_string_new(NULL);
     DrtExportJob self = {session, options, out, cancellable, .buffer = buffer};
     formats[options->format].write(&self);
@@ -161,6 +163,6 @@ GStrv drt_export_dup_notes(const DrtSessionInfo *info, const DrtExportOptions *o
         g_strv_builder_add(notes, _("There are no events to export. Choose the table of frames or "
                                     "of counters."));
     for (uint32_t i = 0; *info->imported_from && i < info->note_count; i++)
-        g_strv_builder_add(notes, info->notes[i].text);
+        g_strv_builder_add(notes, drt_translate_message(info->notes[i].text));
     return g_strv_builder_end(notes);
 }

@@ -1,6 +1,7 @@
 #include "engine/formats/import.h"
 
 #include "engine/formats/log-formats.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -79,6 +80,7 @@ static bool fill(DrtWriter *writer, void *data, GError **error)
 static bool begin(Import *self, const char *path, const DrtImportOptions *options,
                   GCancellable *cancellable, GError **error)
 {
+    DRT_IN_ENGLISH(error);
     drt_log_init(&self->log, path, options, cancellable);
     self->format = find_format(&self->log);
     return drt_log_check(&self->log, error);

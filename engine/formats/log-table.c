@@ -214,8 +214,11 @@ static void check_row(DrtLogTable *self)
     for (guint i = self->titles->len; i < self->offsets->len; i++) {
         if (*drt_log_table_get_text(self, (int)i))
             drt_log_fail(self->log,
-                         _("row %lu has %u cells, but the header has %u. If a number or a name "
-                           "there holds \"%c\", put it in quotes."),
+                         ngettext("row %lu has %u cell, but the header has %u. If a number or a "
+                                  "name there holds \"%c\", put it in quotes.",
+                                  "row %lu has %u cells, but the header has %u. If a number or a "
+                                  "name there holds \"%c\", put it in quotes.",
+                                  self->offsets->len),
                          (gulong)self->row, self->offsets->len, self->titles->len, self->separator);
     }
     if (!self->log->error)
@@ -242,13 +245,12 @@ void drt_log_table_read(DrtLogTable *self, void (*take_row)(void *data), void *d
     csv_free(&parser);
 }
 
-static double fail_cell(DrtLogTable *self, int column, const char *fault)
+static double fail_cell(DrtLogTable *self, int column, const char *format)
 {
     g_autofree char *text = g_utf8_make_valid(drt_log_table_get_text(self, column), -1);
     if (g_utf8_strlen(text, -1) > QUOTED_CHARACTERS)
         *g_utf8_offset_to_pointer(text, QUOTED_CHARACTERS) = '\0';
-    drt_log_fail(self->log, _("\"%s\" in row %lu, column %s, %s"), text, (gulong)self->row,
-                 (char *)self->titles->pdata[column], fault);
+    drt_log_fail(self->log, format, text, (gulong)self->row, (char *)self->titles->pdata[column]);
     return NAN;
 }
 
@@ -260,11 +262,14 @@ double drt_log_table_get_number(DrtLogTable *self, int column)
     switch (
         drt_log_number_parse(drt_log_table_get_text(self, column), self->decimal_mark, &value)) {
     case DRT_NUMBER_AMBIGUOUS:
-        return fail_cell(self, column,
-                         _("may have decimals or grouped thousands. Save the log without grouping, "
-                           "with commas between cells and points before decimals."));
+        return fail_cell(
+            self, column,
+            _("\"%s\" in row %lu, column %s, may have decimals or grouped thousands. Save the log "
+              "without grouping, with commas between cells and points before decimals."));
     case DRT_NUMBER_INVALID:
-        return fail_cell(self, column, _("is not a number. Correct it, or remove the row."));
+        return fail_cell(
+            self, column,
+            _("\"%s\" in row %lu, column %s, is not a number. Correct it, or remove the row."));
     default:
         return value;
     }
@@ -273,8 +278,11 @@ double drt_log_table_get_number(DrtLogTable *self, int column)
 double drt_log_table_get_duration(DrtLogTable *self, int column)
 {
     double value = drt_log_table_get_number(self, column);
-    return value < 0 ? fail_cell(self, column, _("is negative. Correct it, or remove the row."))
-                     : value;
+    return value < 0
+               ? fail_cell(
+                     self, column,
+                     _("\"%s\" in row %lu, column %s, is negative. Correct it, or remove the row."))
+               : value;
 }
 
 void drt_log_table_fail_row(DrtLogTable *self, const char *fault)

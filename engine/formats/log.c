@@ -177,14 +177,14 @@ uint32_t drt_log_add_counter(DrtLog *self, uint32_t stream, const char *source,
 {
     return drt_writer_add_counter(
         self->writer, stream,
-        &(DrtCounter){
-            counter->id, _(counter->name), _(counter->group), _(counter->description), source,
-            .traits = {.unit = counter->unit,
-                       .type = DRT_COUNTER_REAL,
-                       .sampling = DRT_SAMPLING_STREAMING,
-                       .aggregation = counter->unit == DRT_UNIT_NANOSECONDS ? DRT_AGGREGATE_SUM
-                                                                            : DRT_AGGREGATE_MEAN,
-                       .flags = DRT_COUNTER_DEFAULT}});
+        &(DrtCounter){counter->id, counter->name, counter->group, counter->description, source,
+                      .traits = {.unit = counter->unit,
+                                 .type = DRT_COUNTER_REAL,
+                                 .sampling = DRT_SAMPLING_STREAMING,
+                                 .aggregation = counter->unit == DRT_UNIT_NANOSECONDS
+                                                    ? DRT_AGGREGATE_SUM
+                                                    : DRT_AGGREGATE_MEAN,
+                                 .flags = DRT_COUNTER_DEFAULT}});
 }
 
 void drt_log_add_frame(DrtLog *self, DrtLogFrames *frames, double duration_ns, double clock_ns,

@@ -1,6 +1,7 @@
 /* The counters in a report. */
 #include "engine/counters/naming.h"
 #include "engine/formats/report-parts.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -32,10 +33,11 @@ static void add_counters(GString *out, const DrtReport *report, DrtSampling samp
             drt_text_add_row(out, DRT_CELLS(_("Min"), _("Mean"), _("Max")), "");
         }
         if (is_zero(summary)) {
-            drt_text_add_listed(zeros, counter->name);
+            drt_text_add_listed(zeros, drt_translate(counter->name));
             continue;
         }
-        g_autofree char *name = g_strdup_printf("%s (%s)", counter->name, counter->id);
+        g_autofree char *name =
+            g_strdup_printf("%s (%s)", drt_translate(counter->name), counter->id);
         drt_text_add_row(out,
                          DRT_CELLS(drt_format_counter(summary->min, counter->traits.unit).text,
                                    drt_format_counter(summary->mean, counter->traits.unit).text,
@@ -84,12 +86,15 @@ static void add_pass_counters(GString *out, const DrtReport *report)
         if (has_value && !shown++)
             add_pass_legend(out, report, count);
         if (has_value)
-            drt_text_add_row(out, cells, counter->name);
+            drt_text_add_row(out, cells, drt_translate(counter->name));
     }
     if (shown && report->counters->pass_count > 1)
-        drt_append_line(out,
-                        _("  These took %u passes, in turns: not all come from the same frames."),
-                        report->counters->pass_count);
+        drt_append_line(
+            out,
+            ngettext("  These took %u pass, in turns: not all come from the same frames.",
+                     "  These took %u passes, in turns: not all come from the same frames.",
+                     report->counters->pass_count),
+            report->counters->pass_count);
 }
 
 static void add_gaps(GString *out, const DrtCounters *counters)
@@ -100,12 +105,15 @@ static void add_gaps(GString *out, const DrtCounters *counters)
         const DrtCounterGap *gap = &counters->gaps[i];
         DrtText start = drt_format_duration(gap->start_ns);
         if (gap->start_ns == DRT_UNMEASURED)
-            drt_append_line(out, "  %s: %s", gap->source, gap->reason);
+            drt_append_line(out, "  %s: %s", drt_translate(gap->source),
+                            drt_translate_message(gap->reason));
         else if (gap->end_ns == DRT_UNMEASURED)
-            drt_append_line(out, _("  %s, from %s on: %s"), gap->source, start.text, gap->reason);
+            drt_append_line(out, _("  %s, from %s on: %s"), drt_translate(gap->source), start.text,
+                            drt_translate_message(gap->reason));
         else
-            drt_append_line(out, _("  %s, from %s to %s: %s"), gap->source, start.text,
-                            drt_format_duration(gap->end_ns).text, gap->reason);
+            drt_append_line(out, _("  %s, from %s to %s: %s"), drt_translate(gap->source),
+                            start.text, drt_format_duration(gap->end_ns).text,
+                            drt_translate_message(gap->reason));
     }
     if (counters->gap_count > 3 * DRT_REPORT_LISTED)
         drt_append_line(out, _("  These are the first of %s."),

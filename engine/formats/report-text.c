@@ -2,6 +2,7 @@
 #include "engine/formats/report-parts.h"
 #include "engine/formats/report.h"
 #include "engine/session/events.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n.h>
 
@@ -34,7 +35,9 @@ static void add_counts(GString *out, const DrtReport *report)
     }
     if (report->dropped_events) {
         g_autofree char *dropped = g_strdup_printf(
-            _("%s events, which pass and pipeline times lack. A coarser mode makes fewer."),
+            ngettext("%s event, which pass and pipeline times lack. A coarser mode makes fewer.",
+                     "%s events, which pass and pipeline times lack. A coarser mode makes fewer.",
+                     report->dropped_events),
             drt_format_count(report->dropped_events).text);
         drt_text_add_fact(out, _("Dropped"), dropped);
     }
@@ -54,8 +57,10 @@ static void add_streams(GString *out, const DrtReport *report)
         if (*stream->about.api)
             g_string_append_printf(text, ", %s", stream->about.api);
         if (*stream->about.device)
+            /* Translators: follows an API, as in "Vulkan on Radeon RX 6800". */
             g_string_append_printf(text, _(" on %s"), stream->about.device);
         if (stream->about.flags & DRT_STREAM_INNER)
+            /* Translators: as Vulkan is beneath OpenGL under zink. */
             g_string_append(text, _(", beneath another stream"));
         if (stream == report->stream)
             g_string_append(text, _(": shown above"));
@@ -76,7 +81,7 @@ static void add_notes(GString *out, const DrtReport *report)
             continue;
         if (!shown++)
             drt_text_add_heading(out, _("Notes"));
-        drt_append_line(out, "  %s", report->info->notes[i].text);
+        drt_append_line(out, "  %s", drt_translate_message(report->info->notes[i].text));
     }
 }
 

@@ -22,6 +22,7 @@ char *drt_apis_dup_names(void)
     GString *names = g_string_new(NULL);
     for (const DrtApi *const *api = current; *api; api++) {
         if (api > current)
+            /* Translators: before the last of a list of APIs. */
             g_string_append(names, api[1] ? _(", ") : _(" or "));
         g_string_append(names, (*api)->name);
     }

@@ -14,6 +14,7 @@
 #define MAX_PIPELINE_ID (1u << 24)
 #define MAX_FRAMES_AHEAD (1u << 20)
 
+/* Translators: this and the like name what a faulty agent sent. */
 #define BAD_ID _("an id that was not defined, or out of turn")
 #define BAD_KIND _("an unknown kind or flag")
 #define BAD_TIME _("an impossible time")

@@ -65,9 +65,9 @@ static const DrtSourceCounter *complete(const DrtSourceCounter *row)
     return row;
 }
 
-static const char *translate(const char *text)
+static const char *or_empty(const char *text)
 {
-    return text && *text ? _(text) : "";
+    return text ? text : "";
 }
 
 DrtCounter drt_source_describe(const DrtSource *source, const DrtSourceCounter *row)
@@ -75,10 +75,10 @@ DrtCounter drt_source_describe(const DrtSource *source, const DrtSourceCounter *
     row = complete(row);
     return (DrtCounter){
         .id = row->id,
-        .name = translate(row->name),
-        .group = translate(row->group),
-        .description = translate(row->description),
-        .source = _(source->name),
+        .name = or_empty(row->name),
+        .group = or_empty(row->group),
+        .description = or_empty(row->description),
+        .source = source->name,
         .period_ns = source->period_ns,
         .traits.unit = row->unit,
         .traits.type = row->unit == DRT_UNIT_BYTES ? DRT_COUNTER_INTEGER : DRT_COUNTER_REAL,

@@ -318,7 +318,7 @@ static gboolean fail(const DrtDecoder *self, const char *fault, GError **error)
     else
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_PROTOCOL,
                     _("Process %d connected, but not as an agent does, so it was not recorded. "
-                      "Check that nothing else uses the variable " DRT_ENV_SOCKET "."),
+                      "Check that nothing else uses the variable DRAWTIME_SOCKET."),
                     self->pid);
     return FALSE;
 }

@@ -46,6 +46,7 @@ gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *
     /* Its output ends when it does. One that is stuck in the kernel is not waited for. */
     if (!read_output(process, output, cancellable)) {
         g_subprocess_force_exit(process);
+        /* Translators: what a driver did, for "A driver %s when…"; "crashed" too. */
         *fault = _("did not answer");
     } else if (g_subprocess_wait(process, cancellable, NULL) &&
                g_subprocess_get_if_signaled(process)) {

@@ -11,6 +11,7 @@ static const DrtWhere parts[] = {
     [DRT_PART_WINDOW] = {"app/drawtime-window", DRT_LIBEXECDIR "/drawtime-window"},
     [DRT_PART_DEMO] = {"app/demo/drawtime-demo", DRT_LIBEXECDIR "/drawtime-demo"},
     [DRT_PART_SCHEMAS] = {"data", DRT_SCHEMADIR},
+    [DRT_PART_TRANSLATIONS] = {"po", DRT_LOCALEDIR},
 };
 
 /* Found by its stamp and not by a compiled-in path, so that the tree can be moved, and an

@@ -14,6 +14,7 @@ typedef enum {
     DRT_PART_WINDOW,
     DRT_PART_DEMO,
     DRT_PART_SCHEMAS, /* the folder of the compiled GSettings schema */
+    DRT_PART_TRANSLATIONS,
 } DrtPart;
 
 /* Both give an absolute path, or NULL and an error if the file is not there. */

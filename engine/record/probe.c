@@ -138,9 +138,11 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
         return devices;
 
     if (!parse(output, devices, notes) && !fault)
+        /* Translators: what a driver did, for "A driver %s when…". */
         fault = _("gave an answer that makes no sense");
     if (fault)
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                    /* Translators: "crashed" or "did not answer", an API, a command. */
                     _("A driver %s when %s was asked for its counters, so some may be "
                       "missing. \"%s\" shows more."),
                     fault, api->name, api->driver_trial);

@@ -4,6 +4,7 @@
 #include "engine/record/program.h"
 #include "engine/record/trigger-listener.h"
 #include "engine/record/worker.h"
+#include "engine/session/language.h"
 
 #include <unistd.h>
 
@@ -66,6 +67,7 @@ static gboolean on_news(gpointer data)
     g_source_set_ready_time(self->source, -1);
     self->status = mailbox->status;
     take_launch(self);
+    drt_translate_error(mailbox->error);
     if (mailbox->error)
         self->error = g_steal_pointer(&mailbox->error);
     g_autoptr(GString) output = mailbox->output;
@@ -81,7 +83,7 @@ static gboolean on_news(gpointer data)
         g_signal_emit(self, signals[OUTPUT], 0, output->str);
     }
     for (guint i = 0; i < notes->len; i++)
-        g_signal_emit(self, signals[NOTE], 0, notes->pdata[i]);
+        g_signal_emit(self, signals[NOTE], 0, drt_translate_message(notes->pdata[i]));
     g_signal_emit(self, signals[CHANGED], 0);
 
     if (self->status.state != before && self->status.state == DRT_RECORDER_FINISHING) {

@@ -3,6 +3,7 @@
 #include "engine/record/sampler.h"
 
 #include "engine/record/backends.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -333,6 +334,7 @@ static void clear_sampler(gpointer data)
 
 static gpointer run(gpointer data)
 {
+    DRT_IN_ENGLISH(NULL);
     DrtSampler *self = data;
     self->gpu = drt_gpu_find(drt_backends_get()->root, &self->device);
     watch_call(self, self->batch ? _(self->batch->name) : _("Sensors"), get_time_ns(), INT64_MAX);

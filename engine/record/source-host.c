@@ -2,6 +2,7 @@
 
 #include "engine/record/backends.h"
 #include "engine/record/source-calls.h"
+#include "engine/session/language.h"
 
 #include <math.h>
 #include <sys/prctl.h>
@@ -126,6 +127,7 @@ void drt_source_host_run_if_asked(char **argv)
         return;
 
     prctl(PR_SET_NAME, "drawtime-source");
+    DRT_IN_ENGLISH(NULL);
     Host self = {*source};
     while (answer_one(&self, G_IO_STREAM(peer)))
         continue;

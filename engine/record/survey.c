@@ -8,6 +8,7 @@
 #include "engine/record/probe.h"
 #include "engine/record/source-set.h"
 #include "engine/session/formula-files.h"
+#include "engine/session/language.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -179,7 +180,7 @@ gboolean drt_survey_check(const DrtSurvey *self, const char *request, GError **e
     if (near)
         g_string_append_printf(text, _(" Did you mean %s?"), near);
     for (guint i = 0; i < self->notes->len; i++)
-        g_string_append_printf(text, " %s", (const char *)self->notes->pdata[i]);
+        g_string_append_printf(text, " %s", drt_translate_message(self->notes->pdata[i]));
     g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID,
                 _("%s “drawtime counters” lists them."), text->str);
     return FALSE;

@@ -4,6 +4,7 @@
 #include "engine/record/output.h"
 #include "engine/record/supply.h"
 #include "engine/record/tracing.h"
+#include "engine/session/language.h"
 
 #define LOOK_INTERVAL_US (40 * G_TIME_SPAN_MILLISECOND)
 #define COMMIT_INTERVAL_US (200 * G_TIME_SPAN_MILLISECOND)
@@ -300,6 +301,7 @@ static gboolean must_stay(const Worker *self)
 
 static gpointer run(gpointer data)
 {
+    DRT_IN_ENGLISH(NULL);
     Worker *self = data;
     drt_output_prepare_thread();
 
@@ -374,6 +376,7 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
 char *drt_worker_start(const DrtTarget *target, const DrtRecorderOptions *options,
                        DrtMailbox *mailbox, gpointer unused, GError **error)
 {
+    DRT_IN_ENGLISH(error);
     Worker *self = g_new0(Worker, 1);
     self->mailbox = drt_mailbox_ref(mailbox);
     self->duration_limit_ns = MAX(options->duration_limit_ns, 0);

@@ -1,6 +1,7 @@
 #include "engine/session/formula-files.h"
 
 #include "engine/counters/naming.h"
+#include "engine/session/language.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -266,6 +267,7 @@ char *drt_formula_problem_describe(const DrtFormulaProblem *problem)
     for (const char *at = file; *at; at = g_utf8_next_char(at))
         g_string_append_unichar(text,
                                 g_unichar_isprint(g_utf8_get_char(at)) ? g_utf8_get_char(at) : '?');
-    g_string_append_printf(text, ":%u:%u: %s", problem->line, problem->column, problem->message);
+    g_string_append_printf(text, ":%u:%u: %s", problem->line, problem->column,
+                           drt_translate_message(problem->message));
     return g_string_free(text, FALSE);
 }

@@ -1,6 +1,7 @@
 #include "engine/session/made.h"
 
 #include "engine/session/file.h"
+#include "engine/session/language.h"
 #include "engine/session/reader.h"
 #include "engine/session/writer-state.h"
 
@@ -9,6 +10,7 @@
 static bool write_draft(const char *draft, const char *shown_path, DrtSessionFill fill, void *data,
                         GError **error)
 {
+    DRT_IN_ENGLISH(error);
     DrtWriter *writer = drt_writer_new(draft, &(DrtWriterOptions){.shown_path = shown_path}, error);
     if (!writer)
         return false;

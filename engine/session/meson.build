@@ -22,6 +22,7 @@ session_lib = static_library(
   'formula-files.c',
   'frame-list.c',
   'frame-writer.c',
+  'language.c',
   'listing.c',
   'made.c',
   'metadata.c',

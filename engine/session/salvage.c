@@ -106,8 +106,8 @@ void drt_copy_mend(DrtCopy *self)
     drt_database_execute(self->to, "REPLACE INTO annotations VALUES ('salvaged', 'yes')");
     drt_writer_add_note(
         self->writer, 0,
-        _("This is what was intact of a file that was damaged or cut short. Later frames, "
-          "CPU calls, names, counters and other details may be missing."));
+        N_("This is what was intact of a file that was damaged or cut short. Later frames, "
+           "CPU calls, names, counters and other details may be missing."));
 }
 
 bool drt_session_salvage(const char *cut_path, const char *path, const DrtCopyOptions *options,

@@ -1,11 +1,11 @@
 #include "engine/wire/settings.h"
 
+#include "engine/wire/translatable.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Marks text for translation; the window looks it up. */
-#define N_(text) text
 #define CHOICES(array) array, sizeof(array) / sizeof *(array)
 
 static const DrtSettingChoice modes[] = {
@@ -63,34 +63,35 @@ static const DrtSettingChoice off_on_vendor[] = {
 
 const DrtSetting drt_settings[DRT_SETTING_COUNT] = {
     [DRT_SETTING_SAMPLING_MODE] = {"sampling_mode", "DRAWTIME_SAMPLING_MODE", "Sampling mode",
-                                   "The smallest piece of work that is timed", CHOICES(modes),
+                                   N_("The smallest piece of work that is timed"), CHOICES(modes),
                                    DRT_MODE_AUTO},
     [DRT_SETTING_SYNC_MODE] = {"sync_mode", "DRAWTIME_SYNC_MODE", "Synchronisation",
-                               "Makes the program wait for the GPU, to time work in isolation",
+                               N_("Makes the program wait for the GPU, to time work in isolation"),
                                CHOICES(syncs), DRT_SYNC_NONE},
     [DRT_SETTING_FRAME_DELIMITER] = {"frame_delimiter", "DRAWTIME_FRAME_DELIMITER",
-                                     "Frame delimiter", "What ends a frame", CHOICES(delimiters),
-                                     DRT_DELIMITER_AUTO},
+                                     "Frame delimiter", N_("What ends a frame"),
+                                     CHOICES(delimiters), DRT_DELIMITER_AUTO},
     [DRT_SETTING_PASS_BEGIN_END] = {"enable_render_pass_begin_end_profiling",
                                     "DRAWTIME_ENABLE_RENDER_PASS_BEGIN_END_PROFILING",
                                     "Time loads and stores",
-                                    "Shows what the beginning and the end of each pass cost",
+                                    N_("Shows what the beginning and the end of each pass cost"),
                                     CHOICES(off_on), false, true},
     [DRT_SETTING_OVERLAY] = {"enable_overlay", "DRAWTIME_ENABLE_OVERLAY", "Overlay",
-                             "Shows frame times, passes and counters over the program's window",
+                             N_("Shows frame times, passes and counters over the program's window"),
                              CHOICES(off_on), false, true},
     [DRT_SETTING_PERFORMANCE_QUERY] =
         {"enable_performance_query_ext", "DRAWTIME_ENABLE_PERFORMANCE_QUERY_EXT",
-         "Hardware counters", "Offers the driver's own counters, through VK_KHR_performance_query",
+         "Hardware counters",
+         N_("Offers the driver's own counters, through VK_KHR_performance_query"),
          CHOICES(off_on_vendor), true, true},
     [DRT_SETTING_BUDGET] = {"overhead_budget", "DRAWTIME_OVERHEAD_BUDGET", "Overhead budget",
-                            "The most time that detail frames may add in auto mode, in percent",
+                            N_("The most time that detail frames may add in auto mode, in percent"),
                             NULL, 101, 2},
     [DRT_SETTING_SHADERS] = {"shaders", "DRAWTIME_SHADERS", "Shaders",
-                             "What is recorded of shaders", CHOICES(shaders), DRT_SHADERS_AUTO},
+                             N_("What is recorded of shaders"), CHOICES(shaders), DRT_SHADERS_AUTO},
     [DRT_SETTING_INDIRECT_ARGUMENTS] =
         {"indirect_arguments", "DRAWTIME_INDIRECT_ARGUMENTS", "Indirect arguments",
-         "Copies the real arguments of indirect draws and dispatches", CHOICES(off_on), false,
+         N_("Copies the real arguments of indirect draws and dispatches"), CHOICES(off_on), false,
          true},
 };
 
@@ -148,7 +149,7 @@ void drt_setting_list_choices(DrtSettingId id, char *text, size_t size_bytes)
 {
     const DrtSetting *setting = &drt_settings[id];
     if (!setting->choices) {
-        snprintf(text, size_bytes, "a whole number from 0 to %u", setting->choice_count - 1);
+        snprintf(text, size_bytes, N_("a whole number from 0 to %u"), setting->choice_count - 1);
         return;
     }
     size_t length = 0;

@@ -6,7 +6,9 @@ cli_harness_lib = static_library(
 
 crashing_driver = shared_module('crashing-driver', 'crashing-driver.c')
 
-foreach name : ['attach', 'compare', 'counters', 'doctor', 'record', 'remote', 'verbs', 'vkcube']
+foreach name : [
+  'attach', 'compare', 'counters', 'doctor', 'language', 'record', 'remote', 'verbs', 'vkcube',
+]
   test(
     name,
     executable(

@@ -117,6 +117,7 @@ static void show_result(gpointer owner, gpointer data, const GError *error)
                 g_string_append_printf(names, "%s%s", side ? " → " : "", name);
         }
         if (comparison->run_counts[side] > 1)
+            /* Translators: follows the name of the first of several runs. */
             g_string_append_printf(names, _(" and %u more"), comparison->run_counts[side] - 1);
     }
     g_string_replace(names, DRT_SESSION_SUFFIX, "", 0);

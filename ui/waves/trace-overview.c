@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "engine/analysis/report.h"
+#include "engine/session/language.h"
 #include "ui/card-list.h"
 #include "ui/pages.h"
 #include "ui/waves/wave-scene.h"
@@ -81,7 +82,8 @@ static void list_notes(DrtCardList *list, const DrtSessionInfo *info, uint32_t s
     drt_card_list_begin(list, _("Notes"), "", SHOWN_NOTES);
     for (uint32_t i = 0; i < info->note_count; i++) {
         if (!info->notes[i].stream || info->notes[i].stream == stream)
-            drt_card_list_add(list, &(DrtCardRow){"", .body = info->notes[i].text});
+            drt_card_list_add(
+                list, &(DrtCardRow){"", .body = drt_translate_message(info->notes[i].text)});
     }
     drt_card_list_end(list, "");
 }

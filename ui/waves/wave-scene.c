@@ -2,6 +2,7 @@
 
 #include "ui/waves/wave-scene.h"
 
+#include "engine/session/language.h"
 #include "ui/counter-graphs.h"
 
 #include <glib/gi18n.h>
@@ -198,6 +199,7 @@ static void add_occupancy(DrtScene *scene, const DrtWaveEngine *engine,
 {
     g_autofree char *name = dup_engine_name(engine);
     DrtGraph *graph =
+        /* Translators: a wave is a wavefront, a group of shader threads. */
         add_graph(scene, name, _("waves in flight"),
                   (DrtGraph){.description = _("Occupancy: how many waves the shader engine holds."),
                              TEAL,
@@ -227,11 +229,12 @@ static gboolean add_counters(DrtScene *scene, DrtSession *session, const DrtWave
             counter->traits.flags & DRT_COUNTER_RAW ||
             g_str_has_prefix(counter->id, DRT_OCCUPANCY_PREFIX))
             continue;
-        DrtGraph *graph = add_graph(
-            scene, counter->name, NULL,
-            (DrtGraph){
-                .description = counter->description, index + 1, 3, .unit = counter->traits.unit},
-            view);
+        DrtGraph *graph = add_graph(scene, drt_translate(counter->name), NULL,
+                                    (DrtGraph){.description = drt_translate(counter->description),
+                                               index + 1,
+                                               3,
+                                               .unit = counter->traits.unit},
+                                    view);
         if (!drt_counters_read_graph(counters, session, index, start_ns, end_ns,
                                      graph->column_count, summaries, error))
             return FALSE;

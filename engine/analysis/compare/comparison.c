@@ -384,7 +384,9 @@ bool drt_comparison_check_sides(const DrtRunChoice *choices, uint32_t count, GEr
     if (MIN(counts[0], counts[1]) > 0 && MAX(counts[0], counts[1]) <= DRT_MAX_SIDE_RUNS)
         return true;
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                _("The baseline has %u runs and the candidate %u. Give each from 1 to %d."),
+                ngettext("The baseline has %u run and the candidate %u. Give each from 1 to %d.",
+                         "The baseline has %u runs and the candidate %u. Give each from 1 to %d.",
+                         counts[0]),
                 counts[0], counts[1], DRT_MAX_SIDE_RUNS);
     return false;
 }

@@ -4,6 +4,8 @@
 #include "engine/analysis/compare/rows.h"
 #include "engine/analysis/wave-summary.h"
 
+#include <glib/gi18n.h>
+
 #define PREFIX "trace."
 
 /* Caches and memory make the same work take more or fewer cycles. Counts are exact. */
@@ -39,7 +41,7 @@ static void add_classes(DrtChangeRows *rows, const DrtRunReading *run, const Drt
                 (double)share->total.cycles / (double)costs->waves);
         instructions += (double)share->total.instructions;
     }
-    add_row(rows, run, "instructions", "Instructions a wave", DRT_UNIT_COUNT, of_whole,
+    add_row(rows, run, "instructions", N_("Instructions a wave"), DRT_UNIT_COUNT, of_whole,
             instructions / (double)costs->waves);
 }
 

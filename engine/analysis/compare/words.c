@@ -2,6 +2,8 @@
 
 #include "engine/analysis/compare/words.h"
 
+#include "engine/session/language.h"
+
 #include <math.h>
 
 const char *drt_change_kind_name(DrtChangeKind kind)
@@ -32,7 +34,9 @@ const char *drt_change_kind_get_label(DrtChangeKind kind)
 
 const char *drt_change_get_title(const DrtChange *change)
 {
-    return change->kind == DRT_CHANGE_FRAME ? _(change->name) : change->name;
+    return change->kind == DRT_CHANGE_FRAME || change->kind == DRT_CHANGE_COUNTER
+               ? drt_translate(change->name)
+               : change->name;
 }
 
 const char *drt_change_get_finding(const DrtChange *change)

@@ -1,0 +1,50 @@
+/* Under another language and a decimal comma: people get translations, and files and scripts get
+ * what they always do. Translated text is known by its "§". */
+#include "tests/app/cli-harness.h"
+
+#define LOG                                                                                        \
+    "{ echo fps,frametime,gpu_load,elapsed; for i in $(seq 100); do"                               \
+    " echo 80,12.5,7.5,$((i * 12500000)); done; } >a.csv; cp a.csv b.csv"
+#define RECORD "$GERMAN record -o s.drawtime --counters overdraw -- game $SCENE . >/dev/null && "
+#define IS_ENGLISH(file) "test -s " file "; test $(grep -ac § " file ") = 0; "
+#define SAME(words) "$GERMAN " words " >de; drawtime " words " >en; cmp de en; "
+
+static const ShellCase cases[] = {
+    {"recording", RECORD "$GERMAN report s.drawtime >out", 0, "§",
+     IS_ENGLISH("s.drawtime") "grep '§Overdraw' out; grep '[0-9],[0-9]* [mµ]s' out;" //
+     SAME("report s.drawtime --json") SAME("pipelines s.drawtime --json")
+         SAME("export s.drawtime --format csv") SAME("export s.drawtime --format chrome")
+             SAME("export s.drawtime --format perfetto")
+                 SAME("export s.drawtime --format csv --table frames")
+                     SAME("export s.drawtime --format csv --table counters")},
+    {"import", "$GERMAN import a.csv -o s.drawtime", 0, NULL,
+     IS_ENGLISH("s.drawtime") SAME("report a.csv --json") SAME("compare a.csv b.csv --json")},
+    {"import-error", "echo 80,many,1,1 >>a.csv; $GERMAN import a.csv -o s.drawtime", 2,
+     "§\"many\" in row 102, column frametime, is not a number."},
+    {"agent-note",
+     "DRAWTIME_SYNC_MODE=often $GERMAN record -o s.drawtime -- game $SCENE . >/dev/null", 0,
+     "§Ignoring \"often\" for",
+     IS_ENGLISH("s.drawtime") "$GERMAN report s.drawtime | grep '§Ignoring \"often\" for'"},
+    {"counters", "$GERMAN counters overdraw >out; $GERMAN counters --json >json", 0, NULL,
+     "grep '§Fragment shader invocations for each pixel' out;" IS_ENGLISH("json")},
+    {"program-untouched",
+     "$GERMAN record -o s.drawtime -- sh -c 'env >env; exec agent stream frames=2'", 0, NULL,
+     "test \"$(grep -E '^(LC_|LANGUAGE)' env | sort | xargs)\" = 'LANGUAGE=de LC_ALL=de_DE.UTF-8'"},
+};
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_autofree char *tree = g_dir_make_tmp("drawtime-language-XXXXXX", NULL);
+    g_autofree char *script =
+        g_test_build_filename(G_TEST_DIST, "tests", "app", "pseudo-language", NULL);
+    g_autoptr(DrtTestRun) run = drt_test_run(DRT_STRV(script, tree), NULL);
+    drt_test_assert_status(run, 0);
+    g_autofree char *command = g_build_filename(tree, "in-german", NULL);
+    g_setenv("GERMAN", command, TRUE);
+
+    add_shell_cases("/language", LOG, cases, G_N_ELEMENTS(cases));
+    int status = g_test_run();
+    drt_test_run_free(drt_test_run(DRT_STRV("rm", "-r", tree), NULL));
+    return status;
+}
