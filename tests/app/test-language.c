@@ -5,7 +5,7 @@
 #define LOG                                                                                        \
     "{ echo fps,frametime,gpu_load,elapsed; for i in $(seq 100); do"                               \
     " echo 80,12.5,7.5,$((i * 12500000)); done; } >a.csv; cp a.csv b.csv"
-#define RECORD "$GERMAN record -o s.drawtime --counters overdraw -- game $SCENE . >/dev/null && "
+#define RECORD "$GERMAN record -o s.drawtime --counters overdraw -- game known >/dev/null && "
 #define IS_ENGLISH(file) "test -s " file "; test $(grep -ac § " file ") = 0; "
 #define SAME(words) "$GERMAN " words " >de; drawtime " words " >en; cmp de en; "
 
@@ -22,7 +22,7 @@ static const ShellCase cases[] = {
     {"import-error", "echo 80,many,1,1 >>a.csv; $GERMAN import a.csv -o s.drawtime", 2,
      "§\"many\" in row 102, column frametime, is not a number."},
     {"agent-note",
-     "DRAWTIME_SYNC_MODE=often $GERMAN record -o s.drawtime -- game $SCENE . >/dev/null", 0,
+     "DRAWTIME_SYNC_MODE=often $GERMAN record -o s.drawtime -- game known >/dev/null", 0,
      "§Ignoring \"often\" for",
      IS_ENGLISH("s.drawtime") "$GERMAN report s.drawtime | grep '§Ignoring \"often\" for'"},
     {"counters", "$GERMAN counters overdraw >out; $GERMAN counters --json >json", 0, NULL,
