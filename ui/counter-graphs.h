@@ -26,6 +26,13 @@ void drt_graph_format_counter(double value, int unit, char *text, size_t size_by
 gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
                                  DrtTimeRange range, guint width_px, GError **error);
 
+/* Whether graphs or figures that were just read still lack a min and max, and reading them again
+ * would get further. */
+static inline gboolean drt_graphs_take_unfinished(const DrtGraphQuery *query)
+{
+    return query->board && drt_counters_take_unfinished(query->board->counters);
+}
+
 /* "Min 0  ·  Mean 3  ·  Max 8" */
 char *drt_graph_dup_figures(DrtCounterSummary summary, DrtUnit unit, gboolean is_selection);
 

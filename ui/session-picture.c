@@ -75,10 +75,14 @@ gboolean drt_session_picture_write(const DrtSessionPicture *self, DrtSession *se
     DrtSessionScene built = {0};
     DrtTimelineQuery query = {self->stream, picture.range.start_ns, picture.range.end_ns,
                               DRT_PICTURE_WIDTH};
-    g_autoptr(GHashTable) figures =
-        drt_session_scene_build(&built, session, &query, &graphs, self->hues, error)
-            ? drt_graphs_read_figures(&graphs, session, picture.range, FALSE, error)
-            : NULL;
+    g_autoptr(GHashTable) figures = NULL;
+    do {
+        g_clear_pointer(&figures, g_hash_table_unref);
+        drt_session_scene_clear(&built);
+        if (!g_cancellable_set_error_if_cancelled(cancellable, error) &&
+            drt_session_scene_build(&built, session, &query, &graphs, self->hues, error))
+            figures = drt_graphs_read_figures(&graphs, session, picture.range, FALSE, error);
+    } while (figures && drt_graphs_take_unfinished(&graphs));
     if (figures && self->subject >= DRT_SUBJECT_COUNTER)
         ((DrtSceneTrack *)built.scene->tracks->pdata[0])->graph->lanes = SINGLE_GRAPH_LANES;
     if (figures && self->subject == DRT_SUBJECT_FRAME_TIMES) {

@@ -25,6 +25,7 @@ typedef struct {
     DrtTimeRange range;
     gboolean is_selection;
     GHashTable *result;
+    gboolean is_unfinished; /* they are, or the scene that they came with */
 } FiguresJob;
 
 typedef struct {
@@ -94,10 +95,12 @@ static gboolean run_figures(gpointer data, DrtSession *session, GError **error)
     FiguresJob *job = data;
     job->result =
         drt_graphs_read_figures(&job->graphs, session, job->range, job->is_selection, error);
+    job->is_unfinished = drt_graphs_take_unfinished(&job->graphs);
     return job->result != NULL;
 }
 
 static void request_figures_if_needed(DrtTimelinePane *self);
+static void request_scene(DrtTimelinePane *self);
 
 static void on_figures(gpointer owner, gpointer data)
 {
@@ -105,7 +108,10 @@ static void on_figures(gpointer owner, gpointer data)
     const FiguresJob *job = data;
     self->figures_range = job->range;
     drt_timeline_view_set_figures(self->view, job->result);
-    request_figures_if_needed(self);
+    if (job->is_unfinished && is_ready(self))
+        request_scene(self);
+    else
+        request_figures_if_needed(self);
 }
 
 static void figures_job_clear(FiguresJob *job)

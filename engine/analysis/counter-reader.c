@@ -188,50 +188,25 @@ uint32_t drt_counter_reader_read(DrtCounterReader *self, uint64_t first, uint32_
     return done;
 }
 
-/* Without overflow: the range is under 2^58 ns, and both remainder and part are under 2^32. */
-static int64_t get_edge(int64_t start_ns, int64_t end_ns, uint32_t part, uint32_t count)
+DrtTimeParts drt_time_parts_make(int64_t start_ns, int64_t end_ns, uint32_t count)
 {
-    uint64_t span_ns = end_ns - start_ns;
-    return start_ns + (int64_t)(span_ns / count * part + span_ns % count * part / count);
-}
-
-static void find_extremes(DrtCounterReader *self, int64_t start_ns, int64_t end_ns, uint32_t count,
-                          DrtCounterSummary *summaries)
-{
-    uint64_t first = drt_counter_reader_find(self, start_ns);
-    uint64_t wanted = drt_counter_reader_find(self, end_ns) - first;
-    if (wanted > DRT_MAX_DERIVED_SAMPLES)
-        return;
-    g_autofree DrtSample *samples = g_new(DrtSample, wanted + 1);
-    const DrtSample *end = samples + drt_counter_reader_read(self, first, wanted + 1, samples);
-    const DrtSample *from = samples;
-    for (uint32_t i = 0; i < count; i++) {
-        while (from < end && from->end_ns <= get_edge(start_ns, end_ns, i, count))
-            from++;
-        int64_t edge_ns = get_edge(start_ns, end_ns, i + 1, count);
-        for (const DrtSample *sample = from; sample < end && sample->start_ns < edge_ns; sample++) {
-            summaries[i].min = fmin(summaries[i].min, sample->value);
-            summaries[i].max = fmax(summaries[i].max, sample->value);
-        }
-    }
+    const int64_t limit_ns = INT64_C(1) << 56;
+    start_ns = CLAMP(start_ns, -limit_ns, limit_ns);
+    return (DrtTimeParts){start_ns, CLAMP(end_ns, start_ns, limit_ns), count};
 }
 
 void drt_counter_reader_summarise(DrtCounterReader *self, int64_t start_ns, int64_t end_ns,
                                   uint32_t count, DrtCounterSummary *summaries)
 {
-    const int64_t limit_ns = INT64_C(1) << 56;
-    start_ns = CLAMP(start_ns, -limit_ns, limit_ns);
-    end_ns = CLAMP(end_ns, start_ns, limit_ns);
-    int64_t resolution_ns = count > 1 ? (end_ns - start_ns) / count : 0;
+    const DrtTimeParts parts = drt_time_parts_make(start_ns, end_ns, count);
+    int64_t resolution_ns = count > 1 ? (parts.end_ns - parts.start_ns) / count : 0;
     for (uint32_t i = 0; i < count; i++) {
-        int64_t from_ns = get_edge(start_ns, end_ns, i, count);
-        int64_t to_ns = MAX(get_edge(start_ns, end_ns, i + 1, count), from_ns + 1);
+        int64_t from_ns = drt_time_parts_get_edge(&parts, i);
+        int64_t to_ns = MAX(drt_time_parts_get_edge(&parts, i + 1), from_ns + 1);
         for (Input *input = self->inputs; input < self->inputs + self->column_count; input++)
             input->total = drt_series_sum(input->series, from_ns, to_ns, resolution_ns);
         summaries[i] = self->lead ? summarise_totals(self) : no_summary;
     }
-    if (self->counter->formula)
-        find_extremes(self, start_ns, end_ns, count, summaries);
 }
 
 double drt_counter_reader_attribute(DrtCounterReader *self, int64_t start_ns, int64_t end_ns)

@@ -26,7 +26,25 @@ uint64_t drt_counter_reader_find(DrtCounterReader *self, int64_t time_ns);
 uint32_t drt_counter_reader_read(DrtCounterReader *self, uint64_t first, uint32_t count,
                                  DrtSample *samples);
 
-/* A summary for each of `count` equal parts of the range; exact if there is one. */
+/* A range in equal parts. */
+typedef struct {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t count;
+} DrtTimeParts;
+
+DrtTimeParts drt_time_parts_make(int64_t start_ns, int64_t end_ns, uint32_t count);
+
+/* Without overflow: the range is under 2^58 ns, and both remainder and part are under 2^32. */
+static inline int64_t drt_time_parts_get_edge(const DrtTimeParts *self, uint32_t part)
+{
+    const uint64_t span_ns = self->end_ns - self->start_ns;
+    return self->start_ns +
+           (int64_t)(span_ns / self->count * part + span_ns % self->count * part / self->count);
+}
+
+/* A summary for each of `count` equal parts of the range; exact if there is one. Those of a derived
+ * counter have only a mean: see extremes.h. */
 void drt_counter_reader_summarise(DrtCounterReader *self, int64_t start_ns, int64_t end_ns,
                                   uint32_t count, DrtCounterSummary *summaries);
 

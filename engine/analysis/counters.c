@@ -1,6 +1,6 @@
 #include "engine/analysis/counters.h"
 
-#include "engine/analysis/counter-reader.h"
+#include "engine/analysis/extremes.h"
 #include "engine/counters/choice.h"
 #include "engine/counters/formula.h"
 #include "engine/session/events.h"
@@ -18,6 +18,8 @@ typedef struct {
     uint64_t revision;
     uint8_t *marks; /* one for each counter */
     uint32_t *recorded;
+    DrtExtremesMemo *extremes;
+    int is_unfinished; /* atomic */
 } Counters;
 
 static void counters_clear(void *data)
@@ -26,6 +28,7 @@ static void counters_clear(void *data)
     drt_counter_list_clear(&self->list);
     g_free(self->marks);
     g_free(self->recorded);
+    drt_extremes_memo_free(self->extremes);
 }
 
 DrtCounters *drt_counters_ref(DrtCounters *self)
@@ -116,6 +119,7 @@ DrtCounters *drt_counters_load(DrtSession *session, uint32_t stream,
         return NULL;
     Counters *self = g_atomic_rc_box_new0(Counters);
     g_autoptr(DrtCounters) counters = &self->public;
+    self->extremes = drt_extremes_memo_new();
     drt_session_begin(session);
     drt_counter_list_read(&self->list, session, stream);
     if (!drt_session_end(session, error))
@@ -171,8 +175,18 @@ bool drt_counters_read_graph(const DrtCounters *self, DrtSession *session, uint3
     drt_session_begin(session);
     DrtCounterReader *reader = drt_counter_reader_new(self, session, counter);
     drt_counter_reader_summarise(reader, start_ns, end_ns, pixels, summaries);
+    Counters *own = (Counters *)self;
+    if (pixels && drt_catalogue_get(self->catalogue, counter)->formula &&
+        !drt_extremes_find(own->extremes, reader, counter,
+                           drt_time_parts_make(start_ns, end_ns, pixels), summaries))
+        g_atomic_int_set(&own->is_unfinished, true);
     drt_counter_reader_free(reader);
     return drt_session_end(session, error);
+}
+
+bool drt_counters_take_unfinished(const DrtCounters *self)
+{
+    return g_atomic_int_compare_and_exchange(&((Counters *)self)->is_unfinished, true, false);
 }
 
 bool drt_counters_read_summary(const DrtCounters *self, DrtSession *session, uint32_t counter,

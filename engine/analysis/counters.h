@@ -46,14 +46,15 @@ bool drt_counters_is_users(const DrtCounters *self, uint32_t counter);
  * has a mean only where its min and max agree.
  *
  * A derived counter's mean is its formula of its inputs' means. Its min and max are of single
- * samples, and have no value where that would take more than DRT_MAX_DERIVED_SAMPLES. */
+ * samples. One query evaluates about DRT_MAX_DERIVED_SAMPLES that no earlier one has, and leaves
+ * out the min and max where that is too few. */
 typedef struct {
     double min;
     double mean;
     double max;
 } DrtCounterSummary;
 
-#define DRT_MAX_DERIVED_SAMPLES 20000
+#define DRT_MAX_DERIVED_SAMPLES 50000
 
 /* Fills in one summary for each of `pixels` equal parts of the range, at a cost that depends on the
  * pixels alone. A sample that is wider than a pixel fills all that it covers, and every spike is in
@@ -66,6 +67,9 @@ bool drt_counters_read_graph(const DrtCounters *self, DrtSession *session, uint3
 bool drt_counters_read_summary(const DrtCounters *self, DrtSession *session, uint32_t counter,
                                int64_t start_ns, int64_t end_ns, DrtCounterSummary *summary,
                                GError **error);
+
+/* Whether a min and max were left out since the last call. Repeating the query gets further. */
+bool drt_counters_take_unfinished(const DrtCounters *self);
 
 /* The sample or frame that covers a time; NaN if none does. */
 bool drt_counters_read_value(const DrtCounters *self, DrtSession *session, uint32_t counter,

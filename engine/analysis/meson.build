@@ -24,6 +24,7 @@ analysis_lib = static_library(
   'counter-reader.c',
   'counters.c',
   'detail-frames.c',
+  'extremes.c',
   'findings.c',
   'frame-sample.c',
   'heaps.c',

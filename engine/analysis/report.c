@@ -1,6 +1,6 @@
 #include "engine/analysis/report.h"
 
-#include "engine/analysis/counter-reader.h"
+#include "engine/analysis/extremes.h"
 #include "engine/analysis/latency.h"
 #include "engine/analysis/verdict.h"
 #include "engine/session/rows.h"
@@ -70,6 +70,9 @@ static void sum_counters(DrtReport *report, DrtSession *session)
         *total = (DrtCounterTotals){index};
         g_autoptr(DrtCounterReader) reader = drt_counter_reader_new(counters, session, index);
         drt_counter_reader_summarise(reader, start_ns, end_ns, 1, &total->summary);
+        if (counter->formula)
+            drt_extremes_find_once(reader, drt_time_parts_make(start_ns, end_ns, 1),
+                                   &total->summary);
         if (counter->traits.sampling != DRT_SAMPLING_DISCRETE || !report->is_whole)
             continue;
         DrtCounterSummary *passes = g_new(DrtCounterSummary, report->pass_count + 1);

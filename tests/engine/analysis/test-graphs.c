@@ -149,6 +149,42 @@ static void test_derived(void)
     g_assert_cmpfloat(get_value(fixture, edited, "rate", 5 * MS), ==, 3);
 }
 
+/* Neither input has an extreme where their ratio has. */
+static void test_derived_spikes(void)
+{
+    const int64_t count = 2 * DRT_MAX_DERIVED_SAMPLES + 30000, high = 31337, low = 111111;
+    g_autoptr(Fixture) fixture = fixture_new();
+    uint32_t hits = fixture_add_streaming(fixture, "s.hits", DRT_AGGREGATE_SUM, MS);
+    uint32_t tries = fixture_add_streaming(fixture, "s.tries", DRT_AGGREGATE_SUM, MS);
+    for (int64_t i = 0; i < count; i++) {
+        const double tried = i == high || i == low ? 40 : i % 2 ? 100 : 2;
+        const double hit = i == high ? 36 : i == low ? 4 : tried / 2;
+        drt_writer_add_sample(fixture->writer, STREAM, hits, i * MS, (i + 1) * MS, hit);
+        drt_writer_add_sample(fixture->writer, STREAM, tries, i * MS, (i + 1) * MS, tried);
+    }
+    fixture_finish(fixture);
+    g_autoptr(DrtCounters) counters =
+        fixture_load_counters(fixture, "[rate]\nformula = s.hits / s.tries");
+    for (int query = 0; query < 2; query++) {
+        const DrtCounterSummary early = summarise(fixture, counters, "rate", 0, count * MS);
+        g_assert_true(isnan(early.min) && early.mean > 0 && isnan(early.max));
+        g_assert_true(drt_counters_take_unfinished(counters));
+    }
+    assert_summary(summarise(fixture, counters, "rate", 0, count * MS), 0.1, 0.5, 0.9);
+    assert_summary(summarise(fixture, counters, "rate", (high + 1) * MS, low * MS), 0.5, 0.5, 0.5);
+    assert_summary(summarise(fixture, counters, "rate", high * MS, (low + 1) * MS), 0.1, 0.5, 0.9);
+
+    DrtCounterSummary graph[PIXELS];
+    g_assert_true(drt_counters_read_graph(counters, fixture->session,
+                                          find_counter(counters, "rate"), 0, count * MS, PIXELS,
+                                          graph, NULL));
+    g_assert_false(drt_counters_take_unfinished(counters));
+    for (int pixel = 0; pixel < PIXELS; pixel++) {
+        g_assert_cmpfloat(graph[pixel].max, ==, pixel == high * PIXELS / count ? 0.9 : 0.5);
+        g_assert_cmpfloat(graph[pixel].min, ==, pixel == low * PIXELS / count ? 0.1 : 0.5);
+    }
+}
+
 static void test_frames(void)
 {
     g_autoptr(Fixture) fixture = fixture_new_with_counters();
@@ -253,6 +289,7 @@ int main(int argc, char **argv)
     g_test_add_func("/graphs/ranges", test_ranges);
     g_test_add_func("/graphs/graph", test_graph);
     g_test_add_func("/graphs/derived", test_derived);
+    g_test_add_func("/graphs/derived-spikes", test_derived_spikes);
     g_test_add_func("/graphs/frames", test_frames);
     g_test_add_func("/graphs/live", test_live);
     g_test_add_func("/graphs/damage", test_damage);
