@@ -38,6 +38,8 @@ struct _DrtTableView {
     uint64_t selected_key;
     gboolean has_selected_key;
     gboolean is_changing;
+    guint frames_to_wait; /* before it scrolls to the selected row; or 0 */
+    guint tick;
 };
 
 G_DEFINE_FINAL_TYPE(DrtTableView, drt_table_view, ADW_TYPE_BIN)
@@ -193,6 +195,32 @@ static void scroll_to(DrtTableView *self, guint position)
         gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
 }
 
+/* A list that scrolls before its new rows are laid out shows only one of them. The ticks of a frame
+ * come before its layout, so it takes two, and a hidden list has no layout at all. */
+static gboolean reveal_selected(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+    DrtTableView *self = DRT_TABLE_VIEW(widget);
+    if (gtk_widget_get_mapped(widget) && --self->frames_to_wait)
+        return G_SOURCE_CONTINUE;
+    if (!self->frames_to_wait)
+        scroll_to(self, gtk_single_selection_get_selected(self->selection));
+    self->tick = 0;
+    return G_SOURCE_REMOVE;
+}
+
+static void reveal_soon(DrtTableView *self)
+{
+    self->frames_to_wait = 2;
+    if (!self->tick)
+        self->tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_selected, NULL, NULL);
+}
+
+static void on_map(DrtTableView *self)
+{
+    if (self->frames_to_wait)
+        reveal_soon(self);
+}
+
 void drt_table_view_select(DrtTableView *self, guint row)
 {
     guint position = 0;
@@ -200,7 +228,8 @@ void drt_table_view_select(DrtTableView *self, guint row)
         position++;
     gtk_single_selection_set_selected(
         self->selection, position < self->order->len ? position : GTK_INVALID_LIST_POSITION);
-    scroll_to(self, position);
+    if (position < self->order->len)
+        reveal_soon(self);
 }
 
 void drt_table_view_show_column(DrtTableView *self, guint column, gboolean visible)
@@ -336,6 +365,7 @@ static void drt_table_view_init(DrtTableView *self)
     self->order = g_array_new(FALSE, FALSE, sizeof(guint));
     self->text = g_string_new(NULL);
     self->rows = drt_row_list_new();
+    g_signal_connect(self, "map", G_CALLBACK(on_map), NULL);
     self->selection = gtk_single_selection_new(G_LIST_MODEL(self->rows));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
     g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_selected), self);

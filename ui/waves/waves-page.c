@@ -43,7 +43,6 @@ struct _DrtWavesPage {
     Shown shown;
     const DrtWave *wave; /* the unit's, or NULL */
     gboolean is_filling;
-    guint frames_to_wait; /* before the list scrolls to the wave */
 };
 
 G_DEFINE_FINAL_TYPE(DrtWavesPage, drt_waves_page, DRT_TYPE_PANE)
@@ -137,20 +136,15 @@ static void on_instructions(gpointer owner, gpointer data)
                               job->instructions);
 }
 
-/* A list that scrolls before its new rows are laid out shows only the first. */
-static gboolean select_row(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+static void select_row(DrtWavesPage *self)
 {
-    DrtWavesPage *self = DRT_WAVES_PAGE(widget);
-    if (--self->frames_to_wait)
-        return G_SOURCE_CONTINUE;
     if (!self->shown.listed)
-        return G_SOURCE_REMOVE;
+        return;
     guint row = 0;
     while (row < self->shown.listed->len && get_listed(self, row) != self->wave)
         row++;
     if (row != drt_table_view_get_selected(self->table))
         drt_table_view_select(self->table, row);
-    return G_SOURCE_REMOVE;
 }
 
 static void choose_wave(DrtWavesPage *self, const DrtWave *wave)
@@ -161,9 +155,7 @@ static void choose_wave(DrtWavesPage *self, const DrtWave *wave)
     self->wave = wave;
     const DrtTimelinePlace place = drt_wave_scene_locate(self->shown.unit, wave);
     drt_timeline_view_set_selection(self->timeline, &place, (DrtTimeRange){0});
-    if (!self->frames_to_wait)
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), select_row, NULL, NULL);
-    self->frames_to_wait = 2;
+    select_row(self);
     Job *job = job_new(&self->shown);
     job->wave = *wave;
     drt_pane_submit(self, &type, job);

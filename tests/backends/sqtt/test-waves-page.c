@@ -50,6 +50,22 @@ static void test_waves(void)
     close_window();
 }
 
+/* The longest wave is chosen while the list is being filled. */
+static void test_long_list(void)
+{
+    Encoder encoder = encoder_begin(3, (Place){0});
+    for (int64_t i = 0; i < 600; i++) {
+        encode_start(&encoder, i * 1000, (Place){0}, 32);
+        encode_end(&encoder, i * 1000 + (i == 500 ? 777 : i == 499 ? 666 : 10), (Place){0});
+    }
+    open_trace(encoder_finish(&encoder));
+    wait_for_text("DrtTraceOverview", "600 waves");
+    show_page("waves");
+    wait_for_text("DrtTableView", "777");
+    wait_for_text("DrtTableView", "666");
+    close_window();
+}
+
 static void test_empty(void)
 {
     open_trace(g_bytes_new(NULL, 0));
@@ -82,6 +98,7 @@ int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
     g_test_add_func("/waves-page/waves", test_waves);
+    g_test_add_func("/waves-page/long-list", test_long_list);
     g_test_add_func("/waves-page/empty", test_empty);
     g_test_add_func("/waves-page/compare", test_compare);
     return g_test_run();
