@@ -82,7 +82,7 @@ static VkResult poll_fences(DrtVkDevice *device, DrtVkProgress *progress)
 
 static VkResult poll_timeline(DrtVkDevice *device, DrtVkProgress *progress)
 {
-    uint64_t value;
+    uint64_t value = 0; /* Mesa over its drm-shim succeeds without writing it */
     VkResult result =
         device->vk.GetSemaphoreCounterValue(device->handle, progress->timeline, &value);
     if (result != VK_SUCCESS)
