@@ -55,6 +55,6 @@ int drt_verb_run(const DrtVerb *verb, int argc, char **argv)
         return DRT_EXIT_RECORD_FAILED;
 
     g_autoptr(GError) error = NULL;
-    drt_run(recording.launch, &error);
+    drt_run(recording.launch, drt_cli_say, &error);
     return drt_cli_say_launch_error(error);
 }

@@ -98,6 +98,8 @@ char *drt_rgp_dup_process_name(const char *file_name)
 
 const DrtTracer drt_radv_tracer = {
     .folder = "/tmp",
+    .api = "vulkan",
+    .driver = "radv",
     .prepare = prepare,
     .is_set_up = is_set_up,
     .get_trigger_path = get_trigger_path,
@@ -113,6 +115,9 @@ const DrtTracer drt_radv_tracer = {
            "RADV_THREAD_TRACE_BUFFER_SIZE in bytes. Or it could not hold the GPU’s clocks: close "
            "other profilers, or write profile_peak to power_dpm_force_performance_level. Or /tmp "
            "cannot be written."),
+    .too_new_or_old = N_("RADV traces no GPU before GCN 3, and none that is too new for this Mesa. "
+                         "Update Mesa. To trace on a second GPU, make it the only one with "
+                         "MESA_VK_DEVICE_SELECT=VENDOR:DEVICE! in the environment."),
     .program_abort = N_("RADV does that when it is set up for thread traces on a GPU that it "
                         "cannot trace: one before GCN 3, or one too new for this Mesa. Record "
                         "without thread traces, or update Mesa."),

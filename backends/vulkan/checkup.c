@@ -4,12 +4,14 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+#include <signal.h>
 #include <stdlib.h>
 
 #define MAX_LISTED 32
 #define CALL(instance, name) ((PFN_##name)get_address(instance, #name))
 
 static PFN_vkGetInstanceProcAddr get_address;
+static const char *driver_to_open; /* or NULL */
 
 static void put_version(FILE *out, uint32_t version)
 {
@@ -29,6 +31,22 @@ static bool offers(VkInstance instance, VkPhysicalDevice device, const char *par
             found |= strstr(extensions[i].extensionName, part_of_name) != NULL;
     free(extensions);
     return found;
+}
+
+static void try_to_open(FILE *out, VkInstance instance, VkPhysicalDevice device, const char *name)
+{
+    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                           .queueCount = 1, .pQueuePriorities = &(float){1}};
+    const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+    VkDevice opened;
+    fputs("opening", out);
+    drt_checkup_put_text(out, name);
+    fputc('\n', out);
+    /* An abort is an answer, and no case for a core dump or the desktop's crash reporter. */
+    signal(SIGABRT, _exit);
+    if (CALL(instance, vkCreateDevice)(device, &info, NULL, &opened) == VK_SUCCESS)
+        fputs("opened\n", out);
 }
 
 static void describe(FILE *out, VkInstance instance, VkPhysicalDevice device)
@@ -54,6 +72,8 @@ static void describe(FILE *out, VkInstance instance, VkPhysicalDevice device)
             all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU, working, timed,
             (double)all.properties.limits.timestampPeriod,
             offers(instance, device, "_calibrated_timestamps"));
+    if (driver_to_open && strstr(driver.driverName, driver_to_open))
+        try_to_open(out, instance, device, all.properties.deviceName);
 }
 
 static void examine(FILE *out, void *loader)
@@ -83,7 +103,8 @@ static void examine(FILE *out, void *loader)
         describe(out, instance, devices[i]);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    driver_to_open = argv[1];
     return drt_checkup_run("libvulkan.so.1", "vkGetInstanceProcAddr", examine);
 }

@@ -16,7 +16,8 @@ static gboolean prepare(DrtSupply *self, const DrtTarget *target, GError **error
     self->environment = drt_spawn_dup_environment(self->launch, error);
     if (self->environment)
         self->environment = drt_meters_prepare(
-            self->launch, drt_tracing_prepare(self->launch, self->environment), error);
+            self->launch,
+            drt_tracing_prepare(self->launch, self->environment, &self->trace_obstacle), error);
     self->file =
         self->environment ? drt_spawn_find_program(self->launch, self->environment, error) : NULL;
     self->listener = self->file ? drt_listener_new(error) : NULL;
@@ -28,6 +29,8 @@ static gboolean start(DrtSupply *self, const DrtRecorderOptions *options, GError
     self->environment = drt_listener_announce(self->listener, self->environment);
     self->marker =
         g_strconcat(DRT_ENV_SOCKET "=", g_environ_getenv(self->environment, DRT_ENV_SOCKET), NULL);
+
+    drt_tracing_set_obstacle(self->agents->sink->tracing, self->trace_obstacle);
 
     int output_fd = -1;
     if (options->capture_output) {

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-void drt_run(const DrtLaunch *launch, GError **error)
+void drt_run(const DrtLaunch *launch, void (*say)(const char *format, ...), GError **error)
 {
     g_auto(GStrv) environment = drt_spawn_dup_environment(launch, error);
     g_autofree char *file = environment ? drt_spawn_find_program(launch, environment, error) : NULL;
@@ -15,7 +15,10 @@ void drt_run(const DrtLaunch *launch, GError **error)
         return;
     g_autofree char *family = drt_process_dup_family(getpid());
     environment = g_environ_setenv(environment, DRT_ENV_FAMILY, family, TRUE);
-    environment = drt_tracing_prepare(launch, environment);
+    g_autofree char *obstacle = NULL;
+    environment = drt_tracing_prepare(launch, environment, &obstacle);
+    if (obstacle)
+        say("%s", obstacle);
     drt_spawn_in_place(launch, file, environment, error);
 }
 

@@ -3,8 +3,9 @@
 
 #include "engine/record/launch.h"
 
-/* This process becomes the program. It returns only on a DRT_RECORD_ERROR. Main thread. */
-void drt_run(const DrtLaunch *launch, GError **error);
+/* This process becomes the program, after saying what it goes without. It returns only on a
+ * DRT_RECORD_ERROR. Main thread. */
+void drt_run(const DrtLaunch *launch, void (*say)(const char *format, ...), GError **error);
 
 /* "/usr/bin/drawtime run -- %command%", for a game's launch options in Steam. The path is absolute,
  * because Steam has a PATH of its own. Any thread. */

@@ -63,6 +63,7 @@ void drt_supply_finish(DrtSupply *self)
     g_free(self->name);
     g_free(self->file);
     g_strfreev(self->environment);
+    g_free(self->trace_obstacle);
     g_free(self->marker);
     g_clear_pointer(&self->gpu_uses, g_array_unref);
     g_clear_pointer(&self->listener, drt_listener_free);

@@ -42,8 +42,9 @@ struct DrtSupply {
     char *name;
     char *file;
     GStrv environment;
-    char *marker;     /* a "NAME=value" that its descendants inherit */
-    GArray *gpu_uses; /* of DrtGpuUse, once it has been looked at and has no agent */
+    char *trace_obstacle; /* why that is not set up for the thread traces asked for; or NULL */
+    char *marker;         /* a "NAME=value" that its descendants inherit */
+    GArray *gpu_uses;     /* of DrtGpuUse, once it has been looked at and has no agent */
 
     DrtListener *listener; /* both may be NULL */
     DrtCapture *capture;

@@ -9,6 +9,8 @@
 
 typedef struct {
     const char *folder;
+    const char *api;    /* the id of the API whose checkup can open its devices */
+    const char *driver; /* and what that knows it by */
 
     /* In the manner of g_environ_setenv(). Unless it is 0, that presented frame is traced unasked:
      * they count from 1, and the first cannot be. */
@@ -23,8 +25,9 @@ typedef struct {
     char *(*dup_process_name)(const char *file_name);
 
     /* Untranslated sentences. */
-    const char *scope;         /* which drivers it serves */
-    const char *cost;          /* what else a program goes without, once it is set up */
-    const char *no_file;       /* why a trigger may be taken in vain */
-    const char *program_abort; /* why the program may abort as it starts */
+    const char *scope;          /* which drivers it serves */
+    const char *cost;           /* what else a program goes without, once it is set up */
+    const char *no_file;        /* why a trigger may be taken in vain */
+    const char *too_new_or_old; /* why a device may not open once it is set up */
+    const char *program_abort;  /* why the program may abort as it starts */
 } DrtTracer;

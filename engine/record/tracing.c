@@ -2,7 +2,9 @@
 
 #include "engine/record/tracing.h"
 
+#include "engine/record/apis.h"
 #include "engine/record/backends.h"
+#include "engine/record/helper.h"
 #include "engine/record/sockets.h"
 #include "engine/record/trace-keeper.h"
 
@@ -50,14 +52,46 @@ struct DrtTracing {
     uint32_t stall_count;
 };
 
-GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment)
+/* The name of a device that does not open in that environment, or NULL. */
+static char *find_refused_device(const DrtTracer *tracer, GStrv environment)
+{
+    const DrtApi *const *api = drt_apis_get();
+    while (*api && !g_str_equal((*api)->id, tracer->api))
+        api++;
+    g_autofree char *path = *api ? drt_where_dup_path(&(*api)->checkup, NULL) : NULL;
+    g_auto(GStrv) without_agent =
+        g_environ_setenv(g_strdupv(environment), DRT_ENV_DISABLE, "1", TRUE);
+    g_autoptr(GByteArray) output = g_byte_array_new();
+    const char *fault;
+    if (!path || !drt_helper_run((const char *const[]){path, tracer->driver, NULL}, without_agent,
+                                 output, &fault, NULL, NULL))
+        return NULL;
+    g_byte_array_append(output, (const guint8 *)"", 1);
+    g_auto(GStrv) lines = g_strsplit((const char *)output->data, "\n", -1);
+    for (GStrv line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "opening\t") && g_strcmp0(line[1], "opened") != 0)
+            return g_utf8_make_valid(strchr(*line, '\t') + 1, -1);
+    }
+    return NULL;
+}
+
+GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, char **obstacle)
 {
     const DrtTracer *tracer = drt_backends_get()->tracer;
     if (!launch->thread_traces || !tracer)
         return environment;
+    g_auto(GStrv) plain = environment;
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *path = g_strconcat(tracer->folder, "/" DRT_TRIGGER_PREFIX, unique, NULL);
-    return tracer->prepare(environment, path, launch->traced_frame);
+    g_auto(GStrv) set_up = tracer->prepare(g_strdupv(plain), path, launch->traced_frame);
+    /* One who sets the driver up by hand may know better: a sandbox has a driver of its own. */
+    g_autofree char *device = tracer->is_set_up(plain) ? NULL : find_refused_device(tracer, set_up);
+    if (!device)
+        return g_steal_pointer(&set_up);
+    *obstacle = g_strdup_printf(
+        _("The program runs without thread traces: with them, the driver cannot open %s. %s"),
+        device, _(tracer->too_new_or_old));
+    return g_steal_pointer(&plain);
 }
 
 DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment)
@@ -75,6 +109,11 @@ DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv enviro
         .served = g_hash_table_new(NULL, NULL),
     };
     return self;
+}
+
+void drt_tracing_set_obstacle(DrtTracing *self, const char *obstacle)
+{
+    self->obstacle = g_strdup(obstacle);
 }
 
 void drt_tracing_begin(DrtTracing *self, int64_t origin_ns)

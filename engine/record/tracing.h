@@ -9,11 +9,15 @@
 #include "engine/record/recorder.h"
 #include "engine/record/sink.h"
 
-/* Sets the driver up if the launch wants traces, in the manner of g_environ_setenv(). */
-GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment);
+/* Sets the driver up if the launch wants traces, in the manner of g_environ_setenv(). A helper
+ * tries that first, which takes as long as opening a device. If the program would not survive it,
+ * nothing is set up, and `obstacle` gets the reason. */
+GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, char **obstacle);
 
 /* The sink is borrowed. The environment is a launched program's, or else NULL. */
 DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment);
+/* The one from preparing, which may be NULL. */
+void drt_tracing_set_obstacle(DrtTracing *self, const char *obstacle);
 /* Before any stream is added: the session's start. */
 void drt_tracing_begin(DrtTracing *self, int64_t origin_ns);
 /* Waits some seconds for a trace that is on its way, and keeps all that were found. */

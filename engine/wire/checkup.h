@@ -8,6 +8,12 @@
  *              those of them with timestamps, nanoseconds in a tick, 1 if it can be calibrated
  *   end
  *
+ * Given a part of a driver's name, Vulkan's also opens each of that driver's devices, between
+ * these:
+ *
+ *   opening    name
+ *   opened
+ *
  * It opens the loader itself, so that it can be built and can speak where there is none. It has one
  * thread. */
 #pragma once

@@ -12,6 +12,8 @@
     "\"exec -a $(cat name) vkcube --width 64 --height 64 --c \\${1:-9999999}\" >cube; chmod +x "   \
     "cube"
 
+#define SEEN_GPU "LD_PRELOAD=$SHIM AMDGPU_GPU_ID=$GPU VK_ICD_FILENAMES=$ICD VK_DRIVER_FILES=$ICD "
+#define OLD_GPU "export GPU=bonaire; " SEEN_GPU
 #define RECORD "drawtime record -o s "
 #define UNTIL(condition) "timeout 100 sh -c 'until " condition "; do sleep 0.05; done'; "
 #define TRACE UNTIL("drawtime trigger trace 2>/dev/null")
@@ -78,6 +80,15 @@ static const ShellCase cases[] = {
                                               "; exit $status",
      2, "started with --thread-traces"},
     {"too-late", RECORD "--trace-frame 50 -- ./cube 5", 0, "ended before frame 50", NO_TRACE},
+    {"foreseen-abort", OLD_GPU RECORD "--thread-traces -- ./cube 5", 0,
+     "runs without thread traces: with them, the driver cannot open AMD Radeon",
+     NO_TRACE "drawtime report s >report; grep 'without thread traces' report; "
+              "test -z \"$(grep 'was lost' report)\""},
+    {"foreseen-by-run", OLD_GPU "drawtime run --thread-traces -- ./cube 5", 0,
+     "runs without thread traces"},
+    {"foreseen-success", "GPU=navi21; " SEEN_GPU RECORD "--trace-frame 3 -- ./cube 5", 0,
+     "It keeps 1"},
+    /* The script chooses the GPU, so the helper sees another. */
     {"unsupported-gpu", "GPU=bonaire " RECORD "--thread-traces -- ./cube 5", 125,
      "a GPU that it cannot trace"},
     {"other-driver", RECORD "--trace-frame 2 -- vkcube --c 5", 0, "with Mesa’s driver RADV"},
