@@ -95,6 +95,20 @@ static void test_waves(gconstpointer generation)
     g_assert_cmpfloat_with_epsilon(mean, 390.0 / 2000, 1e-6);
 }
 
+/* The header's mode 3 names the work group in a fifth byte; the others add two. */
+static void test_long_starts(void)
+{
+    for (unsigned mode = 1; mode <= 3; mode++) {
+        Encoder encoder = encoder_begin(4, (Place){0});
+        encoder.bytes->data[3] |= mode << 1;
+        encode_bits(&encoder, 0x1c | 32 << 25 | UINT64_C(0x777e) << 32, mode == 3 ? 40 : 48);
+        encode_end(&encoder, 7, (Place){0});
+        g_auto(Opened) opened = open_bytes(encoder_finish(&encoder), 0);
+        g_assert_cmpstr(opened.notes->str, ==, "");
+        assert_figures(&opened, (double[]){1, 7, 1, 1, 7, 7});
+    }
+}
+
 static void assert_instruction(const DrtWaveInstructions *all, DrtInstructionClass type,
                                uint32_t number, DrtInstruction expected)
 {
@@ -396,5 +410,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sqtt/workload", test_workload);
     g_test_add_func("/sqtt/mutations", test_mutations);
     g_test_add_func("/sqtt/real-traces", test_real_traces);
+    g_test_add_func("/sqtt/long-starts", test_long_starts);
     return g_test_run();
 }
