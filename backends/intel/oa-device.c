@@ -4,6 +4,8 @@
 #define MAX_CORE_EUS 64
 #define NODE_L3_BANKS 4
 #define COPY_ENGINE_L3_NODES 2
+/* Of depth and of colour each, on Xe2. A slice has one for geometry. */
+#define SLICE_PIXEL_PIPES UINT64_C(2)
 
 /* The first that matches counts. */
 static const DrtOaChip chips[] = {
@@ -201,6 +203,8 @@ bool drt_oa_device_get_variable(const DrtOaDevice *self, const char *name, uint6
         {" L3BankTotalCount ", count_bits(self->l3_banks)},
         {" L3NodeTotalCount SqidiTotalCount ", count_bits(l3_nodes)},
         {" CopyEngineTotalCount ", count_bits(group_bits(l3_nodes, COPY_ENGINE_L3_NODES))},
+        {" GeometryPipeTotalCount ", count_bits(slices)},
+        {" DepthPipeTotalCount ColorPipeTotalCount ", count_bits(slices) * SLICE_PIXEL_PIPES},
         {" ComputeEngineTotalCount ", self->compute_engines},
         {" GpuTimestampFrequency ", self->tick_hz},
         {" SkuRevisionId ", self->revision, true},

@@ -147,6 +147,9 @@ static void test_xe_topology(void)
     g_assert_true(drt_oa_device_read_xe_topology(&device, (void *)words, sizeof words, 0));
     g_assert_cmpint(get(&device, "VectorEngineTotalCount"), ==, 64);
     g_assert_cmpint(get(&device, "SliceTotalCount"), ==, 2);
+    g_assert_cmpint(get(&device, "GeometryPipeTotalCount"), ==, 2);
+    g_assert_cmpint(get(&device, "DepthPipeTotalCount"), ==, 4);
+    g_assert_cmpint(get(&device, "ColorPipeTotalCount"), ==, 4);
     g_assert_cmpint(get(&device, "L3BankTotalCount"), ==, 8);
     g_assert_cmpint(get(&device, "SqidiTotalCount"), ==, 2);
     g_assert_cmpint(get(&device, "CopyEngineTotalCount"), ==, 2);
