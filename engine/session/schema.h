@@ -7,7 +7,7 @@
 #include "engine/wire/tables.h"
 
 #define DRT_APPLICATION_ID 1146246221 /* "DRTM" */
-#define DRT_FORMAT_VERSION 2
+#define DRT_FORMAT_VERSION 3
 
 /* The columns of a DrtTotals, in its order. */
 #define DRT_SQL_COUNTS "draws, dispatches, raytraces, builds, transfers, barriers, others"

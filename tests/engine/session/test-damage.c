@@ -83,7 +83,7 @@ static void test_not_a_session(void)
     assert_fails(write_file("", 0), DRT_SESSION_ERROR_NOT_A_SESSION);
     assert_fails(write_file(text, 5), DRT_SESSION_ERROR_NOT_A_SESSION);
     assert_fails(write_file(text, 5000), DRT_SESSION_ERROR_NOT_A_SESSION);
-    assert_fails(write_altered("PRAGMA user_version = 3"), DRT_SESSION_ERROR_NEWER_FORMAT);
+    assert_fails(write_altered("PRAGMA user_version = 4"), DRT_SESSION_ERROR_NEWER_FORMAT);
 
     g_autofree char *other = write_altered("PRAGMA application_id = 0; PRAGMA journal_mode = WAL");
     g_autofree char *log = g_strconcat(other, "-wal", NULL);

@@ -27,6 +27,8 @@ static const Sample samples[] = {
      "Pipeline 1", 98642096, "process.memory", 81702912},
     {"format-2", 60, 2783, 6783607922138, 23170162681, "Shadows / Cascade 0 / Shadow pass",
      823074463, "Shadow caster", 120463416, "pipeline.fragment_invocations", 2409168, true},
+    {"format-3", 8, 138, 367853122260, 273327, "Write buffer", 25476, "stir", 23342,
+     "process.memory", 225181696, true},
 };
 
 static void check_events(DrtSession *session, const DrtStream *stream, const Sample *sample)
