@@ -30,7 +30,7 @@ static DrtVkBuffer *take_buffer(void)
 
 static void spare_buffer(DrtVkBuffer *buffer)
 {
-    buffer->begun_as = VK_NULL_HANDLE;
+    buffer->begun_as = NULL;
     buffer->recording = NULL;
     pthread_mutex_lock(&spare_lock);
     buffer->next = spare_buffers;
