@@ -155,6 +155,9 @@ char *drt_listing_dup_text(const DrtListing *listing)
             drt_append_line(text, _("No GPU was found. \"drawtime doctor\" tells why."));
         if (i == 0)
             add_notes(text, listing->survey->notes);
+        if (device->twin)
+            drt_append_line(text, _("  Its streaming counters are those above, under %s."),
+                            device->twin);
         add_available(text, device, listing->is_choice);
         add_unavailable(text, device);
         if (device->plan)

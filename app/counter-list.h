@@ -10,6 +10,7 @@ typedef struct {
     const GPtrArray *notes;
     GArray *counters;    /* the indices to show */
     const DrtPlan *plan; /* NULL unless counters were named */
+    const char *twin;    /* the driver under which its streaming counters are shown; or NULL */
 } DrtListedDevice;
 
 typedef struct {

@@ -25,6 +25,31 @@ static GArray *pick_counters(const DrtCatalogue *catalogue, const char *request,
     return counters;
 }
 
+/* Leaves out the streaming counters that the same GPU has under an earlier API. */
+static void drop_repeats(DrtListedDevice *listed, const DrtSurvey *survey, guint index)
+{
+    const DrtSurveyDevice *device = survey->devices->pdata[index];
+    guint first = 0;
+    while (first < index &&
+           !drt_gpu_is_same(((const DrtSurveyDevice *)survey->devices->pdata[first])->gpu,
+                            device->gpu))
+        first++;
+    if (first == index)
+        return;
+    const DrtSurveyDevice *twin = survey->devices->pdata[first];
+    uint32_t *indices = (uint32_t *)listed->counters->data;
+    guint kept = 0;
+    for (guint i = 0; i < listed->counters->len; i++) {
+        const DrtCounter *counter = drt_listed_device_get(listed, i);
+        uint32_t same = drt_catalogue_find_id(twin->catalogue, counter->id);
+        if (counter->traits.sampling != DRT_SAMPLING_STREAMING || same == DRT_NO_COUNTER ||
+            !counter->unavailable != !drt_catalogue_get(twin->catalogue, same)->unavailable)
+            indices[kept++] = indices[i];
+    }
+    listed->twin = kept < listed->counters->len ? twin->driver : NULL;
+    g_array_set_size(listed->counters, kept);
+}
+
 static void clear_device(gpointer data)
 {
     g_array_unref(((DrtListedDevice *)data)->counters);
@@ -77,6 +102,9 @@ int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
         return DRT_EXIT_ERROR;
 
     g_autoptr(GArray) devices = list_devices(survey, request, plans, show_raw);
+    /* A script takes one device's list by itself. */
+    for (guint i = 0; !as_json && i < survey->devices->len; i++)
+        drop_repeats(&g_array_index(devices, DrtListedDevice, i), survey, i);
     const DrtListing listing = {survey, devices, request != NULL};
     g_autofree char *text = (as_json ? drt_listing_dup_json : drt_listing_dup_text)(&listing);
     return drt_cli_print(text);

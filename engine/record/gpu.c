@@ -125,3 +125,12 @@ gboolean drt_gpu_is_asleep(const DrtGpu *self)
         self->card_folder ? read_device_file(self->card_folder, "power/runtime_status") : NULL;
     return status && g_str_has_prefix(status, "suspended");
 }
+
+gboolean drt_gpu_is_same(const DrtGpu *self, const DrtGpu *other)
+{
+    if (self->vendor_id != other->vendor_id || g_strcmp0(self->card_folder, other->card_folder))
+        return FALSE;
+    if (drt_gpu_has_uuid(self) && drt_gpu_has_uuid(other))
+        return !memcmp(self->address.uuid, other->address.uuid, sizeof self->address.uuid);
+    return self->card_folder != NULL;
+}

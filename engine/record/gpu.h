@@ -28,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtGpu, drt_gpu_free)
 gboolean drt_gpu_describe_node(const char *root, const char *node, DrtStreamMessage *device);
 
 gboolean drt_gpu_has_uuid(const DrtGpu *self);
+/* Whether two APIs' devices are known to be one GPU, of which a source would say the same. */
+gboolean drt_gpu_is_same(const DrtGpu *self, const DrtGpu *other);
 
 /* Whether the kernel has powered it down, so that reading its sensors would wake it. */
 gboolean drt_gpu_is_asleep(const DrtGpu *self);

@@ -13,10 +13,17 @@
 #include <glib/gi18n-lib.h>
 
 typedef struct {
+    const DrtSource *batch;
+    const DrtGpu *gpu;
+    DrtSourceSet *set; /* closed */
+} Answer;
+
+typedef struct {
     const DrtFormulaFiles *formulas;
     const char *request; /* or NULL for everything */
     DrtCatalogue *whole; /* the survey's */
     DrtSurvey *survey;
+    GArray *answers;
 } Job;
 
 static void free_device(gpointer data)
@@ -43,9 +50,28 @@ static void note_failure(DrtSurvey *self, const DrtSourceFailure *failure)
         self->file_note = note;
 }
 
+static void clear_answer(gpointer data)
+{
+    drt_source_set_free(((Answer *)data)->set);
+}
+
+/* A GPU comes up once for each API, and a source may take a second to open. */
+static const DrtSourceSet *ask(const Job *job, const DrtSource *batch, const DrtGpu *gpu)
+{
+    for (guint i = 0; i < job->answers->len; i++) {
+        const Answer *answer = &g_array_index(job->answers, Answer, i);
+        if (answer->batch == batch && drt_gpu_is_same(answer->gpu, gpu))
+            return answer->set;
+    }
+    Answer answer = {batch, gpu, drt_source_set_open(batch, gpu, 0)};
+    drt_source_set_close(answer.set);
+    g_array_append_val(job->answers, answer);
+    return answer.set;
+}
+
 static void add_offer(const Job *job, DrtSurveyDevice *device, const DrtSource *batch)
 {
-    g_autoptr(DrtSourceSet) set = drt_source_set_open(batch, device->gpu, 0);
+    const DrtSourceSet *set = ask(job, batch, device->gpu);
     drt_offer_add_to(&set->offer, device->catalogue);
     drt_offer_add_to(&set->offer, job->whole);
     if (batch && batch->table.count == 0 && set->offer.failures->len > 0)
@@ -129,7 +155,9 @@ DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
 {
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
     DrtSurvey *self = drt_survey_new_empty(variables, formulas);
-    const Job job = {formulas, request, self->catalogue, self};
+    g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(Answer));
+    g_array_set_clear_func(answers, clear_answer);
+    const Job job = {formulas, request, self->catalogue, self, answers};
     for (const DrtApi *const *api = drt_apis_get(); *api; api++)
         survey_api(self, &job, *api, cancellable);
 

@@ -24,6 +24,10 @@ static const ShellCase cases[] = {
      "grep llvmpipe out; grep 'pipeline.input_vertices *discrete' out; "
      "grep 'process.cpu *always on' out; grep 'needs an NVIDIA GPU' out; grep 'geometry  ' out; "
      "[ $(grep -c amd.firmware_activity out) = 0 ]"},
+    {"one-gpu-two-apis", "LIBGL_ALWAYS_SOFTWARE=1 drawtime counters >out", 0, NULL,
+     "grep 'Its streaming counters are those above' out; [ $(grep -c 'process.cpu *always' out) = "
+     "1 ]; "
+     "[ $(grep -c 'pipeline.input_vertices *discrete' out) = 2 ]"},
     {"raw", "drawtime counters --raw >out", 0, NULL, "grep amd.firmware_activity out"},
     {"by-name", "drawtime counters 'process cpu' overdraw >out", 0, NULL,
      "grep process.cpu out; grep '= pipeline.fragment_invocations' out; grep 'Passes: 1' out"},
