@@ -254,10 +254,26 @@ static const char *explain_undescribed(void)
              "version of Drawtime.");
 }
 
+/* No call made it: it stands for what is drawn with no shaders, or with a set of other pipelines.
+ */
+static bool is_implied(const DrtPipelineDetails *self)
+{
+    return self->is_described && self->created_ns == DRT_UNMEASURED && !self->state_count;
+}
+
+static bool is_fixed_function(const DrtPipelineDetails *self)
+{
+    return is_implied(self) && !self->stage_count &&
+           ((const Details *)self)->made_as == DRT_COMPILED_PIPELINE;
+}
+
 const char *drt_pipeline_explain_no_state(const DrtPipelineDetails *self)
 {
     if (!self->is_described)
         return explain_undescribed();
+    if (is_fixed_function(self) ||
+        (is_implied(self) && self->stage_count && *self->stages->language))
+        return _("It has no state of its own. The program sets all of it between its commands.");
     return ((const Details *)self)->made_as == DRT_COMPILED_SHADER
                ? _("Shader objects have no state of their own. The program sets all of it in its "
                    "command buffers.")
@@ -274,6 +290,9 @@ const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const D
                  "and the source.");
     if (!self->is_described)
         return explain_undescribed();
+    if (is_fixed_function(self))
+        return _(
+            "It stands for what is drawn with no shader program, so there is no code to show.");
     if (!self->stage_count)
         return ((const Details *)self)->made_as == DRT_COMPILED_LIBRARY
                    ? _("This library holds state alone, and no shaders.")
@@ -297,6 +316,8 @@ const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self)
     if (self->executable_count)
         return _("The driver gave statistics and no listings. Either they were not asked for, with "
                  "“--shaders=isa”, or it has none, as NVIDIA’s has not.");
+    if (is_fixed_function(self))
+        return _("Drivers give no statistics for what is drawn with no shader program.");
     if (self->stage_count && *self->stages->language)
         return _("Drivers give no statistics for shaders that came as source text.");
     if (self->is_described && private->made_as == DRT_COMPILED_SHADER)

@@ -1,5 +1,6 @@
 /* The OpenGL agent on the workload's scenes: what the session holds, and that the program sees
  * nothing of it. */
+#include "engine/analysis/pipeline-details.h"
 #include "engine/analysis/report.h"
 #include "tests/backends/opengl/gl-take.h"
 #include "tests/backends/opengl/workload/sizes.h"
@@ -170,6 +171,15 @@ static void test_heavy_on_zink(void)
         check_heavy("heavy", DRT_STRV(ON_ZINK));
 }
 
+static DrtPipelineDetails *load_pipeline(const GlTake *take, const char *name)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT id FROM pipelines WHERE stream = ? AND name = '%s'", name);
+    g_autofree char *id = gl_take_dup_column(take, sql);
+    return drt_pipeline_details_load(take->session, take->stream->id,
+                                     g_ascii_strtoull(id, NULL, 10), NULL);
+}
+
 static void test_programs(void)
 {
     g_autoptr(GlTake) take = play("programs", "pipeline");
@@ -186,6 +196,11 @@ static void test_programs(void)
                   "SELECT name FROM pipelines WHERE stream = ? AND id NOT IN"
                   " (SELECT id FROM pipeline_details WHERE stages LIKE '%VERTEX%FRAGMENT%')",
                   "Place, Shade");
+
+    g_autoptr(DrtPipelineDetails) set = load_pipeline(take, "Place + Shade");
+    g_assert_cmpuint(set->code_count, ==, 2);
+    drt_test_assert_contains(drt_pipeline_explain_no_state(set), "between its commands");
+    drt_test_assert_contains(drt_pipeline_explain_no_statistics(set), "source text");
 
     g_autoptr(DrtTree) spans = gl_take_load_tree(take, 0, DRT_TREE_CPU);
     unsigned links = 0, swaps = 0;
@@ -209,6 +224,10 @@ static void test_legacy(void)
                    "Fixed function\n glBegin TRIANGLES\nCompiled?\nFixed function\n glCallList 1\n"
                    " glBegin POINTS\n glNewList 4\n glCallList 3\n"
                    "Painter\n glDrawArrays TRIANGLES 3 0\n");
+    g_autoptr(DrtPipelineDetails) fixed = load_pipeline(take, "Fixed function");
+    drt_test_assert_contains(drt_pipeline_explain_no_code(fixed, take->stream),
+                             "no shader program");
+    drt_test_assert_contains(drt_pipeline_explain_no_statistics(fixed), "no shader program");
 }
 
 static void test_split_list(void)
