@@ -17,7 +17,9 @@ typedef struct {
     uint64_t key;
     DrtStoredEvent longest;
     DrtEventRef ref;
-    uint64_t count;
+    bool is_rare; /* only the costliest frames have it */
+    uint64_t seen;
+    uint64_t count; /* of those, how many are in the total */
     double total_ns;
 } Call;
 
@@ -45,6 +47,7 @@ typedef struct {
     double timed;
     double total_ns;
     DrtEvent worst_buffer;
+    bool is_past_sample; /* it is reading the costliest frames, which must not sway a mean */
     /* The last pass that was looked up, and the id that stands for it. */
     uint32_t stored_pass;
     uint16_t pass;
@@ -96,12 +99,15 @@ static void follow(Survey *survey, const DrtStoredEvent *stored, DrtEventRef ref
             (double)event->duration_ns * survey->timed < ratio * survey->total_ns)
             return;
         call = g_new(Call, 1);
-        *call = (Call){key, *stored, ref};
+        *call = (Call){key, *stored, ref, survey->is_past_sample};
         g_hash_table_add(survey->calls, call);
         *may_be_followed = true;
     }
-    call->count++;
-    call->total_ns += (double)event->duration_ns;
+    call->seen++;
+    if (call->is_rare == survey->is_past_sample) {
+        call->count++;
+        call->total_ns += (double)event->duration_ns;
+    }
     if (event->duration_ns > call->longest.event.duration_ns) {
         call->longest = *stored;
         call->ref = ref;
@@ -117,6 +123,11 @@ static void add_command(Survey *survey, const DrtStoredEvent *stored, DrtEventRe
         survey->stored_pass = stored->pass;
         survey->pass = drt_names_get_pass(survey->names, stored->pass)->id;
         g_array_set_size(survey->passes, MAX(survey->passes->len, survey->pass + 1u));
+    }
+    if (survey->is_past_sample) {
+        if (event->start_ns != DRT_UNMEASURED)
+            follow(survey, stored, ref);
+        return;
     }
     self->commands++;
     self->barriers += event->kind == DRT_KIND_BARRIER;
@@ -152,7 +163,7 @@ static void read_frame(Survey *survey, DrtSession *session, const DrtStream *str
 {
     DrtFrame row = {0};
     drt_session_read_frames(session, stream->id, frame, 1, &row, NULL);
-    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+    for (uint32_t i = 0; !survey->is_past_sample && i < DRT_COMMAND_KINDS; i++)
         survey->commands->executed += (double)row.counts.of[i];
     for (uint32_t track = 0; track < stream->track_count; track++) {
         DrtEventCursor cursor = {session, stream->id, &stream->tracks[track], frame,
@@ -163,7 +174,7 @@ static void read_frame(Survey *survey, DrtSession *session, const DrtStream *str
                 DrtEventRef ref = {cursor.track->id, frame, cursor.first_index + i};
                 if (drt_kind_is_command(stored->event.kind))
                     add_command(survey, stored, ref);
-                else if (stored->event.kind == DRT_KIND_COMMAND_BUFFER)
+                else if (stored->event.kind == DRT_KIND_COMMAND_BUFFER && !survey->is_past_sample)
                     add_buffer(survey, &stored->event, ref);
             }
         }
@@ -209,7 +220,7 @@ static void rank(const Survey *survey, DrtSaying *saying)
             g_string_chunk_insert(pool, pass->name),
             pass->colour,
             event->kind,
-            call->count,
+            call->seen,
             (int64_t)(call->total_ns / (double)call->count),
             event->duration_ns,
             call->ref,
@@ -259,14 +270,15 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
     DrtSession *session = inquiry->session;
     const DrtStream *stream = inquiry->stream;
     *self = (DrtCommands){0};
+    DrtMode level = DRT_MODE_DRAWCALL;
     g_autoptr(GArray) frames =
-        drt_frame_sample_choose(session, stream, first, count, DRT_MODE_DRAWCALL, &self->sample);
+        drt_frame_sample_choose(session, stream, first, count, level, &self->sample);
     /* Command buffers that are recorded once list their first commands in plain frames. */
     if (!frames->len && count &&
         drt_frame_list_get(stream->frames, first + count - 1).mode == DRT_MODE_AUTO) {
         g_array_unref(frames);
-        frames = drt_frame_sample_choose(session, stream, first, count, DRT_MODE_RENDERPASS,
-                                         &self->sample);
+        level = DRT_MODE_RENDERPASS;
+        frames = drt_frame_sample_choose(session, stream, first, count, level, &self->sample);
     }
     g_autoptr(GHashTable) calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autofree bool *may_be_followed = g_new0(bool, FILTER_SIZE);
@@ -276,6 +288,13 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
         self, inquiry->names, calls, may_be_followed, .passes = tallies, .tiny_ns = tiny_ns};
     for (uint32_t i = 0; i < frames->len; i++)
         read_frame(&survey, session, stream, g_array_index(frames, uint32_t, i));
+    if (self->sample.read < self->sample.eligible) {
+        g_autoptr(GArray) costliest =
+            drt_frame_sample_list_costliest(session, stream, first, count, level, frames);
+        survey.is_past_sample = true;
+        for (uint32_t i = 0; i < costliest->len; i++)
+            read_frame(&survey, session, stream, g_array_index(costliest, uint32_t, i));
+    }
     rank(&survey, inquiry->saying);
     name_places(&survey, inquiry->saying->pool);
 

@@ -16,6 +16,8 @@
 #define UNUSUAL_COMMANDS 32 /* and so many more */
 #define PLAIN_FRAMES 31
 
+#define MIN_COSTLIEST 4
+
 static bool has_level(const DrtFrameTime *frame, DrtMode level)
 {
     if (frame->flags & DRT_FRAME_DETAIL)
@@ -132,6 +134,37 @@ GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, ui
     if (sample->read && is_detail(stream, numbers[0]))
         drop_unusual(session, stream, first, end, numbers, sample);
     return g_array_set_size(frames, sample->read);
+}
+
+GArray *drt_frame_sample_list_costliest(DrtSession *session, const DrtStream *stream,
+                                        uint32_t first, uint32_t count, DrtMode level,
+                                        const GArray *chosen)
+{
+    uint32_t end = MIN((uint64_t)first + count, drt_frame_list_get_length(stream->frames));
+    GArray *frames = list_eligible(stream->frames, first, end, level);
+    uint32_t *numbers = (uint32_t *)frames->data;
+    g_autofree int64_t *busy_ns = g_new(int64_t, frames->len);
+    uint32_t others = 0;
+    for (uint32_t i = 0, taken = 0; i < frames->len; i++) {
+        int64_t frame_ns = drt_frame_list_get(stream->frames, numbers[i]).gpu_busy_ns;
+        if (taken < chosen->len && numbers[i] == g_array_index(chosen, uint32_t, taken)) {
+            taken++;
+        } else if (frame_ns != DRT_UNMEASURED) {
+            busy_ns[others] = frame_ns;
+            numbers[others++] = numbers[i];
+        }
+    }
+    uint32_t wanted = MAX(chosen->len / 4, MIN(chosen->len, MIN_COSTLIEST));
+    int64_t too_little_ns =
+        others > wanted ? drt_select_rank(busy_ns, others, others - wanted - 1) : -1;
+    DrtFrameSample sample = {0};
+    for (uint32_t i = 0; i < others; i++) {
+        if (drt_frame_list_get(stream->frames, numbers[i]).gpu_busy_ns > too_little_ns)
+            numbers[sample.read++] = numbers[i];
+    }
+    if (sample.read && is_detail(stream, numbers[0]))
+        drop_unusual(session, stream, first, end, numbers, &sample);
+    return g_array_set_size(frames, sample.is_unusual ? 0 : sample.read);
 }
 
 char *drt_frame_sample_describe(DrtFrameSample sample)

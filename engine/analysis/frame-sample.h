@@ -20,6 +20,12 @@ typedef struct {
 GArray *drt_frame_sample_choose(DrtSession *session, const DrtStream *stream, uint32_t first,
                                 uint32_t count, DrtMode level, DrtFrameSample *sample);
 
+/* A spread misses what is rare. So these are the frames with the most GPU time that `chosen` lacks,
+ * of those that it was chosen from with the same arguments: about a quarter as many, in order. */
+GArray *drt_frame_sample_list_costliest(DrtSession *session, const DrtStream *stream,
+                                        uint32_t first, uint32_t count, DrtMode level,
+                                        const GArray *chosen);
+
 /* Whether figures from it need the sentence below. */
 static inline bool drt_frame_sample_is_partial(DrtFrameSample sample)
 {

@@ -392,6 +392,29 @@ static void test_unlisted(void)
 }
 
 /* Too many frames to read: the figures say so, and are still right. */
+/* Three frames of 20,000 have a heavy command each, and a spread takes a third of the frames. */
+static void test_rare_commands(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 20000; frame++) {
+        int rare = frame - 12344;
+        int gpu_us = rare >= 1 && rare <= 3 ? 1000 * rare : 5;
+        fixture_add(fixture, QUEUE, "0 submit 0 %d000\n1 %s 0 %d000 p%d", gpu_us,
+                    gpu_us > 5 ? "dispatch" : "draw", gpu_us, CLAMP(gpu_us / 1000, 1, 3));
+        fixture_end_frame_as(fixture, (gpu_us + 10) * US, 0, gpu_us * US, DRT_MODE_DRAWCALL, 0);
+    }
+    g_autoptr(DrtReport) report = finish(fixture);
+    const DrtCommands *commands = &report->commands;
+    g_assert_cmpuint(commands->sample.read, <, 10000);
+    g_assert_cmpuint(commands->count, ==, 4);
+    for (int i = 0; i < 3; i++) {
+        g_assert_cmpint(commands->costliest[i].mean_ns, ==, (3 - i) * MS);
+        g_assert_cmpuint(commands->costliest[i].longest.frame, ==, 12347 - i);
+    }
+    g_assert_cmpint(commands->costliest[3].mean_ns, ==, 5 * US);
+    g_assert_cmpfloat(commands->commands, ==, 1);
+}
+
 static void test_sample(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("long.drawtime");
@@ -464,6 +487,7 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/main-scene", test_main_scene);
     g_test_add_func("/overview/tiny-draws", test_tiny_draws);
     g_test_add_func("/overview/unlisted", test_unlisted);
+    g_test_add_func("/overview/rare-commands", test_rare_commands);
     g_test_add_func("/overview/sample", test_sample);
     g_test_add_func("/overview/flight", test_flight);
     return g_test_run();
