@@ -143,7 +143,7 @@ static char *dup_summary(const DrtBarriers *barriers)
     g_autofree char *origin = drt_barriers_dup_origin(barriers);
     if (!barriers->group_count)
         return barriers->sample.read && !barriers->executed
-                   ? g_strdup_printf(_("The program executed none. %s"), origin)
+                   ? g_strdup(_("The program executed none in the frames that list every command."))
                    : g_steal_pointer(&origin);
 
     DrtText all = drt_format_counter(drt_barriers_get_per_frame(barriers, barriers->all.count),

@@ -50,6 +50,8 @@ const char *drt_change_get_finding(const DrtChange *change)
         return _("One side only");
     if (isnan(change->margin))
         return _("Too few frames");
+    if (change->kind == DRT_CHANGE_COUNTER && change->difference == 0 && change->margin == 0)
+        return _("Same");
     if (!change->is_significant)
         return is_edited ? _("Edited, within noise") : _("Within noise");
     if (change->kind == DRT_CHANGE_COUNTER)
@@ -151,7 +153,7 @@ char *drt_comparison_dup_summary(const DrtComparison *self)
                                drt_change_format_value(frame, frame->values[0]).text,
                                drt_change_format_value(frame, frame->values[1]).text);
     if (frame && isfinite(frame->margin))
-        g_string_append_printf(drt_begin_sentence(text), _("Its true change is from %s."),
+        g_string_append_printf(drt_begin_sentence(text), _("Allowing for noise, the change is %s."),
                                drt_change_format_interval(frame).text);
     else if (frame && isfinite(frame->difference))
         g_string_append(drt_begin_sentence(text), _("Record for longer, or repeat the runs."));
