@@ -25,6 +25,13 @@ static void test_released(void)
     gl_take_assert_timed(take);
 }
 
+/* The agent asks for the size of a window that is no more, and an X error would end the program. */
+static void test_vanished(void)
+{
+    g_autoptr(GlTake) take = gl_take_record(DRT_STRV("gl-linked", "vanish"), NULL, NULL);
+    gl_take_assert_unchanged(take, DRT_STRV("gl-linked", "vanish"), NULL);
+}
+
 static void test_looked_up(const void *way)
 {
     check_window(DRT_STRV("gl-looking-up", way));
@@ -81,6 +88,7 @@ int main(int argc, char **argv)
     drt_test_start_display();
     g_test_add_func("/glx/linked", test_linked);
     g_test_add_func("/glx/released", test_released);
+    g_test_add_func("/glx/vanished", test_vanished);
     g_test_add_data_func("/glx/dlsym", "dlsym", test_looked_up);
     g_test_add_data_func("/glx/default", "default", test_looked_up);
     g_test_add_data_func("/glx/proc-address", "proc", test_looked_up);

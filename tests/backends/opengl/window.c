@@ -1,7 +1,8 @@
 /* Draws in a GLX window, which grows half-way, and ends by closing the X connection. It is built
  * as a program that links OpenGL, as a plug-in that does, and with LOOKS_UP as a program that finds
  * it in the way that its argument names: "dlsym", "default" or "proc". With "release", the
- * first lets go of its context and window before it destroys that. */
+ * first lets go of its context and window before it destroys that; with "vanish", it draws on
+ * once the window has gone. */
 #include <GL/glx.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -63,11 +64,21 @@ int main(int argc, char **argv)
     printf("error %x\nexecuted %d draws 0 dispatches %d swaps\n", GL(glGetError)(), 2 * FRAMES,
            FRAMES);
     const int releases = argc > 1 && !strcmp(argv[1], "release");
+    const int vanishes = argc > 1 && !strcmp(argv[1], "vanish");
+    /* Mesa looks at the window when a frame begins. */
+    if (vanishes) {
+        GL(glClear)(GL_COLOR_BUFFER_BIT);
+        GL(glFlush)();
+    }
     if (releases)
         GL(glXMakeCurrent)(display, None, NULL);
     XDestroyWindow(display, window);
     if (releases)
         GL(glXDestroyContext)(display, context);
+    if (vanishes) {
+        GL(glViewport)(0, 0, 8, 8);
+        GL(glClear)(GL_COLOR_BUFFER_BIT);
+    }
     XCloseDisplay(display);
     return 0;
 }
