@@ -172,8 +172,16 @@ static void test_salvage(void)
     size_t size_bytes;
     g_assert_true(g_file_get_contents(whole_path, &bytes, &size_bytes, NULL));
 
+    /* Each table takes a page even when empty, so the cuts are measured from after those. */
+    g_autofree char *least_path = drt_test_dup_temp_path("least.drawtime");
+    drt_generate_session(least_path, &(DrtGenerateOptions){.frames = 1, .draws = 1});
+    g_autoptr(GMappedFile) least = g_mapped_file_new(least_path, FALSE, NULL);
+    const size_t quarter_bytes = (size_bytes - g_mapped_file_get_length(least)) / 4;
+    g_test_message("%zu bytes, in quarters of %zu", size_bytes, quarter_bytes);
+
     const DrtCopyOptions options = {.replace = true};
-    const size_t sizes_bytes[] = {100, 9000, size_bytes / 2, size_bytes * 3 / 4, size_bytes - 1};
+    const size_t sizes_bytes[] = {100, 9000, size_bytes - 2 * quarter_bytes,
+                                  size_bytes - quarter_bytes, size_bytes - 1};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes_bytes); i++) {
         g_autofree char *path = write_file(bytes, sizes_bytes[i]);
         g_autoptr(GError) error = NULL;
