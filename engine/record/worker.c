@@ -160,7 +160,7 @@ static void finish_session(Worker *self)
             drt_keep_first_error(&self->error, drt_output_convert_error(error));
         measure(self);
     } else {
-        if (!self->error)
+        if (!self->error && !self->supply.trace_obstacle)
             self->error =
                 drt_tracing_explain_exit(self->supply.launch, self->supply.program.exit_status);
         drt_keep_first_error(
