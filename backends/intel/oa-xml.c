@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define MAX_DEPTH 32
+
 typedef struct {
     DrtOaMetrics *metrics;
     gboolean has_root;
@@ -151,6 +153,8 @@ static void start_element(GMarkupParseContext *context, const char *name, const 
     self->has_root |= !parent && g_str_equal(name, "metrics");
     if (!self->has_root)
         fail(self, "<%s>", name);
+    else if (g_slist_length((GSList *)parent) >= MAX_DEPTH)
+        fail(self, _("elements are nested more than %u deep"), MAX_DEPTH);
     for (size_t i = 0; !self->error && i < G_N_ELEMENTS(elements); i++) {
         if (!g_str_equal(name, elements[i].name))
             continue;

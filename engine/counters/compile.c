@@ -123,7 +123,8 @@ bool drt_catalogue_compile(DrtCatalogue *self)
     drt_pool_clear(&self->compiled);
     self->problem_count = self->file_problem_count;
     self->total_steps = 0;
-    for (DrtEntry *entry = self->entries; entry < self->entries + self->count; entry++) {
+    for (uint32_t i = 0; i < self->count; i++) {
+        DrtEntry *entry = &self->entries[i];
         entry->state = entry->counter.formula ? DRT_ENTRY_WAITING : DRT_ENTRY_DONE;
         entry->resume = entry->counter.formula;
         entry->needed_by = DRT_NO_COUNTER;
