@@ -13,6 +13,7 @@
 
 #define MAX_TEXTS 6
 #define MAX_STREAMS 65536
+#define MAX_OPEN_STREAMS 256 /* of one agent: each takes memory until it ends */
 /* Room for another version's HELLO, so that it is known for what it is. */
 #define MAX_SMALL_MESSAGE_BYTES (64u << 10)
 
@@ -93,6 +94,8 @@ static const char *take_stream(DrtDecoder *self, const Message *message)
         return _("a device whose id is taken");
     if (self->sink->streams->len >= MAX_STREAMS)
         return _("more than 65,536 devices");
+    if (g_hash_table_size(self->streams) == MAX_OPEN_STREAMS)
+        return _("more than 256 devices that are open at once");
 
     Stream *stream = g_new0(Stream, 1);
     drt_checker_init(&stream->checker, self->origin_ns);
