@@ -206,3 +206,28 @@ SCENE(spent)
     } while (!gate_is_open("stop"));
     stage_finish(stage);
 }
+
+/* Light frames, each with new labels and a new buffer, until a signal ends it. */
+SCENE(steady)
+{
+    Stage *stage = STAGE_OPEN(0);
+    Commands *old = record_frame(new_primary(stage, 0), 0, 1);
+    for (unsigned frame = 0;; frame++) {
+        char name[32];
+        snprintf(name, sizeof name, "Frame %u", frame);
+        KitBuffer buffer = kit_create_buffer(
+            &stage->kit, &(KitBufferInfo){name, 256, VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+        begin(stage->commands, ONCE);
+        for (uint32_t i = 0; i < 40; i++) {
+            snprintf(name, sizeof name, "Fill %u", 40 * frame + i);
+            begin_label(stage->commands, name);
+            DO(stage->commands, transfer, vkCmdFillBuffer, buffer.handle, 4 * i, 4, frame);
+            end_label(stage->commands);
+        }
+        end(stage->commands);
+        SUBMIT(stage, {{{stage->commands, old}}}, .fence = stage->fence);
+        kit_wait_and_reset(&stage->kit, stage->fence);
+        kit_destroy_buffer(&stage->kit, &buffer);
+        usleep(15000);
+    }
+}
