@@ -21,4 +21,7 @@ if get_option('gui')
   subdir('ui')
 endif
 subdir('backends/sqtt')
+subdir('fuzz')
+subdir('limits')
+subdir('soak')
 subdir('bench')

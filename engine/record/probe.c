@@ -22,6 +22,11 @@ static void free_device(gpointer data)
     g_free(device);
 }
 
+GPtrArray *drt_probed_devices_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_device);
+}
+
 static gboolean split(const DrtMessageHeader *header, size_t body_bytes, const char **texts,
                       int count)
 {
@@ -101,7 +106,7 @@ static gboolean take_message(GPtrArray *devices, GPtrArray *notes, const DrtMess
     }
 }
 
-static gboolean parse(const GByteArray *output, GPtrArray *devices, GPtrArray *notes)
+gboolean drt_probe_parse(const GByteArray *output, GPtrArray *devices, GPtrArray *notes)
 {
     for (size_t at = 0; at < output->len;) {
         const DrtMessageHeader *header = (const void *)(output->data + at);
@@ -128,7 +133,7 @@ static GStrv dup_environment(const char *const *variables)
 GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const char *choice,
                          GPtrArray *notes, GCancellable *cancellable, GError **error)
 {
-    GPtrArray *devices = g_ptr_array_new_with_free_func(free_device);
+    GPtrArray *devices = drt_probed_devices_new();
     g_autofree char *path = api->probe.built ? drt_where_dup_path(&api->probe, error) : NULL;
     g_auto(GStrv) environment = dup_environment(variables);
     g_autoptr(GByteArray) output = g_byte_array_new();
@@ -137,7 +142,7 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
                                  &fault, cancellable, error))
         return devices;
 
-    if (!parse(output, devices, notes) && !fault)
+    if (!drt_probe_parse(output, devices, notes) && !fault)
         /* Translators: what a driver did, for "A driver %s when…". */
         fault = _("gave an answer that makes no sense");
     if (fault)

@@ -21,6 +21,11 @@ typedef struct {
     GPtrArray *ids; /* by number */
 } DrtProbedDevice;
 
+GPtrArray *drt_probed_devices_new(void);
+
+/* Adds what a probe wrote. FALSE if that makes no sense. */
+gboolean drt_probe_parse(const GByteArray *output, GPtrArray *devices, GPtrArray *notes);
+
 /* Returns the DrtProbedDevices. If it also sets the error, they are those found before the fault.
  * Notes that are about no device go to `notes`. The variables, the choice (as for an agent) and the
  * cancellable may be NULL. */

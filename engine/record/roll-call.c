@@ -1,7 +1,6 @@
 #include "engine/record/roll-call.h"
 
 #include "engine/record/counter-checker.h"
-#include "engine/record/discovery.h"
 #include "engine/record/greeting.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
@@ -80,7 +79,7 @@ static gboolean take_first(DrtRunningProgram *program, const DrtMessageHeader *h
     return TRUE;
 }
 
-static void read_answer(DrtRunningProgram *program, const GByteArray *answer)
+void drt_read_roll_answer(DrtRunningProgram *program, const GByteArray *answer)
 {
     if (answer->len == 0)
         set_problem(program, drt_attach_error_new_silent(program->pid));
@@ -158,7 +157,7 @@ static GStrv call_some(GStrv sockets, GPtrArray *programs)
             g_ptr_array_add(programs, program);
         }
         program->has_agent = TRUE;
-        read_answer(program, answer);
+        drt_read_roll_answer(program, answer);
     }
     return sockets;
 }
