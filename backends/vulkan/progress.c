@@ -82,7 +82,8 @@ static VkResult poll_fences(DrtVkDevice *device, DrtVkProgress *progress)
 
 static VkResult poll_timeline(DrtVkDevice *device, DrtVkProgress *progress)
 {
-    uint64_t value = 0; /* Mesa over its drm-shim succeeds without writing it */
+    /* Mesa over its drm-shim succeeds without writing it, and has nothing pending. */
+    uint64_t value = progress->submitted;
     VkResult result =
         device->vk.GetSemaphoreCounterValue(device->handle, progress->timeline, &value);
     if (result != VK_SUCCESS)
