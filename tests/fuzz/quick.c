@@ -2,6 +2,13 @@
  * changes to the seeds. "-m thorough" makes a hundred times as many. */
 #include "tests/fuzz/fuzz.h"
 
+/* A run costs about this many times more, so there are fewer. */
+#ifdef __SANITIZE_ADDRESS__
+#define SLOWNESS 4
+#else
+#define SLOWNESS 1
+#endif
+
 static guint pick(GRand *random, size_t count)
 {
     return g_rand_int(random) % count;
@@ -63,7 +70,7 @@ static void test_target(gconstpointer data)
     replay_cases(target);
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    const int runs = target->quick_runs * (g_test_thorough() ? 100 : 1);
+    const int runs = target->quick_runs * (g_test_thorough() ? 100 : 1) / SLOWNESS;
     int taken = 0;
     for (int run = 0; run < runs; run++) {
         GBytes *seed = seeds->pdata[pick(random, seeds->len)];
