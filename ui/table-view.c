@@ -232,11 +232,6 @@ void drt_table_view_select(DrtTableView *self, guint row)
         reveal_soon(self);
 }
 
-void drt_table_view_show_column(DrtTableView *self, guint column, gboolean visible)
-{
-    gtk_column_view_column_set_visible(self->columns[column].widget, visible);
-}
-
 static void on_sorted(DrtTableView *self)
 {
     drt_table_view_set_rows(self, self->order->len);

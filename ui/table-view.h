@@ -50,7 +50,6 @@ G_DECLARE_FINAL_TYPE(DrtTableView, drt_table_view, DRT, TABLE_VIEW, AdwBin)
 void drt_table_view_set_source(DrtTableView *self, const DrtTableSource *source, gpointer data);
 /* After any change to the data. Until a title is clicked, the rows keep the owner's order. */
 void drt_table_view_set_rows(DrtTableView *self, guint count);
-void drt_table_view_show_column(DrtTableView *self, guint column, gboolean visible);
 
 guint drt_table_view_get_selected(DrtTableView *self);
 /* Scrolls to it too. */

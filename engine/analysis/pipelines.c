@@ -38,12 +38,6 @@ static uint32_t find_place(const Pipelines *self, uint32_t id)
     return GPOINTER_TO_UINT(g_hash_table_lookup(self->places, GUINT_TO_POINTER(id)));
 }
 
-const DrtPipeline *drt_pipelines_find(const DrtPipelines *self, uint32_t id)
-{
-    uint32_t place = find_place((const Pipelines *)self, id);
-    return place ? &self->items[place - 1] : NULL;
-}
-
 /* Or where it is already. */
 static DrtPipeline *add_item(Pipelines *self, GArray *items, uint32_t id)
 {

@@ -41,9 +41,6 @@ DrtPipelines *drt_pipelines_ref(DrtPipelines *self);
 void drt_pipelines_unref(DrtPipelines *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtPipelines, drt_pipelines_unref)
 
-/* Or NULL. */
-const DrtPipeline *drt_pipelines_find(const DrtPipelines *self, uint32_t id);
-
 /* The indices, as uint32_t, of those that have the text in their name or hash, or in a shader's, in
  * any letter case. With in_code, the names inside their SPIR-V count too. NULL after a fault. */
 GArray *drt_pipelines_search(const DrtPipelines *self, DrtSession *session, const char *text,

@@ -26,11 +26,6 @@ static void report_clear(void *data)
     g_string_chunk_free(self->pool);
 }
 
-DrtReport *drt_report_ref(DrtReport *self)
-{
-    return g_atomic_rc_box_acquire(self);
-}
-
 void drt_report_unref(DrtReport *self)
 {
     g_atomic_rc_box_release_full(self, report_clear);

@@ -68,7 +68,6 @@ DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormula
 DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint32_t first,
                                      uint32_t count, const DrtFormulaFiles *formulas,
                                      GError **error);
-DrtReport *drt_report_ref(DrtReport *self);
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)
 

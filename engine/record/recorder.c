@@ -144,26 +144,6 @@ DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions 
     return drt_recorder_new_with(drt_worker_start, NULL, target, options, error);
 }
 
-DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,
-                                 GError **error)
-{
-    return drt_recorder_new(&(DrtTarget){DRT_TARGET_LAUNCH, launch}, options, error);
-}
-
-DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecorderOptions *options,
-                                 GError **error)
-{
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like("", how);
-    return drt_recorder_new(&(DrtTarget){DRT_TARGET_ATTACH, launch, pid}, options, error);
-}
-
-DrtRecorder *drt_recorder_await(const char *name, const DrtLaunch *how,
-                                const DrtRecorderOptions *options, GError **error)
-{
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like(name ? name : "", how);
-    return drt_recorder_new(&(DrtTarget){DRT_TARGET_AWAIT, launch}, options, error);
-}
-
 static void stop_and_wait(DrtRecorder *self)
 {
     DrtMailbox *mailbox = self->mailbox;

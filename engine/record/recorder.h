@@ -107,25 +107,16 @@ G_DECLARE_FINAL_TYPE(DrtRecorder, drt_recorder, DRT, RECORDER, GObject)
 /* Makes the session, then starts the program; this takes some milliseconds. On a DRT_RECORD_ERROR
  * nothing runs and no file was made or changed. options may be NULL.
  *
+ * Attaching takes a running process, with those that it has started and will start. Without an
+ * agent, only counters are recorded, and a note says how to get draws. A missing pid or another
+ * user's fails at once; an agent's refusal, or the lack of both agent and GPU, is the error with
+ * which it finishes. Stopping detaches; to attach again, make another recorder.
+ *
+ * Awaiting takes the next program that starts with a dormant agent, from its first frame. The name
+ * is the process's, as drt_discover() gives it, in any letter case; an empty one takes any program.
+ *
  * Dropping the last reference stops the recording and waits for the file to be finished, so close
  * its readers first. The program goes on running. */
-DrtRecorder *drt_recorder_launch(const DrtLaunch *launch, const DrtRecorderOptions *options,
-                                 GError **error);
-
-/* The same for a running process, with those that it has started and will start. Of `how`, which
- * may be NULL, only the settings, counters and clocks count. Without an agent, only counters are
- * recorded, and a note says how to get draws. A missing pid or another user's fails at once; an
- * agent's refusal, or the lack of both agent and GPU, is the error with which it finishes. Stopping
- * detaches; to attach again, make another recorder. */
-DrtRecorder *drt_recorder_attach(pid_t pid, const DrtLaunch *how, const DrtRecorderOptions *options,
-                                 GError **error);
-
-/* The same for the next program that starts with a dormant agent, from its first frame. The name is
- * the process's, as drt_discover() gives it, in any letter case; NULL takes any program. */
-DrtRecorder *drt_recorder_await(const char *name, const DrtLaunch *how,
-                                const DrtRecorderOptions *options, GError **error);
-
-/* Any of the three. */
 DrtRecorder *drt_recorder_new(const DrtTarget *target, const DrtRecorderOptions *options,
                               GError **error);
 DrtTargetKind drt_recorder_get_kind(DrtRecorder *self);

@@ -170,11 +170,6 @@ DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
     return self;
 }
 
-DrtSurvey *drt_survey_new(const char *const *variables, GCancellable *cancellable)
-{
-    return drt_survey_new_for(NULL, variables, cancellable);
-}
-
 DrtSurvey *drt_survey_ref(DrtSurvey *self)
 {
     return g_atomic_rc_box_acquire(self);

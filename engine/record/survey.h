@@ -38,10 +38,8 @@ typedef struct {
 } DrtSurvey;
 
 /* `variables` are "NAME=value" on top of ours, as a launch's environment; it may be NULL, and so
- * may the cancellable. It never fails: a cancelled survey is only incomplete. */
-DrtSurvey *drt_survey_new(const char *const *variables, GCancellable *cancellable);
-/* Quicker, and enough to check this request: slow sources that it does not name are taken on trust.
- */
+ * may the cancellable. It never fails: a cancelled survey is only incomplete. Given a request, it
+ * is quicker and enough to check that: slow sources that it does not name are taken on trust. */
 DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
                               GCancellable *cancellable);
 /* With no device and no counter yet, to be filled in. It notes the formula files' faults. */

@@ -159,23 +159,3 @@ DrtRecorder *drt_machine_record(DrtMachine *self, const DrtTarget *target,
     return self ? drt_recorder_new_with(drt_relay_start, self, target, options, error)
                 : drt_recorder_new(target, options, error);
 }
-
-DrtRecorder *drt_machine_launch(DrtMachine *self, const DrtLaunch *launch,
-                                const DrtRecorderOptions *options, GError **error)
-{
-    return drt_machine_record(self, &(DrtTarget){DRT_TARGET_LAUNCH, launch}, options, error);
-}
-
-DrtRecorder *drt_machine_attach(DrtMachine *self, pid_t pid, const DrtLaunch *how,
-                                const DrtRecorderOptions *options, GError **error)
-{
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like("", how);
-    return drt_machine_record(self, &(DrtTarget){DRT_TARGET_ATTACH, launch, pid}, options, error);
-}
-
-DrtRecorder *drt_machine_await(DrtMachine *self, const char *name, const DrtLaunch *how,
-                               const DrtRecorderOptions *options, GError **error)
-{
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like(name ? name : "", how);
-    return drt_machine_record(self, &(DrtTarget){DRT_TARGET_AWAIT, launch}, options, error);
-}

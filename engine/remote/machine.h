@@ -48,9 +48,3 @@ DrtDiscovery *drt_machine_watch(DrtMachine *self);
  * those of a login there. */
 DrtRecorder *drt_machine_record(DrtMachine *self, const DrtTarget *target,
                                 const DrtRecorderOptions *options, GError **error);
-DrtRecorder *drt_machine_launch(DrtMachine *self, const DrtLaunch *launch,
-                                const DrtRecorderOptions *options, GError **error);
-DrtRecorder *drt_machine_attach(DrtMachine *self, pid_t pid, const DrtLaunch *how,
-                                const DrtRecorderOptions *options, GError **error);
-DrtRecorder *drt_machine_await(DrtMachine *self, const char *name, const DrtLaunch *how,
-                               const DrtRecorderOptions *options, GError **error);

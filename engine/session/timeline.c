@@ -41,11 +41,6 @@ static void timeline_clear(void *data)
     drt_names_free(self->names);
 }
 
-DrtTimeline *drt_timeline_ref(DrtTimeline *self)
-{
-    return g_atomic_rc_box_acquire(self);
-}
-
 void drt_timeline_unref(DrtTimeline *self)
 {
     g_atomic_rc_box_release_full(self, timeline_clear);
@@ -328,28 +323,4 @@ DrtTimeline *drt_timeline_query(DrtSession *session, const DrtTimelineQuery *que
     read_links(&walk, result);
     drt_names_detach(walk.names);
     return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
-}
-
-const DrtSlice *drt_timeline_track_find(const DrtTimelineTrack *track, uint32_t depth,
-                                        int64_t time_ns, int64_t slack_ns)
-{
-    uint32_t after = 0;
-    for (uint32_t high = track->slice_count; after < high;) {
-        uint32_t middle = after + (high - after) / 2;
-        const DrtSlice *slice = &track->slices[middle];
-        if (slice->depth < depth || (slice->depth == depth && slice->start_ns <= time_ns))
-            after = middle + 1;
-        else
-            high = middle;
-    }
-    const DrtSlice *nearest = NULL;
-    for (uint32_t i = after ? after - 1 : 0; i <= after && i < track->slice_count; i++) {
-        const DrtSlice *slice = &track->slices[i];
-        int64_t distance_ns = MAX(slice->start_ns - time_ns, time_ns - slice->end_ns);
-        if (slice->depth == depth && distance_ns <= slack_ns) {
-            nearest = slice;
-            slack_ns = distance_ns;
-        }
-    }
-    return nearest;
 }

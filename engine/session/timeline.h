@@ -56,10 +56,5 @@ typedef struct {
 } DrtTimeline;
 
 DrtTimeline *drt_timeline_query(DrtSession *session, const DrtTimelineQuery *query, GError **error);
-DrtTimeline *drt_timeline_ref(DrtTimeline *self);
 void drt_timeline_unref(DrtTimeline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtTimeline, drt_timeline_unref)
-
-/* The slice of that depth nearest to the time, if it is within slack_ns; or NULL. */
-const DrtSlice *drt_timeline_track_find(const DrtTimelineTrack *track, uint32_t depth,
-                                        int64_t time_ns, int64_t slack_ns);

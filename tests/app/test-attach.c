@@ -3,6 +3,7 @@
 #include "engine/record/greeting.h"
 #include "engine/record/sockets.h"
 #include "tests/app/cli-harness.h"
+#include "tests/support/targets.h"
 
 #include <poll.h>
 
@@ -223,7 +224,7 @@ static int try_as_nobody(pid_t game)
     g_autoptr(GByteArray) greeting = g_byte_array_new();
     drt_append_greeting(greeting, DRT_PURPOSE_RECORD);
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtRecorder) recorder = drt_recorder_attach(game, NULL, NULL, &error);
+    g_autoptr(DrtRecorder) recorder = drt_test_record_running(game, NULL, NULL, &error);
     g_autoptr(GPtrArray) programs = drt_discover();
     return (knock(greeting) != DRT_REFUSED_USER) << 1 |
            (recorder || !strstr(error->message, "belongs to another user")) << 2 |

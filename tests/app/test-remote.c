@@ -79,8 +79,8 @@ static DrtRecorder *launch_far(DrtMachine *machine, const char *script)
     g_autoptr(DrtLaunch) launch = drt_launch_new("sh", DRT_STRV("-c", script));
     g_autofree char *path = drt_test_dup_temp_path("s");
     g_autoptr(GError) error = NULL;
-    DrtRecorder *recorder =
-        drt_machine_launch(machine, launch, &(DrtRecorderOptions){path}, &error);
+    DrtRecorder *recorder = drt_machine_record(machine, &(DrtTarget){DRT_TARGET_LAUNCH, launch},
+                                               &(DrtRecorderOptions){path}, &error);
     g_assert_no_error(error);
     return recorder;
 }
@@ -172,8 +172,8 @@ static void test_attach(void)
     g_autoptr(DrtLaunch) how = drt_launch_new("", NULL);
     how->settings[DRT_SETTING_SAMPLING_MODE] = DRT_MODE_DRAWCALL;
     g_autofree char *path = drt_test_dup_temp_path("s");
-    g_autoptr(DrtRecorder) recorder =
-        drt_machine_attach(machine, pid, how, &(DrtRecorderOptions){path}, NULL);
+    g_autoptr(DrtRecorder) recorder = drt_machine_record(
+        machine, &(DrtTarget){DRT_TARGET_ATTACH, how, pid}, &(DrtRecorderOptions){path}, NULL);
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     drt_test_wait_until(status->frames >= 5 && status->mode == DRT_MODE_DRAWCALL);
     g_assert_cmpstr(drt_recorder_get_launch(recorder)->arguments[0], ==, "--headless");

@@ -2,6 +2,7 @@
 #include "tests/backends/counters/counted.h"
 
 #include "engine/record/recorder.h"
+#include "tests/support/targets.h"
 
 #include <math.h>
 
@@ -238,7 +239,7 @@ static DrtRecorder *launch_counting(const Take *take, const char *request)
     launch->environment = scene_dup_environment(take->scene);
     launch->settings[DRT_SETTING_SAMPLING_MODE] = take->mode;
     launch->counters = g_strdup(request);
-    return drt_recorder_launch(
+    return drt_test_record_launch(
         launch, &(DrtRecorderOptions){.path = take->path, .capture_output = TRUE}, NULL);
 }
 

@@ -5,6 +5,7 @@
 #include "tests/backends/sources/fake-nvidia.h"
 #include "tests/backends/sources/machine.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 #define BUSY                                                                                       \
     "drm-client-id: 1\ndrm-pdev: 0000:03:00.0\ndrm-engine-gfx: 5000 ns\ndrm-memory-vram: 64 MiB\n"
@@ -120,11 +121,11 @@ static void test_attach(void)
     use_made_up_machine();
     DrtTestRun *run = start_user("/dev/dri/renderD128", BUSY);
     g_autoptr(DrtRecorder) limited =
-        drt_recorder_attach(run->pid, NULL, &(DrtRecorderOptions){.frame_limit = 5}, NULL);
+        drt_test_record_running(run->pid, NULL, &(DrtRecorderOptions){.frame_limit = 5}, NULL);
     drt_test_wait_until(drt_recorder_get_error(limited));
     drt_test_assert_contains(drt_recorder_get_error(limited)->message, "cannot be counted");
 
-    g_autoptr(DrtRecorder) recorder = drt_recorder_attach(run->pid, NULL, NULL, NULL);
+    g_autoptr(DrtRecorder) recorder = drt_test_record_running(run->pid, NULL, NULL, NULL);
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     const char *path = drt_recorder_get_path(recorder);
     drt_test_wait_until(status->counters_only && has_sample(path, "gpu.busy", "42") &&
@@ -154,7 +155,7 @@ static void test_splash_screen(void)
     DrtTestRun *run = start_user("/dev/dri/renderD128", BUSY);
     g_unsetenv(DRT_ENV_ENABLE);
     g_autoptr(DrtRecorder) recorder =
-        drt_recorder_attach(run->pid, NULL, &(DrtRecorderOptions){.frame_limit = 5}, NULL);
+        drt_test_record_running(run->pid, NULL, &(DrtRecorderOptions){.frame_limit = 5}, NULL);
     g_autofree char *note = NULL;
     g_signal_connect(recorder, "note", G_CALLBACK(keep_note), &note);
     drt_test_wait_until(note || drt_recorder_get_error(recorder));

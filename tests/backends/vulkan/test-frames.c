@@ -1,6 +1,7 @@
 /* Where frames end, what the CPU did in them, and the settings that change what is measured. */
 #include "engine/record/recorder.h"
 #include "tests/backends/vulkan/checks.h"
+#include "tests/support/targets.h"
 
 /* Each frame as its number of draws, start-up in brackets and an unfinished one with a "?". */
 static char *dup_frames(const Take *take)
@@ -203,7 +204,7 @@ static DrtRecorder *launch_endless(const Take *take)
     launch->environment = scene_dup_environment(take->scene);
     launch->settings[DRT_SETTING_SAMPLING_MODE] = take->mode;
     g_autoptr(GError) error = NULL;
-    DrtRecorder *recorder = drt_recorder_launch(
+    DrtRecorder *recorder = drt_test_record_launch(
         launch, &(DrtRecorderOptions){.path = take->path, .capture_output = TRUE}, &error);
     if (!recorder)
         g_error("%s", error->message);

@@ -1,4 +1,5 @@
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 DrtLaunch *make_script_launch(const char *script)
 {
@@ -17,7 +18,7 @@ DrtRecorder *start_script(const char *script, DrtRecorderOptions options)
     g_autoptr(DrtLaunch) launch = make_script_launch(script);
     g_autoptr(GError) error = NULL;
     options.capture_output = TRUE;
-    DrtRecorder *recorder = drt_recorder_launch(launch, &options, &error);
+    DrtRecorder *recorder = drt_test_record_launch(launch, &options, &error);
     g_assert_no_error(error);
     return recorder;
 }

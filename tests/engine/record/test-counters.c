@@ -2,6 +2,7 @@
 #include "engine/analysis/counters.h"
 #include "engine/record/backends.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 #include <math.h>
 
@@ -152,7 +153,7 @@ static DrtRecorder *start(const char *script, const char *request, gboolean stab
     launch->counters = g_strdup(request);
     launch->stable_clocks = stable_clocks;
     DrtRecorder *recorder =
-        drt_recorder_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
+        drt_test_record_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
     g_assert_nonnull(recorder);
     return recorder;
 }
@@ -349,7 +350,7 @@ static void test_too_many(void)
         g_string_append_printf(request, ",hw.c%d", i);
     launch->counters = g_strdup(request->str);
     g_autoptr(GError) error = NULL;
-    g_assert_null(drt_recorder_launch(launch, NULL, &error));
+    g_assert_null(drt_test_record_launch(launch, NULL, &error));
     g_assert_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID);
     g_assert_false(exists("ran"));
 }

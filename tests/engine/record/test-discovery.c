@@ -4,6 +4,7 @@
 #include "engine/session/rows.h"
 #include "engine/wire/attach.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 #include <math.h>
 
@@ -49,7 +50,7 @@ static gboolean has_answered(DrtDiscovery *discovery, pid_t pid)
 static DrtRecorder *attach_to_end(pid_t pid, const DrtLaunch *how)
 {
     g_autoptr(GError) error = NULL;
-    DrtRecorder *recorder = drt_recorder_attach(pid, how, NULL, &error);
+    DrtRecorder *recorder = drt_test_record_running(pid, how, NULL, &error);
     g_assert_no_error(error);
     wait_until_finished(recorder);
     return recorder;
@@ -195,7 +196,7 @@ static gint64 read_date_s(DrtRecorder *recorder)
 static void test_long_wait(void)
 {
     const DrtRecorderOptions options = {.duration_limit_ns = 100000000};
-    g_autoptr(DrtRecorder) recorder = drt_recorder_await(NULL, NULL, &options, NULL);
+    g_autoptr(DrtRecorder) recorder = drt_test_record_next(NULL, NULL, &options, NULL);
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     const gint64 made_s = read_date_s(recorder);
     drt_test_wait_until(g_get_real_time() >

@@ -1,6 +1,7 @@
 /* Launch descriptions, the library, and what a launched program is given. */
 #include "engine/record/library.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 static void test_saved(void)
 {
@@ -64,7 +65,7 @@ static void test_library(void)
 static char *run_for_output(const DrtLaunch *launch)
 {
     g_autoptr(DrtRecorder) recorder =
-        drt_recorder_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
+        drt_test_record_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
     wait_until_finished(recorder);
     return g_strdup(drt_recorder_get_output(recorder));
 }
@@ -140,7 +141,7 @@ static void test_failure_changes_nothing(void)
         g_autoptr(DrtLaunch) launch = drt_launch_new(cases[row].program, NULL);
         launch->folder = drt_test_dup_temp_path("");
         g_autoptr(GError) error = NULL;
-        g_assert_null(drt_recorder_launch(launch, &outputs[i % G_N_ELEMENTS(outputs)], &error));
+        g_assert_null(drt_test_record_launch(launch, &outputs[i % G_N_ELEMENTS(outputs)], &error));
         g_assert_error(error, DRT_RECORD_ERROR, (int)cases[row].code);
         drt_test_assert_contains(error->message, cases[row].program);
         drt_test_assert_contains(error->message, cases[row].advice);
@@ -157,7 +158,7 @@ static void test_missing_folder(void)
     g_autoptr(DrtLaunch) launch = drt_launch_new("true", NULL);
     launch->folder = drt_test_dup_temp_path("gone");
     g_autoptr(GError) error = NULL;
-    g_assert_null(drt_recorder_launch(launch, NULL, &error));
+    g_assert_null(drt_test_record_launch(launch, NULL, &error));
     g_assert_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID);
     drt_test_assert_contains(error->message, launch->folder);
 }

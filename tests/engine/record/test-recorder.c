@@ -1,5 +1,6 @@
 /* A recording's life: limits, settings, processes, output, stopping and quitting. */
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 typedef struct {
     const char *name;
@@ -152,7 +153,7 @@ static int record_and_die(const char *script, const char *folder)
     launch->folder = g_strdup(folder);
     g_autofree char *path = g_build_filename(folder, "session", NULL);
     g_autoptr(DrtRecorder) recorder =
-        drt_recorder_launch(launch, &(DrtRecorderOptions){path, .capture_output = TRUE}, NULL);
+        drt_test_record_launch(launch, &(DrtRecorderOptions){path, .capture_output = TRUE}, NULL);
     drt_test_wait_until(drt_recorder_get_status(recorder)->frames == 3);
     return raise(SIGKILL);
 }

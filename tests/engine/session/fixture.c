@@ -153,3 +153,27 @@ const DrtStream *fixture_get_stream(Fixture *self)
 {
     return drt_session_get_stream(self->session, STREAM, NULL);
 }
+
+const DrtSlice *find_slice(const DrtTimelineTrack *track, uint32_t depth, int64_t time_ns,
+                           int64_t slack_ns)
+{
+    uint32_t after = 0;
+    for (uint32_t high = track->slice_count; after < high;) {
+        uint32_t middle = after + (high - after) / 2;
+        const DrtSlice *slice = &track->slices[middle];
+        if (slice->depth < depth || (slice->depth == depth && slice->start_ns <= time_ns))
+            after = middle + 1;
+        else
+            high = middle;
+    }
+    const DrtSlice *nearest = NULL;
+    for (uint32_t i = after ? after - 1 : 0; i <= after && i < track->slice_count; i++) {
+        const DrtSlice *slice = &track->slices[i];
+        int64_t distance_ns = MAX(slice->start_ns - time_ns, time_ns - slice->end_ns);
+        if (slice->depth == depth && distance_ns <= slack_ns) {
+            nearest = slice;
+            slack_ns = distance_ns;
+        }
+    }
+    return nearest;
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/session/session.h"
+#include "engine/session/timeline.h"
 #include "engine/session/writer.h"
 #include "tests/support/support.h"
 
@@ -53,3 +54,7 @@ DrtSession *fixture_read(Fixture *self);
 DrtSession *fixture_finish(Fixture *self);
 
 const DrtStream *fixture_get_stream(Fixture *self);
+
+/* The slice of that depth nearest to the time, if it is within slack_ns; or NULL. */
+const DrtSlice *find_slice(const DrtTimelineTrack *track, uint32_t depth, int64_t time_ns,
+                           int64_t slack_ns);

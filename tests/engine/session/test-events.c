@@ -136,8 +136,8 @@ static void check_zoom(int64_t start_ns, int64_t end_ns, uint32_t width_px, bool
             event->start_ns + event->duration_ns < start_ns)
             continue;
         in_range++;
-        const DrtSlice *slice = drt_timeline_track_find(
-            track, event->depth, event->start_ns + event->duration_ns / 2, 0);
+        const DrtSlice *slice =
+            find_slice(track, event->depth, event->start_ns + event->duration_ns / 2, 0);
         g_assert_nonnull(slice);
         if (event->duration_ns >= visible_ns) {
             g_assert_cmpuint(slice->count, ==, 1);

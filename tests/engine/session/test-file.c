@@ -282,7 +282,7 @@ static void *read_until_finished(void *data)
         g_autoptr(DrtTimeline) timeline = drt_timeline_query(
             session, &(DrtTimelineQuery){STREAM, 0, stream->end_ns, 500}, &error);
         g_assert_no_error(error);
-        g_assert_nonnull(drt_timeline_track_find(timeline->tracks, 0, tree->frame.gpu_start_ns, 0));
+        g_assert_nonnull(find_slice(timeline->tracks, 0, tree->frame.gpu_start_ns, 0));
     }
     return NULL;
 }

@@ -91,8 +91,7 @@ static void test_colours(void)
         g_autoptr(DrtTree) tree =
             drt_tree_load(fixture->session, STREAM, frame, DRT_TREE_GPU, NULL);
         for (uint32_t node = 0; node < 5; node++) {
-            const DrtSlice *slice =
-                drt_timeline_track_find(timeline->tracks, node, frame * 1000 + 100, 0);
+            const DrtSlice *slice = find_slice(timeline->tracks, node, frame * 1000 + 100, 0);
             g_assert_cmpuint(drt_tree_find(tree, slice->event), ==, node);
             g_assert_cmpuint(slice->colour, ==, node < 2 ? DRT_NO_COLOUR : colour);
             g_assert_cmpuint(tree->nodes[node].colour, ==, slice->colour);

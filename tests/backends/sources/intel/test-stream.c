@@ -6,6 +6,7 @@
 #include "tests/backends/sources/intel/kernel.h"
 #include "tests/backends/sources/intel/reading.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/targets.h"
 
 #define MAX_SAMPLES 64
 /* What the best of three readings of the clock may take on a busy machine. */
@@ -165,7 +166,7 @@ static void test_recording(void)
     g_autoptr(DrtLaunch) launch = make_script_launch("agent stream frames=3 await=go");
     launch->counters = g_strdup("3D,intel.oa.other.gpu_busy");
     g_autoptr(DrtRecorder) recorder =
-        drt_recorder_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
+        drt_test_record_launch(launch, &(DrtRecorderOptions){.capture_output = TRUE}, NULL);
     g_assert_nonnull(recorder);
     wait_for_reports(20);
     g_atomic_int_set(&kernel.reports_to_lose, 10);
