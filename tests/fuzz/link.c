@@ -1,6 +1,5 @@
 /* What comes from another machine. The first byte is a message's type and the rest its body, so
- * that a changed length still gets past the header; any other first byte leaves the header to the
- * input too. */
+ * that a change of its length is not refused at once; or else the rest is a whole link's bytes. */
 #include "engine/remote/link.h"
 
 #include "engine/session/mirror.h"
@@ -10,6 +9,7 @@
 #include <fcntl.h>
 
 #define MAGIC 0x4c545244u
+#define WITH_HEADERS UINT8_MAX
 
 typedef struct {
     uint32_t magic;
@@ -63,19 +63,10 @@ static bool take(DrtLinkType type, GVariant *body)
     return type != DRT_LINK_CHANGES || take_changes(body);
 }
 
-static bool run(const uint8_t *bytes, size_t size_bytes)
+static bool run_link(const uint8_t *bytes, size_t size_bytes)
 {
-    if (!size_bytes)
-        return false;
-    const Header header = {MAGIC, *bytes, size_bytes - 1};
-    g_autoptr(GByteArray) stream = g_byte_array_new();
-    g_byte_array_append(stream, (const uint8_t *)&header, sizeof header);
-    g_byte_array_append(stream, bytes + 1, size_bytes - 1);
-    const size_t skipped_bytes = *bytes < DRT_LINK_TYPE_COUNT ? 0 : sizeof header;
-
     DrtLink *link = drt_link_new(open("/dev/null", O_RDONLY | O_CLOEXEC),
-                                 open("/dev/null", O_WRONLY | O_CLOEXEC),
-                                 stream->data + skipped_bytes, stream->len - skipped_bytes);
+                                 open("/dev/null", O_WRONLY | O_CLOEXEC), bytes, size_bytes);
     bool is_taken = false;
     DrtLinkType type;
     for (GVariant *body; drt_link_receive(link, &type, &body) == DRT_LINK_GOT_MESSAGE;
@@ -83,6 +74,19 @@ static bool run(const uint8_t *bytes, size_t size_bytes)
         is_taken = take(type, body);
     drt_link_free(link);
     return is_taken;
+}
+
+static bool run(const uint8_t *bytes, size_t size_bytes)
+{
+    if (!size_bytes)
+        return false;
+    if (*bytes == WITH_HEADERS)
+        return run_link(bytes + 1, size_bytes - 1);
+    const DrtLinkType type = *bytes % DRT_LINK_TYPE_COUNT;
+    g_autoptr(GBytes) content = g_bytes_new(bytes + 1, size_bytes - 1);
+    g_autoptr(GVariant) body = g_variant_ref_sink(
+        g_variant_new_from_bytes(G_VARIANT_TYPE(drt_link_shapes[type]), content, FALSE));
+    return g_variant_is_normal_form(body) && take(type, body);
 }
 
 static void add_body(GPtrArray *seeds, DrtLinkType type, GVariant *body)
@@ -127,7 +131,7 @@ static void prepare(GPtrArray *seeds)
     launch->counters = g_strdup("geometry");
     drt_launch_parse_environment(launch, "A=1", NULL);
     add_body(seeds, DRT_LINK_LAUNCH, drt_launch_to_variant(launch));
-    fuzz_add_tagged_seed(seeds, UINT8_MAX, &(Header){MAGIC, DRT_LINK_CHANGES}, sizeof(Header));
+    fuzz_add_tagged_seed(seeds, WITH_HEADERS, &(Header){MAGIC, DRT_LINK_CHANGES}, sizeof(Header));
 
     g_autoptr(DrtWriter) original =
         drt_writer_new(fuzz_get_path("original.drawtime"), &(DrtWriterOptions){0}, NULL);

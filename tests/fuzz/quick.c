@@ -11,7 +11,7 @@
 
 static guint pick(GRand *random, size_t count)
 {
-    return g_rand_int(random) % count;
+    return g_rand_int_range(random, 0, (gint32)count);
 }
 
 static void change(GArray *input, GRand *random)

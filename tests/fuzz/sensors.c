@@ -66,7 +66,7 @@ static void add_metrics(GPtrArray *seeds, uint8_t format, uint8_t content)
 {
     uint8_t table[512];
     memset(table, 1, sizeof table);
-    for (uint16_t size_bytes = 8; size_bytes <= sizeof table; size_bytes += 2) {
+    for (size_t size_bytes = 8; size_bytes <= sizeof table; size_bytes += 2) {
         memcpy(table, (uint8_t[]){size_bytes, size_bytes >> 8, format, content}, 4);
         if (parse_metrics(table, size_bytes)) {
             fuzz_add_tagged_seed(seeds, METRICS, table, size_bytes);

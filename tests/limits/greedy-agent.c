@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static DrtConnection connection = {-1};
 static int64_t now_ns;
@@ -97,7 +98,8 @@ static void send_cell(uint32_t size_bytes)
 static void send_claim(uint32_t size_bytes)
 {
     const DrtMessageHeader header = {size_bytes, DRT_MESSAGE_EVENTS, 1};
-    memcpy(drt_array_add(&connection.out, sizeof header), &header, sizeof header);
+    drain();
+    g_assert_cmpint(write(connection.fd, &header, sizeof header), ==, sizeof header);
 }
 
 static const struct {

@@ -115,7 +115,7 @@ static void test_round(gconstpointer number)
     const Round round = draw_round(GPOINTER_TO_UINT(number));
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *path = g_build_filename(folder, "killed.drawtime", NULL);
-    g_autoptr(DrtTestRun) dormant =
+    G_GNUC_UNUSED g_autoptr(DrtTestRun) dormant =
         round.way == BY_ATTACH ? subject_start(round.subject, folder, DRT_STRV("run")) : NULL;
     g_autoptr(DrtTestRun) recorder = start_recorder(&round, folder, path);
     if (round.moment != FROM_RECORDER || round.victim != VICTIM_RECORDER)
