@@ -11,5 +11,5 @@ char *drt_comparison_to_text(const DrtComparison *comparison, const DrtGate *gat
 char *drt_comparison_to_markdown(const DrtComparison *comparison, const DrtGate *gate,
                                  bool lists_all);
 
-/* What was not measured is null. docs/compare.md lists the members. */
+/* What was not measured is null. docs/json.md lists the members. */
 char *drt_comparison_to_json(const DrtComparison *comparison, const DrtGate *gate);
