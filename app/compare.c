@@ -3,6 +3,7 @@
 
 #include "app/cli.h"
 #include "app/range.h"
+#include "app/task.h"
 #include "engine/formats/comparison.h"
 
 #define EXIT_REGRESSION 1
@@ -186,8 +187,11 @@ int drt_verb_compare(const DrtVerb *verb, int argc, char **argv)
         return DRT_EXIT_ERROR;
 
     g_autoptr(DrtFormulaFiles) formulas = drt_cli_load_formulas(runs->session, runs->stream);
-    g_autoptr(DrtComparison) comparison =
-        drt_comparison_new(runs, list->len, formulas, NULL, &error);
+    DrtTask task;
+    drt_task_begin(&task, _("Comparing"));
+    g_autoptr(DrtComparison) comparison = drt_comparison_new(
+        runs, list->len, formulas, drt_task_progress, &task, task.cancellable, &error);
+    drt_task_end(&task);
     g_autoptr(DrtGate) gate =
         comparison && options.limit
             ? drt_gate_new(comparison, (const char *const *)options.metrics, percent, &error)

@@ -7,6 +7,7 @@
 #include "ui/counter-sets.h"
 #include "ui/formula-editor.h"
 #include "ui/install-button.h"
+#include "ui/tab-order.h"
 
 #include <glib/gi18n.h>
 
@@ -497,6 +498,7 @@ static void drt_counter_picker_init(DrtCounterPicker *self)
 {
     self->planning = g_cancellable_new();
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_window_tab_past_lists(self);
     gtk_box_append(self->file_bar, drt_install_button_new(self, on_installed));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "picker.edit-formulas", FALSE);
 }

@@ -4,10 +4,12 @@
 
 #include "ui/details-pane.h"
 #include "ui/marks-pane.h"
+#include "ui/pane-sizes.h"
 #include "ui/paragraphs.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"
+#include "ui/tab-order.h"
 #include "ui/timeline-pane.h"
 #include "ui/tree-pane.h"
 
@@ -57,6 +59,25 @@ static void step(DrtFramesPane *self, double frames)
     drt_document_step(drt_pane_get_document(self), (int64_t)frames);
 }
 
+/* By a frame, or with a greater amount by as many as it has. */
+static void extend_range(DrtFramesPane *self, double amount)
+{
+    DrtDocument *document = drt_pane_get_document(self);
+    const DrtSelection *selection = drt_document_get_selection(document);
+    if (!selection->tree)
+        return;
+    DrtFrameRange range = selection->range.count
+                              ? selection->range
+                              : (DrtFrameRange){selection->tree->frame.number, 1};
+    uint32_t more = ABS(amount) > 1 ? range.count : 1;
+    if (amount < 0) {
+        more = MIN(more, range.first);
+        range.first -= more;
+    }
+    range.count += more;
+    drt_document_select_frames(document, range, DRT_REVEAL_FIT);
+}
+
 static void step_to_detail(DrtFramesPane *self, double direction)
 {
     drt_document_step_to_detail(drt_pane_get_document(self), (int)direction);
@@ -101,7 +122,7 @@ static const struct {
     GdkModifierType modifiers;
     void (*act)(DrtFramesPane *self, double amount);
     double amount;
-    gboolean used_by_tree; /* which keeps it while it has the focus */
+    gboolean used_by_lists; /* the tree and the side panel keep it while they have the focus */
 } keys[] = {
     {GDK_KEY_w, 0, zoom, 1 / KEY_ZOOM},
     {GDK_KEY_s, 0, zoom, KEY_ZOOM},
@@ -115,6 +136,10 @@ static const struct {
     {GDK_KEY_Right, 0, step, 1},
     {GDK_KEY_Left, GDK_SHIFT_MASK, step, -10},
     {GDK_KEY_Right, GDK_SHIFT_MASK, step, 10},
+    {GDK_KEY_Left, GDK_CONTROL_MASK, extend_range, -1},
+    {GDK_KEY_Right, GDK_CONTROL_MASK, extend_range, 1},
+    {GDK_KEY_Left, GDK_CONTROL_MASK | GDK_SHIFT_MASK, extend_range, -2},
+    {GDK_KEY_Right, GDK_CONTROL_MASK | GDK_SHIFT_MASK, extend_range, 2},
     {GDK_KEY_n, 0, step_to_detail, 0},
     {GDK_KEY_comma, 0, step_to_detail, -1},
     {GDK_KEY_period, 0, step_to_detail, 1},
@@ -127,18 +152,24 @@ static const struct {
     {GDK_KEY_Down, 0, scroll, 2, TRUE},
 };
 
+static gboolean has_focus(gpointer widget)
+{
+    return (gtk_widget_get_state_flags(widget) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+}
+
 gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifierType modifiers)
 {
     GtkWidget *pane = gtk_stack_get_visible_child(self->main);
     if (DRT_IS_PANE(pane) && DRT_PANE_GET_CLASS(pane)->handle_key)
         return DRT_PANE_GET_CLASS(pane)->handle_key(DRT_PANE(pane), keyval, modifiers);
-    gboolean in_tree =
-        (gtk_widget_get_state_flags(GTK_WIDGET(self->tree)) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+    gboolean in_list = has_focus(self->tree) || has_focus(self->side);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        gboolean applies = !self->page->get_type || keys[i].act == search ||
-                           (keys[i].act == widen && self->page->flags & DRT_PAGE_STRIP);
+        gboolean applies =
+            !self->page->get_type || keys[i].act == search ||
+            (has_focus(self->strip) && (keys[i].act == step || keys[i].act == extend_range)) ||
+            (keys[i].act == widen && self->page->flags & DRT_PAGE_STRIP);
         if (applies && keys[i].keyval == keyval && keys[i].modifiers == modifiers &&
-            !(in_tree && keys[i].used_by_tree)) {
+            !(in_list && keys[i].used_by_lists)) {
             keys[i].act(self, keys[i].amount);
             return TRUE;
         }
@@ -207,7 +238,7 @@ static void show_own_pane(DrtFramesPane *self, uint64_t item)
 void drt_frames_pane_show_page(DrtFramesPane *self, const DrtPage *page, uint64_t item)
 {
     /* Or it would pass from what is hidden to the details' title, and select that. */
-    gboolean had_focus = gtk_widget_get_state_flags(GTK_WIDGET(self)) & GTK_STATE_FLAG_FOCUS_WITHIN;
+    gboolean had_focus = has_focus(self);
     if (had_focus)
         gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
     self->page = page;
@@ -253,6 +284,7 @@ static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     widget_class->grab_focus = drt_frames_pane_grab_focus;
+    widget_class->focus = drt_bin_focus_child;
     DRT_PANE_CLASS(klass)->changed = explain_no_graphs;
     DRT_PANE_CLASS(klass)->counters_changed = explain_no_graphs;
 
@@ -282,5 +314,6 @@ static void drt_frames_pane_init(DrtFramesPane *self)
     self->page = &drt_timeline_page;
     self->wants_side = TRUE;
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_remember_pane_sizes(self);
     drt_simplify_paragraphs(GTK_WIDGET(self));
 }

@@ -248,6 +248,10 @@ static void drt_memory_page_init(DrtMemoryPage *self)
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->kinds), _("The Kind to List"));
     self->search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "hexpand", TRUE, "halign", GTK_ALIGN_END,
                                 "placeholder-text", _("Name, format or usage"), NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->kinds), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("The Kind to List"), -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->search), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Name, format or usage"), -1);
     g_signal_connect_swapped(self->kinds, "notify::selected", G_CALLBACK(drt_list_page_reload),
                              self);
     g_signal_connect_swapped(self->search, "search-changed", G_CALLBACK(drt_list_page_reload),

@@ -5,6 +5,7 @@
 #include "engine/analysis/units.h"
 #include "engine/session/language.h"
 #include "ui/pages.h"
+#include "ui/pane-sizes.h"
 #include "ui/pipeline-pane.h"
 #include "ui/table-view.h"
 
@@ -445,6 +446,7 @@ static void drt_pipelines_page_class_init(DrtPipelinesPageClass *klass)
 static void drt_pipelines_page_init(DrtPipelinesPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_remember_pane_sizes(self);
     memcpy(self->columns, own_columns, sizeof own_columns);
     make_table(self);
 }

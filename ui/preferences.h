@@ -9,6 +9,7 @@
 #define DRT_PINNED_COUNTERS_KEY "pinned-counters"
 #define DRT_RECENT_HOSTS_KEY "recent-hosts"
 #define DRT_GLOBAL_SHORTCUTS_KEY "global-shortcuts"
+#define DRT_SIDE_PANEL_KEY "side-panel"
 
 GSettings *drt_preferences_get(void);
 

@@ -11,6 +11,7 @@
 #include "ui/library/copy-dialog.h"
 #include "ui/library/files.h"
 #include "ui/output-pane.h"
+#include "ui/preferences.h"
 #include "ui/session-header.h"
 #include "ui/session-status.h"
 #include "ui/window.h"
@@ -25,6 +26,8 @@ struct _DrtSessionPage {
     GtkStack *content;
     AdwStatusPage *status;
     GtkSpinner *spinner;
+    GtkWidget *opening;
+    GtkProgressBar *progress;
     GtkWidget *start_button;
     GtkWidget *output_button;
     GtkWidget *back_button;
@@ -174,7 +177,8 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
                                               (*page)->name);
     }
     if (!gtk_widget_get_mapped(GTK_WIDGET(self->frames)) ||
-        (focus && (GTK_IS_EDITABLE(focus) || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))))
+        (focus && (GTK_IS_EDITABLE(focus) || GTK_IS_PANED(focus) ||
+                   gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))))
         return FALSE;
     return drt_frames_pane_handle_key(self->frames, keyval, modifiers);
 }
@@ -275,6 +279,7 @@ static void on_toggle_live(GSimpleAction *action, GVariant *parameter, gpointer 
 static void on_side_panel(GSimpleAction *action, GVariant *shown, gpointer self)
 {
     g_simple_action_set_state(action, shown);
+    g_settings_set_value(drt_preferences_get(), DRT_SIDE_PANEL_KEY, shown);
     drt_frames_pane_show_details(DRT_SESSION_PAGE(self)->frames, g_variant_get_boolean(shown));
 }
 
@@ -322,6 +327,20 @@ static void on_mapping_changed(GtkWidget *widget)
     drt_document_set_watched(drt_pane_get_document(widget), gtk_widget_get_mapped(widget));
 }
 
+/* Only a log takes long enough to tell how far it is. Going back cancels it. */
+static gboolean show_opening(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+    DrtSessionPage *self = DRT_SESSION_PAGE(widget);
+    DrtDocument *document = drt_pane_get_document(self);
+    DrtWorker *worker = drt_document_get_worker(document);
+    gboolean is_opening = worker && !get_recorder(self) && !drt_document_get_info(document) &&
+                          drt_worker_is_busy(worker);
+    double fraction = is_opening ? drt_worker_get_opened_share(worker) : 0;
+    gtk_progress_bar_set_fraction(self->progress, fraction);
+    gtk_widget_set_visible(self->opening, fraction > 0);
+    return is_opening;
+}
+
 DrtSessionPage *drt_session_page_new(DrtDocument *document)
 {
     DrtSessionPage *self = g_object_new(DRT_TYPE_SESSION_PAGE, NULL);
@@ -332,6 +351,9 @@ DrtSessionPage *drt_session_page_new(DrtDocument *document)
     g_signal_connect_after(self, "unmap", G_CALLBACK(on_mapping_changed), NULL);
     show_page(self, &drt_timeline_page, 0);
     enable_actions(self, document);
+    if (!g_settings_get_boolean(drt_preferences_get(), DRT_SIDE_PANEL_KEY))
+        g_action_group_activate_action(G_ACTION_GROUP(self->actions), "side-panel", NULL);
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), show_opening, NULL, NULL);
     return self;
 }
 
@@ -362,6 +384,8 @@ static void drt_session_page_class_init(DrtSessionPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, content);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, status);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, spinner);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, opening);
+    gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, progress);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, start_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, output_button);
     gtk_widget_class_bind_template_child(widget_class, DrtSessionPage, back_button);

@@ -83,9 +83,26 @@ static void drt_strip_pane_changed(DrtPane *pane)
     gtk_widget_set_visible(GTK_WIDGET(self->strip), drt_stream_has_frames(stream));
 }
 
+static void tell_value(DrtStripPane *self)
+{
+    const DrtSelection *selection = drt_document_get_selection(drt_pane_get_document(self));
+    const uint32_t length = self->frames ? drt_frame_list_get_length(self->frames) : 0;
+    if (!selection->tree || selection->tree->frame.number >= length)
+        return;
+    const uint32_t number = selection->tree->frame.number;
+    g_autofree char *text = drt_tooltip_for_frames(self->frames, number, 1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->strip), GTK_ACCESSIBLE_PROPERTY_VALUE_MIN,
+                                   0.0, GTK_ACCESSIBLE_PROPERTY_VALUE_MAX, length - 1.0,
+                                   GTK_ACCESSIBLE_PROPERTY_VALUE_NOW, (double)number,
+                                   GTK_ACCESSIBLE_PROPERTY_VALUE_TEXT, text, -1);
+    /* GTK 4.8 passes on the values of its own widgets only. */
+    drt_painted_widget_describe(self->strip, text);
+}
+
 static void drt_strip_pane_selected(DrtPane *pane, DrtReveal reveal)
 {
     update_marks(DRT_STRIP_PANE(pane));
+    tell_value(DRT_STRIP_PANE(pane));
 }
 
 static void on_frames_picked(DrtStripPane *self, guint first, guint count)

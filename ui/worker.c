@@ -15,6 +15,7 @@ struct DrtWorker {
     gpointer failed_data;
     GThread *thread;
     GCancellable *opening; /* a large log takes a while */
+    int opened_permille;   /* of that; atomic */
     DrtSession *session;   /* the thread's while it runs a task; otherwise under the lock */
 
     GMutex lock; /* guards all below */
@@ -67,6 +68,16 @@ static gboolean deliver(gpointer data)
     return more;
 }
 
+static void note_opened(double fraction, void *self)
+{
+    g_atomic_int_set(&((DrtWorker *)self)->opened_permille, (int)(fraction * 1000));
+}
+
+double drt_worker_get_opened_share(DrtWorker *self)
+{
+    return g_atomic_int_get(&self->opened_permille) / 1000.0;
+}
+
 static gpointer work(gpointer data)
 {
     DrtWorker *self = data;
@@ -88,7 +99,8 @@ static gpointer work(gpointer data)
         g_mutex_unlock(&self->lock);
 
         if (!self->session)
-            self->session = drt_open_any(self->path, self->opening, &task->error);
+            self->session = drt_open_any_full(self->path, &(DrtImportOptions){note_opened, self},
+                                              self->opening, &task->error);
         if (self->session && !held_until_us)
             held_until_us = drt_session_hold_on(self->session);
         if (self->session)

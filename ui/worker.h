@@ -27,6 +27,8 @@ void drt_worker_free(DrtWorker *self);
 void drt_worker_submit(DrtWorker *self, const DrtJobType *type, gpointer owner, gpointer job);
 /* Whether any job has yet to be delivered. */
 gboolean drt_worker_is_busy(DrtWorker *self);
+/* How much of a log has been read, from 0 to 1. It stays 0 for a session. */
+double drt_worker_get_opened_share(DrtWorker *self);
 
 /* Returns once the session is closed; jobs wait until the worker is resumed. */
 void drt_worker_suspend(DrtWorker *self);

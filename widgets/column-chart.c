@@ -96,6 +96,27 @@ static void drt_column_chart_paint(DrtPaintedWidget *widget, DrtPainter *painter
     }
 }
 
+/* GTK shows no tooltip for the keyboard, so the column's is drawn. */
+static void show_tooltip(DrtColumnChart *self, GtkSnapshot *snapshot)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    const DrtPalette palette = drt_widget_get_palette(widget);
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(
+        widget, g_array_index(self->columns, DrtChartColumn, self->hovered - 1).tooltip);
+    const int room = gtk_widget_get_width(widget);
+    int width;
+    int height;
+    pango_layout_set_width(layout, room / 2 * PANGO_SCALE);
+    pango_layout_get_pixel_size(layout, &width, &height);
+    const int x = self->hovered > self->columns->len / 2 ? TEXT_GAP_PX : room - width - TEXT_GAP_PX;
+    drt_snapshot_fill(snapshot, palette.background, 0.9, x - 4, 2, width + 8, height + 4);
+    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(x, 4));
+    gtk_snapshot_append_layout(
+        snapshot, layout,
+        &(GdkRGBA){palette.foreground.red, palette.foreground.green, palette.foreground.blue, 1});
+    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(-x, -4));
+}
+
 static void drt_column_chart_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     DrtColumnChart *self = DRT_COLUMN_CHART(widget);
@@ -106,6 +127,8 @@ static void drt_column_chart_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     int x = get_edge(self, self->hovered - 1);
     drt_snapshot_fill(snapshot, drt_widget_get_palette(widget).foreground, 0.15, x, plot.y,
                       get_edge(self, self->hovered) - x, plot.height);
+    if (gtk_widget_has_visible_focus(widget))
+        show_tooltip(self, snapshot);
 }
 
 /* 1 more than the column there, or 0 if that is empty. */
@@ -135,6 +158,33 @@ static void on_released(DrtColumnChart *self, int presses, double x, double y)
 {
     if (pick(self, x))
         g_signal_emit(self, picked_signal, 0, pick(self, x) - 1);
+}
+
+static gboolean on_key_pressed(DrtColumnChart *self, guint keyval, guint keycode,
+                               GdkModifierType modifiers)
+{
+    if (modifiers & gtk_accelerator_get_default_mod_mask())
+        return FALSE;
+    if (self->hovered && (keyval == GDK_KEY_Return || keyval == GDK_KEY_KP_Enter)) {
+        g_signal_emit(self, picked_signal, 0, self->hovered - 1);
+        return TRUE;
+    }
+    if (keyval != GDK_KEY_Left && keyval != GDK_KEY_Right)
+        return FALSE;
+    const int step = keyval == GDK_KEY_Left ? -1 : 1;
+    const int count = (int)self->columns->len;
+    for (int i = self->hovered ? (int)self->hovered - 1 + step
+                 : step > 0    ? 0
+                               : count - 1;
+         i >= 0 && i < count; i += step) {
+        if (!*g_array_index(self->columns, DrtChartColumn, i).tooltip)
+            continue;
+        self->hovered = i + 1;
+        drt_painted_widget_describe(self, g_array_index(self->columns, DrtChartColumn, i).tooltip);
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+        break;
+    }
+    return TRUE;
 }
 
 static gboolean drt_column_chart_query_tooltip(GtkWidget *widget, int x, int y,
@@ -181,4 +231,7 @@ static void drt_column_chart_init(DrtColumnChart *self)
     g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
     g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
     gtk_widget_add_controller(GTK_WIDGET(self), motion);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key_pressed), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), keys);
 }

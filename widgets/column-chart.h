@@ -1,7 +1,8 @@
 /* A small chart of stacked columns, with labelled ticks below and labelled lines across it.
  *
  * Signals:
- *   "picked" (guint column)    a column that is not empty was clicked
+ *   "picked" (guint column)    a column that is not empty was clicked, or chosen with the arrows
+ *                              and Enter
  *
  * Main thread. */
 #pragma once

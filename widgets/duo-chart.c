@@ -25,6 +25,34 @@ static void *keep(DrtDuoChart *self, void *copy)
     return copy;
 }
 
+/* The range of each line, or of the filled steps' axis. */
+static void describe(DrtDuoChart *self)
+{
+    const DrtDuo *duo = &self->duo;
+    g_autoptr(GString) text = g_string_new(duo->values[0] || duo->values[1] ? NULL : duo->empty);
+    for (int side = 0; side < 2; side++) {
+        if (!duo->values[side])
+            continue;
+        double limits[2] = {INFINITY, -INFINITY};
+        for (guint i = 0; i < duo->count; i++) {
+            limits[0] = fmin(limits[0], duo->values[side][i]);
+            limits[1] = fmax(limits[1], duo->values[side][i]);
+        }
+        char ends[2][48];
+        for (int i = 0; i < 2; i++) {
+            if (duo->is_filled)
+                g_strlcpy(ends[i], duo->ends[i], sizeof ends[i]);
+            else
+                duo->format(limits[i], duo->unit, ends[i], sizeof ends[i]);
+        }
+        if (duo->is_filled)
+            g_string_printf(text, "%s – %s", ends[0], ends[1]);
+        else
+            g_string_append_printf(text, "%s: %s – %s\n", duo->names[side], ends[0], ends[1]);
+    }
+    drt_painted_widget_describe(self, text->str);
+}
+
 void drt_duo_chart_set(DrtDuoChart *self, const DrtDuo *duo)
 {
     g_ptr_array_set_size(self->copies, 0);
@@ -35,6 +63,7 @@ void drt_duo_chart_set(DrtDuoChart *self, const DrtDuo *duo)
         self->duo.names[i] = keep(self, g_strdup(duo->names[i]));
         self->duo.ends[i] = keep(self, g_strdup(duo->ends[i]));
     }
+    describe(self);
     drt_painted_widget_invalidate(DRT_PAINTED_WIDGET(self));
 }
 

@@ -152,7 +152,7 @@ static void drt_frame_strip_class_init(DrtFrameStripClass *klass)
     DRT_PAINTED_WIDGET_CLASS(klass)->paint = drt_frame_strip_paint;
     widget_class->snapshot = drt_frame_strip_snapshot;
     gtk_widget_class_set_css_name(widget_class, "framestrip");
-    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_SLIDER);
 
     frames_picked_signal = g_signal_new("frames-picked", DRT_TYPE_FRAME_STRIP, G_SIGNAL_RUN_LAST, 0,
                                         NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_UINT, G_TYPE_UINT);

@@ -22,6 +22,8 @@ DrtPalette drt_widget_get_palette(GtkWidget *widget)
     DrtPalette palette = drt_palette_new(color.green > 0.5);
     if (gtk_style_context_lookup_color(style, "accent_color", &color))
         palette.accent = (DrtColor){color.red, color.green, color.blue};
+    palette.is_high_contrast =
+        gtk_style_context_lookup_color(style, "drawtime_high_contrast", &color);
     return palette;
 }
 
@@ -40,13 +42,20 @@ DrtPainter *drt_painted_widget_get_painter(DrtPaintedWidget *self)
 
     if (!priv->painter || priv->font_serial != pango_context_get_serial(context) ||
         !colors_equal(priv->painter->palette.foreground, palette.foreground) ||
-        !colors_equal(priv->painter->palette.accent, palette.accent)) {
+        !colors_equal(priv->painter->palette.accent, palette.accent) ||
+        priv->painter->palette.is_high_contrast != palette.is_high_contrast) {
         g_clear_pointer(&priv->painter, drt_painter_free);
         g_clear_pointer(&priv->picture, gsk_render_node_unref);
         priv->painter = drt_painter_new(context, palette);
         priv->font_serial = pango_context_get_serial(context);
     }
     return priv->painter;
+}
+
+void drt_painted_widget_describe(gpointer self, const char *text)
+{
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                   -1);
 }
 
 void drt_painted_widget_invalidate(DrtPaintedWidget *self)
@@ -118,4 +127,5 @@ static void drt_painted_widget_init(DrtPaintedWidget *self)
 {
     gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
+    gtk_widget_add_css_class(GTK_WIDGET(self), "painted");
 }

@@ -18,6 +18,8 @@ struct _DrtPaintedWidgetClass {
 
 /* The picture is painted again at the next redraw. */
 void drt_painted_widget_invalidate(DrtPaintedWidget *self);
+/* What it shows or has selected now, for a screen reader. */
+void drt_painted_widget_describe(gpointer self, const char *text);
 /* Valid until the style changes. */
 DrtPainter *drt_painted_widget_get_painter(DrtPaintedWidget *self);
 

@@ -1,6 +1,7 @@
 #include "widgets/timeline-view.h"
 
 #include "widgets/paint/graph-paint.h"
+#include "widgets/paint/scene-walk.h"
 #include "widgets/paint/timeline-paint.h"
 
 #include <math.h>
@@ -19,6 +20,8 @@ struct _DrtTimelineView {
     DrtTimeRange selected_frames;
     DrtTimelinePlace selected;
     gboolean has_selection;
+    DrtTimelinePlace cursor; /* where the keys have led since the focus or the last click came */
+    gboolean has_cursor;
     GtkAdjustment *adjustment;
     int allocated_width;
 
@@ -213,6 +216,7 @@ static void on_drag_end(DrtTimelineView *self)
 
 static void on_released(DrtTimelineView *self, int presses, double x, double y)
 {
+    self->has_cursor = FALSE;
     if (self->dragging)
         return;
     /* A handler may bring another scene, and the hit points into this one. */
@@ -224,6 +228,39 @@ static void on_released(DrtTimelineView *self, int presses, double x, double y)
     g_signal_emit(self, signals[PICKED], 0, found ? &hit : NULL);
     if (found && presses == 2)
         g_signal_emit(self, signals[ACTIVATED], 0, &hit);
+}
+
+static gboolean on_key_pressed(DrtTimelineView *self, guint keyval, guint keycode,
+                               GdkModifierType modifiers)
+{
+    const gboolean is_along = keyval == GDK_KEY_h || keyval == GDK_KEY_l;
+    if (modifiers & gtk_accelerator_get_default_mod_mask() ||
+        (!is_along && keyval != GDK_KEY_j && keyval != GDK_KEY_k))
+        return FALSE;
+    g_autoptr(DrtScene) scene = drt_scene_ref(self->scene);
+    DrtTimelinePlace from = self->has_cursor ? self->cursor : self->selected;
+    if ((!self->has_cursor && !self->has_selection) || from.time.end_ns < self->range.start_ns ||
+        from.time.start_ns > self->range.end_ns)
+        from = (DrtTimelinePlace){DRT_FRAMES_TRACK, .time = self->range};
+    DrtHit hit;
+    if (!(is_along ? drt_scene_walk_along : drt_scene_walk_across)(
+            scene, &from, keyval == GDK_KEY_h || keyval == GDK_KEY_k ? -1 : 1, &hit))
+        return TRUE;
+    self->cursor = self->selected = hit.place;
+    self->has_cursor = self->has_selection = TRUE;
+    drt_timeline_view_scroll_to_selection(self);
+    const int64_t half_ns = (self->range.end_ns - self->range.start_ns) / 2;
+    const DrtTimeRange time = hit.place.time;
+    g_signal_emit(self, signals[PICKED], 0, &hit);
+    drt_painted_widget_describe(self, hit.span->label ? hit.span->label : "");
+    if (time.end_ns <= self->range.start_ns || time.start_ns >= self->range.end_ns)
+        move_to(self, (DrtTimeRange){time.start_ns - half_ns, time.start_ns + half_ns});
+    return TRUE;
+}
+
+static void on_focus_left(DrtTimelineView *self)
+{
+    self->has_cursor = FALSE;
 }
 
 static void on_motion(DrtTimelineView *self, double x, double y)
@@ -409,6 +446,8 @@ static void drt_timeline_view_init(DrtTimelineView *self)
         {drag, "drag-update", G_CALLBACK(on_drag_update)},
         {drag, "drag-end", G_CALLBACK(on_drag_end)},
         {click, "released", G_CALLBACK(on_released)},
+        {gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key_pressed)},
+        {gtk_event_controller_focus_new(), "leave", G_CALLBACK(on_focus_left)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         g_signal_connect_swapped(handlers[i].controller, handlers[i].signal, handlers[i].handler,

@@ -94,9 +94,9 @@ static void append_amounts(GString *text, const DrtAmount *amounts, const char *
         uint64_t count = amounts[kind].count;
         if (!count)
             continue;
-        g_autofree char *noun = g_utf8_strdown(count == 1 ? drt_resource_kind_get_label(kind)
-                                                          : drt_resource_kind_get_plural(kind),
-                                               -1);
+        const char *word = count == 1 ? kinds[kind].label : kinds[kind].plural;
+        /* Some languages keep a noun's capital. */
+        g_autofree char *noun = _(word) == word ? g_ascii_strdown(word, -1) : g_strdup(_(word));
         g_string_append_printf(text, "%s%s%s %s", text->len ? ", " : "", sign,
                                drt_format_count(count).text, noun);
         if (amounts[kind].size_bytes)

@@ -9,6 +9,7 @@
 #define MAX_MESSAGE_BYTES 4096
 #define MAX_ARGUMENTS 12
 #define MAX_DEPTH 4
+#define MAX_FITS 3 /* formats that are tried on one text */
 /* A format with less of its own, such as "%s of %s", would fit sentences that it never made. */
 #define MIN_LITERAL_BYTES 10
 #define MO_MAGIC 0x950412de
@@ -138,7 +139,8 @@ static bool match(const Format *format, const char *text, GPtrArray *arguments)
     return true;
 }
 
-static char *dup_translation(const char *text, int depth);
+/* These add to `unknown_bytes` how much they left as it was. */
+static char *dup_translation(const char *text, int depth, size_t *unknown_bytes);
 
 /* What a format puts in quotes is somebody's name for something. */
 static bool is_quoted(const Format *format, size_t index)
@@ -147,7 +149,8 @@ static bool is_quoted(const Format *format, size_t index)
            g_str_has_suffix(format->literals[index], "“");
 }
 
-static char *print_again(const Format *format, const GPtrArray *arguments, int depth)
+static char *print_again(const Format *format, const GPtrArray *arguments, int depth,
+                         size_t *unknown_bytes)
 {
     const char *translated = dgettext(GETTEXT_PACKAGE, format->id);
     if (format->plural_id) {
@@ -165,13 +168,14 @@ static char *print_again(const Format *format, const GPtrArray *arguments, int d
             continue;
         const char *argument = arguments->pdata[index];
         g_autofree char *inner =
-            is_quoted(format, index) ? NULL : dup_translation(argument, depth + 1);
+            is_quoted(format, index) ? NULL : dup_translation(argument, depth + 1, unknown_bytes);
+        *unknown_bytes += inner ? 0 : strlen(argument);
         g_string_append(text, inner ? inner : argument);
     }
     return g_string_free(text, FALSE);
 }
 
-static char *dup_whole_translation(const char *text, int depth)
+static char *dup_whole_translation(const char *text, int depth, size_t *unknown_bytes)
 {
     static GOnce once = G_ONCE_INIT;
     const char *known = drt_translate(text);
@@ -181,25 +185,38 @@ static char *dup_whole_translation(const char *text, int depth)
         return g_utf8_validate(known, -1, NULL) ? g_strdup(known) : NULL;
     const GArray *formats = g_once(&once, load_formats, NULL);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < formats->len; i++) {
-        if (match(&g_array_index(formats, Format, i), text, arguments))
-            return print_again(&g_array_index(formats, Format, i), arguments, depth);
+    char *best = NULL;
+    size_t least_bytes = 0;
+    for (guint i = 0, fits = 0; i < formats->len && fits < MAX_FITS; i++) {
+        const Format *format = &g_array_index(formats, Format, i);
+        if (!match(format, text, arguments))
+            continue;
+        fits++;
+        size_t bytes = 0;
+        g_autofree char *printed = print_again(format, arguments, depth, &bytes);
+        if (!best || bytes < least_bytes) {
+            g_free(best);
+            best = g_steal_pointer(&printed);
+            least_bytes = bytes;
+        }
     }
-    return NULL;
+    *unknown_bytes += least_bytes;
+    return best;
 }
 
 /* NULL if none of it is known. */
-static char *dup_translation(const char *text, int depth)
+static char *dup_translation(const char *text, int depth, size_t *unknown_bytes)
 {
     if (!*text || depth > MAX_DEPTH)
         return NULL;
-    char *whole = dup_whole_translation(text, depth);
+    char *whole = dup_whole_translation(text, depth, unknown_bytes);
     /* It may be several messages in a row. */
     const char *stop = text;
     for (int tries = 0; !whole && tries < MAX_DEPTH && (stop = strstr(stop, ". ")); tries++) {
         g_autofree char *head = g_strndup(text, ++stop - text);
-        g_autofree char *first = dup_whole_translation(head, depth + 1);
-        g_autofree char *rest = first ? dup_translation(stop + 1, depth + 1) : NULL;
+        g_autofree char *first = dup_whole_translation(head, depth + 1, unknown_bytes);
+        g_autofree char *rest = first ? dup_translation(stop + 1, depth + 1, unknown_bytes) : NULL;
+        *unknown_bytes += first && !rest ? strlen(stop) : 0;
         if (first)
             whole = g_strconcat(first, " ", rest ? rest : stop + 1, NULL);
     }
@@ -211,7 +228,8 @@ const char *drt_translate_message(const char *text)
     /* Only a catalogue has a header. */
     if (!text || !*dgettext(GETTEXT_PACKAGE, "") || strlen(text) > MAX_MESSAGE_BYTES)
         return text;
-    g_autofree char *translated = dup_translation(text, 0);
+    size_t unknown_bytes = 0;
+    g_autofree char *translated = dup_translation(text, 0, &unknown_bytes);
     return translated ? g_intern_string(translated) : text;
 }
 

@@ -15,6 +15,7 @@ driver_programs = [
 ]
 
 foreach name : [
+  'access',
   'attaching',
   'compare',
   'counters',

@@ -4,7 +4,7 @@ desktop_dep = declare_dependency(
   dependencies: desktop_deps,
 )
 
-foreach name : ['graph', 'paint', 'widgets']
+foreach name : ['colours', 'graph', 'paint', 'widgets']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: desktop_dep),

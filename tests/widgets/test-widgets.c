@@ -138,7 +138,7 @@ static void test_share_bar(void)
 
     drt_share_bar_set(DRT_SHARE_BAR(bar), 0.25, 1);
     g_autoptr(cairo_surface_t) quarter = render_widget(bar);
-    g_assert_cmphex(get_pixel(quarter, 224, 4), ==, 0xff3584e4);
+    g_assert_cmphex(get_pixel(quarter, 224, 4), ==, 0xff4086f1);
     g_assert_cmphex(get_pixel(quarter, 225, 4) >> 24, <, 0x20);
     g_assert_cmphex(get_pixel(quarter, 225, 4), !=, 0);
 

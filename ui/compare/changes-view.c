@@ -5,7 +5,9 @@
 #include "engine/analysis/compare/outline.h"
 #include "engine/analysis/compare/words.h"
 #include "ui/compare/visit.h"
+#include "ui/pane-sizes.h"
 #include "ui/pane.h"
+#include "ui/tab-order.h"
 #include "ui/table-view.h"
 #include "widgets/duo-chart.h"
 
@@ -235,6 +237,7 @@ static void drt_changes_view_class_init(DrtChangesViewClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = drt_changes_view_finalize;
     widget_class->grab_focus = drt_changes_view_grab_focus;
+    widget_class->focus = drt_bin_focus_child;
     g_type_ensure(DRT_TYPE_TABLE_VIEW);
     g_type_ensure(DRT_TYPE_DUO_CHART);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/changes-view.ui");
@@ -257,5 +260,6 @@ static void drt_changes_view_init(DrtChangesView *self)
     self->rows = g_ptr_array_new();
     self->toggled = g_hash_table_new(NULL, NULL);
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_remember_pane_sizes(self);
     drt_table_view_set_source(self->table, &source, self);
 }

@@ -10,6 +10,7 @@
 #include "ui/compare/sides-editor.h"
 #include "ui/main-menu.h"
 #include "ui/pane.h"
+#include "ui/progress.h"
 #include "ui/window.h"
 
 #define TYPING_MS 300
@@ -21,6 +22,7 @@ struct _DrtComparisonPage {
     GtkWidget *copy_button;
     DrtSidesEditor *editor;
     GtkStack *stack;
+    GtkProgressBar *progress;
     AdwStatusPage *status;
     GtkLabel *headline;
     GtkLabel *summary;
@@ -36,8 +38,16 @@ G_DEFINE_FINAL_TYPE(DrtComparisonPage, drt_comparison_page, ADW_TYPE_BIN)
 
 typedef struct {
     GArray *choices;
+    gpointer progress;
+    guint steps_done; /* a step opens a run, and the last compares them */
     DrtComparison *comparison;
 } Job;
+
+static void note_progress(double fraction, void *data)
+{
+    const Job *job = data;
+    drt_progress_note((job->steps_done + fraction) / (job->choices->len + 1), job->progress);
+}
 
 static gboolean run_job(gpointer data, GCancellable *cancellable, GError **error)
 {
@@ -48,13 +58,16 @@ static gboolean run_job(gpointer data, GCancellable *cancellable, GError **error
     g_autoptr(GPtrArray) sessions =
         g_ptr_array_new_with_free_func((GDestroyNotify)drt_session_free);
     for (guint i = 0; i < job->choices->len; i++) {
-        choices[i].session = drt_open_any(choices[i].path, cancellable, error);
+        choices[i].session = drt_open_any_full(
+            choices[i].path, &(DrtImportOptions){note_progress, job}, cancellable, error);
         if (!choices[i].session)
             return FALSE;
         g_ptr_array_add(sessions, choices[i].session);
+        job->steps_done++;
     }
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
-    job->comparison = drt_comparison_new(choices, job->choices->len, formulas, cancellable, error);
+    job->comparison = drt_comparison_new(choices, job->choices->len, formulas, note_progress, job,
+                                         cancellable, error);
     return job->comparison != NULL;
 }
 
@@ -62,6 +75,7 @@ static void free_job(gpointer data)
 {
     Job *job = data;
     g_array_unref(job->choices);
+    g_atomic_rc_box_release(job->progress);
     g_clear_pointer(&job->comparison, drt_comparison_free);
     g_free(job);
 }
@@ -69,6 +83,7 @@ static void free_job(gpointer data)
 static void show_state(DrtComparisonPage *self, const char *name)
 {
     gtk_stack_set_visible_child_name(self->stack, name);
+    gtk_widget_set_visible(GTK_WIDGET(self->progress), FALSE);
     gtk_widget_set_sensitive(self->copy_button, g_str_equal(name, "result"));
 }
 
@@ -151,7 +166,7 @@ static void compare(gpointer data)
         return;
     }
     self->cancellable = g_cancellable_new();
-    Job job = {g_steal_pointer(&choices)};
+    Job job = {g_steal_pointer(&choices), drt_progress_begin(self->progress)};
     drt_chore_start(&type, self, g_memdup2(&job, sizeof job), self->cancellable);
 }
 
@@ -160,6 +175,13 @@ static void on_runs_changed(DrtComparisonPage *self)
     cancel(self);
     show_state(self, "busy");
     self->timeout = g_timeout_add_once(TYPING_MS, compare, self);
+}
+
+static void on_cancel(DrtComparisonPage *self)
+{
+    cancel(self);
+    show_problem(self, _("Comparison Cancelled"),
+                 _("Change the runs or their frames, above, to compare again."));
 }
 
 static void on_swap(DrtComparisonPage *self)
@@ -218,6 +240,7 @@ static void drt_comparison_page_class_init(DrtComparisonPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, copy_button);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, editor);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, stack);
+    gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, progress);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, status);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, headline);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, summary);
@@ -226,6 +249,7 @@ static void drt_comparison_page_class_init(DrtComparisonPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, changes);
     gtk_widget_class_bind_template_callback(widget_class, on_runs_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_swap);
+    gtk_widget_class_bind_template_callback(widget_class, on_cancel);
     gtk_widget_class_bind_template_callback(widget_class, on_copy);
 }
 

@@ -11,6 +11,7 @@
 #include "ui/library/session-row.h"
 #include "ui/pane.h"
 #include "ui/row-list.h"
+#include "ui/tab-order.h"
 #include "ui/window.h"
 #include "ui/wording.h"
 
@@ -404,6 +405,7 @@ static void drt_library_view_class_init(DrtLibraryViewClass *klass)
     G_OBJECT_CLASS(klass)->dispose = drt_library_view_dispose;
     G_OBJECT_CLASS(klass)->finalize = drt_library_view_finalize;
     widget_class->grab_focus = drt_library_view_grab_focus;
+    widget_class->focus = drt_bin_focus_child;
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/library-view.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, search);
     gtk_widget_class_bind_template_child(widget_class, DrtLibraryView, order);

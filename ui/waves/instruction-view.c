@@ -2,6 +2,7 @@
 
 #include "ui/waves/instruction-view.h"
 
+#include "ui/pane-sizes.h"
 #include "ui/pane.h"
 #include "ui/table-view.h"
 
@@ -164,5 +165,6 @@ static void drt_instruction_view_init(DrtInstructionView *self)
 {
     static const DrtTableSource source = {columns, G_N_ELEMENTS(columns), fill, get_key};
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_remember_pane_sizes(self);
     drt_table_view_set_source(self->table, &source, self);
 }

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "ui/pages.h"
+#include "ui/pane-sizes.h"
 #include "ui/table-view.h"
 #include "ui/waves/instruction-view.h"
 
@@ -215,7 +216,7 @@ static void on_scene(gpointer owner, gpointer data)
     if (is_new) {
         self->wave = NULL;
         choose_wave(self, wave);
-        if (before)
+        if (before && before->unit != self->shown.unit->unit)
             drt_timeline_view_scroll_to_selection(self->timeline);
     }
     self->is_filling = FALSE;
@@ -432,6 +433,7 @@ static void drt_waves_page_init(DrtWavesPage *self)
 {
     static const DrtTableSource source = {columns, G_N_ELEMENTS(columns), fill, get_key};
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_remember_pane_sizes(self);
     drt_table_view_set_source(self->table, &source, self);
 }
 

@@ -11,6 +11,7 @@ paint_dep = declare_dependency(
     'painter.c',
     'palette.c',
     'picture.c',
+    'scene-walk.c',
     'scene.c',
     'strip-paint.c',
     'timeline-layout.c',

@@ -62,6 +62,8 @@ int drt_painter_text(DrtPainter *painter, cairo_t *cr, const char *text, double 
         return 0;
     PangoLayout *layout = get_layout(painter, text);
     DrtColor color = painter->palette.foreground;
+    if (painter->palette.is_high_contrast)
+        alpha = 1;
     int width;
     int height;
     pango_layout_get_pixel_size(layout, &width, &height);

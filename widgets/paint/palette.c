@@ -1,8 +1,9 @@
 #include "widgets/paint/palette.h"
 
+/* They differ in lightness too, so that they stay apart without any one kind of cone. */
 static const uint32_t hues[DRT_HUE_COUNT] = {
-    0x3584e4, 0xff7800, 0x2ec27e, 0xc061cb, 0xe5b50a, 0x21a9c4,
-    0xed4c5c, 0x8ab82e, 0x7a6ff0, 0xb5835a, 0xf06eaa,
+    0x4086f1, 0xd05e00, 0x72bb7e, 0xa034b0, 0xe0a000, 0x0fbbea,
+    0xca0053, 0xbdab4a, 0x5c4bf1, 0x8e662c, 0xdb5dba,
 };
 static const uint32_t grey = 0x868a96;
 

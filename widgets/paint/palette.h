@@ -16,6 +16,7 @@ typedef struct {
     DrtColor background;
     DrtColor accent;
     DrtColor warning;
+    gboolean is_high_contrast; /* text is not dimmed, and spans have outlines */
 } DrtPalette;
 
 /* A hue is a number from 1, and this many look different. */

@@ -116,6 +116,13 @@ static void paint_box(const Picture *picture, const DrtSpan *span, gboolean is_r
     DrtTone tone = is_run ? MAX(span->tone, DRT_TONE_SOFT) : span->tone;
     drt_color_fill_rectangle(picture->cr, drt_palette_fill(picture->palette, span->hue, tone), 1,
                              left, y + inset, width, height - 2 * inset);
+    if (picture->palette->is_high_contrast) {
+        cairo_rectangle(picture->cr, left + 0.5, y + inset + 0.5, width - 1,
+                        height - 2 * inset - 1);
+        cairo_set_line_width(picture->cr, 1);
+        drt_color_use(picture->cr, picture->palette->foreground, 0.7);
+        cairo_stroke(picture->cr);
+    }
 }
 
 static void paint_lane(const Picture *picture, const GArray *lane, int y)

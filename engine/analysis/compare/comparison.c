@@ -392,8 +392,9 @@ bool drt_comparison_check_sides(const DrtRunChoice *choices, uint32_t count, GEr
 }
 
 DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
-                                  const DrtFormulaFiles *formulas, GCancellable *cancellable,
-                                  GError **error)
+                                  const DrtFormulaFiles *formulas,
+                                  void (*progress)(double fraction, void *data),
+                                  void *progress_data, GCancellable *cancellable, GError **error)
 {
     uint32_t counts[DRT_SIDES] = {0};
     if (!drt_comparison_check_sides(choices, count, error))
@@ -418,6 +419,8 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
     }
     cut_warm_up(runs, are_whole, count);
     for (uint32_t i = 0; i < count; i++) {
+        if (progress)
+            progress((double)i / count, progress_data);
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
             !read_run(self, &runs[i], formulas, error))
             return NULL;

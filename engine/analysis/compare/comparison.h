@@ -141,10 +141,11 @@ typedef struct {
 /* That each has from 1 to DRT_MAX_SIDE_RUNS runs. The sessions need not be open yet. */
 bool drt_comparison_check_sides(const DrtRunChoice *choices, uint32_t count, GError **error);
 
-/* The formulas and the cancellable may be NULL. */
+/* The formulas, the progress and the cancellable may be NULL. */
 DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
-                                  const DrtFormulaFiles *formulas, GCancellable *cancellable,
-                                  GError **error);
+                                  const DrtFormulaFiles *formulas,
+                                  void (*progress)(double fraction, void *data),
+                                  void *progress_data, GCancellable *cancellable, GError **error);
 void drt_comparison_free(DrtComparison *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtComparison, drt_comparison_free)
 

@@ -50,7 +50,7 @@ const char *drt_change_get_finding(const DrtChange *change)
         return _("One side only");
     if (isnan(change->margin))
         return _("Too few frames");
-    if (change->kind == DRT_CHANGE_COUNTER && change->difference == 0 && change->margin == 0)
+    if (change->kind == DRT_CHANGE_COUNTER && change->difference == 0)
         return _("Same");
     if (!change->is_significant)
         return is_edited ? _("Edited, within noise") : _("Within noise");
@@ -83,9 +83,21 @@ static DrtText format_amount(const DrtChange *change, double difference)
     return add_sign(difference, drt_change_format_value(change, fabs(difference)));
 }
 
+/* From here on a percentage is hard to read, and too wide for its column. */
+#define FACTOR_FROM_SHARE 9.9995
+
 static DrtText format_share(const DrtChange *change, double difference)
 {
     const double share = drt_change_get_share(change, difference);
+    DrtText large;
+    if (isfinite(share) && share >= FACTOR_FROM_SHARE) {
+        g_snprintf(large.text, sizeof large.text,
+                   share < 998     ? "×%.1f"
+                   : share < 99998 ? "×%.0f"
+                                   : "×%.2g",
+                   share + 1);
+        return large;
+    }
     return add_sign(fabs(share) < 0.0005 ? 0 : share, drt_format_share(fabs(share)));
 }
 

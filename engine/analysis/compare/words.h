@@ -19,7 +19,7 @@ const char *drt_change_get_finding(const DrtChange *change);
 
 DrtText drt_change_format_value(const DrtChange *change, double value);
 DrtText drt_change_format_difference(const DrtChange *change); /* "+120 µs" */
-DrtText drt_change_format_share(const DrtChange *change);      /* "+5.0 %" */
+DrtText drt_change_format_share(const DrtChange *change);      /* "+5.0 %", "×12.5" */
 /* "+3.1 % to +6.9 %"; in the row's unit where it is wider than the baseline's value. */
 DrtText drt_change_format_interval(const DrtChange *change);
 

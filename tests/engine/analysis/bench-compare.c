@@ -25,7 +25,8 @@ int main(void)
         g_autoptr(DrtSession) candidate = drt_session_open(path, NULL);
         const DrtRunChoice choices[] = {{baseline, path, DRT_BASELINE, .count = UINT32_MAX},
                                         {candidate, path, DRT_CANDIDATE, .count = UINT32_MAX}};
-        g_autoptr(DrtComparison) comparison = drt_comparison_new(choices, 2, NULL, NULL, NULL);
+        g_autoptr(DrtComparison) comparison =
+            drt_comparison_new(choices, 2, NULL, NULL, NULL, NULL, NULL);
         g_free(drt_comparison_to_text(comparison, NULL, false));
         const double text_ms = lap(&since_ms);
         g_free(drt_comparison_to_json(comparison, NULL));

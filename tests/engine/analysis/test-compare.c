@@ -22,7 +22,7 @@ static DrtComparison *compare_paths(char *const *paths, uint32_t count)
         g_assert_no_error(error);
         g_ptr_array_add(sessions, choices[i].session);
     }
-    DrtComparison *comparison = drt_comparison_new(choices, count, NULL, NULL, &error);
+    DrtComparison *comparison = drt_comparison_new(choices, count, NULL, NULL, NULL, NULL, &error);
     g_assert_no_error(error);
     return comparison;
 }

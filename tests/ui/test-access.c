@@ -1,0 +1,182 @@
+/* The window without a pointer or a screen: names, the way round with Tab, and keys that select. */
+#include "tests/engine/analysis/runs.h"
+#include "tests/ui/driver.h"
+#include "ui/compare/sides-editor.h"
+#include "ui/pages.h"
+#include "widgets/frame-strip.h"
+
+#define MAX_TAB_STOPS 150
+
+static gboolean has_words(GtkWidget *widget)
+{
+    GtkAccessible *accessible = GTK_ACCESSIBLE(widget);
+    if (gtk_test_accessible_has_relation(accessible, GTK_ACCESSIBLE_RELATION_LABELLED_BY))
+        return TRUE;
+    if (!gtk_test_accessible_has_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL))
+        return FALSE;
+    g_autofree char *other =
+        gtk_test_accessible_check_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL, "");
+    return other != NULL;
+}
+
+static gboolean holds_label(GtkWidget *widget)
+{
+    gboolean found = GTK_IS_LABEL(widget) && gtk_widget_get_visible(widget) &&
+                     *gtk_label_get_text(GTK_LABEL(widget));
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = holds_label(child);
+    return found;
+}
+
+/* What GTK puts inside its own widgets is GTK's to name. */
+static void check_names(GtkWidget *widget, const char *owner)
+{
+    if (!gtk_widget_get_mapped(widget) || GTK_IS_WINDOW_CONTROLS(widget) ||
+        ADW_IS_TAB_BAR(widget) || ADW_IS_ENTRY_ROW(widget))
+        return;
+    const gboolean is_button =
+        GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget);
+    if (is_button || DRT_IS_PAINTED_WIDGET(widget) || GTK_IS_EDITABLE(widget) ||
+        GTK_IS_DROP_DOWN(widget) || GTK_IS_SWITCH(widget) || GTK_IS_TEXT_VIEW(widget)) {
+        const gboolean is_mute = gtk_accessible_get_accessible_role(GTK_ACCESSIBLE(widget)) ==
+                                 GTK_ACCESSIBLE_ROLE_PRESENTATION;
+        if (!is_mute && !has_words(widget) && !(is_button && holds_label(widget))) {
+            g_test_message("No name: %s %s in %s (%s)", G_OBJECT_TYPE_NAME(widget),
+                           gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), owner,
+                           gtk_widget_get_tooltip_text(widget));
+            g_test_fail();
+        }
+        return;
+    }
+    if (g_str_has_prefix(G_OBJECT_TYPE_NAME(widget), "Drt"))
+        owner = G_OBJECT_TYPE_NAME(widget);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        check_names(child, owner);
+}
+
+/* Tab must come round to where it began, in either direction. */
+static void check_tab_order(GtkWindow *window, GtkDirectionType direction)
+{
+    g_autoptr(GString) way = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    gtk_window_set_focus(window, NULL);
+    gpointer first = NULL;
+    for (int stops = 0; stops < MAX_TAB_STOPS; stops++) {
+        g_signal_emit_by_name(window, "move-focus", direction);
+        GtkWidget *focus = gtk_window_get_focus(window);
+        if (focus && focus == first)
+            return;
+        first = first ? first : focus;
+        g_string_append_printf(way, " %s", focus ? G_OBJECT_TYPE_NAME(focus) : "nothing");
+        if (focus && !g_hash_table_add(seen, focus))
+            break;
+    }
+    g_test_message("Tab is caught:%s", way->str);
+    g_test_fail();
+}
+
+static void check_window(gpointer window, const char *what)
+{
+    g_test_message("Checking %s", what);
+    wait_for_redraw(window);
+    check_names(window, what);
+    check_tab_order(window, GTK_DIR_TAB_FORWARD);
+    check_tab_order(window, GTK_DIR_TAB_BACKWARD);
+}
+
+static char *record(void)
+{
+    g_autofree char *workload = drt_test_dup_built_path("tests/workloads/workload");
+    char *path = drt_test_dup_temp_path("scene" DRT_SESSION_SUFFIX);
+    g_autoptr(DrtTestRun) run =
+        drt_test_run_drawtime(DRT_STRV("record", "--force", "-o", path, "--mode", "drawcall", "--",
+                                       workload, "resources"),
+                              NULL);
+    drt_test_assert_status(run, 0);
+    return path;
+}
+
+static void test_every_page(void)
+{
+    const char *const dialogs[][2] = {
+        {"win.preferences", "DrtPreferencesDialog"},
+        {"session.edit", "DrtAboutSession"},
+        {"session.save-copy", "DrtCopyDialog"},
+        {"session.export", "DrtExportDialog"},
+    };
+    g_autofree char *path = record();
+    open_window();
+    check_window(get_window(), "the start page");
+    open_session(path);
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        if (!drt_page_applies(*page, get_document()))
+            continue;
+        show_page((*page)->name);
+        settle();
+        check_window(get_window(), (*page)->name);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(dialogs); i++) {
+        g_assert_true(gtk_widget_activate_action(find("DrtMainMenu"), dialogs[i][0], NULL));
+        GtkWindow *dialog = wait_for_dialog(dialogs[i][1]);
+        check_window(dialog, dialogs[i][1]);
+        gtk_window_close(dialog);
+    }
+    gtk_widget_activate_action(find("DrtMainMenu"), "session.compare", NULL);
+    g_autofree char *baseline = write_run(&(RunRecipe){0});
+    drt_sides_editor_add(find("DrtSidesEditor"),
+                         &(DrtRunChoice){.path = baseline, .count = UINT32_MAX});
+    g_signal_emit_by_name(find("DrtSidesEditor"), "changed");
+    g_signal_emit_by_name(find("cancel_button"), "clicked");
+    wait_for_text("DrtComparisonPage", "Comparison Cancelled");
+    g_signal_emit_by_name(find("DrtSidesEditor"), "changed");
+    find("DrtChangesView");
+    check_window(get_window(), "the comparison");
+    close_window();
+}
+
+static GtkPaned *find_divider(void)
+{
+    return find_in(find("DrtFramesPane"), "GtkPaned");
+}
+
+static void test_keys_and_state(void)
+{
+    g_autofree char *path = write_run(&(RunRecipe){0});
+    open_window();
+    open_session(path);
+    const DrtSelection *selection = drt_document_get_selection(get_document());
+    press("Home");
+    drt_test_wait_until(get_frame() == 0);
+    press("Right");
+    drt_test_wait_until(get_frame() == 1);
+    settle();
+    gtk_test_accessible_assert_property(find("DrtFrameStrip"), GTK_ACCESSIBLE_PROPERTY_VALUE_NOW,
+                                        1.0);
+    press("j");
+    drt_test_wait_until(drt_document_get_node(get_document()));
+    const uint32_t above = selection->node;
+    press("j");
+    drt_test_wait_until(selection->node != above);
+    press("ctrl+Right");
+    drt_test_wait_until(selection->range.count == 2);
+    press("ctrl+shift+Right");
+    drt_test_wait_until(selection->range.count == 4);
+
+    gtk_paned_set_position(find_divider(), 850);
+    close_window();
+    open_window();
+    open_session(path);
+    g_assert_cmpint(gtk_paned_get_position(find_divider()), ==, 850);
+    close_window();
+}
+
+int main(int argc, char **argv)
+{
+    g_setenv("GTK_A11Y", "test", TRUE);
+    driver_init(&argc, &argv);
+    g_test_add_func("/access/keys-and-state", test_keys_and_state);
+    g_test_add_func("/access/every-page", test_every_page);
+    return g_test_run();
+}
