@@ -2,6 +2,7 @@
 
 #include "engine/record/sockets.h"
 #include "engine/wire/attach.h"
+#include "tests/support/targets.h"
 
 #define PROOF_FRAMES 2
 
@@ -75,7 +76,7 @@ void subject_assert_draws(int pid)
     subject_wait_for_agent(pid);
     g_autofree char *path = drt_test_dup_temp_path("proof.drawtime");
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtRecorder) recorder = drt_recorder_attach(
+    g_autoptr(DrtRecorder) recorder = drt_test_record_running(
         pid, NULL, &(DrtRecorderOptions){path, .frame_limit = PROOF_FRAMES}, &error);
     g_assert_no_error(error);
     wait_until_finished(recorder);

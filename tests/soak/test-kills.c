@@ -5,6 +5,7 @@
 #include "engine/formats/export.h"
 #include "engine/formats/report.h"
 #include "tests/soak/subject.h"
+#include "tests/support/targets.h"
 
 #define THOROUGH_ROUNDS 200
 #define QUICK_ROUNDS 4
@@ -64,7 +65,7 @@ static int record_as_window(char **arguments)
     g_assert_true(drt_setting_parse(DRT_SETTING_SAMPLING_MODE, arguments[1], &mode));
     launch->settings[DRT_SETTING_SAMPLING_MODE] = (int)mode;
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtRecorder) recorder = drt_recorder_launch(
+    g_autoptr(DrtRecorder) recorder = drt_test_record_launch(
         launch, &(DrtRecorderOptions){arguments[0], .capture_output = TRUE}, &error);
     g_assert_no_error(error);
     wait_until_finished(recorder);
