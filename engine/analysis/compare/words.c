@@ -26,12 +26,6 @@ const char *drt_side_get_label(DrtSide side)
     return side == DRT_BASELINE ? _("Baseline") : _("Candidate");
 }
 
-const char *drt_change_kind_get_label(DrtChangeKind kind)
-{
-    static const char *const labels[] = {N_("Frame"), N_("Pass"), N_("Pipeline"), N_("Counter")};
-    return _(labels[kind]);
-}
-
 const char *drt_change_get_title(const DrtChange *change)
 {
     return change->kind == DRT_CHANGE_FRAME || change->kind == DRT_CHANGE_COUNTER

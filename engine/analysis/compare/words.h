@@ -12,7 +12,6 @@ const char *drt_outcome_name(DrtOutcome outcome);
 
 /* All below is translated, and empty where there is no value. */
 const char *drt_side_get_label(DrtSide side);
-const char *drt_change_kind_get_label(DrtChangeKind kind);
 const char *drt_change_get_title(const DrtChange *change);
 /* "Slower", "Appeared", "Within noise". */
 const char *drt_change_get_finding(const DrtChange *change);
