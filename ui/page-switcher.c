@@ -136,6 +136,8 @@ static void drt_page_switcher_init(DrtPageSwitcher *self)
     self->looks[LOOK_MENU] =
         g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->menu_title, "always-show-arrow", TRUE,
                      "tooltip-text", _("Pages"), "halign", GTK_ALIGN_CENTER, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->looks[LOOK_MENU]),
+                                   GTK_ACCESSIBLE_PROPERTY_LABEL, _("Pages"), -1);
     gtk_widget_set_parent(self->looks[LOOK_MENU], GTK_WIDGET(self));
     gtk_widget_set_child_visible(self->looks[LOOK_MENU], FALSE);
 
