@@ -111,7 +111,8 @@ static void read_comparison(DrtSession *session, const DrtStream *stream, GError
 {
     const DrtRunChoice choices[] = {{session, "old", DRT_BASELINE, stream->id, 0, 20},
                                     {session, "new", DRT_CANDIDATE, stream->id, 20, 20}};
-    g_autoptr(DrtComparison) comparison = drt_comparison_new(choices, 2, NULL, NULL, NULL);
+    g_autoptr(DrtComparison) comparison =
+        drt_comparison_new(choices, 2, NULL, NULL, NULL, NULL, NULL);
     if (comparison)
         g_free(drt_comparison_to_text(comparison, NULL, true));
 }
