@@ -144,6 +144,9 @@ void settle(void)
 
 void press(const char *keys)
 {
+    /* Weston's kiosk shell does not hand the keyboard back when a dialog closes. */
+    if (g_getenv("DRT_TEST_WAYLAND") && !gtk_window_is_active(GTK_WINDOW(window)))
+        input_at(window, 3, 3, "click 1");
     /* Keys go to the window under the pointer; this corner has nothing that reacts to it. */
     input_at(window, 3, 3, "key %s", keys);
 }

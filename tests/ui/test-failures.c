@@ -116,7 +116,8 @@ static void test_bad_files(void)
 
 static void test_no_display(void)
 {
-    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(DRT_STRV("a.drawtime"), DRT_STRV("DISPLAY"));
+    g_autoptr(DrtTestRun) run =
+        drt_test_run_drawtime(DRT_STRV("a.drawtime"), DRT_STRV("DISPLAY", "WAYLAND_DISPLAY"));
     drt_test_assert_status(run, 2);
     drt_test_assert_contains(run->err, "display");
 }

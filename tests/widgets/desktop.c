@@ -2,10 +2,35 @@
 
 #include <math.h>
 
+/* Weston shows on the private X server, through which xdotool gives it a pointer and a keyboard.
+ * Its kiosk shell puts the window at the origin. */
+static void start_compositor(void)
+{
+    /* Weston adds up motions from where the pointer came in, so it must start outside. */
+    g_autoptr(DrtTestRun) move =
+        drt_test_run(DRT_STRV("xdotool", "mousemove", "1500", "900"), NULL);
+    drt_test_assert_status(move, 0);
+
+    g_autofree char *folder = drt_test_make_folder();
+    g_autofree char *variable = g_strconcat("XDG_RUNTIME_DIR=", folder, NULL);
+    g_autofree char *socket = g_build_filename(folder, "wayland", NULL);
+    static DrtTestRun *weston;
+    weston = drt_test_start(DRT_STRV("weston", "--no-config", "--backend=x11-backend.so",
+                                     "--shell=kiosk-shell.so", "--use-pixman", "--width=1280",
+                                     "--height=820", "--socket=wayland"),
+                            DRT_STRV(variable));
+    drt_test_wait_until(g_file_test(socket, G_FILE_TEST_EXISTS) ||
+                        !g_subprocess_get_identifier(weston->process));
+    g_setenv("WAYLAND_DISPLAY", socket, TRUE);
+    g_setenv("GDK_BACKEND", "wayland", TRUE);
+}
+
 void desktop_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
     drt_test_start_display();
+    if (g_getenv("DRT_TEST_WAYLAND"))
+        start_compositor();
     gtk_init();
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-font-name",
                  "Cantarell 11", NULL);

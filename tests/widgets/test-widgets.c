@@ -138,9 +138,10 @@ static void test_share_bar(void)
 
     drt_share_bar_set(DRT_SHARE_BAR(bar), 0.25, 1);
     g_autoptr(cairo_surface_t) quarter = render_widget(bar);
-    g_assert_cmphex(get_pixel(quarter, 224, 4), ==, 0xff4086f1);
-    g_assert_cmphex(get_pixel(quarter, 225, 4) >> 24, <, 0x20);
-    g_assert_cmphex(get_pixel(quarter, 225, 4), !=, 0);
+    const int edge = gtk_widget_get_width(bar) / 4;
+    g_assert_cmphex(get_pixel(quarter, edge - 1, 4), ==, 0xff4086f1);
+    g_assert_cmphex(get_pixel(quarter, edge, 4) >> 24, <, 0x20);
+    g_assert_cmphex(get_pixel(quarter, edge, 4), !=, 0);
 
     drt_share_bar_set(DRT_SHARE_BAR(bar), NAN, 1);
     g_autoptr(cairo_surface_t) unmeasured = render_widget(bar);
