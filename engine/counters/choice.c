@@ -39,7 +39,8 @@ static bool is_pattern(const char *item)
 
 static const DrtCounterSet *find_set(const DrtCatalogue *catalogue, const char *item)
 {
-    for (uint32_t i = 0; i < catalogue->set_count; i++) {
+    /* The user's come last, and win over a preset of the same name. */
+    for (uint32_t i = catalogue->set_count; i-- > 0;) {
         if (drt_is_like(catalogue->sets[i].id, item) || drt_is_like(catalogue->sets[i].name, item))
             return &catalogue->sets[i];
     }

@@ -17,7 +17,7 @@ static const DrtCounterSet *find_set(const DrtCatalogue *catalogue, const char *
 {
     uint32_t count;
     const DrtCounterSet *sets = drt_catalogue_get_sets(catalogue, &count);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = count; i-- > 0;) {
         if (g_str_equal(sets[i].name, name))
             return &sets[i];
     }
