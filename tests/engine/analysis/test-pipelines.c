@@ -142,7 +142,7 @@ static void test_compiles(void)
     g_assert_true(drt_session_end(session, NULL));
 }
 
-static const DrtShaderStage fragment = {"FRAGMENT", .entry = "main"};
+static const DrtShaderStage fragment = {"FRAGMENT", .entry = "main", .language = ""};
 
 static char *dup_text(DrtCodeForm form, const void *code, size_t size_bytes, GError **error)
 {
