@@ -20,6 +20,9 @@ static void install(gpointer dialog, const char *text)
     g_autoptr(GFile) chosen = NULL;
     drt_test_wait_until(gtk_widget_is_sensitive(accept) &&
                         (chosen = gtk_file_chooser_get_file(chooser)));
+    /* GTK 4.22 crashes if a chooser goes while its path bar is still being filled. */
+    drt_test_wait_until(
+        find_text(find_in(chooser, "GtkPathBar"), strrchr(g_test_get_path(), '/') + 1));
     gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
 }
 
