@@ -140,6 +140,8 @@ static void play_heavy(Profile profile, void (*draw)(void))
         }
         stage_swap(&stage);
     }
+    /* On a busy machine, what is still queued takes longer than the agent waits at the end. */
+    GL(Finish)();
     stage_close(&stage);
 }
 
