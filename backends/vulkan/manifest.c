@@ -9,6 +9,7 @@
 #include "engine/wire/settings.h"
 
 #include <json-glib/json-glib.h>
+#include <stdio.h>
 
 static void add_string(JsonBuilder *json, const char *name, const char *value)
 {
@@ -92,6 +93,7 @@ int main(int argc, char **argv)
 
     g_autoptr(JsonNode) root = json_builder_get_root(json);
     g_autofree char *text = json_to_string(root, TRUE);
-    g_print("%s\n", text);
+    /* Not g_print(), which would turn a path that is not ASCII into question marks. */
+    puts(text);
     return 0;
 }

@@ -22,6 +22,7 @@ static const ShellCase command_cases[] = {
     {"completion/options",
      FOR_EACH_VERB("[ \"$(" SOURCE "/tests/app/install/complete \"drawtime $verb --\")\" = "
                    "\"$(paste -sd ' ' options)\" ]")},
+    {"manifest/path", BUILT "/backends/vulkan/write-manifest '/a b/é.so' '' | grep -F '/a b/é.so'"},
     {"debian/version", "head -n 1 " SOURCE "/debian/changelog | grep -F '(" DRT_VERSION ")'"},
 };
 
