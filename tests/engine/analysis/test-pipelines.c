@@ -147,7 +147,8 @@ static const DrtShaderStage fragment = {"FRAGMENT", .entry = "main", .language =
 static char *dup_text(DrtCodeForm form, const void *code, size_t size_bytes, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(code, size_bytes);
-    return drt_code_dup_text(&(DrtCode){form, .stage = &fragment}, bytes, NULL, error);
+    const DrtShaderStage *stage = form == DRT_CODE_LISTING ? NULL : &fragment;
+    return drt_code_dup_text(&(DrtCode){form, .stage = stage}, bytes, NULL, error);
 }
 
 static void test_code(void)

@@ -138,10 +138,11 @@ static void play_heavy(Profile profile, void (*draw)(void))
             GL(Uniform1i)(0, i == HEAVY_DRAW ? rounds : 0);
             draw();
         }
+        /* On a busy machine, what is still queued takes longer than the agent waits at the end. */
+        if (frame == 2 * FRAMES - 1)
+            GL(Finish)();
         stage_swap(&stage);
     }
-    /* On a busy machine, what is still queued takes longer than the agent waits at the end. */
-    GL(Finish)();
     stage_close(&stage);
 }
 
