@@ -30,5 +30,5 @@ static inline int64_t drt_rgp_place(const DrtRgpImport *self, uint64_t ticks)
 
 void drt_rgp_write_pipelines(DrtRgpImport *self);
 /* Sets the origin, and fills in the frame's GPU times. */
-void drt_rgp_write_queues(DrtRgpImport *self, DrtFrameMessage *frame);
+void drt_rgp_write_queues(DrtRgpImport *import, DrtFrameMessage *frame);
 void drt_rgp_write_counters(DrtRgpImport *self);

@@ -241,8 +241,8 @@ static bool read_names(Reader *self)
 }
 
 typedef struct {
-    uint8_t type;
     const char *name;
+    uint8_t type;
     uint16_t first_major;
     uint16_t last_major;
     size_t least_bytes;
@@ -251,18 +251,18 @@ typedef struct {
 
 static const ChunkKind kinds[] = {
     /* Translators: this and the rest name chunks, for "The chunk “%s” at byte %zu". */
-    {0, N_("device"), 0, 0, 432, read_device},
-    {1, N_("SQTT description"), 0, 0, 24, read_description},
-    {2, N_("SQTT data"), 0, 0, 24, read_stream},
-    {3, N_("API"), 0, 0, 20, read_api},
-    {5, N_("queue timings"), 1, 1, 32, read_queues},
-    {6, N_("clock calibration"), 0, 0, 32, read_calibration},
-    {7, N_("CPU"), 0, 0, 96, read_processor},
-    {8, N_("streamed counters"), 1, 2, 32, read_raw_counters},
-    {9, N_("code objects"), 0, 0, 32, read_code_objects},
-    {10, N_("loader events"), 1, 1, 32, read_loads},
-    {11, N_("pipeline names"), 0, 0, 32, read_names},
-    {128, N_("derived counters"), 0, 0, 44, read_derived_counters},
+    {N_("device"), 0, 0, 0, 432, read_device},
+    {N_("SQTT description"), 1, 0, 0, 24, read_description},
+    {N_("SQTT data"), 2, 0, 0, 24, read_stream},
+    {N_("API"), 3, 0, 0, 20, read_api},
+    {N_("queue timings"), 5, 1, 1, 32, read_queues},
+    {N_("clock calibration"), 6, 0, 0, 32, read_calibration},
+    {N_("CPU"), 7, 0, 0, 96, read_processor},
+    {N_("streamed counters"), 8, 1, 2, 32, read_raw_counters},
+    {N_("code objects"), 9, 0, 0, 32, read_code_objects},
+    {N_("loader events"), 10, 1, 1, 32, read_loads},
+    {N_("pipeline names"), 11, 0, 0, 32, read_names},
+    {N_("derived counters"), 128, 0, 0, 44, read_derived_counters},
 };
 
 static const ChunkKind *find_kind(uint8_t type)

@@ -41,11 +41,11 @@ static const char *const cache_names[CACHES] = {
 typedef struct {
     uint8_t first_level;
     uint8_t last_level;
-    uint8_t block;
+    uint16_t block;
     uint16_t event;
     Cache cache;
-    int8_t hits;
-    int8_t requests;
+    int16_t hits;
+    int16_t requests;
 } Meaning;
 
 /* Levels: 7 is RDNA, 9 RDNA 2, 12 and 13 RDNA 3, 16 RDNA 4. */

@@ -13,7 +13,7 @@ typedef struct {
 
 /* The back ends' formats, ended by NULL and borrowed for good. They are asked before those below.
  * For main(), before any other thread runs. */
-void drt_log_formats_set(const DrtLogFormat *const *formats);
+void drt_log_formats_set(const DrtLogFormat *const *further);
 
 extern const DrtLogFormat drt_mangohud_format;
 extern const DrtLogFormat drt_presentmon_format;

@@ -121,20 +121,22 @@ static gpointer load_formats(gpointer unused)
 /* Each argument ends at the first place where the format's own text goes on. */
 static bool match(const Format *format, const char *text, GPtrArray *arguments)
 {
-    if (!g_str_has_prefix(text, format->literals[0]))
+    const size_t length = strlen(format->literals[0]);
+    if (strncmp(text, format->literals[0], length) != 0)
         return false;
-    text += strlen(format->literals[0]);
+    text += length;
     g_ptr_array_set_size(arguments, 0);
     for (size_t i = 0; format->conversions[i]; i++) {
         const char *next = format->literals[i + 1];
+        const size_t next_length = strlen(next);
         const bool is_number = !strchr("sc", format->conversions[i]);
         const char *end = format->conversions[i + 1]     ? strstr(text, next)
-                          : g_str_has_suffix(text, next) ? text + strlen(text) - strlen(next)
+                          : g_str_has_suffix(text, next) ? text + strlen(text) - next_length
                                                          : NULL;
         if (!end || (is_number && (end == text || text + strspn(text, "0123456789abcdef.-") < end)))
             return false;
         g_ptr_array_add(arguments, g_strndup(text, end - text));
-        text = end + strlen(next);
+        text = end + next_length;
     }
     return true;
 }

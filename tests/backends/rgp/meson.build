@@ -9,7 +9,7 @@ test(
   depends: drawtime_exe,
   env: test_env,
   protocol: 'tap',
-  suite: ['formats', 'agent'],
+  suite: 'formats',
   timeout: 300,
 )
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *name;
-    uint32_t frames;
+    uint64_t frames;
     uint64_t events; /* of the GPU */
     int64_t start_sum_ns;
     int64_t duration_sum_ns;
