@@ -131,7 +131,7 @@ static void on_open(GtkWidget *button)
     g_autofree char *path = folder ? g_build_filename(folder, self->chosen.name, NULL) : NULL;
     if (path)
         start_saving(self, path, TRUE);
-    else
+    else if (error)
         drt_window_add_toast(self, drt_toast_new(error->message));
 }
 

@@ -67,13 +67,17 @@ static const ShellCase cases[] = {
          1) "cmp big " PLANTED " || exit; kill $(cat pid); wait $!",
      143, "It keeps 2", NOTHING_LEFT "drawtime traces s 2 -o - | cmp - big"},
     {"unasked",
-     RECORD "--thread-traces --kill -- sh -c \"echo trace >" PLANTED
+     RECORD "--thread-traces --kill -- sh -c \"sleep 0.1; echo trace >" PLANTED
             "; exec ./cube\" & " TRACE KEPT(1) STOP "; rm " PLANTED,
      0, "was not asked for", "test $(drawtime traces s | wc -l) = 2"},
+    /* The file is planted: one that the program is seen writing is beyond doubt. */
     {"namesake",
      "RADV_THREAD_TRACE=0 bash -c \"exec -a $(cat name) sleep 100\" & other=$!; " RECORD
-     "--trace-frame 3 -- ./cube 5; kill $other; rm /tmp/$(cat name)_*.rgp",
-     0, "another program of the same name", NO_TRACE},
+     "--thread-traces --kill -- sh -c \"sleep 0.1; echo trace >" PLANTED
+     "; exec ./cube\" & " TRACE UNTIL(
+         "drawtime report s 2>&1 | tr -s \" \\n\" \" \" | grep -q \"may be that\"") STOP
+     "; kill $other; cat " PLANTED " && rm /tmp/$(cat name)_*.rgp",
+     0, "another program of the same name"},
     {"not-set-up",
      RECORD "--kill -- ./cube & " UNTIL(
          "drawtime trigger mark 2>/dev/null") "drawtime trigger trace; status=$?; " STOP
