@@ -258,7 +258,7 @@ static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
     GtkNativeDialog *chooser = drt_chooser_new(
         widget, _("Open a Session"), GTK_FILE_CHOOSER_ACTION_OPEN, (DrtChosen)drt_window_open);
     const char *const filters[][7] = {
-        {_("Sessions and Logs"), "*" DRT_SESSION_SUFFIX, "*.[cC][sS][vV]", "*.json", "*.rgp",
+        {_("Sessions and Logs"), ("*" DRT_SESSION_SUFFIX), "*.[cC][sS][vV]", "*.json", "*.rgp",
          "*.sqtt"},
         {_("All Files"), "*"},
     };
