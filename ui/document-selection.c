@@ -168,7 +168,11 @@ void drt_document_follow(DrtDocument *self)
 {
     const DrtStream *stream = drt_document_get_stream(self);
     uint32_t latest = stream ? choose_latest(self, stream->frames) : DRT_NO_FRAME;
-    if (latest != DRT_NO_FRAME && latest != self->wanted_frame)
+    /* A frame that was read before it had finished may be the one to stay on. */
+    const DrtTree *tree = self->selection.tree;
+    gboolean is_stale = latest != DRT_NO_FRAME && tree && tree->frame.number == latest &&
+                        tree->frame.time.flags != drt_frame_list_get(stream->frames, latest).flags;
+    if (latest != DRT_NO_FRAME && (latest != self->wanted_frame || is_stale))
         request_selection(self, (SelectJob){.frame = latest, .reveal = DRT_REVEAL_WORK});
 }
 
