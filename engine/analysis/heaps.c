@@ -1,6 +1,6 @@
 #include "engine/analysis/heaps.h"
 
-#include "engine/session/rows.h"
+#include "engine/session/row-blocks.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -74,6 +74,25 @@ static void add_sample(const int64_t *values, void *data)
     g_array_append_val(samples, sample);
 }
 
+static void add_packed_sample(const int64_t *values, const char *text, void *data)
+{
+    add_sample(values, data);
+}
+
+static void read_samples(Heaps *self, DrtSession *session, uint32_t stream)
+{
+    if (drt_row_blocks_exist(session, stream, DRT_ROWS_OF_HEAP_SAMPLES))
+        drt_row_blocks_visit(session, stream, DRT_ROWS_OF_HEAP_SAMPLES,
+                             (DrtRowBounds){INT64_MIN, INT64_MAX, INT64_MIN, INT64_MAX}, false,
+                             add_packed_sample, self);
+    else
+        drt_query_visit(DRT_SELECT(session,
+                                   "SELECT visit(heap, time_ns, allocated_bytes, peak_bytes,"
+                                   " usage_bytes, budget_bytes) FROM heap_samples WHERE stream = ?",
+                                   stream),
+                        add_sample, self);
+}
+
 DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
 {
     GData **kept = drt_session_get_kept(session);
@@ -85,11 +104,7 @@ DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
     g_autoptr(DrtHeaps) heaps = &self->public;
     drt_session_begin(session);
     read_heaps(self, session, stream);
-    drt_query_visit(DRT_SELECT(session,
-                               "SELECT visit(heap, time_ns, allocated_bytes, peak_bytes,"
-                               " usage_bytes, budget_bytes) FROM heap_samples WHERE stream = ?",
-                               stream),
-                    add_sample, self);
+    read_samples(self, session, stream);
     if (!drt_session_end(session, error))
         return NULL;
     for (DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {

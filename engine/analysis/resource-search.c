@@ -72,14 +72,11 @@ static bool go_to(DrtResourceSearch *self, uint64_t id)
     return false;
 }
 
-bool drt_resource_search_matches(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind)
+bool drt_resource_search_matches(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind,
+                                 int64_t type, const char *name)
 {
-    if (!go_to(self, id))
-        return false;
-    int64_t type = drt_query_read_optional(&self->rows);
     if (g_hash_table_contains(self->types, &type))
         return true;
-    const char *name = drt_query_peek_text(&self->rows);
     if (*name)
         return drt_text_has(name, self->needle);
     if (!self->has_digit)
@@ -87,4 +84,12 @@ bool drt_resource_search_matches(DrtResourceSearch *self, uint64_t id, DrtResour
     char title[128];
     g_snprintf(title, sizeof title, "%s %" G_GUINT64_FORMAT, self->labels[kind], id);
     return strstr(title, self->needle);
+}
+
+bool drt_resource_search_look_up(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind)
+{
+    if (!go_to(self, id))
+        return false;
+    int64_t type = drt_query_read_optional(&self->rows);
+    return drt_resource_search_matches(self, id, kind, type, drt_query_peek_text(&self->rows));
 }

@@ -10,5 +10,8 @@ typedef struct DrtResourceSearch DrtResourceSearch;
 DrtResourceSearch *drt_resource_search_new(DrtSession *session, uint32_t stream, const char *text);
 void drt_resource_search_free(DrtResourceSearch *self);
 
-/* Several times as quick for ids that rise. */
-bool drt_resource_search_matches(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind);
+/* The type may be unmeasured, and the name is any bytes. */
+bool drt_resource_search_matches(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind,
+                                 int64_t type, const char *name);
+/* Reads those two itself, several times as quickly for ids that rise. */
+bool drt_resource_search_look_up(DrtResourceSearch *self, uint64_t id, DrtResourceKind kind);

@@ -1,7 +1,7 @@
 #include "engine/analysis/resources.h"
 
 #include "engine/analysis/resource-search.h"
-#include "engine/session/rows.h"
+#include "engine/session/row-blocks.h"
 
 /* No resource is near this, and sums of sizes up to it do not overflow. */
 #define MAX_SIZE_BYTES (INT64_C(1) << 48)
@@ -44,6 +44,7 @@ typedef struct {
     Member last;               /* with an id, none that comes after it may */
     DrtResourceSearch *search; /* or NULL */
     GArray *unsearched;
+    bool has_blocks;
     bool reads_gone;
     GHashTable *contents;
     Contents *last_contents;
@@ -130,11 +131,14 @@ DrtTurnover drt_turnover_read(DrtSession *session, uint32_t stream, int64_t star
     return turnover;
 }
 
+static bool is_larger(const Member *a, const Member *b)
+{
+    return a->size_bytes != b->size_bytes ? a->size_bytes > b->size_bytes : a->id < b->id;
+}
+
 static bool comes_first(const Member *a, const Member *b)
 {
-    if (a->is_wanted != b->is_wanted)
-        return a->is_wanted;
-    return a->size_bytes != b->size_bytes ? a->size_bytes > b->size_bytes : a->id < b->id;
+    return a->is_wanted != b->is_wanted ? a->is_wanted : is_larger(a, b);
 }
 
 static int compare_members(const void *a, const void *b)
@@ -174,7 +178,7 @@ static void search_members(Reader *reader)
     for (guint i = 0; i < members->len; i++) {
         const Member *member = &g_array_index(members, Member, i);
         if (may_be_listed(reader, member) &&
-            drt_resource_search_matches(reader->search, member->id, member->kind))
+            drt_resource_search_look_up(reader->search, member->id, member->kind))
             keep(reader, member);
     }
     g_array_set_size(members, 0);
@@ -190,12 +194,13 @@ static void add_to_parent(Reader *reader, const Member *member)
         g_hash_table_add(reader->contents, contents);
     }
     add_amount(&contents->amount, member->size_bytes);
-    if (member->size_bytes > contents->largest.size_bytes)
+    if (is_larger(member, &contents->largest))
         contents->largest = *member;
     reader->last_contents = contents;
 }
 
-static void add_member(const int64_t *values, void *data)
+/* With a name, the type follows the other values. */
+static void add_member(const int64_t *values, const char *name, void *data)
 {
     Reader *reader = data;
     DrtResources *result = &reader->result->public;
@@ -210,30 +215,44 @@ static void add_member(const int64_t *values, void *data)
         add_to_parent(reader, &member);
     if (!may_be_listed(reader, &member))
         return;
-    if (!reader->search)
+    if (!reader->search || (name && drt_resource_search_matches(reader->search, member.id,
+                                                                member.kind, values[4], name)))
         keep(reader, &member);
-    else if (g_array_append_val(reader->unsearched, member)->len == SEARCHED_AT_ONCE)
+    else if (!name && g_array_append_val(reader->unsearched, member)->len == SEARCHED_AT_ONCE)
         search_members(reader);
 }
 
-static void add_members(Reader *reader, DrtQuery query, bool is_gone)
+static void add_indexed_member(const int64_t *values, void *reader)
 {
-    reader->reads_gone = is_gone;
-    drt_query_visit(query, add_member, reader);
+    add_member(values, NULL, reader);
+}
+
+static void add_members(Reader *reader, DrtQuery query)
+{
+    drt_query_visit(query, add_indexed_member, reader);
+}
+
+/* False if the session has only the table. */
+static bool add_from_blocks(Reader *reader, DrtRowBounds bounds)
+{
+    if (reader->has_blocks)
+        drt_row_blocks_visit(reader->session, reader->stream->id, DRT_ROWS_OF_RESOURCES, bounds,
+                             reader->search != NULL, add_member, reader);
+    return reader->has_blocks;
 }
 
 /* Those created within the span that outlive it. */
 static void add_survivors(Reader *reader, int64_t start_ns, int64_t end_ns)
 {
     uint32_t stream = reader->stream->id;
-    add_members(reader,
-                DRT_SELECT(reader->session,
-                           SELECT_MEMBERS "destroyed_ns IS NULL AND created_ns > ?2"
-                                          " AND created_ns <= ?3 UNION ALL " SELECT_MEMBERS
-                                          "destroyed_ns > ?3 AND +created_ns <= ?3"
-                                          " AND +created_ns > ?2",
-                           stream, start_ns, end_ns),
-                false);
+    if (add_from_blocks(reader, (DrtRowBounds){start_ns + 1, end_ns, end_ns + 1, INT64_MAX}))
+        return;
+    add_members(reader, DRT_SELECT(reader->session,
+                                   SELECT_MEMBERS "destroyed_ns IS NULL AND created_ns > ?2"
+                                                  " AND created_ns <= ?3 UNION ALL " SELECT_MEMBERS
+                                                  "destroyed_ns > ?3 AND +created_ns <= ?3"
+                                                  " AND +created_ns > ?2",
+                                   stream, start_ns, end_ns));
 }
 
 /* About how many were created by then, since agents count ids up. */
@@ -253,23 +272,25 @@ static void add_gone(Reader *reader, int64_t start_ns, int64_t end_ns)
         SELECT_MEMBERS "destroyed_ns > ?2 AND destroyed_ns <= ?3 AND +created_ns <= ?2",
         SELECT_MEMBERS "+destroyed_ns > ?2 AND +destroyed_ns <= ?3 AND created_ns <= ?2",
     };
+    reader->reads_gone = true;
+    if (add_from_blocks(reader, (DrtRowBounds){INT64_MIN, start_ns, start_ns + 1, end_ns}))
+        return;
     bool has_few_old = guess_created(reader, start_ns) < guess_created(reader, end_ns) / 10;
-    add_members(
-        reader,
-        DRT_SELECT(reader->session, searches[has_few_old], reader->stream->id, start_ns, end_ns),
-        true);
+    add_members(reader, DRT_SELECT(reader->session, searches[has_few_old], reader->stream->id,
+                                   start_ns, end_ns));
 }
 
 static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
 {
     DrtResources *result = &reader->result->public;
     uint32_t stream = reader->stream->id;
+    if (add_from_blocks(reader, (DrtRowBounds){start_ns + 1, INT64_MAX, start_ns + 1, end_ns}))
+        return;
     add_members(reader,
                 DRT_SELECT(reader->session,
                            VISIT_MEMBERS "(SELECT id, kind, size_bytes, parent FROM resources"
                                          " WHERE stream = ?1 AND " SHORT_LIVED " LIMIT ?4)",
-                           stream, start_ns, end_ns, DRT_MAX_SHORT_LIVED),
-                false);
+                           stream, start_ns, end_ns, DRT_MAX_SHORT_LIVED));
     if (result->count < DRT_MAX_SHORT_LIVED)
         return;
     g_auto(DrtQuery) query = DRT_SELECT(
@@ -282,22 +303,23 @@ static void add_short_lived(Reader *reader, int64_t start_ns, int64_t end_ns)
 
 static void read_set(Reader *reader, const DrtResourceQuery *query)
 {
-    /* The least number of all would be bound as NULL. */
-    const int64_t ever_ns = INT64_MIN + 1;
-    int64_t start_ns = MAX(query->start_ns, ever_ns);
+    /* The least number of all would be bound as NULL, and the greatest has none after it. */
+    const int64_t first_ns = INT64_MIN + 1, last_ns = INT64_MAX - 1;
+    int64_t start_ns = CLAMP(query->start_ns, first_ns, last_ns);
+    int64_t end_ns = CLAMP(query->end_ns, first_ns, last_ns);
     switch (query->set) {
     case DRT_RESOURCES_ALIVE:
-        add_survivors(reader, ever_ns, query->end_ns);
+        add_survivors(reader, first_ns, end_ns);
         break;
     case DRT_RESOURCES_CHANGED:
-        add_survivors(reader, start_ns, query->end_ns);
-        add_gone(reader, start_ns, query->end_ns);
+        add_survivors(reader, start_ns, end_ns);
+        add_gone(reader, start_ns, end_ns);
         break;
     case DRT_RESOURCES_SHORT_LIVED:
-        add_short_lived(reader, start_ns, query->end_ns);
+        add_short_lived(reader, start_ns, end_ns);
         break;
     case DRT_RESOURCES_LEFT:
-        add_survivors(reader, ever_ns, INT64_MAX);
+        add_survivors(reader, first_ns, last_ns);
         break;
     }
 }
@@ -437,6 +459,7 @@ DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
     drt_session_begin(session);
     resources->set = query->set;
     resources->fate = read_fate(session, from);
+    reader.has_blocks = drt_row_blocks_exist(session, stream, DRT_ROWS_OF_RESOURCES);
     if (query->search && *query->search)
         reader.search = drt_resource_search_new(session, stream, query->search);
     read_set(&reader, query);

@@ -87,7 +87,8 @@ typedef enum {
     DRT_FATE_NEVER_FREED,   /* its device was destroyed */
 } DrtFate;
 
-/* Of more short-lived ones, only the first so many are summed and searched. */
+/* Of more short-lived ones, only the first so many are summed and searched, until a session is
+ * finished. */
 #define DRT_MAX_SHORT_LIVED 50000
 
 typedef struct {

@@ -78,7 +78,8 @@ static bool is_copied_apart(const char *table)
         if (g_str_equal(table, drt_tables[id].name))
             return true;
     }
-    return g_strv_contains((const char *const[]){"session", "output", "blobs", NULL}, table);
+    return g_strv_contains((const char *const[]){"session", "output", "blobs", "row_blocks", NULL},
+                           table);
 }
 
 static void copy_whole(DrtCopy *self)

@@ -33,6 +33,7 @@ session_lib = static_library(
   'pass-finder.c',
   'passes.c',
   'range-copy.c',
+  'row-blocks.c',
   'row-writer.c',
   'rows.c',
   'salvage.c',

@@ -7,7 +7,7 @@
 #include "engine/session/writer-state.h"
 
 /* Each file keeps these for itself. */
-#define OWN_TABLE "output"
+#define OWN_TABLES "'output', 'row_blocks'"
 #define OWN_SESSION_COLUMNS "'id', 'revision', 'finished', 'output_bytes'"
 
 typedef struct {
@@ -62,7 +62,7 @@ static Layout read_layout(DrtDatabase *database)
     g_array_set_clear_func(layout.tables, clear_table);
     g_auto(DrtQuery) query =
         DRT_QUERY(database, "SELECT name, sql NOT LIKE '%WITHOUT ROWID' FROM sqlite_schema"
-                            " WHERE type = 'table' AND name != '" OWN_TABLE "' ORDER BY name");
+                            " WHERE type = 'table' AND name NOT IN (" OWN_TABLES ") ORDER BY name");
     while (drt_query_step(&query)) {
         Table table = {drt_query_read_text(&query, layout.pool), g_ptr_array_new(),
                        g_ptr_array_new()};

@@ -95,6 +95,9 @@ static const struct {
                      " PRIMARY KEY (stream, number)) WITHOUT ROWID"},
     {"trims", "(stream INTEGER, start_ns INTEGER, end_ns INTEGER, first_frame INTEGER,"
               " end_frame INTEGER, PRIMARY KEY (stream, start_ns)) WITHOUT ROWID"},
+    {"row_blocks", "(stream INTEGER, number INTEGER, min_start_ns INTEGER, max_start_ns INTEGER,"
+                   " min_end_ns INTEGER, max_end_ns INTEGER, source TEXT, data BLOB, texts BLOB,"
+                   " PRIMARY KEY (stream, source, number))"},
     {"annotations", "(name TEXT PRIMARY KEY, text TEXT)"},
     {"tags", "(position INTEGER PRIMARY KEY, text TEXT)"},
 };

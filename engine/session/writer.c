@@ -5,6 +5,7 @@
 #include "engine/session/frame-writer.h"
 #include "engine/session/metadata.h"
 #include "engine/session/pass-finder.h"
+#include "engine/session/row-blocks.h"
 #include "engine/session/row-writer.h"
 #include "engine/session/track-writer.h"
 #include "engine/session/trimmer.h"
@@ -479,6 +480,8 @@ bool drt_writer_finish(DrtWriter *self, DrtEnding ending, int status, GError **e
     DRT_RUN(DRT_QUERY(&self->database, "UPDATE session SET finished = 1, ending = ?, status = ?",
                       ending, status));
     commit(self, true);
+    if (ending != DRT_ENDING_DISK_FULL)
+        drt_row_blocks_write(&self->database);
     drt_file_seal(&self->database);
     unlock(self);
     return drt_database_check(&self->database, error);

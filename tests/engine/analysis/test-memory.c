@@ -4,9 +4,11 @@
 #include "engine/analysis/resources.h"
 #include "engine/analysis/targets.h"
 #include "engine/formats/report.h"
-#include "engine/wire/tables.h"
+#include "engine/session/copy.h"
+#include "engine/session/row-blocks.h"
 #include "tests/engine/session/fixture.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define NONE DRT_UNMEASURED
@@ -327,6 +329,99 @@ static void test_largest(void)
         g_assert_cmpint(found->listed[i].size_bytes, ==, 101 - i);
 }
 
+static char *dup_answer(DrtSession *session, const DrtResourceQuery *query)
+{
+    g_autoptr(DrtResources) found = drt_resources_load(session, STREAM, query, NULL);
+    GString *text = g_string_new(found->has_more ? "more" : "all");
+    for (DrtResourceKind kind = 0; kind < DRT_RESOURCE_KINDS; kind++)
+        g_string_append_printf(text, " %" PRIu64 ":%" PRIu64 "-%" PRIu64 ":%" PRIu64,
+                               found->totals[kind].count, found->totals[kind].size_bytes,
+                               found->gone[kind].count, found->gone[kind].size_bytes);
+    for (const DrtResource *at = found->listed; at < found->listed + found->listed_count; at++)
+        g_string_append_printf(text, ", %s %d %" PRIu64 " %s", at->title, at->is_gone,
+                               at->contents.size_bytes, at->largest_title);
+    return g_string_free(text, FALSE);
+}
+
+static int64_t maybe(GRand *random, int64_t value)
+{
+    return g_rand_int_range(random, 0, 8) ? value : NONE;
+}
+
+static void add_long_tables(Fixture *fixture)
+{
+    static const char *const names[] = {"Sky", "Sky", "Ärger", "Terrain"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(11);
+    g_autofree char *long_name = g_strnfill(200000, 'x');
+    DrtRow type = {DRT_TABLE_RESOURCE_TYPES, 2};
+    drt_row_set_text(&type, DRT_RESOURCE_TYPE_USAGE, "UNIFORM");
+    drt_writer_add_row(fixture->writer, STREAM, &type);
+    ADD_ROW(fixture, DRT_TABLE_HEAPS, 0, 1000, 0);
+    for (int64_t id = 1; id <= DRT_BLOCKED_ROWS; id++) {
+        int64_t created_ns = (id / 1000 - 2) * 400 * MS;
+        ADD_ROW(fixture, DRT_TABLE_RESOURCES, id, id % 999 ? created_ns : NONE,
+                maybe(random, created_ns + 400 * MS * g_rand_int_range(random, 0, 5)), id % 7,
+                maybe(random, id < 5 ? 900 : g_rand_int_range(random, 0, 500)), NONE,
+                maybe(random, id % 5), NONE, maybe(random, id % 9));
+        if (id % 3)
+            name_resource(fixture, id, id % 4000 < 3 ? long_name : names[id % 4]);
+        ADD_ROW(fixture, DRT_TABLE_HEAP_SAMPLES, id, maybe(random, id * MS), id % 3 / 2, id, 2 * id,
+                maybe(random, 3 * id), maybe(random, INT64_C(1) << 40));
+    }
+}
+
+static void ask_many(DrtSession *session, GPtrArray *answers)
+{
+    static const char *const searches[] = {NULL, NULL, "äR", "uniform", "ffer 12", "x", "absent"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int round = 0; round < 28; round++) {
+        int64_t start_ns = 400 * MS * g_rand_int_range(random, -3, 12);
+        DrtResourceQuery query = {round % 4, start_ns,
+                                  start_ns + 400 * MS * g_rand_int_range(random, 1, 6), 12,
+                                  .search = searches[round % G_N_ELEMENTS(searches)]};
+        g_ptr_array_add(answers, dup_answer(session, &query));
+    }
+    g_autoptr(DrtHeaps) heaps = drt_heaps_load(session, STREAM, NULL);
+    g_assert_cmpuint(heaps->at->sample_count, >, DRT_BLOCKED_ROWS / 2);
+    g_ptr_array_add(answers,
+                    g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)heaps->at->samples,
+                                                heaps->at->sample_count * sizeof(DrtHeapSample)));
+}
+
+static bool has_blocks(DrtSession *session)
+{
+    drt_session_begin(session);
+    bool exist = drt_row_blocks_exist(session, STREAM, DRT_ROWS_OF_RESOURCES) &&
+                 drt_row_blocks_exist(session, STREAM, DRT_ROWS_OF_HEAP_SAMPLES);
+    g_assert_true(drt_session_end(session, NULL));
+    return exist;
+}
+
+static void test_blocks(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(GPtrArray) from_rows = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) from_blocks = g_ptr_array_new_with_free_func(g_free);
+    add_long_tables(fixture);
+    fixture_commit(fixture);
+    g_assert_false(has_blocks(fixture_read(fixture)));
+    ask_many(fixture->session, from_rows);
+    g_assert_true(has_blocks(fixture_finish(fixture)));
+    ask_many(fixture->session, from_blocks);
+    for (guint i = 0; i < from_rows->len; i++)
+        g_assert_cmpstr(from_blocks->pdata[i], ==, from_rows->pdata[i]);
+
+    /* A copy makes its own. */
+    g_autofree char *path = drt_test_dup_temp_path("blocks.drawtime");
+    g_assert_true(drt_session_save_copy(fixture->session, path, &(DrtCopyOptions){0}, NULL, NULL));
+    g_autoptr(DrtSession) copy = drt_session_open(path, NULL);
+    g_assert_true(has_blocks(copy));
+    g_ptr_array_set_size(from_blocks, 0);
+    ask_many(copy, from_blocks);
+    for (guint i = 0; i < from_rows->len; i++)
+        g_assert_cmpstr(from_blocks->pdata[i], ==, from_rows->pdata[i]);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -336,6 +431,7 @@ int main(int argc, char **argv)
     g_test_add_func("/barriers/groups", test_barriers);
     g_test_add_func("/barriers/sample", test_sample);
     g_test_add_func("/targets/only-formats", test_only_formats);
+    g_test_add_func("/memory/blocks", test_blocks);
     g_test_add_func("/memory/largest", test_largest);
     g_test_add_func("/memory/search-many", test_search_many);
     return g_test_run();

@@ -34,7 +34,9 @@ static void add_memory(DrtWriter *writer, double scale, int64_t length_ns, int64
         drt_row_set(&row, DRT_RESOURCE_KIND, DRT_RESOURCE_BUFFER);
         drt_row_set(&row, DRT_RESOURCE_SIZE, i * 7919 % 65536);
         drt_row_set(&row, DRT_RESOURCE_PARENT, kept_every);
-        drt_row_set_text(&row, DRT_RESOURCE_NAME, "Constants");
+        char name[40];
+        g_snprintf(name, sizeof name, "Constants of mesh %d", (int)i);
+        drt_row_set_text(&row, DRT_RESOURCE_NAME, name);
         drt_writer_add_row(writer, STREAM, &row);
     }
     for (int64_t i = 0; i < (int64_t)(SAMPLES * scale); i++) {
