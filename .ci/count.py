@@ -6,6 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+TAIL_LINES = 12
+
 
 def count_program(result: str, output: str) -> Counter[str]:
     """Counts the TAP lines of one test program, or else the program as a whole."""
@@ -26,12 +28,23 @@ def count_program(result: str, output: str) -> Counter[str]:
     return counts
 
 
+def print_failure(log: Path, program: dict[str, str]) -> None:
+    """Says it again at the end, for a reader who has only the tail of the output."""
+    print(f"{program['result']}: {program['name']}, in {log.parts[0]}")
+    for stream in ("stdout", "stderr"):
+        for line in program.get(stream, "").splitlines()[-TAIL_LINES:]:
+            print(f"    {line[:300]}")
+
+
 def main(test_status: str, lint_status: str, *logs: str) -> int:
     counts: Counter[str] = Counter()
     for log in filter(Path.exists, map(Path, logs)):
         for line in log.read_bytes().splitlines():
             program = json.loads(line)
-            counts += count_program(program["result"], program["stdout"])
+            own = count_program(program["result"], program["stdout"])
+            counts += own
+            if own["failed"]:
+                print_failure(log, program)
 
     # A build that fails runs no test.
     if test_status != "0" or not counts:
