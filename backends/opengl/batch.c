@@ -20,14 +20,14 @@ static DrtGlBatch *get_owner(DrtSubmission *submission)
 static bool add_query(DrtGlBatch *batch)
 {
     DrtGlContext *context = batch->context;
-    uint32_t index = drt_gl_take_query(context, &context->queries.timestamps);
-    if (index == DRT_NO_SLOT)
+    GLuint name = drt_gl_take_query(context, &context->queries.timestamps);
+    if (!name)
         return false;
-    if (!drt_array_push(&batch->queries, index)) {
-        drt_gl_give_query(context, &context->queries.timestamps, index);
+    if (!drt_array_push(&batch->queries, name)) {
+        drt_gl_give_query(context, &context->queries.timestamps, name);
         return false;
     }
-    context->gl.QueryCounter(drt_gl_get_query_name(context, index), GL_TIMESTAMP);
+    context->gl.QueryCounter(name, GL_TIMESTAMP);
     return true;
 }
 

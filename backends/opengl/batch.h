@@ -24,7 +24,7 @@ struct DrtGlBatch {
     int64_t ended_ns;
     bool is_untimed; /* a timestamp is missing or unsound */
     bool is_detail;
-    DRT_ARRAY(uint32_t) queries; /* an index for each slot */
+    DRT_ARRAY(uint32_t) queries; /* a name for each slot */
     DRT_ARRAY(uint64_t) ticks;
     DrtGlReadings readings;
     struct {

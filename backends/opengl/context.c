@@ -28,7 +28,7 @@ DrtGlContext *drt_gl_context_new(DrtGlContext *shared)
     *context = (DrtGlContext){
         .quick = &drt_gl_idle_recording,
         .group = group,
-        .queries.indices = DRT_MAP_INIT,
+        .queries.owners = DRT_MAP_INIT,
         .framebuffers = DRT_MAP_INIT,
         .program_pipelines = DRT_MAP_INIT,
     };
@@ -44,8 +44,7 @@ void drt_gl_context_free(DrtGlContext *context)
     }
     drt_gl_finish_program_uses(context);
     drt_map_finish(&context->framebuffers, free);
-    drt_map_finish(&context->queries.indices, NULL);
-    drt_array_finish(&context->queries.names);
+    drt_map_finish(&context->queries.owners, NULL);
     drt_array_finish(&context->queries.timestamps);
     for (size_t i = 0; i < DRT_GL_TARGETS; i++)
         drt_array_finish(&context->reader.pools[i]);

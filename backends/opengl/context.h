@@ -112,10 +112,10 @@ typedef struct DrtGlContext {
     } pending;
 
     struct {
-        DRT_ARRAY(GLuint) names; /* by index; 0 once the program has claimed it */
-        DrtMap indices;
+        DrtMap owners;
         DrtGlQueryPool timestamps;
         size_t taken;
+        bool has_yielded; /* the program has claimed one of the agent's names */
     } queries;
     DrtGlReader reader;
     DrtGlMonitors monitors;

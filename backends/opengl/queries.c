@@ -5,15 +5,45 @@
 #define MAX_ROUNDS 64
 #define MAX_TAKEN (1u << 19)
 
-/* In place of 1 more than an index. */
-#define PROGRAMS_OWN UINT64_MAX
+/* Drivers give names in runs, so an entry of the map has two bits for each of a run of names. */
+#define RUN_NAMES 32
+
+typedef enum {
+    OWNER_NONE,
+    OWNER_AGENT,
+    OWNER_PROGRAM,
+    OWNER_MASK
+} Owner;
+
+static uint64_t get_run(DrtGlContext *context, GLuint name)
+{
+    return drt_map_get(&context->queries.owners, name / RUN_NAMES + 1);
+}
+
+static Owner get_owner(DrtGlContext *context, GLuint name)
+{
+    return get_run(context, name) >> name % RUN_NAMES * 2 & OWNER_MASK;
+}
+
+static bool set_owner(DrtGlContext *context, GLuint name, Owner owner)
+{
+    uint64_t change = (uint64_t)(get_owner(context, name) ^ owner) << name % RUN_NAMES * 2;
+    return drt_map_set(&context->queries.owners, name / RUN_NAMES + 1,
+                       get_run(context, name) ^ change);
+}
+
+bool drt_gl_owns_query(DrtGlContext *context, GLuint name)
+{
+    return get_owner(context, name) == OWNER_AGENT;
+}
 
 static bool add_name(DrtGlContext *context, DrtGlQueryPool *pool, GLuint name)
 {
-    typeof(context->queries) *queries = &context->queries;
-    return !drt_map_get(&queries->indices, name) && drt_array_push(&queries->names, name) &&
-           drt_map_set(&queries->indices, name, queries->names.count) &&
-           drt_array_push(pool, queries->names.count - 1);
+    if (get_owner(context, name) != OWNER_NONE || !drt_array_push(pool, name))
+        return false;
+    bool is_noted = set_owner(context, name, OWNER_AGENT);
+    pool->count -= !is_noted;
+    return is_noted;
 }
 
 /* The program's names are kept until the end, or the driver might give the same again. */
@@ -35,36 +65,34 @@ static void fill(DrtGlContext *context, DrtGlQueryPool *pool)
     drt_array_finish(&unwanted);
 }
 
-uint32_t drt_gl_take_query(DrtGlContext *context, DrtGlQueryPool *pool)
+GLuint drt_gl_take_query(DrtGlContext *context, DrtGlQueryPool *pool)
 {
-    while (pool->count && !drt_gl_get_query_name(context, pool->at[pool->count - 1]))
+    while (pool->count && !drt_gl_check_query(context, pool->at[pool->count - 1]))
         pool->count--;
     if (!pool->count && context->queries.taken < MAX_TAKEN)
         fill(context, pool);
     if (!pool->count)
-        return DRT_NO_SLOT;
+        return 0;
     context->queries.taken++;
     return pool->at[--pool->count];
 }
 
-void drt_gl_give_query(DrtGlContext *context, DrtGlQueryPool *pool, uint32_t index)
+void drt_gl_give_query(DrtGlContext *context, DrtGlQueryPool *pool, GLuint name)
 {
     context->queries.taken--;
-    drt_array_push(pool, index);
+    drt_array_push(pool, name);
 }
 
 void drt_gl_yield_queries(DrtGlContext *context, GLsizei count, const GLuint *names)
 {
-    typeof(context->queries) *queries = &context->queries;
     for (GLsizei i = 0; names && i < count && context->hold != DRT_GL_IN_PRIMITIVE; i++) {
-        uint64_t found = drt_map_get(&queries->indices, names[i]);
-        bool is_agents = found && found != PROGRAMS_OWN;
+        bool is_agents = drt_gl_owns_query(context, names[i]);
         if (is_agents) {
             context->gl.DeleteQueries(1, &names[i]);
-            queries->names.at[found - 1] = 0;
+            context->queries.has_yielded = true;
         }
         /* A display list uses its names later, without a call that shows them. */
         if (is_agents || (names[i] && context->hold == DRT_GL_IN_LIST))
-            drt_map_set(&queries->indices, names[i], PROGRAMS_OWN);
+            set_owner(context, names[i], OWNER_PROGRAM);
     }
 }

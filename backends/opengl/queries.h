@@ -2,21 +2,24 @@
  *
  * A program may use a name that it never asked for, test one or delete one. If that is the agent's,
  * the agent deletes it first, so the call finds what it would without a profiler, and never takes
- * the name again. That is why queries are held by an index, whose name may become 0.
+ * the name again. That is why a name that the agent holds is checked before each later use.
  *
  * For the context's thread. */
 #pragma once
 
 #include "backends/opengl/context.h"
 
-/* A query keeps the target of its first use, so each target has a pool. DRT_NO_SLOT if there are
- * too many already. */
-uint32_t drt_gl_take_query(DrtGlContext *context, DrtGlQueryPool *pool);
-void drt_gl_give_query(DrtGlContext *context, DrtGlQueryPool *pool, uint32_t index);
+/* A query keeps the target of its first use, so each target has a pool. 0 if there are too many
+ * already. */
+GLuint drt_gl_take_query(DrtGlContext *context, DrtGlQueryPool *pool);
+void drt_gl_give_query(DrtGlContext *context, DrtGlQueryPool *pool, GLuint name);
 
-static inline GLuint drt_gl_get_query_name(const DrtGlContext *context, uint32_t index)
+bool drt_gl_owns_query(DrtGlContext *context, GLuint name);
+
+/* A name that was taken, or 0 if the program has claimed it since. */
+static inline GLuint drt_gl_check_query(DrtGlContext *context, GLuint name)
 {
-    return context->queries.names.at[index];
+    return !context->queries.has_yielded || drt_gl_owns_query(context, name) ? name : 0;
 }
 
 /* Before a call of the program's that names queries. */

@@ -91,10 +91,10 @@ static void check_starving(DrtGlContext *context, const DrtGlBatch *batch)
 /* The specification has queries of one kind become available in order. */
 static bool is_finished(const DrtGlBatch *batch)
 {
-    const DrtGlContext *context = batch->context;
+    DrtGlContext *context = batch->context;
     GLuint name = 0;
     for (size_t i = batch->queries.count; i-- && !name;)
-        name = drt_gl_get_query_name(context, batch->queries.at[i]);
+        name = drt_gl_check_query(context, batch->queries.at[i]);
     GLuint is_available = !name;
     if (name)
         context->gl.GetQueryObjectuiv(name, GL_QUERY_RESULT_AVAILABLE, &is_available);
@@ -103,7 +103,7 @@ static bool is_finished(const DrtGlBatch *batch)
 
 static void read_ticks(DrtGlBatch *batch)
 {
-    const DrtGlContext *context = batch->context;
+    DrtGlContext *context = batch->context;
     size_t count = batch->queries.count;
     size_t step = context->can.cure == DRT_GL_SPARE_QUERY ? 2 : 1;
     uint64_t *ticks =
@@ -112,7 +112,7 @@ static void read_ticks(DrtGlBatch *batch)
         return;
     uint64_t *slots = memset(ticks + DRT_TICK_FIRST_PART, 0, count * sizeof *slots);
     for (size_t i = 0; i < count; i += step) {
-        GLuint name = drt_gl_get_query_name(context, batch->queries.at[i]);
+        GLuint name = drt_gl_check_query(context, batch->queries.at[i]);
         if (name)
             context->gl.GetQueryObjectui64v(name, GL_QUERY_RESULT, &slots[i]);
     }

@@ -48,11 +48,9 @@ void drt_gl_begin_reading(DrtRecording *recording)
                                             ~(reader->active | context->group->list_targets)
                                       : 0;
     for (uint32_t i = 0; i < DRT_GL_TARGETS; i++) {
-        reading->queries[i] =
-            targets >> i & 1 ? drt_gl_take_query(context, &reader->pools[i]) : DRT_NO_SLOT;
-        if (reading->queries[i] != DRT_NO_SLOT)
-            context->gl.BeginQuery(drt_gl_counter_targets[i],
-                                   drt_gl_get_query_name(context, reading->queries[i]));
+        reading->queries[i] = targets >> i & 1 ? drt_gl_take_query(context, &reader->pools[i]) : 0;
+        if (reading->queries[i])
+            context->gl.BeginQuery(drt_gl_counter_targets[i], reading->queries[i]);
     }
     reading->monitor =
         may_call && pass->count ? drt_gl_begin_monitor(context, pass) : (DrtGlMonitor){0};
@@ -66,7 +64,7 @@ void drt_gl_finish_reading(DrtRecording *recording)
     const DrtGlReading *reading = &batch->readings.taken.at[batch->readings.taken.count - 1];
     drt_gl_end_monitor(batch->context, reading->monitor);
     for (uint32_t i = 0; i < DRT_GL_TARGETS; i++) {
-        if (reading->queries[i] != DRT_NO_SLOT)
+        if (reading->queries[i])
             batch->context->gl.EndQuery(drt_gl_counter_targets[i]);
     }
 }
@@ -77,12 +75,6 @@ void drt_gl_close_reading(DrtGlContext *context)
         drt_recording_end_reading(&context->batch->recording);
 }
 
-static GLuint get_name(const DrtGlContext *context, const DrtGlReading *reading, uint32_t target)
-{
-    const uint32_t index = reading->queries[target];
-    return index == DRT_NO_SLOT ? 0 : drt_gl_get_query_name(context, index);
-}
-
 /* The specification has the queries of one target become available in order. */
 static bool are_queries_ready(const DrtGlBatch *batch)
 {
@@ -91,7 +83,7 @@ static bool are_queries_ready(const DrtGlBatch *batch)
     for (uint32_t target = 0; is_available && target < DRT_GL_TARGETS; target++) {
         GLuint name = 0;
         for (size_t i = batch->readings.taken.count; pass->targets >> target & 1 && !name && i--;)
-            name = get_name(batch->context, &batch->readings.taken.at[i], target);
+            name = drt_gl_check_query(batch->context, batch->readings.taken.at[i].queries[target]);
         if (name)
             batch->context->gl.GetQueryObjectuiv(name, GL_QUERY_RESULT_AVAILABLE, &is_available);
     }
@@ -111,9 +103,8 @@ static bool read_one(DrtGlBatch *batch, DrtGlReading *reading, double *values)
     values += pass->count;
     for (uint32_t target = 0; target < DRT_GL_TARGETS; target++) {
         GLuint64 count = 0;
-        if (get_name(context, reading, target)) {
-            context->gl.GetQueryObjectui64v(get_name(context, reading, target), GL_QUERY_RESULT,
-                                            &count);
+        if (drt_gl_check_query(context, reading->queries[target])) {
+            context->gl.GetQueryObjectui64v(reading->queries[target], GL_QUERY_RESULT, &count);
             *values = (double)count;
         }
         values += pass->targets >> target & 1;
@@ -145,7 +136,7 @@ void drt_gl_retire_readings(DrtGlBatch *batch)
         const DrtGlReading *reading = &batch->readings.taken.at[i];
         drt_gl_drop_monitor(context, reading->monitor);
         for (uint32_t target = 0; target < DRT_GL_TARGETS; target++) {
-            if (reading->queries[target] != DRT_NO_SLOT)
+            if (reading->queries[target])
                 drt_gl_give_query(context, &context->reader.pools[target],
                                   reading->queries[target]);
         }

@@ -14,7 +14,7 @@ struct DrtGlBatch;
 typedef DRT_ARRAY(uint32_t) DrtGlQueryPool; /* see queries.h */
 
 typedef struct {
-    uint32_t queries[DRT_GL_TARGETS]; /* an index for each target, or DRT_NO_SLOT */
+    uint32_t queries[DRT_GL_TARGETS]; /* a name for each target, or 0 */
     DrtGlMonitor monitor;
 } DrtGlReading;
 
