@@ -260,13 +260,18 @@ static void on_recorder_finished(DrtDocument *self)
     request_refresh(self);
 }
 
-DrtDocument *drt_document_new_for_file(const char *path)
+static DrtDocument *new_document(const char *path, gboolean has_recorder)
 {
     DrtDocument *self = g_object_new(DRT_TYPE_DOCUMENT, NULL);
     self->path = g_strdup(path);
-    self->worker = drt_worker_new(path, on_failed, self);
+    self->worker = drt_worker_new(path, has_recorder, on_failed, self);
     request_refresh(self);
     return self;
+}
+
+DrtDocument *drt_document_new_for_file(const char *path)
+{
+    return new_document(path, FALSE);
 }
 
 DrtDocument *drt_document_new_for_recipe(DrtRecipe *recipe, GError **error)
@@ -274,7 +279,7 @@ DrtDocument *drt_document_new_for_recipe(DrtRecipe *recipe, GError **error)
     DrtRecorder *recorder = drt_recipe_start(recipe, error);
     if (!recorder)
         return NULL;
-    DrtDocument *self = drt_document_new_for_file(drt_recorder_get_path(recorder));
+    DrtDocument *self = new_document(drt_recorder_get_path(recorder), TRUE);
     self->recorder = recorder;
     self->recipe = recipe;
     g_signal_connect_swapped(recorder, "changed", G_CALLBACK(on_recorder_changed), self);

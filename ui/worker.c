@@ -15,8 +15,9 @@ struct DrtWorker {
     gpointer failed_data;
     GThread *thread;
     GCancellable *opening; /* a large log takes a while */
-    int opened_permille;   /* of that; atomic */
-    DrtSession *session;   /* the thread's while it runs a task; otherwise under the lock */
+    gboolean holds_on;
+    int opened_permille; /* of that; atomic */
+    DrtSession *session; /* the thread's while it runs a task; otherwise under the lock */
 
     GMutex lock; /* guards all below */
     GCond changed;
@@ -82,17 +83,10 @@ static gpointer work(gpointer data)
 {
     DrtWorker *self = data;
     g_mutex_lock(&self->lock);
-    int64_t held_until_us = 0;
     while (!self->quitting) {
-        if (held_until_us && g_get_monotonic_time() >= held_until_us) {
-            held_until_us = 0;
-            if (self->session)
-                drt_session_let_go(self->session);
-        }
         Task *task = self->suspended ? NULL : g_queue_pop_head(&self->waiting);
         if (!task) {
-            g_cond_wait_until(&self->changed, &self->lock,
-                              held_until_us ? held_until_us : G_MAXINT64);
+            g_cond_wait(&self->changed, &self->lock);
             continue;
         }
         self->running = task;
@@ -101,8 +95,8 @@ static gpointer work(gpointer data)
         if (!self->session)
             self->session = drt_open_any_full(self->path, &(DrtImportOptions){note_opened, self},
                                               self->opening, &task->error);
-        if (self->session && !held_until_us)
-            held_until_us = drt_session_hold_on(self->session);
+        if (self->session && self->holds_on)
+            drt_session_hold_on(self->session);
         if (self->session)
             task->type->run(task->job, self->session, &task->error);
 
@@ -117,10 +111,12 @@ static gpointer work(gpointer data)
     return NULL;
 }
 
-DrtWorker *drt_worker_new(const char *path, DrtWorkerFailed failed, gpointer data)
+DrtWorker *drt_worker_new(const char *path, gboolean holds_on, DrtWorkerFailed failed,
+                          gpointer data)
 {
     DrtWorker *self = g_new0(DrtWorker, 1);
     self->path = g_strdup(path);
+    self->holds_on = holds_on;
     self->failed = failed;
     self->failed_data = data;
     self->opening = g_cancellable_new();

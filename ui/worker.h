@@ -18,8 +18,10 @@ typedef struct {
 
 typedef void (*DrtWorkerFailed)(gpointer data, const GError *error);
 
-/* The session is opened for the first job. */
-DrtWorker *drt_worker_new(const char *path, DrtWorkerFailed failed, gpointer data);
+/* The session is opened for the first job. A worker that holds on to a live file reads it faster,
+ * but must be suspended before the recorder finishes. */
+DrtWorker *drt_worker_new(const char *path, gboolean holds_on, DrtWorkerFailed failed,
+                          gpointer data);
 /* Waits for the job that is running. No callback follows. */
 void drt_worker_free(DrtWorker *self);
 

@@ -33,13 +33,20 @@ void drt_session_clear_blocks(DrtSession *self)
     g_clear_pointer(&self->spare_block, g_aligned_free);
 }
 
+/* The block that is filling has another size at each reading, and would never fit the spare. */
+static uint32_t choose_room(const DrtSession *self, uint32_t count)
+{
+    return self->is_live && count > DRT_THREAD_BLOCK_EVENTS ? DRT_QUEUE_BLOCK_EVENTS : count;
+}
+
 static Block *new_block(DrtSession *self, uint32_t count)
 {
+    uint32_t room = choose_room(self, count);
     Block *block = self->spare_block;
-    if (block && block->room >= count && block->room / 2 <= count)
+    if (block && block->room >= room && block->room / 2 <= room)
         return g_steal_pointer(&self->spare_block);
-    block = drt_alloc_large(sizeof(Block) + count * sizeof(DrtStoredEvent));
-    block->room = count;
+    block = drt_alloc_large(sizeof(Block) + room * sizeof(DrtStoredEvent));
+    block->room = room;
     return block;
 }
 
@@ -94,7 +101,7 @@ const DrtStoredEvent *drt_session_get_block(DrtSession *self, uint32_t stream,
         return block->events;
     }
 
-    while (self->cached_events + *count > MAX_CACHED_EVENTS ||
+    while (self->cached_events + choose_room(self, *count) > MAX_CACHED_EVENTS ||
            self->blocks.length >= MAX_CACHED_BLOCKS)
         drop_block(self, self->blocks.tail);
     Block *block = read_block(self, stream, track, number);

@@ -6,8 +6,6 @@
 
 #include <glib/gi18n.h>
 
-#define HOLD_US (100 * G_TIME_SPAN_MILLISECOND)
-
 DrtSession *drt_session_open(const char *path, GError **error)
 {
     return drt_session_open_as(path, NULL, error);
@@ -110,17 +108,9 @@ bool drt_session_end(DrtSession *self, GError **error)
     return succeeded;
 }
 
-int64_t drt_session_hold_on(DrtSession *self)
+void drt_session_hold_on(DrtSession *self)
 {
-    self->is_held = self->is_live;
-    return self->is_held ? g_get_monotonic_time() + HOLD_US : 0;
-}
-
-void drt_session_let_go(DrtSession *self)
-{
-    if (self->is_live)
-        drt_database_disconnect(&self->database);
-    self->is_held = false;
+    self->is_held = true;
 }
 
 bool drt_session_refresh(DrtSession *self, GError **error)

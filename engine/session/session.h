@@ -118,10 +118,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSession, drt_session_free)
 bool drt_session_refresh(DrtSession *self, GError **error);
 
 /* A reader lets go of a live file after each query, so that the recorder can finish it, and then
- * has to read the schema again. With this, it holds on for the queries of the next moment instead.
- * Call drt_session_let_go() by the monotonic time that is returned, unless that is 0. */
-int64_t drt_session_hold_on(DrtSession *self);
-void drt_session_let_go(DrtSession *self);
+ * has to read the schema again. With this it holds on, so free it before the recorder finishes. */
+void drt_session_hold_on(DrtSession *self);
 
 /* Borrowed until the next refresh: take a reference to keep it. */
 DrtSessionInfo *drt_session_get_info(DrtSession *self);

@@ -6,6 +6,7 @@
 #include "engine/record/library.h"
 #include "engine/session/counter-writer.h"
 #include "engine/session/listing.h"
+#include "tests/engine/record/fake-agent.h"
 #include "tests/engine/session/generate.h"
 #include "tests/ui/driver.h"
 
@@ -16,7 +17,6 @@
 
 #define LIVE_US (INT64_C(6) * G_USEC_PER_SEC)
 #define FRAME_NS 16666667
-#define COMMIT_FRAMES 12
 #define GRAPHS 6
 #define SAMPLE_NS 500000
 #define ZOOMS 20
@@ -268,51 +268,6 @@ static void bench_library(void)
     }
 }
 
-static gpointer write_live(gpointer writer)
-{
-    g_autoptr(DrtGenerator) generator =
-        drt_generator_new(writer, &(DrtGenerateOptions){.draws = 10000, .period_ns = FRAME_NS});
-    gint64 since_us = g_get_monotonic_time();
-    for (int64_t frame = 1; frame * FRAME_NS / 1000 < LIVE_US + INT64_C(4) * G_USEC_PER_SEC;
-         frame++) {
-        drt_generator_add_frame(generator);
-        if (frame % COMMIT_FRAMES == 0)
-            drt_writer_commit(writer, NULL);
-        g_usleep(MAX(since_us + frame * FRAME_NS / 1000 - g_get_monotonic_time(), 0));
-    }
-    return NULL;
-}
-
-static void on_tick(gpointer unused)
-{
-}
-
-/* No driver here draws that fast, so a thread writes what the recorder would. */
-static void bench_following(void)
-{
-    g_autofree char *path = drt_test_dup_temp_path("live.drawtime");
-    g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
-    g_print("Live, at 10,000 draws a frame and 60 frames/s, every draw timed\n");
-    open_window();
-    GThread *thread = g_thread_new("writer", write_live, writer);
-    open_session(path);
-    int64_t all_ns = read_cpu_ns();
-    int64_t main_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint32_t frame = get_frame();
-    gint64 since_us = g_get_monotonic_time();
-    g_timeout_add_once(LIVE_US / 1000, on_tick, NULL);
-    while (g_get_monotonic_time() - since_us < LIVE_US)
-        g_main_context_iteration(NULL, TRUE);
-    double elapsed_ns = (double)(g_get_monotonic_time() - since_us) * 1000;
-    g_print("  %-38s %6.1f %% of one core, at %.0f frames/s\n", "window, reader and writer",
-            (double)(read_cpu_ns() - all_ns) * 100 / elapsed_ns,
-            (get_frame() - frame) * 1e9 / elapsed_ns);
-    g_print("  %-38s %6.1f %%\n", "of which the window's own thread",
-            (double)(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - main_ns) * 100 / elapsed_ns);
-    g_thread_join(thread);
-    close_window();
-}
-
 static gboolean shows_draws(void)
 {
     const DrtTree *tree = drt_document_get_selection(get_document())->tree;
@@ -402,13 +357,15 @@ static void bench_live(const char *program, const char *arguments)
     GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(get_window()));
     g_signal_connect_swapped(clock, "before-paint", G_CALLBACK(on_before_paint), &live);
     g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(on_after_paint), &live);
-    int64_t cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t cpu_ns = read_cpu_ns();
+    int64_t own_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint32_t frames = get_status()->frames;
     gint64 since_us = g_get_monotonic_time();
     while (g_get_monotonic_time() - since_us < LIVE_US)
         g_main_context_iteration(NULL, TRUE);
     double elapsed_s = (double)(g_get_monotonic_time() - since_us) / G_USEC_PER_SEC;
-    cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
+    cpu_ns = read_cpu_ns() - cpu_ns;
+    own_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_ns;
     g_signal_handlers_disconnect_by_data(clock, &live);
     g_signal_handlers_disconnect_by_data(recorder, &live);
 
@@ -417,12 +374,21 @@ static void bench_live(const char *program, const char *arguments)
             (get_status()->frames - frames) / elapsed_s);
     g_print("  %-38s %.1f %% of one core\n", "window, reader and recorder",
             (double)cpu_ns / 1e7 / elapsed_s);
+    g_print("  %-38s %.1f %%\n", "of which the window's own thread",
+            (double)own_ns / 1e7 / elapsed_s);
     report("redraw of the window", live.redraws_ns);
     report("a frame's end to its picture, by clock", live.delays_ns);
     report("and to the next picture", live.ages_ns);
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");
     drt_test_wait_until(!get_window());
+}
+
+/* No driver here draws that fast. */
+static void bench_following(void)
+{
+    g_autofree char *agent = drt_test_dup_built_path(FAKE_AGENT);
+    bench_live(agent, "stream rate=60 draws=10000 binds=8 jitter endless");
 }
 
 static void bench_cube(void)

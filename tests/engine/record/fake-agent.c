@@ -37,6 +37,7 @@ static GSocket *door;
 static uint32_t version = DRT_WIRE_VERSION;
 static uint32_t attached_flag;
 static int64_t hitch_ns;
+static int64_t period_ns = FAKE_FRAME_NS;
 static uint64_t jitter; /* a random state, or 0 */
 static Stream streams[8];
 static uint32_t stream_count;
@@ -168,7 +169,12 @@ static void step_use(const char *id)
 
 static int64_t get_frame_ns(void)
 {
-    return FAKE_FRAME_NS * (1 + (int64_t)submits * draws * FAKE_DRAW_NS / FAKE_FRAME_NS);
+    return period_ns * (1 + (int64_t)submits * draws * FAKE_DRAW_NS / period_ns);
+}
+
+static void step_rate(const char *frames_per_s)
+{
+    period_ns = 1000000000 / to_number(frames_per_s);
 }
 
 static void step_node(const char *minor)
@@ -292,9 +298,10 @@ static void step_unfinished(const char *value)
 
 static void step_endless(const char *value)
 {
-    for (;;) {
+    for (int64_t due_us = g_get_monotonic_time();;) {
         send_frame(0);
-        g_usleep(get_frame_ns() / 1000);
+        due_us = MAX(due_us + get_frame_ns() / 1000, g_get_monotonic_time());
+        g_usleep(MAX(due_us - g_get_monotonic_time(), 0));
     }
 }
 
@@ -561,6 +568,7 @@ static const struct {
     {"frames", step_frames},         /* =N */
     {"unfinished", step_unfinished}, /* work after the last frame */
     {"endless", step_endless},       /* frames in real time */
+    {"rate", step_rate},             /* =N frames a second from now on */
     {"ahead", step_ahead},           /* =N: a submit that belongs N frames later */
     {"link", step_link},
     {"row", step_row},             /* =ID */

@@ -292,17 +292,16 @@ static void test_holding_on(void)
     g_autoptr(Fixture) fixture = fixture_new();
     fixture_commit(fixture);
     DrtSession *session = fixture_read(fixture);
-    g_assert_cmpint(drt_session_hold_on(session), >, 0);
+    drt_session_hold_on(session);
     for (uint32_t i = 1; i <= 2; i++) {
         fixture_end_frame(fixture, i * INT64_C(100), DRT_UNMEASURED, DRT_UNMEASURED);
         fixture_commit(fixture);
         fixture_read(fixture);
         g_assert_cmpuint(drt_frame_list_get_counted(fixture_get_stream(fixture)->frames), ==, i);
     }
-    drt_session_let_go(session);
+    g_clear_pointer(&fixture->session, drt_session_free);
     g_assert_cmpint(drt_session_get_info(fixture_finish(fixture))->state, ==, DRT_SESSION_FINISHED);
     g_assert_cmpuint(count_files_beside(fixture->path), ==, 1);
-    g_assert_cmpint(drt_session_hold_on(fixture->session), ==, 0);
 }
 
 static void test_busy_reader(void)
