@@ -29,7 +29,7 @@ enum {
 };
 
 static const DrtTableColumn own_columns[OWN_COLUMNS] = {
-    [COLUMN_NAME] = {N_("Pipeline"), 190, DRT_CELLS_EXPAND},
+    [COLUMN_NAME] = {N_("Pipeline"), 172, DRT_CELLS_EXPAND},
     [COLUMN_TIME] = {N_("Time"), 78, DRT_CELLS_NUMBER},
     [COLUMN_SHARE] = {N_("Share"), 120, DRT_CELLS_BAR},
     [COLUMN_CALLS] = {N_("Calls"), 68, DRT_CELLS_NUMBER},

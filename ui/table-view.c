@@ -11,6 +11,17 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+/* GTK makes and measures the widgets of this many rows however few are in sight, which takes longer
+ * than all else on a page. So a list gets a windowful first, and the rest in steps. */
+#define GTK_MADE_ROWS 205
+#define LEAST_ROW_PX 20
+#define FIRST_STEP_MS 200
+#define STEP_MS 25
+#define STEP_ROWS 32
+
+/* Less of a column of text than this is not worth showing. */
+#define LEGIBLE_PX 120
+
 typedef struct {
     DrtTableView *table;
     guint index;
@@ -40,6 +51,9 @@ struct _DrtTableView {
     gboolean is_changing;
     guint frames_to_wait; /* before it scrolls to the selected row; or 0 */
     guint tick;
+    guint step_source;
+    guint fit_source;
+    int fitted_px; /* the first column's width, unless the user has set another */
 };
 
 G_DEFINE_FINAL_TYPE(DrtTableView, drt_table_view, ADW_TYPE_BIN)
@@ -165,17 +179,60 @@ guint drt_table_view_get_selected(DrtTableView *self)
     return get_row(self, gtk_single_selection_get_selected(self->selection));
 }
 
+static guint count_listed(DrtTableView *self)
+{
+    return g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+}
+
+static void on_step(gpointer self);
+
+/* Never fewer than it has. */
+static void list_rows(DrtTableView *self, guint count, guint next_step_ms)
+{
+    count = MAX(count, count_listed(self));
+    g_clear_handle_id(&self->step_source, g_source_remove);
+    if (count >= MIN(self->order->len, GTK_MADE_ROWS))
+        count = self->order->len;
+    else
+        self->step_source = g_timeout_add_once(next_step_ms, on_step, self);
+    drt_row_list_set_length(self->rows, count);
+}
+
+static void on_step(gpointer data)
+{
+    DrtTableView *self = data;
+    self->step_source = 0;
+    list_rows(self, count_listed(self) + STEP_ROWS, STEP_MS);
+}
+
+/* End leads to the last row of all. */
+static gboolean on_key(DrtTableView *self)
+{
+    list_rows(self, self->order->len, 0);
+    return GDK_EVENT_PROPAGATE;
+}
+
+/* Or none, for a position past the end. */
+static void select_position(DrtTableView *self, guint position)
+{
+    if (position >= self->order->len)
+        position = GTK_INVALID_LIST_POSITION;
+    else if (position >= count_listed(self))
+        list_rows(self, self->order->len, 0);
+    gtk_single_selection_set_selected(self->selection, position);
+}
+
 void drt_table_view_set_rows(DrtTableView *self, guint count)
 {
+    GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
     self->is_changing = TRUE;
     sort_rows(self, count);
-    drt_row_list_set_length(self->rows, count);
+    list_rows(self, window ? gtk_widget_get_height(window) / LEAST_ROW_PX : 0, FIRST_STEP_MS);
     guint position = self->has_selected_key ? 0 : count;
     while (position < count &&
            self->source->get_key(self->data, get_row(self, position)) != self->selected_key)
         position++;
-    gtk_single_selection_set_selected(self->selection,
-                                      position < count ? position : GTK_INVALID_LIST_POSITION);
+    select_position(self, position);
     self->is_changing = FALSE;
 
     GHashTableIter iter;
@@ -191,7 +248,7 @@ static void scroll_to(DrtTableView *self, guint position)
     GtkWidget *list = gtk_widget_get_first_child(GTK_WIDGET(self->view));
     while (!GTK_IS_LIST_VIEW(list))
         list = gtk_widget_get_next_sibling(list);
-    if (position < self->order->len)
+    if (position < count_listed(self))
         gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
 }
 
@@ -226,8 +283,7 @@ void drt_table_view_select(DrtTableView *self, guint row)
     guint position = 0;
     while (position < self->order->len && get_row(self, position) != row)
         position++;
-    gtk_single_selection_set_selected(
-        self->selection, position < self->order->len ? position : GTK_INVALID_LIST_POSITION);
+    select_position(self, position);
     if (position < self->order->len)
         reveal_soon(self);
 }
@@ -251,6 +307,32 @@ static void on_selected(DrtTableView *self)
 static void on_activate(DrtTableView *self, guint position)
 {
     g_signal_emit(self, activated_signal, 0, get_row(self, position));
+}
+
+/* Where not all columns fit, the first takes the room of the one that the edge would cut. */
+static void fit_columns(gpointer data)
+{
+    DrtTableView *self = data;
+    self->fit_source = 0;
+    if (gtk_column_view_column_get_fixed_width(self->columns->widget) != self->fitted_px)
+        return;
+    int left_px = gtk_widget_get_width(GTK_WIDGET(self->view)) - self->source->columns->width_px;
+    int spare_px = 0;
+    for (guint i = 1; i < self->source->column_count && left_px > 0; i++) {
+        int width_px = gtk_column_view_column_get_fixed_width(self->columns[i].widget);
+        if (width_px > left_px && (left_px < LEGIBLE_PX || is_numeric(&self->columns[i])))
+            spare_px = left_px;
+        left_px -= width_px;
+    }
+    self->fitted_px = self->source->columns->width_px + spare_px;
+    gtk_column_view_column_set_fixed_width(self->columns->widget, self->fitted_px);
+}
+
+/* It is told during the layout, which is no time to change that. */
+static void on_resized(DrtTableView *self)
+{
+    if (!self->fit_source)
+        self->fit_source = g_idle_add_once(fit_columns, self);
 }
 
 static void append_column(DrtTableView *self, Column *column)
@@ -291,6 +373,11 @@ void drt_table_view_set_source(DrtTableView *self, const DrtTableSource *source,
     }
     g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed",
                              G_CALLBACK(on_sorted), self);
+    self->fitted_px = source->columns->width_px;
+    if (source->columns->flags & DRT_CELLS_EXPAND)
+        g_signal_connect_object(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view)),
+                                "notify::page-size", G_CALLBACK(on_resized), self,
+                                G_CONNECT_SWAPPED);
 }
 
 static void set_cell(DrtTableCell *cell, double number, DrtText text)
@@ -332,6 +419,8 @@ static void drt_table_view_dispose(GObject *object)
         gtk_column_view_set_model(g_steal_pointer(&self->view), NULL);
     }
     G_OBJECT_CLASS(drt_table_view_parent_class)->dispose(object);
+    g_clear_handle_id(&self->step_source, g_source_remove);
+    g_clear_handle_id(&self->fit_source, g_source_remove);
 }
 
 static void drt_table_view_finalize(GObject *object)
@@ -361,6 +450,10 @@ static void drt_table_view_init(DrtTableView *self)
     self->text = g_string_new(NULL);
     self->rows = drt_row_list_new();
     g_signal_connect(self, "map", G_CALLBACK(on_map), NULL);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), keys);
     self->selection = gtk_single_selection_new(G_LIST_MODEL(self->rows));
     g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
     g_signal_connect_swapped(self->selection, "notify::selected", G_CALLBACK(on_selected), self);

@@ -1,5 +1,6 @@
 /* Times the first opening of each page in the real window, until it is filled and drawn, in CPU
- * time of all threads. Arguments name sessions to open in place of the generated ones. */
+ * time of all threads. After a "+" is the time of the next second, in which a long table gets its
+ * rows that are out of sight. Arguments name sessions to open in place of the generated ones. */
 #include "tests/engine/session/generate-pages.h"
 #include "tests/ui/driver.h"
 
@@ -8,9 +9,19 @@
 
 static const char *const pages[] = {"pipelines", "memory", "barriers", "targets"};
 
+static void on_rested(gpointer loop)
+{
+    g_main_loop_quit(loop);
+}
+
 static void print_time(clock_t since)
 {
-    printf(" %9.0f", (double)(clock() - since) * 1000 / CLOCKS_PER_SEC);
+    clock_t drawn = clock();
+    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+    g_timeout_add_once(1000, on_rested, loop);
+    g_main_loop_run(loop);
+    printf(" %5.0f +%-3.0f", (double)(drawn - since) * 1000 / CLOCKS_PER_SEC,
+           (double)(clock() - drawn) * 1000 / CLOCKS_PER_SEC);
 }
 
 static void time_page(const char *page)
@@ -61,10 +72,10 @@ static void measure_generated(void)
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
-    printf("%-28s %9s", "Milliseconds", "open");
+    printf("%-28s %-10s", "Milliseconds", "open");
     for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
-        printf(" %9s", pages[i]);
-    printf(" %9s\n", "overview");
+        printf(" %-10s", pages[i]);
+    printf(" %s\n", "overview");
     for (int i = 1; i < argc; i++) {
         g_autofree char *name = g_path_get_basename(argv[i]);
         measure(name, argv[i]);

@@ -145,6 +145,40 @@ static void test_many(void)
     wait_for_text("DrtPipelinesPage", "500 pipelines");
     drt_pane_go_to_page(find("DrtPipelinesPage"), "pipelines", 499);
     wait_for_text("DrtPipelinePane", "Pipeline 499");
+    wait_for_text("DrtTableView", "Pipeline 499");
+
+    /* The rows that are out of sight come by themselves. */
+    GListModel *rows = G_LIST_MODEL(gtk_column_view_get_model(find("GtkColumnView")));
+    GtkEditable *filter = find_in(find("DrtPipelinesPage"), "filter");
+    gtk_editable_set_text(filter, "glass");
+    wait_for_text("DrtPipelinePane", "Glass");
+    g_assert_cmpuint(g_list_model_get_n_items(rows), ==, 1);
+    gtk_editable_set_text(filter, "");
+    drt_test_wait_until(g_list_model_get_n_items(rows) == 500);
+    close_window();
+}
+
+static gboolean cuts_no_column(GtkColumnView *view)
+{
+    GListModel *columns = gtk_column_view_get_columns(view);
+    int left_px = gtk_widget_get_width(GTK_WIDGET(view));
+    for (guint i = 0; i < g_list_model_get_n_items(columns) && left_px > 0; i++) {
+        g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+        left_px -= gtk_column_view_column_get_fixed_width(column);
+    }
+    return left_px == 0;
+}
+
+static void test_whole_columns(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    open_page(fixture);
+    GtkColumnView *view = find("GtkColumnView");
+    for (int width_px = 470; width_px < 700; width_px += 90) {
+        gtk_paned_set_position(find_in(find("DrtPipelinesPage"), "paned"), width_px);
+        drt_test_wait_until(gtk_widget_get_width(GTK_WIDGET(view)) == width_px &&
+                            cuts_no_column(view));
+    }
     close_window();
 }
 
@@ -156,5 +190,6 @@ int main(int argc, char **argv)
     g_test_add_func("/pipelines/copy-and-save", test_copy_and_save);
     g_test_add_func("/pipelines/live", test_live);
     g_test_add_func("/pipelines/many", test_many);
+    g_test_add_func("/pipelines/whole-columns", test_whole_columns);
     return g_test_run();
 }
