@@ -3,6 +3,7 @@
 #include "ui/heaps-view.h"
 
 #include "engine/analysis/units.h"
+#include "engine/wire/each.h"
 #include "widgets/budget-graph.h"
 
 #include <glib/gi18n.h>
@@ -149,7 +150,7 @@ void drt_heaps_view_show(DrtHeapsView *self, DrtHeaps *heaps, DrtTimeRange span,
     self->heaps = drt_heaps_ref(heaps);
     DrtTimeRange all = {drt_frame_list_get(stream->frames, 0).start_ns, stream->end_ns};
     HeapRow *row = self->rows;
-    for (const DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {
+    DRT_FOR_EACH (const DrtHeap, heap, heaps->at, heaps->count) {
         if (drt_heap_summarise(heap, INT64_MIN, INT64_MAX).peak_allocated_bytes <= 0)
             continue;
         if (!row->box)

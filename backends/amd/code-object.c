@@ -1,6 +1,8 @@
 /* libmpack gives tokens and allocates nothing, so a count in the file costs no memory. */
 #include "backends/amd/code-object.h"
 
+#include "engine/wire/each.h"
+
 #include <gelf.h>
 #include <mpack.h>
 
@@ -177,7 +179,7 @@ static bool read_notes(DrtCodeObject *self, Elf_Data *data)
 
 static void set_size(DrtCodeParts *parts, const char *symbol, uint64_t size_bytes)
 {
-    for (DrtCodePart *part = parts->at; part < parts->at + parts->count; part++) {
+    DRT_FOR_EACH (DrtCodePart, part, parts->at, parts->count) {
         if (g_str_equal(part->link, symbol))
             part->figures[DRT_CODE_SIZE_BYTES] = (int64_t)size_bytes;
     }

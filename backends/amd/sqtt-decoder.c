@@ -1,5 +1,7 @@
 #include "backends/amd/sqtt-decoder.h"
 
+#include "engine/wire/each.h"
+
 #define NEVER INT64_MAX
 #define BATCH_TOKENS 256
 
@@ -230,7 +232,7 @@ G_GNUC_NO_INLINE static uint32_t scan(DrtSqttDecoder *self, Timed *batch)
 
 static void follow(DrtSqttDecoder *self, const Timed *batch, uint32_t count)
 {
-    for (const Timed *at = batch; at < batch + count; at++) {
+    DRT_FOR_EACH (const Timed, at, batch, count) {
         const DrtSqttToken *about = &self->format.tokens[at->token & 0xff];
         if (about->type == DRT_TOKEN_INSTRUCTION) {
             take_instruction(self, about, at->token, at->time);

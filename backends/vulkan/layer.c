@@ -3,6 +3,7 @@
 #include "backends/vulkan/api.h"
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/device.h"
+#include "engine/wire/each.h"
 
 #include <stdio.h>
 
@@ -59,7 +60,7 @@ static void store(void *table, const DrtVkProc *proc, PFN_vkVoidFunction next)
 void drt_vk_load_device_table(const DrtVkInstance *instance, VkDevice device,
                               PFN_vkGetDeviceProcAddr next, DrtVkDeviceTable *table)
 {
-    for (const DrtVkProc *proc = drt_vk_procs; proc < drt_vk_procs + drt_vk_proc_count; proc++) {
+    DRT_FOR_EACH (const DrtVkProc, proc, drt_vk_procs, drt_vk_proc_count) {
         if (is_debug_utils(proc))
             store(table, proc, instance->vk.GetInstanceProcAddr(instance->handle, proc->name));
         else if (proc->is_device_level)
@@ -70,7 +71,7 @@ void drt_vk_load_device_table(const DrtVkInstance *instance, VkDevice device,
 
 void drt_vk_load_instance_table(DrtVkInstance *instance, PFN_vkGetInstanceProcAddr next)
 {
-    for (const DrtVkProc *proc = drt_vk_procs; proc < drt_vk_procs + drt_vk_proc_count; proc++) {
+    DRT_FOR_EACH (const DrtVkProc, proc, drt_vk_procs, drt_vk_proc_count) {
         if (!proc->is_device_level)
             store(&instance->vk, proc, next(instance->handle, proc->name));
     }

@@ -2,6 +2,7 @@
 
 #include "engine/session/events.h"
 #include "engine/session/outer-frames.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -245,8 +246,7 @@ void drt_activity_read(DrtSession *session, const DrtStream *stream, uint32_t fi
     uint32_t ending_kinds =
         ENDS_FRAMES | (stream->delimiter == DRT_DELIMITER_WAIT ? KIND_BIT(WAIT) : 0);
     Reading reading = {session, stream, first, count, frames, before, shares};
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count) {
         if (track->kind != DRT_TRACK_THREAD)
             continue;
         read_thread(&reading, track);

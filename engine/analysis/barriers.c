@@ -3,6 +3,7 @@
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
+#include "engine/wire/each.h"
 #include "engine/wire/resource.h"
 
 #include <glib/gi18n.h>
@@ -308,8 +309,7 @@ const DrtBarrierGroup *drt_barriers_find(const DrtBarriers *self, const DrtTree 
     DrtBarrierPlace place = is_last                     ? DRT_PLACE_AFTER
                             : is_work(next->event.kind) ? DRT_PLACE_INSIDE
                                                         : DRT_PLACE_BEFORE;
-    for (const DrtBarrierGroup *group = self->groups; group < self->groups + self->group_count;
-         group++) {
+    DRT_FOR_EACH (const DrtBarrierGroup, group, self->groups, self->group_count) {
         bool is_there = group->place == place && (is_last || group->pass_id == next->pass);
         if ((is_there || group->place == DRT_PLACE_ANY) && is_like(group, tree, node))
             return group;

@@ -1,5 +1,7 @@
 #include "engine/analysis/bounds.h"
 
+#include "engine/wire/each.h"
+
 #include <math.h>
 
 /* Costs, in the time that one span takes. */
@@ -117,8 +119,7 @@ void drt_bounds_read(DrtBounds *self, DrtSession *session, const DrtStream *stre
 
     double frame_cost = FRAME_COST;
     double jump_cost = 1;
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count) {
         if (track->kind != DRT_TRACK_THREAD)
             continue;
         frame_cost += THREAD_COST + (double)track->event_count /

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/units.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -62,8 +63,7 @@ void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, D
         self->cache_misses += compile.cache == DRT_CACHE_MISS;
         rank(self, &compile);
     }
-    for (DrtCompile *ranked = self->longest; ranked < self->longest + self->longest_count;
-         ranked++) {
+    DRT_FOR_EACH (DrtCompile, ranked, self->longest, self->longest_count) {
         if (ranked->pipeline)
             ranked->name = drt_names_get_pipeline(names, ranked->pipeline);
     }

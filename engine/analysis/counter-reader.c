@@ -2,6 +2,7 @@
 
 #include "engine/counters/formula.h"
 #include "engine/session/values.h"
+#include "engine/wire/each.h"
 
 #define BATCH 256
 
@@ -138,7 +139,7 @@ static bool is_covered(const DrtSampleTotal *total, int64_t span_ns)
  * samples over the span. */
 static void take_span(DrtCounterReader *self, int64_t start_ns, int64_t end_ns)
 {
-    for (Input *input = self->inputs; input < self->inputs + self->column_count; input++) {
+    DRT_FOR_EACH (Input, input, self->inputs, self->column_count) {
         const DrtSeriesEntry *sample = drt_series_get_sample(input->series, input->next);
         if (!sample || sample->end_ns != end_ns) {
             input->next = drt_series_find(input->series, end_ns - 1);
@@ -203,7 +204,7 @@ void drt_counter_reader_summarise(DrtCounterReader *self, int64_t start_ns, int6
     for (uint32_t i = 0; i < count; i++) {
         int64_t from_ns = drt_time_parts_get_edge(&parts, i);
         int64_t to_ns = MAX(drt_time_parts_get_edge(&parts, i + 1), from_ns + 1);
-        for (Input *input = self->inputs; input < self->inputs + self->column_count; input++)
+        DRT_FOR_EACH (Input, input, self->inputs, self->column_count)
             input->total = drt_series_sum(input->series, from_ns, to_ns, resolution_ns);
         summaries[i] = self->lead ? summarise_totals(self) : no_summary;
     }
@@ -214,7 +215,7 @@ double drt_counter_reader_attribute(DrtCounterReader *self, int64_t start_ns, in
     if (start_ns == DRT_UNMEASURED || end_ns == DRT_UNMEASURED ||
         end_ns - start_ns <= self->counter->period_ns)
         return NAN;
-    for (Input *input = self->inputs; input < self->inputs + self->column_count; input++) {
+    DRT_FOR_EACH (Input, input, self->inputs, self->column_count) {
         /* A source that was late has longer samples than its period says. */
         DrtSampleTotal total = drt_series_sum(input->series, start_ns, end_ns, 0);
         input->total =
@@ -240,7 +241,7 @@ double drt_counter_reader_get_frame(DrtCounterReader *self, const DrtFrame *fram
 
 DrtCounterSummary drt_counter_reader_get_pass(DrtCounterReader *self, uint32_t pass)
 {
-    for (Input *input = self->inputs; input < self->inputs + self->column_count; input++)
+    DRT_FOR_EACH (Input, input, self->inputs, self->column_count)
         input->total =
             drt_session_read_pass_values(self->session, self->stream, pass, input->number);
     return self->lead ? summarise_totals(self) : no_summary;

@@ -1,5 +1,7 @@
 #include "engine/analysis/extremes.h"
 
+#include "engine/wire/each.h"
+
 #define RUN_SAMPLES UINT64_C(16)
 #define PAGE_RUNS 256
 #define PAGE_SAMPLES (RUN_SAMPLES * PAGE_RUNS)
@@ -77,7 +79,7 @@ static void add_samples(Search *self, uint64_t first, uint64_t end)
     DrtSample samples[BATCH];
     for (uint32_t count = BATCH; first < end && count == BATCH; first += count) {
         count = drt_counter_reader_read(self->reader, first, MIN(end - first, BATCH), samples);
-        for (const DrtSample *at = samples; at < samples + count; at++)
+        DRT_FOR_EACH (const DrtSample, at, samples, count)
             add_run(self, &(Run){at->start_ns, at->end_ns, at->value, at->value});
     }
 }

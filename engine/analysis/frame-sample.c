@@ -3,6 +3,7 @@
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
 #include "engine/session/events.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -74,8 +75,7 @@ static uint32_t count_affordable(DrtSession *session, const DrtStream *stream,
         has_level(&frame, DRT_MODE_DRAWCALL) ? count_commands(session, stream, middle) : 0;
     if (listed > JUMP_COST)
         return CLAMP(BUDGET / (listed + listed / 8 + JUMP_COST), 1, eligible->len);
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count) {
         if (track->kind != DRT_TRACK_QUEUE)
             continue;
         range_events += share * (double)track->event_count;

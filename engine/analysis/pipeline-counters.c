@@ -4,6 +4,7 @@
 #include "engine/counters/formula.h"
 #include "engine/session/events.h"
 #include "engine/session/values.h"
+#include "engine/wire/each.h"
 
 typedef struct {
     DrtPipelineCounters public;
@@ -207,8 +208,7 @@ static void read_frames(Loader *self, DrtSession *session, const DrtStream *stre
 {
     g_autoptr(GArray) frames = drt_frame_sample_choose(
         session, stream, first, count, DRT_MODE_PIPELINE, &self->result->public.sample);
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count) {
         for (guint i = 0; track->kind == DRT_TRACK_QUEUE && i < frames->len; i++) {
             DrtEventCursor cursor = {session, stream->id, track,
                                      g_array_index(frames, uint32_t, i)};

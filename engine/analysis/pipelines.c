@@ -3,6 +3,7 @@
 #include "engine/analysis/text-search.h"
 #include "engine/analysis/units.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -59,7 +60,7 @@ static DrtPipeline *add_item(Pipelines *self, GArray *items, uint32_t id)
 static void add_costs(Pipelines *self, GArray *items, const DrtCostList *costs)
 {
     uint32_t frames = MAX(costs->frames, 1);
-    for (const DrtItemCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
+    DRT_FOR_EACH (const DrtItemCost, cost, costs->items, costs->count) {
         DrtPipeline *item = add_item(self, items, cost->id);
         item->tally = cost->tally;
         item->frame_ns = cost->tally.total_ns / frames;
@@ -76,7 +77,7 @@ static double get_slowdown(const DrtCostList *passes)
 {
     double plain_ns = 0;
     double detail_ns = 0;
-    for (const DrtItemCost *cost = passes->items; cost < passes->items + passes->count; cost++) {
+    DRT_FOR_EACH (const DrtItemCost, cost, passes->items, passes->count) {
         double slowdown = drt_item_cost_get_slowdown(cost);
         plain_ns += slowdown > 0 ? (double)cost->tally.total_ns : 0;
         detail_ns += slowdown * (double)cost->tally.total_ns;

@@ -3,6 +3,7 @@
 #include "engine/analysis/tree.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -71,8 +72,7 @@ static void add_pass(Reader *reader, const DrtEventCursor *cursor, uint32_t inde
 
 static void read_frame(Reader *reader, DrtSession *session, const DrtStream *stream, uint32_t frame)
 {
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++) {
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count) {
         DrtEventCursor cursor = {session, stream->id, track, frame, .is_passing = true};
         while (track->kind == DRT_TRACK_QUEUE && drt_event_cursor_next(&cursor)) {
             for (uint32_t i = 0; i < cursor.count; i++) {

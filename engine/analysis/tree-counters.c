@@ -4,6 +4,7 @@
 #include "engine/counters/formula.h"
 #include "engine/session/events.h"
 #include "engine/session/values.h"
+#include "engine/wire/each.h"
 
 /* Further off, a scene has changed too much for a match to mean much. */
 #define MAX_DISTANCE 32
@@ -163,7 +164,7 @@ static void borrow(Loader *self, uint32_t frame, uint32_t distance)
     g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
     double **columns = own(scratch, g_new0(double *, DRT_FIRST_STREAMING_NUMBER));
     Input *inputs = (Input *)self->inputs->data;
-    for (Input *input = inputs; input < inputs + self->inputs->len; input++) {
+    DRT_FOR_EACH (Input, input, inputs, self->inputs->len) {
         if (is_sought(input, distance))
             columns[input->stored->number] = new_column(scratch, other);
     }
@@ -176,7 +177,7 @@ static void borrow(Loader *self, uint32_t frame, uint32_t distance)
         matched += matches[i] != DRT_NO_NODE;
     bool is_alike = matched > self->tree->node_count / 2;
 
-    for (Input *input = inputs; input < inputs + self->inputs->len; input++) {
+    DRT_FOR_EACH (Input, input, inputs, self->inputs->len) {
         const double *values = columns[input->stored->number];
         for (uint32_t i = 0; values && i < self->tree->node_count; i++) {
             if (!isnan(input->values[i]) || matches[i] == DRT_NO_NODE || isnan(values[matches[i]]))

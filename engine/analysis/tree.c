@@ -6,6 +6,7 @@
 #include "engine/session/events.h"
 #include "engine/session/large-memory.h"
 #include "engine/session/names.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -367,7 +368,7 @@ GStrv drt_tree_dup_timing(const DrtTree *self, uint32_t node)
     DrtArgument arguments[DRT_EVENT_ARGS];
     uint32_t count =
         drt_arguments_decode(get_signature(self, &root->event), &root->event, arguments);
-    for (const DrtArgument *moment = arguments; moment < arguments + count; moment++) {
+    DRT_FOR_EACH (const DrtArgument, moment, arguments, count) {
         if (moment->type != DRT_ARG_EARLIER || !moment->value || moment->value > INT64_MAX ||
             root->event.start_ns != own->event.start_ns)
             continue;

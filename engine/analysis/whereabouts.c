@@ -1,6 +1,7 @@
 #include "engine/analysis/whereabouts.h"
 
 #include "engine/analysis/tree.h"
+#include "engine/wire/each.h"
 
 /* Each step away is longer by this part of the distance so far. */
 #define STRIDE_DIVISOR 4
@@ -15,7 +16,7 @@ static bool can_list(const DrtFrameTime *frame, DrtKind kind)
 static DrtEventRef find_longest(const DrtTree *tree, const DrtSought *sought)
 {
     const DrtNode *longest = NULL;
-    for (const DrtNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+    DRT_FOR_EACH (const DrtNode, node, tree->nodes, tree->node_count) {
         uint32_t id = sought->kind == DRT_KIND_PASS ? node->pass : node->event.pipeline;
         if (node->event.kind == sought->kind && id == sought->id &&
             (!longest || node->event.duration_ns > longest->event.duration_ns))

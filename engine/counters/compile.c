@@ -1,5 +1,6 @@
 /* Compiles a catalogue's formulas, each after those that it uses. */
 #include "engine/counters/compiler.h"
+#include "engine/wire/each.h"
 #include "engine/wire/translatable.h"
 
 #define MAX_TOTAL_STEPS (1u << 20)
@@ -17,7 +18,7 @@ static void keep_steps(DrtCompiler *self)
     uint32_t inputs[DRT_MAX_FORMULA_INPUTS];
     uint32_t input_count = 0;
     int depth = 0;
-    for (DrtStep *step = self->steps; step < self->steps + self->step_count; step++) {
+    DRT_FOR_EACH (DrtStep, step, self->steps, self->step_count) {
         depth += drt_op_get_growth(step->op);
         if (depth > DRT_STACK_DEPTH)
             return fail_limit(self,

@@ -3,6 +3,7 @@
 #include "engine/counters/schedule.h"
 
 #include "engine/counters/private.h"
+#include "engine/wire/each.h"
 
 #define DEFAULT_QUESTIONS 20000
 #define STEPS_FOR_A_QUESTION 100
@@ -137,7 +138,7 @@ static bool try_pass(Packer *self, const uint32_t *counters, uint32_t count, uin
 static uint32_t count_splits(Packer *self)
 {
     uint32_t splits = 0;
-    for (const Group *group = self->groups; group < self->groups + self->group_count; group++) {
+    DRT_FOR_EACH (const Group, group, self->groups, self->group_count) {
         uint32_t shared = DRT_NO_PASS;
         bool split = false;
         for (uint32_t i = 0; i < group->count && !split; i++) {

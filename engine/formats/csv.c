@@ -5,6 +5,7 @@
 #include "engine/formats/export-job.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
+#include "engine/wire/each.h"
 
 #include <csv.h>
 
@@ -181,7 +182,7 @@ static uint32_t add_frame_rows(void *data, uint32_t first, uint32_t end)
         for (uint32_t i = 0; i < count; i++)
             values[i * columns + column] = drt_counter_reader_get_frame(reader, &frames[i]);
     }
-    for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
+    DRT_FOR_EACH (const DrtFrame, frame, frames, count) {
         /* Nearly every program makes some last calls after its last frame. */
         if (frame->time.flags & DRT_FRAME_UNFINISHED && !frame->submits && !frame->dropped_events)
             continue;
@@ -219,7 +220,7 @@ static uint32_t add_sample_rows(void *data, uint32_t column, uint32_t end)
     uint32_t count;
     g_autofree DrtSample *samples =
         drt_export_read_samples(self->job, get_column(self, column), &self->next_sample, &count);
-    for (const DrtSample *sample = samples; sample < samples + count; sample++) {
+    DRT_FOR_EACH (const DrtSample, sample, samples, count) {
         char *at = drt_export_reserve(self->job, DRT_MAX_ID_BYTES + 3 * DRT_MAX_NUMBER_BYTES +
                                                      DRT_MAX_VALUE_BYTES);
         at = put_word(at, counter->id);

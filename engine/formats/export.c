@@ -1,6 +1,7 @@
 #include "engine/formats/export-job.h"
 #include "engine/session/events.h"
 #include "engine/session/language.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -137,7 +138,7 @@ bool drt_export(DrtSession *session, const DrtExportOptions *options, GOutputStr
 
 static bool has_trim(const DrtStream *stream, const DrtExportOptions *options)
 {
-    for (const DrtTrim *trim = stream->trims; trim < stream->trims + stream->trim_count; trim++) {
+    DRT_FOR_EACH (const DrtTrim, trim, stream->trims, stream->trim_count) {
         if (!options->frame_count ||
             (trim->first_frame < (uint64_t)options->first_frame + options->frame_count &&
              options->first_frame < (uint64_t)trim->first_frame + trim->frame_count))

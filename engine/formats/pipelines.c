@@ -1,6 +1,7 @@
 #include "engine/formats/pipelines.h"
 
 #include "engine/formats/report-parts.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -39,10 +40,10 @@ void drt_pipelines_add_table(GString *out, const DrtPipelineChoice *choice)
 static void add_groups_text(GString *out, const DrtFactGroup *groups, uint32_t count,
                             const char *format)
 {
-    for (const DrtFactGroup *group = groups; group < groups + count; group++) {
+    DRT_FOR_EACH (const DrtFactGroup, group, groups, count) {
         g_autofree char *title = g_strdup_printf(format, group->title);
         drt_text_add_heading(out, title);
-        for (const DrtFact *fact = group->facts; fact < group->facts + group->fact_count; fact++)
+        DRT_FOR_EACH (const DrtFact, fact, group->facts, group->fact_count)
             drt_append_line(out, "  %s%*s %s", fact->name,
                             (int)MAX(NAME_COLUMNS - g_utf8_strlen(fact->name, -1), 0), "",
                             fact->value);
@@ -96,8 +97,7 @@ static void add_details_json(JsonBuilder *json, const DrtPipelineDetails *detail
 {
     drt_json_add_ms(json, "created_ms", details->created_ns);
     drt_json_begin_array(json, "stages");
-    for (const DrtShaderStage *stage = details->stages;
-         stage < details->stages + details->stage_count; stage++) {
+    DRT_FOR_EACH (const DrtShaderStage, stage, details->stages, details->stage_count) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "stage", stage->kind);
         drt_json_add_text(json, "name", stage->name);
@@ -110,8 +110,7 @@ static void add_details_json(JsonBuilder *json, const DrtPipelineDetails *detail
     json_builder_end_array(json);
 
     drt_json_begin_object(json, "state");
-    for (const DrtFactGroup *part = details->states; part < details->states + details->state_count;
-         part++) {
+    DRT_FOR_EACH (const DrtFactGroup, part, details->states, details->state_count) {
         drt_json_begin_object(json, part->id);
         for (uint32_t i = 0; i < part->fact_count; i++)
             drt_json_add_text(json, part->facts[i].name, part->facts[i].value);
@@ -120,8 +119,7 @@ static void add_details_json(JsonBuilder *json, const DrtPipelineDetails *detail
     json_builder_end_object(json);
 
     drt_json_begin_array(json, "executables");
-    for (const DrtFactGroup *executable = details->executables;
-         executable < details->executables + details->executable_count; executable++) {
+    DRT_FOR_EACH (const DrtFactGroup, executable, details->executables, details->executable_count) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "name", executable->id);
         drt_json_begin_object(json, "statistics");
@@ -207,8 +205,7 @@ static void add_compiles_text(GString *out, const DrtCompiles *compiles)
                         drt_format_count(compiles->cache_hits).text,
                         drt_format_count(compiles->cache_hits + compiles->cache_misses).text);
     drt_text_add_row(out, DRT_CELLS(_("Time"), _("At")), "");
-    for (const DrtCompile *compile = compiles->longest;
-         compile < compiles->longest + compiles->longest_count; compile++) {
+    DRT_FOR_EACH (const DrtCompile, compile, compiles->longest, compiles->longest_count) {
         g_autofree char *title =
             *compile->name ? g_strdup(compile->name) : drt_compile_dup_title(compile);
         drt_text_add_row(out,
@@ -252,8 +249,7 @@ static void add_compiles_json(JsonBuilder *json, const DrtCompiles *compiles)
     drt_json_add_integer(json, "cache_misses", (int64_t)compiles->cache_misses);
     drt_json_add_ms(json, "total_ms", compiles->total_ns);
     drt_json_begin_array(json, "longest");
-    for (const DrtCompile *compile = compiles->longest;
-         compile < compiles->longest + compiles->longest_count; compile++) {
+    DRT_FOR_EACH (const DrtCompile, compile, compiles->longest, compiles->longest_count) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "made_as", making_names[compile->kind]);
         drt_json_add_integer(json, "id", compile->pipeline ? compile->pipeline : DRT_UNMEASURED);

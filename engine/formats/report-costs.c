@@ -1,6 +1,7 @@
 /* A report's costliest passes, pipelines and commands. */
 #include "engine/analysis/verdict.h"
 #include "engine/formats/report-parts.h"
+#include "engine/wire/each.h"
 
 static void add_costs(GString *out, const char *heading, const DrtCost *costs, uint32_t count)
 {
@@ -10,7 +11,7 @@ static void add_costs(GString *out, const char *heading, const DrtCost *costs, u
     drt_text_add_row(
         out, DRT_CELLS(_("Share"), _("Per frame"), _("Runs/frame"), _("Longest run"), _("Frames")),
         "");
-    for (const DrtCost *cost = costs; cost < costs + MIN(count, DRT_REPORT_LISTED); cost++)
+    DRT_FOR_EACH (const DrtCost, cost, costs, MIN(count, DRT_REPORT_LISTED))
         drt_text_add_row(
             out,
             DRT_CELLS(

@@ -1,6 +1,7 @@
 /* A report's findings and hitches, and the moments that the user marked. */
 #include "engine/analysis/verdict.h"
 #include "engine/formats/report-parts.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -41,8 +42,7 @@ void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSessio
 {
     const DrtFindings *findings = &report->findings;
     drt_json_begin_array(json, "findings");
-    for (const DrtFinding *finding = findings->found; finding < findings->found + findings->count;
-         finding++) {
+    DRT_FOR_EACH (const DrtFinding, finding, findings->found, findings->count) {
         const DrtFindingText *text = drt_finding_get_text(finding->kind);
         json_builder_begin_object(json);
         drt_json_add_text(json, "id", text->id);
@@ -118,7 +118,7 @@ void drt_marks_add_text(GString *out, const DrtReport *report, DrtSession *sessi
 {
     const DrtSessionInfo *info = report->info;
     uint32_t shown = 0;
-    for (const DrtMark *mark = info->marks; mark < info->marks + info->mark_count; mark++) {
+    DRT_FOR_EACH (const DrtMark, mark, info->marks, info->mark_count) {
         if (!has_mark(report, mark))
             continue;
         if (!shown++) {
@@ -138,7 +138,7 @@ void drt_marks_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *
 {
     const DrtSessionInfo *info = report->info;
     drt_json_begin_array(json, "marks");
-    for (const DrtMark *mark = info->marks; mark < info->marks + info->mark_count; mark++) {
+    DRT_FOR_EACH (const DrtMark, mark, info->marks, info->mark_count) {
         if (!has_mark(report, mark))
             continue;
         uint32_t frame = drt_frame_list_find(report->stream->frames, mark->time_ns);

@@ -3,6 +3,7 @@
 
 #include "engine/analysis/wave-summary.h"
 #include "engine/formats/report-parts.h"
+#include "engine/wire/each.h"
 
 static DrtWaveTrace *load(const DrtReport *report, DrtSession *session)
 {
@@ -39,7 +40,7 @@ static void add_classes(GString *out, const DrtWaveTrace *trace)
     drt_text_add_paragraph(out, 2, sample);
     if (count)
         drt_text_add_row(out, DRT_CELLS(_("Share"), _("Cycles"), _("Stalled"), _("Count")), "");
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
+    DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         const bool is_class = share->type != DRT_BETWEEN_INSTRUCTIONS;
         const DrtText stalled = drt_format_count(share->total.stall_cycles);
         const DrtText instructions = drt_format_count(share->total.instructions);
@@ -88,7 +89,7 @@ static void add_shares(JsonBuilder *json, const DrtWaveCosts *costs)
     const uint32_t count = drt_wave_costs_rank(costs, shares);
     drt_json_add_integer(json, "traced_waves", (int64_t)costs->waves);
     drt_json_begin_array(json, "instructions");
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
+    DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "class", drt_instruction_classes[share->type].id);
         drt_json_add_integer(json, "count", (int64_t)share->total.instructions);

@@ -4,6 +4,7 @@
 #include "engine/formats/csv-counters.h"
 #include "engine/session/arguments.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #define MAX_NAMED_EVENTS 200000 /* some programs keep making new names */
 #define LINKS_IN_BATCH 4096
@@ -277,7 +278,7 @@ static void add_marks(Trace *self)
 {
     const DrtSessionInfo *info = drt_session_get_info(self->job->session);
     const DrtTraceTrack *track = NULL;
-    for (const DrtMark *mark = info->marks; mark < info->marks + info->mark_count; mark++) {
+    DRT_FOR_EACH (const DrtMark, mark, info->marks, info->mark_count) {
         if (mark->time_ns < self->job->start_ns || mark->time_ns > self->job->end_ns)
             continue;
         if (!track)

@@ -5,6 +5,7 @@
 #include "engine/formats/log-formats.h"
 #include "engine/formats/span-tree.h"
 #include "engine/formats/trace-names.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -78,7 +79,7 @@ static void end_submit(Reader *self)
     DrtEvent *events = (DrtEvent *)tree->events->data;
     DrtEventsMessage message = {self->queue + 1, self->frame.number, tree->events->len};
     DrtEvent *pass = NULL;
-    for (DrtEvent *event = events; event < events + message.event_count; event++) {
+    DRT_FOR_EACH (DrtEvent, event, events, message.event_count) {
         if (event->kind == DRT_KIND_PASS)
             pass = event;
         else if (pass && event->depth <= pass->depth)

@@ -6,6 +6,7 @@
 #include "engine/record/backends.h"
 #include "engine/record/common-counters.h"
 #include "engine/record/isolated-source.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -245,7 +246,7 @@ GStrv drt_choice_dup_streaming_ids(const DrtChoice *choice, const DrtCatalogue *
     for (uint32_t i = 0; i < choice->chosen_count; i++) {
         uint32_t count = 0;
         const uint32_t *inputs = drt_catalogue_get_inputs(catalogue, choice->chosen[i], &count);
-        for (const uint32_t *input = inputs; input < inputs + count; input++) {
+        DRT_FOR_EACH (const uint32_t, input, inputs, count) {
             const DrtCounter *counter = drt_catalogue_get(catalogue, *input);
             if (counter->traits.sampling == DRT_SAMPLING_STREAMING && !is_listed[*input])
                 g_strv_builder_add(ids, counter->id);

@@ -2,6 +2,7 @@
  * catalogue. */
 #include "engine/remote/protocol.h"
 #include "engine/session/formula-files.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -10,8 +11,7 @@ GVariant *drt_encode_own_formulas(void)
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
     GVariantBuilder files;
     g_variant_builder_init(&files, G_VARIANT_TYPE(drt_link_shapes[DRT_LINK_FORMULAS]));
-    for (const DrtFormulaFile *file = formulas->files; file < formulas->files + formulas->count;
-         file++) {
+    DRT_FOR_EACH (const DrtFormulaFile, file, formulas->files, formulas->count) {
         if (!file->shipped)
             g_variant_builder_add(&files, "(^ays)", file->name, file->text);
     }

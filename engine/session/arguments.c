@@ -1,5 +1,7 @@
 #include "engine/session/arguments.h"
 
+#include "engine/wire/each.h"
+
 #include <math.h>
 
 uint32_t drt_arguments_decode(const char *signature, const DrtEvent *event, DrtArgument *arguments)
@@ -26,7 +28,7 @@ double drt_event_get_bandwidth(const char *signature, const DrtEvent *event, dou
     uint32_t count = event->kind == DRT_KIND_TRANSFER && duration_ns > 0
                          ? drt_arguments_decode(signature, event, arguments)
                          : 0;
-    for (const DrtArgument *argument = arguments; argument < arguments + count; argument++) {
+    DRT_FOR_EACH (const DrtArgument, argument, arguments, count) {
         if (argument->type == DRT_ARG_BYTES && argument->value != UINT64_MAX &&
             argument->name_length == strlen("size") && g_str_has_prefix(argument->name, "size"))
             return (double)argument->value * 1e9 / duration_ns;

@@ -2,6 +2,7 @@
 
 #include "engine/counters/naming.h"
 #include "engine/session/language.h"
+#include "engine/wire/each.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -152,7 +153,7 @@ DrtFormulaFiles *drt_formula_files_with(const DrtFormulaFiles *self, const char 
                                         const char *text)
 {
     Files *copy = files_new();
-    for (const DrtFormulaFile *file = self->files; file < self->files + self->count; file++) {
+    DRT_FOR_EACH (const DrtFormulaFile, file, self->files, self->count) {
         if (!file->shipped && !g_str_equal(file->name, name))
             add_file(copy, file->name, file->text);
     }

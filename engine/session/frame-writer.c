@@ -3,6 +3,7 @@
 #include "engine/session/block.h"
 #include "engine/session/hitch-rule.h"
 #include "engine/session/schema.h"
+#include "engine/wire/each.h"
 
 /* More open frames than this wait for their ends before they get rows. */
 #define MAX_UNFINISHED_ROWS 16384u
@@ -87,7 +88,7 @@ static void write_rows(DrtFrameWriter *self, const char *sql, const DrtFrame *fr
                        uint32_t count)
 {
     DrtQuery query = DRT_QUERY(self->database, sql);
-    for (const DrtFrame *frame = frames; frame < frames + count; frame++) {
+    DRT_FOR_EACH (const DrtFrame, frame, frames, count) {
         const int64_t values[] = {
             self->stream,       frame->number,           frame->time.start_ns,
             frame->time.end_ns, frame->time.gpu_busy_ns, frame->time.flags,

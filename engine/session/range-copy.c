@@ -9,6 +9,7 @@
 #include "engine/session/string-writer.h"
 #include "engine/session/table-copy.h"
 #include "engine/session/values.h"
+#include "engine/wire/each.h"
 
 typedef struct {
     DrtCopy *copy;
@@ -25,8 +26,7 @@ typedef struct {
 static void define_tracks(Replay *self)
 {
     const DrtStream *stream = self->stream;
-    for (const DrtTrack *track = stream->tracks; track < stream->tracks + stream->track_count;
-         track++)
+    DRT_FOR_EACH (const DrtTrack, track, stream->tracks, stream->track_count)
         drt_writer_add_track(self->writer, stream->id,
                              &(DrtTrackMessage){track->id, track->kind, track->number},
                              track->name);

@@ -2,6 +2,7 @@
 
 #include "engine/session/database.h"
 #include "engine/session/value-coding.h"
+#include "engine/wire/each.h"
 
 enum {
     GAPS,
@@ -20,7 +21,7 @@ const GByteArray *drt_series_pack(DrtPacker *packer, uint32_t level, const DrtSe
     drt_put_unsigned(&at[GAPS], count);
     int64_t last_end_ns = 0;
     int64_t last_span_ns = 0;
-    for (const DrtSeriesEntry *entry = entries; entry < entries + count; entry++) {
+    DRT_FOR_EACH (const DrtSeriesEntry, entry, entries, count) {
         const DrtSampleTotal *total = &entry->total;
         int64_t span_ns = entry->end_ns - entry->start_ns;
         drt_put_signed(&at[GAPS], entry->start_ns - last_end_ns);
@@ -51,7 +52,7 @@ uint32_t drt_series_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_
         return 0;
     int64_t end_ns = 0;
     int64_t span_ns = 0;
-    for (DrtSeriesEntry *entry = entries; entry < entries + count; entry++) {
+    DRT_FOR_EACH (DrtSeriesEntry, entry, entries, count) {
         int64_t gap_ns = drt_take_signed(&from[GAPS]);
         span_ns = drt_clamp_time(span_ns + drt_take_signed(&from[SPANS]));
         if (span_ns <= 0 || (gap_ns < 0 && entry > entries))

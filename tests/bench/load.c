@@ -1,5 +1,6 @@
 #include "tests/bench/load.h"
 
+#include "engine/wire/each.h"
 #include "tests/bench/median.h"
 #include "tests/bench/rig.h"
 
@@ -270,7 +271,7 @@ void load_free(Load *load)
     const Kit *kit = load->kit;
     load->stopping = true;
     meet(load);
-    for (Worker *worker = load->workers; worker < load->workers + load->worker_count; worker++) {
+    DRT_FOR_EACH (Worker, worker, load->workers, load->worker_count) {
         if (worker->thread)
             g_thread_join(worker->thread);
         for (int slot = 0; slot < WORKLOAD_FRAMES_IN_FLIGHT; slot++)

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "engine/analysis/compare/rows.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -90,7 +91,7 @@ DrtOverlaidTimes drt_compare_bin_frames(const DrtRunReading *runs, uint32_t coun
 {
     DrtOverlaidTimes histogram = {NAN, NAN};
     uint32_t measured[DRT_SIDES] = {0};
-    for (const DrtRunReading *run = runs; run < runs + count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, runs, count) {
         const DrtDistribution *times = get_distribution(run, figure);
         if (!times->samples)
             continue;
@@ -110,7 +111,7 @@ DrtOverlaidTimes drt_compare_bin_frames(const DrtRunReading *runs, uint32_t coun
     histogram.high_ns += room_ns;
 
     const double scale = DRT_OVERLAID_BINS / (histogram.high_ns - histogram.low_ns);
-    for (const DrtRunReading *run = runs; run < runs + count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, runs, count) {
         const uint32_t samples = get_distribution(run, figure)->samples;
         uint32_t bins[DRT_OVERLAID_BINS] = {0};
         for (uint32_t i = 0; i < run->about.count; i++) {

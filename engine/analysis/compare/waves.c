@@ -3,6 +3,7 @@
 
 #include "engine/analysis/compare/rows.h"
 #include "engine/analysis/wave-summary.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 
@@ -33,7 +34,7 @@ static void add_classes(DrtChangeRows *rows, const DrtRunReading *run, const Drt
     DrtWaveShare shares[DRT_WAVE_SHARES];
     const uint32_t count = drt_wave_costs_rank(costs, shares);
     double instructions = 0;
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
+    DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         const DrtInstructionClassType *type = &drt_instruction_classes[share->type];
         g_autofree char *id = g_strconcat(type->id, "_cycles", NULL);
         g_autofree char *name = g_strconcat(type->name, ", cycles a wave", NULL);

@@ -1,6 +1,7 @@
 #include "tests/backends/opencl/play.h"
 
 #include "engine/session/arguments.h"
+#include "engine/wire/each.h"
 
 void plays_init(int *argc, char ***argv)
 {
@@ -67,7 +68,7 @@ static void add_row(Play *self, DrtNames *names, const DrtTree *tree, const DrtN
     g_string_printf(text, "%s\t%s\t", command->name, submit->name);
     DrtArgument arguments[DRT_EVENT_ARGS];
     uint32_t count = drt_arguments_decode(command->signature, inner, arguments);
-    for (const DrtArgument *argument = arguments; argument < arguments + count; argument++) {
+    DRT_FOR_EACH (const DrtArgument, argument, arguments, count) {
         g_autofree char *number = g_strdup_printf("%" G_GUINT64_FORMAT, argument->value);
         const char *value = drt_argument_look_up(names, argument) ?: number;
         if (*value)

@@ -1,6 +1,7 @@
 #include "tests/backends/opengl/gl-take.h"
 
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 /* It depends on the load of the machine. */
 #define PACE_NOTE "kept pace"
@@ -116,7 +117,7 @@ void gl_take_assert_note(const GlTake *take, const char *part)
 {
     const DrtSessionInfo *info = drt_session_get_info(take->session);
     unsigned found = 0;
-    for (const DrtNote *note = info->notes; note < info->notes + info->note_count; note++) {
+    DRT_FOR_EACH (const DrtNote, note, info->notes, info->note_count) {
         if (note->stream != take->stream->id || strstr(note->text, PACE_NOTE))
             continue;
         if (part && strstr(note->text, part))

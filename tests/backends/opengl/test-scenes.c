@@ -2,6 +2,7 @@
  * nothing of it. */
 #include "engine/analysis/pipeline-details.h"
 #include "engine/analysis/report.h"
+#include "engine/wire/each.h"
 #include "tests/backends/opengl/gl-take.h"
 #include "tests/backends/opengl/workload/sizes.h"
 
@@ -68,7 +69,7 @@ static char *dup_targets(const GlTake *take, uint32_t frame)
     GString *text = g_string_new(NULL);
     for (uint32_t node = 0; node < tree->node_count; node++) {
         const DrtAttachments *targets = drt_tree_get_attachments(tree, node);
-        for (const DrtAttachment *each = targets->at; each < targets->at + targets->count; each++)
+        DRT_FOR_EACH (const DrtAttachment, each, targets->at, targets->count)
             g_string_append_printf(text, "%s %s %ux%u/%u%s", drt_role_name(each->role),
                                    each->format, each->width, each->height, each->level,
                                    each + 1 < targets->at + targets->count ? ", " : "\n");
@@ -145,7 +146,7 @@ static void check_heavy(const char *scene, const char *const *environment)
     for (uint32_t frame = 0; frame < take->frame_count; frame++) {
         g_autoptr(DrtTree) tree = gl_take_load_tree(take, frame, DRT_TREE_GPU);
         size_t draw = 0;
-        for (const DrtNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+        DRT_FOR_EACH (const DrtNode, node, tree->nodes, tree->node_count) {
             if (node->event.kind == DRT_KIND_DRAW) {
                 least_ns[draw] = MIN(frame ? least_ns[draw] : INT64_MAX, node->event.duration_ns);
                 draw++;
@@ -204,7 +205,7 @@ static void test_programs(void)
 
     g_autoptr(DrtTree) spans = gl_take_load_tree(take, 0, DRT_TREE_CPU);
     unsigned links = 0, swaps = 0;
-    for (const DrtNode *node = spans->nodes; node < spans->nodes + spans->node_count; node++) {
+    DRT_FOR_EACH (const DrtNode, node, spans->nodes, spans->node_count) {
         links +=
             node->event.kind == DRT_KIND_CPU_COMPILE && g_str_equal(node->name, "glLinkProgram");
         swaps += node->event.kind == DRT_KIND_CPU_PRESENT;
@@ -266,7 +267,7 @@ static void test_threads(void)
     unsigned shared_draws = 0;
     for (uint32_t frame = 0; frame < take->frame_count; frame++) {
         g_autoptr(DrtTree) tree = gl_take_load_tree(take, frame, DRT_TREE_GPU);
-        for (const DrtNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++) {
+        DRT_FOR_EACH (const DrtNode, node, tree->nodes, tree->node_count) {
             if (node->event.kind != DRT_KIND_DRAW)
                 continue;
             bool is_main = take->stream->tracks[node->ref.track - 1].number == 0;

@@ -2,6 +2,7 @@
  * name, as a program finds them, above a driver that only counts its calls. */
 #include "backends/vulkan/buffers.h"
 #include "backends/vulkan/tables.h"
+#include "engine/wire/each.h"
 
 #include <glib.h>
 
@@ -24,7 +25,7 @@ static void count_call(void)
 
 static PFN_vkVoidFunction find_hook(const char *name)
 {
-    for (const DrtVkProc *proc = drt_vk_procs; proc < drt_vk_procs + drt_vk_proc_count; proc++) {
+    DRT_FOR_EACH (const DrtVkProc, proc, drt_vk_procs, drt_vk_proc_count) {
         if (g_str_equal(proc->name, name)) {
             device.vk = (DrtVkDeviceTable){0};
             *(PFN_vkVoidFunction *)((char *)&device.vk + proc->offset) = count_call;

@@ -4,6 +4,7 @@
 #include "engine/analysis/resources.h"
 #include "engine/analysis/targets.h"
 #include "engine/session/events.h"
+#include "engine/wire/each.h"
 #include "tests/backends/vulkan/take.h"
 
 #define MIB (INT64_C(1) << 20)
@@ -209,7 +210,7 @@ static void test_structures(void)
         return;
     g_autoptr(DrtResources) alive = load(take, DRT_RESOURCES_ALIVE, 1);
     uint32_t top = 0, bottom = 0;
-    for (const DrtResource *at = alive->listed; at < alive->listed + alive->listed_count; at++) {
+    DRT_FOR_EACH (const DrtResource, at, alive->listed, alive->listed_count) {
         bool is_placed = at->kind == DRT_RESOURCE_STRUCTURE && at->parent && at->size_bytes > 0;
         top += is_placed && g_str_equal(at->usage, "TOP_LEVEL");
         bottom += is_placed && g_str_equal(at->usage, "BOTTOM_LEVEL");
@@ -221,8 +222,7 @@ static void test_structures(void)
 static char *dup_attachments(const DrtAttachments *attachments)
 {
     GString *text = g_string_new(NULL);
-    for (const DrtAttachment *at = attachments->at; at < attachments->at + attachments->count;
-         at++) {
+    DRT_FOR_EACH (const DrtAttachment, at, attachments->at, attachments->count) {
         g_autofree char *description = drt_attachment_dup_description(at, " ");
         g_string_append_printf(text, "%s %s %s\n", drt_attachment_format_role(at).text, at->title,
                                description);

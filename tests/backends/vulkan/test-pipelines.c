@@ -2,6 +2,7 @@
 #include "engine/analysis/indirect.h"
 #include "engine/analysis/pipeline-details.h"
 #include "engine/analysis/pipelines.h"
+#include "engine/wire/each.h"
 #include "tests/backends/vulkan/checks.h"
 
 #define INPUT_STATE                                                                                \
@@ -40,8 +41,7 @@ static void check_state(const Take *take, const char *name, const char *expected
 {
     g_autoptr(DrtPipelineDetails) details = load(take, name);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const DrtFactGroup *part = details->states; part < details->states + details->state_count;
-         part++) {
+    DRT_FOR_EACH (const DrtFactGroup, part, details->states, details->state_count) {
         for (uint32_t i = 0; i < part->fact_count; i++)
             g_string_append_printf(text, "%s=%s; ", part->facts[i].name, part->facts[i].value);
     }
@@ -53,8 +53,7 @@ static void check_stages(const Take *take, const char *name, const char *expecte
 {
     g_autoptr(DrtPipelineDetails) details = load(take, name);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const DrtShaderStage *stage = details->stages;
-         stage < details->stages + details->stage_count; stage++)
+    DRT_FOR_EACH (const DrtShaderStage, stage, details->stages, details->stage_count)
         g_string_append_printf(text, "%s%s %s; ", stage->kind,
                                stage->size_bytes == DRT_UNMEASURED ? "" : "*", stage->name);
     EXPECT_TEXT(take, text->str, expected);

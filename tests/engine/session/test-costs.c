@@ -3,6 +3,7 @@
 #include "engine/session/costs.h"
 #include "engine/session/names.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 #include "tests/engine/session/fixture.h"
 #include "tests/engine/session/generate.h"
 
@@ -108,7 +109,7 @@ static DrtCostTally sum_frames(DrtCosts **frames, uint32_t first, uint32_t end, 
     DrtCostTally sum = {0};
     for (uint32_t frame = first; frame < end; frame++) {
         const DrtCostList *list = &frames[frame]->of[kind];
-        for (const DrtItemCost *item = list->items; item < list->items + list->count; item++) {
+        DRT_FOR_EACH (const DrtItemCost, item, list->items, list->count) {
             if (item->id != id)
                 continue;
             sum.max_frame = item->tally.max_ns > sum.max_ns ? frame : sum.max_frame;
@@ -142,7 +143,7 @@ static void test_ranges(void)
             const DrtCostList *list = &costs->of[kind];
             g_assert_cmpuint(list->count, ==, kind == DRT_COSTS_OF_PASSES ? 4 : 16);
             g_assert_cmpuint(list->frames, ==, ranges[i][1] - ranges[i][0]);
-            for (const DrtItemCost *item = list->items; item < list->items + list->count; item++) {
+            DRT_FOR_EACH (const DrtItemCost, item, list->items, list->count) {
                 DrtCostTally sum = sum_frames(frames, ranges[i][0], ranges[i][1], kind, item->id);
                 g_assert_cmpint(item->tally.total_ns, ==, sum.total_ns);
                 g_assert_cmpint(item->tally.max_ns, ==, sum.max_ns);

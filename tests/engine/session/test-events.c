@@ -2,6 +2,7 @@
 #include "engine/analysis/tree.h"
 #include "engine/session/events.h"
 #include "engine/session/timeline.h"
+#include "engine/wire/each.h"
 #include "tests/engine/session/fixture.h"
 
 #define EVENTS 650000 /* enough for summaries of summaries */
@@ -104,8 +105,7 @@ static void test_round_trip(void)
 static void check_slices(const DrtTimelineTrack *track)
 {
     const uint32_t *ends = (const uint32_t *)recording.frame_ends->data;
-    for (const DrtSlice *slice = track->slices; slice < track->slices + track->slice_count;
-         slice++) {
+    DRT_FOR_EACH (const DrtSlice, slice, track->slices, track->slice_count) {
         const DrtEvent *longest = &g_array_index(recording.events, DrtEvent, slice->event.index);
         g_assert_cmpint(longest->duration_ns, ==, slice->longest_ns);
         g_assert_cmpint(longest->depth, ==, slice->depth);
