@@ -395,6 +395,9 @@ void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const Dr
     self->numbers = numbers;
     self->values = values;
     show_counter_columns(self);
+    /* An empty table is out of sight, and hiding its rows would only cost showing them again. */
+    if (drt_tree_view_get_row_count(view) == 0)
+        return;
     g_hash_table_iter_init(&iter, self->bound);
     while (g_hash_table_iter_next(&iter, &item, &column))
         fill_cell(item, column);

@@ -260,7 +260,8 @@ static void request_view(DrtTreePane *self)
     ViewJob *job = g_new0(ViewJob, 1);
     Arrangement *wanted = &job->arrangement;
     job->tree = drt_tree_ref(get_selection(self)->tree);
-    job->previous = self->edits > 0 ? g_rc_box_acquire(self->shown) : NULL;
+    job->previous =
+        self->edits > 0 || shows_selected_tree(self) ? g_rc_box_acquire(self->shown) : NULL;
     job->edits = self->edits;
     wanted->column =
         drt_tree_columns_get_sort(self->columns, &wanted->descending, &wanted->counter_id);

@@ -282,9 +282,16 @@ DrtTreeView *drt_tree_view_new(DrtTree *tree, const DrtTreeView *previous)
         self->search = g_strdup(previous->search);
         remember_expansion(self->toggled, previous);
     }
-    expand_as_before(self);
-    sort(self);
-    search(self);
+    if (previous && previous->tree == tree) {
+        memcpy(self->states, previous->states, count * sizeof *self->states);
+        memcpy(self->order, previous->order, count * sizeof *self->order);
+        memcpy(self->places, previous->places, count * sizeof *self->places);
+        self->match_count = previous->match_count;
+    } else {
+        expand_as_before(self);
+        sort(self);
+        search(self);
+    }
     number_rows(self);
     return self;
 }
