@@ -9,6 +9,7 @@ void drt_recipe_free(DrtRecipe *self)
 {
     drt_launch_free(self->launch);
     drt_machine_unref(self->machine);
+    g_free(self->refused_device);
     g_free(self);
 }
 
@@ -19,8 +20,9 @@ DrtRecorder *drt_recipe_start(const DrtRecipe *self, GError **error)
         .delay_ns = self->delay_ns,
         .keep_ns = self->keep_ns,
     };
-    return drt_machine_record(self->machine, &(DrtTarget){self->kind, self->launch, self->pid},
-                              &options, error);
+    return drt_machine_record(
+        self->machine, &(DrtTarget){self->kind, self->launch, self->pid, self->refused_device},
+        &options, error);
 }
 
 DrtTargetKind drt_recipe_get_next_kind(const DrtRecipe *self, DrtRecorder *recorder)
@@ -37,6 +39,7 @@ DrtRecipe *drt_recipe_dup_next(const DrtRecipe *self, DrtRecorder *recorder)
     next->kind = drt_recipe_get_next_kind(self, recorder);
     next->was_launched |= self->kind == DRT_TARGET_LAUNCH;
     next->launch = drt_launch_copy(self->launch);
+    next->refused_device = NULL;
     next->pid = drt_recorder_get_status(recorder)->pid;
     drt_machine_ref(next->machine);
     g_free(next->launch->counters);

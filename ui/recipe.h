@@ -12,6 +12,7 @@ typedef struct {
     DrtMachine *machine; /* held; NULL for this machine */
     int64_t delay_ns;
     int64_t keep_ns;
+    char *refused_device;  /* its own; as in DrtTarget */
     gboolean was_launched; /* by an earlier recording */
 } DrtRecipe;
 

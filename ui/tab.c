@@ -5,6 +5,7 @@
 #include "engine/record/paths.h"
 #include "ui/preferences.h"
 #include "ui/start/start-page.h"
+#include "ui/trace-trial.h"
 
 #include <glib/gi18n.h>
 
@@ -17,6 +18,7 @@ struct _DrtTab {
     DrtTabLeft then;               /* or NULL */
     gboolean is_leaving;           /* it was agreed: `then` follows the recording's end */
     GtkWidget *question;           /* or NULL */
+    GCancellable *trial;           /* before a launch with thread traces; or NULL */
     guint leave_source;
 };
 
@@ -69,8 +71,16 @@ gboolean drt_tab_is_busy(DrtTab *self)
     return is_recording(self) || (status && status->quit && status->running);
 }
 
+static void cancel_trial(DrtTab *self)
+{
+    g_cancellable_cancel(self->trial);
+    g_clear_object(&self->trial);
+}
+
+/* Whatever the tab turns to takes the place of a launch that is still to come. */
 static void close_session(DrtTab *self)
 {
+    cancel_trial(self);
     if (!self->session)
         return;
     DrtDocument *document = drt_tab_get_document(self);
@@ -97,6 +107,7 @@ void drt_tab_show_start(DrtTab *self)
 
 void drt_tab_show_comparison(DrtTab *self, DrtComparisonPage *page)
 {
+    cancel_trial(self);
     self->comparison = page;
     gtk_stack_add_child(self->stack, GTK_WIDGET(page));
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(page));
@@ -219,6 +230,34 @@ static gboolean record(DrtTab *self, DrtRecipe *recipe, gboolean fill_form)
     return FALSE;
 }
 
+static void launch_anew(gpointer self, DrtRecipe *recipe)
+{
+    g_autoptr(DrtLaunch) launch = drt_launch_copy(recipe->launch);
+    if (record(self, recipe, TRUE))
+        drt_preferences_remember_launch(launch);
+}
+
+static void record_again(gpointer self, DrtRecipe *recipe)
+{
+    record(self, recipe, TRUE);
+}
+
+static void launch_demo(gpointer self, DrtRecipe *recipe)
+{
+    record(self, recipe, FALSE);
+}
+
+static void after_trial(DrtTab *self, DrtRecipe *recipe, DrtTried then)
+{
+    cancel_trial(self);
+    if (!drt_trace_trial_is_due(recipe)) {
+        then(self, recipe);
+        return;
+    }
+    self->trial = g_cancellable_new();
+    drt_trace_trial_start(self, recipe, self->trial, then);
+}
+
 static void on_launch(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     DrtTab *self = DRT_TAB(widget);
@@ -227,18 +266,17 @@ static void on_launch(GtkWidget *widget, const char *name, GVariant *parameter)
         return;
     DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_LAUNCH, "");
     drt_launch_free(recipe->launch);
-    recipe->launch = drt_launch_copy(launch);
-    if (record(self, recipe, TRUE))
-        drt_preferences_remember_launch(launch);
+    recipe->launch = g_steal_pointer(&launch);
+    after_trial(self, recipe, launch_anew);
 }
 
 void drt_tab_record_again(DrtTab *self)
 {
     if (get_recorder(self) && !drt_tab_is_busy(self))
-        record(self,
-               drt_recipe_dup_next(drt_document_get_recipe(drt_tab_get_document(self)),
-                                   get_recorder(self)),
-               TRUE);
+        after_trial(self,
+                    drt_recipe_dup_next(drt_document_get_recipe(drt_tab_get_document(self)),
+                                        get_recorder(self)),
+                    record_again);
 }
 
 static void attach(DrtTab *self, DrtMachine *machine, pid_t pid, const char *name)
@@ -299,7 +337,7 @@ static void on_demo(GtkWidget *widget, const char *name, GVariant *parameter)
     } else if (!self->session) {
         DrtRecipe *recipe = drt_start_page_dup_recipe(self->start, DRT_TARGET_LAUNCH, path);
         g_clear_pointer(&recipe->machine, drt_machine_unref);
-        record(self, recipe, FALSE);
+        after_trial(self, recipe, launch_demo);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "ui/preferences-dialog.h"
 #include "ui/preferences.h"
 #include "ui/rows.h"
+#include "ui/sort-menu.h"
 #include "ui/tab-order.h"
 
 #include <glib/gi18n.h>
@@ -367,6 +368,7 @@ static void drt_window_init(DrtWindow *self)
     gboolean maximized;
     gtk_widget_init_template(GTK_WIDGET(self));
     drt_window_tab_past_lists(self);
+    drt_window_offer_sort_menu(self);
     GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));

@@ -16,7 +16,7 @@ typedef struct {
     gboolean is_narrow; /* for 32-bit programs on a 64-bit machine */
     GPtrArray *checks;
     char *group;
-    const char *fault;    /* how the checkup failed */
+    DrtHelperEnd end;     /* of the checkup */
     char *loader_version; /* or else */
     char *loader_fault;
     char *loader_complaint; /* it takes no layers */
@@ -67,7 +67,7 @@ static void run_checkup(Examination *self, const char *path, GStrv environment,
     g_autoptr(GByteArray) output = g_byte_array_new();
     g_autoptr(GError) error = NULL;
     /* A machine without the architecture's C library cannot even start it. */
-    if (!drt_helper_run((const char *const[]){path, NULL}, environment, output, &self->fault,
+    if (!drt_helper_run((const char *const[]){path, NULL}, environment, output, &self->end,
                         cancellable, &error))
         self->loader_fault = g_strdup(error->message);
     g_byte_array_append(output, (const guint8 *)"", 1);
@@ -136,8 +136,10 @@ static void judge_drivers(const Examination *self)
 
     DrtCheck check = {found->len ? DRT_HEALTH_LIMITED : DRT_HEALTH_BROKEN, "drivers",
                       .title = _("Drivers")};
-    if (self->fault) {
-        check.detail = g_strdup_printf(_("A driver or a layer %s as %s started."), self->fault,
+    if (self->end != DRT_HELPER_ANSWERED) {
+        check.detail = g_strdup_printf(self->end == DRT_HELPER_HUNG
+                                           ? _("A driver or a layer did not answer as %s started.")
+                                           : _("A driver or a layer crashed as %s started."),
                                        self->api->name);
         check.remedy = g_strdup(_("Find out which, and update or remove it: it is the last one "
                                   "that the loader names."));

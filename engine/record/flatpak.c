@@ -110,10 +110,10 @@ static GKeyFile *read_permissions(const char *file, GStrv words, GStrv environme
         words++;
     g_autoptr(GByteArray) output = g_byte_array_new();
     GKeyFile *permissions = g_key_file_new();
-    const char *fault = NULL;
+    DrtHelperEnd end;
     if (*words &&
         drt_helper_run((const char *const[]){file, "info", "--show-permissions", *words, NULL},
-                       environment, output, &fault, NULL, NULL) &&
+                       environment, output, &end, NULL, NULL) &&
         output->len > 0)
         g_key_file_load_from_data(permissions, (const char *)output->data, output->len, 0, NULL);
     return permissions;

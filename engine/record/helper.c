@@ -1,9 +1,6 @@
-#include "config.h"
-
 #include "engine/record/helper.h"
 
 #include <gio/gunixinputstream.h>
-#include <glib/gi18n-lib.h>
 #include <unistd.h>
 
 #define TIMEOUT_S 30
@@ -33,7 +30,7 @@ static gboolean read_output(GSubprocess *process, GByteArray *output, GCancellab
 }
 
 gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *output,
-                        const char **fault, GCancellable *cancellable, GError **error)
+                        DrtHelperEnd *end, GCancellable *cancellable, GError **error)
 {
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
@@ -42,15 +39,14 @@ gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *
     if (!process)
         return FALSE;
 
-    *fault = NULL;
+    *end = DRT_HELPER_ANSWERED;
     /* Its output ends when it does. One that is stuck in the kernel is not waited for. */
     if (!read_output(process, output, cancellable)) {
         g_subprocess_force_exit(process);
-        /* Translators: what a driver did, for "A driver %s when…"; "crashed" too. */
-        *fault = _("did not answer");
+        *end = DRT_HELPER_HUNG;
     } else if (g_subprocess_wait(process, cancellable, NULL) &&
                g_subprocess_get_if_signaled(process)) {
-        *fault = _("crashed");
+        *end = DRT_HELPER_CRASHED;
     }
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }

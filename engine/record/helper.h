@@ -4,7 +4,12 @@
 
 #include <gio/gio.h>
 
-/* Appends its standard output. Returns FALSE if it could not be started or was cancelled. Else
- * `fault` is NULL, or a translated phrase for how it failed: "crashed". */
+typedef enum {
+    DRT_HELPER_ANSWERED,
+    DRT_HELPER_HUNG,
+    DRT_HELPER_CRASHED,
+} DrtHelperEnd;
+
+/* Appends its standard output. Returns FALSE if it could not be started or was cancelled. */
 gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *output,
-                        const char **fault, GCancellable *cancellable, GError **error);
+                        DrtHelperEnd *end, GCancellable *cancellable, GError **error);

@@ -15,9 +15,11 @@ static gboolean prepare(DrtSupply *self, const DrtTarget *target, GError **error
     self->name = drt_launch_dup_name(self->launch);
     self->environment = drt_spawn_dup_environment(self->launch, error);
     if (self->environment)
-        self->environment = drt_meters_prepare(
-            self->launch,
-            drt_tracing_prepare(self->launch, self->environment, &self->trace_obstacle), error);
+        self->environment =
+            drt_meters_prepare(self->launch,
+                               drt_tracing_prepare(self->launch, self->environment,
+                                                   target->refused_device, &self->trace_obstacle),
+                               error);
     self->file =
         self->environment ? drt_spawn_find_program(self->launch, self->environment, error) : NULL;
     self->listener = self->file ? drt_listener_new(error) : NULL;

@@ -13,11 +13,11 @@ static char *dup_path(const char *soname, const char *program, GStrv environment
 {
     g_auto(GStrv) preloading = g_environ_setenv(g_strdupv(environment), "LD_PRELOAD", soname, TRUE);
     g_autoptr(GByteArray) output = g_byte_array_new();
-    const char *fault;
+    DrtHelperEnd ending;
     Dl_info linker;
     if (dladdr((const void *)getauxval(AT_BASE), &linker))
         drt_helper_run((const char *const[]){linker.dli_fname, "--list", program, NULL}, preloading,
-                       output, &fault, NULL, NULL);
+                       output, &ending, NULL, NULL);
     g_byte_array_append(output, (const guint8 *)"", 1);
 
     g_autofree char *start = g_strconcat("\t", soname, " => /", NULL);

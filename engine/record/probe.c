@@ -137,19 +137,22 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
     g_autofree char *path = api->probe.built ? drt_where_dup_path(&api->probe, error) : NULL;
     g_auto(GStrv) environment = dup_environment(variables);
     g_autoptr(GByteArray) output = g_byte_array_new();
-    const char *fault = NULL;
+    DrtHelperEnd end;
     if (!path || !drt_helper_run((const char *const[]){path, choice, NULL}, environment, output,
-                                 &fault, cancellable, error))
+                                 &end, cancellable, error))
         return devices;
 
-    if (!drt_probe_parse(output, devices, notes) && !fault)
-        /* Translators: what a driver did, for "A driver %s when…". */
-        fault = _("gave an answer that makes no sense");
-    if (fault)
-        g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                    /* Translators: "crashed" or "did not answer", an API, a command. */
-                    _("A driver %s when %s was asked for its counters, so some may be "
-                      "missing. \"%s\" shows more."),
-                    fault, api->name, api->driver_trial);
+    if (drt_probe_parse(output, devices, notes) && end == DRT_HELPER_ANSWERED)
+        return devices;
+    g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
+                /* Translators: an API, and a command; so too in the next two. */
+                end == DRT_HELPER_HUNG ? _("A driver did not answer when %s was asked for its "
+                                           "counters, so some may be missing. \"%s\" shows more.")
+                : end == DRT_HELPER_CRASHED
+                    ? _("A driver crashed when %s was asked for its counters, so some may be "
+                        "missing. \"%s\" shows more.")
+                    : _("A driver gave an answer that makes no sense when %s was asked for its "
+                        "counters, so some may be missing. \"%s\" shows more."),
+                api->name, api->driver_trial);
     return devices;
 }

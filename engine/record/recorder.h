@@ -37,6 +37,9 @@ typedef struct {
      * awaited, the program, which is its name or empty. */
     const DrtLaunch *launch;
     pid_t pid; /* to attach to */
+    /* For a launch with thread traces, drt_tracing_find_refused_device()'s answer. With NULL,
+     * making the recorder waits for one. */
+    const char *refused_device;
 } DrtTarget;
 
 /* A delay that only DRT_TRIGGER_START ends. */

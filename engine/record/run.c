@@ -16,7 +16,7 @@ void drt_run(const DrtLaunch *launch, void (*say)(const char *format, ...), GErr
     g_autofree char *family = drt_process_dup_family(getpid());
     environment = g_environ_setenv(environment, DRT_ENV_FAMILY, family, TRUE);
     g_autofree char *obstacle = NULL;
-    environment = drt_tracing_prepare(launch, environment, &obstacle);
+    environment = drt_tracing_prepare(launch, environment, NULL, &obstacle);
     if (obstacle)
         say("%s", obstacle);
     drt_spawn_in_place(launch, file, environment, error);

@@ -6,6 +6,7 @@
 #include "engine/record/backends.h"
 #include "engine/record/helper.h"
 #include "engine/record/sockets.h"
+#include "engine/record/spawn.h"
 #include "engine/record/trace-keeper.h"
 
 #include <glib/gi18n-lib.h>
@@ -52,46 +53,55 @@ struct DrtTracing {
     uint32_t stall_count;
 };
 
-/* The name of a device that does not open in that environment, or NULL. */
-static char *find_refused_device(const DrtTracer *tracer, GStrv environment)
+/* Takes the environment. */
+static GStrv set_driver_up(const DrtTracer *tracer, const DrtLaunch *launch, GStrv environment)
 {
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *path = g_strconcat(tracer->folder, "/" DRT_TRIGGER_PREFIX, unique, NULL);
+    return tracer->prepare(environment, path, launch->traced_frame);
+}
+
+char *drt_tracing_find_refused_device(const DrtLaunch *launch, GCancellable *cancellable)
+{
+    const DrtTracer *tracer = drt_backends_get()->tracer;
+    g_auto(GStrv) plain = drt_spawn_dup_environment(launch, NULL);
+    /* One who sets the driver up by hand may know better: a sandbox has a driver of its own. */
+    if (!tracer || !plain || tracer->is_set_up(plain))
+        return g_strdup("");
     const DrtApi *const *api = drt_apis_get();
     while (*api && !g_str_equal((*api)->id, tracer->api))
         api++;
     g_autofree char *path = *api ? drt_where_dup_path(&(*api)->checkup, NULL) : NULL;
-    g_auto(GStrv) without_agent =
-        g_environ_setenv(g_strdupv(environment), DRT_ENV_DISABLE, "1", TRUE);
+    g_auto(GStrv) without_agent = g_environ_setenv(set_driver_up(tracer, launch, g_strdupv(plain)),
+                                                   DRT_ENV_DISABLE, "1", TRUE);
     g_autoptr(GByteArray) output = g_byte_array_new();
-    const char *fault;
+    DrtHelperEnd end;
     if (!path || !drt_helper_run((const char *const[]){path, tracer->driver, NULL}, without_agent,
-                                 output, &fault, NULL, NULL))
-        return NULL;
+                                 output, &end, cancellable, NULL))
+        return g_strdup("");
     g_byte_array_append(output, (const guint8 *)"", 1);
     g_auto(GStrv) lines = g_strsplit((const char *)output->data, "\n", -1);
     for (GStrv line = lines; *line; line++) {
         if (g_str_has_prefix(*line, "opening\t") && g_strcmp0(line[1], "opened") != 0)
             return g_utf8_make_valid(strchr(*line, '\t') + 1, -1);
     }
-    return NULL;
+    return g_strdup("");
 }
 
-GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, char **obstacle)
+GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, const char *refused_device,
+                          char **obstacle)
 {
     const DrtTracer *tracer = drt_backends_get()->tracer;
     if (!launch->thread_traces || !tracer)
         return environment;
-    g_auto(GStrv) plain = environment;
-    g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *path = g_strconcat(tracer->folder, "/" DRT_TRIGGER_PREFIX, unique, NULL);
-    g_auto(GStrv) set_up = tracer->prepare(g_strdupv(plain), path, launch->traced_frame);
-    /* One who sets the driver up by hand may know better: a sandbox has a driver of its own. */
-    g_autofree char *device = tracer->is_set_up(plain) ? NULL : find_refused_device(tracer, set_up);
-    if (!device)
-        return g_steal_pointer(&set_up);
+    g_autofree char *device =
+        g_strdup(refused_device) ?: drt_tracing_find_refused_device(launch, NULL);
+    if (!*device)
+        return set_driver_up(tracer, launch, environment);
     *obstacle = g_strdup_printf(
         _("The program runs without thread traces: with them, the driver cannot open %s. %s"),
         device, _(tracer->too_new_or_old));
-    return g_steal_pointer(&plain);
+    return environment;
 }
 
 DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment)

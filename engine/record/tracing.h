@@ -3,16 +3,20 @@
  *
  * The user's recorders take turns, since two programs of one name would write to the same file. A
  * file is taken if it was asked for or was seen being written; any other stays where it is, and a
- * note names it. One thread at a time, but for the first function. */
+ * note names it. One thread at a time, but for the first two functions. */
 #pragma once
 
 #include "engine/record/recorder.h"
 #include "engine/record/sink.h"
 
-/* Sets the driver up if the launch wants traces, in the manner of g_environ_setenv(). A helper
- * tries that first, which takes as long as opening a device. If the program would not survive it,
- * nothing is set up, and `obstacle` gets the reason. */
-GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, char **obstacle);
+/* The name of a device that does not open once the driver is set up for traces, or an empty one.
+ * A helper tries it, which takes as long as opening a device. */
+char *drt_tracing_find_refused_device(const DrtLaunch *launch, GCancellable *cancellable);
+/* Sets the driver up if the launch wants traces, in the manner of g_environ_setenv(); or, if a
+ * device is refused, gives that as the `obstacle`. With NULL for that device it finds out itself.
+ */
+GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, const char *refused_device,
+                          char **obstacle);
 
 /* The sink is borrowed. The environment is a launched program's, or else NULL. */
 DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment);
