@@ -57,7 +57,7 @@ static DrtOverlayContent describe(const DrtGlance *glance, GStringChunk *pool)
         .frame_time = keep_duration(pool, frame_time->mean_ns),
         .times = {{_("GPU"), keep_duration(pool, glance->statistics.gpu_busy.mean_ns)},
                   {_("CPU"), keep_duration(pool, glance->cpu_ns)},
-                  {_("Longest"), keep_duration(pool, frame_time->max_ns)}},
+                  {C_("of frames", "Longest"), keep_duration(pool, frame_time->max_ns)}},
         .pass_count = MIN(glance->pass_count, PASS_ROWS),
         .counter_count = MIN(glance->counter_count, DRT_OVERLAY_ROWS),
     };

@@ -250,7 +250,7 @@ static void add_distribution(DrtDetailsPane *self, const char *title, const DrtD
     add_time(self, _("Median"), times->median_ns);
     add_time(self, _("99th percentile"), times->p99_ns);
     add_time(self, _("Shortest"), times->min_ns);
-    add_time(self, _("Longest"), times->max_ns);
+    add_time(self, C_("of frames", "Longest"), times->max_ns);
 }
 
 static void show_range(DrtDetailsPane *self, const DrtSummary *summary)

@@ -154,7 +154,7 @@ void drt_show_queues(DrtCardList *list, const DrtReport *report)
 {
     const DrtQueues *queues = &report->queues;
     bool is_measured = queues->queue_count && queues->queues[0].busy_ns != DRT_UNMEASURED;
-    drt_card_list_begin(list, _("GPU Queues"), _("Busy"), SHOWN_ROWS);
+    drt_card_list_begin(list, _("GPU Queues"), C_("time of a queue", "Busy"), SHOWN_ROWS);
     for (uint32_t i = 0; is_measured && i < queues->queue_count; i++) {
         const DrtQueueTime *queue = &queues->queues[i];
         double share = drt_queue_get_busy_share(queue);

@@ -369,23 +369,25 @@ static GtkLabel *append_label(GtkWidget *box, const char *text, const char **sty
 static void drt_overview_page_init(DrtOverviewPage *self)
 {
     static const char *const captions[FIGURES][2] = {
-        {N_("Average"), N_("Frames divided by their time")},
+        {NC_("of frames", "Average"), N_("Frames divided by their time")},
         /* xgettext:no-c-format */
-        {N_("1 % low"), N_("The rate of the longest hundredth of the frames")},
+        {NC_("of frames", "1 % low"), N_("The rate of the longest hundredth of the frames")},
         /* xgettext:no-c-format */
-        {N_("0.1 % low"), N_("The rate of the longest thousandth of the frames")},
-        {N_("Median"), N_("Half of the frames take no longer")},
-        {N_("p95"), N_("95 of 100 frames take no longer")},
-        {N_("p99"), N_("99 of 100 frames take no longer")},
-        {N_("Longest"), N_("The longest frame")},
-        {N_("Latency"), N_("The median time from a frame’s last submit until it is shown")},
+        {NC_("of frames", "0.1 % low"), N_("The rate of the longest thousandth of the frames")},
+        {NC_("of frames", "Median"), N_("Half of the frames take no longer")},
+        {NC_("of frames", "p95"), N_("95 of 100 frames take no longer")},
+        {NC_("of frames", "p99"), N_("99 of 100 frames take no longer")},
+        {NC_("of frames", "Longest"), N_("The longest frame")},
+        {NC_("of frames", "Latency"),
+         N_("The median time from a frame’s last submit until it is shown")},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     for (int i = 0; i < FIGURES; i++) {
         GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
                                       "tooltip-text", _(captions[i][1]), NULL);
         self->figures[i] = append_label(box, "", (const char *[]){"figure", "numeric", NULL});
-        append_label(box, _(captions[i][0]), (const char *[]){"caption", "secondary", NULL});
+        append_label(box, g_dpgettext2(NULL, "of frames", captions[i][0]),
+                     (const char *[]){"caption", "secondary", NULL});
         gtk_box_append(GTK_BOX(self->figure_box), box);
     }
     for (DrtBound bound = 0; bound < DRT_BOUNDS; bound++) {

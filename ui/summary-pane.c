@@ -112,7 +112,7 @@ static void show_state(DrtSummaryPane *self, DrtDocument *document)
                                drt_format_size(info->size_bytes).text);
     }
     gtk_widget_set_visible(self->dot, recording);
-    drt_label_update(self->state, recording ? _("Recording")
+    drt_label_update(self->state, recording ? C_("going on now", "Recording")
                                   : drt_stream_has_only_counters(drt_document_get_stream(document))
                                       ? _("Counters only")
                                       : count);

@@ -48,7 +48,8 @@ static void add_cost(Summary *self, const DrtPipeline *pipeline)
         add(self, _("Time a call"),
             drt_format_duration(tally->total_ns / (int64_t)MIN(tally->commands, INT64_MAX)).text,
             "");
-    add(self, _("Runs"), drt_format_count(tally->executions).text, _("Unbroken uses, in all"));
+    add(self, C_("uses of a pipeline", "Runs"), drt_format_count(tally->executions).text,
+        _("Unbroken uses, in all"));
     add(self, _("Longest run"), drt_format_duration(tally->max_ns).text, "");
     add(self, _("Total"), drt_format_duration(tally->total_ns).text, "");
     add(self, _("Frames"), drt_format_count(tally->frames).text, _("In which it was timed"));

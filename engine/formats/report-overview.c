@@ -65,7 +65,8 @@ void drt_frames_add_text(GString *out, const DrtReport *report, DrtSession *sess
         return;
     add_rates(out, &statistics->frame_time);
     drt_text_add_heading(out, _("Frame times"));
-    drt_text_add_row(out, DRT_CELLS(_("Mean"), _("Median"), _("p95"), _("p99"), _("Longest")), "");
+    drt_text_add_row(
+        out, DRT_CELLS(_("Mean"), _("Median"), _("p95"), _("p99"), C_("of frames", "Longest")), "");
     add_distribution(out, _("Frame"), &statistics->frame_time);
     add_distribution(out, _("GPU busy"), &statistics->gpu_busy);
     add_distribution(out, _("Submit to display"), &report->latency);
@@ -117,7 +118,7 @@ static void add_queues(GString *out, const DrtQueues *queues)
     if (!queues->queue_count || queues->queues[0].busy_ns == DRT_UNMEASURED)
         return;
     drt_text_add_heading(out, _("Queues, for a frame"));
-    drt_text_add_row(out, DRT_CELLS(_("Share"), _("Busy"), _("Idle")), "");
+    drt_text_add_row(out, DRT_CELLS(_("Share"), C_("time of a queue", "Busy"), _("Idle")), "");
     for (const DrtQueueTime *queue = queues->queues; queue < queues->queues + queues->queue_count;
          queue++) {
         g_autofree char *title = drt_queue_dup_title(queue);

@@ -80,7 +80,7 @@ static void add_notes(GString *out, const DrtReport *report)
         if (!drt_report_has_note(report, &report->info->notes[i]))
             continue;
         if (!shown++)
-            drt_text_add_heading(out, _("Notes"));
+            drt_text_add_heading(out, C_("on what could not be measured", "Notes"));
         drt_append_line(out, "  %s", drt_translate_message(report->info->notes[i].text));
     }
 }

@@ -79,7 +79,7 @@ static void list_engines(DrtCardList *list, const DrtWaveTrace *trace)
 
 static void list_notes(DrtCardList *list, const DrtSessionInfo *info, uint32_t stream)
 {
-    drt_card_list_begin(list, _("Notes"), "", SHOWN_NOTES);
+    drt_card_list_begin(list, C_("on what could not be measured", "Notes"), "", SHOWN_NOTES);
     for (uint32_t i = 0; i < info->note_count; i++) {
         if (!info->notes[i].stream || info->notes[i].stream == stream)
             drt_card_list_add(

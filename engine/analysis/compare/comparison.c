@@ -339,7 +339,7 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
         if (run->kept_count < run->about.count) {
             DRT_SAY(&saying,
                     N_("%s lacks some events: its passes, pipelines and counters are from the "
-                       "last %u frames that it kept whole."),
+                       "last frames that it kept whole, %u in all."),
                     name, run->kept_count);
             end_note(self, &saying);
         }
