@@ -4,7 +4,6 @@
 #include "app/overlay.h"
 #include "app/stand-in-source.h"
 #include "backends/amd/sources.h"
-#include "backends/amd/sqtt-import.h"
 #include "backends/drm/sources.h"
 #include "backends/intel/sources.h"
 #include "backends/nvidia/sources.h"

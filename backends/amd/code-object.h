@@ -3,7 +3,9 @@
  * The bytes are a stranger's. Any thread. */
 #pragma once
 
-#include "backends/amd/rgp.h"
+#include "backends/amd/slab.h"
+
+#include <stdbool.h>
 
 #define DRT_MAX_CODE_PARTS 64
 #define DRT_CODE_NAME_BYTES 64

@@ -2,6 +2,7 @@
 
 #include "backends/amd/device.h"
 
+#include "backends/amd/sources.h"
 #include "engine/record/source.h"
 #include "engine/record/symbols.h"
 
@@ -9,8 +10,6 @@
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
-
-#define AMD_VENDOR_ID 0x1002
 
 static const DrtSymbol symbols[] = {
     DRT_SYMBOL(DrtAmdDevice, amdgpu_device_initialize),
@@ -26,7 +25,7 @@ static const DrtSymbol symbols[] = {
 
 gboolean drt_amd_has_render_node(const DrtGpu *gpu)
 {
-    return gpu->vendor_id == AMD_VENDOR_ID && gpu->render_node;
+    return gpu->vendor_id == DRT_AMD_VENDOR_ID && gpu->render_node;
 }
 
 DrtAmdDevice *drt_amd_device_open(const DrtGpu *gpu, GError **error)

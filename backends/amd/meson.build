@@ -25,6 +25,7 @@ amd_backend_dep = declare_dependency(
     'rgp-queues.c',
     'rgp.c',
     'sensors.c',
+    'slab.c',
     'spm.c',
     'sqtt-decoder.c',
     'sqtt-format.c',

@@ -8,7 +8,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#define AMD_VENDOR_ID 0x1002
 /* No GPU is slower, or faster. */
 #define LEAST_HZ 1e6
 #define MOST_HZ 1e11
@@ -25,7 +24,7 @@ static void describe(const DrtRgpImport *self)
     drt_writer_add_stream(
         log->writer, DRT_RGP_STREAM,
         &(DrtStreamDescription){program ?: log->program, rgp->api, .device = device->name,
-                                .vendor_id = device->name ? AMD_VENDOR_ID : 0,
+                                .vendor_id = device->name ? DRT_AMD_VENDOR_ID : 0,
                                 .device_id = device->device_id, .flags = DRT_STREAM_TRACED_FRAME});
     if (!device->name)
         return;

@@ -11,9 +11,6 @@
 #define MAX_RECORDS 1000000
 #define NO_ENGINE UINT32_MAX
 
-#define U32(slab, offset) ((uint32_t)drt_slab_read(slab, offset, 4))
-#define U64(slab, offset) drt_slab_read(slab, offset, 8)
-
 typedef struct {
     DrtRgp *rgp;
     DrtSlab chunk; /* as much of it as there is */
@@ -21,15 +18,6 @@ typedef struct {
     uint32_t engine;  /* that the latest description names */
     uint32_t engines; /* a bit for each that has its stream */
 } Reader;
-
-char *drt_slab_dup_text(DrtSlab slab)
-{
-    const char *bytes = slab.size_bytes ? (const char *)slab.bytes : "";
-    char *text = g_utf8_make_valid(bytes, (gssize)strnlen(bytes, slab.size_bytes));
-    for (char *at = text; *at; at++)
-        *at = g_ascii_iscntrl(*at) ? ' ' : *at;
-    return g_strstrip(text);
-}
 
 void drt_rgp_add_fault(DrtRgp *self, const char *format, ...)
 {
@@ -145,7 +133,6 @@ static bool read_queues(Reader *self)
 
 static bool read_calibration(Reader *self)
 {
-    self->rgp->is_calibrated = true;
     self->rgp->cpu_ticks = U64(self->chunk, 16);
     self->rgp->gpu_ticks = U64(self->chunk, 24);
     return true;

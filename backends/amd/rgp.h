@@ -5,39 +5,10 @@
  * are bounded by their size. Any thread. */
 #pragma once
 
+#include "backends/amd/slab.h"
 #include "backends/amd/sqtt.h"
 
 #include <glib.h>
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t size_bytes;
-} DrtSlab;
-
-/* Both give what there is of it. */
-static inline DrtSlab drt_slab_cut(DrtSlab whole, uint64_t offset, uint64_t size_bytes)
-{
-    offset = MIN(offset, whole.size_bytes);
-    return (DrtSlab){offset ? whole.bytes + offset : whole.bytes,
-                     MIN(size_bytes, whole.size_bytes - offset)};
-}
-
-static inline DrtSlab drt_slab_skip(DrtSlab whole, uint64_t offset)
-{
-    return drt_slab_cut(whole, offset, UINT64_MAX);
-}
-
-/* Little-endian, of up to 8 bytes; 0 if it is not all there. */
-static inline uint64_t drt_slab_read(DrtSlab slab, uint64_t offset, size_t size_bytes)
-{
-    uint64_t number = 0;
-    if (offset < slab.size_bytes && size_bytes <= slab.size_bytes - offset)
-        memcpy(&number, slab.bytes + offset, size_bytes);
-    return GUINT64_FROM_LE(number);
-}
-
-/* Up to any NUL, as one line of valid UTF-8. */
-char *drt_slab_dup_text(DrtSlab slab);
 
 /* What the file does not say is 0. */
 typedef struct {
@@ -95,8 +66,7 @@ typedef struct {
     uint64_t cpu_hz;
     DrtRgpDevice device;
 
-    bool is_calibrated; /* then these two are one moment */
-    uint64_t cpu_ticks;
+    uint64_t cpu_ticks; /* these two are one moment, or 0 */
     uint64_t gpu_ticks;
 
     GArray *queue_kinds;   /* of uint8_t: 1 for graphics, 2 for compute, 3 for transfer */

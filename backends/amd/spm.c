@@ -8,8 +8,6 @@
 #define MAX_SERIES 256
 #define MAX_TEXT_BYTES 1024
 
-#define U32(slab, offset) ((uint32_t)drt_slab_read(slab, offset, 4))
-
 enum {
     SQ = 0x06,
     TCP = 0x0a,

@@ -1,5 +1,5 @@
 /* A file that holds one SQTT stream and nothing else, and so no clock rate. */
-#include "backends/amd/sqtt-import.h"
+#include "backends/amd/sources.h"
 
 #include "backends/amd/sqtt-format.h"
 
@@ -49,8 +49,9 @@ static void read_stream(DrtLog *log)
                      version);
     if (log->error)
         return;
-    drt_writer_add_stream(log->writer, STREAM,
-                          &(DrtStreamDescription){.process = log->program, .vendor_id = 0x1002});
+    drt_writer_add_stream(
+        log->writer, STREAM,
+        &(DrtStreamDescription){.process = log->program, .vendor_id = DRT_AMD_VENDOR_ID});
     drt_sqtt_write(log->writer, STREAM,
                    &(DrtSqttCapture){&from, 1, .cancellable = log->cancellable,
                                      .progress = log->options->progress,

@@ -26,14 +26,12 @@ static uint64_t weigh(const char *root, const DrtOpenDevice *device)
     if (!g_file_get_contents(path, &text, NULL, NULL) || !drt_fdinfo_parse(text, &client))
         return 0;
     uint64_t work = 0;
-    gboolean counts_work = FALSE;
     for (uint32_t i = 0; i < client.engine_count; i++) {
         const DrtDrmEngine *engine = &client.engines[i];
         work += engine->has_time ? engine->busy_ns : engine->cycles;
-        counts_work = TRUE;
     }
     /* Merely listing the GPUs takes a few pages of each. */
-    return counts_work ? work : client.resident_bytes >> 24;
+    return client.engine_count ? work : client.resident_bytes >> 24;
 }
 
 static void find(const char *root, const DrtOpenDevice *devices, guint count, GArray *uses)

@@ -2,6 +2,7 @@
 #include "backends/intel/oa-kernel.h"
 
 #include "backends/intel/oa-records.h"
+#include "engine/agent/clock.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -150,20 +151,13 @@ static DrtOaRead read_stream(int stream, uint8_t *buffer, size_t buffer_bytes,
     return DRT_OA_READ_MORE;
 }
 
-static int64_t get_time_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 static bool read_clock(const DrtOaKernel *kernel, DrtOaMoment *moment)
 {
     RegisterRead reading = {RENDER_TIMESTAMP};
-    const int64_t before_ns = get_time_ns();
+    const int64_t before_ns = drt_now_ns();
     if (drt_oa_call(kernel->fd, READ_REGISTER, &reading) != 0)
         return false;
-    const int64_t doubt_ns = (get_time_ns() - before_ns) / 2;
+    const int64_t doubt_ns = (drt_now_ns() - before_ns) / 2;
     *moment = (DrtOaMoment){reading.value, before_ns + doubt_ns, doubt_ns};
     return true;
 }

@@ -167,8 +167,9 @@ static void read_log(DrtLog *log)
         return;
     }
     const DrtOaSet *set = find_set(&self, metrics);
-    g_autoptr(DrtOaCounters) counters =
-        set ? drt_oa_counters_new(set, &self.recording.device) : NULL;
+    if (!set)
+        return;
+    g_autoptr(DrtOaCounters) counters = drt_oa_counters_new(set, &self.recording.device);
     if (!counters) {
         drt_log_fail(log, _("its metric set is for the media engines. Record the render engine."));
         return;

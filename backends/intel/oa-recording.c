@@ -158,7 +158,6 @@ static void count_records(DrtOaRecording *self, const uint8_t *bytes, size_t siz
     DrtOaRecord record;
     while (drt_oa_record_next(bytes, size_bytes, &self->whole_bytes, &record)) {
         if (drt_oa_record_is_report(&record, layout)) {
-            self->reports++;
             add_step(&all, drt_oa_report_get_stamp(layout, record.body));
             if (drt_oa_report_is_by_timer(layout, record.body))
                 add_step(&timed, all.stamp);

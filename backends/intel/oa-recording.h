@@ -15,9 +15,8 @@ typedef struct {
     char guid[DRT_OA_GUID_FIELD_BYTES + 1];
 
     uint32_t period_ticks; /* the usual step between the timer's reports; 0 without any step */
-    uint64_t reports;
-    uint64_t losses;      /* with the next */
-    uint64_t odd_reports; /* of another size than the chip's */
+    uint64_t losses;       /* with the next */
+    uint64_t odd_reports;  /* of another size than the chip's */
     uint64_t unknown_records;
     uint32_t unknown_type; /* the first one's */
     size_t whole_bytes;    /* up to the first record that is not whole */

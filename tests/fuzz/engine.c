@@ -1,7 +1,6 @@
 #include "tests/fuzz/engine.h"
 
 #include "backends/amd/sources.h"
-#include "backends/amd/sqtt-import.h"
 #include "backends/intel/sources.h"
 #include "engine/formats/import.h"
 #include "engine/formats/log-formats.h"
