@@ -2,10 +2,9 @@
 
 #include "backends/opencl/execution.h"
 #include "backends/opencl/extensions.h"
-#include "engine/agent/build.h"
+#include "engine/agent/text.h"
 #include "engine/agent/worker.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 /* A program that only moves data has frames too, but a few transfers are no sign of one. */
@@ -166,7 +165,6 @@ static DrtClDevice *add_device(cl_device_id handle)
         return NULL;
     }
     drt_stream_offer_delimiter(&device->stream, DRT_DELIMITER_WAIT);
-    drt_stream_describe_build(&device->stream);
     list_heaps(device, handle);
     return device;
 }
@@ -185,9 +183,7 @@ DrtClDevice *drt_cl_get_device(cl_device_id handle)
         device = add_device(handle);
         drt_map_set(&drt_cl_objects.devices, (uintptr_t)handle, (uintptr_t)device ?: failed);
         if (!device)
-            fputs("drawtime: Cannot profile this device: the process has run out of memory, "
-                  "threads or file descriptors. The program goes on without the profiler.\n",
-                  stderr);
+            drt_stream_report_failure("device");
     }
     pthread_mutex_unlock(&drt_cl_objects.lock);
     return (uintptr_t)device == failed ? NULL : device;

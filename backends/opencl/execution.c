@@ -1,5 +1,7 @@
 #include "backends/opencl/execution.h"
 
+#include "engine/agent/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -133,24 +135,18 @@ static uint32_t intern_extent(DrtStrings *strings, const DrtClExtent *extent)
     return extent->dimensions ? drt_strings_intern_detail(strings, &key.detail) : 0;
 }
 
-static uint32_t *put_wide(uint32_t *args, uint64_t value)
-{
-    args[0] = (uint32_t)value;
-    args[1] = value >> 32;
-    return args + 2;
-}
-
 static void set_arguments(DrtStrings *strings, const DrtClExecution *execution, uint32_t *args)
 {
     const DrtClExtent *extent = execution->extents;
     for (const char *at = drt_cl_commands[execution->command - DRT_COMMAND_FIRST_OWN].signature;
          *at; at += *at == ',') {
         if (*at == DRT_ARG_STRING)
-            *args++ = intern_extent(strings, extent++);
+            *args = intern_extent(strings, extent++);
         else if (*at == DRT_ARG_BYTES)
-            args = put_wide(args, execution->amount);
+            drt_args_set_wide(args, execution->amount);
         else
-            *args++ = execution->amount;
+            *args = execution->amount;
+        args += 1 + drt_arg_is_wide(*at);
         at += strcspn(at, ",");
     }
 }
@@ -210,8 +206,8 @@ bool drt_cl_execution_build_tree(DrtTree *tree, const DrtSubmission *submission,
     if (!submit)
         return false;
     uint32_t name = submit->name = drt_strings_intern(tree->strings, execution->name);
-    put_wide(put_wide(submit->args, get_lead_ns(execution->queued_ticks, span)),
-             get_lead_ns(execution->submitted_ticks, span));
+    drt_args_set_wide(submit->args, get_lead_ns(execution->queued_ticks, span));
+    drt_args_set_wide(submit->args + 2, get_lead_ns(execution->submitted_ticks, span));
 
     uint32_t barriers = submission->counts.of[DRT_KIND_BARRIER - DRT_KIND_DRAW];
     for (uint32_t i = 0; submission->level == DRT_MODE_DRAWCALL && i < barriers; i++) {

@@ -74,14 +74,9 @@ static uint64_t send_state(DrtClDevice *device, const Kernel *kernel, cl_device_
     if (DRT_CL_GET(clGetKernelInfo, &argument_count, kernel->handle, CL_KERNEL_NUM_ARGS))
         drt_lines_print(&facts, "Arguments\t%u\n", argument_count);
 
-    DrtRow row = {DRT_TABLE_PIPELINE_STATES};
-    drt_row_set_lines(&row, DRT_STATE_TEXT, &facts);
-    if (row.present) {
-        row.id = drt_hash_bytes(0, facts.bytes.at, facts.bytes.count) | 1;
-        drt_shelve(&device->shelf, &device->stream, &row, true);
-    }
+    uint64_t id = drt_shelve_state(&device->shelf, &device->stream, &facts);
     drt_array_finish(&facts.bytes);
-    return row.id;
+    return id;
 }
 
 static void send_figures(DrtClDevice *device, const Kernel *kernel, cl_device_id built_for,

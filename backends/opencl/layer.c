@@ -2,8 +2,7 @@
 
 #include "engine/agent/array.h"
 #include "engine/agent/config.h"
-
-#include <dlfcn.h>
+#include "engine/agent/library.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define TABLE_ENTRIES (sizeof(DrtClTable) / sizeof(void *))
@@ -38,14 +37,6 @@ cl_int drt_cl_answer(const void *data, size_t data_bytes, size_t room_bytes, voi
     return CL_SUCCESS;
 }
 
-/* The worker calls through the loader for as long as the process lives. */
-static void pin_library(const void *address)
-{
-    Dl_info library;
-    if (dladdr(address, &library))
-        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 static cl_int init(const void *caller, cl_uint entry_count, const DrtClTable *target,
                    cl_uint *hook_count, const DrtClTable **hooks_out)
 {
@@ -59,7 +50,8 @@ static cl_int init(const void *caller, cl_uint entry_count, const DrtClTable *ta
 
     /* A loader that lacks a function never calls its hook. */
     memcpy(&drt_cl_next, target, DRT_MIN(entry_count, TABLE_ENTRIES) * sizeof(void *));
-    pin_library(caller);
+    /* The worker calls through the loader for as long as the process lives. */
+    drt_library_pin(caller);
     forget_objects();
     pthread_atfork(NULL, NULL, forget_objects);
     drt_cl_hook_contexts(&hooks);

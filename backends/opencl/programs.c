@@ -19,12 +19,11 @@ static DrtClProgram make_program(cl_context context)
 
 static void add_code(DrtClProgram *program, bool is_text, const void *code, size_t size_bytes)
 {
-    DrtRow row = {DRT_TABLE_SHADER_CODE, drt_hash_bytes(0, code, size_bytes) | 1};
-    drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
-    for (uint32_t i = 0; i < program->devices.count; i++)
-        drt_shelve_code(&program->devices.at[i]->shelf, &program->devices.at[i]->stream, &row);
-    program->code_hash = row.id;
-    program->sources[program->source_count++] = (DrtClSource){row.id, is_text};
+    for (uint32_t i = 0; i < program->devices.count; i++) {
+        DrtClDevice *device = program->devices.at[i];
+        program->code_hash = drt_shelve_code(&device->shelf, &device->stream, code, size_bytes);
+    }
+    program->sources[program->source_count++] = (DrtClSource){program->code_hash, is_text};
 }
 
 /* Asks the driver what it was made from. It knows nothing of a binary or a link. */
@@ -127,8 +126,7 @@ static void end_build(cl_program handle, const DrtClProgram *built, int64_t star
         DrtStream *stream = &built->devices.at[i]->stream;
         DrtCompiling call = {start_ns, .count = 1};
         drt_compiling_end(stream, &call, command);
-        DrtRow row =
-            drt_compiling_describe(stream, &call, 0, DRT_COMPILED_SHADER, built->code_hash);
+        DrtRow row = drt_compiling_describe(&call, 0, DRT_COMPILED_SHADER, built->code_hash);
         drt_stream_send_row(stream, &row);
     }
 }

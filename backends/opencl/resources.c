@@ -1,5 +1,7 @@
 #include "backends/opencl/resources.h"
 
+#include "engine/agent/text.h"
+
 #include <stdio.h>
 
 #define NAMED(prefix, word)                                                                        \
@@ -209,8 +211,7 @@ void *drt_cl_add_svm(cl_context context, void *pointer, cl_svm_mem_flags flags, 
 
 void drt_cl_remove_svm(const void *pointer)
 {
-    if (pointer)
-        remove_resource(pointer);
+    remove_resource(pointer);
 }
 
 DrtClDevice *drt_cl_find_memory_device(cl_mem handle)

@@ -78,9 +78,7 @@ static cl_int end_map(const DrtClCall *call, cl_int result, DrtClWork work, cl_m
 
 static uint64_t take_mapped_bytes(const void *pointer)
 {
-    DrtMap *mappings = &drt_cl_objects.mappings;
-    return (drt_cl_find(mappings, pointer) ? drt_map_remove(mappings, (uintptr_t)pointer) : 0)
-               ?: DRT_CL_UNKNOWN_SIZE;
+    return drt_map_remove(&drt_cl_objects.mappings, (uintptr_t)pointer) ?: DRT_CL_UNKNOWN_SIZE;
 }
 
 static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,

@@ -1,5 +1,6 @@
 #include "backends/opengl/arguments.h"
 
+#include "engine/agent/text.h"
 #include "engine/wire/resource.h"
 
 #include <stdio.h>

@@ -2,7 +2,6 @@
 
 #include "backends/opengl/batch.h"
 #include "backends/opengl/memory.h"
-#include "engine/agent/build.h"
 
 #include <stdio.h>
 
@@ -39,7 +38,6 @@ static bool start_stream(DrtGlDevice *device, const DrtGlContext *context, DrtSt
     if (!drt_gl_offer_init(&device->offer, context) ||
         !drt_stream_init(&device->stream, &backend, &info, &config))
         return false;
-    drt_stream_describe_build(&device->stream);
     drt_gl_add_heap(device, context);
     return true;
 }
@@ -59,9 +57,7 @@ static DrtGlDevice *add_device(const DrtGlContext *context, const DrtStreamInfo 
         drt_gl_offer_finish(&device->offer);
         free(device);
     }
-    fputs("drawtime: Cannot profile this OpenGL context: the process has run out of memory, "
-          "threads or file descriptors. The program goes on without the profiler.\n",
-          stderr);
+    drt_stream_report_failure("OpenGL context");
     return NULL;
 }
 

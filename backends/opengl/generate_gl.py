@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the OpenGL agent's dispatch.h and dispatch.c, and the preloaded library's exports.c.
 
-Usage: generate_gl.py OUTPUT_FOLDER GL_XML TABLE...
+Usage: generate_gl.py GL_XML TABLE... OUTPUT_FOLDER
 
 commands.txt describes the tables.
 """
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codegen import Command, Param, block, check_arg_types, read_lines, split_arg
+from codegen import Command, Param, block, check_arg_types, read_lines, split_arg, table
 
 GPU_ROLES = "draw clear dispatch barrier upload copy".split()
 SPAN_ROLES = "wait allocate submit present compile".split()
@@ -140,7 +140,7 @@ def begin_command(entry: Entry) -> Iterator[str]:
     index = 0
     for kind, _, expression in entry.args:
         if kind == "b":
-            yield f"    drt_args_set_bytes(&record->args[{index}], {expression});"
+            yield f"    drt_args_set_wide(&record->args[{index}], {expression});"
         elif kind in WORD_TYPES:
             value = f"drt_gl_{WORD_TYPES[kind]}_arg(context->batch, {expression})"
             yield f"    record->args[{index}] = {value};"
@@ -218,11 +218,6 @@ def write_hook(entry: Entry) -> Iterator[str]:
         yield function("hook_", full_hook(entry))
 
 
-def write_table(item_type: str, name: str, rows: list[str]) -> str:
-    closing = f"}};\nconst size_t drt_gl_{name}_count = {len(rows)};"
-    return block(f"const {item_type} drt_gl_{name}s[] = {{", (f"{row}," for row in rows), closing)
-
-
 NAME_TABLES = {
     "word": (
         "PrimitiveType DrawElementsType InternalFormat SizedInternalFormat PixelFormat "
@@ -265,7 +260,7 @@ def write_source(entries: list[Entry], includes: list[str], registry: Registry) 
     yield block("void *const drt_gl_lanes[] = {", lanes, "};")
     if len({name for name, _, _ in procs}) < len(procs):
         sys.exit("A function has lines under two of its names")
-    yield write_table("DrtGlProc", "proc", [f'{{"{n}", {a}, {b}}}' for n, a, b in sorted(procs)])
+    yield table("DrtGlProc", "drt_gl_proc", [f'{{"{n}", {a}, {b}}}' for n, a, b in sorted(procs)])
 
     commands = (f'{{"{e.name}", "{signature}"}},' for e in entries for _, signature in e.ids)
     first = 'const DrtCommand drt_gl_commands[] = {\n    {"First use of a program", ""},'
@@ -281,7 +276,7 @@ def write_source(entries: list[Entry], includes: list[str], registry: Registry) 
     yield block(opening + "\n{", loads, "}")
     for name, (groups, affixes) in NAME_TABLES.items():
         words = registry.words_of(set(groups.split()), affixes)
-        yield write_table("DrtGlName", name, [f'{{{v:#x}, "{word}"}}' for v, word in words])
+        yield table("DrtGlName", f"drt_gl_{name}", [f'{{{v:#x}, "{word}"}}' for v, word in words])
 
 
 def write_exports(entries: list[Entry]) -> Iterator[str]:
@@ -303,11 +298,11 @@ def write_exports(entries: list[Entry]) -> Iterator[str]:
 
 
 def main() -> None:
-    folder, gl_xml, *tables = map(Path, sys.argv[1:])
+    gl_xml, *paths, folder = map(Path, sys.argv[1:])
     registry = Registry(gl_xml)
     by_name: dict[str, Entry] = {}
     includes = []
-    for line in (line for table in tables for line in read_lines(table)):
+    for line in (line for path in paths for line in read_lines(path)):
         if line.startswith("include "):
             includes.append(line.split()[1])
         else:

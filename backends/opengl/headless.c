@@ -14,18 +14,16 @@ static PFNEGLGETPROCADDRESSPROC get_address;
 static EGLDeviceEXT devices[MAX_DEVICES];
 static EGLint device_count;
 
-const char *drt_gl_headless_load(void)
+bool drt_gl_headless_load(void)
 {
-    void *library = dlopen("libEGL.so.1", RTLD_NOW);
+    void *library = dlopen(DRT_GL_EGL_LIBRARY, RTLD_NOW);
     get_address = library ? (PFNEGLGETPROCADDRESSPROC)dlsym(library, "eglGetProcAddress") : NULL;
-    if (!get_address) {
-        const char *cause = dlerror();
-        return cause ? cause : "";
-    }
+    if (!get_address)
+        return false;
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)get_address("eglQueryDevicesEXT");
     if (!query || !query(MAX_DEVICES, devices, &device_count))
         device_count = 0;
-    return NULL;
+    return true;
 }
 
 void *drt_gl_headless_look_up(const char *name)

@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 
-/* NULL, or why the library cannot be loaded. */
-const char *drt_gl_headless_load(void);
+#define DRT_GL_EGL_LIBRARY "libEGL.so.1"
+
+/* False if the library cannot be loaded. */
+bool drt_gl_headless_load(void);
 void *drt_gl_headless_look_up(const char *name);
 const char *drt_gl_headless_get_version(void);
 

@@ -2,6 +2,7 @@
 
 #include "backends/opengl/arguments.h"
 #include "backends/opengl/formats.h"
+#include "engine/agent/text.h"
 
 /* A buffer that is given this many sizes is being streamed through, perhaps for each draw. From
  * then on it is listed with its largest. */

@@ -11,7 +11,7 @@ gl_headers_dep = gl_dep.partial_dependency(compile_args: true, includes: true)
 gl_dispatch = custom_target(
   input: ['generate_gl.py', gl_xml, 'counters.txt', 'commands.txt', 'memory.txt'],
   output: ['dispatch.h', 'dispatch.c', 'exports.c'],
-  command: [find_program('python3'), '-B', '@INPUT0@', '@OUTDIR@', '@INPUT1@', '@INPUT2@', '@INPUT3@', '@INPUT4@'],
+  command: [find_program('python3'), '-B', '@INPUT@', '@OUTDIR@'],
   depend_files: codegen_py,
   env: codegen_env,
 )
@@ -34,6 +34,7 @@ opengl_sources = files(
   'queries.c',
   'read-back.c',
   'readings.c',
+  'surface.c',
   'targets.c',
   'uses.c',
   'window-system.c',

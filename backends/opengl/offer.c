@@ -1,6 +1,7 @@
 #include "backends/opengl/offer.h"
 
 #include "backends/opengl/context.h"
+#include "engine/agent/text.h"
 #include "engine/counters/naming.h"
 
 #include <stdio.h>

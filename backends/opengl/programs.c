@@ -4,9 +4,6 @@
 #include "backends/opengl/uses.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-#define HASH_SUFFIX_BYTES 12
 
 DrtGlObject *drt_gl_find_object(DrtGlGroup *group, GLuint name)
 {
@@ -97,28 +94,21 @@ void drt_gl_name_object(DrtGlContext *context, GLuint name, const char *label)
 /* Returns its id, which is a hash of it. */
 static uint64_t shelve(DrtGlContext *context, const void *code, size_t size_bytes)
 {
-    DrtRow row = {DRT_TABLE_SHADER_CODE, (int64_t)(drt_hash_bytes(0, code, size_bytes) | 1)};
-    drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
-    drt_shelve_code(&context->device->shelf, &context->device->stream, &row);
-    return row.id;
+    return drt_shelve_code(&context->device->shelf, &context->device->stream, code, size_bytes);
 }
 
 /* However the program cut the text into strings, it is the same shader. */
 static uint64_t shelve_source(DrtGlContext *context, GLsizei count, const GLchar *const *strings,
                               const GLint *lengths)
 {
-    DrtBytes text = {0};
-    bool is_whole = true;
-    for (GLsizei i = 0; is_whole && strings && i < count && strings[i]; i++) {
-        size_t size_bytes =
-            lengths && lengths[i] >= 0 ? strnlen(strings[i], lengths[i]) : strlen(strings[i]);
-        char *room = size_bytes ? drt_array_add(&text, size_bytes) : NULL;
-        if (room)
-            memcpy(room, strings[i], size_bytes);
-        is_whole = room || !size_bytes;
-    }
-    uint64_t code = is_whole && text.count ? shelve(context, text.at, text.count) : 0;
-    drt_array_finish(&text);
+    DrtLines text = {0};
+    for (GLsizei i = 0; strings && i < count && strings[i]; i++)
+        drt_lines_add(&text, strings[i],
+                      lengths && lengths[i] >= 0 ? strnlen(strings[i], lengths[i])
+                                                 : strlen(strings[i]));
+    uint64_t code =
+        text.bytes.count && !text.has_failed ? shelve(context, text.bytes.at, text.bytes.count) : 0;
+    drt_array_finish(&text.bytes);
     return code;
 }
 
@@ -200,8 +190,7 @@ void drt_gl_compile(DrtGlContext *context, GLuint shader, const DrtCompiling *ca
 {
     DrtStream *stream = &context->device->stream;
     const DrtGlObject *known = lock_object(context, shader);
-    DrtRow row =
-        drt_compiling_describe(stream, call, 0, DRT_COMPILED_SHADER, known ? known->hash : 0);
+    DrtRow row = drt_compiling_describe(call, 0, DRT_COMPILED_SHADER, known ? known->hash : 0);
     unlock(context);
     drt_stream_send_row(stream, &row);
 }
@@ -215,7 +204,7 @@ typedef struct {
 
 static void describe_shader(Description *description, const DrtGlObject *shader, const char *stage)
 {
-    drt_text_append(description->name, sizeof description->name - HASH_SUFFIX_BYTES, " + ",
+    drt_text_append(description->name, sizeof description->name - DRT_HASH_SUFFIX_BYTES, " + ",
                     shader->label);
     DrtLines *line = &description->stages;
     drt_lines_add_field(line, stage, '\t');
@@ -237,10 +226,7 @@ static void describe_shaders(Description *description, DrtGlObject *const *shade
                 describe_shader(description, shaders[i], stage->name);
         }
     }
-    /* Some programs call every shader "vertex" or "fragment". */
-    if (*description->name)
-        snprintf(description->name + strlen(description->name), HASH_SUFFIX_BYTES, " (%08x)",
-                 (uint32_t)(description->hash >> 32));
+    drt_pipeline_name_add_hash(description->name, description->hash);
 }
 
 /* The program takes over the description's lines. */
@@ -267,8 +253,7 @@ static void define(DrtGlContext *context, DrtGlObject *program, const Descriptio
     drt_row_set_lines(&details, DRT_DETAILS_STAGES, &program->stages);
     drt_stream_keep_row(stream, &details);
 
-    DrtRow compile =
-        drt_compiling_describe(stream, call, 0, DRT_COMPILED_PIPELINE, description->hash);
+    DrtRow compile = drt_compiling_describe(call, 0, DRT_COMPILED_PIPELINE, description->hash);
     drt_row_set(&compile, DRT_COMPILE_PIPELINE, program->pipeline.id);
     drt_stream_send_row(stream, &compile);
 }

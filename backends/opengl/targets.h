@@ -1,4 +1,5 @@
-/* A context's framebuffer objects and its window, and the description of a pass that draws to one.
+/* A context's framebuffer objects, and the description of a pass that draws to one or to the
+ * window.
  *
  * For the context's thread, after the program's call. */
 #pragma once
@@ -38,9 +39,6 @@ void drt_gl_set_framebuffer_parameter(DrtGlContext *context, GLuint framebuffer,
                                       GLint value);
 void drt_gl_name_framebuffer(DrtGlContext *context, GLuint framebuffer, const char *label);
 void drt_gl_delete_framebuffers(DrtGlContext *context, GLsizei count, const GLuint *names);
-
-/* A size that has not been seen is the sign that the window may have changed its own. */
-void drt_gl_set_viewport(DrtGlContext *context, GLsizei width, GLsizei height);
 
 /* Of the framebuffer that is bound for drawing. */
 DrtPassInfo drt_gl_describe_targets(DrtGlContext *context, DrtRecording *recording);

@@ -130,10 +130,8 @@ static void keep_details(DrtStream *stream, uint32_t id, const DrtGlObject *cons
                          size_t count)
 {
     DrtLines stages = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (programs[i]->stages.bytes.count)
-            drt_lines_add(&stages, programs[i]->stages.bytes.at, programs[i]->stages.bytes.count);
-    }
+    for (size_t i = 0; i < count; i++)
+        drt_lines_add(&stages, programs[i]->stages.bytes.at, programs[i]->stages.bytes.count);
     DrtRow details = {DRT_TABLE_PIPELINE_DETAILS, id};
     drt_row_set(&details, DRT_DETAILS_MADE_AS, count ? DRT_COMPILED_SHADER : DRT_COMPILED_PIPELINE);
     drt_row_set_lines(&details, DRT_DETAILS_STAGES, &stages);

@@ -3,13 +3,10 @@
 #include "backends/opengl/preload.h"
 #include "backends/opengl/read-back.h"
 #include "backends/opengl/xlib.h"
+#include "engine/agent/thread.h"
 #include "engine/agent/worker.h"
 
 #include <signal.h>
-
-/* The C library has these, but no header for them. */
-extern void *__dso_handle;
-int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library);
 
 struct DrtGlSystem {
     const char *libraries[2];
@@ -294,7 +291,7 @@ static void watch_thread_end(void)
     is_watched = true;
     /* The worker's own handler is registered first, so that it runs later. */
     drt_worker_wake();
-    __cxa_thread_atexit_impl(handle_thread_end, NULL, &__dso_handle);
+    drt_thread_call_at_end(handle_thread_end);
 }
 
 static void *_Atomic watched_display;

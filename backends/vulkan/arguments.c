@@ -1,5 +1,7 @@
 #include "backends/vulkan/arguments.h"
 
+#include "backends/vulkan/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -17,36 +19,6 @@ typedef struct {
     LayoutChange changes[32]; /* the different ones */
 } Barrier;
 
-const char *drt_vk_find_name(const DrtVkName *names, size_t count, uint64_t value)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (names[i].value == value)
-            return names[i].name;
-    }
-    return NULL;
-}
-
-static void append_name(char *text, size_t text_bytes, const char *separator,
-                        const DrtVkName *names, size_t count, uint64_t value)
-{
-    char number[24];
-    snprintf(number, sizeof number, "%" PRIu64, value);
-    const char *name = drt_vk_find_name(names, count, value);
-    drt_text_append(text, text_bytes, separator, name ? name : number);
-}
-
-void drt_vk_append_bits(char *text, size_t text_bytes, const DrtVkName *names, size_t count,
-                        uint64_t bits)
-{
-    for (; bits; bits &= bits - 1)
-        append_name(text, text_bytes, DRT_STAGE_SEPARATOR, names, count, bits & -bits);
-}
-
-void drt_vk_append_format(char *text, size_t text_bytes, VkFormat format)
-{
-    append_name(text, text_bytes, ", ", drt_vk_formats, drt_vk_format_count, format);
-}
-
 static void describe_size(const void *data, size_t size_bytes, char *text, size_t text_bytes)
 {
     VkDeviceSize size = *(const VkDeviceSize *)data;
@@ -56,7 +28,7 @@ static void describe_size(const void *data, size_t size_bytes, char *text, size_
 static void describe_stages(const void *data, size_t size_bytes, char *text, size_t text_bytes)
 {
     VkPipelineStageFlags2 stages = *(const VkPipelineStageFlags2 *)data;
-    drt_vk_append_bits(text, text_bytes, drt_vk_stages, drt_vk_stage_count, stages);
+    drt_vk_append_bits(text, text_bytes, drt_vk_stage_names, stages);
     if (!stages)
         drt_text_append(text, text_bytes, "", "NONE");
 }
@@ -65,8 +37,8 @@ static void describe_layouts(const void *data, size_t size_bytes, char *text, si
 {
     const LayoutChange *changes = data;
     for (size_t i = 0; i < size_bytes / sizeof *changes; i++) {
-        append_name(text, text_bytes, ", ", drt_vk_layouts, drt_vk_layout_count, changes[i].from);
-        append_name(text, text_bytes, " → ", drt_vk_layouts, drt_vk_layout_count, changes[i].to);
+        drt_vk_append_name(text, text_bytes, ", ", drt_vk_layout_names, changes[i].from);
+        drt_vk_append_name(text, text_bytes, " → ", drt_vk_layout_names, changes[i].to);
     }
 }
 

@@ -58,12 +58,6 @@ DrtVkWork drt_vk_prepare_CmdExecuteGeneratedCommandsNV(DrtVkBuffer *buffer,
 uint32_t drt_vk_size_detail(DrtRecording *recording, VkDeviceSize size_bytes);
 uint32_t drt_vk_stages_detail(DrtRecording *recording, VkPipelineStageFlags2 stages);
 
-/* Any thread. Finding gives NULL for a value that has no name; appending gives its number. */
-const char *drt_vk_find_name(const DrtVkName *names, size_t count, uint64_t value);
-void drt_vk_append_bits(char *text, size_t text_bytes, const DrtVkName *names, size_t count,
-                        uint64_t bits);
-void drt_vk_append_format(char *text, size_t text_bytes, VkFormat format);
-
 void drt_vk_describe_barrier(DrtRecording *recording, uint32_t *args, VkPipelineStageFlags from,
                              VkPipelineStageFlags to, uint32_t buffer_count, uint32_t image_count,
                              const VkImageMemoryBarrier *images);

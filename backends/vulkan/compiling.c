@@ -102,8 +102,8 @@ static void add_item(Call *call, uint32_t index, VkPipeline handle)
     DrtVkDevice *device = call->device;
     Item *item = &call->items[index];
     bool is_library = item->description.made_as == DRT_COMPILED_LIBRARY;
-    DrtRow compile = drt_compiling_describe(&device->stream, &call->compiling, index,
-                                            item->description.made_as, item->description.hash);
+    DrtRow compile = drt_compiling_describe(&call->compiling, index, item->description.made_as,
+                                            item->description.hash);
     /* The call that ends a deferred one may have done only a part of its work. */
     if (call->is_deferred)
         compile.present &= ~(1u << DRT_COMPILE_DURATION);

@@ -5,9 +5,7 @@
 #include "backends/vulkan/compiling.h"
 #include "backends/vulkan/executables.h"
 #include "backends/vulkan/execution.h"
-#include "engine/agent/build.h"
-
-#include <stdio.h>
+#include "engine/agent/text.h"
 
 /* A calibration that was interrupted for longer is tried again. */
 #define MAX_DEVIATION_NS 100000
@@ -113,10 +111,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
     stream.counting = &device->offer.counting;
     stream.may_present = drt_vk_has_name(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                          VK_KHR_SWAPCHAIN_EXTENSION_NAME);
-    if (!drt_stream_init(&device->stream, &backend, &stream, config))
-        return false;
-    drt_stream_describe_build(&device->stream);
-    return true;
+    return drt_stream_init(&device->stream, &backend, &stream, config);
 }
 
 static DrtConfig read_config(const DrtVkInstance *instance, const VkDeviceCreateInfo *info)
@@ -136,7 +131,7 @@ static DrtVkDevice *new_device(void)
             .unknown_buffer.device = device,
             .slots.lock = PTHREAD_MUTEX_INITIALIZER,
             .presenting = DRT_VK_PRESENTING_INIT,
-            .profiling_lock = PTHREAD_MUTEX_INITIALIZER,
+            .profiling.lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
             .framebuffers = DRT_MAP_INIT,
@@ -202,14 +197,12 @@ VkResult drt_vk_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         return VK_SUCCESS;
     drt_vk_init_resources(device);
     device->is_profiled = start_stream(device, info, &config);
-    if (device->is_profiled)
+    if (device->is_profiled) {
         drt_vk_list_heaps(device);
-    if (device->is_profiled)
         note_limits(device, info);
-    else
-        fputs("drawtime: Cannot profile this device: the process has run out of memory, threads "
-              "or file descriptors. The program goes on without the profiler.\n",
-              stderr);
+    } else {
+        drt_stream_report_failure("device");
+    }
     return VK_SUCCESS;
 }
 
@@ -224,7 +217,7 @@ void drt_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
         drt_inventory_close(&device->resources.inventory);
         drt_stream_finish(&device->stream);
     }
-    drt_vk_stop_keeping_lock(device);
+    drt_vk_stop_keeping_profiling_lock(device);
     drt_map_finish(&device->pools, drt_vk_free_pool);
     drt_vk_presenting_finish(device);
     drt_vk_finish_queues(device);

@@ -6,8 +6,10 @@
 #include "backends/vulkan/memory.h"
 #include "backends/vulkan/offer.h"
 #include "backends/vulkan/placeholders.h"
+#include "backends/vulkan/profiling-lock.h"
 #include "backends/vulkan/slots.h"
 #include "backends/vulkan/swapchain.h"
+#include "engine/agent/names.h"
 #include "engine/agent/shelf.h"
 
 typedef enum {
@@ -55,10 +57,8 @@ struct DrtVkDevice {
 
     DrtVkOffer offer;
     DrtVkPlaceholders placeholders;
-    pthread_mutex_t profiling_lock; /* of the count of recordings that need the driver's */
-    uint32_t profiling_holders;
-    _Atomic bool keeps_profiling_lock; /* as one of them, for recordings that are spent */
-    _Atomic bool splits_buffers;       /* it has a secondary, or has suspended a pass */
+    DrtVkProfilingLock profiling;
+    _Atomic bool splits_buffers; /* it has a secondary, or has suspended a pass */
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;

@@ -19,18 +19,18 @@ void drt_vk_choose_capture(DrtVkDevice *device)
         return;
     }
     device->capture_flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
-    if (wanted == DRT_SHADERS_ISA)
+    if (wanted == DRT_SHADERS_ISA) {
         device->capture_flags |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-    if (wanted == DRT_SHADERS_ISA)
         drt_stream_note(
             &device->stream,
             "The driver was asked for its listings of shaders, for which it may compile what it "
             "has in a cache. Compile times, and hitches from them, may not be the program's own.");
-    else
+    } else {
         drt_stream_note(
             &device->stream,
             "The driver was asked for its statistics of shaders, for which it may compile what it "
             "has in a cache. Compile times, and hitches from them, may not be the program's own.");
+    }
 }
 
 /* An array of structures of one type, for the driver to fill in; or NULL. */

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codegen import Command, block, check_arg_types, read_lines, split_arg
+from codegen import Command, block, check_arg_types, read_lines, split_arg, table
 from registry import Registry
 
 GPU_ROLES = "draw mesh dispatch generated raytrace build transfer barrier other".split()
@@ -19,7 +19,28 @@ OBJECT_TYPES = {
     "image": "VK_OBJECT_TYPE_IMAGE",
     "structure": "VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR",
 }
-BARRIER_SIGNATURE = "s:from,s:to,s:layouts,u:buffers,u:images"
+# Each table, its enumeration, and what is cut from the names.
+NAME_TABLES = (
+    ("format", "VkFormat", "^VK_FORMAT_"),
+    ("shader_stage", "VkShaderStageFlagBits", "^VK_SHADER_STAGE_|_BIT(_KHR|_EXT)?"),
+    ("pipeline_flag", "VkPipelineCreateFlagBits", "^VK_PIPELINE_CREATE_|_BIT(_KHR|_EXT)?"),
+    ("dynamic_state", "VkDynamicState", "^VK_DYNAMIC_STATE_|_(KHR|EXT)$"),
+    ("topology", "VkPrimitiveTopology", "^VK_PRIMITIVE_TOPOLOGY_"),
+    ("polygon_mode", "VkPolygonMode", "^VK_POLYGON_MODE_"),
+    ("cull_mode", "VkCullModeFlagBits", "^VK_CULL_MODE_|_BIT"),
+    ("front_face", "VkFrontFace", "^VK_FRONT_FACE_"),
+    ("compare_op", "VkCompareOp", "^VK_COMPARE_OP_"),
+    ("stencil_op", "VkStencilOp", "^VK_STENCIL_OP_"),
+    ("blend_op", "VkBlendOp", "^VK_BLEND_OP_"),
+    ("blend_factor", "VkBlendFactor", "^VK_BLEND_FACTOR_"),
+    ("logic_op", "VkLogicOp", "^VK_LOGIC_OP_"),
+    ("buffer_usage", "VkBufferUsageFlagBits", "^VK_BUFFER_USAGE_|_BIT(?=_|$)"),
+    ("image_usage", "VkImageUsageFlagBits", "^VK_IMAGE_USAGE_|_BIT(?=_|$)"),
+    ("memory_flag", "VkMemoryPropertyFlagBits", "^VK_MEMORY_PROPERTY_|_BIT(?=_|$)"),
+    ("present_mode", "VkPresentModeKHR", "^VK_PRESENT_MODE_|_(KHR|EXT)$"),
+    ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
+    ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
+)
 
 
 @dataclass
@@ -55,9 +76,11 @@ class Entry:
 
     @property
     def signature(self) -> str:
+        """As an expression of C."""
         if self.describer:
-            return BARRIER_SIGNATURE
-        return ",".join(f"{'s' if a.type in OBJECT_TYPES else a.type}:{a.name}" for a in self.args)
+            return "DRT_BARRIER_SIGNATURE"
+        args = (f"{'s' if a.type in OBJECT_TYPES else a.type}:{a.name}" for a in self.args)
+        return f'"{",".join(args)}"'
 
     def prototype(self, name: str, has_names: bool = False) -> str:
         params = (p.declaration if has_names else p.nameless for p in self.command.params)
@@ -96,7 +119,7 @@ def store_args(entry: Entry) -> Iterator[str]:
     index = 0
     for arg in entry.args:
         if arg.type == "b":
-            yield f"drt_args_set_bytes(&args[{index}], {arg.expression});"
+            yield f"drt_args_set_wide(&args[{index}], {arg.expression});"
             index += 1
         elif arg.type in OBJECT_TYPES:
             yield f"args[{index}] = drt_recording_object(recording, {arg.object_key()});"
@@ -131,7 +154,7 @@ def gpu_hook(entry: Entry) -> Iterator[str]:
     yield "    return;"
     yield "}"
     yield "DrtRecording *recording = &target->recording->base;"
-    if entry.signature:
+    if entry.args or entry.describer:
         yield "uint32_t *args = record->args;"
     yield from store_args(entry)
     yield f"target->device->vk.{entry.call};"
@@ -187,6 +210,9 @@ def write_header(entries: list[Entry]) -> Iterator[str]:
     first = "enum {\n    DRT_VK_BEFORE_FIRST = DRT_COMMAND_FIRST_OWN - 1,"
     yield block(first, ids, "    DRT_VK_PAST_LAST\n};")
     yield from (f"{entry.prototype(entry.hook)};" for entry in entries if entry.role == "hook")
+    yield "\n/* A table of these ends with one that has no name. */"
+    yield block("typedef struct {", ["uint64_t value;", "const char *name;"], "} DrtVkName;")
+    yield from (f"extern const DrtVkName drt_vk_{name}_names[];" for name, _, _ in NAME_TABLES)
 
 
 def write_hooks(entries: list[Entry]) -> Iterator[str]:
@@ -206,12 +232,6 @@ def write_hooks(entries: list[Entry]) -> Iterator[str]:
         yield block(f"static {entry.prototype(entry.hook, has_names=True)}\n{{", body, "}")
 
 
-def write_table(item_type: str, name: str, rows: list[str]) -> str:
-    opening = f"const {item_type} drt_vk_{name}s[] = {{"
-    closing = f"}};\nconst size_t drt_vk_{name}_count = {len(rows)};"
-    return block(opening, (f"{row}," for row in rows), closing)
-
-
 def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     yield '#include "backends/vulkan/arguments.h"\n#include "backends/vulkan/tables.h"\n'
     yield from write_hooks(entries)
@@ -219,16 +239,16 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
     procs = []
     for entry in entries:
         hook = "NULL" if entry.role == "call" else f"(PFN_vkVoidFunction)drt_vk_{entry.member}"
-        table = "DrtVkDeviceTable" if entry.is_device_level else "DrtVkInstanceTable"
-        where = f"offsetof({table}, {entry.member}), {str(entry.is_device_level).lower()}"
+        owner = "DrtVkDeviceTable" if entry.is_device_level else "DrtVkInstanceTable"
+        where = f"offsetof({owner}, {entry.member}), {str(entry.is_device_level).lower()}"
         is_exact = entry.role == "call" and entry.name.endswith(("EXT", "KHR"))
         names = {entry.name} if is_exact else registry.names_of(entry.name)
         procs += [(name, f"{hook}, {where}") for name in names]
-    yield write_table("DrtVkProc", "proc", [f'{{"{n}", {rest}}}' for n, rest in sorted(procs)])
+    yield table("DrtVkProc", "drt_vk_proc", [f'{{"{n}", {rest}}}' for n, rest in sorted(procs)])
 
-    commands = [f'{{"{e.name}", "{e.signature}"}}' for e in entries if e.has_id]
-    yield write_table("DrtCommand", "command", commands)
-    yield write_table("char *const", "extension", [f'"{e}"' for e in sorted(registry.extensions)])
+    commands = (f'{{"{e.name}", {e.signature}}},' for e in entries if e.has_id)
+    yield block("const DrtCommand drt_vk_commands[] = {", commands, "};")
+    yield table("char *const", "drt_vk_extension", [f'"{e}"' for e in sorted(registry.extensions)])
 
     edited = {"VkDeviceCreateInfo", "VkSubmitInfo", "VkPresentInfoKHR"}
     edited |= {"VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo", "VkBufferCreateInfo"}
@@ -238,31 +258,11 @@ def write_source(entries: list[Entry], registry: Registry) -> Iterator[str]:
         f"{{(VkStructureType){stype}, sizeof(VkBaseInStructure) + {4 * words}}}"
         for stype, words in registry.newer_structures.items()
     ]
-    yield write_table("DrtVkStructure", "structure", sizes)
+    yield table("DrtVkStructure", "drt_vk_structure", sizes)
 
-    for name, enum, affixes in (
-        ("format", "VkFormat", "^VK_FORMAT_"),
-        ("shader_stage", "VkShaderStageFlagBits", "^VK_SHADER_STAGE_|_BIT(_KHR|_EXT)?"),
-        ("pipeline_flag", "VkPipelineCreateFlagBits", "^VK_PIPELINE_CREATE_|_BIT(_KHR|_EXT)?"),
-        ("dynamic_state", "VkDynamicState", "^VK_DYNAMIC_STATE_|_(KHR|EXT)$"),
-        ("topology", "VkPrimitiveTopology", "^VK_PRIMITIVE_TOPOLOGY_"),
-        ("polygon_mode", "VkPolygonMode", "^VK_POLYGON_MODE_"),
-        ("cull_mode", "VkCullModeFlagBits", "^VK_CULL_MODE_|_BIT"),
-        ("front_face", "VkFrontFace", "^VK_FRONT_FACE_"),
-        ("compare_op", "VkCompareOp", "^VK_COMPARE_OP_"),
-        ("stencil_op", "VkStencilOp", "^VK_STENCIL_OP_"),
-        ("blend_op", "VkBlendOp", "^VK_BLEND_OP_"),
-        ("blend_factor", "VkBlendFactor", "^VK_BLEND_FACTOR_"),
-        ("logic_op", "VkLogicOp", "^VK_LOGIC_OP_"),
-        ("buffer_usage", "VkBufferUsageFlagBits", "^VK_BUFFER_USAGE_|_BIT(?=_|$)"),
-        ("image_usage", "VkImageUsageFlagBits", "^VK_IMAGE_USAGE_|_BIT(?=_|$)"),
-        ("memory_flag", "VkMemoryPropertyFlagBits", "^VK_MEMORY_PROPERTY_|_BIT(?=_|$)"),
-        ("present_mode", "VkPresentModeKHR", "^VK_PRESENT_MODE_|_(KHR|EXT)$"),
-        ("layout", "VkImageLayout", "^VK_IMAGE_LAYOUT_"),
-        ("stage", "VkPipelineStageFlagBits2", "^VK_PIPELINE_STAGE_2_|_BIT(?=_|$)"),
-    ):
-        rows = [f'{{{value}, "{re.sub(affixes, "", value)}"}}' for value in registry.values_of(enum)]
-        yield write_table("DrtVkName", name, rows)
+    for name, enum, affixes in NAME_TABLES:
+        rows = (f'{{{v}, "{re.sub(affixes, "", v)}"}},' for v in registry.values_of(enum))
+        yield block(f"const DrtVkName drt_vk_{name}_names[] = {{", [*rows, "{0},"], "};")
 
 
 def main() -> None:

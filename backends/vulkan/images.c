@@ -53,8 +53,8 @@ static void add_image(DrtVkDevice *device, VkImage handle, DrtResourceKind kind,
     const char *remark = info->flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT ? "sparse"
                          : info->tiling == VK_IMAGE_TILING_LINEAR         ? "linear"
                                                                           : "";
-    uint32_t type = drt_vk_get_resource_type(device, drt_vk_image_usages, drt_vk_image_usage_count,
-                                             info->usage, info->format, remark);
+    uint32_t type = drt_vk_get_resource_type(device, drt_vk_image_usage_names, info->usage,
+                                             info->format, remark);
     image->id = drt_inventory_add(&device->resources.inventory, kind, type, &row);
 }
 

@@ -11,10 +11,10 @@ typedef struct DrtVkDevice DrtVkDevice;
  * all the same. */
 #define DRT_VK_MAKE(device, command, info, result)                                                 \
     ({                                                                                             \
-        typeof(*(result)) made;                                                                    \
-        bool was_made = !(device)->vk.command((device)->handle, (info), NULL, &made);              \
+        typeof(*(result)) handle_made;                                                             \
+        bool was_made = !(device)->vk.command((device)->handle, (info), NULL, &handle_made);       \
         if (was_made)                                                                              \
-            *(result) = made;                                                                      \
+            *(result) = handle_made;                                                               \
         was_made;                                                                                  \
     })
 

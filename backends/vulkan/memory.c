@@ -1,8 +1,9 @@
 #include "backends/vulkan/memory.h"
 
-#include "backends/vulkan/arguments.h"
+#include "backends/vulkan/buffers.h"
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/indirect.h"
+#include "backends/vulkan/text.h"
 
 #include <inttypes.h>
 
@@ -74,8 +75,8 @@ void drt_vk_sample_heaps(DrtStream *stream, int64_t now_ns)
     drt_inventory_sample(&device->resources.inventory, now_ns, budgets);
 }
 
-uint32_t drt_vk_get_resource_type(DrtVkDevice *device, const DrtVkName *names, size_t name_count,
-                                  uint64_t usage, VkFormat format, const char *remark)
+uint32_t drt_vk_get_resource_type(DrtVkDevice *device, const DrtVkName *names, uint64_t usage,
+                                  VkFormat format, const char *remark)
 {
     DrtInventory *inventory = &device->resources.inventory;
     uint64_t key = drt_hash_add(drt_hash_add(0, (uintptr_t)names), (uintptr_t)remark);
@@ -85,7 +86,7 @@ uint32_t drt_vk_get_resource_type(DrtVkDevice *device, const DrtVkName *names, s
         return type;
     char usage_text[1024] = "";
     char format_text[64] = "";
-    drt_vk_append_bits(usage_text, sizeof usage_text, names, name_count, usage);
+    drt_vk_append_bits(usage_text, sizeof usage_text, names, usage);
     drt_text_append(usage_text, sizeof usage_text, ", ", remark);
     if (format)
         drt_vk_append_format(format_text, sizeof format_text, format);
@@ -130,11 +131,11 @@ static void add_allocation(DrtVkDevice *device, VkDeviceMemory memory,
     drt_row_set(&row, DRT_RESOURCE_SIZE, (int64_t)info->allocationSize);
     drt_row_set(&row, DRT_RESOURCE_HEAP, type.heapIndex);
     drt_inventory_charge(&resources->inventory, type.heapIndex, (int64_t)info->allocationSize);
-    allocation->id = drt_inventory_add(
-        &resources->inventory, DRT_RESOURCE_ALLOCATION,
-        drt_vk_get_resource_type(device, drt_vk_memory_flags, drt_vk_memory_flag_count,
-                                 type.propertyFlags, 0, describe_origin(info->pNext)),
-        &row);
+    allocation->id = drt_inventory_add(&resources->inventory, DRT_RESOURCE_ALLOCATION,
+                                       drt_vk_get_resource_type(device, drt_vk_memory_flag_names,
+                                                                type.propertyFlags, 0,
+                                                                describe_origin(info->pNext)),
+                                       &row);
 }
 
 VkResult drt_vk_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
@@ -221,8 +222,8 @@ VkResult drt_vk_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
     const VkBufferUsageFlags2CreateInfoKHR *wide =
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR);
     uint32_t type = drt_vk_get_resource_type(
-        device, drt_vk_buffer_usages, drt_vk_buffer_usage_count, wide ? wide->usage : info->usage,
-        0, info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT ? "sparse" : "");
+        device, drt_vk_buffer_usage_names, wide ? wide->usage : info->usage, 0,
+        info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT ? "sparse" : "");
     add_sized(device, &device->resources.buffers, (uint64_t)*buffer, DRT_RESOURCE_BUFFER, type,
               info->size);
     return result;
@@ -283,7 +284,7 @@ VkResult drt_vk_CreateAccelerationStructureKHR(VkDevice handle,
                             : "GENERIC";
     uint64_t id = add_sized(device, &device->resources.structures, (uint64_t)*structure,
                             DRT_RESOURCE_STRUCTURE,
-                            drt_vk_get_resource_type(device, NULL, 0, 0, 0, level), info->size);
+                            drt_vk_get_resource_type(device, NULL, 0, 0, level), info->size);
     uint64_t buffer = get_buffer_id(device, info->buffer);
     if (buffer)
         drt_inventory_bind(&device->resources.inventory, id, buffer, info->offset, DRT_MAX_HEAPS);

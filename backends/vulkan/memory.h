@@ -55,8 +55,8 @@ DrtVkView drt_vk_get_view(DrtVkDevice *device, VkImageView view);
 /* What memory.c and images.c share. */
 
 /* `format` is a VkFormat, and the names are those of the usage's bits. */
-uint32_t drt_vk_get_resource_type(DrtVkDevice *device, const DrtVkName *names, size_t name_count,
-                                  uint64_t usage, VkFormat format, const char *remark);
+uint32_t drt_vk_get_resource_type(DrtVkDevice *device, const DrtVkName *names, uint64_t usage,
+                                  VkFormat format, const char *remark);
 void drt_vk_bind_resource(DrtVkDevice *device, uint64_t id, VkDeviceMemory memory,
                           VkDeviceSize offset_bytes);
 /* Makes a span of a call only if it was slow: a program may make thousands in a frame. */

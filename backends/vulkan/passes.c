@@ -34,15 +34,6 @@ static uint32_t count_subpass_views(const DrtVkRenderPass *pass, uint32_t index)
     return subpass ? count_views(subpass->view_mask) : 0;
 }
 
-bool drt_vk_get_subpass(DrtVkDevice *device, VkRenderPass pass, uint32_t index,
-                        DrtVkSubpass *subpass)
-{
-    const DrtVkSubpass *found = drt_vk_find_subpass(drt_vk_find_render_pass(device, pass), index);
-    if (found)
-        *subpass = *found;
-    return found;
-}
-
 uint32_t drt_vk_count_inherited_views(DrtVkDevice *device,
                                       const VkCommandBufferInheritanceInfo *info)
 {

@@ -6,10 +6,6 @@
 
 #include "backends/vulkan/targets.h"
 
-/* False if it is not known. */
-bool drt_vk_get_subpass(DrtVkDevice *device, VkRenderPass pass, uint32_t index,
-                        DrtVkSubpass *subpass);
-
 /* Of the subpass that a secondary continues; 0 if that is not known. */
 uint32_t drt_vk_count_inherited_views(DrtVkDevice *device,
                                       const VkCommandBufferInheritanceInfo *info);

@@ -1,5 +1,7 @@
 #include "backends/vulkan/physical.h"
 
+#include "engine/agent/text.h"
+
 #include <stdio.h>
 
 bool drt_vk_physical_offers(const DrtVkPhysical *physical, const char *extension)

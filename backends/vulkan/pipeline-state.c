@@ -1,8 +1,8 @@
 #include "backends/vulkan/pipeline-state.h"
 
 #include "backends/vulkan/chain.h"
-#include "backends/vulkan/passes.h"
 #include "backends/vulkan/pipelines.h"
+#include "backends/vulkan/targets.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@
 #define FRAGMENT_PART VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
 #define OUTPUT_PART VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT
 
-#define NAMES(table) drt_vk_##table##s, drt_vk_##table##_count
+#define NAMES(table) drt_vk_##table##_names
 #define DYNAMIC(state) VK_DYNAMIC_STATE_##state
 #define NEVER_DYNAMIC VK_DYNAMIC_STATE_MAX_ENUM
 
@@ -22,7 +22,8 @@ typedef struct {
     const VkPipelineDynamicStateCreateInfo *dynamic;
 } Writer;
 
-uint64_t drt_vk_get_pipeline_flags(const void *chain, VkPipelineCreateFlags flags)
+/* Those in the chain stand in for the create-info's own. */
+static uint64_t get_flags(const void *chain, VkPipelineCreateFlags flags)
 {
     const VkPipelineCreateFlags2CreateInfoKHR *wider =
         drt_vk_chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
@@ -57,15 +58,16 @@ static bool begin_numbered(Writer *w, const char *label, uint32_t number, VkDyna
 }
 
 static void add_name(Writer *w, const char *label, VkDynamicState state, const DrtVkName *names,
-                     size_t count, uint32_t value)
+                     uint32_t value)
 {
     if (begin(w, label, state))
-        drt_vk_text_add_name(&w->text, names, count, value);
+        drt_vk_text_add_name(&w->text, names, value);
 }
 
 static void add_number(Writer *w, const char *label, VkDynamicState state, uint32_t value)
 {
-    add_name(w, label, state, NULL, 0, value);
+    if (begin(w, label, state))
+        drt_lines_print(&w->text, "%u", value);
 }
 
 /* Returns whether it may be on. */
@@ -88,22 +90,17 @@ static void add_real(Writer *w, const char *label, VkDynamicState state, float v
         drt_lines_add_real(&w->text, value);
 }
 
-static void put_name(Writer *w, const char *before, const DrtVkName *names, size_t count,
-                     uint32_t value)
+static void put_name(Writer *w, const char *before, const DrtVkName *names, uint32_t value)
 {
     drt_lines_put(&w->text, before);
-    drt_vk_text_add_name(&w->text, names, count, value);
+    drt_vk_text_add_name(&w->text, names, value);
 }
 
 static void end_part(Writer *w, DrtStatePart part)
 {
-    DrtRow row = {DRT_TABLE_PIPELINE_STATES};
-    drt_row_set_lines(&row, DRT_STATE_TEXT, &w->text);
-    if (row.present) {
-        row.id = drt_hash_bytes(0, w->text.bytes.at, w->text.bytes.count) | 1;
-        w->description.states[part] = row.id;
-        drt_shelve(&w->device->shelf, &w->device->stream, &row, true);
-    }
+    uint64_t id = drt_shelve_state(&w->device->shelf, &w->device->stream, &w->text);
+    if (id)
+        w->description.states[part] = id;
     w->text.bytes.count = 0;
 }
 
@@ -308,7 +305,10 @@ static DrtVkSubpass find_targets(const Writer *w, const VkGraphicsPipelineCreate
     const VkPipelineRenderingCreateInfo *rendering =
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     if (info->renderPass) {
-        drt_vk_get_subpass(w->device, info->renderPass, info->subpass, &targets);
+        const DrtVkSubpass *subpass = drt_vk_find_subpass(
+            drt_vk_find_render_pass(w->device, info->renderPass), info->subpass);
+        if (subpass)
+            targets = *subpass;
     } else if (rendering && has_output) {
         targets.color_count = DRT_MIN(rendering->colorAttachmentCount, DRT_COUNT(targets.colors));
         for (uint32_t i = 0; rendering->pColorAttachmentFormats && i < targets.color_count; i++)
@@ -323,7 +323,7 @@ static DrtVkSubpass find_targets(const Writer *w, const VkGraphicsPipelineCreate
 /* Starts the part on its creation. */
 static void add_flags(Writer *w, const void *chain, VkPipelineCreateFlags own_flags)
 {
-    uint64_t flags = drt_vk_get_pipeline_flags(chain, own_flags);
+    uint64_t flags = get_flags(chain, own_flags);
     if (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR)
         w->description.made_as = DRT_COMPILED_LIBRARY;
     if (flags && begin(w, "Flags", NEVER_DYNAMIC))

@@ -8,9 +8,6 @@
 
 #include "backends/vulkan/shaders.h"
 
-/* Those in the chain stand in for the create-info's own. */
-uint64_t drt_vk_get_pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
-
 /* The info is of the type that goes with the kind. */
 DrtVkDescription drt_vk_describe_pipeline(DrtVkDevice *device, DrtPipelineKind kind,
                                           const void *info);

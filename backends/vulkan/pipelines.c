@@ -1,10 +1,7 @@
 #include "backends/vulkan/pipelines.h"
 
 #include "backends/vulkan/executables.h"
-
-#include <stdio.h>
-
-#define HASH_SUFFIX_BYTES 12
+#include "engine/agent/compiles.h"
 
 /* Shader objects are kept by the number of their stage's bit. */
 #define COMPUTE_STAGE 5
@@ -18,11 +15,9 @@ static DrtPipelineMessage define(DrtVkDevice *device, DrtPipelineKind kind,
                                  const DrtVkDescription *description, DrtRow *details)
 {
     char name[512];
-    drt_vk_join_shader_names(description, name, sizeof name - HASH_SUFFIX_BYTES);
-    /* Some programs call every module "vertex" or "fragment". */
-    if (*name && description->made_as != DRT_COMPILED_SHADER)
-        snprintf(name + strlen(name), HASH_SUFFIX_BYTES, " (%08x)",
-                 (uint32_t)(description->hash >> 32));
+    drt_vk_join_shader_names(description, name, sizeof name - DRT_HASH_SUFFIX_BYTES);
+    if (description->made_as != DRT_COMPILED_SHADER)
+        drt_pipeline_name_add_hash(name, description->hash);
     DrtPipelineMessage pipeline = {description->hash, 0, kind};
     drt_stream_define_pipeline(&device->stream, &pipeline, name);
     if (!pipeline.id || !details)

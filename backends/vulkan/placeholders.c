@@ -24,15 +24,14 @@ static const uint32_t code[] = {
 
 static bool make_parts(DrtVkDevice *device, DrtVkPlaceholders *made)
 {
-    const DrtVkDeviceTable *vk = &device->vk;
     VkShaderModuleCreateInfo shaders = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = sizeof code, .pCode = code};
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     VkRenderPassCreateInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .subpassCount = 1,
                                    .pSubpasses = &(VkSubpassDescription){0}};
-    return !vk->CreateShaderModule(device->handle, &shaders, NULL, &made->shaders) &&
-           !vk->CreatePipelineLayout(device->handle, &layout, NULL, &made->layout) &&
-           !vk->CreateRenderPass(device->handle, &pass, NULL, &made->pass);
+    return DRT_VK_MAKE(device, CreateShaderModule, &shaders, &made->shaders) &&
+           DRT_VK_MAKE(device, CreatePipelineLayout, &layout, &made->layout) &&
+           DRT_VK_MAKE(device, CreateRenderPass, &pass, &made->pass);
 }
 
 static bool make_pipelines(DrtVkDevice *device, DrtVkPlaceholders *made)

@@ -1,5 +1,7 @@
 /* Presenting, and the other queue operation that runs no command buffers but may end a frame. */
+#include "backends/vulkan/boundaries.h"
 #include "backends/vulkan/queue.h"
+#include "backends/vulkan/semaphores.h"
 
 /* Of one present, that get the overlay and are watched. */
 #define MAX_SWAPCHAINS 16

@@ -1,17 +1,7 @@
-/* drawtime-vulkan-probe [CHOICE]: writes on standard output what an agent would say of each
- * physical device: its counters, why it lacks others, and the plan for a choice of them.
- *
- * It is a process of its own so that a driver that crashes does not take the profiler with it. */
+/* drawtime-vulkan-probe [CHOICE]: see engine/agent/probe.h. */
+#include "engine/agent/probe.h"
 #include "backends/vulkan/offer.h"
 #include "engine/wire/translatable.h"
-
-#include <stdio.h>
-#include <unistd.h>
-
-static void note(DrtConnection *out, uint32_t stream, const char *text)
-{
-    drt_connection_send(out, &(DrtPacket){DRT_MESSAGE_NOTE, stream, .texts = {text}});
-}
 
 static const char *explain_no_hardware(const DrtVkPhysical *physical)
 {
@@ -33,38 +23,29 @@ static const char *explain_no_hardware(const DrtVkPhysical *physical)
     }
 }
 
-static void describe(const DrtVkPhysical *physical, const char *choice, DrtConnection *out,
-                     uint32_t stream)
+static void describe(const DrtVkPhysical *physical, DrtProbe *probe)
 {
     DrtVkFeatures features = drt_vk_list_features(physical);
     DrtVkOffer offer;
     if (drt_vk_offer_init(&offer, physical, &features, NULL)) {
         DrtStreamInfo info = drt_vk_physical_describe(physical);
         info.counting = &offer.counting;
-        drt_stream_describe(&info, drt_now_ns(), out, stream);
+        drt_probe_add_device(probe, &info);
         if (!features.has_statistics)
-            note(out, stream,
-                 N_("No pipeline statistics: the driver has no pipelineStatisticsQuery."));
+            drt_probe_note(
+                probe, N_("No pipeline statistics: the driver has no pipelineStatisticsQuery."));
         if (!features.has_precise_occlusion)
-            note(out, stream,
-                 N_("No count of samples passed: the driver has no occlusionQueryPrecise."));
+            drt_probe_note(
+                probe, N_("No count of samples passed: the driver has no occlusionQueryPrecise."));
         if (!features.has_performance)
-            note(out, stream, explain_no_hardware(physical));
-        if (choice && drt_counting_choose(&offer.counting, choice, false))
-            drt_plan_send(offer.counting.plan, out, stream);
+            drt_probe_note(probe, explain_no_hardware(physical));
+        drt_probe_add_plan(probe, &offer.counting);
     }
     drt_vk_offer_finish(&offer);
 }
 
-int main(int argc, char **argv)
+static void examine(DrtProbe *probe)
 {
-    /* Whatever a driver prints must not mix with the messages. */
-    DrtConnection out = {dup(STDOUT_FILENO)};
-    FILE *file = fdopen(out.fd, "we");
-    if (!file || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-        return 1;
-    unsetenv(DRT_ENV_ENABLE);
-    drt_connection_say_hello(&out);
 
     const char *extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
     VkApplicationInfo program = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -81,15 +62,20 @@ int main(int argc, char **argv)
     if (count)
         drt_vk_load_instance_table(&instance, vkGetInstanceProcAddr);
     else
-        note(&out, 0,
-             N_("No counters for each draw: Vulkan finds no device. Install your GPU's driver."));
+        drt_probe_note(
+            probe,
+            N_("No counters for each draw: Vulkan finds no device. Install your GPU's driver."));
 
-    for (uint32_t i = 0, stream = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         DrtVkPhysical physical;
         if (drt_vk_physical_init(&physical, &instance, handles[i]))
-            describe(&physical, argc > 1 ? argv[1] : NULL, &out, ++stream);
+            describe(&physical, probe);
         drt_vk_physical_finish(&physical);
     }
-    /* The drivers are left as they are: the answer is complete, and they need not be waited for. */
-    _exit(fwrite(out.out.at, 1, out.out.count, file) != out.out.count || fclose(file));
+}
+
+int main(int argc, char **argv)
+{
+    unsetenv(DRT_ENV_ENABLE);
+    return drt_probe_run(argv[1], examine);
 }

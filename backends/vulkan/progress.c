@@ -5,11 +5,7 @@ static bool make_timeline(DrtVkDevice *device, DrtVkProgress *progress)
     VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
-    VkSemaphore timeline;
-    if (device->vk.CreateSemaphore(device->handle, &info, NULL, &timeline))
-        return false;
-    progress->timeline = timeline;
-    return true;
+    return DRT_VK_MAKE(device, CreateSemaphore, &info, &progress->timeline);
 }
 
 static DrtVkFence *make_fence(DrtVkDevice *device)

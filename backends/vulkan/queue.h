@@ -1,4 +1,4 @@
-/* A device's queues, and the semaphores between them.
+/* A device's queues.
  *
  * The agent only touches a queue inside the program's own call on it. The lock is for queues that
  * the driver synchronises itself. */
@@ -47,15 +47,3 @@ const char *drt_vk_queue_get_label(const DrtVkQueue *queue);
 /* Waits until one queue, or with NULL every queue, is idle. It gives up after a second, and rather
  * than wait for something that the program has yet to do. */
 void drt_vk_wait_idle(DrtVkDevice *device, DrtVkQueue *only);
-
-/* Tells the stream of a VkFrameBoundaryEXT in the chain. Returns whether it ends the frame. */
-bool drt_vk_offer_boundary(DrtVkDevice *device, const void *chain);
-/* The extension is the agent's, so nothing below is to see it. Returns an array of structures like
- * `infos`, which is itself unless one of them has a boundary. */
-const void *drt_vk_remove_boundaries(DrtVkScratch *scratch, const void *infos, uint32_t count,
-                                     size_t info_bytes);
-
-static inline DrtSemaphore *drt_vk_find_semaphore(DrtVkDevice *device, VkSemaphore handle)
-{
-    return drt_map_get_pointer(&device->semaphores, (uint64_t)handle);
-}

@@ -66,45 +66,9 @@ bool drt_vk_prepare_counter_pass(DrtCounting *counting, DrtCounterPass *counter_
     return !has_failed;
 }
 
-/* The lock must be held from before a buffer with such queries is begun until it has last run. */
-static bool hold_lock(DrtVkDevice *device)
-{
-    VkAcquireProfilingLockInfoKHR info = {VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
-    pthread_mutex_lock(&device->profiling_lock);
-    bool is_first = !device->profiling_holders;
-    bool is_held = !is_first || !device->vk.AcquireProfilingLockKHR(device->handle, &info);
-    device->profiling_holders += is_held;
-    pthread_mutex_unlock(&device->profiling_lock);
-
-    if (!is_held)
-        drt_stream_note_incident(
-            &device->stream,
-            "Hardware counters are missing: the driver would not give its "
-            "profiling lock. Close other profilers, and tools that hold the GPU's clocks.");
-    else if (is_first && device->physical.driver.driverID == VK_DRIVER_ID_MESA_RADV)
-        drt_stream_note(&device->stream,
-                        "RADV sets the GPU's clocks to a fixed level while its hardware "
-                        "counters are collected, so times differ from those of a plain run.");
-    return is_held;
-}
-
-static void release_lock(DrtVkDevice *device)
-{
-    pthread_mutex_lock(&device->profiling_lock);
-    if (!--device->profiling_holders)
-        device->vk.ReleaseProfilingLockKHR(device->handle);
-    pthread_mutex_unlock(&device->profiling_lock);
-}
-
 static bool asks_driver(const DrtCounterPass *pass)
 {
     return pass && ((const Pass *)pass->data)->kinds[DRT_VK_PERFORMANCE];
-}
-
-void drt_vk_stop_keeping_lock(DrtVkDevice *device)
-{
-    if (device->keeps_profiling_lock && atomic_exchange(&device->keeps_profiling_lock, false))
-        release_lock(device);
 }
 
 /* While the counters are wanted, the lock is not dropped between frames, nor the clocks with it. */
@@ -114,9 +78,10 @@ void drt_vk_readings_end_execution(DrtVkRecording *recording)
     if (!recording->readings.is_one_time || !recording->readings.holds_lock)
         return;
     recording->readings.holds_lock = false;
-    if (!asks_driver(drt_stream_get_counter_pass(&device->stream)) ||
-        atomic_exchange(&device->keeps_profiling_lock, true))
-        release_lock(device);
+    if (asks_driver(drt_stream_get_counter_pass(&device->stream)))
+        drt_vk_keep_profiling_lock(device);
+    else
+        drt_vk_release_profiling_lock(device);
 }
 
 static void set_holds_lock(DrtVkRecording *recording, bool wants_lock)
@@ -124,9 +89,9 @@ static void set_holds_lock(DrtVkRecording *recording, bool wants_lock)
     DrtVkDevice *device = recording->device;
     bool *holds_lock = &recording->readings.holds_lock;
     if (wants_lock && !*holds_lock) {
-        *holds_lock = hold_lock(device);
+        *holds_lock = drt_vk_hold_profiling_lock(device);
     } else if (!wants_lock && *holds_lock) {
-        release_lock(device);
+        drt_vk_release_profiling_lock(device);
         *holds_lock = false;
     }
 }
@@ -191,7 +156,7 @@ void drt_vk_readings_prepare(DrtVkRecording *recording, const DrtVkBuffer *buffe
     Pass pass = choose_queries(buffer, options);
     set_holds_lock(recording, pass.kinds[DRT_VK_PERFORMANCE]);
     if (!asks_driver(options->counter_pass))
-        drt_vk_stop_keeping_lock(buffer->device);
+        drt_vk_stop_keeping_profiling_lock(buffer->device);
     if (!readings->holds_lock)
         pass.kinds[DRT_VK_PERFORMANCE] = NULL;
     pass.kinds[DRT_VK_ARGUMENTS] = buffer->device->argument_slots;

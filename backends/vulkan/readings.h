@@ -55,8 +55,6 @@ void drt_vk_readings_release(DrtVkRecording *recording);
 /* For the worker, once an execution has finished. The program may never begin the buffer again, so
  * one that cannot run again leaves its hold on the profiling lock to the device. */
 void drt_vk_readings_end_execution(DrtVkRecording *recording);
-/* Gives up what the device was left. Any thread. */
-void drt_vk_stop_keeping_lock(DrtVkDevice *device);
 
 void drt_vk_begin_reading(DrtRecording *base);
 void drt_vk_end_reading(DrtRecording *base);

@@ -12,6 +12,7 @@ typedef struct {
     const VkSpecializationInfo *constants;
 } Stage;
 
+/* Of what is no SPIR-V. */
 static uint64_t hash_code(const void *code, size_t size_bytes)
 {
     return drt_hash_bytes(0, code, size_bytes) | 1;
@@ -20,10 +21,7 @@ static uint64_t hash_code(const void *code, size_t size_bytes)
 /* Returns its hash. */
 static uint64_t take_spirv(DrtVkDevice *device, const void *code, size_t size_bytes)
 {
-    DrtRow row = {DRT_TABLE_SHADER_CODE, hash_code(code, size_bytes)};
-    drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
-    drt_shelve_code(&device->shelf, &device->stream, &row);
-    return row.id;
+    return drt_shelve_code(&device->shelf, &device->stream, code, size_bytes);
 }
 
 static void add_constant(DrtLines *line, uint32_t id, const void *data, size_t size_bytes)
@@ -37,7 +35,7 @@ static void add_constant(DrtLines *line, uint32_t id, const void *data, size_t s
 /* Adds its line, up to the name, and returns its hash. */
 static uint64_t describe_stage(DrtLines *line, const Stage *stage)
 {
-    drt_vk_text_add_name(line, drt_vk_shader_stages, drt_vk_shader_stage_count, stage->stage);
+    drt_vk_text_add_name(line, drt_vk_shader_stage_names, stage->stage);
     drt_lines_print(line, stage->is_spirv ? "\t%016" PRIx64 "\t" : "\t\t", stage->code_hash);
     drt_lines_add_field(line, stage->entry, '\t');
     uint64_t hash = drt_hash_bytes(drt_hash_add(stage->code_hash, stage->stage), stage->entry,
@@ -126,7 +124,7 @@ void drt_vk_join_shader_names(const DrtVkDescription *description, char *name, s
 static void send_compile(DrtVkDevice *device, const DrtCompiling *call, uint32_t position,
                          uint64_t hash)
 {
-    DrtRow row = drt_compiling_describe(&device->stream, call, position, DRT_COMPILED_SHADER, hash);
+    DrtRow row = drt_compiling_describe(call, position, DRT_COMPILED_SHADER, hash);
     drt_stream_send_row(&device->stream, &row);
 }
 

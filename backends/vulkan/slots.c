@@ -24,11 +24,7 @@ static bool make_queries(DrtVkDevice *device, DrtVkChunk *chunk, uint32_t count)
                                   kind->type,
                                   count,
                                   kind->statistics};
-    VkQueryPool pool;
-    if (device->vk.CreateQueryPool(device->handle, &info, NULL, &pool))
-        return false;
-    chunk->pool = pool;
-    return true;
+    return DRT_VK_MAKE(device, CreateQueryPool, &info, &chunk->pool);
 }
 
 /* Cached memory is many times quicker to read. */

@@ -1,7 +1,9 @@
 /* vkQueueSubmit and vkQueueSubmit2: makes an execution of each batch, passes on a copy of the call
  * with the agent's command buffers and its signal in it, and hands the executions to the stream.
  * If any of that fails, the program's own call goes through untouched. */
+#include "backends/vulkan/boundaries.h"
 #include "backends/vulkan/execution.h"
+#include "backends/vulkan/semaphores.h"
 
 #define MAX_UNSIGNALLED_CALLS 32
 

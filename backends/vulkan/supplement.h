@@ -5,7 +5,6 @@
 #include <vulkan/vulkan_core.h>
 
 #ifndef VK_EXT_layer_settings
-#define VK_EXT_LAYER_SETTINGS_EXTENSION_NAME "VK_EXT_layer_settings"
 #define VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT ((VkStructureType)1000496000)
 
 typedef enum {
@@ -43,6 +42,14 @@ typedef struct {
     const void *pNext;
     VkFlags64 usage;
 } VkBufferUsageFlags2CreateInfoKHR;
+
+#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470005)
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+} VkPipelineCreateFlags2CreateInfoKHR;
 #endif
 
 #ifndef VK_KHR_maintenance6
@@ -87,7 +94,6 @@ typedef struct {
 #endif
 
 #ifndef VK_EXT_shader_object
-#define VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT ((VkStructureType)1000482002)
 #define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
 
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
@@ -127,16 +133,6 @@ typedef struct {
     uint64_t presentId;
     uint64_t timeout;
 } VkPresentWait2InfoKHR;
-#endif
-
-#ifndef VK_KHR_maintenance5
-#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470005)
-
-typedef struct {
-    VkStructureType sType;
-    const void *pNext;
-    VkFlags64 flags;
-} VkPipelineCreateFlags2CreateInfoKHR;
 #endif
 
 #ifndef VK_KHR_pipeline_binary

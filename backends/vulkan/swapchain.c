@@ -66,7 +66,7 @@ void drt_vk_swapchain_set_mode(DrtVkSwapchain *swapchain, VkPresentModeKHR mode)
     swapchain->row = ++swapchain->device->presenting.row_count;
 
     DrtLines name = {0};
-    drt_vk_text_add_name(&name, drt_vk_present_modes, drt_vk_present_mode_count, mode);
+    drt_vk_text_add_name(&name, drt_vk_present_mode_names, mode);
     DrtRow row = {DRT_TABLE_SWAPCHAINS, swapchain->row};
     drt_row_set(&row, DRT_SWAPCHAIN_START, drt_now_ns());
     drt_row_set(&row, DRT_SWAPCHAIN_WIDTH, swapchain->info.imageExtent.width);

@@ -1,7 +1,7 @@
 #include "backends/vulkan/targets.h"
 
-#include "backends/vulkan/arguments.h"
 #include "backends/vulkan/chain.h"
+#include "backends/vulkan/text.h"
 #include "engine/agent/attachments.h"
 
 /* As many as are shown. Depth and stencil count as one here, and are then listed apart. */
@@ -77,11 +77,8 @@ static void send_targets(const DrtDetail *detail, DrtStrings *strings, uint32_t 
 
 static uint32_t store_targets(DrtRecording *recording, const Targets *targets)
 {
-    uint32_t detail = drt_recording_detail(recording, describe_targets, targets->at,
-                                           targets->count * sizeof(Target));
-    if (detail)
-        ((DrtDetail *)(recording->side.at + detail - 1))->send_rows = send_targets;
-    return detail;
+    return drt_recording_detail_with_rows(recording, describe_targets, send_targets, targets->at,
+                                          targets->count * sizeof(Target));
 }
 
 /* A render pass while its create-info, of either version, is read. */

@@ -2,7 +2,6 @@
 
 #include "engine/wire/message.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Offsets into an array fit in 31 bits. */
@@ -21,12 +20,6 @@ bool drt_array_grow(void *at, size_t *capacity, size_t count, size_t item_bytes)
     memcpy(at, &items, sizeof items);
     *capacity = new_capacity;
     return true;
-}
-
-void drt_text_append(char *text, size_t text_bytes, const char *separator, const char *word)
-{
-    size_t length = strlen(text);
-    snprintf(text + length, text_bytes - length, "%s%s", length && *word ? separator : "", word);
 }
 
 uint32_t drt_bytes_add_text(DrtBytes *bytes, const char *text)

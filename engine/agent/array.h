@@ -56,8 +56,5 @@ bool drt_array_grow(void *at, size_t *capacity, size_t count, size_t item_bytes)
          ? drt_array_finish(array)                                                                 \
          : ((array)->count = 0))
 
-/* Appends a word to a list in a fixed buffer, unless it is empty. */
-void drt_text_append(char *text, size_t text_bytes, const char *separator, const char *word);
-
 /* Appends text, cut to the wire's limit, with its NUL. Returns 1 more than its offset, or 0. */
 uint32_t drt_bytes_add_text(DrtBytes *bytes, const char *text);

@@ -54,3 +54,9 @@ def check_arg_types(command: str, types: Iterable[str]) -> None:
 
 def block(opening: str, lines: Iterable[str], closing: str) -> str:
     return "\n".join([opening, *(f"    {line}" for line in lines), closing, ""])
+
+
+def table(item_type: str, name: str, rows: list[str]) -> str:
+    """The array NAMEs, and NAME_count."""
+    closing = f"}};\nconst size_t {name}_count = {len(rows)};"
+    return block(f"const {item_type} {name}s[] = {{", (f"{row}," for row in rows), closing)

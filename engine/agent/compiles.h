@@ -16,5 +16,10 @@ typedef struct {
 void drt_compiling_end(DrtStream *stream, DrtCompiling *call, uint8_t command);
 
 /* The row of one of a call's things. */
-DrtRow drt_compiling_describe(const DrtStream *stream, const DrtCompiling *call, uint32_t position,
-                              DrtCompileKind kind, uint64_t hash);
+DrtRow drt_compiling_describe(const DrtCompiling *call, uint32_t position, DrtCompileKind kind,
+                              uint64_t hash);
+
+/* Ends a name that was made from shaders' names with the pipeline's hash, since some programs call
+ * every shader "vertex" or "fragment". An empty name stays so. It needs this much room. */
+#define DRT_HASH_SUFFIX_BYTES 12
+void drt_pipeline_name_add_hash(char *name, uint64_t hash);

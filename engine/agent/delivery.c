@@ -83,9 +83,9 @@ static bool build(DrtPump *pump, const DrtSubmission *submission, const DrtGpuSp
                         : drt_tree_build(tree, submission, &queue->labels, &queue->clock, span);
     if (!is_built || tree->events.count > MAX_EVENTS)
         return false;
-    if (pump->stream->backend->annotate)
+    if (backend->annotate)
         send_annotation(pump, submission);
-    if (drt_tally_build(&pump->tally, tree, submission, pump->stream->backend->read_counters)) {
+    if (drt_tally_build(&pump->tally, tree, submission, backend->read_counters)) {
         DrtValuesMessage values = {pump->tally.columns.count, pump->tally.row_count};
         DRT_PUMP_SEND(pump, DRT_MESSAGE_VALUES, DRT_BODY(values), pump->tally.tail.at,
                       pump->tally.tail.count);

@@ -1,6 +1,7 @@
 #include "engine/agent/pump.h"
 
 #include "engine/agent/delivery.h"
+#include "engine/agent/intake.h"
 
 /* While the recorder is this far behind, finished work waits, and once it has been so for a while,
  * work is dropped. So it is when this many records are waiting and one round has taken that long.
@@ -38,12 +39,6 @@ static const DrtCommand *get_command(const DrtPump *pump, uint32_t id)
     return id < DRT_COMMAND_FIRST_OWN
                ? &common_commands[id]
                : &pump->stream->backend->commands[id - DRT_COMMAND_FIRST_OWN];
-}
-
-/* As the recorder knows it. */
-static uint32_t get_frame_number(DrtPump *pump)
-{
-    return drt_frames_get_current(&pump->frames)->message.number - pump->first_frame;
 }
 
 static int64_t get_worker_ns(const DrtPump *pump)
@@ -121,7 +116,6 @@ static void start_over(DrtPump *pump)
     drt_strings_finish(&pump->strings);
     drt_spans_finish(&pump->spans);
     drt_thread_times_finish(&pump->thread_times);
-    pump->thread_times = (DrtThreadTimes){0};
     pump->links.signal_count = pump->links.waits.count = 0;
     pump->sent_plan = NULL;
     pump->sent_notes = 0;
@@ -189,81 +183,6 @@ void drt_pump_define_queue(DrtPump *pump, DrtQueue *queue, const char *name)
     DRT_PUMP_SEND(pump, DRT_MESSAGE_TRACK, DRT_BODY(track), .texts = {name});
 }
 
-static void take_submission(DrtPump *pump, DrtSubmission *submission)
-{
-    DrtQueue *queue = submission->queue;
-    const char *name = drt_submission_get_text(submission, submission->queue_name);
-    drt_pump_define_queue(pump, queue, name ? name : queue->default_name);
-
-    if (queue->lanes.is_used) {
-        drt_lanes_add(&queue->lanes, submission);
-    } else {
-        *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
-        queue->newest = submission;
-    }
-    DrtFrame *frame = drt_frames_get_current(&pump->frames);
-    submission->frame = frame->message.number;
-    for (uint32_t i = 0; i < queue->wait_count; i++)
-        drt_array_push(&submission->waits, queue->waits[i]);
-    queue->wait_count = 0;
-    if (!frame->submitted++)
-        frame->snapshot.plan = pump->stream->counting->plan;
-    frame->pending++;
-    pump->pending_records += drt_submission_count_records(submission);
-}
-
-static void take_sync(DrtPump *pump, const DrtSyncItem *sync)
-{
-    DrtQueue *queue = sync->queue;
-    if (!sync->is_signal) {
-        if (sync->point.value && queue->wait_count < DRT_COUNT(queue->waits))
-            queue->waits[queue->wait_count++] = sync->point;
-    } else if (queue->oldest) {
-        if (queue->newest->signals.count < DRT_COUNT(pump->links.signals))
-            drt_array_push(&queue->newest->signals, sync->point);
-    } else if (queue->last_end_ns != DRT_UNMEASURED && queue->track) {
-        drt_links_add_signal(&pump->links,
-                             (DrtLinkEnd){sync->point, queue->last_end_ns, queue->track});
-    }
-}
-
-static void take_delimiter(DrtPump *pump, DrtDelimiter delimiter)
-{
-    DrtFrameMessage *current = &drt_frames_get_current(&pump->frames)->message;
-    current->flags |= DRT_FRAME_FIRST;
-    pump->pacer = (DrtPacer){0};
-    pump->overhead.frames = pump->overhead.timestamps = 0;
-    DrtDelimiterMessage message = {get_frame_number(pump), delimiter};
-    DRT_PUMP_SEND(pump, DRT_MESSAGE_DELIMITER, DRT_BODY(message));
-}
-
-static void end_frame(DrtPump *pump, const DrtBoundaryItem *boundary)
-{
-    drt_spans_send(&pump->spans, get_frame_number(pump));
-    drt_thread_times_end_frame(&pump->thread_times,
-                               boundary->time_ns -
-                                   drt_frames_get_current(&pump->frames)->message.start_ns);
-    drt_frames_end_current(&pump->frames, boundary->time_ns, boundary->mode, boundary->flags);
-}
-
-static void take_pipeline(DrtPump *pump, const DrtPipelineMessage *pipeline)
-{
-    DRT_PUMP_SEND(pump, DRT_MESSAGE_PIPELINE, DRT_BODY(*pipeline),
-                  .texts = {(const char *)(pipeline + 1)});
-    drt_ledger_keep_pipeline(&pump->ledger, pipeline);
-}
-
-static void take_row(DrtPump *pump, const DrtMessageHeader *header)
-{
-    size_t size_bytes = header->size_bytes - sizeof *header;
-    if (size_bytes > drt_row_get_packed_bytes(&(DrtRow){0}))
-        DRT_PUMP_SEND(pump, DRT_MESSAGE_ROW, header + 1, size_bytes);
-    if (header->type == DRT_ITEM_KEPT_ROW)
-        drt_ledger_keep_row(&pump->ledger, header + 1, size_bytes);
-    else if (header->type == DRT_ITEM_LAST_ROW)
-        drt_ledger_forget_row(&pump->ledger, header + 1, size_bytes);
-}
-
 static bool is_congested(const DrtPump *pump)
 {
     return drt_connection_backlog_bytes(pump->connection) > CONGESTED_BYTES;
@@ -272,57 +191,6 @@ static bool is_congested(const DrtPump *pump)
 static bool must_drop(const DrtPump *pump, int64_t now_ns)
 {
     return pump->congested_ns && now_ns - pump->congested_ns > PATIENCE_NS;
-}
-
-static bool take_items(DrtPump *pump, int64_t now_ns)
-{
-    DrtStream *stream = pump->stream;
-    DrtBytes emptied = pump->items;
-    pthread_mutex_lock(&stream->lock);
-    pump->items = stream->inbox;
-    stream->inbox = emptied;
-    drt_spans_add_dropped(&pump->spans, stream->dropped_spans);
-    stream->dropped_spans = 0;
-    pthread_mutex_unlock(&stream->lock);
-
-    size_t size_bytes = pump->items.count;
-    for (size_t offset = 0; offset < size_bytes;) {
-        const DrtMessageHeader *header = (const DrtMessageHeader *)(pump->items.at + offset);
-        const void *body = header + 1;
-        offset += header->size_bytes;
-        switch (header->type) {
-        case DRT_ITEM_SUBMISSION:
-            take_submission(pump, *(DrtSubmission *const *)body);
-            break;
-        case DRT_ITEM_BOUNDARY:
-            end_frame(pump, body);
-            break;
-        case DRT_ITEM_DELIMITER:
-            take_delimiter(pump, *(const DrtDelimiter *)body);
-            break;
-        case DRT_ITEM_SPAN:
-            if (((const DrtSpanItem *)body)->start_ns >= pump->start_ns)
-                drt_spans_add(&pump->spans, body, must_drop(pump, now_ns));
-            break;
-        case DRT_ITEM_SYNC:
-            take_sync(pump, body);
-            break;
-        case DRT_ITEM_PIPELINE:
-            take_pipeline(pump, body);
-            break;
-        case DRT_MESSAGE_ROW:
-        case DRT_ITEM_KEPT_ROW:
-        case DRT_ITEM_LAST_ROW:
-            take_row(pump, header);
-            break;
-        case DRT_ITEM_PIPELINE_GONE:
-            drt_ledger_forget_pipeline(&pump->ledger, *(const uint32_t *)body);
-            break;
-        }
-    }
-    drt_array_clear(&pump->items);
-    drt_spans_send(&pump->spans, get_frame_number(pump));
-    return size_bytes;
 }
 
 static void pace(DrtPump *pump, DrtFrameMessage *frame)
@@ -440,7 +308,7 @@ bool drt_pump_run(DrtPump *pump)
     /* First, so that its rows go out even if this round is the last. */
     if (pump->stream->has_recorder && pump->stream->backend->sample)
         pump->stream->backend->sample(pump->stream, now_ns);
-    bool is_busy = take_items(pump, now_ns);
+    bool is_busy = drt_intake_run(pump, must_drop(pump, now_ns));
     if (is_busy && pump->stream->has_recorder)
         drt_thread_times_sample(&pump->thread_times, &pump->spans, now_ns);
     const DrtPlan *plan = pump->stream->counting->plan;
@@ -492,8 +360,8 @@ void drt_pump_end(DrtPump *pump)
 
     int64_t now_ns = drt_now_ns();
     if (drt_frames_get_current(&pump->frames)->submitted)
-        end_frame(pump, &(DrtBoundaryItem){now_ns, drt_stream_get_mode(pump->stream),
-                                           DRT_FRAME_UNFINISHED});
+        drt_intake_end_frame(pump, &(DrtBoundaryItem){now_ns, drt_stream_get_mode(pump->stream),
+                                                      DRT_FRAME_UNFINISHED});
     send_frames(pump, now_ns);
     send_overhead(pump, now_ns);
     send_notes(pump);

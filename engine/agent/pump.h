@@ -1,5 +1,5 @@
-/* The worker's side of a stream: it empties the inbox, turns finished submissions into events and
- * frames, and sends them to the recorder and to the program's own reader.
+/* The worker's side of a stream: it has the inbox emptied (intake.h), turns finished submissions
+ * into events and frames, and sends them to the recorder and to the program's own reader.
  *
  * For whoever holds the worker's lock. */
 #pragma once
@@ -76,3 +76,9 @@ bool drt_pump_run(DrtPump *pump);
 bool drt_pump_has_pending(const DrtPump *pump);
 /* Lists what has not finished as unmeasured, and ends the stream. */
 void drt_pump_end(DrtPump *pump);
+
+/* Of the current frame, as the recorder knows it. */
+static inline uint32_t drt_pump_get_frame_number(DrtPump *pump)
+{
+    return drt_frames_get_current(&pump->frames)->message.number - pump->first_frame;
+}

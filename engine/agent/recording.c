@@ -319,6 +319,15 @@ uint32_t drt_recording_detail(DrtRecording *recording, DrtDescribe describe, con
     return offset + 1;
 }
 
+uint32_t drt_recording_detail_with_rows(DrtRecording *recording, DrtDescribe describe,
+                                        DrtSendRows send_rows, const void *data, size_t size_bytes)
+{
+    uint32_t detail = drt_recording_detail(recording, describe, data, size_bytes);
+    if (detail)
+        ((DrtDetail *)(recording->side.at + detail - 1))->send_rows = send_rows;
+    return detail;
+}
+
 static bool times_labels(const DrtRecording *recording)
 {
     return times(recording,

@@ -78,12 +78,16 @@ typedef struct {
 typedef void (*DrtDescribe)(const void *data, size_t size_bytes, char *text, size_t text_bytes);
 
 struct DrtStrings;
+struct DrtDetail;
+
+/* Called when a detail's text has been given an id, to send rows that say more. */
+typedef void (*DrtSendRows)(const struct DrtDetail *detail, struct DrtStrings *strings,
+                            uint32_t id);
 
 /* In the side arena, at a multiple of 8. It has no padding, so that it can be compared whole. */
 typedef struct DrtDetail {
     DrtDescribe describe;
-    /* If set, it is called when the text has been given an id, to send rows that say more. */
-    void (*send_rows)(const struct DrtDetail *detail, struct DrtStrings *strings, uint32_t id);
+    DrtSendRows send_rows; /* or NULL */
     size_t size_bytes;
     char data[];
 } DrtDetail;
@@ -238,17 +242,19 @@ void drt_recording_end_reading(DrtRecording *recording);
 /* The back end has taken a reading of the pass that is about to end, or of the ended buffer. */
 void drt_recording_add_total(DrtRecording *recording, DrtOp op);
 
-/* Fills the two args that a size takes. */
-static inline void drt_args_set_bytes(uint32_t *args, uint64_t size_bytes)
+/* Fills the two args that a size or a moment takes. */
+static inline void drt_args_set_wide(uint32_t *args, uint64_t value)
 {
-    args[0] = (uint32_t)size_bytes;
-    args[1] = (uint32_t)(size_bytes >> 32);
+    args[0] = (uint32_t)value;
+    args[1] = (uint32_t)(value >> 32);
 }
 
 /* The values for string args. An object's name is looked up at each submit. */
 uint32_t drt_recording_object(DrtRecording *recording, uint64_t object);
 uint32_t drt_recording_detail(DrtRecording *recording, DrtDescribe describe, const void *data,
                               size_t size_bytes);
+uint32_t drt_recording_detail_with_rows(DrtRecording *recording, DrtDescribe describe,
+                                        DrtSendRows send_rows, const void *data, size_t size_bytes);
 
 /* A sample is a label that is timed at every level. */
 void drt_recording_begin_label(DrtRecording *recording, const char *text, bool is_sample);

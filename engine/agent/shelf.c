@@ -19,19 +19,15 @@ bool drt_shelf_reserve(DrtShelf *shelf, DrtStream *stream, size_t size_bytes)
     return false;
 }
 
-static size_t get_size_bytes(const DrtRow *row)
-{
-    return row->cells[__builtin_ctz(row->present)].number;
-}
-
-void drt_shelve(DrtShelf *shelf, DrtStream *stream, const DrtRow *row, bool keeps)
+static void shelve(DrtShelf *shelf, DrtStream *stream, const DrtRow *row, size_t size_bytes,
+                   bool keeps)
 {
     uint64_t key = drt_hash_add(row->table, row->id) | 1;
     uint64_t sent = (uint64_t)stream->recorder_serial + 1;
     uint64_t fate = drt_map_get(&shelf->rows, key);
     if (fate == KEPT)
         return;
-    if (keeps && drt_shelf_reserve(shelf, stream, get_size_bytes(row))) {
+    if (keeps && drt_shelf_reserve(shelf, stream, size_bytes)) {
         drt_map_set(&shelf->rows, key, KEPT);
         drt_stream_keep_row(stream, row);
     } else if (stream->has_recorder && fate != sent) {
@@ -40,9 +36,23 @@ void drt_shelve(DrtShelf *shelf, DrtStream *stream, const DrtRow *row, bool keep
     }
 }
 
-void drt_shelve_code(DrtShelf *shelf, DrtStream *stream, const DrtRow *row)
+uint64_t drt_shelve_code(DrtShelf *shelf, DrtStream *stream, const void *code, size_t size_bytes)
 {
+    DrtRow row = {DRT_TABLE_SHADER_CODE, drt_hash_bytes(0, code, size_bytes) | 1};
+    drt_row_set_blob(&row, DRT_CODE_SPIRV, code, (int64_t)size_bytes);
     DrtShaders wanted = stream->settings[DRT_SETTING_SHADERS];
-    if (wanted != DRT_SHADERS_NONE && get_size_bytes(row) <= DRT_MAX_CELL_BYTES)
-        drt_shelve(shelf, stream, row, wanted >= DRT_SHADERS_KEEP);
+    if (wanted != DRT_SHADERS_NONE && size_bytes <= DRT_MAX_CELL_BYTES)
+        shelve(shelf, stream, &row, size_bytes, wanted >= DRT_SHADERS_KEEP);
+    return row.id;
+}
+
+uint64_t drt_shelve_state(DrtShelf *shelf, DrtStream *stream, const DrtLines *state)
+{
+    DrtRow row = {DRT_TABLE_PIPELINE_STATES};
+    drt_row_set_lines(&row, DRT_STATE_TEXT, state);
+    if (!row.present)
+        return 0;
+    row.id = drt_hash_bytes(0, state->bytes.at, state->bytes.count) | 1;
+    shelve(shelf, stream, &row, state->bytes.count, true);
+    return row.id;
 }

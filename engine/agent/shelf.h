@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/agent/stream.h"
+#include "engine/agent/text.h"
 
 typedef struct {
     DrtMap rows; /* what became of each, by its table and id */
@@ -14,7 +15,7 @@ typedef struct {
 /* Whether there is room to keep so much more. If not, the user is told. */
 bool drt_shelf_reserve(DrtShelf *shelf, DrtStream *stream, size_t size_bytes);
 
-/* The row's id is a hash of the first column that it has, which is its only large one. */
-void drt_shelve(DrtShelf *shelf, DrtStream *stream, const DrtRow *row, bool keeps);
-/* A row of DRT_TABLE_SHADER_CODE, as far as the user wants shaders. */
-void drt_shelve_code(DrtShelf *shelf, DrtStream *stream, const DrtRow *row);
+/* Both return the row's id, which is a hash of what it holds. Code is sent as far as the user wants
+ * shaders. A part of a pipeline's state that has no lines gives 0. */
+uint64_t drt_shelve_code(DrtShelf *shelf, DrtStream *stream, const void *code, size_t size_bytes);
+uint64_t drt_shelve_state(DrtShelf *shelf, DrtStream *stream, const DrtLines *state);

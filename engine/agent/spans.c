@@ -13,18 +13,18 @@ void drt_spans_finish(DrtSpans *spans)
 static DrtThread *get_thread(DrtSpans *spans, const DrtSpanItem *span)
 {
     for (size_t i = 0; i < spans->threads.count; i++) {
-        if (spans->threads.at[i].id == span->thread || i == MAX_THREADS)
+        if (spans->threads.at[i].id == span->thread.id || i == MAX_THREADS)
             return &spans->threads.at[i];
     }
     bool is_shared = spans->threads.count == MAX_THREADS;
     DrtThread *thread = drt_array_add(&spans->threads, 1);
     if (!thread)
         return NULL;
-    *thread = (DrtThread){is_shared ? 0 : span->thread, ++spans->track_count};
+    *thread = (DrtThread){is_shared ? 0 : span->thread.id, ++spans->track_count};
     DrtTrackMessage track = {thread->track, DRT_TRACK_THREAD, thread->id};
     drt_connection_send(spans->connection,
                         &(DrtPacket){DRT_MESSAGE_TRACK, spans->stream, DRT_BODY(track),
-                                     .texts = {is_shared ? "Other threads" : span->thread_name}});
+                                     .texts = {is_shared ? "Other threads" : span->thread.name}});
     return thread;
 }
 

@@ -1,11 +1,10 @@
 #include "engine/agent/stream.h"
 
+#include "engine/agent/build.h"
 #include "engine/agent/worker.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 /* Past this the worker is not keeping up, and spans are dropped. */
 #define MAX_INBOX_BYTES (8 << 20)
@@ -39,7 +38,16 @@ bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStre
         return false;
     for (size_t i = 0; drt_config_get_warning(i); i++)
         drt_stream_note(stream, "%s", drt_config_get_warning(i));
+    drt_stream_describe_build(stream);
     return true;
+}
+
+void drt_stream_report_failure(const char *subject)
+{
+    fprintf(stderr,
+            "drawtime: Cannot profile this %s: the process has run out of memory, threads "
+            "or file descriptors. The program goes on without the profiler.\n",
+            subject);
 }
 
 void drt_stream_finish(DrtStream *stream)
@@ -156,54 +164,6 @@ void drt_stream_note_incident(DrtStream *stream, const char *format, ...)
     va_end(args);
 }
 
-void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name)
-{
-    bool has_name = name && *name;
-    if (!has_name && !drt_map_get(&stream->names, object))
-        return;
-    char *copy = has_name ? strndup(name, DRT_MAX_TEXT_BYTES - 1) : NULL;
-    pthread_mutex_lock(&stream->names_lock);
-    free(drt_map_remove_pointer(&stream->names, object));
-    if (copy && !drt_map_set(&stream->names, object, (uintptr_t)copy))
-        free(copy);
-    pthread_mutex_unlock(&stream->names_lock);
-}
-
-void drt_stream_get_name(DrtStream *stream, uint64_t object, char *name, size_t size_bytes)
-{
-    pthread_mutex_lock(&stream->names_lock);
-    const char *found = drt_map_get_pointer(&stream->names, object);
-    snprintf(name, size_bytes, "%s", found ? found : "");
-    pthread_mutex_unlock(&stream->names_lock);
-}
-
-static uint32_t copy_name(DrtStream *stream, DrtSubmission *submission, uint64_t object)
-{
-    const char *name = drt_map_get_pointer(&stream->names, object);
-    return name ? drt_bytes_add_text(&submission->text, name) : 0;
-}
-
-void drt_stream_name_submission(DrtStream *stream, DrtSubmission *submission)
-{
-    if (!stream->names.table)
-        return;
-    pthread_mutex_lock(&stream->names_lock);
-    submission->queue_name = copy_name(stream, submission, submission->queue->object);
-    for (size_t i = 0; i < submission->parts.count; i++) {
-        DrtPart *part = &submission->parts.at[i];
-        size_t count = part->recording->objects.count;
-        part->first_name = submission->names.count;
-        uint32_t *names = count ? drt_array_add(&submission->names, count) : NULL;
-        if (!names) {
-            submission->names.count = 0;
-            break;
-        }
-        for (size_t j = 0; j < count; j++)
-            names[j] = copy_name(stream, submission, part->recording->objects.at[j]);
-    }
-    pthread_mutex_unlock(&stream->names_lock);
-}
-
 void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline, const char *name)
 {
     /* Ids reach the recorder in order. */
@@ -300,17 +260,8 @@ void drt_stream_add_sync(DrtStream *stream, const DrtSyncItem *sync)
 void drt_stream_end_span(DrtStream *stream, int64_t start_ns, DrtKind kind, uint8_t command,
                          uint32_t arg)
 {
-    static _Thread_local DrtSpanItem span;
     if (!start_ns)
         return;
-    span.end_ns = drt_now_ns();
-    span.start_ns = start_ns;
-    span.arg = arg;
-    span.command = command;
-    span.kind = kind;
-    if (!span.thread) {
-        span.thread = gettid();
-        prctl(PR_GET_NAME, span.thread_name);
-    }
+    DrtSpanItem span = {start_ns, drt_now_ns(), *drt_thread_get_identity(), arg, command, kind};
     post(stream, &(DrtPacket){DRT_ITEM_SPAN, DRT_BODY(span)});
 }

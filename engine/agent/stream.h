@@ -13,6 +13,7 @@
 #include "engine/agent/lanes.h"
 #include "engine/agent/map.h"
 #include "engine/agent/tally.h"
+#include "engine/agent/thread.h"
 #include "engine/wire/tables.h"
 
 typedef struct DrtStream DrtStream;
@@ -113,11 +114,10 @@ typedef struct {
 typedef struct {
     int64_t start_ns;
     int64_t end_ns;
-    uint32_t thread;
+    DrtThreadIdentity thread;
     uint32_t arg;
     uint8_t command;
     uint8_t kind;
-    char thread_name[16];
 } DrtSpanItem;
 
 /* A wait holds up the queue's next submission, and a signal follows its last, in whichever batch
@@ -167,6 +167,9 @@ struct DrtStream {
 /* Starts the worker and connects to the recorder, if this is the first stream. */
 bool drt_stream_init(DrtStream *stream, const DrtBackend *backend, const DrtStreamInfo *info,
                      const DrtConfig *config);
+
+/* Tells the user that no stream could be started for a "device", say. */
+void drt_stream_report_failure(const char *subject);
 /* Sends what is left, waiting for it for at most a second. Submissions that have not finished by
  * then are not released. No other thread may be using the stream. */
 void drt_stream_finish(DrtStream *stream);
@@ -220,13 +223,6 @@ __attribute__((format(printf, 2, 3))) void drt_stream_note(DrtStream *stream, co
 /* The same, for what may not happen again: a later recording has the note only if it does. */
 __attribute__((format(printf, 2, 3))) void drt_stream_note_incident(DrtStream *stream,
                                                                     const char *format, ...);
-
-/* `object` is any key that is unique among the living objects. NULL or "" removes the name. */
-void drt_stream_set_name(DrtStream *stream, uint64_t object, const char *name);
-/* Copies the name, or "". */
-void drt_stream_get_name(DrtStream *stream, uint64_t object, char *name, size_t size_bytes);
-/* Gives a submission the names that its objects have now, when all of them must still exist. */
-void drt_stream_name_submission(DrtStream *stream, DrtSubmission *submission);
 
 /* Gives an id to a pipeline that has none, and tells the worker of it or its new name. */
 void drt_stream_define_pipeline(DrtStream *stream, DrtPipelineMessage *pipeline, const char *name);

@@ -46,3 +46,9 @@ void drt_lines_add_real(DrtLines *text, double value)
     if (number[whole])
         drt_lines_print(text, ".%s", number + whole + strcspn(number + whole, "0123456789"));
 }
+
+void drt_text_append(char *text, size_t text_bytes, const char *separator, const char *word)
+{
+    size_t length = strlen(text);
+    snprintf(text + length, text_bytes - length, "%s%s", length && *word ? separator : "", word);
+}

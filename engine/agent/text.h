@@ -1,10 +1,14 @@
-/* Builds the text of rows: lines of fields with tabs between them, alike in every locale.
+/* Builds text, alike in every locale: lists of words, and for rows lines of fields with tabs
+ * between them.
  *
  * A text is used by one thread at a time. */
 #pragma once
 
 #include "engine/agent/array.h"
 #include "engine/wire/tables.h"
+
+/* Appends a word to a list in a fixed buffer, unless it is empty. */
+void drt_text_append(char *text, size_t text_bytes, const char *separator, const char *word);
 
 typedef struct {
     DrtBytes bytes; /* without a NUL */

@@ -18,7 +18,7 @@
 void drt_thread_times_finish(DrtThreadTimes *times)
 {
     drt_array_finish(&times->threads);
-    *times = (DrtThreadTimes){.row_count = times->row_count};
+    *times = (DrtThreadTimes){0};
 }
 
 /* Looser than the rule for hitches, which looks at later frames too. */

@@ -1,9 +1,9 @@
 #include "engine/agent/worker.h"
 
+#include "engine/agent/library.h"
 #include "engine/agent/profiler.h"
 #include "engine/agent/thread.h"
 
-#include <dlfcn.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -18,17 +18,13 @@
 /* The C library has these, but no header for them. */
 extern void *__dso_handle;
 int __cxa_atexit(void (*handler)(void *), void *data, void *library);
-int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *library);
 
 /* An agent's exit and fork handlers and its connection outlive whoever loaded it. The linker's flag
  * for this will not do: before glibc 2.31, a library that has it and fails to load, as for a symbol
  * version, stays half loaded and crashes the program's next dlopen(). */
 __attribute__((constructor)) static void stay_loaded(void)
 {
-    Dl_info library;
-    if (dladdr(&__dso_handle, &library) &&
-        !dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
-        dlerror();
+    drt_library_pin(&__dso_handle);
 }
 
 typedef struct {
@@ -174,7 +170,7 @@ static void watch_main_thread(void)
 {
     static _Thread_local bool is_known;
     if (!is_known && gettid() == getpid())
-        __cxa_thread_atexit_impl(handle_exit, NULL, &__dso_handle);
+        drt_thread_call_at_end(handle_exit);
     is_known = true;
 }
 

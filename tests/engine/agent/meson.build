@@ -1,4 +1,4 @@
-foreach name : ['attaching', 'auto', 'clock', 'config', 'frames', 'map', 'pictures', 'reader', 'tree']
+foreach name : ['attaching', 'auto', 'clock', 'config', 'frames', 'map', 'pictures', 'reader', 'thread', 'tree']
   test(
     'agent-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [agent_dep, test_support_dep]),
