@@ -19,8 +19,7 @@ void drt_cli_say(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *safe = drt_escape_controls(valid);
+    g_autofree char *safe = drt_escape_controls(text);
     fprintf(stderr, "drawtime: %s\n", safe);
 }
 
@@ -71,6 +70,17 @@ gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *val
     return TRUE;
 }
 
+GOptionEntry drt_cli_json_option(gboolean *is_given)
+{
+    return (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, is_given, N_("Write JSON, for scripts")};
+}
+
+GOptionEntry drt_cli_force_option(gboolean *is_given)
+{
+    return (GOptionEntry){"force", .arg = G_OPTION_ARG_NONE, is_given,
+                          N_("Replace the file if it exists")};
+}
+
 GOptionEntry drt_cli_stream_option(char **text)
 {
     return (GOptionEntry){
@@ -107,6 +117,12 @@ gboolean drt_cli_say_error(const GError *error)
     return error != NULL;
 }
 
+int drt_cli_fail(const GError *error)
+{
+    drt_cli_say_error(error);
+    return DRT_EXIT_ERROR;
+}
+
 DrtSession *drt_cli_open_file(const char *path)
 {
     g_autoptr(GError) error = NULL;
@@ -135,11 +151,15 @@ DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *
     g_autoptr(DrtSession) session = drt_cli_open_file(files[0]);
     if (!session)
         return NULL;
-    if (*stream && !drt_session_get_stream(session, *stream, &error)) {
-        drt_cli_say("%s", error->message);
-        return NULL;
-    }
-    return g_steal_pointer(&session);
+    if (*stream)
+        drt_session_get_stream(session, *stream, &error);
+    return drt_cli_say_error(error) ? NULL : g_steal_pointer(&session);
+}
+
+const DrtStream *drt_cli_get_stream(DrtSession *session, uint32_t id)
+{
+    const DrtSessionInfo *info = drt_session_get_info(session);
+    return id ? drt_session_info_get_stream(info, id) : drt_session_info_get_default_stream(info);
 }
 
 void drt_cli_say_problems(const DrtCatalogue *catalogue, const DrtFormulaFiles *only)
@@ -159,9 +179,9 @@ DrtFormulaFiles *drt_cli_load_formulas(DrtSession *session, uint32_t stream)
     for (const char *const *error = formulas->errors; *error; error++)
         drt_cli_say("%s", *error);
 
-    const DrtStream *usual = drt_session_info_get_default_stream(drt_session_get_info(session));
+    const DrtStream *chosen = drt_cli_get_stream(session, stream);
     g_autoptr(DrtCounters) counters =
-        usual ? drt_counters_load(session, stream ? stream : usual->id, formulas, NULL) : NULL;
+        chosen ? drt_counters_load(session, chosen->id, formulas, NULL) : NULL;
     /* Faults in the session's own copies are past mending. */
     if (counters)
         drt_cli_say_problems(counters->catalogue, formulas);

@@ -56,6 +56,9 @@ char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean 
 /* From 1 to UINT32_MAX. Without text, the value stays. */
 gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *value);
 
+/* The options --json and --force. */
+GOptionEntry drt_cli_json_option(gboolean *is_given);
+GOptionEntry drt_cli_force_option(gboolean *is_given);
 /* The --stream option, for a `char *`. */
 GOptionEntry drt_cli_stream_option(char **text);
 
@@ -65,6 +68,8 @@ gboolean drt_cli_parse_host(const char *text, DrtMachine **machine);
 
 /* Says it, if there is one, and returns whether there is. */
 gboolean drt_cli_say_error(const GError *error);
+/* Says it, and returns the exit status. */
+int drt_cli_fail(const GError *error);
 
 /* A session, or another tool's log. */
 DrtSession *drt_cli_open_file(const char *path);
@@ -73,6 +78,8 @@ DrtSession *drt_cli_open_file(const char *path);
 DrtSession *drt_cli_open_session(const DrtVerb *verb, char **files, const char *stream_text,
                                  uint32_t *stream);
 
+/* For 0, the default one; NULL in a session without GPU work. */
+const DrtStream *drt_cli_get_stream(DrtSession *session, uint32_t id);
 /* Says the faults in the formulas; with `only`, those in its files that are the user's. */
 void drt_cli_say_problems(const DrtCatalogue *catalogue, const DrtFormulaFiles *only);
 

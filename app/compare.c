@@ -49,7 +49,7 @@ static char **parse(Options *self, const DrtVerb *verb, int argc, char **argv)
     Choice *candidate = &self->choices[DRT_CANDIDATE];
     Choice *both = &self->choices[DRT_SIDES];
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &self->as_json, N_("Write JSON, for scripts")},
+        drt_cli_json_option(&self->as_json),
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &self->as_markdown,
          N_("Write Markdown, for a pull request")},
         {"all", 0, 0, G_OPTION_ARG_NONE, &self->lists_all,

@@ -49,7 +49,7 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("Write the copy to this file"),
          N_("FILE")},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},
+        drt_cli_force_option(&force),
         {"no-shaders", 0, 0, G_OPTION_ARG_NONE, &without_shaders,
          N_("Leave out shader code, and what the driver made of it")},
         drt_cli_stream_option(&stream_text),
@@ -73,9 +73,7 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
         return DRT_EXIT_ERROR;
 
     if (count != UINT32_MAX || options.stream) {
-        const DrtSessionInfo *info = drt_session_get_info(session);
-        const DrtStream *stream = options.stream ? drt_session_info_get_stream(info, options.stream)
-                                                 : drt_session_info_get_default_stream(info);
+        const DrtStream *stream = drt_cli_get_stream(session, options.stream);
         options.stream = stream->id;
         options.frame_count = MIN(count, drt_frame_list_get_length(stream->frames));
     }

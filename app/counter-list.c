@@ -142,7 +142,7 @@ static void add_sets(GString *text, const DrtCatalogue *catalogue)
                         *sets[i].description ? sets[i].description : sets[i].counters);
 }
 
-char *drt_listing_dup_text(const DrtListing *listing)
+char *drt_counter_listing_dup_text(const DrtCounterListing *listing)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < listing->devices->len; i++) {

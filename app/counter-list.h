@@ -17,10 +17,10 @@ typedef struct {
     const DrtSurvey *survey;
     GArray *devices; /* of DrtListedDevice */
     gboolean is_choice;
-} DrtListing;
+} DrtCounterListing;
 
-char *drt_listing_dup_text(const DrtListing *listing);
-char *drt_listing_dup_json(const DrtListing *listing);
+char *drt_counter_listing_dup_text(const DrtCounterListing *listing);
+char *drt_counter_listing_dup_json(const DrtCounterListing *listing);
 
 static inline const DrtCounter *drt_listed_device_get(const DrtListedDevice *device, guint index)
 {

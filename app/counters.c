@@ -80,7 +80,7 @@ int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
     g_autofree char *host = NULL;
     g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        drt_cli_json_option(&as_json),
         {"raw", 0, 0, G_OPTION_ARG_NONE, &show_raw, N_("List the raw counters too")},
         drt_cli_host_option(&host),
         G_OPTION_ENTRY_NULL,
@@ -105,7 +105,8 @@ int drt_verb_counters(const DrtVerb *verb, int argc, char **argv)
     /* A script takes one device's list by itself. */
     for (guint i = 0; !as_json && i < survey->devices->len; i++)
         drop_repeats(&g_array_index(devices, DrtListedDevice, i), survey, i);
-    const DrtListing listing = {survey, devices, request != NULL};
-    g_autofree char *text = (as_json ? drt_listing_dup_json : drt_listing_dup_text)(&listing);
+    const DrtCounterListing listing = {survey, devices, request != NULL};
+    g_autofree char *text =
+        (as_json ? drt_counter_listing_dup_json : drt_counter_listing_dup_text)(&listing);
     return drt_cli_print(text);
 }

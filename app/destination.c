@@ -27,3 +27,11 @@ gboolean drt_destination_close(DrtDestination *self, const GError *error)
         drt_cli_say_error(fault);
     return is_whole;
 }
+
+gboolean drt_destination_close_after(DrtDestination *self, DrtTask *task, const GError *error)
+{
+    drt_task_hide(task);
+    gboolean is_whole = drt_destination_close(self, error);
+    drt_task_end(task);
+    return is_whole;
+}

@@ -4,6 +4,7 @@
 #include "app/cli.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/json-text.h"
+#include "engine/formats/report-parts.h"
 #include "engine/record/source-data.h"
 
 #include <glib/gi18n.h>
@@ -59,27 +60,24 @@ static char *dup_text(const GPtrArray *checks)
 
 static char *dup_json(const GPtrArray *checks)
 {
-    JsonArray *array = json_array_new();
+    g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+    drt_json_add_text(json, "health", healths[drt_checks_get_health(checks)].name);
+    drt_json_begin_array(json, "checks");
     for (guint i = 0; i < checks->len; i++) {
         const DrtCheck *check = checks->pdata[i];
-        const char *const members[][2] = {
-            {"id", check->id},           {"health", healths[check->health].name},
-            {"group", check->group},     {"title", check->title},
-            {"detail", check->detail},   {"remedy", check->remedy},
-            {"command", check->command},
-        };
-        JsonObject *object = json_object_new();
-        for (size_t j = 0; j < G_N_ELEMENTS(members); j++)
-            json_object_set_string_member(object, members[j][0], members[j][1]);
-        json_array_add_object_element(array, object);
+        json_builder_begin_object(json);
+        drt_json_add_text(json, "id", check->id);
+        drt_json_add_text(json, "health", healths[check->health].name);
+        drt_json_add_text(json, "group", check->group);
+        drt_json_add_text(json, "title", check->title);
+        drt_json_add_text(json, "detail", check->detail);
+        drt_json_add_text(json, "remedy", check->remedy);
+        drt_json_add_text(json, "command", check->command);
+        json_builder_end_object(json);
     }
-    JsonObject *root = json_object_new();
-    json_object_set_string_member(root, "health", healths[drt_checks_get_health(checks)].name);
-    json_object_set_array_member(root, "checks", array);
-
-    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
-    json_node_take_object(node, root);
-    return drt_json_dup_text(node);
+    json_builder_end_array(json);
+    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
+    return drt_json_dup_text(root);
 }
 
 static int install(const char *path, const DrtMachine *machine)
@@ -104,7 +102,7 @@ int drt_verb_doctor(const DrtVerb *verb, int argc, char **argv)
     g_autofree char *file = NULL;
     g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        drt_cli_json_option(&as_json),
         {"install", 0, 0, G_OPTION_ARG_FILENAME, &file,
          N_("Only install a file that counters need, such as Intel’s metric sets"), N_("FILE")},
         drt_cli_host_option(&host),

@@ -51,10 +51,7 @@ static gboolean write_export(DrtSession *session, DrtExportOptions options,
     options.progress_data = &task;
     drt_task_begin(&task, _("Exporting"));
     drt_export(session, &options, destination->stream, task.cancellable, &error);
-    drt_task_hide(&task);
-    gboolean is_whole = drt_destination_close(destination, error);
-    drt_task_end(&task);
-    return is_whole;
+    return drt_destination_close_after(destination, &task, error);
 }
 
 int drt_verb_export(const DrtVerb *verb, int argc, char **argv)
@@ -72,7 +69,7 @@ int drt_verb_export(const DrtVerb *verb, int argc, char **argv)
          N_("For csv: events (the default), frames or counters"), N_("TABLE")},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
          N_("Write to this file, not to standard output"), N_("FILE")},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},
+        drt_cli_force_option(&force),
         drt_cli_stream_option(&stream_text),
         drt_range_frames_option(&range),
         drt_range_seconds_option(&range),

@@ -23,7 +23,7 @@ int drt_verb_import(const DrtVerb *verb, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("Write the session to this file"),
          N_("SESSION")},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},
+        drt_cli_force_option(&force),
         G_OPTION_ENTRY_NULL,
     };
     char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);

@@ -1,22 +1,18 @@
-/* drawtime list and drawtime everywhere: which programs can be attached to. */
+/* drawtime list: which programs can be attached to. */
 #include "config.h"
 
 #include "app/cli.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/json-text.h"
+#include "engine/formats/report-parts.h"
 #include "engine/record/discovery.h"
-#include "engine/record/everywhere.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 static void add_text(JsonBuilder *json, const char *name, const char *text)
 {
-    json_builder_set_member_name(json, name);
-    if (text && *text)
-        json_builder_add_string_value(json, text);
-    else
-        json_builder_add_null_value(json);
+    drt_json_add_text(json, name, text && *text ? text : NULL);
 }
 
 static char *dup_json(const GPtrArray *programs)
@@ -25,19 +21,13 @@ static char *dup_json(const GPtrArray *programs)
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];
         json_builder_begin_object(json);
-        json_builder_add_int_value(json_builder_set_member_name(json, "pid"), program->pid);
-        json_builder_add_string_value(json_builder_set_member_name(json, "name"), program->name);
+        drt_json_add_integer(json, "pid", program->pid);
+        drt_json_add_text(json, "name", program->name);
         add_text(json, "api", program->api);
-        json_builder_add_boolean_value(json_builder_set_member_name(json, "agent"),
-                                       program->has_agent);
+        drt_json_add_boolean(json, "agent", program->has_agent);
         add_text(json, "gpu", program->device);
-        json_builder_set_member_name(json, "fps");
-        if (isnan(program->frames_per_s))
-            json_builder_add_null_value(json);
-        else
-            json_builder_add_double_value(json, program->frames_per_s);
-        json_builder_add_boolean_value(json_builder_set_member_name(json, "recorded"),
-                                       program->is_recorded);
+        drt_json_add_number(json, "fps", program->frames_per_s);
+        drt_json_add_boolean(json, "recorded", program->is_recorded);
         add_text(json, "problem", program->problem);
         json_builder_end_object(json);
     }
@@ -98,7 +88,7 @@ int drt_verb_list(const DrtVerb *verb, int argc, char **argv)
     g_autofree char *host = NULL;
     g_autoptr(DrtMachine) machine = NULL;
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON")},
+        drt_cli_json_option(&as_json),
         drt_cli_host_option(&host),
         {NULL},
     };
@@ -121,28 +111,4 @@ int drt_verb_list(const DrtVerb *verb, int argc, char **argv)
             _("No running program has the agent. Start one with \"drawtime run -- "
               "PROGRAM\", or give it to all Vulkan programs with \"drawtime everywhere on\"."));
     return status;
-}
-
-int drt_verb_everywhere(const DrtVerb *verb, int argc, char **argv)
-{
-    char **words = drt_cli_parse(verb, (const GOptionEntry[]){{NULL}}, FALSE, argc, argv);
-    if (!words)
-        return DRT_EXIT_ERROR;
-    if (!words[0])
-        return drt_cli_print(drt_everywhere_is_on() ? "on\n" : "off\n");
-
-    const gboolean on = drt_is_among(words[0], "on");
-    if (words[1] || (!on && !drt_is_among(words[0], "off"))) {
-        drt_cli_say(_("\"everywhere\" takes on or off, or nothing to say which it is."));
-        return DRT_EXIT_ERROR;
-    }
-    g_autoptr(GError) error = NULL;
-    if (!drt_everywhere_set(on, &error)) {
-        drt_cli_say("%s", error->message);
-        return DRT_EXIT_ERROR;
-    }
-    drt_cli_say("%s", on ? _("Each Vulkan program of yours can be attached to from its next start. "
-                             "OpenGL and OpenCL programs still need \"drawtime run\".")
-                         : _("From now on, only programs that Drawtime starts get the agent."));
-    return EXIT_SUCCESS;
 }

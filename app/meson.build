@@ -35,6 +35,7 @@ drawtime_exe = executable(
   'counters.c',
   'destination.c',
   'doctor.c',
+  'everywhere.c',
   'export.c',
   'import.c',
   'list.c',
@@ -50,7 +51,7 @@ drawtime_exe = executable(
   'traces.c',
   'trigger.c',
   c_args: '-DDRT_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
-  dependencies: [backends_dep, analysis_dep, formats_dep, json_dep, remote_dep],
+  dependencies: [backends_dep, json_dep, remote_dep],
   install: true,
 )
 

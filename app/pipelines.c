@@ -44,12 +44,6 @@ static void options_clear(Options *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
-static int fail(const GError *error)
-{
-    drt_cli_say("%s", error->message);
-    return DRT_EXIT_ERROR;
-}
-
 static bool check(Options *options)
 {
     while (options->code && options->form < G_N_ELEMENTS(forms) &&
@@ -110,7 +104,7 @@ static int print_code(DrtSession *session, const DrtCode *code, const Options *o
         return write_binary(bytes);
     g_autofree char *text = bytes ? drt_code_dup_text(code, bytes, NULL, &error) : NULL;
     if (!text)
-        return fail(error);
+        return drt_cli_fail(error);
     g_autoptr(GString) out = g_string_new(NULL);
     if (has_title)
         drt_append_line(out, "%s %s: %s", code->form == DRT_CODE_GLSL ? "//" : ";", code->owner,
@@ -158,7 +152,7 @@ static int print_json(DrtSession *session, const DrtPipelineChoice *choice, bool
     drt_session_begin(session);
     drt_pipelines_add_array(json, choice, has_details ? session : NULL);
     if (!drt_session_end(session, &error))
-        return fail(error);
+        return drt_cli_fail(error);
     g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
     g_autofree char *text = drt_json_dup_text(root);
     return drt_cli_print(text);
@@ -174,7 +168,7 @@ static int print_text(DrtSession *session, const DrtStream *stream, const DrtPip
         g_autoptr(DrtPipelineDetails) details =
             drt_pipeline_details_load(session, stream->id, item->id, &error);
         if (!details)
-            return fail(error);
+            return drt_cli_fail(error);
         if (options->code)
             return print_codes(session, stream, details, options);
         drt_pipeline_add_text(out, item, details, choice->counters);
@@ -200,7 +194,7 @@ static int print(DrtSession *session, const DrtStream *stream, const Options *op
         drt_pipelines_load(session, stream->id, options->first_frame, options->frame_count, &error);
     g_autoptr(GArray) chosen = pipelines ? choose(pipelines, session, options, &error) : NULL;
     if (!chosen)
-        return fail(error);
+        return drt_cli_fail(error);
     if (options->wanted && !chosen->len) {
         drt_cli_say(_("No pipeline has the id, name or hash “%s”. Leave it out to list them all."),
                     options->wanted);
@@ -215,7 +209,7 @@ static int print(DrtSession *session, const DrtStream *stream, const Options *op
                                                        options->frame_count, &error)
                           : NULL;
         if (!values)
-            return fail(error);
+            return drt_cli_fail(error);
     }
     DrtPipelineChoice choice = {pipelines, values, (const uint32_t *)chosen->data, chosen->len};
     return options->as_json ? print_json(session, &choice, options->wanted)
@@ -232,7 +226,7 @@ int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv)
          N_("Only the shader of this stage, such as fragment"), N_("STAGE")},
         {"in-code", 0, 0, G_OPTION_ARG_NONE, &options.in_code,
          N_("Look for PIPELINE among the names inside shaders too")},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &options.as_json, N_("Write JSON, for scripts")},
+        drt_cli_json_option(&options.as_json),
         drt_range_frames_option(&options.range),
         drt_range_seconds_option(&options.range),
         drt_cli_stream_option(&options.stream),
@@ -251,9 +245,7 @@ int drt_verb_pipelines(const DrtVerb *verb, int argc, char **argv)
                                                &options.frame_count))
         return DRT_EXIT_ERROR;
 
-    const DrtSessionInfo *info = drt_session_get_info(session);
-    const DrtStream *stream =
-        id ? drt_session_info_get_stream(info, id) : drt_session_info_get_default_stream(info);
+    const DrtStream *stream = drt_cli_get_stream(session, id);
     if (stream)
         return print(session, stream, &options);
     drt_cli_say(_("The session holds no GPU work."));

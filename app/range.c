@@ -108,15 +108,14 @@ gboolean drt_range_options_resolve(const DrtRangeOptions *self, DrtSession *sess
     *count = UINT32_MAX;
     if (!self->frames && !self->seconds)
         return TRUE;
-    const DrtSessionInfo *info = drt_session_get_info(session);
-    const DrtStream *chosen = stream ? drt_session_info_get_stream(info, stream)
-                                     : drt_session_info_get_default_stream(info);
+    const DrtStream *chosen = drt_cli_get_stream(session, stream);
     if (self->frames && self->seconds) {
         drt_cli_say(_("--frames and --seconds both choose a range. Give only one of them."));
         return FALSE;
     }
     if (!chosen || !drt_frame_list_get_length(chosen->frames)) {
-        drt_cli_say(_("%s has no frames to choose from. Leave the range out."), info->path);
+        drt_cli_say(_("%s has no frames to choose from. Leave the range out."),
+                    drt_session_get_info(session)->path);
         return FALSE;
     }
     uint32_t last;

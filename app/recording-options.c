@@ -99,8 +99,7 @@ static void add_recorder_entries(DrtCliRecording *self, Texts *texts, GArray *en
     const GOptionEntry added[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->recorder.path,
          N_("Save to this file, not in the session library"), N_("FILE")},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &self->recorder.replace,
-         N_("Replace the file if it exists")},
+        drt_cli_force_option(&self->recorder.replace),
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &texts->frames,
          N_("End the recording after this many frames"), N_("N")},
         {"duration", 0, 0, G_OPTION_ARG_FILENAME, &texts->duration,

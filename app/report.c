@@ -13,7 +13,7 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
     g_autofree char *stream_text = NULL;
     g_auto(DrtRangeOptions) range = {0};
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Write JSON, for scripts")},
+        drt_cli_json_option(&as_json),
         drt_cli_stream_option(&stream_text),
         drt_range_frames_option(&range),
         drt_range_seconds_option(&range),
@@ -35,9 +35,5 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
     g_autofree char *text =
         report ? (as_json ? drt_report_to_json : drt_report_to_text)(report, session, &error)
                : NULL;
-    if (!text) {
-        drt_cli_say("%s", error->message);
-        return DRT_EXIT_ERROR;
-    }
-    return drt_cli_print(text);
+    return text ? drt_cli_print(text) : drt_cli_fail(error);
 }

@@ -14,7 +14,7 @@
 
 static int list(DrtSession *session, const GArray *files)
 {
-    const DrtStream *stream = drt_session_info_get_default_stream(drt_session_get_info(session));
+    const DrtStream *stream = drt_cli_get_stream(session, 0);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%6s  %12s  %8s  %10s  %s\n", _("Trace"), _("Time"), _("Frame"),
                     _("Size"), _("Name"));
@@ -60,10 +60,7 @@ static int save(DrtSession *session, const DrtTraceFile *file, const char *path,
     DrtTask task;
     drt_task_begin(&task, _("Saving"));
     drt_session_write_trace_file(session, file, destination.stream, task.cancellable, &error);
-    drt_task_hide(&task);
-    const gboolean is_whole = drt_destination_close(&destination, error);
-    drt_task_end(&task);
-    return is_whole ? EXIT_SUCCESS : DRT_EXIT_ERROR;
+    return drt_destination_close_after(&destination, &task, error) ? EXIT_SUCCESS : DRT_EXIT_ERROR;
 }
 
 int drt_verb_traces(const DrtVerb *verb, int argc, char **argv)
@@ -73,7 +70,7 @@ int drt_verb_traces(const DrtVerb *verb, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
          N_("Save the trace to this file, as the driver wrote it"), N_("FILE")},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace the file if it exists")},
+        drt_cli_force_option(&force),
         G_OPTION_ENTRY_NULL,
     };
     char **words = drt_cli_parse(verb, entries, FALSE, argc, argv);
