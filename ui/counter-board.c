@@ -33,7 +33,7 @@ typedef enum {
 static Rank get_rank(const DrtCounters *counters, uint32_t index, gboolean has_choice)
 {
     const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
-    if (drt_catalogue_is_users(counters->catalogue, index) && drt_counter_is_listed(counter, false))
+    if (drt_counters_is_users(counters, index))
         return RANK_USERS;
     if (drt_counters_is_chosen(counters, index))
         return RANK_CHOSEN;

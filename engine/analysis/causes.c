@@ -88,7 +88,7 @@ static bool blame_compiling(const Case *self, DrtHitch *hitch)
                                              get_track(self, calls->longest.track)->number);
     if (compiles.longest_count)
         DRT_SAY(inquiry->saying, N_("It made %s."),
-                drt_saying_keep(inquiry->saying, drt_compiles_describe(&compiles)));
+                drt_pool_take(inquiry->saying->pool, drt_compiles_describe(&compiles)));
     return true;
 }
 

@@ -212,7 +212,7 @@ static void rank(const Survey *survey, DrtSaying *saying)
         const Call *call = link->data;
         const DrtEvent *event = &call->longest.event;
         const DrtPassName *pass = drt_names_get_pass(names, call->longest.pass);
-        DRT_SAY(saying, "%s", drt_saying_keep(saying, join_arguments(names, event)));
+        DRT_SAY(saying, "%s", drt_pool_take(saying->pool, join_arguments(names, event)));
         self->costliest[self->count++] = (DrtCommandCost){
             g_string_chunk_insert(pool, drt_names_get_command(names, event->command)->name),
             drt_saying_take(saying),

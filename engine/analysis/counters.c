@@ -160,6 +160,12 @@ bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter)
     return has_mark(self, counter, CHOSEN);
 }
 
+bool drt_counters_is_listed(const DrtCounters *self, uint32_t counter)
+{
+    return drt_counter_is_listed(drt_catalogue_get(self->catalogue, counter),
+                                 drt_counters_is_chosen(self, counter));
+}
+
 bool drt_counters_is_users(const DrtCounters *self, uint32_t counter)
 {
     /* The session's own formulas were added as shipped ones. */
@@ -194,18 +200,4 @@ bool drt_counters_read_summary(const DrtCounters *self, DrtSession *session, uin
                                GError **error)
 {
     return drt_counters_read_graph(self, session, counter, start_ns, end_ns, 1, summary, error);
-}
-
-bool drt_counters_read_value(const DrtCounters *self, DrtSession *session, uint32_t counter,
-                             int64_t time_ns, double *value, GError **error)
-{
-    g_return_val_if_fail(counter < drt_catalogue_get_count(self->catalogue), false);
-    drt_session_begin(session);
-    DrtCounterReader *reader = drt_counter_reader_new(self, session, counter);
-    DrtSample sample;
-    bool found =
-        drt_counter_reader_read(reader, drt_counter_reader_find(reader, time_ns), 1, &sample);
-    *value = found && sample.start_ns <= time_ns ? sample.value : NAN;
-    drt_counter_reader_free(reader);
-    return drt_session_end(session, error);
 }

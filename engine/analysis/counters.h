@@ -38,6 +38,8 @@ bool drt_counters_is_recorded(const DrtCounters *self, uint32_t counter);
 /* Whether it was asked for while recording, rather than needed by a formula or derivable. */
 bool drt_counters_is_chosen(const DrtCounters *self, uint32_t counter);
 
+/* Whether reports show it: a raw one only if it was chosen. */
+bool drt_counters_is_listed(const DrtCounters *self, uint32_t counter);
 /* Whether it has values, is not raw, and comes from one of the user's files among `formulas`. */
 bool drt_counters_is_users(const DrtCounters *self, uint32_t counter);
 
@@ -70,7 +72,3 @@ bool drt_counters_read_summary(const DrtCounters *self, DrtSession *session, uin
 
 /* Whether a min and max were left out since the last call. Repeating the query gets further. */
 bool drt_counters_take_unfinished(const DrtCounters *self);
-
-/* The sample or frame that covers a time; NaN if none does. */
-bool drt_counters_read_value(const DrtCounters *self, DrtSession *session, uint32_t counter,
-                             int64_t time_ns, double *value, GError **error);

@@ -73,7 +73,7 @@ static Outcome found_in_sample(DrtInquiry *inquiry, DrtFrameSample sample)
 {
     if (drt_frame_sample_is_partial(sample))
         DRT_SAY(inquiry->saying, "%s",
-                drt_saying_keep(inquiry->saying, drt_frame_sample_describe(sample)));
+                drt_pool_take(inquiry->saying->pool, drt_frame_sample_describe(sample)));
     return FOUND;
 }
 
@@ -287,7 +287,7 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
             N_("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
             g_array_index(play, DrtPlay, 0).first, thread->name,
             drt_format_duration(worst.total_ns).text,
-            drt_saying_keep(inquiry->saying, drt_compiles_describe(&worst)));
+            drt_pool_take(inquiry->saying->pool, drt_compiles_describe(&worst)));
     if (play->len > 1)
         drt_say(inquiry->saying, N_("Loading screens are left out."));
     if (worst.cache_hits)
@@ -337,8 +337,7 @@ static const struct {
         /* Translators: this and the like fill "Not checked for %s." */
     {{"draining-barriers", N_("draining barriers"), N_("Barriers drain the GPU"),
       N_("Name only the stages or kinds of access that need it. Merge neighbouring barriers "
-         "into one "
-         "call, and put independent work between a write and its barrier.")},
+         "into one call, and put independent work between a write and its barrier.")},
      check_barriers},
     [DRT_FINDING_IDLE_GAPS] =
         {{"idle-gaps", N_("idle gaps"), N_("The GPU idles between submits"),

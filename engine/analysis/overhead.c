@@ -1,5 +1,6 @@
 #include "engine/analysis/overhead.h"
 
+#include "engine/analysis/detail-frames.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
 #include "engine/session/rows.h"
@@ -7,7 +8,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define SLOWED (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED)
 #define NEIGHBOURS 16
 #define MIN_STRETCHES 2
 
@@ -18,7 +18,7 @@ static int64_t get_plain_ns(const DrtFrameList *frames, uint32_t first, uint32_t
     uint32_t count = 0;
     for (; count < NEIGHBOURS && first + count < end; count++) {
         const DrtFrameTime frame = drt_frame_list_get(frames, first + count);
-        if (frame.flags & SLOWED || drt_frame_get_time_ns(&frame) == DRT_UNMEASURED)
+        if (drt_frame_is_slowed(&frame) || drt_frame_get_time_ns(&frame) == DRT_UNMEASURED)
             break;
         sum_ns += drt_frame_get_time_ns(&frame);
     }
@@ -47,7 +47,7 @@ static void measure_detail(DrtOverhead *overhead, const DrtFrameList *frames, ui
         timed++;
         is_auto &= frame.mode == DRT_MODE_AUTO;
         overhead->detail_frames += (frame.flags & DRT_FRAME_DETAIL) != 0;
-        if (frame.flags & SLOWED) {
+        if (drt_frame_is_slowed(&frame)) {
             stretches += !slowed++;
             slowed_ns += time_ns;
             continue;

@@ -18,7 +18,7 @@ typedef struct {
     double timestamps;   /* in a frame */
     uint32_t detail_frames;
     int64_t clock_error_ns;  /* the most that GPU work may lie off the CPU's clock */
-    uint64_t dropped_events; /* in the whole stream */
+    uint64_t dropped_events; /* in those frames */
 } DrtOverhead;
 
 /* Over `count` frames from `first`, as far as they exist. The agent's own figures come by the

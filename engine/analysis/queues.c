@@ -84,7 +84,6 @@ static void find_gaps(DrtQueues *self, GArray *submits)
         int64_t gap_ns = latest ? submit->start_ns - latest->end_ns : 0;
         if (gap_ns > 0 && submit->place == latest->place && submit->place != UINT32_MAX) {
             gaps_ns[submit->place] += gap_ns;
-            self->gaps++;
             if (gap_ns > self->longest_gap_ns) {
                 self->longest_gap_ns = gap_ns;
                 self->after_longest_gap = submit->ref;
@@ -96,7 +95,6 @@ static void find_gaps(DrtQueues *self, GArray *submits)
     DrtDistribution gaps = drt_distribution_of(gaps_ns, self->sample.read);
     self->gaps_ns = gaps.mean_ns;
     self->median_gaps_ns = gaps.median_ns;
-    self->gaps /= self->sample.read;
 }
 
 static void set_times(DrtQueueTime *queue, int64_t busy_ns, int64_t frame_ns)

@@ -30,7 +30,6 @@ typedef struct {
     /* Between two submits of one frame, while no queue works. */
     int64_t gaps_ns;
     int64_t median_gaps_ns;
-    double gaps;
     int64_t longest_gap_ns;
     DrtEventRef after_longest_gap;
 } DrtQueues;

@@ -59,7 +59,7 @@ static void sum_counters(DrtReport *report, DrtSession *session)
     for (uint32_t i = 0; i < counters->recorded_count; i++) {
         uint32_t index = counters->recorded[i];
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
-        if (!drt_counter_is_listed(counter, drt_counters_is_chosen(counters, index)))
+        if (!drt_counters_is_listed(counters, index))
             continue;
         DrtCounterTotals *total = &totals[report->total_count++];
         *total = (DrtCounterTotals){index};

@@ -24,10 +24,10 @@ void drt_say(DrtSaying *self, const char *sentence)
     g_string_append(drt_begin_sentence(self->plain), sentence);
 }
 
-const char *drt_saying_keep(DrtSaying *self, char *text)
+const char *drt_pool_take(GStringChunk *pool, char *text)
 {
     g_autofree char *taken = text;
-    return g_string_chunk_insert(self->pool, taken ? taken : "");
+    return g_string_chunk_insert(pool, taken ? taken : "");
 }
 
 DrtPhrase drt_saying_take(DrtSaying *self)

@@ -39,7 +39,7 @@ void drt_say(DrtSaying *self, const char *sentence);
 GString *drt_begin_sentence(GString *text);
 
 /* Frees text, which may be NULL, and gives a copy that lasts as long as the pool. */
-const char *drt_saying_keep(DrtSaying *self, char *text);
+const char *drt_pool_take(GStringChunk *pool, char *text);
 
 /* All that was said since the last call. It lasts as long as the pool. */
 DrtPhrase drt_saying_take(DrtSaying *self);

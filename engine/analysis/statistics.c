@@ -135,3 +135,13 @@ DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t fir
     result.gpu_busy = drt_distribution_of(busy_ns, busy);
     return result;
 }
+
+char *drt_frame_statistics_dup_modes(const DrtFrameStatistics *self)
+{
+    GString *text = g_string_new(NULL);
+    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
+        if (self->modes >> mode & 1)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", drt_mode_name(mode));
+    }
+    return g_string_free(text, FALSE);
+}

@@ -46,6 +46,9 @@ typedef struct {
 DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t first, uint32_t count);
 DrtFrameFilter drt_frame_filter(const DrtFrameList *frames, uint32_t first, uint32_t count);
 
+/* "auto, drawcall" */
+char *drt_frame_statistics_dup_modes(const DrtFrameStatistics *self);
+
 /* The frame's time, or its GPU time, as statistics take it: unmeasured if it is left out. */
 static inline int64_t drt_filter_get_time_ns(DrtFrameFilter filter, const DrtFrameTime *frame)
 {

@@ -60,9 +60,7 @@ DrtText drt_format_time(int64_t time_ns, int64_t step_ns)
 
 DrtText drt_format_hash(uint64_t hash)
 {
-    DrtText result;
-    g_snprintf(result.text, sizeof result.text, "%016" G_GINT64_MODIFIER "x", hash);
-    return result;
+    return print("%016" G_GINT64_MODIFIER "x", hash);
 }
 
 DrtText drt_format_size(uint64_t size_bytes)

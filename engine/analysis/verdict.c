@@ -57,8 +57,7 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
     if (is_asleep(report)) {
         DRT_SAY(saying,
                 N_("The busiest thread needs a core for only %s of the time, so the program "
-                   "sleeps: on a "
-                   "timer or a frame limiter, or waiting for input."),
+                   "sleeps: on a timer or a frame limiter, or waiting for input."),
                 drt_format_share(get_activity(busiest)).text);
         return;
     }
@@ -244,12 +243,8 @@ static void add_stream(GStrvBuilder *facts, const DrtReport *report)
     if (!stream->track_count)
         return;
 
-    g_autoptr(GString) modes = g_string_new(NULL);
-    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
-        if (report->statistics.modes & 1u << mode)
-            g_string_append_printf(modes, "%s%s", modes->len ? ", " : "", drt_mode_name(mode));
-    }
-    add_fact(facts, _("Mode"), modes->str);
+    g_autofree char *modes = drt_frame_statistics_dup_modes(&report->statistics);
+    add_fact(facts, _("Mode"), modes);
     if (delimiters[stream->delimiter])
         add_fact(facts, _("Frames end"), _(delimiters[stream->delimiter]));
 }

@@ -66,13 +66,6 @@ typedef struct {
 /* A value for each run; NULL where it is not known. */
 typedef const char *Values[DRT_SIDES * DRT_MAX_SIDE_RUNS];
 
-static const char *keep(const Survey *self, char *text)
-{
-    const char *kept = g_string_chunk_insert_const(self->rows->pool, text);
-    g_free(text);
-    return kept;
-}
-
 static void add_if_differing(Survey *self, const char *id, const char *label, const Values values)
 {
     DrtCondition condition = {id, label};
@@ -91,7 +84,8 @@ static void add_if_differing(Survey *self, const char *id, const char *label, co
         if (!distinct->len)
             return;
         g_ptr_array_add(distinct, NULL);
-        condition.values[side] = keep(self, g_strjoinv("; ", (char **)distinct->pdata));
+        condition.values[side] =
+            drt_pool_take(self->rows->pool, g_strjoinv("; ", (char **)distinct->pdata));
     }
     if (differs)
         g_array_append_val(self->found, condition);
@@ -121,16 +115,6 @@ static void read_rows(const Survey *self, const DrtRunReading *run, const char *
         known[BUILD] = read_known(self, &setup);
         known[HELD_CLOCKS] = drt_query_read_integer(&setup) ? "true" : "false";
     }
-}
-
-static char *dup_modes(uint32_t modes)
-{
-    GString *text = g_string_new(NULL);
-    for (DrtMode mode = 0; mode < DRT_MODE_COUNT; mode++) {
-        if (modes >> mode & 1)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", drt_mode_name(mode));
-    }
-    return g_string_free(text, FALSE);
 }
 
 /* A log from another tool says nothing of the command or its variables. */
@@ -180,14 +164,19 @@ static bool read_facts(const Survey *self, const DrtRunReading *run, const char 
         [PROGRAM] = info->program,
         [KERNEL] = info->kernel,
         [PROCESSOR] = info->processor,
-        [MODE] = *info->imported_from ? info->imported_from
-                                      : keep(self, dup_modes(run->statistics.modes)),
+        [MODE] =
+            *info->imported_from
+                ? info->imported_from
+                : drt_pool_take(self->rows->pool, drt_frame_statistics_dup_modes(&run->statistics)),
     };
     for (Fact fact = 0; fact < FACTS; fact++)
         known[fact] = texts[fact] && *texts[fact] ? texts[fact] : NULL;
-    known[ARGUMENTS] = knows_command(run) ? keep(self, dup_arguments(self, info->argv)) : NULL;
+    known[ARGUMENTS] = knows_command(run)
+                           ? drt_pool_take(self->rows->pool, dup_arguments(self, info->argv))
+                           : NULL;
     if (run->width)
-        known[LAST_PASS] = keep(self, g_strdup_printf("%u×%u", run->width, run->height));
+        known[LAST_PASS] =
+            drt_pool_take(self->rows->pool, g_strdup_printf("%u×%u", run->width, run->height));
     drt_session_begin(run->session);
     read_rows(self, run, known);
     return drt_session_end(run->session, error);
@@ -199,7 +188,7 @@ static void add_variables(Survey *self)
     g_hash_table_add(seen, (char *)drt_settings[DRT_SETTING_SAMPLING_MODE].variable);
     for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
         for (const char *const *at = drt_session_get_info(run->session)->environment; *at; at++) {
-            const char *name = keep(self, g_strndup(*at, strcspn(*at, "=")));
+            const char *name = drt_pool_take(self->rows->pool, g_strndup(*at, strcspn(*at, "=")));
             if (!g_hash_table_add(seen, (char *)name))
                 continue;
             Values values = {0};
@@ -228,8 +217,9 @@ static void add_gauges(Survey *self)
             DrtCondition condition = {"clocks", gauges[gauge].label};
             for (DrtSide side = 0; side < DRT_SIDES; side++)
                 condition.values[side] =
-                    keep(self, is_clock ? g_strdup_printf("%.0f MHz", change->values[side] / 1e6)
-                                        : g_strdup_printf("%.0f %%", change->values[side]));
+                    drt_pool_take(self->rows->pool,
+                                  is_clock ? g_strdup_printf("%.0f MHz", change->values[side] / 1e6)
+                                           : g_strdup_printf("%.0f %%", change->values[side]));
             g_array_append_val(self->found, condition);
         }
     }
@@ -250,7 +240,8 @@ static void add_length(Survey *self)
         return;
     DrtCondition condition = {"length", N_("Frames compared")};
     for (DrtSide side = 0; side < DRT_SIDES; side++)
-        condition.values[side] = keep(self, g_strdup_printf("%.0f", frames[side]));
+        condition.values[side] =
+            drt_pool_take(self->rows->pool, g_strdup_printf("%.0f", frames[side]));
     g_array_append_val(self->found, condition);
 }
 

@@ -136,13 +136,6 @@ static DrtChangeRow *add_item(Reader *self, DrtCostKind kind, uint32_t id, const
     return row;
 }
 
-static const char *keep(Reader *self, char *text)
-{
-    const char *kept = g_string_chunk_insert(self->rows->pool, text);
-    g_free(text);
-    return kept;
-}
-
 /* A pipeline that the agent named after its shaders has the start of their hash appended. Returns
  * the length of the name without that. */
 static size_t measure_name(const char *name, const char *hash)
@@ -160,7 +153,8 @@ static void name_pipeline(Reader *self, DrtChangeRow *row, uint32_t id, const ch
     row->change.id = g_string_chunk_insert(pool, hash);
     row->change.name =
         *name   ? g_string_chunk_insert(pool, name)
-        : *hash ? keep(self, g_strdup_printf("Pipeline %u (%.*s)", id, SHORT_HASH_DIGITS, hash))
+        : *hash ? drt_pool_take(self->rows->pool,
+                                g_strdup_printf("Pipeline %u (%.*s)", id, SHORT_HASH_DIGITS, hash))
                 : "Unnamed pipelines";
     row->has_given_name = length && !name[length];
     row->aliases[DRT_ALIAS_SHADERS] = *hash ? row->change.id : NULL;
@@ -221,14 +215,15 @@ static void add_passes(Reader *self)
         const char *hash = drt_query_read_text(&query, self->pool);
         const char *given = drt_query_read_text(&query, self->pool);
         bool has_namesakes = drt_query_read_count(&query) > 1;
-        row->change.name =
-            keep(self, !has_namesakes || !pipeline ? g_strdup(name)
-                       : *given                    ? g_strdup_printf("%s (%s)", name, given)
-                                : g_strdup_printf("%s (Pipeline %u)", name, pipeline));
+        row->change.name = drt_pool_take(
+            self->rows->pool, !has_namesakes || !pipeline ? g_strdup(name)
+                              : *given                    ? g_strdup_printf("%s (%s)", name, given)
+                                       : g_strdup_printf("%s (Pipeline %u)", name, pipeline));
         /* Without a label it is known by its first shaders, which go by their name if edited. */
         if (*given)
-            row->aliases[DRT_ALIAS_NAME] = keep(
-                self, g_strdup_printf("%s\n%.*s", name, (int)measure_name(given, hash), given));
+            row->aliases[DRT_ALIAS_NAME] = drt_pool_take(
+                self->rows->pool,
+                g_strdup_printf("%s\n%.*s", name, (int)measure_name(given, hash), given));
     }
 }
 

@@ -31,7 +31,7 @@ static void read_counter(DrtChangeRows *rows, const DrtRunReading *run, const Dr
     const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
     const bool is_discrete = counter->traits.sampling == DRT_SAMPLING_DISCRETE;
     /* What was counted in one sample depends on the period. The listed counters are the rates. */
-    if (!is_discrete && !drt_counter_is_listed(counter, drt_counters_is_chosen(counters, index)))
+    if (!is_discrete && !drt_counters_is_listed(counters, index))
         return;
     const int64_t samples =
         is_discrete ? run->kept_count : (end_ns - start_ns) / MAX(counter->period_ns, 1);

@@ -3,6 +3,7 @@
 #include "engine/analysis/compare/outline.h"
 
 #include "engine/analysis/compare/words.h"
+#include "engine/analysis/text-search.h"
 
 typedef struct {
     GArray *nodes;
@@ -11,18 +12,12 @@ typedef struct {
     char *words;
 } Builder;
 
-static bool holds_words(const Builder *self, const char *text)
-{
-    g_autofree char *folded = g_utf8_casefold(text, -1);
-    return strstr(folded, self->words) != NULL;
-}
-
 static bool is_wanted(const Builder *self, const DrtChange *change)
 {
     return change &&
            (!self->only_news || change->kind == DRT_CHANGE_FRAME || drt_change_is_news(change)) &&
-           (!*self->words || holds_words(self, drt_change_get_title(change)) ||
-            holds_words(self, change->id));
+           (!*self->words || drt_text_has(drt_change_get_title(change), self->words) ||
+            drt_text_has(change->id, self->words));
 }
 
 static guint open_node(Builder *self, const DrtChange *change, DrtChangeKind kind, uint32_t depth)
@@ -54,7 +49,7 @@ GArray *drt_outline_new(const DrtComparison *comparison, bool only_news, const c
 {
     g_autoptr(GHashTable) children =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autofree char *folded = g_strstrip(g_utf8_casefold(words, -1));
+    g_autofree char *folded = drt_text_dup_needle(words);
     Builder self = {g_array_new(FALSE, FALSE, sizeof(DrtOutlineNode)), children, only_news, folded};
     for (uint32_t i = 0; i < comparison->change_count; i++) {
         const DrtChange *change = comparison->changes[i];

@@ -173,9 +173,9 @@ char *drt_comparison_dup_summary(const DrtComparison *self)
 
     const DrtChange *first = self->significant_count ? self->changes[0] : NULL;
     if (first && first->kind != DRT_CHANGE_FRAME)
-        g_string_append_printf(drt_begin_sentence(text),
-                               _("The largest change that stands out is in “%s”: %s."), first->name,
-                               drt_change_format_difference(first).text);
+        g_string_append_printf(
+            drt_begin_sentence(text), _("The largest change that stands out is in “%s”: %s."),
+            drt_change_get_title(first), drt_change_format_difference(first).text);
     else if (!first)
         g_string_append(drt_begin_sentence(text), _("Nothing stands out from noise."));
     if (self->run_counts[DRT_BASELINE] + self->run_counts[DRT_CANDIDATE] == DRT_SIDES)

@@ -156,12 +156,8 @@ static void test_counters(gconstpointer data)
     /* Of the summed counts, and no mean of the rates. */
     g_assert_cmpfloat_with_epsilon(read_mean(session, "spm.l2_cache_hit", first_ns, start_ns),
                                    100 - 100.0 * 140 / 1600, 1e-4);
-    g_autoptr(DrtCounters) counters = drt_counters_load(session, 1, NULL, NULL);
     const char *other = layout == DERIVED ? "spm.fetch_size" : "spm.block_38_event_119";
-    double value = 0;
-    g_assert_true(drt_counters_read_value(
-        counters, session, drt_catalogue_find(counters->catalogue, other), first_ns, &value, NULL));
-    g_assert_cmpfloat_with_epsilon(value, 60000, 0.1);
+    g_assert_cmpfloat_with_epsilon(read_mean(session, other, first_ns, first_ns + 1), 60000, 0.1);
 }
 
 static gint64 splice_streams(GByteArray *file, const char *folder, const char *gpu, int engines)

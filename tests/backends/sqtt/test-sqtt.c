@@ -87,12 +87,12 @@ static void test_waves(gconstpointer generation)
     g_assert_true(total.min == 1 && total.max == 2 && total.area == 18);
 
     g_autoptr(DrtCounters) counters = drt_counters_load(opened.session, 1, NULL, NULL);
-    double mean;
+    DrtCounterSummary sample;
     g_assert_cmpstr(drt_catalogue_get(counters->catalogue, counters->recorded[0])->id, ==,
                     "waves.se0");
-    g_assert_true(drt_counters_read_value(counters, opened.session, counters->recorded[0],
-                                          1000 + 500500, &mean, NULL));
-    g_assert_cmpfloat_with_epsilon(mean, 390.0 / 2000, 1e-6);
+    g_assert_true(drt_counters_read_summary(counters, opened.session, counters->recorded[0],
+                                            1000 + 500500, 1000 + 500501, &sample, NULL));
+    g_assert_cmpfloat_with_epsilon(sample.mean, 390.0 / 2000, 1e-6);
 }
 
 /* The header's mode 3 names the work group in a fifth byte; the others add two. */

@@ -1,4 +1,6 @@
 /* Counters over time: exact summaries, graphs that keep spikes and gaps, and formulas. */
+#include "engine/analysis/counter-reader.h"
+#include "engine/session/events.h"
 #include "tests/engine/session/counter-fixture.h"
 
 #include <sqlite3.h>
@@ -21,13 +23,19 @@ static DrtCounterSummary summarise(Fixture *fixture, const DrtCounters *counters
     return summary;
 }
 
+/* Of the sample or frame that covers a time. */
 static double get_value(Fixture *fixture, const DrtCounters *counters, const char *id,
                         int64_t time_ns)
 {
-    double value;
-    g_assert_true(drt_counters_read_value(counters, fixture->session, find_counter(counters, id),
-                                          time_ns, &value, NULL));
-    return value;
+    drt_session_begin(fixture->session);
+    DrtCounterReader *reader =
+        drt_counter_reader_new(counters, fixture->session, find_counter(counters, id));
+    DrtSample sample;
+    bool is_found =
+        drt_counter_reader_read(reader, drt_counter_reader_find(reader, time_ns), 1, &sample);
+    drt_counter_reader_free(reader);
+    g_assert_true(drt_session_end(fixture->session, NULL));
+    return is_found && sample.start_ns <= time_ns ? sample.value : NAN;
 }
 
 static void assert_summary(DrtCounterSummary summary, double min, double mean, double max)
