@@ -14,7 +14,7 @@ static void board_clear(gpointer data)
 
 DrtCounterBoard *drt_counter_board_ref(DrtCounterBoard *self)
 {
-    return g_atomic_rc_box_acquire(self);
+    return self ? g_atomic_rc_box_acquire(self) : NULL;
 }
 
 void drt_counter_board_unref(DrtCounterBoard *self)

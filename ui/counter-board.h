@@ -38,7 +38,7 @@ typedef struct {
 /* A copy that follows the wishes, which are by id. */
 DrtCounterBoard *drt_counter_board_with(const DrtCounterBoard *self, GHashTable *wishes);
 
-DrtCounterBoard *drt_counter_board_ref(DrtCounterBoard *self);
+DrtCounterBoard *drt_counter_board_ref(DrtCounterBoard *self); /* or of NULL */
 void drt_counter_board_unref(DrtCounterBoard *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtCounterBoard, drt_counter_board_unref)
 

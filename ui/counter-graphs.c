@@ -69,11 +69,22 @@ static DrtSceneTrack *add_track(DrtScene *scene, const DrtBoardEntry *entry, int
     return track;
 }
 
+gboolean drt_graph_read_counter(DrtGraph *graph, const DrtCounters *counters, DrtSession *session,
+                                uint32_t counter, DrtTimeRange time, GError **error)
+{
+    g_autofree DrtCounterSummary *summaries = g_new(DrtCounterSummary, graph->column_count);
+    if (!drt_counters_read_graph(counters, session, counter, time.start_ns, time.end_ns,
+                                 graph->column_count, summaries, error))
+        return FALSE;
+    for (guint x = 0; x < graph->column_count; x++)
+        graph->columns[x] = (DrtGraphColumn){summaries[x].min, summaries[x].mean, summaries[x].max};
+    return TRUE;
+}
+
 gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
                                  DrtTimeRange range, guint width_px, GError **error)
 {
     const DrtCounterBoard *board = query->board;
-    g_autofree DrtCounterSummary *summaries = g_new(DrtCounterSummary, width_px);
     for (guint i = 0, place = 0; board && i < board->count; i++) {
         const DrtBoardEntry *entry = &board->entries[i];
         if (!(entry->shown & query->where))
@@ -81,16 +92,12 @@ gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session
         DrtSceneTrack *track = add_track(scene, entry, drt_graph_query_get_lanes(query));
         if (place++ < query->first || place > query->end)
             continue;
-        if (!drt_counters_read_graph(board->counters, session, entry->index, range.start_ns,
-                                     range.end_ns, width_px, summaries, error))
-            return FALSE;
         DrtGraph *graph = track->graph;
         graph->range = range;
         graph->column_count = width_px;
         graph->columns = g_new(DrtGraphColumn, width_px);
-        for (guint x = 0; x < width_px; x++)
-            graph->columns[x] =
-                (DrtGraphColumn){summaries[x].min, summaries[x].mean, summaries[x].max};
+        if (!drt_graph_read_counter(graph, board->counters, session, entry->index, range, error))
+            return FALSE;
         add_gaps(scene, track, board->counters, entry->index,
                  drt_session_get_stream(session, board->counters->stream, NULL)->end_ns);
     }

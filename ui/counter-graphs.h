@@ -23,6 +23,10 @@ static inline int drt_graph_query_get_lanes(const DrtGraphQuery *query)
 /* A graph's `format`, for a DrtUnit. */
 void drt_graph_format_counter(double value, int unit, char *text, size_t size_bytes);
 
+/* Fills the columns that the graph has. */
+gboolean drt_graph_read_counter(DrtGraph *graph, const DrtCounters *counters, DrtSession *session,
+                                uint32_t counter, DrtTimeRange time, GError **error);
+
 gboolean drt_graphs_add_to_scene(const DrtGraphQuery *query, DrtSession *session, DrtScene *scene,
                                  DrtTimeRange range, guint width_px, GError **error);
 

@@ -8,6 +8,7 @@
 #include "engine/session/language.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
+#include "ui/frame-range.h"
 #include "ui/progress.h"
 #include "ui/rows.h"
 #include "ui/session-picture.h"
@@ -184,7 +185,7 @@ void drt_export_dialog_save(DrtExportDialog *self, const char *path)
         get_options(self),
         {self->stream,
          adw_combo_row_get_selected(self->subject_row),
-         self->board ? drt_counter_board_ref(self->board) : NULL,
+         drt_counter_board_ref(self->board),
          drt_document_get_hues(self->document),
          {.range = get_range(self)->time,
           .palette = drt_widget_get_palette(widget),
@@ -232,25 +233,17 @@ static void list_ranges(DrtExportDialog *self, const DrtStream *stream, DrtTimeR
 {
     add_range(self, _("Whole Session"), (Range){.time = {stream->about.start_ns, stream->end_ns}});
     const DrtSelection *selection = drt_document_get_selection(self->document);
-    DrtFrameRange frames = selection->range;
-    if (!frames.count && selection->tree)
-        frames = (DrtFrameRange){selection->tree->frame.number, 1};
+    DrtFrameRange frames = drt_selection_get_frames(selection);
     if (frames.count) {
         g_autofree char *title = drt_frames_dup_title(frames.first, frames.count);
-        DrtTimeRange time = {
-            drt_frame_list_get(stream->frames, frames.first).start_ns,
-            drt_frame_list_get(stream->frames, frames.first + frames.count - 1).end_ns};
+        DrtTimeRange time = drt_frames_get_time(stream->frames, frames);
         if (frames.count == 1 && selection->tree)
             time.end_ns = MAX(time.end_ns, selection->tree->frame.gpu_end_ns);
         guint position = add_range(self, title, (Range){frames, time});
         adw_combo_row_set_selected(self->range_row, selection->range.count ? position : 0);
     }
-    if (view.end_ns > view.start_ns && drt_stream_has_frames(stream)) {
-        uint32_t first = drt_frame_list_find(stream->frames, view.start_ns);
-        frames =
-            (DrtFrameRange){first, drt_frame_list_find(stream->frames, view.end_ns) - first + 1};
-        add_range(self, _("What Is in View"), (Range){frames, view});
-    }
+    if (view.end_ns > view.start_ns && drt_stream_has_frames(stream))
+        add_range(self, _("What Is in View"), (Range){drt_frames_in(stream->frames, view), view});
 }
 
 void drt_export_dialog_present(GtkWidget *parent, DrtDocument *document, DrtTimeRange view)
@@ -260,7 +253,7 @@ void drt_export_dialog_present(GtkWidget *parent, DrtDocument *document, DrtTime
     DrtCounterBoard *board = drt_document_get_board(document);
     self->document = g_object_ref(document);
     self->stream = stream->id;
-    self->board = board ? drt_counter_board_ref(board) : NULL;
+    self->board = drt_counter_board_ref(board);
     g_autofree char *title = drt_document_dup_title(document);
     adw_window_title_set_subtitle(self->heading, title);
 

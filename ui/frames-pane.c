@@ -3,6 +3,7 @@
 #include "ui/frames-pane.h"
 
 #include "ui/details-pane.h"
+#include "ui/frame-range.h"
 #include "ui/marks-pane.h"
 #include "ui/pane-sizes.h"
 #include "ui/paragraphs.h"
@@ -66,9 +67,7 @@ static void extend_range(DrtFramesPane *self, double amount)
     const DrtSelection *selection = drt_document_get_selection(document);
     if (!selection->tree)
         return;
-    DrtFrameRange range = selection->range.count
-                              ? selection->range
-                              : (DrtFrameRange){selection->tree->frame.number, 1};
+    DrtFrameRange range = drt_selection_get_frames(selection);
     uint32_t more = ABS(amount) > 1 ? range.count : 1;
     if (amount < 0) {
         more = MIN(more, range.first);

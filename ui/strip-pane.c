@@ -3,6 +3,7 @@
 #include "ui/strip-pane.h"
 
 #include "engine/analysis/detail-frames.h"
+#include "ui/frame-range.h"
 #include "ui/tooltips.h"
 #include "widgets/frame-strip.h"
 
@@ -53,13 +54,10 @@ static void update_marks(DrtStripPane *self)
     const DrtSelection *selection = drt_document_get_selection(drt_pane_get_document(self));
     DrtFrameRange current = {0};
     DrtFrameRange visible = {0};
-    if (selection->tree && self->frames) {
+    if (selection->tree && self->frames)
         current = (DrtFrameRange){selection->tree->frame.number, 1};
-    }
-    if (current.count > 0 && self->visible.end_ns > self->visible.start_ns) {
-        visible.first = drt_frame_list_find(self->frames, self->visible.start_ns);
-        visible.count = drt_frame_list_find(self->frames, self->visible.end_ns) - visible.first + 1;
-    }
+    if (current.count > 0 && self->visible.end_ns > self->visible.start_ns)
+        visible = drt_frames_in(self->frames, self->visible);
     drt_frame_strip_set_marks(self->strip, current, selection->range, visible);
 }
 

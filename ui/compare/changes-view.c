@@ -5,6 +5,7 @@
 #include "engine/analysis/compare/outline.h"
 #include "engine/analysis/compare/words.h"
 #include "ui/compare/visit.h"
+#include "ui/counter-graphs.h"
 #include "ui/pane-sizes.h"
 #include "ui/pane.h"
 #include "ui/tab-order.h"
@@ -128,11 +129,6 @@ static const DrtChange *get_selected(DrtChangesView *self)
     return row < self->rows->len ? ((DrtOutlineNode *)self->rows->pdata[row])->change : NULL;
 }
 
-static void format_value(double value, int unit, char *text, size_t size_bytes)
-{
-    g_strlcpy(text, drt_format_counter(value, unit).text, size_bytes);
-}
-
 static void show_spread(DrtChangesView *self, const DrtChange *change, DrtDuo duo)
 {
     gboolean is_gpu = change && change == self->comparison->figures[DRT_FIGURE_GPU_TIME];
@@ -160,7 +156,7 @@ static void on_selected(DrtChangesView *self)
     DrtDuo duo = {
         .names = {drt_side_get_label(DRT_BASELINE), drt_side_get_label(DRT_CANDIDATE)},
         .ends = {_("Start"), _("End")},
-        .format = format_value,
+        .format = drt_graph_format_counter,
         .empty = change ? _("A percentile has no course.") : _("Select a row to see its course."),
     };
     show_spread(self, change, duo);

@@ -221,7 +221,6 @@ static gboolean add_counters(DrtScene *scene, DrtSession *session, const DrtWave
     const int64_t start_ns =
         drt_cycle_to_ns(view.range.start_ns, trace->clock_hz, trace->origin_ns);
     const int64_t end_ns = drt_cycle_to_ns(view.range.end_ns, trace->clock_hz, trace->origin_ns);
-    g_autofree DrtCounterSummary *summaries = g_new(DrtCounterSummary, view.width_px);
     for (uint32_t i = 0; start_ns < end_ns && i < counters->recorded_count; i++) {
         const uint32_t index = counters->recorded[i];
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
@@ -235,12 +234,9 @@ static gboolean add_counters(DrtScene *scene, DrtSession *session, const DrtWave
                                                3,
                                                .unit = counter->traits.unit},
                                     view);
-        if (!drt_counters_read_graph(counters, session, index, start_ns, end_ns,
-                                     graph->column_count, summaries, error))
+        if (!drt_graph_read_counter(graph, counters, session, index,
+                                    (DrtTimeRange){start_ns, end_ns}, error))
             return FALSE;
-        for (guint x = 0; x < graph->column_count; x++)
-            graph->columns[x] =
-                (DrtGraphColumn){summaries[x].min, summaries[x].mean, summaries[x].max};
     }
     return TRUE;
 }
