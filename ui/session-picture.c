@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "ui/frame-range.h"
 #include "ui/session-picture.h"
 
 #include <glib/gi18n.h>
@@ -7,42 +8,20 @@
 
 #define SINGLE_GRAPH_LANES 16
 
-static void format_duration(double value, int unit, char *text, size_t size_bytes)
-{
-    g_strlcpy(text, drt_format_counter(value, unit).text, size_bytes);
-}
-
-/* Frames that auto mode slowed are left out, as they are from the statistics. */
-static DrtGraphColumn sum_up(const DrtFrameList *frames, int64_t start_ns, int64_t end_ns,
-                             gboolean of_gpu)
-{
-    DrtGraphColumn column = {NAN, 0, NAN};
-    uint32_t count = 0;
-    for (uint32_t i = drt_frame_list_find(frames, start_ns); i < drt_frame_list_get_length(frames);
-         i++) {
-        DrtFrameTime frame = drt_frame_list_get(frames, i);
-        int64_t time_ns = of_gpu ? frame.gpu_busy_ns : drt_frame_get_time_ns(&frame);
-        if (frame.start_ns > end_ns)
-            break;
-        if (time_ns == DRT_UNMEASURED || frame.end_ns <= start_ns ||
-            frame.flags & (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED))
-            continue;
-        column = (DrtGraphColumn){fmin(column.min, (double)time_ns), column.mean + (double)time_ns,
-                                  fmax(column.max, (double)time_ns)};
-        count++;
-    }
-    column.mean = count ? column.mean / count : NAN;
-    return column;
-}
-
 static void add_frame_graph(DrtScene *scene, const DrtFrameList *frames, DrtTimeRange range,
                             gboolean of_gpu)
 {
     DrtAxis axis = {range, 0, DRT_PICTURE_WIDTH};
     DrtGraphColumn *columns = g_new(DrtGraphColumn, DRT_PICTURE_WIDTH);
-    for (int x = 0; x < DRT_PICTURE_WIDTH; x++)
-        columns[x] =
-            sum_up(frames, drt_axis_to_time(&axis, x), drt_axis_to_time(&axis, x + 1), of_gpu);
+    DrtFrameRange shown = drt_frames_in(frames, (DrtTimeRange){range.start_ns, range.end_ns - 1});
+    DrtFrameFilter filter = drt_frame_filter(frames, shown.first, shown.count);
+    for (int x = 0; x < DRT_PICTURE_WIDTH; x++) {
+        DrtDistribution times = drt_frames_distribute(
+            frames, filter, of_gpu, drt_axis_to_time(&axis, x), drt_axis_to_time(&axis, x + 1));
+        columns[x] = times.samples ? (DrtGraphColumn){(double)times.min_ns, (double)times.mean_ns,
+                                                      (double)times.max_ns}
+                                   : (DrtGraphColumn){NAN, NAN, NAN};
+    }
     DrtGraph graph = {"",
                       "",
                       1 + of_gpu,
@@ -51,7 +30,7 @@ static void add_frame_graph(DrtScene *scene, const DrtFrameList *frames, DrtTime
                       columns,
                       DRT_PICTURE_WIDTH,
                       DRT_UNIT_NANOSECONDS,
-                      format_duration};
+                      drt_graph_format_counter};
     drt_scene_add_track(scene, 1 + of_gpu, of_gpu ? _("GPU time") : _("Frame time"), NULL)->graph =
         g_memdup2(&graph, sizeof graph);
 }

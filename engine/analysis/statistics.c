@@ -136,6 +136,23 @@ DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t fir
     return result;
 }
 
+DrtDistribution drt_frames_distribute(const DrtFrameList *frames, DrtFrameFilter filter,
+                                      bool of_gpu, int64_t start_ns, int64_t end_ns)
+{
+    g_autoptr(GArray) times_ns = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (uint32_t i = drt_frame_list_find(frames, start_ns); i < drt_frame_list_get_length(frames);
+         i++) {
+        const DrtFrameTime frame = drt_frame_list_get(frames, i);
+        if (frame.start_ns > end_ns)
+            break;
+        const int64_t time_ns =
+            (of_gpu ? drt_filter_get_gpu_ns : drt_filter_get_time_ns)(filter, &frame);
+        if (time_ns != DRT_UNMEASURED && frame.end_ns > start_ns)
+            g_array_append_val(times_ns, time_ns);
+    }
+    return drt_distribution_of((int64_t *)times_ns->data, times_ns->len);
+}
+
 char *drt_frame_statistics_dup_modes(const DrtFrameStatistics *self)
 {
     GString *text = g_string_new(NULL);

@@ -62,6 +62,10 @@ static inline int64_t drt_filter_get_gpu_ns(DrtFrameFilter filter, const DrtFram
                : frame->gpu_busy_ns;
 }
 
+/* Of the frame times, or the GPU times, of the frames that touch a span of time. */
+DrtDistribution drt_frames_distribute(const DrtFrameList *frames, DrtFrameFilter filter,
+                                      bool of_gpu, int64_t start_ns, int64_t end_ns);
+
 /* Reorders the values. */
 DrtDistribution drt_distribution_of(int64_t *values_ns, uint32_t count);
 
