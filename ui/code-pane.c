@@ -5,6 +5,7 @@
 #include "engine/analysis/code-text.h"
 #include "engine/analysis/units.h"
 #include "ui/chooser.h"
+#include "ui/chore.h"
 #include "ui/code-view.h"
 
 #include <glib/gi18n.h>
@@ -80,28 +81,19 @@ static void code_job_free(gpointer data)
     g_free(job);
 }
 
-static void make_text(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean make_text(gpointer data, GCancellable *cancellable, GError **error)
 {
     CodeJob *job = data;
-    GError *error = NULL;
-    job->text = drt_code_dup_text(job->code, job->bytes, cancellable, &error);
-    if (!job->text) {
-        g_task_return_error(task, error);
-        return;
-    }
-    job->layout = drt_code_layout_new(job->text, job->code->form);
-    g_task_return_boolean(task, TRUE);
+    job->text = drt_code_dup_text(job->code, job->bytes, cancellable, error);
+    job->layout = job->text ? drt_code_layout_new(job->text, job->code->form) : NULL;
+    return job->text != NULL;
 }
 
-/* The pane cancels the task before it goes. */
-static void on_text(GObject *source, GAsyncResult *result, gpointer pane)
+static void on_text(gpointer pane, gpointer data, const GError *error)
 {
-    CodeJob *job = g_task_get_task_data(G_TASK(result));
     DrtCodePane *self = pane;
-    g_autoptr(GError) error = NULL;
-    if (g_cancellable_is_cancelled(job->cancellable))
-        return;
-    if (!g_task_propagate_boolean(G_TASK(result), &error)) {
+    CodeJob *job = data;
+    if (error) {
         show_status(self, job->code->form == DRT_CODE_GLSL ? _("No GLSL") : _("No Disassembly"),
                     error->message);
         return;
@@ -132,10 +124,9 @@ static void on_bytes(gpointer pane, gpointer data)
         return;
     self->spirv = drt_code_is_spirv(job->code) ? g_bytes_ref(job->bytes) : NULL;
     enable_actions(self);
-    g_autoptr(GTask) task = g_task_new(NULL, job->cancellable, on_text, self);
-    g_task_set_task_data(task, g_memdup2(job, sizeof *job), code_job_free);
+    static const DrtChoreType type = {make_text, on_text, code_job_free};
+    drt_chore_start(&type, self, g_memdup2(job, sizeof *job), job->cancellable);
     *job = (CodeJob){0};
-    g_task_run_in_thread(task, make_text);
 }
 
 static const DrtJobType code_job = {read_bytes, on_bytes, code_job_free};

@@ -2,6 +2,7 @@
 
 #include "ui/counter-checklist.h"
 
+#include "engine/analysis/text-search.h"
 #include "engine/session/language.h"
 #include "ui/pane.h"
 #include "ui/row-list.h"
@@ -154,8 +155,7 @@ static gboolean matches(const DrtCounter *counter, char **words)
     g_autofree char *text =
         g_strjoin(" ", counter->id, drt_translate(counter->name), drt_translate(counter->group),
                   drt_translate(counter->description), NULL);
-    g_autofree char *folded = g_utf8_casefold(text, -1);
-    while (*words && strstr(folded, *words))
+    while (*words && drt_text_has(text, *words))
         words++;
     return *words == NULL;
 }
@@ -194,7 +194,7 @@ guint drt_counter_checklist_fill(DrtCounterChecklist *self, DrtSurvey *survey, G
     self->survey = drt_survey_ref(survey);
     self->chosen = g_ptr_array_ref(chosen);
 
-    g_autofree char *folded = g_utf8_casefold(search, -1);
+    g_autofree char *folded = drt_text_dup_needle(search);
     g_auto(GStrv) words = g_strsplit(folded, " ", -1);
     g_autoptr(GHashTable) groups =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);

@@ -3,6 +3,7 @@
 #include "ui/counter-picker.h"
 
 #include "engine/record/backends.h"
+#include "ui/chore.h"
 #include "ui/counter-checklist.h"
 #include "ui/counter-sets.h"
 #include "ui/formula-editor.h"
@@ -15,12 +16,14 @@ typedef struct {
     GStrv variables;
     gboolean is_recording;
     DrtMachine *machine;
+    DrtSurvey *survey;
 } SurveyJob;
 
 typedef struct {
     DrtSurvey *survey;
     char *request;
     DrtMachine *machine;
+    GArray *plans;
 } PlanJob;
 
 struct _DrtCounterPicker {
@@ -85,33 +88,27 @@ static void show_warning(DrtCounterPicker *self, const char *text)
 static void plan_job_free(gpointer data)
 {
     PlanJob *job = data;
-    drt_machine_unref(((PlanJob *)data)->machine);
+    drt_machine_unref(job->machine);
+    g_clear_pointer(&job->plans, g_array_unref);
     drt_survey_unref(job->survey);
     g_free(job->request);
     g_free(job);
 }
 
-static void run_plan(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean run_plan(gpointer data, GCancellable *cancellable, GError **error)
 {
-    const PlanJob *job = data;
-    GError *error = NULL;
-    GArray *plans = drt_machine_plan(job->machine, job->survey, job->request, cancellable, &error);
-    if (plans)
-        g_task_return_pointer(task, plans, (GDestroyNotify)g_array_unref);
-    else
-        g_task_return_error(task, error);
+    PlanJob *job = data;
+    job->plans = drt_machine_plan(job->machine, job->survey, job->request, cancellable, error);
+    return job->plans != NULL;
 }
 
 static void plan(DrtCounterPicker *self);
 
-static void on_plan(GObject *source, GAsyncResult *result, gpointer data)
+static void on_plan(gpointer owner, gpointer data, const GError *error)
 {
-    if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
-        return;
-    DrtCounterPicker *self = data;
-    const PlanJob *job = g_task_get_task_data(G_TASK(result));
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) plans = g_task_propagate_pointer(G_TASK(result), &error);
+    DrtCounterPicker *self = owner;
+    const PlanJob *job = data;
+    const GArray *plans = job->plans;
     self->is_planning = FALSE;
     if (job->survey != self->survey || !g_str_equal(job->request, self->request)) {
         plan(self);
@@ -153,9 +150,8 @@ static void plan(DrtCounterPicker *self)
     self->is_planning = TRUE;
     PlanJob job = {drt_survey_ref(self->survey), g_strdup(self->request),
                    drt_machine_ref(self->machine)};
-    g_autoptr(GTask) task = g_task_new(NULL, self->planning, on_plan, self);
-    g_task_set_task_data(task, g_memdup2(&job, sizeof job), plan_job_free);
-    g_task_run_in_thread(task, run_plan);
+    static const DrtChoreType type = {run_plan, on_plan, plan_job_free};
+    drt_chore_start(&type, self, g_memdup2(&job, sizeof job), self->planning);
 }
 
 static void show_choice(DrtCounterPicker *self)
@@ -240,32 +236,26 @@ static void show_devices(DrtCounterPicker *self)
 
 static void survey_job_free(gpointer data)
 {
-    g_strfreev(((SurveyJob *)data)->variables);
-    drt_machine_unref(((SurveyJob *)data)->machine);
-    g_free(data);
+    SurveyJob *job = data;
+    g_strfreev(job->variables);
+    drt_machine_unref(job->machine);
+    g_clear_pointer(&job->survey, drt_survey_unref);
+    g_free(job);
 }
 
-static void run_survey(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean run_survey(gpointer data, GCancellable *cancellable, GError **error)
 {
-    const SurveyJob *job = data;
+    SurveyJob *job = data;
     /* A source that samples by itself is left alone while the recorder may be using it. */
-    GError *error = NULL;
-    DrtSurvey *survey =
-        drt_machine_survey(job->machine, job->is_recording ? "" : NULL,
-                           (const char *const *)job->variables, cancellable, &error);
-    if (survey)
-        g_task_return_pointer(task, survey, (GDestroyNotify)drt_survey_unref);
-    else
-        g_task_return_error(task, error);
+    job->survey = drt_machine_survey(job->machine, job->is_recording ? "" : NULL,
+                                     (const char *const *)job->variables, cancellable, error);
+    return job->survey != NULL;
 }
 
-static void on_survey(GObject *source, GAsyncResult *result, gpointer data)
+static void on_survey(gpointer owner, gpointer data, const GError *error)
 {
-    g_autoptr(GError) error = NULL;
-    DrtSurvey *survey = g_task_propagate_pointer(G_TASK(result), &error);
-    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        return;
-    DrtCounterPicker *self = data;
+    DrtCounterPicker *self = owner;
+    DrtSurvey *survey = g_steal_pointer(&((SurveyJob *)data)->survey);
     if (error) {
         drt_status_page_update(self->failure, _("Cannot List the Counters"), error->message);
         gtk_stack_set_visible_child_name(self->stack, "failed");
@@ -296,9 +286,8 @@ static void survey(DrtCounterPicker *self)
     self->surveying = g_cancellable_new();
     SurveyJob job = {g_strdupv(self->variables), self->recorder != NULL,
                      drt_machine_ref(self->machine)};
-    g_autoptr(GTask) task = g_task_new(NULL, self->surveying, on_survey, self);
-    g_task_set_task_data(task, g_memdup2(&job, sizeof job), survey_job_free);
-    g_task_run_in_thread(task, run_survey);
+    static const DrtChoreType type = {run_survey, on_survey, survey_job_free};
+    drt_chore_start(&type, self, g_memdup2(&job, sizeof job), self->surveying);
 }
 
 /* Sets and formulas reach the lists through a new survey. */

@@ -3,6 +3,7 @@
 #include "ui/formula-editor.h"
 
 #include "engine/session/language.h"
+#include "ui/chore.h"
 #include "ui/formula-check.h"
 
 #include <glib/gi18n.h>
@@ -206,18 +207,19 @@ static gboolean run_on_session(gpointer data, DrtSession *session, GError **erro
 
 static const DrtJobType check_job = {run_on_session, on_checked, check_job_free};
 
-static void run_on_survey(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean run_on_survey(gpointer data, GCancellable *cancellable, GError **error)
 {
     CheckJob *job = data;
     drt_formula_check_on_survey(job->check, job->survey);
-    g_task_return_boolean(task, TRUE);
+    return TRUE;
 }
 
-static void on_task_done(GObject *source, GAsyncResult *result, gpointer editor)
+static void on_checked_on_survey(gpointer owner, gpointer data, const GError *error)
 {
-    if (g_task_propagate_boolean(G_TASK(result), NULL))
-        on_checked(editor, g_task_get_task_data(G_TASK(result)));
+    on_checked(owner, data);
 }
+
+static const DrtChoreType check_chore = {run_on_survey, on_checked_on_survey, check_job_free};
 
 static void start_check(gpointer data)
 {
@@ -228,10 +230,8 @@ static void start_check(gpointer data)
                       .serial = self->serial};
     self->check_source = 0;
     if (self->survey) {
-        g_autoptr(GTask) task = g_task_new(NULL, self->closed, on_task_done, self);
         job->survey = drt_survey_ref(self->survey);
-        g_task_set_task_data(task, job, check_job_free);
-        g_task_run_in_thread(task, run_on_survey);
+        drt_chore_start(&check_chore, self, job, self->closed);
     } else if (drt_document_get_worker(self->document) && drt_document_get_stream(self->document)) {
         g_set_weak_pointer(&job->editor, self);
         job->stream = drt_document_get_stream(self->document)->id;
