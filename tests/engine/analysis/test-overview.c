@@ -233,6 +233,16 @@ static void test_detail_frames(void)
     g_assert_cmpint(report->queues.queues[0].busy_ns, ==, 4 * MS);
     g_assert_cmpuint(report->commands.sample.read, ==, 3);
 
+    /* A picture's graph takes the same frames. */
+    const DrtFrameList *frames = fixture_get_stream(fixture)->frames;
+    for (int of_gpu = 0; of_gpu <= 1; of_gpu++) {
+        DrtDistribution drawn =
+            drt_frames_distribute(frames, report->statistics.filter, of_gpu, 0, INT64_MAX);
+        g_assert_cmpuint(
+            drawn.samples, ==,
+            (of_gpu ? report->statistics.gpu_busy : report->statistics.frame_time).samples);
+    }
+
     g_autoptr(DrtReport) slowed = drt_report_new_for_frames(fixture->session, 0, 10, 2, NULL, NULL);
     g_autofree char *warning = drt_report_describe_frames(slowed);
     g_assert_cmpint(slowed->statistics.frame_time.mean_ns, ==, 45 * MS);
