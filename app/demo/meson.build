@@ -7,6 +7,7 @@ demo_exe = executable(
   'frame.c',
   'main.c',
   'mesh.c',
+  'options.c',
   'output.c',
   'plant-fog.c',
   'plant-hitches.c',

@@ -10,9 +10,8 @@
 #define LEAST_GAP_US 20000 /* more than the display would have held the frame anyway */
 #define TINY_SUBMITS 48
 #define BALLAST_SHARE 0.93
-#define USUAL_CLOCK_US                                                                             \
-    400000 /* for a recorder to see the stand-in's clock before it first falls                     \
-            */
+/* For a recorder to see the stand-in's clock before it first falls. */
+#define USUAL_CLOCK_US 400000
 
 #define HITCHES ((1u << PLANT_FIRST_HABIT) - 1)
 #define HABITS ((1u << PLANT_COUNT) - 1 - HITCHES)
