@@ -7,6 +7,7 @@
 #include "ui/marks-pane.h"
 #include "ui/pane-sizes.h"
 #include "ui/paragraphs.h"
+#include "ui/rows.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"
@@ -15,9 +16,6 @@
 #include "ui/tree-pane.h"
 
 #include <glib/gi18n.h>
-
-#define KEY_ZOOM 1.4
-#define KEY_PAN 0.15
 
 struct _DrtFramesPane {
     DrtPane parent_instance;
@@ -123,10 +121,10 @@ static const struct {
     double amount;
     gboolean used_by_lists; /* the tree and the side panel keep it while they have the focus */
 } keys[] = {
-    {GDK_KEY_w, 0, zoom, 1 / KEY_ZOOM},
-    {GDK_KEY_s, 0, zoom, KEY_ZOOM},
-    {GDK_KEY_a, 0, pan, -KEY_PAN},
-    {GDK_KEY_d, 0, pan, KEY_PAN},
+    {GDK_KEY_w, 0, zoom, 1 / DRT_KEY_ZOOM},
+    {GDK_KEY_s, 0, zoom, DRT_KEY_ZOOM},
+    {GDK_KEY_a, 0, pan, -DRT_KEY_PAN},
+    {GDK_KEY_d, 0, pan, DRT_KEY_PAN},
     {GDK_KEY_f, 0, fit_selection},
     {GDK_KEY_f, GDK_SHIFT_MASK, fit_all},
     {GDK_KEY_f, GDK_CONTROL_MASK, search},
@@ -151,21 +149,16 @@ static const struct {
     {GDK_KEY_Down, 0, scroll, 2, TRUE},
 };
 
-static gboolean has_focus(gpointer widget)
-{
-    return (gtk_widget_get_state_flags(widget) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
-}
-
 gboolean drt_frames_pane_handle_key(DrtFramesPane *self, guint keyval, GdkModifierType modifiers)
 {
     GtkWidget *pane = gtk_stack_get_visible_child(self->main);
     if (DRT_IS_PANE(pane) && DRT_PANE_GET_CLASS(pane)->handle_key)
         return DRT_PANE_GET_CLASS(pane)->handle_key(DRT_PANE(pane), keyval, modifiers);
-    gboolean in_list = has_focus(self->tree) || has_focus(self->side);
+    gboolean in_list = drt_has_focus(self->tree) || drt_has_focus(self->side);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         gboolean applies =
             !self->page->get_type || keys[i].act == search ||
-            (has_focus(self->strip) && (keys[i].act == step || keys[i].act == extend_range)) ||
+            (drt_has_focus(self->strip) && (keys[i].act == step || keys[i].act == extend_range)) ||
             (keys[i].act == widen && self->page->flags & DRT_PAGE_STRIP);
         if (applies && keys[i].keyval == keyval && keys[i].modifiers == modifiers &&
             !(in_list && keys[i].used_by_lists)) {
@@ -237,7 +230,7 @@ static void show_own_pane(DrtFramesPane *self, uint64_t item)
 void drt_frames_pane_show_page(DrtFramesPane *self, const DrtPage *page, uint64_t item)
 {
     /* Or it would pass from what is hidden to the details' title, and select that. */
-    gboolean had_focus = has_focus(self);
+    gboolean had_focus = drt_has_focus(self);
     if (had_focus)
         gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
     self->page = page;

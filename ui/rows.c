@@ -66,3 +66,8 @@ gpointer drt_dialog_present(GType type, gpointer parent)
     gtk_window_present(dialog);
     return dialog;
 }
+
+gboolean drt_has_focus(gpointer widget)
+{
+    return (gtk_widget_get_state_flags(widget) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
+}

@@ -16,3 +16,6 @@ void drt_error_label_show(GtkLabel *label, const char *message);
 
 /* Shows a new dialog over the window of any widget. Escape closes it. */
 gpointer drt_dialog_present(GType type, gpointer parent);
+
+/* Whether the widget has the focus, or one inside it. */
+gboolean drt_has_focus(gpointer widget);

@@ -35,6 +35,10 @@ void drt_timeline_view_scroll_to_selection(DrtTimelineView *self);
  * in widths of the view, and scroll in lanes. */
 void drt_timeline_view_zoom(DrtTimelineView *self, double factor);
 void drt_timeline_view_pan(DrtTimelineView *self, double widths);
+
+/* What one press of a key passes to those. */
+#define DRT_KEY_ZOOM 1.4
+#define DRT_KEY_PAN 0.15
 void drt_timeline_view_scroll(DrtTimelineView *self, double lanes);
 
 /* Valid until the scene changes. */

@@ -4,6 +4,7 @@
 
 #include "ui/pages.h"
 #include "ui/pane-sizes.h"
+#include "ui/rows.h"
 #include "ui/table-view.h"
 #include "ui/waves/instruction-view.h"
 
@@ -14,8 +15,6 @@
 #define FIT_WAVE_FACTOR 1.3
 #define SCENE_FACTOR 3 /* so that a pan finds its spans ready */
 #define MIN_WIDTH_PX 400
-#define KEY_ZOOM 1.4
-#define KEY_PAN 0.15
 
 #define DRT_TYPE_WAVES_PAGE (drt_waves_page_get_type())
 G_DECLARE_FINAL_TYPE(DrtWavesPage, drt_waves_page, DRT, WAVES_PAGE, DrtPane)
@@ -367,25 +366,20 @@ static gboolean on_query_tooltip(DrtWavesPage *self, int x, int y, gboolean by_k
     return text && *text;
 }
 
-static gboolean has_focus_within(gpointer widget)
-{
-    return (gtk_widget_get_state_flags(widget) & GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
-}
-
 /* They move the timeline of that half of the page which has the focus. */
 static gboolean handle_key(DrtPane *pane, guint keyval, GdkModifierType modifiers)
 {
     DrtWavesPage *self = DRT_WAVES_PAGE(pane);
-    const gboolean is_below = has_focus_within(self->instructions);
+    const gboolean is_below = drt_has_focus(self->instructions);
     DrtTimelineView *view =
         is_below ? drt_instruction_view_get_timeline(self->instructions) : self->timeline;
     if (!self->shown.unit || modifiers & ~(keyval == GDK_KEY_f ? GDK_SHIFT_MASK : 0))
         return FALSE;
     if (keyval == GDK_KEY_w || keyval == GDK_KEY_s)
-        drt_timeline_view_zoom(view, keyval == GDK_KEY_s ? KEY_ZOOM : 1 / KEY_ZOOM);
+        drt_timeline_view_zoom(view, keyval == GDK_KEY_s ? DRT_KEY_ZOOM : 1 / DRT_KEY_ZOOM);
     else if (keyval == GDK_KEY_a || keyval == GDK_KEY_d)
-        drt_timeline_view_pan(view, keyval == GDK_KEY_d ? KEY_PAN : -KEY_PAN);
-    else if ((keyval == GDK_KEY_Up || keyval == GDK_KEY_Down) && has_focus_within(view))
+        drt_timeline_view_pan(view, keyval == GDK_KEY_d ? DRT_KEY_PAN : -DRT_KEY_PAN);
+    else if ((keyval == GDK_KEY_Up || keyval == GDK_KEY_Down) && drt_has_focus(view))
         drt_timeline_view_scroll(view, keyval == GDK_KEY_Down ? 2 : -2);
     else if (keyval != GDK_KEY_f)
         return FALSE;
