@@ -2,8 +2,8 @@
 #include "engine/agent/api.h"
 
 #include "backends/opengl/commands.h"
+#include "backends/opengl/flushes.h"
 #include "backends/opengl/preload.h"
-#include "backends/opengl/read-back.h"
 #include "engine/agent/worker.h"
 
 typedef struct DrtGlApi {

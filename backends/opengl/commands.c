@@ -1,7 +1,7 @@
 #include "backends/opengl/commands.h"
 
 #include "backends/opengl/arguments.h"
-#include "backends/opengl/read-back.h"
+#include "backends/opengl/flushes.h"
 #include "backends/opengl/targets.h"
 
 #define MIN_SPAN_NS 10000

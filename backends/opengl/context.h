@@ -200,11 +200,5 @@ static inline GLint drt_gl_get_integer(const DrtGlContext *context, GLenum name)
 DrtGlContext *drt_gl_context_new(DrtGlContext *shared);
 void drt_gl_context_free(DrtGlContext *context);
 
-/* Finds out what the current context can do. False if it gives no version. */
-bool drt_gl_context_examine(DrtGlContext *context, void *(*look_up)(const char *name));
-/* Its text is the driver's and the context's. */
-DrtStreamInfo drt_gl_describe_device(const DrtGlContext *context);
 /* When it is first current. Sets its device, if it can be profiled. */
 void drt_gl_context_start(DrtGlContext *context, void *(*look_up)(const char *name));
-
-bool drt_gl_has_extension(const DrtGlContext *context, const char *name);

@@ -1,5 +1,6 @@
 #include "backends/opengl/device.h"
 
+#include "backends/opengl/abilities.h"
 #include "backends/opengl/batch.h"
 #include "backends/opengl/memory.h"
 

@@ -1,5 +1,6 @@
 #include "backends/opengl/memory.h"
 
+#include "backends/opengl/abilities.h"
 #include "backends/opengl/arguments.h"
 #include "backends/opengl/formats.h"
 #include "engine/agent/text.h"

@@ -17,12 +17,14 @@ gl_dispatch = custom_target(
 )
 
 opengl_sources = files(
+  'abilities.c',
   'api.c',
   'arguments.c',
   'batch.c',
   'commands.c',
   'context.c',
   'device.c',
+  'flushes.c',
   'formats.c',
   'hooks.c',
   'images.c',

@@ -1,5 +1,6 @@
 #include "backends/opengl/offer.h"
 
+#include "backends/opengl/abilities.h"
 #include "backends/opengl/context.h"
 #include "engine/agent/text.h"
 #include "engine/counters/naming.h"

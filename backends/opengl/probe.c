@@ -1,6 +1,6 @@
 /* drawtime-opengl-probe [CHOICE]: see engine/agent/probe.h. */
 #include "engine/agent/probe.h"
-#include "backends/opengl/context.h"
+#include "backends/opengl/abilities.h"
 #include "backends/opengl/headless.h"
 #include "engine/wire/translatable.h"
 

@@ -1,5 +1,6 @@
 #include "backends/opengl/window-system.h"
 
+#include "backends/opengl/flushes.h"
 #include "backends/opengl/preload.h"
 #include "backends/opengl/read-back.h"
 #include "backends/opengl/xlib.h"
