@@ -10,6 +10,7 @@
 #define MIN_PATIENCE_NS (2000 * DRT_MS)
 #define MAX_PATIENCE_NS (60000 * DRT_MS)
 #define PATIENCE_RESTS 8
+#define BUSY_QUERIES 256
 #define MAX_RECORDS (1u << 18)
 
 static DrtGlBatch *get_owner(DrtSubmission *submission)
@@ -20,6 +21,8 @@ static DrtGlBatch *get_owner(DrtSubmission *submission)
 static bool add_query(DrtGlBatch *batch)
 {
     DrtGlContext *context = batch->context;
+    if (!context->queries.timestamps.count)
+        drt_gl_read_early(context);
     GLuint name = drt_gl_take_query(context, &context->queries.timestamps);
     if (!name)
         return false;
@@ -42,6 +45,9 @@ static uint32_t write_timestamp(DrtRecording *recording)
     batch->is_untimed |= !drt_gl_may_call(context);
     if (batch->is_untimed)
         return DRT_NO_SLOT;
+    /* A long frame is no pause. */
+    if (slot % BUSY_QUERIES == BUSY_QUERIES - 1 && context->queue->resting_ns)
+        atomic_store_explicit(&context->queue->resting_ns, drt_now_ns(), memory_order_relaxed);
     /* Mesa holds back the vertices of glBegin and glRect past a timestamp, but not past this. */
     if (context->can.holds_vertices)
         context->gl.DeleteQueries(0, &(GLuint){0});
@@ -133,6 +139,7 @@ DrtGlBatch *drt_gl_open_batch(DrtGlContext *context)
     batch->frame = stream->frame_count;
     batch->is_untimed = !context->can.timestamp_bits || context->group->lists_split_primitives;
     drt_array_clear(&batch->queries);
+    batch->returned_queries = 0;
     drt_array_clear(&batch->ticks);
     memset(batch->words, 0, sizeof batch->words);
 
@@ -169,12 +176,18 @@ bool drt_gl_batch_is_full(const DrtGlBatch *batch)
     return batch->recording.records.count >= MAX_RECORDS;
 }
 
-void drt_gl_retire_batch(DrtGlBatch *batch)
+void drt_gl_return_queries(DrtGlBatch *batch, size_t end)
 {
     DrtGlContext *context = batch->context;
     /* Backwards, so that they are taken in the same order again. */
-    for (size_t i = batch->queries.count; i--;)
+    for (size_t i = end; i-- > batch->returned_queries;)
         drt_gl_give_query(context, &context->queries.timestamps, batch->queries.at[i]);
+    batch->returned_queries = end;
+}
+
+void drt_gl_retire_batch(DrtGlBatch *batch)
+{
+    drt_gl_return_queries(batch, batch->queries.count);
     drt_gl_retire_readings(batch);
     batch->is_read = true;
     let_go(batch);

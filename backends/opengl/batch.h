@@ -25,6 +25,7 @@ struct DrtGlBatch {
     bool is_untimed; /* a timestamp is missing or unsound */
     bool is_detail;
     DRT_ARRAY(uint32_t) queries; /* a name for each slot */
+    size_t returned_queries;     /* the first so many are back in the pool */
     DRT_ARRAY(uint64_t) ticks;
     DrtGlReadings readings;
     struct {
@@ -50,6 +51,8 @@ bool drt_gl_batch_is_full(const DrtGlBatch *batch);
 void drt_gl_submit(DrtGlContext *context);
 /* Forgets the open batch, if there is one. */
 void drt_gl_discard_batch(DrtGlContext *context);
+/* Puts its queries up to `end` back in the pool. */
+void drt_gl_return_queries(DrtGlBatch *batch, size_t end);
 /* The context is done with one that it has handed over. */
 void drt_gl_retire_batch(DrtGlBatch *batch);
 

@@ -7,6 +7,9 @@
 #define CALIBRATION_PERIOD_NS (450 * DRT_MS)
 #define STARVED_BATCHES 60
 #define MANY_QUERIES 1024
+/* These take 8 MB in NVIDIA's driver. */
+#define TOO_MANY_QUERIES 12288
+#define EARLY_QUERIES 2048
 
 static DrtGlBatch *take_oldest(DrtGlContext *context)
 {
@@ -84,11 +87,11 @@ static void check_starving(DrtGlContext *context, const DrtGlBatch *batch)
 }
 
 /* The specification has queries of one kind become available in order. */
-static bool is_finished(const DrtGlBatch *batch)
+static bool is_finished(const DrtGlBatch *batch, size_t end)
 {
     DrtGlContext *context = batch->context;
     GLuint name = 0;
-    for (size_t i = batch->queries.count; i-- && !name;)
+    for (size_t i = end; i-- > batch->returned_queries && !name;)
         name = drt_gl_check_query(context, batch->queries.at[i]);
     GLuint is_available = !name;
     if (name)
@@ -96,23 +99,37 @@ static bool is_finished(const DrtGlBatch *batch)
     return is_available;
 }
 
-static void read_ticks(DrtGlBatch *batch)
+/* The array counts as empty until the last tick is in it. */
+static void read_ticks(DrtGlBatch *batch, size_t end)
 {
     DrtGlContext *context = batch->context;
+    size_t first = batch->returned_queries;
     size_t count = batch->queries.count;
     size_t step = context->can.cure == DRT_GL_SPARE_QUERY ? 2 : 1;
     uint64_t *ticks =
         batch->is_untimed ? NULL : drt_array_add(&batch->ticks, DRT_TICK_FIRST_PART + count);
+    batch->is_untimed = !ticks;
     if (!ticks)
         return;
-    uint64_t *slots = memset(ticks + DRT_TICK_FIRST_PART, 0, count * sizeof *slots);
-    for (size_t i = 0; i < count; i += step) {
+    uint64_t *slots = ticks + DRT_TICK_FIRST_PART;
+    memset(slots + first, 0, (end - first) * sizeof *slots);
+    for (size_t i = first; i < end; i += step) {
         GLuint name = drt_gl_check_query(context, batch->queries.at[i]);
         if (name)
             context->gl.GetQueryObjectui64v(name, GL_QUERY_RESULT, &slots[i]);
     }
+    if (end < count) {
+        batch->ticks.count = 0;
+        return;
+    }
     ticks[DRT_TICK_START] = slots[0];
     ticks[DRT_TICK_END] = slots[count - step];
+}
+
+static GLuint get_query_buffer(DrtGlContext *context)
+{
+    return context->can.has_query_buffers ? drt_gl_get_integer(context, GL_QUERY_BUFFER_BINDING)
+                                          : 0;
 }
 
 /* Nothing tells when the timers jumped, so all that is under way is in doubt. */
@@ -135,17 +152,16 @@ static void read_batches(DrtGlContext *context, int64_t now_ns, int64_t ended_ns
 {
     /* While the program has a query buffer bound, results would be written into that. One that
      * another context has deleted could not be bound again. */
-    GLuint buffer =
-        context->can.has_query_buffers ? drt_gl_get_integer(context, GL_QUERY_BUFFER_BINDING) : 0;
+    GLuint buffer = get_query_buffer(context);
     if (buffer && !context->gl.IsBuffer(buffer))
         return;
     if (buffer)
         context->gl.BindBuffer(GL_QUERY_BUFFER, 0);
     DrtGlBatch *unread = context->pending.oldest;
-    for (; unread && unread->ended_ns <= ended_ns && is_finished(unread) &&
+    for (; unread && unread->ended_ns <= ended_ns && is_finished(unread, unread->queries.count) &&
            drt_gl_read_counters(unread);
          unread = unread->next) {
-        read_ticks(unread);
+        read_ticks(unread, unread->queries.count);
         if (unread->is_detail && unread->queries.count > DRT_FIRST_COMMANDS)
             drt_detail_disturb(&context->device->stream.detail);
     }
@@ -202,6 +218,22 @@ bool drt_gl_reclaim_queries(DrtGlContext *context)
          batch && batch->frame != frame && earlier < MANY_QUERIES; batch = batch->next)
         earlier += batch->is_detail ? batch->queries.count : 0;
     return earlier < MANY_QUERIES;
+}
+
+void drt_gl_read_early(DrtGlContext *context)
+{
+    if (context->queries.taken < TOO_MANY_QUERIES)
+        return;
+    DrtGlBatch *batch = context->pending.oldest;
+    while (batch && batch->returned_queries + EARLY_QUERIES >= batch->queries.count)
+        batch = batch->next;
+    if (!batch || get_query_buffer(context))
+        return;
+    size_t end = batch->returned_queries + EARLY_QUERIES;
+    if (is_finished(batch, end)) {
+        read_ticks(batch, end);
+        drt_gl_return_queries(batch, end);
+    }
 }
 
 void drt_gl_note_unread(DrtStream *stream)

@@ -21,6 +21,9 @@ static inline bool drt_gl_has_unread(const DrtGlContext *context)
 /* Before a batch that times every command. A query may take a kilobyte in the driver, so those that
  * have finished are read first. False if many of an earlier detail frame's are still out. */
 bool drt_gl_reclaim_queries(DrtGlContext *context);
+/* When there is no spare timestamp query, and making more would stop the driver anyway. If there
+ * are very many, it frees the first of an earlier batch that the GPU is still at work on. */
+void drt_gl_read_early(DrtGlContext *context);
 
 /* Reads those that have finished, if it is time to ask. With `is_idle` it always is. */
 void drt_gl_collect(DrtGlContext *context, bool is_idle);

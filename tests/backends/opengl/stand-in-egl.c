@@ -3,7 +3,8 @@
  *
  * DRT_FAULT_RENDERER renames the renderer. DRT_FAULT_DISJOINT sets the flag after the second swap.
  * With DRT_FAULT_INSTANT, the GPU has done all earlier work whenever a timestamp is issued.
- * One thread. */
+ * With DRT_FAULT_LAG, a query is ready once so many more have been issued, and there may be only
+ * MAX_NAMES of them. One thread. */
 #include "tests/backends/opengl/workload/stage.h"
 
 #include <dlfcn.h>
@@ -11,13 +12,14 @@
 
 #define LATE_FRAMES 3
 #define MAX_POLLS 8
-#define MAX_NAMES 4096
+#define MAX_NAMES 13000
 
 #define REAL_EGL(name) ((typeof(&(name)))dlsym(real, #name))
 #define REAL(name) ((typeof(&(name)))REAL_EGL(eglGetProcAddress)(#name))
 
 static void *real;
-static unsigned swaps, polls;
+static unsigned swaps, polls, issued, lag;
+static unsigned issued_before[MAX_NAMES];
 static unsigned ready_at[MAX_NAMES];
 static GLuint64 issued_at[MAX_NAMES];
 static bool is_disjoint;
@@ -26,6 +28,7 @@ static bool is_disjoint;
 __attribute__((constructor)) static void open_real(void)
 {
     real = dlopen("libEGL.so", RTLD_NOW | RTLD_GLOBAL);
+    lag = strtoul(getenv("DRT_FAULT_LAG") ?: "0", NULL, 10);
 }
 
 static void refuse(const char *what)
@@ -36,11 +39,15 @@ static void refuse(const char *what)
 
 static bool is_ready(GLuint name)
 {
-    return swaps >= ready_at[name % MAX_NAMES] || polls > MAX_POLLS;
+    return swaps >= ready_at[name % MAX_NAMES] || polls > MAX_POLLS ||
+           (lag && issued - issued_before[name % MAX_NAMES] > lag);
 }
 
 static void query_counter(GLuint name, GLenum target)
 {
+    if (lag && name >= MAX_NAMES)
+        refuse("asked for too many queries");
+    issued_before[name % MAX_NAMES] = issued++;
     ready_at[name % MAX_NAMES] = swaps + LATE_FRAMES;
     REAL(glGetInteger64v)(GL_TIMESTAMP, (GLint64 *)&issued_at[name % MAX_NAMES]);
     REAL(glQueryCounter)(name, target);

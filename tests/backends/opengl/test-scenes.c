@@ -379,6 +379,28 @@ static void test_crowded(void)
     g_assert_cmpfloat(report->commands.tiny_draws, ==, CROWD_DRAWS);
 }
 
+/* The second frame has to take queries of the first, whose last ones are not ready. A query that is
+ * read too late would give a time of the second. */
+static void test_teeming(void)
+{
+    g_autoptr(GlTake) take = play_on_stand_in("teeming", "DRT_FAULT_LAG=6000", EVERY_DRAW);
+    if (!take)
+        return;
+    gl_take_assert_note(take, NULL);
+    gl_take_assert_timed(take);
+    int64_t end_ns = 0;
+    unsigned draws = 0;
+    for (uint32_t frame = 0; frame < take->frame_count; frame++) {
+        g_autoptr(DrtTree) tree = gl_take_load_tree(take, frame, DRT_TREE_GPU);
+        DRT_FOR_EACH (const DrtNode, node, tree->nodes, tree->node_count) {
+            draws += node->event.kind == DRT_KIND_DRAW && node->event.duration_ns > 0 &&
+                     node->event.start_ns >= end_ns;
+        }
+        end_ns = tree->frame.gpu_end_ns;
+    }
+    g_assert_cmpuint(draws, ==, 2 * TEEMING_DRAWS);
+}
+
 static void test_dawdling(void)
 {
     g_autoptr(GlTake) take = play_on_stand_in("dawdling", "DRT_FAULT_INSTANT=1", EVERY_DRAW);
@@ -454,6 +476,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/times/releasing", "releasing", test_all_timed);
     g_test_add_data_func("/times/pausing", "pausing", test_all_timed);
     g_test_add_func("/times/crowded", test_crowded);
+    g_test_add_func("/times/teeming", test_teeming);
     g_test_add_func("/times/dawdling", test_dawdling);
     g_test_add_func("/times/tiled", test_tiled);
     g_test_add_func("/process/queries", test_queries);

@@ -139,16 +139,26 @@ void scene_pausing(void)
     stage_close(&stage);
 }
 
-void scene_crowded(void)
+static void play_crowd(int frames, int draws)
 {
     Stage stage = open_painting(PROFILE_ES);
     GL(Viewport)(0, 0, 1, 1);
-    for (int frame = 0; frame < 2 * FRAMES; frame++) {
-        for (int draw = 0; draw < CROWD_DRAWS; draw++)
+    for (int frame = 0; frame < frames; frame++) {
+        for (int draw = 0; draw < draws; draw++)
             paint();
         stage_swap(&stage);
     }
     stage_close(&stage);
+}
+
+void scene_crowded(void)
+{
+    play_crowd(2 * FRAMES, CROWD_DRAWS);
+}
+
+void scene_teeming(void)
+{
+    play_crowd(2, TEEMING_DRAWS);
 }
 
 /* It takes its time between the draws of a pass. */

@@ -17,6 +17,7 @@
     X(releasing)                                                                                   \
     X(pausing)                                                                                     \
     X(crowded)                                                                                     \
+    X(teeming)                                                                                     \
     X(dawdling)                                                                                    \
     X(resting)                                                                                     \
     X(offscreen)                                                                                   \

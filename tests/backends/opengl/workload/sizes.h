@@ -6,6 +6,7 @@
 #define FRAMES 4
 
 #define CROWD_DRAWS 1100
+#define TEEMING_DRAWS 9000
 
 #define HEAVY_SCENE_DRAWS 10 /* in each frame */
 #define HEAVY_DRAW 5
