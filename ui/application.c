@@ -4,6 +4,7 @@
 
 #include "ui/global-shortcuts.h"
 #include "ui/resources.h"
+#include "ui/spoken-names.h"
 #include "ui/window.h"
 
 #include <glib-unix.h>
@@ -75,6 +76,7 @@ static void on_startup(GtkApplication *application)
         gtk_application_set_accels_for_action(application, accelerators[i].action,
                                               accelerators[i].keys);
     drt_global_shortcuts_install(application);
+    drt_complete_spoken_names();
     gtk_window_set_default_icon_name(DRT_APP_ID);
 
     /* Drawing on the CPU keeps the window off the GPU that it measures. The choice is made on the

@@ -93,6 +93,7 @@ ui_dep = declare_dependency(
     'session-status.c',
     'shown-counters-pane.c',
     'sort-menu.c',
+    'spoken-names.c',
     'start/launch-form.c',
     'start/machine-button.c',
     'start/options-row.c',

@@ -3,7 +3,11 @@
 
 #include <gtk/gtk.h>
 
-/* Tab visits one row of a list, with its controls, and not each. The arrows move among rows. */
+/* The row of a list or a table that is or holds the widget; or NULL, as for NULL. */
+GtkWidget *drt_find_row(GtkWidget *widget);
+
+/* Tab visits one row of a list, with its controls, and not each. The arrows move among rows,
+ * and Space ticks one. */
 void drt_window_tab_past_lists(gpointer window);
 
 /* The focus function of a bin that has a grab_focus of its own. GTK's calls that when Shift+Tab

@@ -350,6 +350,9 @@ static void append_column(DrtTableView *self, Column *column)
                  "expand", (type->flags & DRT_CELLS_EXPAND) != 0, NULL);
     gtk_column_view_append_column(self->view, added);
     column->widget = added;
+    if (column->index == 0)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       _(type->title), -1);
 
     /* Titles have no API: the view's first child is its header, and each button has a box. */
     GtkWidget *title =

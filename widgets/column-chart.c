@@ -12,6 +12,7 @@ struct _DrtColumnChart {
     GArray *columns;
     GArray *marks;
     guint hovered; /* 1 more than the column, or 0 */
+    double pointer_x;
 };
 
 G_DEFINE_FINAL_TYPE(DrtColumnChart, drt_column_chart, DRT_TYPE_PAINTED_WIDGET)
@@ -143,6 +144,10 @@ static guint pick(DrtColumnChart *self, double x)
 
 static void on_motion(DrtColumnChart *self, double x, double y)
 {
+    /* GTK repeats a resting pointer's place at each redraw, which would undo the keys. */
+    if (x == self->pointer_x)
+        return;
+    self->pointer_x = x;
     guint hovered = pick(self, x);
     if (hovered != self->hovered)
         gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -152,6 +157,12 @@ static void on_motion(DrtColumnChart *self, double x, double y)
 static void on_leave(DrtColumnChart *self)
 {
     on_motion(self, -1, 0);
+}
+
+static void on_focus_left(DrtColumnChart *self)
+{
+    self->hovered = 0;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void on_released(DrtColumnChart *self, int presses, double x, double y)
@@ -234,4 +245,7 @@ static void drt_column_chart_init(DrtColumnChart *self)
     GtkEventController *keys = gtk_event_controller_key_new();
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key_pressed), self);
     gtk_widget_add_controller(GTK_WIDGET(self), keys);
+    GtkEventController *focus = gtk_event_controller_focus_new();
+    g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_focus_left), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), focus);
 }

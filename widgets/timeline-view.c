@@ -252,10 +252,25 @@ static gboolean on_key_pressed(DrtTimelineView *self, guint keyval, guint keycod
     const int64_t half_ns = (self->range.end_ns - self->range.start_ns) / 2;
     const DrtTimeRange time = hit.place.time;
     g_signal_emit(self, signals[PICKED], 0, &hit);
-    drt_painted_widget_describe(self, hit.span->label ? hit.span->label : "");
+    g_autofree char *words = g_strjoin(" ", hit.span->label ?: "", hit.span->detail, NULL);
+    drt_painted_widget_describe(self, words);
     if (time.end_ns <= self->range.start_ns || time.start_ns >= self->range.end_ns)
         move_to(self, (DrtTimeRange){time.start_ns - half_ns, time.start_ns + half_ns});
     return TRUE;
+}
+
+static void describe_graphs(DrtTimelineView *self)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; self->figures && i < self->scene->tracks->len; i++) {
+        const DrtSceneTrack *track = self->scene->tracks->pdata[i];
+        const char *figures =
+            track->graph ? g_hash_table_lookup(self->figures, track->graph->id) : NULL;
+        if (figures)
+            g_string_append_printf(text, "%s: %s\n", track->name, figures);
+    }
+    if (text->len)
+        drt_painted_widget_describe(self, text->str);
 }
 
 static void on_focus_left(DrtTimelineView *self)
@@ -448,6 +463,7 @@ static void drt_timeline_view_init(DrtTimelineView *self)
         {click, "released", G_CALLBACK(on_released)},
         {gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key_pressed)},
         {gtk_event_controller_focus_new(), "leave", G_CALLBACK(on_focus_left)},
+        {gtk_event_controller_focus_new(), "enter", G_CALLBACK(describe_graphs)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         g_signal_connect_swapped(handlers[i].controller, handlers[i].signal, handlers[i].handler,

@@ -3,6 +3,7 @@
 #include "tests/ui/driver.h"
 #include "ui/compare/sides-editor.h"
 #include "ui/pages.h"
+#include "ui/tab-order.h"
 #include "widgets/frame-strip.h"
 
 #define MAX_TAB_STOPS 150
@@ -172,11 +173,64 @@ static void test_keys_and_state(void)
     close_window();
 }
 
+static GtkWidget *get_focus(void)
+{
+    return gtk_window_get_focus(GTK_WINDOW(get_window()));
+}
+
+static GtkOrdering get_order(void)
+{
+    GtkSorter *sorter = gtk_column_view_get_sorter(find("table"));
+    return gtk_sorter_compare(sorter, sorter, get_window());
+}
+
+static void test_table_by_keys(void)
+{
+    g_autofree char *path = write_run(&(RunRecipe){0});
+    open_window();
+    open_session(path);
+    settle();
+    GtkWidget *row = drt_find_row(find_text(find("table"), "100.0"));
+    g_assert_true(gtk_widget_grab_focus(row));
+    g_autofree char *name =
+        gtk_test_accessible_check_property(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_PROPERTY_LABEL, "");
+    g_assert_nonnull(strstr(name, ", Share 100.0"));
+
+    /* A second time reverses the order. */
+    for (int i = 0; i < 2; i++) {
+        const GtkOrdering before = get_order();
+        press("shift+F10");
+        drt_test_wait_until(get_focus() && find_text(get_focus(), "Name") &&
+                            gtk_widget_get_ancestor(get_focus(), GTK_TYPE_POPOVER));
+        gtk_widget_activate(get_focus());
+        drt_test_wait_until(get_order() != before);
+        settle();
+        g_assert_true(gtk_widget_is_ancestor(get_focus(), find("table")));
+    }
+    close_window();
+}
+
+/* The launch waits for a helper, and the window does not. */
+static void test_trial_of_traces(void)
+{
+    g_autofree char *workload = drt_test_dup_built_path("tests/workloads/workload");
+    open_window();
+    gtk_switch_set_active(find_hidden("traces"), TRUE);
+    launch(workload, "resources");
+    g_assert_null(get_document());
+    drt_test_wait_until(get_document() && get_status()->state == DRT_RECORDER_FINISHED);
+    g_assert_true(drt_document_get_recipe(get_document())->launch->thread_traces);
+    g_assert_true(get_status()->has_work);
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     g_setenv("GTK_A11Y", "test", TRUE);
     driver_init(&argc, &argv);
     g_test_add_func("/access/keys-and-state", test_keys_and_state);
     g_test_add_func("/access/every-page", test_every_page);
+    g_test_add_func("/access/table-by-keys", test_table_by_keys);
+    g_test_add_func("/access/trial-of-traces", test_trial_of_traces);
     return g_test_run();
 }

@@ -5,6 +5,7 @@
 #include "engine/session/annotations.h"
 #include "ui/chore.h"
 #include "ui/rows.h"
+#include "ui/spoken-names.h"
 #include "ui/window.h"
 
 typedef struct {
@@ -138,5 +139,6 @@ static void drt_about_session_class_init(DrtAboutSessionClass *klass)
 static void drt_about_session_init(DrtAboutSession *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_name_entry_rows(GTK_WIDGET(self));
     set_editable(self, FALSE);
 }

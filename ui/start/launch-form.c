@@ -4,6 +4,7 @@
 
 #include "ui/chooser.h"
 #include "ui/counter-picker.h"
+#include "ui/spoken-names.h"
 #include "ui/start/options-row.h"
 #include "ui/wording.h"
 
@@ -223,6 +224,7 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
 static void drt_launch_form_init(DrtLaunchForm *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_name_entry_rows(GTK_WIDGET(self));
     g_autoptr(GListModel) modes = drt_choice_list_new(DRT_SETTING_SAMPLING_MODE);
     adw_combo_row_set_model(self->mode, modes);
     adw_combo_row_set_selected(self->mode, drt_settings[DRT_SETTING_SAMPLING_MODE].default_value);

@@ -5,6 +5,7 @@
 #include "engine/record/run.h"
 #include "ui/pane.h"
 #include "ui/rows.h"
+#include "ui/spoken-names.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -175,6 +176,7 @@ static void drt_running_list_class_init(DrtRunningListClass *klass)
 static void drt_running_list_init(DrtRunningList *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_name_entry_rows(GTK_WIDGET(self));
     self->rows = g_hash_table_new(NULL, NULL);
     gtk_list_box_set_sort_func(self->programs, compare_rows, NULL, NULL);
     g_signal_connect_after(self, "map", G_CALLBACK(watch), NULL);
