@@ -49,9 +49,3 @@ const DrtBoardEntry *drt_counter_board_find(const DrtCounterBoard *self, const c
 /* The values of all that the tree and the details show. NULL without an error if there are none. */
 DrtTreeCounters *drt_counter_board_load_values(const DrtCounterBoard *self, DrtSession *session,
                                                DrtTree *tree, GError **error);
-
-/* NULL if the values are NULL, or lack it. */
-const DrtCounterColumn *drt_tree_counters_find(const DrtTreeCounters *values, const char *id);
-/* "frame 12" or "frames 12–14" if the node's value was measured in another frame; else NULL. */
-char *drt_tree_counters_dup_origin(const DrtTreeCounters *values, const DrtCounterColumn *column,
-                                   uint32_t node);

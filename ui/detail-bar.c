@@ -14,29 +14,6 @@ struct _DrtDetailBar {
 
 G_DEFINE_FINAL_TYPE(DrtDetailBar, drt_detail_bar, DRT_TYPE_PANE)
 
-static gboolean lists_every_command(const DrtTree *tree)
-{
-    uint64_t listed = 0;
-    uint64_t executed = 0;
-    for (uint32_t i = 0; i < tree->node_count; i++)
-        listed += drt_kind_is_command(tree->nodes[i].event.kind);
-    for (size_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        executed += tree->frame.counts.of[i];
-    return listed >= executed;
-}
-
-/* Then no detail frame would show more. */
-static gboolean is_all_from_before(const DrtTree *tree)
-{
-    gboolean has_any = FALSE;
-    for (uint32_t i = 0; i < tree->node_count; i++) {
-        if (tree->nodes[i].event.kind == DRT_KIND_PASS)
-            return FALSE;
-        has_any |= (tree->nodes[i].event.flags & DRT_EVENT_BEFORE_ATTACH) != 0;
-    }
-    return has_any;
-}
-
 static void update(DrtPane *pane)
 {
     DrtDetailBar *self = DRT_DETAIL_BAR(pane);
@@ -44,10 +21,10 @@ static void update(DrtPane *pane)
     const DrtSelection *selection = drt_document_get_selection(document);
     const DrtTree *tree = selection->tree;
     gboolean on_gpu = tree && tree->node_count > 0 && selection->side == DRT_TREE_GPU;
-    gboolean is_early = on_gpu && is_all_from_before(tree);
+    gboolean is_early = on_gpu && tree->predates_attach;
     gboolean is_auto = on_gpu && !is_early && tree->frame.time.mode == DRT_MODE_AUTO;
     gboolean is_detail = is_auto && tree->frame.time.flags & DRT_FRAME_DETAIL;
-    gboolean is_plain = is_auto && !is_detail && !lists_every_command(tree);
+    gboolean is_plain = is_auto && !is_detail && !tree->lists_every_command;
     gtk_widget_set_visible(self->bar, is_early || is_detail || is_plain);
     drt_label_update(self->text,
                      is_early ? _("Timed whole. To see inside, record the program from its start.")

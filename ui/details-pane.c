@@ -5,7 +5,6 @@
 #include "engine/analysis/report.h"
 #include "engine/session/language.h"
 #include "ui/fact-list.h"
-#include "ui/numbering.h"
 #include "ui/pages.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
@@ -143,8 +142,7 @@ static void show_event(DrtDetailsPane *self, DrtDocument *document, const DrtTre
     g_autofree char *frame = drt_frame_dup_title(tree->frame.number, &tree->frame.time);
     g_autofree char *subtitle = g_strdup_printf("%s · %s", drt_kind_get_label(event->kind), frame);
     gboolean needs_reason = !*explanation && event->duration_ns == DRT_UNMEASURED;
-    g_autofree uint32_t *numbers = drt_number_nodes(tree);
-    g_autofree char *title = drt_node_dup_title(tree, numbers, index);
+    g_autofree char *title = drt_tree_dup_title(tree, index);
     set_heading(self, title, subtitle,
                 needs_reason ? _("This was not timed by itself, so its times are empty. What "
                                  "holds it may have been.")

@@ -65,7 +65,6 @@ ui_dep = declare_dependency(
     'main-menu.c',
     'marks-pane.c',
     'memory-page.c',
-    'numbering.c',
     'output-pane.c',
     'overhead-pane.c',
     'overview-cards.c',

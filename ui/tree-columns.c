@@ -3,7 +3,6 @@
 #include "ui/tree-columns.h"
 
 #include "engine/session/language.h"
-#include "ui/numbering.h"
 #include "ui/pane.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
@@ -20,7 +19,6 @@
 typedef struct {
     DrtDocument *document;
     const DrtTreeView *view;
-    const uint32_t *numbers;
     const DrtTree *tree;
     uint32_t index;
     const DrtNode *node;
@@ -51,7 +49,6 @@ struct DrtTreeColumns {
     GHashTable *bound; /* GtkListItem to its Column */
     DrtDocument *document;
     const DrtTreeView *view;
-    const uint32_t *numbers;
     const DrtTreeCounters *values;
     GPtrArray *counters; /* of Column. One that is no longer wanted stays, hidden. */
     const Column *asked; /* the column whose sorter was last consulted */
@@ -169,7 +166,7 @@ static void fill_name(GtkWidget *cell, const Row *row)
         gtk_widget_set_margin_start(expander, indent_px);
 
     drt_share_bar_set(DRT_SHARE_BAR(swatch), 1, get_hue(row));
-    g_autofree char *title = drt_node_dup_title(row->tree, row->numbers, row->index);
+    g_autofree char *title = drt_tree_dup_title(row->tree, row->index);
     set_text(gtk_widget_get_next_sibling(swatch), title);
 
     fill_badge(badge, row);
@@ -256,8 +253,7 @@ static const ColumnType column_types[] = {
 static void fill_cell(GtkListItem *item, const Column *column)
 {
     const DrtTreeColumns *self = column->all;
-    Row row = {self->document, self->view, self->numbers, .values = self->values,
-               .counter = column->counter};
+    Row row = {self->document, self->view, .values = self->values, .counter = column->counter};
     row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
     if (column == self->columns)
         gtk_widget_set_visible(
@@ -385,14 +381,13 @@ static void show_counter_columns(DrtTreeColumns *self)
 }
 
 void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
-                           const uint32_t *numbers, const DrtTreeCounters *values)
+                           const DrtTreeCounters *values)
 {
     GHashTableIter iter;
     gpointer item;
     gpointer column;
     self->document = document;
     self->view = view;
-    self->numbers = numbers;
     self->values = values;
     show_counter_columns(self);
     /* An empty table is out of sight, and hiding its rows would only cost showing them again. */

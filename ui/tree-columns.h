@@ -16,10 +16,10 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table);
 /* After the table is gone. */
 void drt_tree_columns_free(DrtTreeColumns *self);
 
-/* Fills the cells again. The view, its nodes' numbers and their values, which may be NULL, are
+/* Fills the cells again. The view and its nodes' values, which may be NULL, are
  * borrowed until the next call. */
 void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
-                           const uint32_t *numbers, const DrtTreeCounters *values);
+                           const DrtTreeCounters *values);
 
 /* What the user chose in the header. For DRT_SORT_VALUES, it lends the counter's id. */
 DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending,

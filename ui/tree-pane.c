@@ -4,7 +4,6 @@
 
 #include "ui/detail-bar.h"
 #include "ui/marks-pane.h"
-#include "ui/numbering.h"
 #include "ui/row-list.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/tree-columns.h"
@@ -23,7 +22,6 @@
 typedef struct {
     GMutex lock;
     DrtTreeView *view;
-    uint32_t *numbers;
     DrtTreeCounters *values; /* or NULL */
 } SharedView;
 
@@ -44,7 +42,6 @@ typedef struct {
     gboolean search_changed;
     guint edits;
     DrtTreeView *result;
-    uint32_t *numbers;
 } ViewJob;
 
 struct _DrtTreePane {
@@ -74,7 +71,6 @@ static void shared_view_clear(gpointer data)
     SharedView *shared = data;
     g_mutex_clear(&shared->lock);
     drt_tree_view_free(shared->view);
-    g_free(shared->numbers);
     g_clear_pointer(&shared->values, drt_tree_counters_unref);
 }
 
@@ -130,8 +126,7 @@ static void show_rows(DrtTreePane *self)
     uint32_t node = shows_selected_tree(self) ? get_selection(self)->node : DRT_NO_NODE;
 
     self->updating = TRUE;
-    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->numbers,
-                          self->shown->values);
+    drt_tree_columns_show(self->columns, drt_pane_get_document(self), view, self->shown->values);
     guint spare = MIN(g_list_model_get_n_items(G_LIST_MODEL(self->rows)), MAX_SPARE_ROWS);
     drt_row_list_set_length(self->rows, MAX(count, spare));
     G_STATIC_ASSERT(DRT_NO_ROW == GTK_INVALID_LIST_POSITION);
@@ -195,7 +190,6 @@ static gboolean run_view(gpointer data, DrtSession *session, GError **error)
     if (job->previous)
         g_mutex_unlock(&job->previous->lock);
 
-    job->numbers = drt_number_nodes(job->tree);
     if (!job->previous && job->tree->node_count <= MAX_NODES_EXPANDED)
         drt_tree_view_set_expanded(job->result, DRT_NO_NODE, true, true);
     if (job->sort_values)
@@ -224,7 +218,6 @@ static void on_view(gpointer owner, gpointer data)
     self->shown = g_rc_box_new0(SharedView);
     g_mutex_init(&self->shown->lock);
     self->shown->view = g_steal_pointer(&job->result);
-    self->shown->numbers = g_steal_pointer(&job->numbers);
     self->shown->values = g_steal_pointer(&job->values);
     g_free(self->arrangement.search);
     self->arrangement = job->arrangement;
@@ -246,7 +239,6 @@ static void view_job_free(gpointer data)
     g_clear_pointer(&job->values, drt_tree_counters_unref);
     g_clear_pointer(&job->previous, shared_view_unref);
     g_clear_pointer(&job->result, drt_tree_view_free);
-    g_free(job->numbers);
     g_free(job->arrangement.search);
     g_free(job);
 }

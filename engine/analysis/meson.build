@@ -53,6 +53,7 @@ analysis_lib = static_library(
   'tree-counters.c',
   'tree-match.c',
   'tree-view.c',
+  'tree-words.c',
   'tree.c',
   'units.c',
   'verdict.c',

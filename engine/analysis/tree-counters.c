@@ -6,6 +6,8 @@
 #include "engine/session/values.h"
 #include "engine/wire/each.h"
 
+#include <glib/gi18n.h>
+
 /* Further off, a scene has changed too much for a match to mean much. */
 #define MAX_DISTANCE 32
 
@@ -316,4 +318,26 @@ DrtTreeCounters *drt_tree_counters_load(DrtSession *session, DrtCounters *counte
             evaluate(&loader, self, &columns[i], values);
     }
     return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
+}
+
+const DrtCounterColumn *drt_tree_counters_find(const DrtTreeCounters *values, const char *id)
+{
+    uint32_t index = values ? drt_catalogue_find_id(values->counters->catalogue, id) : 0;
+    for (uint32_t i = 0; values && i < values->column_count; i++) {
+        if (values->columns[i].counter == index)
+            return &values->columns[i];
+    }
+    return NULL;
+}
+
+char *drt_tree_counters_dup_origin(const DrtTreeCounters *values, const DrtCounterColumn *column,
+                                   uint32_t node)
+{
+    if (!column->value_frames || isnan(column->values[node]))
+        return NULL;
+    uint32_t first = column->value_frames[node].first;
+    uint32_t last = column->value_frames[node].last;
+    if (first != last)
+        return g_strdup_printf(_("frames %u–%u"), first, last);
+    return first == values->tree->frame.number ? NULL : g_strdup_printf(_("frame %u"), first);
 }

@@ -46,3 +46,9 @@ DrtTreeCounters *drt_tree_counters_load(DrtSession *session, DrtCounters *counte
 DrtTreeCounters *drt_tree_counters_ref(DrtTreeCounters *self);
 void drt_tree_counters_unref(DrtTreeCounters *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtTreeCounters, drt_tree_counters_unref)
+
+/* NULL if the values are NULL, or lack it. */
+const DrtCounterColumn *drt_tree_counters_find(const DrtTreeCounters *values, const char *id);
+/* "frame 12" or "frames 12–14" if the node's value was measured in another frame; else NULL. */
+char *drt_tree_counters_dup_origin(const DrtTreeCounters *values, const DrtCounterColumn *column,
+                                   uint32_t node);

@@ -16,22 +16,17 @@
 typedef struct {
     DrtTree public;
     GArray *nodes;
-    DrtNames *names;
     DrtAttachmentCache *attachments;
     bool has_ids[256]; /* among a command's arguments */
 } Tree;
-
-static DrtNames *get_names(const DrtTree *self)
-{
-    return ((const Tree *)self)->names;
-}
 
 static void tree_clear(void *data)
 {
     Tree *self = data;
     g_array_unref(self->nodes);
     g_clear_pointer(&self->public.indirect, drt_indirect_free);
-    drt_names_free(self->names);
+    drt_names_free(self->public.names);
+    g_free((void *)self->public.numbers);
     drt_attachment_cache_free(self->attachments);
 }
 
@@ -48,29 +43,30 @@ void drt_tree_unref(DrtTree *self)
 /* The text of arguments is read now, while the session is at hand. */
 static void name_nodes(Tree *self, DrtSession *session, uint32_t stream)
 {
+    DrtNames *names = self->public.names;
     bool seen[256] = {false};
     for (uint32_t i = 0; i < self->nodes->len; i++) {
         DrtNode *node = &g_array_index(self->nodes, DrtNode, i);
         const DrtEvent *event = &node->event;
-        const DrtPassName *pass = drt_names_get_pass(self->names, node->pass);
+        const DrtPassName *pass = drt_names_get_pass(names, node->pass);
         node->pass = pass->id;
         node->colour = pass->colour;
-        node->name = drt_names_get_event(self->names, event);
-        node->pipeline = drt_names_get_pipeline(self->names, event->pipeline);
+        node->name = drt_names_get_event(names, event);
+        node->pipeline = drt_names_get_pipeline(names, event->pipeline);
         if (event->kind == DRT_KIND_PASS) {
             uint32_t id = event->args[DRT_PASS_ATTACHMENTS];
             drt_attachment_cache_read(self->attachments, session, stream, id,
-                                      drt_names_get_string(self->names, id));
+                                      drt_names_get_string(names, id));
         }
         if (seen[event->command] && !self->has_ids[event->command])
             continue;
 
         DrtArgument arguments[DRT_EVENT_ARGS];
         uint32_t count = drt_arguments_decode(
-            drt_names_get_command(self->names, event->command)->signature, event, arguments);
+            drt_names_get_command(names, event->command)->signature, event, arguments);
         seen[event->command] = true;
         for (uint32_t j = 0; j < count; j++) {
-            if (drt_argument_look_up(self->names, &arguments[j]))
+            if (drt_argument_look_up(names, &arguments[j]))
                 self->has_ids[event->command] = true;
         }
     }
@@ -141,6 +137,26 @@ static int64_t link_nodes(DrtNode *nodes, uint32_t count)
     return total_ns;
 }
 
+static void number_nodes(DrtTree *tree)
+{
+    uint32_t seen[DRT_KIND_COUNT] = {0};
+    uint32_t *numbers = g_new(uint32_t, tree->node_count);
+    uint8_t flags = 0;
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        numbers[i] = seen[tree->nodes[i].event.kind]++;
+        flags |= tree->nodes[i].event.flags;
+    }
+    uint64_t listed = 0;
+    uint64_t executed = 0;
+    for (DrtKind kind = DRT_KIND_DRAW; drt_kind_is_command(kind); kind++) {
+        listed += seen[kind];
+        executed += drt_totals_get(&tree->frame.counts, kind);
+    }
+    tree->numbers = numbers;
+    tree->lists_every_command = listed >= executed;
+    tree->predates_attach = flags & DRT_EVENT_BEFORE_ATTACH && !seen[DRT_KIND_PASS];
+}
+
 DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, DrtTreeSide side,
                        GError **error)
 {
@@ -148,7 +164,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     if (!from)
         return NULL;
     Tree *self = g_atomic_rc_box_new0(Tree);
-    self->names = drt_names_new(session, stream);
+    self->public.names = drt_names_new(session, stream);
     self->attachments = drt_attachment_cache_new();
     g_autoptr(DrtTree) tree = &self->public;
 
@@ -166,7 +182,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     }
     if (fits)
         name_nodes(self, session, stream);
-    drt_names_detach(self->names);
+    drt_names_detach(tree->names);
     if (!drt_session_end(session, has_frame ? error : NULL) || !has_frame)
         return NULL;
     if (!fits) {
@@ -181,6 +197,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     tree->nodes = (const DrtNode *)self->nodes->data;
     tree->node_count = self->nodes->len;
     tree->total_ns = link_nodes((DrtNode *)self->nodes->data, self->nodes->len);
+    number_nodes(tree);
     if (side == DRT_TREE_GPU && !drt_indirect_read(session, tree, error))
         return NULL;
     return g_steal_pointer(&tree);
@@ -226,9 +243,9 @@ uint64_t drt_tree_hash_call(const DrtTree *self, uint32_t node)
     /* One text may have several ids. */
     DrtArgument arguments[DRT_EVENT_ARGS];
     uint32_t count = drt_arguments_decode(
-        drt_names_get_command(get_names(self), event->command)->signature, event, arguments);
+        drt_names_get_command(self->names, event->command)->signature, event, arguments);
     for (uint32_t i = 0; i < count; i++) {
-        const char *text = drt_argument_look_up(get_names(self), &arguments[i]);
+        const char *text = drt_argument_look_up(self->names, &arguments[i]);
         hash = drt_hash_mix(hash, text ? 0 : arguments[i].value);
         for (; text && *text; text++)
             hash = drt_hash_mix(hash, (uint8_t)*text);
@@ -272,12 +289,12 @@ double drt_tree_get_share(const DrtTree *self, uint32_t node)
 
 const char *drt_tree_get_command(const DrtTree *self, uint32_t node)
 {
-    return drt_names_get_command(get_names(self), self->nodes[node].event.command)->name;
+    return drt_names_get_command(self->names, self->nodes[node].event.command)->name;
 }
 
 const char *drt_tree_get_string(const DrtTree *self, uint32_t id)
 {
-    return drt_names_get_string(get_names(self), id);
+    return drt_names_get_string(self->names, id);
 }
 
 const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t node)
@@ -297,111 +314,4 @@ DrtTotals drt_tree_count_commands(const DrtTree *self, uint32_t node)
             totals.of[kind - DRT_KIND_DRAW]++;
     }
     return totals;
-}
-
-static char *format_number(const DrtArgument *argument)
-{
-    switch (argument->type) {
-    case DRT_ARG_SIGNED:
-        return g_strdup_printf("%d", (int32_t)argument->value);
-    case DRT_ARG_HEX:
-        return g_strdup_printf("0x%x", (uint32_t)argument->value);
-    case DRT_ARG_BYTES:
-        /* APIs spell "to the end of the buffer" as the largest size. */
-        return argument->value == UINT64_MAX
-                   ? g_strdup(_("Whole size"))
-                   : g_format_size_full(argument->value, G_FORMAT_SIZE_LONG_FORMAT);
-    default:
-        return g_strdup_printf("%u", (uint32_t)argument->value);
-    }
-}
-
-GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node)
-{
-    return drt_event_dup_arguments(get_names(self), &self->nodes[node].event);
-}
-
-GStrv drt_event_dup_arguments(DrtNames *names, const DrtEvent *event)
-{
-    DrtArgument arguments[DRT_EVENT_ARGS];
-    uint32_t count = drt_arguments_decode(drt_names_get_command(names, event->command)->signature,
-                                          event, arguments);
-    bool has_no_size = event->kind == DRT_KIND_PASS && !event->args[DRT_PASS_WIDTH];
-
-    GPtrArray *texts = g_ptr_array_new();
-    for (uint32_t i = has_no_size ? DRT_PASS_HEIGHT + 1 : 0; i < count; i++) {
-        const char *text = drt_argument_look_up(names, &arguments[i]);
-        if (arguments[i].type == DRT_ARG_EARLIER ||
-            (text ? !*text : arguments[i].type == DRT_ARG_TALLY && !arguments[i].value))
-            continue;
-        g_ptr_array_add(texts, g_strndup(arguments[i].name, arguments[i].name_length));
-        g_ptr_array_add(texts, text ? g_strdup(text) : format_number(&arguments[i]));
-    }
-    g_ptr_array_add(texts, NULL);
-    return (GStrv)g_ptr_array_free(texts, FALSE);
-}
-
-static const char *get_signature(const DrtTree *self, const DrtEvent *event)
-{
-    return drt_names_get_command(get_names(self), event->command)->signature;
-}
-
-GStrv drt_tree_dup_timing(const DrtTree *self, uint32_t node)
-{
-    g_autoptr(GStrvBuilder) facts = g_strv_builder_new();
-    const DrtNode *own = &self->nodes[node];
-    if (own->event.start_ns == DRT_UNMEASURED)
-        return g_strv_builder_end(facts);
-
-    /* What holds a transfer and lasts just as long has its bandwidth too. */
-    const DrtEvent *last = &self->nodes[own->end - 1].event;
-    double bytes_per_s =
-        drt_event_get_bandwidth(get_signature(self, last), last, (double)last->duration_ns);
-    if (!isnan(bytes_per_s) && last->duration_ns == own->event.duration_ns)
-        g_strv_builder_add_many(facts, _("Bandwidth"),
-                                drt_format_counter(bytes_per_s, DRT_UNIT_BYTES_PER_SECOND).text,
-                                NULL);
-
-    const DrtNode *root = own;
-    while (root->parent != DRT_NO_NODE)
-        root = &self->nodes[root->parent];
-    DrtArgument arguments[DRT_EVENT_ARGS];
-    uint32_t count =
-        drt_arguments_decode(get_signature(self, &root->event), &root->event, arguments);
-    DRT_FOR_EACH (const DrtArgument, moment, arguments, count) {
-        if (moment->type != DRT_ARG_EARLIER || !moment->value || moment->value > INT64_MAX ||
-            root->event.start_ns != own->event.start_ns)
-            continue;
-        g_autofree char *name = g_strndup(moment->name, moment->name_length);
-        g_autofree char *text =
-            g_strdup_printf(_("%s earlier"), drt_format_duration((int64_t)moment->value).text);
-        g_strv_builder_add_many(facts, name, text, NULL);
-    }
-    return g_strv_builder_end(facts);
-}
-
-const char *drt_kind_get_label(DrtKind kind)
-{
-    static const char *const labels[DRT_KIND_COUNT] = {
-        [DRT_KIND_SUBMIT] = N_("Submit"),
-        [DRT_KIND_COMMAND_BUFFER] = N_("Command buffer"),
-        [DRT_KIND_LABEL] = N_("Label"),
-        [DRT_KIND_PASS] = N_("Pass"),
-        [DRT_KIND_PIPELINE] = N_("Pipeline"),
-        [DRT_KIND_DRAW] = N_("Draw"),
-        [DRT_KIND_DISPATCH] = N_("Dispatch"),
-        [DRT_KIND_RAYTRACE] = N_("Ray tracing"),
-        [DRT_KIND_BUILD] = N_("Structure build"),
-        [DRT_KIND_TRANSFER] = N_("Transfer"),
-        [DRT_KIND_BARRIER] = N_("Barrier"),
-        [DRT_KIND_OTHER] = N_("Other command"),
-        [DRT_KIND_CPU_RECORD] = N_("Recording"),
-        [DRT_KIND_CPU_SUBMIT] = N_("Submitting"),
-        [DRT_KIND_CPU_ACQUIRE] = N_("Acquiring"),
-        [DRT_KIND_CPU_PRESENT] = N_("Presenting"),
-        [DRT_KIND_CPU_WAIT] = N_("Waiting"),
-        [DRT_KIND_CPU_COMPILE] = N_("Compiling"),
-        [DRT_KIND_CPU_ALLOCATE] = N_("Allocating"),
-    };
-    return _(labels[kind]);
 }

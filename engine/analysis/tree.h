@@ -34,6 +34,10 @@ typedef struct {
     int64_t total_ns;     /* the sum over the roots; unmeasured if no node is measured */
     const DrtNode *nodes; /* in pre-order; none on the GPU side in frame mode */
     uint32_t node_count;
+    bool lists_every_command;
+    bool predates_attach; /* its buffers were recorded before that, and no mode would show more */
+    const uint32_t *numbers;      /* each node's among those of its kind, from 0 */
+    DrtNames *names;              /* only those that its nodes need */
     struct DrtIndirect *indirect; /* for indirect.h; may be NULL */
 } DrtTree;
 
@@ -81,6 +85,9 @@ const char *drt_tree_get_string(const DrtTree *self, uint32_t id);
 
 /* What a render pass draws to; for any other node, nothing. */
 const DrtAttachments *drt_tree_get_attachments(const DrtTree *self, uint32_t node);
+
+/* "vkCmdDraw #12" for a command; otherwise only the name. */
+char *drt_tree_dup_title(const DrtTree *self, uint32_t node);
 
 /* Its arguments for people, as name, value, name, value, ..., NULL. */
 GStrv drt_tree_dup_arguments(const DrtTree *self, uint32_t node);
