@@ -105,6 +105,7 @@ ui_dep = declare_dependency(
     'table-view.c',
     'text-cell.c',
     'targets-page.c',
+    'timeline-loading.c',
     'timeline-pane.c',
     'tooltips.c',
     'trace-trial.c',

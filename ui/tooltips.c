@@ -38,7 +38,7 @@ char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_
     return g_string_free(text, FALSE);
 }
 
-char *drt_tooltip_for_slice(const DrtSlice *slice)
+static char *describe_slice(const DrtSlice *slice)
 {
     g_autofree char *explanation = drt_event_dup_explanation(slice->flags);
     GString *text = g_string_new(NULL);
@@ -57,11 +57,33 @@ char *drt_tooltip_for_slice(const DrtSlice *slice)
     return g_string_free(text, FALSE);
 }
 
-char *drt_tooltip_for_gap(uint64_t dropped_events)
+static char *describe_gap(uint64_t dropped_events)
 {
     return g_strdup_printf(_("Events dropped here: %s\nRecording could not keep up. A coarser "
                              "mode makes fewer events."),
                            drt_format_count(dropped_events).text);
+}
+
+char *drt_tooltip_for_timeline(const DrtSessionScene *scene, const DrtFrameList *frames,
+                               const DrtTimelineLayout *layout, int x, int y)
+{
+    int track_y;
+    const DrtSceneTrack *track = drt_timeline_layout_find_track(layout, y, &track_y);
+    const DrtGraph *graph = track ? track->graph : NULL;
+    if (graph && y < track_y + layout->lane_height)
+        return *graph->description ? g_strdup(graph->description) : NULL;
+
+    DrtHit hit;
+    if (!drt_timeline_layout_pick(layout, x, y, &hit))
+        return NULL;
+    /* A graph's values are drawn beside the pointer. */
+    if (graph)
+        return hit.is_gap ? g_strdup(hit.span->detail) : NULL;
+    const DrtSlice *slice = drt_session_scene_get_slice(scene, &hit);
+    if (slice)
+        return describe_slice(slice);
+    return hit.is_gap ? describe_gap(hit.span->id)
+                      : drt_tooltip_for_frames(frames, hit.span->id, hit.span->count);
 }
 
 char *drt_tooltip_for_mark(const char *text)

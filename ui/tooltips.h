@@ -2,9 +2,10 @@
  * lines. Any thread. */
 #pragma once
 
-#include "engine/session/timeline.h"
+#include "ui/session-scene.h"
 
 char *drt_tooltip_for_frames(const DrtFrameList *frames, uint32_t first, uint32_t count);
-char *drt_tooltip_for_slice(const DrtSlice *slice);
-char *drt_tooltip_for_gap(uint64_t dropped_events);
+/* The layout is of that scene. NULL where there is nothing to say. */
+char *drt_tooltip_for_timeline(const DrtSessionScene *scene, const DrtFrameList *frames,
+                               const DrtTimelineLayout *layout, int x, int y);
 char *drt_tooltip_for_mark(const char *text);

@@ -24,6 +24,11 @@ typedef struct {
 double drt_axis_to_x(const DrtAxis *axis, int64_t time_ns);
 int64_t drt_axis_to_time(const DrtAxis *axis, double x);
 
+static inline int64_t drt_time_range_get_length_ns(DrtTimeRange range)
+{
+    return range.end_ns - range.start_ns;
+}
+
 /* Multiplies the length by factor, keeping still the time at anchor (0 to 1 along the range). */
 DrtTimeRange drt_time_range_zoom(DrtTimeRange range, double factor, double anchor);
 /* Moves and shortens a view so that it stays on bounds, with a margin around them. */
