@@ -112,6 +112,8 @@ ui_dep = declare_dependency(
     'traces-button.c',
     'tree-columns.c',
     'tree-pane.c',
+    'waves/cycle-lane.c',
+    'waves/instruction-scene.c',
     'waves/instruction-view.c',
     'waves/trace-overview.c',
     'waves/wave-scene.c',

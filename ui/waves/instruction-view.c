@@ -5,6 +5,7 @@
 #include "ui/pane-sizes.h"
 #include "ui/pane.h"
 #include "ui/table-view.h"
+#include "ui/waves/instruction-scene.h"
 
 #include <glib/gi18n.h>
 

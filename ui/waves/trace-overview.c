@@ -5,7 +5,7 @@
 #include "engine/session/language.h"
 #include "ui/card-list.h"
 #include "ui/pages.h"
-#include "ui/waves/wave-scene.h"
+#include "ui/waves/instruction-scene.h"
 
 #include <glib/gi18n.h>
 

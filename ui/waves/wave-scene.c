@@ -14,74 +14,7 @@ enum {
     FIRST_GRAPH = FIRST_QUEUE + DRT_MARKER_QUEUES,
 };
 
-#define MIN_TEXT_PX 8
 #define FEW_GRAPHS 2
-
-enum {
-    BLUE = 1,
-    ORANGE,
-    GREEN,
-    PURPLE,
-    YELLOW,
-    TEAL,
-    RED,
-    LIME,
-    VIOLET,
-    BROWN,
-    PINK
-};
-
-/* Things in time order that do not overlap. */
-typedef struct {
-    const void *items;
-    guint first;
-    guint end;
-    DrtTimeRange (*get_time)(const void *items, guint index);
-    void (*describe)(const void *items, guint index, DrtSpan *span, DrtScene *for_text);
-    int64_t origin;
-} Lane;
-
-/* The first from `index` on that ends no earlier, or starts no earlier. */
-static guint search(const Lane *lane, guint index, int64_t time, gboolean by_end)
-{
-    for (guint end = lane->end; index < end;) {
-        const guint middle = index + (end - index) / 2;
-        const DrtTimeRange own = lane->get_time(lane->items, middle);
-        if ((by_end ? own.end_ns : own.start_ns) - lane->origin < time)
-            index = middle + 1;
-        else
-            end = middle;
-    }
-    return index;
-}
-
-/* Small things fold into runs that end before any wide one, which so stays visible. */
-static void fill_lane(DrtScene *scene, GArray *spans, const Lane *lane, DrtWaveView view)
-{
-    const double pixel = (double)(view.range.end_ns - view.range.start_ns) / view.width_px;
-    const int64_t fold = (int64_t)(DRT_FOLD_WIDTH * pixel);
-    for (guint i = search(lane, lane->first, view.range.start_ns, TRUE), next; i < lane->end;
-         i = next) {
-        const int64_t start = lane->get_time(lane->items, i).start_ns - lane->origin;
-        if (start > view.range.end_ns)
-            break;
-        next = search(lane, i + 1, start + fold, FALSE);
-        const DrtTimeRange last = lane->get_time(lane->items, next - 1);
-        next -= next > i + 1 && last.end_ns - last.start_ns >= fold;
-        const int64_t end = lane->get_time(lane->items, next - 1).end_ns - lane->origin;
-        DrtSpan span = {{start, end}, .id = i, .count = next - i};
-        lane->describe(lane->items, i, &span,
-                       span.count == 1 && (double)(end - start) >= MIN_TEXT_PX * pixel ? scene
-                                                                                       : NULL);
-        g_array_append_val(spans, span);
-    }
-}
-
-static GArray *add_lane(DrtScene *scene, DrtSceneTrack *track, const char *name)
-{
-    g_ptr_array_add(track->lane_names, (char *)drt_scene_intern(scene, name));
-    return drt_scene_track_get_lane(track, track->lanes->len);
-}
 
 static const char *intern_cycles(DrtScene *scene, DrtTimeRange time)
 {
@@ -98,9 +31,10 @@ static DrtTimeRange get_marker_time(const void *items, guint index)
 static void describe_marker(const void *items, guint index, DrtSpan *span, DrtScene *for_text)
 {
     static const uint32_t hues[DRT_KIND_COUNT] = {
-        [DRT_KIND_LABEL] = PURPLE,  [DRT_KIND_DRAW] = GREEN,  [DRT_KIND_DISPATCH] = ORANGE,
-        [DRT_KIND_RAYTRACE] = PINK, [DRT_KIND_BUILD] = BROWN, [DRT_KIND_TRANSFER] = YELLOW,
-        [DRT_KIND_BARRIER] = RED,
+        [DRT_KIND_LABEL] = DRT_HUE_PURPLE,    [DRT_KIND_DRAW] = DRT_HUE_GREEN,
+        [DRT_KIND_DISPATCH] = DRT_HUE_ORANGE, [DRT_KIND_RAYTRACE] = DRT_HUE_PINK,
+        [DRT_KIND_BUILD] = DRT_HUE_BROWN,     [DRT_KIND_TRANSFER] = DRT_HUE_YELLOW,
+        [DRT_KIND_BARRIER] = DRT_HUE_RED,
     };
     const DrtMarker *marker = (const DrtMarker *)items + index;
     span->hue = hues[marker->kind];
@@ -142,9 +76,10 @@ static void add_markers(DrtScene *scene, const GArray *all, DrtWaveView view)
         if (!track || track->id != id)
             track = drt_scene_add_track(scene, id, "", NULL);
         end = find_lane_end(markers, first, all->len);
-        GArray *spans = add_lane(scene, track, get_marker_lane_name(markers[first].kind));
-        fill_lane(scene, spans, &(Lane){markers, first, end, get_marker_time, describe_marker},
-                  view);
+        GArray *spans = drt_cycle_lane_add(scene, track, get_marker_lane_name(markers[first].kind));
+        drt_cycle_lane_fill(scene, spans,
+                            &(DrtCycleLane){markers, first, end, get_marker_time, describe_marker},
+                            view);
         for (DrtSpan *span = (DrtSpan *)spans->data; span < (DrtSpan *)spans->data + spans->len;
              span++)
             span->label = drt_scene_intern(scene, span->label);
@@ -202,7 +137,7 @@ static void add_occupancy(DrtScene *scene, const DrtWaveEngine *engine,
         /* Translators: a wave is a wavefront, a group of shader threads. */
         add_graph(scene, name, _("waves in flight"),
                   (DrtGraph){.description = _("Occupancy: how many waves the shader engine holds."),
-                             TEAL,
+                             DRT_HUE_TEAL,
                              lanes,
                              .unit = DRT_UNIT_COUNT},
                   view);
@@ -243,7 +178,7 @@ static gboolean add_counters(DrtScene *scene, DrtSession *session, const DrtWave
 
 uint32_t drt_wave_get_hue(const DrtWave *wave)
 {
-    return wave->instruction_count ? BLUE : DRT_HUE_NONE;
+    return wave->instruction_count ? DRT_HUE_BLUE : DRT_HUE_NONE;
 }
 
 char *drt_wave_dup_place(const DrtWave *wave)
@@ -284,10 +219,10 @@ static void add_waves(DrtScene *scene, const DrtUnitWaves *unit, DrtWaveView vie
         if (!track || track->id != id)
             track = drt_scene_add_track(scene, id, "", NULL);
         g_autofree char *name = drt_wave_dup_place(&unit->waves[unit->firsts[lane]]);
-        fill_lane(scene, add_lane(scene, track, name),
-                  &(Lane){unit->waves, unit->firsts[lane], unit->firsts[lane + 1], get_wave_time,
-                          describe_wave},
-                  view);
+        drt_cycle_lane_fill(scene, drt_cycle_lane_add(scene, track, name),
+                            &(DrtCycleLane){unit->waves, unit->firsts[lane], unit->firsts[lane + 1],
+                                            get_wave_time, describe_wave},
+                            view);
     }
 }
 
@@ -330,12 +265,6 @@ DrtTimelinePlace drt_wave_scene_locate(const DrtUnitWaves *unit, const DrtWave *
     return place;
 }
 
-static char *dup_run_tooltip(const DrtSpan *span)
-{
-    return g_strdup_printf(_("A run of %s, too small to tell apart. Zoom in to see each."),
-                           drt_format_count(span->count).text);
-}
-
 char *drt_wave_scene_dup_tooltip(const DrtWaveTrace *trace, const DrtUnitWaves *unit,
                                  const DrtHit *hit)
 {
@@ -345,7 +274,7 @@ char *drt_wave_scene_dup_tooltip(const DrtWaveTrace *trace, const DrtUnitWaves *
     const DrtText length =
         drt_format_cycles((double)(span->time.end_ns - span->time.start_ns), trace->clock_hz);
     if (span->count > 1)
-        return dup_run_tooltip(span);
+        return drt_cycle_lane_describe_run(span);
     if (wave && wave->flags)
         return g_strdup_printf(_("A wave whose start or end the trace lacks\nSeen for %s"),
                                length.text);
@@ -355,69 +284,4 @@ char *drt_wave_scene_dup_tooltip(const DrtWaveTrace *trace, const DrtUnitWaves *
                                span->label, start.text);
     return g_strdup_printf(_("%s\n%s, from cycle %s"), wave ? _("Wave") : span->label, length.text,
                            start.text);
-}
-
-uint32_t drt_instruction_class_get_hue(uint32_t type)
-{
-    static const uint32_t hues[DRT_WAVE_SHARES] = {
-        [DRT_INSTRUCTION_VECTOR_ALU] = GREEN,   [DRT_INSTRUCTION_MATRIX] = LIME,
-        [DRT_INSTRUCTION_SCALAR_ALU] = BLUE,    [DRT_INSTRUCTION_VECTOR_MEMORY] = PURPLE,
-        [DRT_INSTRUCTION_IMAGE] = PINK,         [DRT_INSTRUCTION_SCALAR_MEMORY] = VIOLET,
-        [DRT_INSTRUCTION_SHARED_MEMORY] = TEAL, [DRT_INSTRUCTION_RAY] = YELLOW,
-        [DRT_INSTRUCTION_EXPORT] = YELLOW,      [DRT_INSTRUCTION_BRANCH] = BROWN,
-        [DRT_INSTRUCTION_BARRIER] = RED,        [DRT_INSTRUCTION_WAIT] = ORANGE,
-    };
-    return hues[type];
-}
-
-static DrtTimeRange get_instruction_time(const void *items, guint index)
-{
-    const DrtInstruction *instruction = (const DrtInstruction *)items + index;
-    return (DrtTimeRange){instruction->start, instruction->start + instruction->cycles};
-}
-
-static void describe_instruction(const void *items, guint index, DrtSpan *span, DrtScene *for_text)
-{
-    const DrtInstruction *instruction = (const DrtInstruction *)items + index;
-    span->hue = drt_instruction_class_get_hue(instruction->type);
-    span->tone = for_text ? DRT_TONE_STRONG : DRT_TONE_SOLID;
-    if (for_text)
-        span->label = drt_scene_intern(for_text, drt_format_count(instruction->cycles).text);
-    if (for_text && instruction->stall_cycles)
-        span->detail = _("stalled");
-}
-
-DrtScene *drt_instruction_scene_new(const DrtWave *wave, const DrtWaveInstructions *instructions,
-                                    DrtWaveView view)
-{
-    DrtScene *scene = drt_scene_new();
-    scene->cycles_name = _("Wave’s cycle");
-    DrtSceneTrack *track = drt_scene_add_track(scene, 1, "", NULL);
-    DrtWaveShare shares[DRT_WAVE_SHARES];
-    const uint32_t count = drt_wave_costs_rank(&instructions->costs, shares);
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
-        if (share->type != DRT_BETWEEN_INSTRUCTIONS)
-            fill_lane(scene, add_lane(scene, track, _(drt_instruction_classes[share->type].name)),
-                      &(Lane){instructions->instructions, instructions->firsts[share->type],
-                              instructions->firsts[share->type + 1], get_instruction_time,
-                              describe_instruction, wave->start},
-                      view);
-    }
-    return scene;
-}
-
-char *drt_instruction_scene_dup_tooltip(const DrtWaveInstructions *instructions, const DrtHit *hit)
-{
-    const DrtInstruction *instruction = &instructions->instructions[hit->span->id];
-    const DrtInstructionClassType *type = &drt_instruction_classes[instruction->type];
-    if (hit->span->count > 1)
-        return dup_run_tooltip(hit->span);
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, _("%s: %s\n%s, from cycle %s"), _(type->name), _(type->description),
-                    drt_format_cycles(instruction->cycles, 0).text,
-                    drt_format_count(hit->span->time.start_ns).text);
-    if (instruction->stall_cycles)
-        g_string_append_printf(text, _("\nReady but not issued for %s"),
-                               drt_format_cycles(instruction->stall_cycles, 0).text);
-    return g_string_free(text, FALSE);
 }

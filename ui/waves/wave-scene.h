@@ -1,17 +1,12 @@
-/* A thread trace as scenes for the timeline, whose times are then cycles. Their cost depends on
- * pixels, not on waves or instructions.
+/* A thread trace as a scene for the timeline, whose times are then cycles. Its cost depends on
+ * pixels, not on waves.
  *
  * Any thread, but for what takes a session. */
 #pragma once
 
 #include "engine/analysis/counters.h"
 #include "engine/analysis/wave-summary.h"
-#include "widgets/paint/timeline-layout.h"
-
-typedef struct {
-    DrtTimeRange range;
-    guint width_px;
-} DrtWaveView;
+#include "ui/waves/cycle-lane.h"
 
 /* Markers, each engine's occupancy, the stream's counters and, unless it is NULL, a unit's waves.
  */
@@ -29,13 +24,6 @@ DrtTimelinePlace drt_wave_scene_locate(const DrtUnitWaves *unit, const DrtWave *
 char *drt_wave_scene_dup_tooltip(const DrtWaveTrace *trace, const DrtUnitWaves *unit,
                                  const DrtHit *hit);
 
-/* A lane for each class, the costliest first. Cycle 0 is the wave's start. */
-DrtScene *drt_instruction_scene_new(const DrtWave *wave, const DrtWaveInstructions *instructions,
-                                    DrtWaveView view);
-char *drt_instruction_scene_dup_tooltip(const DrtWaveInstructions *instructions, const DrtHit *hit);
-
-/* Of a DrtInstructionClass, or DRT_BETWEEN_INSTRUCTIONS. */
-uint32_t drt_instruction_class_get_hue(uint32_t type);
 uint32_t drt_wave_get_hue(const DrtWave *wave);
 
 /* "SIMD 0, slot 3" */

@@ -27,6 +27,20 @@ typedef struct {
 /* Grey. */
 #define DRT_HUE_NONE 0u
 
+enum {
+    DRT_HUE_BLUE = 1,
+    DRT_HUE_ORANGE,
+    DRT_HUE_GREEN,
+    DRT_HUE_PURPLE,
+    DRT_HUE_YELLOW,
+    DRT_HUE_TEAL,
+    DRT_HUE_RED,
+    DRT_HUE_LIME,
+    DRT_HUE_VIOLET,
+    DRT_HUE_BROWN,
+    DRT_HUE_PINK
+};
+
 typedef enum {
     DRT_TONE_FAINT,  /* containers and waits */
     DRT_TONE_SOFT,   /* what lies inside a pass */
