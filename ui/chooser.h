@@ -9,3 +9,10 @@ typedef void (*DrtChosen)(gpointer widget, const char *path);
  * cancelled. The widget owns it. */
 GtkNativeDialog *drt_chooser_new(gpointer widget, const char *title, GtkFileChooserAction action,
                                  DrtChosen chosen);
+
+/* Shows one that proposes this name. */
+void drt_chooser_show_saving(gpointer widget, const char *title, const char *name,
+                             DrtChosen chosen);
+
+/* Makes one for opening, which starts in the session library. */
+GtkNativeDialog *drt_chooser_new_in_library(gpointer widget, const char *title, DrtChosen chosen);

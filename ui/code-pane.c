@@ -250,10 +250,7 @@ static void on_save(GtkWidget *widget, const char *action, GVariant *parameter)
     g_object_set_data_full(G_OBJECT(self), "saved",
                            g_bytes_ref(is_binary ? self->spirv : self->text),
                            (GDestroyNotify)g_bytes_unref);
-    GtkNativeDialog *dialog =
-        drt_chooser_new(self, _("Save the Shader"), GTK_FILE_CHOOSER_ACTION_SAVE, save);
-    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
-    gtk_native_dialog_show(dialog);
+    drt_chooser_show_saving(self, _("Save the Shader"), name, save);
 }
 
 static void drt_code_pane_map(GtkWidget *widget)

@@ -209,10 +209,7 @@ static void on_export(DrtExportDialog *self)
     if (frames.count)
         g_string_append_printf(name, "-%u-%u", frames.first, frames.first + frames.count - 1);
     g_string_append(name, kind->suffix);
-    GtkNativeDialog *chooser = drt_chooser_new(self, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                                               (DrtChosen)drt_export_dialog_save);
-    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name->str);
-    gtk_native_dialog_show(chooser);
+    drt_chooser_show_saving(self, _("Export"), name->str, (DrtChosen)drt_export_dialog_save);
 }
 
 static GtkStringList *get_list(AdwComboRow *row)

@@ -98,11 +98,8 @@ static DrtTracesButton *choose(GtkWidget *button)
 static void on_save(GtkWidget *button)
 {
     DrtTracesButton *self = choose(button);
-    GtkNativeDialog *chooser =
-        drt_chooser_new(self, _("Save Thread Trace"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                        (DrtChosen)drt_traces_button_save);
-    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), self->chosen.name);
-    gtk_native_dialog_show(chooser);
+    drt_chooser_show_saving(self, _("Save Thread Trace"), self->chosen.name,
+                            (DrtChosen)drt_traces_button_save);
 }
 
 static void remove_folder(gpointer path)
@@ -146,7 +143,6 @@ static void add_row(DrtTracesButton *self, const DrtTraceFile *file)
         drt_icon_button_new("document-save-symbolic", _("Save for Radeon GPU Profiler"));
     GtkWidget *open = g_object_new(GTK_TYPE_BUTTON, "label", _("Open"), "valign", GTK_ALIGN_CENTER,
                                    "tooltip-text", _("Open in a New Tab"), NULL);
-    gtk_widget_set_valign(save, GTK_ALIGN_CENTER);
     g_signal_connect(open, "clicked", G_CALLBACK(on_open), NULL);
     g_signal_connect(save, "clicked", G_CALLBACK(on_save), NULL);
     adw_action_row_add_suffix(row, open);

@@ -2,7 +2,6 @@
 
 #include "ui/window.h"
 
-#include "engine/record/library.h"
 #include "ui/chooser.h"
 #include "ui/doctor-dialog.h"
 #include "ui/preferences-dialog.h"
@@ -48,11 +47,6 @@ DrtTab *drt_window_get_tab(DrtWindow *self)
 {
     AdwTabPage *page = adw_tab_view_get_selected_page(self->tabs);
     return page ? DRT_TAB(adw_tab_page_get_child(page)) : NULL;
-}
-
-DrtDocument *drt_window_get_document(DrtWindow *self)
-{
-    return drt_window_get_tab(self) ? drt_tab_get_document(drt_window_get_tab(self)) : NULL;
 }
 
 GPtrArray *drt_window_list_tabs(GtkApplication *application)
@@ -256,8 +250,8 @@ static void on_record_again(GtkWidget *widget, const char *name, GVariant *param
 
 static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    GtkNativeDialog *chooser = drt_chooser_new(
-        widget, _("Open a Session"), GTK_FILE_CHOOSER_ACTION_OPEN, (DrtChosen)drt_window_open);
+    GtkNativeDialog *chooser =
+        drt_chooser_new_in_library(widget, _("Open a Session"), (DrtChosen)drt_window_open);
     const char *const filters[][7] = {
         {_("Sessions and Logs"), ("*" DRT_SESSION_SUFFIX), "*.[cC][sS][vV]", "*.json", "*.rgp",
          "*.sqtt"},
@@ -270,10 +264,6 @@ static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
             gtk_file_filter_add_pattern(filter, *pattern);
         gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(chooser), filter);
     }
-    g_autofree char *path = drt_library_dup_folder();
-    g_autoptr(GFile) library = g_file_new_for_path(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), library, NULL);
     gtk_native_dialog_show(chooser);
 }
 

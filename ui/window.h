@@ -24,8 +24,6 @@ DrtTab *drt_window_add_tab(DrtWindow *self, const char *path);
 void drt_window_show_tab(DrtWindow *self, DrtTab *tab);
 
 DrtTab *drt_window_get_tab(DrtWindow *self);
-/* Of the tab on show; NULL on the start page. */
-DrtDocument *drt_window_get_document(DrtWindow *self);
 /* Of DrtTab, in all windows. */
 GPtrArray *drt_window_list_tabs(GtkApplication *application);
 

@@ -43,7 +43,7 @@ DrtWindow *get_window(void)
 
 DrtDocument *get_document(void)
 {
-    return drt_window_get_document(window);
+    return drt_window_get_tab(window) ? drt_tab_get_document(drt_window_get_tab(window)) : NULL;
 }
 
 const DrtRecorderStatus *get_status(void)

@@ -28,13 +28,7 @@ static void on_clicked(GObject *button, gpointer picker)
         chosen(picker, path);
         return;
     }
-    GtkNativeDialog *chooser =
-        drt_chooser_new(picker, _("Add a Session or a Log"), GTK_FILE_CHOOSER_ACTION_OPEN, chosen);
-    g_autofree char *folder = drt_library_dup_folder();
-    g_autoptr(GFile) library = g_file_new_for_path(folder);
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
-        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), library, NULL);
-    gtk_native_dialog_show(chooser);
+    gtk_native_dialog_show(drt_chooser_new_in_library(picker, _("Add a Session or a Log"), chosen));
 }
 
 static void prepend_offer(gpointer picker, const char *text, const char *path)

@@ -104,15 +104,12 @@ void drt_copy_dialog_save(DrtCopyDialog *self, const char *path)
 
 static void on_save(DrtCopyDialog *self)
 {
-    GtkNativeDialog *chooser = drt_chooser_new(self, _("Save a Copy"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                                               (DrtChosen)drt_copy_dialog_save);
     g_autoptr(GString) name = drt_file_name_stem(self->path);
     if (gtk_switch_get_active(self->only_range))
         g_string_append_printf(name, "-%u-%u", self->range.first,
                                self->range.first + self->range.count - 1);
     g_string_append(name, DRT_SESSION_SUFFIX);
-    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name->str);
-    gtk_native_dialog_show(chooser);
+    drt_chooser_show_saving(self, _("Save a Copy"), name->str, (DrtChosen)drt_copy_dialog_save);
 }
 
 void drt_copy_dialog_present(GtkWidget *parent, const char *path, uint32_t stream,
