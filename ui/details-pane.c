@@ -3,6 +3,7 @@
 #include "ui/details-pane.h"
 
 #include "engine/analysis/report.h"
+#include "engine/analysis/verdict.h"
 #include "engine/session/language.h"
 #include "ui/fact-list.h"
 #include "ui/pages.h"
@@ -26,11 +27,6 @@ struct _DrtDetailsPane {
 };
 
 G_DEFINE_FINAL_TYPE(DrtDetailsPane, drt_details_pane, DRT_TYPE_PANE)
-
-static const char *const command_plurals[DRT_COMMAND_KINDS] = {
-    N_("Draws"),     N_("Dispatches"), N_("Ray traces"),     N_("Structure builds"),
-    N_("Transfers"), N_("Barriers"),   N_("Other commands"),
-};
 
 static void begin_card(DrtDetailsPane *self, const char *title)
 {
@@ -62,7 +58,7 @@ static void add_count(DrtDetailsPane *self, const char *name, uint64_t count)
 static void add_commands(DrtDetailsPane *self, const DrtTotals *totals)
 {
     for (size_t i = 0; i < DRT_COMMAND_KINDS; i++)
-        add_count(self, _(command_plurals[i]), totals->of[i]);
+        add_count(self, drt_kind_get_plural(DRT_KIND_DRAW + i), totals->of[i]);
 }
 
 static void set_heading(DrtDetailsPane *self, const char *title, const char *subtitle,

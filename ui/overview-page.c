@@ -280,9 +280,10 @@ static void add_facts(DrtFactList *card, DrtDocument *document, const DrtTree *t
     if (!activity->thread)
         return;
     int64_t blocked_ns = drt_activity_get_blocked_ns(activity);
-    drt_fact_list_add(
-        card, _("CPU working"),
-        drt_format_duration(MAX(drt_frame_get_time_ns(&tree->frame.time) - blocked_ns, 0)).text);
+    drt_fact_list_add(card, _("CPU working"),
+                      drt_format_duration(drt_activity_get_own_ns(
+                                              activity, drt_frame_get_time_ns(&tree->frame.time)))
+                          .text);
     drt_fact_list_add(card, _("Waiting for GPU"),
                       drt_format_duration(blocked_ns - activity->held_ns).text);
     drt_fact_list_add(card, _("Other waiting"), drt_format_duration(activity->held_ns).text);

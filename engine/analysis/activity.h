@@ -65,6 +65,12 @@ static inline int64_t drt_activity_get_blocked_ns(const DrtActivity *self)
            drt_activity_get_calls(self, DRT_KIND_CPU_PRESENT)->total_ns;
 }
 
+/* The rest of a frame that took so long. */
+static inline int64_t drt_activity_get_own_ns(const DrtActivity *self, int64_t frame_ns)
+{
+    return MAX(frame_ns - drt_activity_get_blocked_ns(self), 0);
+}
+
 /* Negative if they are apart. */
 static inline int64_t drt_frame_get_overlap_ns(const DrtFrameTime *frame, int64_t start_ns,
                                                int64_t end_ns)

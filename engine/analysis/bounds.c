@@ -49,7 +49,7 @@ static void add_frame(Survey *survey, DrtBoundPart *part, uint32_t number,
     }
     if (activity->thread) {
         survey->cpu_frames++;
-        survey->own_ns += (double)MAX(time_ns - drt_activity_get_blocked_ns(activity), 0);
+        survey->own_ns += (double)drt_activity_get_own_ns(activity, time_ns);
         survey->wait_ns += (double)drt_activity_get_calls(activity, DRT_KIND_CPU_WAIT)->total_ns;
         survey->held_ns += (double)activity->held_ns;
         survey->recording_ns += (double)activity->recording_ns;
