@@ -192,8 +192,7 @@ void drt_show_counts(DrtCardList *list, const DrtReport *report)
     drt_card_list_begin(list, _("Commands"), _("For a frame"), DRT_COMMAND_KINDS);
     for (DrtKind kind = DRT_KIND_DRAW; drt_kind_is_command(kind); kind++) {
         uint64_t total = drt_totals_get(&report->counts, kind);
-        uint64_t in_frames = total - MIN(total, drt_totals_get(&report->counts_outside, kind));
-        double mean = (double)in_frames / MAX(report->statistics.frames, 1);
+        double mean = drt_report_get_mean_count(report, kind);
         g_autofree char *title = g_strdup_printf(_("%s (%s in all)"), drt_kind_get_plural(kind),
                                                  drt_format_count(total).text);
         if (total)

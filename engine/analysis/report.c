@@ -240,3 +240,10 @@ char *drt_describe_ending(const DrtSessionInfo *info)
         return g_strdup(_("The recording was interrupted. Its last moment may be missing."));
     }
 }
+
+double drt_report_get_mean_count(const DrtReport *self, DrtKind kind)
+{
+    const uint64_t total = drt_totals_get(&self->counts, kind);
+    const uint64_t in_frames = total - MIN(total, drt_totals_get(&self->counts_outside, kind));
+    return (double)in_frames / MAX(self->statistics.frames, 1);
+}

@@ -71,6 +71,9 @@ DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint3
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)
 
+/* How many commands of a kind a counted frame has, on average. */
+double drt_report_get_mean_count(const DrtReport *self, DrtKind kind);
+
 /* Whether a note is about the report's stream or the whole session. */
 static inline bool drt_report_has_note(const DrtReport *self, const DrtNote *note)
 {
