@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-#define MAX_SET_DEPTH 16
-
 typedef enum {
     CHOSEN = 1,
     MEASURED = 2,
@@ -21,7 +19,7 @@ typedef struct Walk {
     void (*take)(struct Walk *self, const char *item, uint32_t counter);
     void (*end_group)(struct Walk *self);
     uint8_t *marks; /* one for each counter */
-    bool seen_sets[DRT_MAX_SETS];
+    bool seen_sets[DRT_MAX_SETS]; /* which also bounds the recursion */
     unsigned set_depth;
     bool in_group;
     bool starved;
@@ -58,7 +56,7 @@ static void walk_item(Walk *self, const char *item)
     const DrtCounterSet *set = is_id ? NULL : find_set(catalogue, item);
     if (!set) {
         self->take(self, item, counter);
-    } else if (!self->seen_sets[set - catalogue->sets] && self->set_depth < MAX_SET_DEPTH) {
+    } else if (!self->seen_sets[set - catalogue->sets]) {
         self->seen_sets[set - catalogue->sets] = true;
         self->set_depth++;
         walk(self, set->counters);
