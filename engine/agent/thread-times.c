@@ -7,7 +7,8 @@
 
 #define SCAN_PERIOD_NS (1000 * DRT_MS)
 #define MAX_THREADS 512
-#define MAX_CUTS 20 /* in a scan's period */
+#define MAX_TIME_NS (INT64_MAX / 4) /* so that sums fit */
+#define MAX_CUTS 20                 /* in a scan's period */
 
 /* A reading takes about 5 µs, so this holds the cost to half a percent of a core. */
 #define READING_PERIOD_NS DRT_MS
@@ -56,7 +57,8 @@ static bool read_thread(DrtTimedThread *thread)
     now.waiting_ns = strtoll(end, NULL, 10);
     /* A kernel that keeps no such times gives zeros, and a new thread may have an old one's id. */
     if (!now.running_ns || now.running_ns < thread->last.running_ns ||
-        now.waiting_ns < thread->last.waiting_ns)
+        now.waiting_ns < thread->last.waiting_ns ||
+        DRT_MAX(now.running_ns, now.waiting_ns) > MAX_TIME_NS)
         return false;
     thread->last = now;
     return true;
