@@ -9,6 +9,7 @@
 #include "engine/analysis/code-text.h"
 #include "engine/formats/json-text.h"
 #include "engine/formats/report-parts.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
@@ -119,8 +120,7 @@ static int print_codes(DrtSession *session, const DrtStream *stream,
     DrtCodeForm form = forms[options->form].form;
     g_autoptr(GPtrArray) codes = g_ptr_array_new();
     g_autoptr(GString) owners = g_string_new(NULL);
-    for (const DrtCode *code = details->codes; code < details->codes + details->code_count;
-         code++) {
+    DRT_FOR_EACH (const DrtCode, code, details->codes, details->code_count) {
         if (code->form != form)
             continue;
         if (code == details->codes || code->owner != code[-1].owner || code[-1].form != form)

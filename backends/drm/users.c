@@ -2,6 +2,7 @@
 #include "backends/drm/sources.h"
 
 #include "backends/drm/fdinfo.h"
+#include "engine/wire/each.h"
 
 /* The kernel knows no names of models, but udev has looked the ids up. */
 static void name_gpu(const DrtGpu *gpu, DrtGpuUse *use)
@@ -36,7 +37,7 @@ static uint64_t weigh(const char *root, const DrtOpenDevice *device)
 
 static void find(const char *root, const DrtOpenDevice *devices, guint count, GArray *uses)
 {
-    for (const DrtOpenDevice *device = devices; device < devices + count; device++) {
+    DRT_FOR_EACH (const DrtOpenDevice, device, devices, count) {
         DrtGpuUse use = {device->pid};
         if (!drt_gpu_describe_node(root, strrchr(device->path, '/') + 1, &use.device))
             continue;

@@ -5,6 +5,7 @@
 #include "backends/opengl/surface.h"
 #include "engine/agent/attachments.h"
 #include "engine/agent/text.h"
+#include "engine/wire/each.h"
 
 enum {
     DEPTH_POINT = 8, /* after the colours */
@@ -192,7 +193,7 @@ DrtPassInfo drt_gl_describe_targets(DrtGlContext *context, DrtRecording *recordi
                                                : list_surface(context, targets);
     DrtPassInfo pass = {.name = framebuffer ? drt_gl_text_arg(recording, framebuffer->label) : 0};
     /* What is drawn is the part that all of them have. */
-    for (const Target *target = targets; target < targets + count; target++) {
+    DRT_FOR_EACH (const Target, target, targets, count) {
         if (target->width) {
             pass.width = DRT_MIN(pass.width ?: UINT32_MAX, target->width);
             pass.height = DRT_MIN(pass.height ?: UINT32_MAX, target->height);

@@ -1,6 +1,7 @@
 #include "backends/vulkan/arguments.h"
 
 #include "backends/vulkan/text.h"
+#include "engine/wire/each.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -93,7 +94,7 @@ void drt_vk_describe_dependencies(DrtRecording *recording, uint32_t *args, uint3
                                   const VkDependencyInfo *dependencies)
 {
     Barrier barrier = {0};
-    for (const VkDependencyInfo *info = dependencies; info < dependencies + count; info++) {
+    DRT_FOR_EACH (const VkDependencyInfo, info, dependencies, count) {
         const VkImageMemoryBarrier2 *images = info->pImageMemoryBarriers;
         ADD_STAGES(barrier, info->pMemoryBarriers, info->memoryBarrierCount)
         ADD_STAGES(barrier, info->pBufferMemoryBarriers, info->bufferMemoryBarrierCount)

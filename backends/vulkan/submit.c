@@ -4,6 +4,7 @@
 #include "backends/vulkan/boundaries.h"
 #include "backends/vulkan/execution.h"
 #include "backends/vulkan/semaphores.h"
+#include "engine/wire/each.h"
 
 #define MAX_UNSIGNALLED_CALLS 32
 
@@ -247,7 +248,7 @@ static bool needs_signal(const Call *call)
     bool is_needed = queue->unsignalled_calls >= MAX_UNSIGNALLED_CALLS || call->is_blocked ||
                      queue->blocked_serial > queue->progress.reached ||
                      queue->device->stream.settings[DRT_SETTING_SYNC_MODE] != DRT_SYNC_NONE;
-    for (const Batch *batch = call->batches; batch < call->batches + call->batch_count; batch++)
+    DRT_FOR_EACH (const Batch, batch, call->batches, call->batch_count)
         is_needed |= batch->execution && !batch->execution->last_marked;
     return is_needed;
 }
@@ -294,7 +295,7 @@ static bool hand_over(Call *call, int64_t submitted_ns, int64_t own_ns)
     const DrtSyncItem *syncs = call->queue->syncs.at;
     size_t sync = 0;
     bool has_work = false;
-    for (const Batch *batch = call->batches; batch < call->batches + call->batch_count; batch++) {
+    DRT_FOR_EACH (const Batch, batch, call->batches, call->batch_count) {
         bool ends_frame = drt_vk_offer_boundary(device, batch->chain);
         while (sync < batch->sync_end && !syncs[sync].is_signal)
             drt_stream_add_sync(&device->stream, &syncs[sync++]);

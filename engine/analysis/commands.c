@@ -4,6 +4,7 @@
 #include "engine/analysis/units.h"
 #include "engine/session/arguments.h"
 #include "engine/session/events.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -254,7 +255,7 @@ static int64_t estimate_tiny_ns(const Survey *survey, const DrtCostList *costs)
     double median_ns = (double)drt_select_rank((int64_t *)survey->tiny_ns->data,
                                                survey->tiny_ns->len, survey->tiny_ns->len / 2);
     double sum_ns = 0;
-    for (const DrtItemCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
+    DRT_FOR_EACH (const DrtItemCost, cost, costs->items, costs->count) {
         if (cost->id >= survey->passes->len)
             continue;
         const PassTally *tally = &g_array_index(survey->passes, PassTally, cost->id);

@@ -6,6 +6,7 @@
 #include "engine/analysis/play.h"
 #include "engine/session/outer-frames.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -308,7 +309,7 @@ static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, D
     DrtHeapSummary worst = {.fullness = FULL_HEAP};
     const DrtHeap *fullest = NULL;
     int64_t start_ns = drt_frame_list_get(frames, facts->first).start_ns;
-    for (const DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {
+    DRT_FOR_EACH (const DrtHeap, heap, heaps->at, heaps->count) {
         DrtHeapSummary summary = drt_heap_summarise(
             heap, start_ns, drt_frame_list_get(frames, facts->first + facts->count - 1).end_ns);
         /* A software device counts the whole machine's use. */

@@ -1,6 +1,7 @@
 #include "engine/analysis/heaps.h"
 
 #include "engine/session/row-blocks.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -107,7 +108,7 @@ DrtHeaps *drt_heaps_load(DrtSession *session, uint32_t stream, GError **error)
     read_samples(self, session, stream);
     if (!drt_session_end(session, error))
         return NULL;
-    for (DrtHeap *heap = heaps->at; heap < heaps->at + heaps->count; heap++) {
+    DRT_FOR_EACH (DrtHeap, heap, heaps->at, heaps->count) {
         heap->samples = (const DrtHeapSample *)self->samples[heap->number]->data;
         heap->sample_count = self->samples[heap->number]->len;
     }

@@ -2,6 +2,7 @@
 #include "engine/session/block.h"
 #include "engine/session/reader.h"
 #include "engine/session/schema.h"
+#include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -213,8 +214,7 @@ static void describe_trims(Info *self, DrtSession *session, DrtStream *stream)
 {
     uint32_t length = drt_frame_list_get_length(stream->frames);
     uint32_t trimmed = 0;
-    for (DrtTrim *trim = (DrtTrim *)stream->trims; trim < stream->trims + stream->trim_count;
-         trim++) {
+    DRT_FOR_EACH (DrtTrim, trim, (DrtTrim *)stream->trims, stream->trim_count) {
         trim->frame_count = MIN(trim->frame_count, length - MIN(trim->first_frame, length));
         if (!trim->frame_count)
             continue;

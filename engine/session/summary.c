@@ -160,7 +160,7 @@ const GByteArray *drt_summary_pack(DrtPacker *packer, const DrtSpan *spans, uint
     uint8_t *to[COLUMNS];
     drt_packer_begin(packer, to, COLUMNS);
     const DrtSpan *previous = &(DrtSpan){0};
-    for (const DrtSpan *span = spans; span < spans + count; previous = span++) {
+    for (const DrtSpan *span = spans; count && span < spans + count; previous = span++) {
         drt_put_signed(&to[COLUMN_START], span->start_ns - previous->end_ns);
         drt_put_unsigned(&to[COLUMN_LONGEST], span->longest_ns);
         drt_put_signed(&to[COLUMN_REST], span->end_ns - span->start_ns - span->longest_ns);
@@ -187,7 +187,7 @@ bool drt_summary_unpack(DrtUnpacker *unpacker, const void *blob, size_t size_byt
     if (!drt_unpacker_open(unpacker, blob, size_bytes, from, COLUMNS))
         return false;
     const DrtSpan *previous = &(DrtSpan){0};
-    for (DrtSpan *span = spans; span < spans + count; previous = span++) {
+    for (DrtSpan *span = spans; count && span < spans + count; previous = span++) {
         span->start_ns = drt_clamp_time(previous->end_ns + drt_take_signed(&from[COLUMN_START]));
         span->longest_ns = drt_clamp_time((int64_t)drt_take_unsigned(&from[COLUMN_LONGEST]));
         span->end_ns =

@@ -185,7 +185,8 @@ static void paint_rows(DrtPainter *painter, cairo_t *cr, const DrtOverlayRow *ro
 {
     const int inner_width = width - 2 * PADDING + BAR_OVERHANG;
     y += SECTION_GAP;
-    for (const DrtOverlayRow *row = rows; row < rows + count; row++, y += ROW_HEIGHT) {
+    for (guint i = 0; i < count; i++, y += ROW_HEIGHT) {
+        const DrtOverlayRow *row = &rows[i];
         int x = PADDING;
         if (row->hue != DRT_HUE_NONE) {
             const DrtColor color = drt_palette_fill(&painter->palette, row->hue, DRT_TONE_SOLID);

@@ -6,6 +6,7 @@
 #include "engine/analysis/compare/warm-up.h"
 #include "engine/analysis/threads.h"
 #include "engine/session/events.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 #include <sys/stat.h>
@@ -157,7 +158,7 @@ static void read_starving(DrtChangeRows *rows, const DrtRunReading *run)
     DrtThreadTime threads[DRT_MAX_THREADS];
     uint32_t count = drt_threads_read(run->session, run->stream, drt_run_get_start_ns(run),
                                       drt_run_get_end_ns(run), rows->pool, threads);
-    for (const DrtThreadTime *thread = threads; thread < threads + count; thread++)
+    DRT_FOR_EACH (const DrtThreadTime, thread, threads, count)
         rows->starved = MAX(rows->starved, drt_thread_get_share(thread, thread->waiting_ns));
 }
 
@@ -334,7 +335,7 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
                 rows->starved * 100);
         end_note(self, &saying);
     }
-    for (const DrtRunReading *run = runs; run < runs + count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, runs, count) {
         g_autofree char *name = g_filename_display_basename(run->about.path);
         if (run->kept_count < run->about.count) {
             DRT_SAY(&saying,
@@ -408,7 +409,7 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
 
     g_autofree DrtRunReading *runs = g_new0(DrtRunReading, count);
     bool are_whole[DRT_SIDES * DRT_MAX_SIDE_RUNS] = {0};
-    for (const DrtRunChoice *choice = choices; choice < choices + count; choice++) {
+    DRT_FOR_EACH (const DrtRunChoice, choice, choices, count) {
         const uint32_t number = result->run_counts[choice->side]++;
         const uint32_t index = number + (choice->side == DRT_CANDIDATE ? counts[DRT_BASELINE] : 0);
         result->runs[choice->side] = self->runs[choice->side];

@@ -3,6 +3,7 @@
 
 #include "engine/analysis/compare/rows.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -126,7 +127,7 @@ static bool knows_command(const DrtRunReading *run)
 
 static bool is_shared_argument(const Survey *self, const char *const *argv, size_t index)
 {
-    for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, self->runs, self->count) {
         const char *const *other = drt_session_get_info(run->session)->argv;
         size_t reached = 0;
         while (reached < index && other[reached])
@@ -186,7 +187,7 @@ static void add_variables(Survey *self)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(seen, (char *)drt_settings[DRT_SETTING_SAMPLING_MODE].variable);
-    for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, self->runs, self->count) {
         for (const char *const *at = drt_session_get_info(run->session)->environment; *at; at++) {
             const char *name = drt_pool_take(self->rows->pool, g_strndup(*at, strcspn(*at, "=")));
             if (!g_hash_table_add(seen, (char *)name))
@@ -230,7 +231,7 @@ static void add_length(Survey *self)
 {
     double frames[DRT_SIDES] = {0};
     double spans_ns[DRT_SIDES] = {0};
-    for (const DrtRunReading *run = self->runs; run < self->runs + self->count; run++) {
+    DRT_FOR_EACH (const DrtRunReading, run, self->runs, self->count) {
         const double runs = self->rows->run_counts[run->side];
         frames[run->side] += run->about.count / runs;
         spans_ns[run->side] += (double)(drt_run_get_end_ns(run) - drt_run_get_start_ns(run)) / runs;

@@ -4,6 +4,7 @@
 #include "engine/session/costs.h"
 #include "engine/session/names.h"
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 /* For the grain of the GPU's clock, and the way that short work falls between its neighbours. */
 static const DrtAllowance allowance = {0.03, 1000};
@@ -98,7 +99,7 @@ static void read_parts(Reader *self)
                 find_fit(run, bounds[part], bounds[part + 1], kind) == DRT_NO_FRAME)
                 continue;
             weights[kind][part] = list->frames;
-            for (const DrtItemCost *cost = list->items; cost < list->items + list->count; cost++) {
+            DRT_FOR_EACH (const DrtItemCost, cost, list->items, list->count) {
                 Item *item = find_item(self, kind, cost->id);
                 if (!item || part <= count / 2) {
                     item = item ?: add_new_item(self, kind, cost->id);

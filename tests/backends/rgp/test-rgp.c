@@ -6,6 +6,7 @@
 #include "engine/analysis/pipeline-details.h"
 #include "engine/session/rows.h"
 #include "engine/session/waves.h"
+#include "engine/wire/each.h"
 #include "tests/backends/rgp/container.h"
 #include "tests/support/support.h"
 
@@ -108,7 +109,7 @@ static char *dup_executables(DrtSession *session)
     for (uint32_t i = 0; i < details->executable_count; i++) {
         const DrtFactGroup *group = &details->executables[i];
         g_string_append_printf(text, "%s:", group->id);
-        for (const DrtFact *fact = group->facts; fact < group->facts + group->fact_count; fact++)
+        DRT_FOR_EACH (const DrtFact, fact, group->facts, group->fact_count)
             g_string_append_printf(text, " %s=%s;", fact->name, fact->value);
     }
     return g_string_free(text, FALSE);

@@ -2,6 +2,7 @@
 #include "backends/amd/sqtt-decoder.h"
 #include "engine/analysis/counters.h"
 #include "engine/analysis/wave-summary.h"
+#include "engine/wire/each.h"
 #include "tests/backends/sqtt/encoder.h"
 #include "tests/backends/sqtt/traces.h"
 #include "tests/support/support.h"
@@ -362,7 +363,7 @@ static void check_real_trace(JsonObject *all, const char *name, JsonNode *node, 
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (uint32_t i = 0; i < opened.trace->unit_count; i++) {
         g_autoptr(DrtUnitWaves) unit = load_unit(&opened, i);
-        for (const DrtWave *wave = unit->waves; wave < unit->waves + unit->unit->waves; wave++) {
+        DRT_FOR_EACH (const DrtWave, wave, unit->waves, unit->unit->waves) {
             const int64_t place = unit->unit->number << 7 | wave->lane;
             g_array_append_vals(starts, &(int64_t){wave->start << 12 | place}, 1);
             g_array_append_vals(ends, &(int64_t){wave->end << 12 | place}, 1);

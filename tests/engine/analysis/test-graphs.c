@@ -1,6 +1,7 @@
 /* Counters over time: exact summaries, graphs that keep spikes and gaps, and formulas. */
 #include "engine/analysis/counter-reader.h"
 #include "engine/session/events.h"
+#include "engine/wire/each.h"
 #include "tests/engine/session/counter-fixture.h"
 
 #include <sqlite3.h>
@@ -53,7 +54,7 @@ static void check_range(Fixture *fixture, const DrtCounters *counters, const Sam
     double area = 0;
     double covered_ns = 0;
     double first = NAN;
-    for (const Sample *sample = samples; sample < samples + count; sample++) {
+    DRT_FOR_EACH (const Sample, sample, samples, count) {
         int64_t overlap_ns = MIN(sample->end_ns, end_ns) - MAX(sample->start_ns, start_ns);
         if (overlap_ns <= 0)
             continue;

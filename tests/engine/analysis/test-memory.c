@@ -6,6 +6,7 @@
 #include "engine/formats/report.h"
 #include "engine/session/copy.h"
 #include "engine/session/row-blocks.h"
+#include "engine/wire/each.h"
 #include "tests/engine/session/fixture.h"
 
 #include <inttypes.h>
@@ -337,7 +338,7 @@ static char *dup_answer(DrtSession *session, const DrtResourceQuery *query)
         g_string_append_printf(text, " %" PRIu64 ":%" PRIu64 "-%" PRIu64 ":%" PRIu64,
                                found->totals[kind].count, found->totals[kind].size_bytes,
                                found->gone[kind].count, found->gone[kind].size_bytes);
-    for (const DrtResource *at = found->listed; at < found->listed + found->listed_count; at++)
+    DRT_FOR_EACH (const DrtResource, at, found->listed, found->listed_count)
         g_string_append_printf(text, ", %s %d %" PRIu64 " %s", at->title, at->is_gone,
                                at->contents.size_bytes, at->largest_title);
     return g_string_free(text, FALSE);
