@@ -13,13 +13,14 @@
 typedef struct {
     DrtPipelines public;
     GStringChunk *pool;
+    GArray *items;
     GHashTable *places; /* 1 more than the index of each id */
 } Pipelines;
 
 static void pipelines_clear(void *data)
 {
     Pipelines *self = data;
-    g_free((void *)self->public.items);
+    g_array_unref(self->items);
     g_string_chunk_free(self->pool);
     g_hash_table_unref(self->places);
 }
@@ -40,7 +41,7 @@ static uint32_t find_place(const Pipelines *self, uint32_t id)
 }
 
 /* Or where it is already. */
-static DrtPipeline *add_item(Pipelines *self, GArray *items, uint32_t id)
+static DrtPipeline *add_item(Pipelines *self, uint32_t id)
 {
     uint32_t place = find_place(self, id);
     if (!place) {
@@ -51,17 +52,17 @@ static DrtPipeline *add_item(Pipelines *self, GArray *items, uint32_t id)
                             .frame_ns = DRT_UNMEASURED,
                             .frame_calls = NAN,
                             .share = NAN};
-        place = g_array_append_val(items, item)->len;
+        place = g_array_append_val(self->items, item)->len;
         g_hash_table_insert(self->places, GUINT_TO_POINTER(id), GUINT_TO_POINTER(place));
     }
-    return &g_array_index(items, DrtPipeline, place - 1);
+    return &g_array_index(self->items, DrtPipeline, place - 1);
 }
 
-static void add_costs(Pipelines *self, GArray *items, const DrtCostList *costs)
+static void add_costs(Pipelines *self, const DrtCostList *costs)
 {
     uint32_t frames = MAX(costs->frames, 1);
     DRT_FOR_EACH (const DrtItemCost, cost, costs->items, costs->count) {
-        DrtPipeline *item = add_item(self, items, cost->id);
+        DrtPipeline *item = add_item(self, cost->id);
         item->tally = cost->tally;
         item->frame_ns = cost->tally.total_ns / frames;
         if (cost->tally.commands)
@@ -69,7 +70,7 @@ static void add_costs(Pipelines *self, GArray *items, const DrtCostList *costs)
         if (costs->total_ns > 0)
             item->share = MIN((double)cost->tally.total_ns / (double)costs->total_ns, 1);
     }
-    self->public.timed_count = items->len;
+    self->public.timed_count = self->items->len;
     self->public.frames = costs->frames;
 }
 
@@ -85,7 +86,7 @@ static double get_slowdown(const DrtCostList *passes)
     return detail_ns / MAX(plain_ns, 1);
 }
 
-static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
+static void add_definitions(Pipelines *self, DrtSession *session)
 {
     g_auto(DrtQuery) query =
         DRT_SELECT(session,
@@ -93,28 +94,23 @@ static void add_definitions(Pipelines *self, GArray *items, DrtSession *session)
                    " FROM pipelines WHERE stream = ? ORDER BY id",
                    self->public.stream);
     while (drt_query_step(&query)) {
-        DrtPipeline *item = add_item(self, items, drt_query_read_count(&query));
+        DrtPipeline *item = add_item(self, drt_query_read_count(&query));
         item->kind = drt_query_read_count(&query) % DRT_PIPELINE_KINDS;
         item->hash = g_ascii_strtoull(drt_query_peek_text(&query), NULL, 16);
         item->name = drt_query_read_text(&query, self->pool);
     }
 }
 
-static void add_details(Pipelines *self, GArray *items, DrtSession *session)
+static void add_details(const int64_t *values, void *data)
 {
-    g_auto(DrtQuery) query = DRT_SELECT(
-        session, "SELECT id, made_as, compile_ns, cache_hit FROM pipeline_details WHERE stream = ?",
-        self->public.stream);
-    while (drt_query_step(&query)) {
-        uint32_t place = find_place(self, drt_query_read_count(&query));
-        if (!place)
-            continue;
-        DrtPipeline *item = &g_array_index(items, DrtPipeline, place - 1);
-        item->made_as = drt_query_read_count(&query) % DRT_COMPILED_KINDS;
-        item->compile_ns = drt_query_read_time(&query);
-        item->cache = drt_cache_result_of(drt_query_read_optional(&query));
-        self->public.library_count += item->made_as == DRT_COMPILED_LIBRARY;
-    }
+    Pipelines *self = data;
+    uint32_t place = find_place(self, MAX(values[0], 0));
+    if (!place)
+        return;
+    DrtPipeline *item = &g_array_index(self->items, DrtPipeline, place - 1);
+    item->made_as = MAX(values[1], 0) % DRT_COMPILED_KINDS;
+    item->compile_ns = values[2] == DRT_UNMEASURED ? values[2] : drt_clamp_time(values[2]);
+    item->cache = drt_cache_result_of(values[3]);
 }
 
 DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t first,
@@ -123,19 +119,24 @@ DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t 
     if (!drt_session_get_stream(session, stream, error))
         return NULL;
     Pipelines *self = g_atomic_rc_box_new0(Pipelines);
-    *self = (Pipelines){
-        {stream, first, count}, g_string_chunk_new(16384), g_hash_table_new(NULL, NULL)};
     g_autoptr(DrtPipelines) result = &self->public;
-    GArray *items = g_array_new(FALSE, FALSE, sizeof(DrtPipeline));
-
     drt_session_begin(session);
     g_autoptr(DrtCosts) costs = drt_session_read_costs(session, stream, first, count);
-    add_costs(self, items, &costs->of[DRT_COSTS_OF_PIPELINES]);
+    *self = (Pipelines){{stream, first, count},
+                        g_string_chunk_new(16384),
+                        g_array_sized_new(FALSE, FALSE, sizeof(DrtPipeline),
+                                          costs->of[DRT_COSTS_OF_PIPELINES].count),
+                        g_hash_table_new(NULL, NULL)};
+    add_costs(self, &costs->of[DRT_COSTS_OF_PIPELINES]);
     result->slowdown = get_slowdown(&costs->of[DRT_COSTS_OF_PASSES]);
-    add_definitions(self, items, session);
-    add_details(self, items, session);
-    result->count = items->len;
-    result->items = (DrtPipeline *)g_array_free(items, FALSE);
+    add_definitions(self, session);
+    drt_query_visit(DRT_SELECT(session,
+                               "SELECT visit(id, made_as, compile_ns, cache_hit)"
+                               " FROM pipeline_details WHERE stream = ?",
+                               stream),
+                    add_details, self);
+    result->count = self->items->len;
+    result->items = (const DrtPipeline *)self->items->data;
     return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
 }
 

@@ -29,7 +29,6 @@ typedef struct {
     const DrtPipeline *items; /* those that were timed, the costliest first; then the rest, by id */
     uint32_t count;
     uint32_t timed_count;
-    uint32_t library_count;
     uint32_t frames; /* of the range, in which pipelines were timed */
     double slowdown; /* the passes' time in detail frames over that in plain ones; 0 if unknown */
 } DrtPipelines;
