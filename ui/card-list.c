@@ -3,7 +3,6 @@
 #include "ui/card-list.h"
 
 #include "ui/pane.h"
-#include "ui/paragraphs.h"
 #include "widgets/share-bar.h"
 
 #include <glib/gi18n.h>
@@ -43,7 +42,6 @@ static GtkLabel *append_paragraph(GtkWidget *box, const char *style, const char 
 {
     GtkWidget *label = drt_paragraph_new("", style);
     gtk_label_set_width_chars(GTK_LABEL(label), LEAST_CHARS);
-    drt_simplify_paragraphs(label);
     if (other_style)
         gtk_widget_add_css_class(label, other_style);
     gtk_box_append(GTK_BOX(box), label);

@@ -1,6 +1,7 @@
 #include "ui/fact-list.h"
 
 #include "ui/pane.h"
+#include "ui/paragraphs.h"
 
 #define MAX_LINES 6
 #define MAX_CHARACTERS_BESIDE 27 /* of a name and its value; a longer value goes below */
@@ -26,6 +27,7 @@ static GtkWidget *append_row(DrtFactList *self)
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     gtk_label_set_attributes(GTK_LABEL(value), attributes);
+    drt_simplify_paragraphs(value);
     gtk_widget_add_css_class(name, "secondary");
     gtk_widget_add_css_class(value, "numeric");
     gtk_accessible_update_relation(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_RELATION_DESCRIBED_BY,

@@ -1,6 +1,7 @@
 #include "ui/pane.h"
 
 #include "ui/pages.h"
+#include "ui/paragraphs.h"
 
 typedef enum {
     MISSED_CHANGE = 1 << 0,
@@ -130,6 +131,7 @@ GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
                                     "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
     gtk_widget_add_css_class(label, style_class);
+    drt_simplify_paragraphs(label);
     return label;
 }
 

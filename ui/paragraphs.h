@@ -1,7 +1,9 @@
 /* Makes labels that wrap quick to lay out. Main thread.
  *
  * Asked for its width at some height, as by any horizontal box, such a label sets its text dozens
- * of times in search of the narrowest that fits. A page's paragraphs take the width they get. */
+ * of times in search of the narrowest that fits, and so does a vertical box of them. A page's
+ * paragraphs take the width they get. Put such a box in an AdwBin where it stands beside another.
+ */
 #pragma once
 
 #include <gtk/gtk.h>
