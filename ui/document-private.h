@@ -11,6 +11,7 @@ struct _DrtDocument {
     DrtRecorder *recorder;
     DrtRecipe *recipe;
     gboolean watched;
+    gboolean needs_trees;
     DrtWorker *worker;
     DrtHues *hues;
     guint poll_source;

@@ -96,9 +96,12 @@ void drt_document_request_values(DrtDocument *self)
 static gboolean run_select(gpointer data, DrtSession *session, GError **error)
 {
     SelectJob *job = data;
+    job->result.node = DRT_NO_NODE;
+    if (job->result.is_put_off)
+        return drt_session_read_frames(session, job->stream, job->frame, 1, &job->result.frame,
+                                       error);
     DrtTree *tree = drt_tree_load(session, job->stream, job->frame, job->result.side, error);
     job->result.tree = tree;
-    job->result.node = DRT_NO_NODE;
     if (tree && job->event.track)
         job->result.node = drt_tree_find(tree, job->event);
     else if (tree && job->like.tree)
@@ -172,8 +175,20 @@ void drt_document_follow(DrtDocument *self)
     const DrtTree *tree = self->selection.tree;
     gboolean is_stale = latest != DRT_NO_FRAME && tree && tree->frame.number == latest &&
                         tree->frame.time.flags != drt_frame_list_get(stream->frames, latest).flags;
+    SelectJob job = {.frame = latest, .reveal = DRT_REVEAL_WORK};
+    job.result.is_put_off = !self->needs_trees && !tree && !drt_document_is_recording(self);
     if (latest != DRT_NO_FRAME && (latest != self->wanted_frame || is_stale))
-        request_selection(self, (SelectJob){.frame = latest, .reveal = DRT_REVEAL_WORK});
+        request_selection(self, job);
+}
+
+void drt_document_need_trees(DrtDocument *self)
+{
+    gboolean was_needed = self->needs_trees;
+    self->needs_trees = TRUE;
+    if (was_needed || !self->following || !self->worker || self->selection.tree)
+        return;
+    self->wanted_frame = DRT_NO_FRAME;
+    drt_document_follow(self);
 }
 
 void drt_document_forget_selection(DrtDocument *self)

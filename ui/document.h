@@ -38,7 +38,17 @@ typedef struct {
     uint32_t node;           /* or DRT_NO_NODE */
     DrtFrameRange range;     /* around that frame, or empty */
     DrtTreeCounters *values; /* of the board's counters on that tree, or NULL */
+    gboolean is_put_off;     /* there is no tree yet, but there is its frame */
+    DrtFrame frame;
 } DrtSelection;
+
+/* The frame being inspected, or NULL. */
+static inline const DrtFrame *drt_selection_get_frame(const DrtSelection *self)
+{
+    if (self->tree)
+        return &self->tree->frame;
+    return self->is_put_off ? &self->frame : NULL;
+}
 
 /* Of the selected range; else of the last moments while recording; else of all frames. */
 typedef struct {
@@ -116,6 +126,8 @@ void drt_document_set_live(DrtDocument *self, gboolean live);
 void drt_document_set_stream(DrtDocument *self, uint32_t id);
 
 const DrtSelection *drt_document_get_selection(DrtDocument *self);
+/* A saved session reads no tree until this is called, or a frame is chosen. */
+void drt_document_need_trees(DrtDocument *self);
 /* The selected node, or NULL. */
 const DrtNode *drt_document_get_node(DrtDocument *self);
 /* The queue or thread of any tree's node; empty if it is not known. */

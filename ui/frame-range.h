@@ -21,7 +21,6 @@ static inline DrtTimeRange drt_frames_get_time(const DrtFrameList *frames, DrtFr
 /* Its range, or else the frame being inspected; empty without one. */
 static inline DrtFrameRange drt_selection_get_frames(const DrtSelection *selection)
 {
-    return selection->range.count || !selection->tree
-               ? selection->range
-               : (DrtFrameRange){selection->tree->frame.number, 1};
+    const DrtFrame *frame = drt_selection_get_frame(selection);
+    return selection->range.count || !frame ? selection->range : (DrtFrameRange){frame->number, 1};
 }

@@ -62,10 +62,9 @@ static void step(DrtFramesPane *self, double frames)
 static void extend_range(DrtFramesPane *self, double amount)
 {
     DrtDocument *document = drt_pane_get_document(self);
-    const DrtSelection *selection = drt_document_get_selection(document);
-    if (!selection->tree)
+    DrtFrameRange range = drt_selection_get_frames(drt_document_get_selection(document));
+    if (!range.count)
         return;
-    DrtFrameRange range = drt_selection_get_frames(selection);
     uint32_t more = ABS(amount) > 1 ? range.count : 1;
     if (amount < 0) {
         more = MIN(more, range.first);
@@ -213,6 +212,11 @@ static void on_range_changed(DrtFramesPane *self)
     drt_strip_pane_set_visible_range(self->strip, drt_frames_pane_get_view(self));
 }
 
+static void on_timeline_mapped(DrtFramesPane *self)
+{
+    drt_document_need_trees(drt_pane_get_document(self));
+}
+
 static void show_own_pane(DrtFramesPane *self, uint64_t item)
 {
     GtkWidget *pane = gtk_stack_get_child_by_name(self->main, self->page->name);
@@ -306,6 +310,7 @@ static void drt_frames_pane_init(DrtFramesPane *self)
     self->page = &drt_timeline_page;
     self->wants_side = TRUE;
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_swapped(self->timeline, "map", G_CALLBACK(on_timeline_mapped), self);
     drt_remember_pane_sizes(self);
     drt_simplify_paragraphs(GTK_WIDGET(self));
 }

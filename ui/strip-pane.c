@@ -52,10 +52,11 @@ static guint fill_columns(DrtStripColumn *columns, guint capacity, gpointer data
 static void update_marks(DrtStripPane *self)
 {
     const DrtSelection *selection = drt_document_get_selection(drt_pane_get_document(self));
+    const DrtFrame *frame = drt_selection_get_frame(selection);
     DrtFrameRange current = {0};
     DrtFrameRange visible = {0};
-    if (selection->tree && self->frames)
-        current = (DrtFrameRange){selection->tree->frame.number, 1};
+    if (frame && self->frames)
+        current = (DrtFrameRange){frame->number, 1};
     if (current.count > 0 && self->visible.end_ns > self->visible.start_ns)
         visible = drt_frames_in(self->frames, self->visible);
     drt_frame_strip_set_marks(self->strip, current, selection->range, visible);
@@ -83,11 +84,12 @@ static void drt_strip_pane_changed(DrtPane *pane)
 
 static void tell_value(DrtStripPane *self)
 {
-    const DrtSelection *selection = drt_document_get_selection(drt_pane_get_document(self));
+    const DrtFrame *frame =
+        drt_selection_get_frame(drt_document_get_selection(drt_pane_get_document(self)));
     const uint32_t length = self->frames ? drt_frame_list_get_length(self->frames) : 0;
-    if (!selection->tree || selection->tree->frame.number >= length)
+    if (!frame || frame->number >= length)
         return;
-    const uint32_t number = selection->tree->frame.number;
+    const uint32_t number = frame->number;
     g_autofree char *text = drt_tooltip_for_frames(self->frames, number, 1);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->strip), GTK_ACCESSIBLE_PROPERTY_VALUE_MIN,
                                    0.0, GTK_ACCESSIBLE_PROPERTY_VALUE_MAX, length - 1.0,

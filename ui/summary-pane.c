@@ -144,8 +144,8 @@ static void drt_summary_pane_selected(DrtPane *pane, DrtReveal reveal)
 {
     DrtSummaryPane *self = DRT_SUMMARY_PANE(pane);
     DrtDocument *document = drt_pane_get_document(pane);
-    const DrtTree *tree = drt_document_get_selection(document)->tree;
-    if (!tree) {
+    const DrtFrame *frame = drt_selection_get_frame(drt_document_get_selection(document));
+    if (!frame) {
         GtkLabel *figures[] = {self->rate, self->frame_time, self->gpu_time, self->commands,
                                self->overhead};
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
@@ -155,8 +155,7 @@ static void drt_summary_pane_selected(DrtPane *pane, DrtReveal reveal)
     const DrtTotals *all = &drt_document_get_stream(document)->counts;
     gboolean computes =
         drt_totals_get(all, DRT_KIND_DRAW) == 0 && drt_totals_get(all, DRT_KIND_DISPATCH) > 0;
-    uint64_t count =
-        drt_totals_get(&tree->frame.counts, computes ? DRT_KIND_DISPATCH : DRT_KIND_DRAW);
+    uint64_t count = drt_totals_get(&frame->counts, computes ? DRT_KIND_DISPATCH : DRT_KIND_DRAW);
     show_figure(self->commands, drt_document_get_stream(document)->lacks_counts
                                     ? ""
                                     : drt_format_count(count).text);

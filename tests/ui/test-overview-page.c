@@ -76,6 +76,20 @@ static void test_links(void)
     close_window();
 }
 
+static void test_tree_put_off(void)
+{
+    open_fixture();
+    const DrtSelection *selection = drt_document_get_selection(get_document());
+    g_assert_null(selection->tree);
+    g_assert_cmpuint(drt_selection_get_frame(selection)->number, ==, FRAMES - 1);
+    g_assert_cmpstr(gtk_label_get_text(find_in(find("DrtSummaryPane"), "commands")), ==, "2");
+    show_page("frames");
+    drt_test_wait_until(get_frame() == FRAMES - 1);
+    wait_for_text("DrtTreePane", "Sky & sea");
+    g_assert_true(drt_document_is_following(get_document()));
+    close_window();
+}
+
 static void test_live(void)
 {
     open_window();
@@ -94,6 +108,7 @@ int main(int argc, char **argv)
     driver_init(&argc, &argv);
     g_test_add_func("/overview/range", test_range);
     g_test_add_func("/overview/links", test_links);
+    g_test_add_func("/overview/tree-put-off", test_tree_put_off);
     g_test_add_func("/overview/live", test_live);
     return g_test_run();
 }
