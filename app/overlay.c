@@ -50,10 +50,8 @@ static const char *keep_duration(GStringChunk *pool, int64_t duration_ns)
 static DrtOverlayContent describe(const DrtGlance *glance, GStringChunk *pool)
 {
     const DrtDistribution *frame_time = &glance->statistics.frame_time;
-    const double rate = drt_rate_of(frame_time->mean_ns);
-    g_autofree char *rate_text = g_strdup_printf(_("%.*f fps"), rate < 99.95, rate);
     DrtOverlayContent content = {
-        .rate = g_string_chunk_insert(pool, isnan(rate) ? "" : rate_text),
+        .rate = g_string_chunk_insert(pool, drt_format_rate(frame_time->mean_ns).text),
         .frame_time = keep_duration(pool, frame_time->mean_ns),
         .times = {{_("GPU"), keep_duration(pool, glance->statistics.gpu_busy.mean_ns)},
                   {_("CPU"), keep_duration(pool, glance->cpu_ns)},

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/verdict.h"
 #include "ui/pane.h"
+#include "ui/wording.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -125,22 +126,17 @@ void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues
                         SHOWN_ROWS);
     for (uint32_t i = 0; i < commands->count; i++) {
         const DrtCommandCost *cost = &commands->costliest[i];
-        g_autofree char *title = *cost->pipeline
-                                     ? g_strdup_printf("%s · %s", cost->command, cost->pipeline)
-                                     : g_strdup(cost->command);
+        g_autofree char *title = DRT_JOIN_FACTS(cost->command, cost->pipeline);
         DrtText bandwidth = drt_format_counter(cost->bytes_per_s, DRT_UNIT_BYTES_PER_SECOND);
-        const char *parts[] = {g_str_equal(cost->pass, cost->pipeline) ? "" : cost->pass,
-                               bandwidth.text, cost->arguments.text};
-        g_autoptr(GString) detail = g_string_new(NULL);
-        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
-            g_string_append_printf(detail, "%s%s", detail->len && *parts[part] ? " · " : "",
-                                   parts[part]);
+        g_autofree char *detail =
+            DRT_JOIN_FACTS(g_str_equal(cost->pass, cost->pipeline) ? NULL : cost->pass,
+                           bandwidth.text, cost->arguments.text);
         drt_card_list_add(
             list,
-            &(DrtCardRow){
-                title, drt_format_duration(cost->mean_ns).text, detail->str, .has_bar = TRUE,
-                .share = (double)cost->mean_ns / (double)MAX(commands->costliest[0].mean_ns, 1),
-                .hue = drt_hues_get(hues, cost->colour, cost->kind), .leads = TRUE});
+            &(DrtCardRow){title, drt_format_duration(cost->mean_ns).text, detail, .has_bar = TRUE,
+                          .share = (double)cost->mean_ns /
+                                   (double)MAX(commands->costliest[0].mean_ns, 1),
+                          .hue = drt_hues_get(hues, cost->colour, cost->kind), .leads = TRUE});
     }
     g_autofree char *note = drt_commands_describe(commands);
     drt_card_list_end(list, commands->count ? note

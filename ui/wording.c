@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/analysis/units.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -184,7 +185,17 @@ DrtText drt_format_slowdown(double slowdown)
 
 char *drt_rate_dup_text(double frames_per_s)
 {
-    return g_strdup_printf(_("%.*f fps"), frames_per_s < 100, frames_per_s);
+    return g_strdup(drt_format_fps(frames_per_s).text);
+}
+
+char *drt_join_facts(const char *const *facts, size_t count)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (facts[i] && *facts[i])
+            g_string_append_printf(text, "%s%s", text->len ? " · " : "", facts[i]);
+    }
+    return g_string_free(text, FALSE);
 }
 
 char *drt_sessions_dup_text(guint count, uint64_t size_bytes)

@@ -34,6 +34,11 @@ DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns);
 DrtText drt_format_slowdown(double slowdown);
 /* "59.9 fps". */
 char *drt_rate_dup_text(double frames_per_s);
+/* Those that are neither NULL nor empty, with " · " between them. */
+#define DRT_JOIN_FACTS(...)                                                                        \
+    drt_join_facts((const char *[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))
+char *drt_join_facts(const char *const *facts, size_t count);
+
 /* "12 sessions, 1.2 GB". */
 char *drt_sessions_dup_text(guint count, uint64_t size_bytes);
 /* "Today 08:15", "2 Jan 2027 08:15", in local time. */

@@ -1,7 +1,9 @@
 #include "engine/analysis/units.h"
 
+#include "engine/analysis/statistics.h"
 #include "engine/wire/event.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 typedef struct {
@@ -56,6 +58,17 @@ DrtText drt_format_time(int64_t time_ns, int64_t step_ns)
     for (; decimals && step_ns >= 10; step_ns /= 10)
         decimals--;
     return print("%.*f %s", decimals, (double)time_ns / exp10(unit->digits), unit->symbol);
+}
+
+DrtText drt_format_fps(double frames_per_s)
+{
+    const int decimals = (frames_per_s < 99.95) + (frames_per_s > 0 && frames_per_s < 0.995);
+    return isnan(frames_per_s) ? (DrtText){""} : print(_("%.*f fps"), decimals, frames_per_s);
+}
+
+DrtText drt_format_rate(int64_t mean_ns)
+{
+    return drt_format_fps(drt_rate_of(mean_ns));
 }
 
 DrtText drt_format_hash(uint64_t hash)

@@ -21,6 +21,10 @@ DrtText drt_format_duration(int64_t duration_ns);
 /* A point in time, with the digits to tell it from one step_ns away: "1.2345 s". */
 DrtText drt_format_time(int64_t time_ns, int64_t step_ns);
 
+/* "59.9 fps": of a rate, and of a mean frame time. Empty without one. */
+DrtText drt_format_fps(double frames_per_s);
+DrtText drt_format_rate(int64_t mean_ns);
+
 DrtText drt_format_hash(uint64_t hash);       /* 16 hexadecimal digits */
 DrtText drt_format_size(uint64_t size_bytes); /* "1.2 MB" */
 DrtText drt_format_count(uint64_t count);     /* grouped as the locale does */

@@ -112,16 +112,6 @@ void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
     report->verdict = drt_saying_take(saying);
 }
 
-DrtText drt_format_rate(int64_t mean_ns)
-{
-    DrtText text = {""};
-    double rate = drt_rate_of(mean_ns);
-    if (!isnan(rate))
-        g_snprintf(text.text, sizeof text.text, _("%.*f fps"), (rate < 99.95) + (rate < 0.995),
-                   rate);
-    return text;
-}
-
 static char *describe_slowed(const DrtReport *report)
 {
     const DrtFrameStatistics *statistics = &report->statistics;

@@ -8,9 +8,6 @@
 /* Sets the headline and the verdict, from the rest. */
 void drt_report_give_verdict(DrtReport *report, DrtSaying *saying);
 
-/* "59.9 fps", for a mean frame time; empty without one. */
-DrtText drt_format_rate(int64_t mean_ns);
-
 /* Sentences; each may be empty. */
 char *drt_report_describe_frames(const DrtReport *report); /* which ones the statistics cover */
 char *drt_report_describe_pacing(const DrtReport *report);

@@ -31,16 +31,6 @@ char *drt_listed_session_dup_title(const DrtListedSession *session)
     return drt_library_dup_given_name(session->path) ?: g_strdup(session->program);
 }
 
-static char *join(const char *const *parts, size_t count)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (parts[i] && *parts[i])
-            g_string_append_printf(text, "%s%s", text->len ? " · " : "", parts[i]);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static const char *get_state(const DrtListedSession *session)
 {
     if (session->problem || session->is_pending)
@@ -87,17 +77,15 @@ void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
         self->size ? session->device : size.text,
         self->size ? session->comment : NULL,
     };
-    g_autofree char *subtitle = join(parts, G_N_ELEMENTS(parts));
+    g_autofree char *subtitle = drt_join_facts(parts, G_N_ELEMENTS(parts));
     show_title(self, session, name);
     drt_text_cell_set_text(self->subtitle, g_strdelimit(subtitle, "\r\n", ' '));
     drt_sparkline_set(self->sparkline, session->sparkline_ms, session->sparkline_count);
     if (!self->size)
         return;
 
-    gboolean has_rate = is_read && session->mean_frame_ns > 0;
-    g_autofree char *rate =
-        has_rate ? drt_rate_dup_text(1e9 / (double)session->mean_frame_ns) : NULL;
-    g_autofree char *figures = join((const char *[]){rate, length.text}, 2);
+    DrtText rate = drt_format_rate(is_read ? session->mean_frame_ns : DRT_UNMEASURED);
+    g_autofree char *figures = DRT_JOIN_FACTS(rate.text, length.text);
     drt_text_cell_set_text(self->length, figures);
     drt_text_cell_set_text(self->size, size.text);
 }

@@ -29,21 +29,12 @@ G_DEFINE_FINAL_TYPE(DrtRunningList, drt_running_list, ADW_TYPE_BIN)
 
 static char *dup_subtitle(const DrtRunningProgram *program)
 {
-    double rate = program->frames_per_s;
-    g_autofree char *rate_text = isnan(rate) ? NULL : drt_rate_dup_text(rate);
-    const char *parts[] = {
-        program->is_recorded ? _("Being recorded") : NULL,
-        program->has_agent ? NULL : _("No agent: counters only"),
-        rate_text,
-        program->api,
-        program->device,
-    };
-    GString *text = g_string_new(program->problem);
-    for (size_t i = 0; !program->problem && i < G_N_ELEMENTS(parts); i++) {
-        if (parts[i] && *parts[i])
-            g_string_append_printf(text, "%s%s", text->len ? " · " : "", parts[i]);
-    }
-    return g_string_free(text, FALSE);
+    if (program->problem)
+        return g_strdup(program->problem);
+    DrtText rate = drt_format_fps(program->frames_per_s);
+    return DRT_JOIN_FACTS(program->is_recorded ? _("Being recorded") : NULL,
+                          program->has_agent ? NULL : _("No agent: counters only"), rate.text,
+                          program->api, program->device);
 }
 
 static AdwActionRow *add_row(DrtRunningList *self, const DrtRunningProgram *program)

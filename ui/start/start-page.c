@@ -52,11 +52,9 @@ static void show_launches(DrtStartPage *self)
         g_autofree char *command = drt_launch_dup_command_text(launch);
         g_autofree char *arguments = drt_launch_dup_arguments_text(launch);
         g_autofree char *counters = drt_describe_counters(launch->counters, launch->stable_clocks);
-        g_autofree char *measuring = g_strjoin(
-            " · ", drt_mode_get_label(drt_launch_get_setting(launch, DRT_SETTING_SAMPLING_MODE)),
-            counters, NULL);
-        g_autofree char *subtitle =
-            g_strjoin(" · ", measuring, *arguments ? arguments : NULL, NULL);
+        g_autofree char *subtitle = DRT_JOIN_FACTS(
+            drt_mode_get_label(drt_launch_get_setting(launch, DRT_SETTING_SAMPLING_MODE)), counters,
+            arguments);
         g_autofree char *tooltip = g_strdup_printf(_("Record again: %s"), command);
 
         AdwActionRow *row = drt_row_new(name, subtitle);

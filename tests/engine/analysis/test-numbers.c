@@ -86,6 +86,9 @@ static void test_units(void)
     assert_text(drt_format_time(0, 2000 * MS), "0 s");
     assert_text(drt_format_share(0.1234), "12.3 %");
     assert_text(drt_format_share(NAN), "");
+    assert_text(drt_format_fps(99.96), "100 fps");
+    assert_text(drt_format_rate(25000000000), "0.04 fps");
+    assert_text(drt_format_rate(DRT_UNMEASURED), "");
 
     g_autofree char *escaped = drt_escape_controls("a\033[2J\n\xc2\x9b\xe2\x80\xaeé\xff");
     g_assert_cmpstr(escaped, ==, "a\\x1b[2J\\x0a\\x9b\\u202eé\uFFFD");
