@@ -1,10 +1,8 @@
 #include "ui/document-private.h"
 
-#include "engine/session/costs.h"
+#include "engine/analysis/slowdowns.h"
 
 #define POLL_MS 200
-/* A slowdown from fewer would be mostly chance. */
-#define MIN_DETAIL_FRAMES 5
 #define SLOWDOWNS_PERIOD_NS 2000000000LL
 /* Samples, and the other passes, reach the session this long after a frame at most. */
 #define LATE_VALUES_NS 2000000000LL
@@ -75,17 +73,7 @@ typedef struct {
 static gboolean run_slowdowns(gpointer data, DrtSession *session, GError **error)
 {
     SlowdownsJob *job = data;
-    drt_session_begin(session);
-    g_autoptr(DrtCosts) costs = drt_session_read_costs(session, job->stream, 0, UINT32_MAX);
-    const DrtCostList *passes = &costs->of[DRT_COSTS_OF_PASSES];
-    for (uint32_t i = 0; i < passes->count; i++) {
-        if (passes->items[i].detail.frames < MIN_DETAIL_FRAMES)
-            continue;
-        double slowdown = drt_item_cost_get_slowdown(&passes->items[i]);
-        g_hash_table_insert(job->slowdowns, GUINT_TO_POINTER(passes->items[i].id),
-                            g_memdup2(&slowdown, sizeof slowdown));
-    }
-    return drt_session_end(session, error);
+    return drt_read_slowdowns(session, job->stream, job->slowdowns, error);
 }
 
 static void on_slowdowns(gpointer owner, gpointer data)

@@ -47,6 +47,7 @@ analysis_lib = static_library(
   'resource-words.c',
   'resources.c',
   'saying.c',
+  'slowdowns.c',
   'statistics.c',
   'targets.c',
   'threads.c',

@@ -1,5 +1,7 @@
 #include "engine/analysis/tree-view.h"
 
+#include "engine/analysis/text-search.h"
+
 #include <math.h>
 
 /* Beyond this, only the choices about the last frame's nodes are carried on. */
@@ -79,8 +81,7 @@ static bool is_expanded_at_first(const DrtTree *tree, uint32_t node)
 
 static uint32_t mix(uint64_t a, uint64_t b)
 {
-    uint64_t hash = (a * UINT64_C(0x9e3779b97f4a7c15) ^ b) * UINT64_C(0xbf58476d1ce4e5b9);
-    return (hash ^ hash >> 29) * UINT64_C(0x94d049bb133111eb) >> 32;
+    return drt_hash_mix(a, b) >> 32;
 }
 
 static void expand_as_before(DrtTreeView *self)
@@ -235,9 +236,7 @@ static bool matches(const char *search, const char *text, Verdict *verdicts)
         return false;
     Verdict *verdict = &verdicts[(uintptr_t)text % VERDICTS];
     if (verdict->text != text) {
-        g_autofree char *folded =
-            g_str_is_ascii(text) ? g_ascii_strdown(text, -1) : g_utf8_casefold(text, -1);
-        *verdict = (Verdict){text, strstr(folded, search) != NULL};
+        *verdict = (Verdict){text, drt_text_has(text, search)};
     }
     return verdict->matches;
 }
