@@ -203,12 +203,11 @@ void drt_catalogue_put_set(DrtCatalogue *self, const DrtCounterSet *set)
     };
 }
 
-void drt_catalogue_complain(DrtCatalogue *self, DrtProblemKind kind, DrtPlace place,
-                            const char *message)
+void drt_catalogue_complain(DrtCatalogue *self, DrtPlace place, const char *message)
 {
     if (self->problem_count < DRT_MAX_PROBLEMS)
         self->problems[self->problem_count++] =
-            (DrtFormulaProblem){kind, place.file, place.line, place.column, message};
+            (DrtFormulaProblem){place.file, place.line, place.column, message};
 }
 
 uint32_t drt_catalogue_get_count(const DrtCatalogue *self)

@@ -42,18 +42,8 @@ typedef struct {
     bool shipped;
 } DrtCounterSet;
 
-typedef enum {
-    DRT_PROBLEM_SYNTAX,
-    DRT_PROBLEM_UNKNOWN_NAME, /* a slip of the pen, or a counter of some other device */
-    DRT_PROBLEM_CYCLE,
-    DRT_PROBLEM_UNIT,
-    DRT_PROBLEM_SAMPLING, /* discrete and streaming inputs in one formula */
-    DRT_PROBLEM_LIMIT,
-} DrtProblemKind;
-
 /* A fault in a formula file. It costs only the counter that it is in, and those that use it. */
 typedef struct {
-    DrtProblemKind kind;
     const char *file;
     uint32_t line;       /* both from 1 */
     uint32_t column;     /* in characters */

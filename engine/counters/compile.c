@@ -7,7 +7,7 @@
 
 static void fail_limit(DrtCompiler *self, const char *message)
 {
-    drt_compiler_fail(self, DRT_PROBLEM_LIMIT, self->entry->counter.formula, message);
+    drt_compiler_fail(self, self->entry->counter.formula, message);
 }
 
 /* Lists the inputs, and keeps the steps if they are within the limits. */

@@ -31,7 +31,7 @@ typedef struct {
 } DrtCompiler;
 
 /* `at` points into the formula. */
-void drt_compiler_fail(DrtCompiler *self, DrtProblemKind kind, const char *at, const char *message);
+void drt_compiler_fail(DrtCompiler *self, const char *at, const char *message);
 void drt_compiler_emit(DrtCompiler *self, DrtStep step);
 
 /* Each of these leaves its result on the stack, and gives its type. */

@@ -51,17 +51,16 @@ DrtPlace drt_place_advance(DrtPlace place, const char *text, const char *at)
     return place;
 }
 
-static void complain(Reader *self, DrtProblemKind kind, DrtPlace place, const char *message)
+static void complain(Reader *self, DrtPlace place, const char *message)
 {
-    drt_catalogue_complain(self->catalogue, kind, place, message);
+    drt_catalogue_complain(self->catalogue, place, message);
     if (!self->fault)
         self->fault = message;
 }
 
 static void refuse_line(Reader *self, const char *at, const char *message)
 {
-    complain(self, DRT_PROBLEM_SYNTAX, drt_place_advance(self->line_place, self->line, at),
-             message);
+    complain(self, drt_place_advance(self->line_place, self->line, at), message);
     self->last = NULL;
 }
 
@@ -112,7 +111,7 @@ static uint8_t choose(Reader *self, Key key, const char *const *words, size_t co
         strncat(list, words[i], sizeof list - strlen(list) - 1);
     }
     DrtCatalogue *catalogue = self->catalogue;
-    complain(self, DRT_PROBLEM_SYNTAX, self->values[key].place,
+    complain(self, self->values[key].place,
              drt_pool_print(catalogue, &catalogue->lasting, N_("\"%s\" must be one of: %s."),
                             key_names[key], list));
     return DRT_UNDECLARED;
@@ -122,11 +121,9 @@ static void end_set(Reader *self)
 {
     const char *counters = flatten(&self->values[COUNTERS], true, ',');
     if (!counters)
-        complain(self, DRT_PROBLEM_SYNTAX, self->place,
-                 N_("This set needs a line \"counters = …\"."));
+        complain(self, self->place, N_("This set needs a line \"counters = …\"."));
     else if (self->catalogue->set_count == DRT_MAX_SETS)
-        complain(self, DRT_PROBLEM_LIMIT, self->place,
-                 N_("There are over 1024 sets. Remove some."));
+        complain(self, self->place, N_("There are over 1024 sets. Remove some."));
     else
         drt_catalogue_put_set(self->catalogue,
                               &(DrtCounterSet){
@@ -145,14 +142,12 @@ static void end_counter(Reader *self)
         drt_catalogue_get(catalogue, drt_catalogue_find_id(catalogue, self->id));
     if (old && !old->formula) {
         if (!self->shipped)
-            complain(self, DRT_PROBLEM_SYNTAX, self->place,
-                     N_("A measured counter has this id. Choose another."));
+            complain(self, self->place, N_("A measured counter has this id. Choose another."));
         return;
     }
     const Value *formula = &self->values[FORMULA];
     if (!formula->text && !self->fault)
-        complain(self, DRT_PROBLEM_SYNTAX, self->place,
-                 N_("This counter needs a line \"formula = …\"."));
+        complain(self, self->place, N_("This counter needs a line \"formula = …\"."));
 
     const char *units[DRT_UNITS];
     for (DrtUnit i = 0; i < DRT_UNITS; i++)
@@ -177,7 +172,7 @@ static void end_counter(Reader *self)
                                   .flags = raw < 2 ? DRT_COUNTER_RAW : 0},
                    });
     if (!entry) {
-        complain(self, DRT_PROBLEM_LIMIT, self->place, N_("There is no room for more counters."));
+        complain(self, self->place, N_("There is no room for more counters."));
         return;
     }
     entry->counter.formula = text;
@@ -300,8 +295,7 @@ bool drt_catalogue_add_formulas(DrtCatalogue *self, const DrtFormulaFile *file)
     self->problem_count = self->file_problem_count;
     char *text = NULL;
     if (strnlen(file->text, DRT_MAX_FORMULA_FILE_BYTES + 1) > DRT_MAX_FORMULA_FILE_BYTES) {
-        complain(&reader, DRT_PROBLEM_LIMIT, reader.line_place,
-                 N_("The file is larger than 1 MiB. Split it."));
+        complain(&reader, reader.line_place, N_("The file is larger than 1 MiB. Split it."));
     } else {
         text = dup_normalised(file->text);
         self->starved |= !text;

@@ -37,7 +37,7 @@ static DrtType parse(DrtCompiler *self, int precedence);
 
 static void refuse(DrtCompiler *self, const char *message)
 {
-    drt_compiler_fail(self, DRT_PROBLEM_SYNTAX, self->token.start, message);
+    drt_compiler_fail(self, self->token.start, message);
 }
 
 static void advance(DrtCompiler *self)
@@ -215,7 +215,7 @@ static DrtType parse_name(DrtCompiler *self)
         }
     }
     drt_compiler_fail(
-        self, DRT_PROBLEM_SYNTAX, name.start,
+        self, name.start,
         N_("The functions are min, max, sum, mean, abs, floor, bitand, shift, if and number."));
     return (DrtType){.unknown = true};
 }
@@ -251,7 +251,7 @@ static DrtType parse_operand(DrtCompiler *self)
 static DrtType parse(DrtCompiler *self, int precedence)
 {
     if (self->depth > DRT_MAX_FORMULA_DEPTH)
-        drt_compiler_fail(self, DRT_PROBLEM_LIMIT, self->token.start,
+        drt_compiler_fail(self, self->token.start,
                           N_("The formula is nested over 32 deep. Make a counter of a part."));
     if (self->failed)
         return (DrtType){.unknown = true};

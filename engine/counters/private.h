@@ -142,8 +142,7 @@ bool drt_catalogue_was_fed(DrtCatalogue *self);
 DrtEntry *drt_catalogue_put(DrtCatalogue *self, const DrtCounter *counter);
 void drt_catalogue_put_set(DrtCatalogue *self, const DrtCounterSet *set);
 const DrtConstant *drt_catalogue_find_constant(const DrtCatalogue *self, const char *id);
-void drt_catalogue_complain(DrtCatalogue *self, DrtProblemKind kind, DrtPlace place,
-                            const char *message);
+void drt_catalogue_complain(DrtCatalogue *self, DrtPlace place, const char *message);
 
 /* The place of `at`, given that of `text`. */
 DrtPlace drt_place_advance(DrtPlace place, const char *text, const char *at);

@@ -309,7 +309,7 @@ static void pack(Packer *self)
         self->order[i] = i;
     clear(self);
     if (!self->count || try_pass(self, self->order, self->count, 0)) {
-        self->result = (DrtSchedule){.pass_count = self->count > 0, .exact = true};
+        self->result = (DrtSchedule){.pass_count = self->count > 0};
         return;
     }
     self->result.pass_count = UINT32_MAX;
@@ -320,13 +320,11 @@ static void pack(Packer *self)
     if (self->result.pass_count > 2)
         repack(self, pass_count);
 
-    self->result.exact = self->result.pass_count == 2;
     for (int for_groups = 0; for_groups < 2 && self->count <= MAX_SEARCHED; for_groups++) {
         (for_groups ? order_for_groups : order_for_passes)(self);
         clear(self);
         grant(self);
         search(self, 0, 0, for_groups);
-        self->result.exact |= !for_groups && !is_spent(self);
     }
     self->result.split_groups += self->hopeless_groups;
 }

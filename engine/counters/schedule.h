@@ -33,7 +33,6 @@ typedef struct {
 typedef struct {
     uint32_t pass_count;
     uint32_t split_groups; /* groups that lie in more than one pass */
-    bool exact;            /* no packing has fewer passes */
 } DrtSchedule;
 
 /* Sets passes[i] to the pass of counters[i], from 0, or to DRT_NO_PASS if that counter alone needs

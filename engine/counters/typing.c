@@ -5,20 +5,19 @@
 #define PRINT(self, ...)                                                                           \
     drt_pool_print((self)->catalogue, &(self)->catalogue->compiled, __VA_ARGS__)
 
-static void complain(DrtCompiler *self, DrtProblemKind kind, const char *at, const char *message)
+static void complain(DrtCompiler *self, const char *at, const char *message)
 {
     const DrtEntry *entry = self->entry;
     if (self->catalogue->problem_count < DRT_MAX_PROBLEMS)
-        drt_catalogue_complain(self->catalogue, kind,
-                               drt_place_advance(entry->place, entry->counter.formula, at),
-                               message);
+        drt_catalogue_complain(
+            self->catalogue, drt_place_advance(entry->place, entry->counter.formula, at), message);
 }
 
-void drt_compiler_fail(DrtCompiler *self, DrtProblemKind kind, const char *at, const char *message)
+void drt_compiler_fail(DrtCompiler *self, const char *at, const char *message)
 {
     if (self->failed)
         return;
-    complain(self, kind, at, message);
+    complain(self, at, message);
     self->failed = true;
     self->lack = PRINT(self, N_("Its formula has a fault. %s"), message);
 }
@@ -28,14 +27,14 @@ void drt_compiler_emit(DrtCompiler *self, DrtStep step)
     if (self->step_count < DRT_MAX_FORMULA_STEPS)
         self->steps[self->step_count++] = step;
     else
-        drt_compiler_fail(self, DRT_PROBLEM_LIMIT, self->token.start,
+        drt_compiler_fail(self, self->token.start,
                           N_("The formula takes over 4096 steps, with those that it uses."));
 }
 
 void drt_compiler_expect(DrtCompiler *self, const char *at, DrtType type, bool truth)
 {
     if (type.truth != truth)
-        drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
+        drt_compiler_fail(self, at,
                           truth ? N_("This needs a condition, such as x > 0, and has a number.")
                                 : N_("This needs a number, and has a condition. Write "
                                      "if(condition, 1, 0)."));
@@ -46,7 +45,7 @@ static void rest_on(DrtCompiler *self, const char *at, const char *name, unsigne
     self->entry->samplings |= samplings;
     if (self->entry->samplings == (1 << DRT_SAMPLING_DISCRETE | 1 << DRT_SAMPLING_STREAMING))
         drt_compiler_fail(
-            self, DRT_PROBLEM_SAMPLING, at,
+            self, at,
             PRINT(self,
                   N_("%s is %s, and the rest of this counter is not. Values for draws and values "
                      "over time cannot be mixed."),
@@ -64,7 +63,7 @@ static DrtType get_type(DrtUnit unit, bool integer)
 DrtType drt_compile_lacking(DrtCompiler *self, const char *at, const char *name)
 {
     if (!self->entry->shipped && !self->failed)
-        complain(self, DRT_PROBLEM_UNKNOWN_NAME, at,
+        complain(self, at,
                  PRINT(self, N_("There is no counter or constant named %s on this device."), name));
     if (!self->lack)
         self->lack = PRINT(self, N_("It needs %s, which this device does not offer."), name);
@@ -74,7 +73,7 @@ DrtType drt_compile_lacking(DrtCompiler *self, const char *at, const char *name)
 static void report_cycle(DrtCompiler *self, const char *at, const DrtEntry *used)
 {
     const char *own = self->entry->counter.id;
-    drt_compiler_fail(self, DRT_PROBLEM_CYCLE, at,
+    drt_compiler_fail(self, at,
                       used == self->entry
                           ? PRINT(self, N_("%s is defined by itself."), own)
                           : PRINT(self, N_("%s uses %s, whose formula leads back to %s."), own,
@@ -158,7 +157,7 @@ static void align(DrtCompiler *self, const char *at, DrtType *a, DrtType *b)
     lend_unit(a, b);
     lend_unit(b, a);
     if (!drt_dimensions_agree(&a->dimension, &b->dimension))
-        drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
+        drt_compiler_fail(self, at,
                           PRINT(self, N_("The units differ: %s on one side, %s on the other."),
                                 name_unit(a), name_unit(b)));
     if (a->dimension.exponent > b->dimension.exponent)
@@ -176,7 +175,7 @@ DrtType drt_compile_binary(DrtCompiler *self, const char *at, DrtOp op, DrtType 
     drt_compiler_expect(self, at, b, is_logic);
     if (is_product && !self->failed &&
         !drt_dimension_combine(&a.dimension, &b.dimension, op == DRT_OP_DIVIDE ? -1 : 1))
-        drt_compiler_fail(self, DRT_PROBLEM_LIMIT, at, N_("A unit is raised to too high a power."));
+        drt_compiler_fail(self, at, N_("A unit is raised to too high a power."));
     if (!is_product && !is_logic && !unknown)
         align(self, at, &a, &b);
     drt_compiler_emit(self, (DrtStep){.op = op});
@@ -197,7 +196,7 @@ DrtUnit drt_compiler_get_unit(DrtCompiler *self, const char *at, DrtType type)
 {
     DrtUnit unit = type.unknown ? DRT_UNIT_COUNT : drt_dimension_get_unit(&type.dimension);
     if (unit == DRT_UNITS)
-        drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
+        drt_compiler_fail(self, at,
                           N_("No unit fits the result. Drop an input's unit with number(x)."));
     if (unit == DRT_UNITS || (unit == DRT_UNIT_COUNT && !type.integer))
         return DRT_UNIT_RATIO;
@@ -212,11 +211,11 @@ DrtType drt_compile_in_unit(DrtCompiler *self, const char *at, DrtType type, Drt
         return type;
     lend_unit(&wanted, &type);
     if (!drt_dimensions_agree(&type.dimension, &wanted.dimension))
-        drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
+        drt_compiler_fail(self, at,
                           PRINT(self, N_("The formula gives %s, but the counter's unit is %s."),
                                 name_unit(&type), drt_unit_name(unit)));
     else if (unit == DRT_UNIT_PERCENT && type.hundred && type.dimension.exponent == 0)
-        drt_compiler_fail(self, DRT_PROBLEM_UNIT, at,
+        drt_compiler_fail(self, at,
                           N_("The unit percent multiplies by 100 itself. Leave out the 100, or if "
                              "it is meant, write it as 10 * 10."));
     rescale(self, &type, 0, wanted.dimension.exponent);

@@ -128,36 +128,34 @@ static void test_faults(void)
 {
     static const struct {
         const char *text; /* of the section */
-        DrtProblemKind kind;
         const char *problem;
     } cases[] = {
-        {"formula = t.a +", DRT_PROBLEM_SYNTAX, "2:16: Expected a number"},
-        {"formula = (t.a\n  + 1", DRT_PROBLEM_SYNTAX, "3:6: Expected \")\""},
-        {"formula = t.a t.b", DRT_PROBLEM_SYNTAX, "2:15: Expected an operator"},
-        {"formula = t.a × 2", DRT_PROBLEM_SYNTAX, "2:15: This character"},
-        {"formula = max(t.a, 1,5)", DRT_PROBLEM_SYNTAX, "2:20: A number has no comma"},
-        {"formula = 1e999", DRT_PROBLEM_SYNTAX, "2:11: This number"},
-        {"formula = root(t.a)", DRT_PROBLEM_SYNTAX, "2:11: The functions are"},
-        {"formula = t.unit.* + 1", DRT_PROBLEM_SYNTAX, "2:11: Instances"},
-        {"formula =", DRT_PROBLEM_SYNTAX, "2:10: Expected a number"},
-        {"name = X", DRT_PROBLEM_SYNTAX, "1:1: This counter needs"},
-        {"formula = t.a\n+ t.b", DRT_PROBLEM_SYNTAX, "3:1: Expected \"key = value\""},
-        {"formula = t.a\nunits = bytes", DRT_PROBLEM_SYNTAX, "3:1: A counter's keys"},
-        {"formula = t.a\nformula = t.b", DRT_PROBLEM_SYNTAX, "3:1: This key was already"},
-        {"formula = t.a\nunit = metres", DRT_PROBLEM_SYNTAX, "3:8: \"unit\" must be one of"},
-        {"formula = t.a # é\n\n  # é\n  + t.c", DRT_PROBLEM_UNKNOWN_NAME, "5:5: There is no"},
-        {"formula = sum(t.none.*)", DRT_PROBLEM_UNKNOWN_NAME, "2:15: There is no"},
-        {"formula = 1 + x", DRT_PROBLEM_CYCLE, "2:15: x is defined by itself"},
-        {"formula = y\n[y]\nformula = z\n[z]\nformula = 2 * x", DRT_PROBLEM_CYCLE,
-         "6:15: z uses x"},
-        {"formula = t.bytes + elapsed", DRT_PROBLEM_UNIT, "2:19: The units differ: bytes"},
-        {"formula = t.bytes\nunit = watts", DRT_PROBLEM_UNIT, "2:11: The formula gives bytes"},
-        {"formula = t.bytes * t.bytes", DRT_PROBLEM_UNIT, "2:11: No unit fits"},
-        {"formula = 100 * t.b / t.a\nunit = percent", DRT_PROBLEM_UNIT, "2:11: The unit percent"},
-        {"formula = t.a > 1", DRT_PROBLEM_UNIT, "2:11: This needs a number"},
-        {"formula = if(t.a, 1, 2)", DRT_PROBLEM_UNIT, "2:14: This needs a condition"},
-        {"formula = t.a * s.busy", DRT_PROBLEM_SAMPLING, "2:17: s.busy is streaming"},
-        {"formula = s.busy / pixels", DRT_PROBLEM_SAMPLING, "2:20: pixels is discrete"},
+        {"formula = t.a +", "2:16: Expected a number"},
+        {"formula = (t.a\n  + 1", "3:6: Expected \")\""},
+        {"formula = t.a t.b", "2:15: Expected an operator"},
+        {"formula = t.a × 2", "2:15: This character"},
+        {"formula = max(t.a, 1,5)", "2:20: A number has no comma"},
+        {"formula = 1e999", "2:11: This number"},
+        {"formula = root(t.a)", "2:11: The functions are"},
+        {"formula = t.unit.* + 1", "2:11: Instances"},
+        {"formula =", "2:10: Expected a number"},
+        {"name = X", "1:1: This counter needs"},
+        {"formula = t.a\n+ t.b", "3:1: Expected \"key = value\""},
+        {"formula = t.a\nunits = bytes", "3:1: A counter's keys"},
+        {"formula = t.a\nformula = t.b", "3:1: This key was already"},
+        {"formula = t.a\nunit = metres", "3:8: \"unit\" must be one of"},
+        {"formula = t.a # é\n\n  # é\n  + t.c", "5:5: There is no"},
+        {"formula = sum(t.none.*)", "2:15: There is no"},
+        {"formula = 1 + x", "2:15: x is defined by itself"},
+        {"formula = y\n[y]\nformula = z\n[z]\nformula = 2 * x", "6:15: z uses x"},
+        {"formula = t.bytes + elapsed", "2:19: The units differ: bytes"},
+        {"formula = t.bytes\nunit = watts", "2:11: The formula gives bytes"},
+        {"formula = t.bytes * t.bytes", "2:11: No unit fits"},
+        {"formula = 100 * t.b / t.a\nunit = percent", "2:11: The unit percent"},
+        {"formula = t.a > 1", "2:11: This needs a number"},
+        {"formula = if(t.a, 1, 2)", "2:14: This needs a condition"},
+        {"formula = t.a * s.busy", "2:17: s.busy is streaming"},
+        {"formula = s.busy / pixels", "2:20: pixels is discrete"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =
@@ -169,7 +167,6 @@ static void test_faults(void)
         uint32_t count;
         const DrtFormulaProblem *problem = drt_catalogue_get_problems(catalogue, &count);
         g_assert_cmpuint(count, ==, 1);
-        g_assert_cmpint(problem->kind, ==, cases[i].kind);
         g_assert_cmpstr(problem->file, ==, "mine.counters");
         g_assert_nonnull(device_get(catalogue, "x")->unavailable);
         g_assert_true(isnan(evaluate(catalogue, "x")));
@@ -201,7 +198,7 @@ static void assert_past_limit(const GString *text)
     uint32_t count;
     const DrtFormulaProblem *problem = drt_catalogue_get_problems(catalogue, &count);
     g_assert_cmpuint(count, >, 0);
-    g_assert_cmpint(problem->kind, ==, DRT_PROBLEM_LIMIT);
+    g_assert_true(g_regex_match_simple(" (over|too|larger|no room) ", problem->message, 0, 0));
 }
 
 static void test_limits(void)

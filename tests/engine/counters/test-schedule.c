@@ -164,7 +164,6 @@ static void test_against_brute_force(void)
             g_assert_true(can_share(&driver, &i, 1) ? passes[i] < result.pass_count
                                                     : passes[i] == DRT_NO_PASS);
         g_assert_true(is_valid(&driver, passes, result.pass_count));
-        g_assert_true(result.exact);
         g_assert_cmpuint(result.split_groups, ==, count_splits(&driver, passes));
         g_assert_cmpuint(result.pass_count * 100 + result.split_groups, ==,
                          try_all(&driver, again, 0, 0));
