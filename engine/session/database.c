@@ -10,7 +10,7 @@
 #define MAX_TEXT_BYTES (256 << 10) /* Linux allows half of it in one argument */
 #define BUSY_TIMEOUT_MS 10000
 
-G_DEFINE_QUARK(drt - session - error - quark, drt_session_error)
+G_DEFINE_QUARK(drt_session_error, drt_session_error)
 
 void drt_database_init(DrtDatabase *self, const char *path, bool writing)
 {

@@ -1,12 +1,10 @@
 #include "engine/session/formula-files.h"
 
-#include "engine/counters/naming.h"
+#include "engine/session/inputs.h"
 #include "engine/session/language.h"
 #include "engine/wire/each.h"
 
-#include <errno.h>
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 typedef struct {
     DrtFormulaFiles public;
@@ -21,11 +19,6 @@ static void files_clear(void *data)
     g_array_unref(self->files);
     g_ptr_array_unref(self->errors);
     g_string_chunk_free(self->pool);
-}
-
-DrtFormulaFiles *drt_formula_files_ref(DrtFormulaFiles *self)
-{
-    return g_atomic_rc_box_acquire(self);
 }
 
 void drt_formula_files_unref(DrtFormulaFiles *self)
@@ -72,20 +65,13 @@ char *drt_formula_files_dup_folder(void)
     return g_build_filename(g_get_user_config_dir(), "drawtime", "counters", NULL);
 }
 
-static char *dup_path(const char *name)
-{
-    g_autofree char *folder = drt_formula_files_dup_folder();
-    return g_build_filename(folder, name, NULL);
-}
-
 /* Returns why not, or NULL. */
 static char *load_file(Files *self, const char *path, const char *name)
 {
-    GStatBuf status;
-    if (g_stat(path, &status) != 0)
-        return g_strdup(g_strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return g_strdup(_("it is not a regular file"));
+    struct stat status;
+    const char *cause = drt_explain_unreadable(path, &status);
+    if (cause)
+        return g_strdup(cause);
     if (status.st_size > DRT_MAX_FORMULA_FILE_BYTES)
         return g_strdup(_("it is larger than 1 MiB"));
     if (self->files->len >= DRT_MAX_FORMULA_FILES)
@@ -127,7 +113,7 @@ void drt_formula_files_substitute(const DrtFormulaFile *files, size_t count)
 DrtFormulaFiles *drt_formula_files_load(void)
 {
     G_LOCK(substitute);
-    DrtFormulaFiles *given = substitute ? drt_formula_files_ref(substitute) : NULL;
+    DrtFormulaFiles *given = substitute ? g_atomic_rc_box_acquire(substitute) : NULL;
     G_UNLOCK(substitute);
     if (given)
         return given;
@@ -141,7 +127,7 @@ DrtFormulaFiles *drt_formula_files_load(void)
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (*name == '.' || !g_str_has_suffix(name, DRT_FORMULA_SUFFIX))
             continue;
-        g_autofree char *path = dup_path(name);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *cause = load_file(self, path, name);
         if (cause)
             add_error(self, path, cause);
@@ -177,87 +163,6 @@ void drt_formula_files_apply(const DrtFormulaFiles *self, DrtCatalogue *catalogu
     for (uint32_t i = 0; i < self->count; i++)
         drt_require_memory(drt_catalogue_add_formulas(catalogue, &self->files[i]));
     drt_require_memory(drt_catalogue_compile(catalogue));
-}
-
-G_GNUC_PRINTF(3, 4) static bool refuse(GError **error, GIOErrorEnum code, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(G_IO_ERROR, code, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
-bool drt_formula_file_save(const char *name, const char *text, GError **error)
-{
-    if (*name == '.' || strchr(name, '/') || !g_str_has_suffix(name, DRT_FORMULA_SUFFIX))
-        return refuse(error, G_IO_ERROR_INVALID_FILENAME,
-                      _("Cannot save formulas as \"%s\". Choose a name that ends in .counters, "
-                        "without a slash or a leading dot."),
-                      name);
-    if (strlen(text) > DRT_MAX_FORMULA_FILE_BYTES)
-        return refuse(error, G_IO_ERROR_INVALID_DATA,
-                      _("Cannot save %s: it is larger than 1 MiB. Split it."), name);
-    g_autofree char *folder = drt_formula_files_dup_folder();
-    if (g_mkdir_with_parents(folder, 0700) != 0)
-        return refuse(error, G_IO_ERROR_FAILED,
-                      _("Cannot make the folder %s: %s. Check its permissions."), folder,
-                      g_strerror(errno));
-    /* Through a link, as dotfile managers make them, rather than over it. */
-    g_autofree char *path = dup_path(name);
-    g_autofree char *target = realpath(path, NULL);
-    return g_file_set_contents(target ? target : path, text, -1, error);
-}
-
-/* A name that an id cannot spell gets its hash too, so that two such sets stay two. */
-static char *dup_set_id(const char *name)
-{
-    char id[64];
-    drt_counter_make_id(g_ascii_isalpha(*name) ? "" : "set_", name, id, sizeof id);
-    g_autofree char *spelt = g_strdelimit(g_ascii_strdown(name, -1), " ", '_');
-    return g_str_equal(id, spelt) ? g_strdup(id) : g_strdup_printf("%s_%x", id, g_str_hash(name));
-}
-
-bool drt_counter_set_save(const char *name, const char *const *ids, GError **error)
-{
-    g_autofree char *plain = g_strstrip(g_strdelimit(g_utf8_make_valid(name, -1), "\r\n", ' '));
-    if (!*plain)
-        return refuse(error, G_IO_ERROR_INVALID_ARGUMENT, _("A set needs a name. Give it one."));
-    g_autofree char *id = dup_set_id(plain);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "[set %s]\nname = %s\ncounters =\n", id, plain);
-    for (; *ids; ids++) {
-        if (!drt_counter_id_is_valid(*ids))
-            return refuse(error, G_IO_ERROR_INVALID_ARGUMENT,
-                          _("Cannot save the set: \"%s\" is not a counter's id."), *ids);
-        g_string_append_printf(text, "    %s\n", *ids);
-    }
-    g_autofree char *file = g_strconcat("set-", id, DRT_FORMULA_SUFFIX, NULL);
-    return drt_formula_file_save(file, text->str, error);
-}
-
-/* Whether deleting the file loses nothing but one set. */
-static bool has_one_section(const char *text)
-{
-    return strchr(text, '[') &&
-           !g_regex_match_simple("\\[.*^\\s*\\[", text, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0);
-}
-
-bool drt_counter_set_delete(const DrtCounterSet *set, GError **error)
-{
-    g_autofree char *file = g_strconcat("set-", set->id, DRT_FORMULA_SUFFIX, NULL);
-    g_autofree char *path = dup_path(file);
-    g_autofree char *text = NULL;
-    if (set->shipped)
-        return refuse(error, G_IO_ERROR_READ_ONLY, _("Cannot delete %s: it is a preset."),
-                      set->name);
-    if (!g_file_get_contents(path, &text, NULL, NULL) || !has_one_section(text))
-        return refuse(error, G_IO_ERROR_NOT_SUPPORTED,
-                      _("Cannot delete %s: it has no file to itself. Remove it from its formula "
-                        "file."),
-                      set->name);
-    g_autoptr(GFile) location = g_file_new_for_path(path);
-    return g_file_delete(location, NULL, error);
 }
 
 char *drt_formula_problem_describe(const DrtFormulaProblem *problem)

@@ -36,7 +36,6 @@ void drt_formula_files_substitute(const DrtFormulaFile *files, size_t count);
 DrtFormulaFiles *drt_formula_files_with(const DrtFormulaFiles *self, const char *name,
                                         const char *text);
 
-DrtFormulaFiles *drt_formula_files_ref(DrtFormulaFiles *self);
 void drt_formula_files_unref(DrtFormulaFiles *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtFormulaFiles, drt_formula_files_unref)
 

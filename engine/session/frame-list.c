@@ -230,14 +230,13 @@ static DrtFrameBucket fill_bucket(const DrtFrameList *self, uint32_t first, uint
 uint32_t drt_frame_list_fill_buckets(const DrtFrameList *self, uint32_t first, uint32_t count,
                                      DrtFrameBucket *buckets, uint32_t bucket_count)
 {
-    const uint8_t slowed = DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED;
     first = MIN(first, self->length);
     count = MIN(count, self->length - first);
     bucket_count = MIN(bucket_count, count);
     for (uint32_t i = 0, number = first; i < bucket_count; number += buckets[i++].count) {
         uint32_t end = first + (uint64_t)count * (i + 1) / bucket_count;
-        buckets[i] = fill_bucket(self, number, end, slowed);
-        if (buckets[i].max_ns == DRT_UNMEASURED && buckets[i].flags & slowed)
+        buckets[i] = fill_bucket(self, number, end, DRT_FRAME_SLOWED);
+        if (buckets[i].max_ns == DRT_UNMEASURED && buckets[i].flags & DRT_FRAME_SLOWED)
             buckets[i] = fill_bucket(self, number, end, 0);
     }
     return bucket_count;

@@ -61,7 +61,7 @@ static int64_t get_mean_frame_ns(const DrtFrameList *frames)
     for (uint32_t i = 0, length = drt_frame_list_get_length(frames); i < length; i++) {
         DrtFrameTime frame = drt_frame_list_get(frames, i);
         int64_t time_ns = drt_frame_get_time_ns(&frame);
-        bool is_slowed = frame.flags & (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED);
+        bool is_slowed = frame.flags & DRT_FRAME_SLOWED;
         sums_ns[is_slowed] += time_ns == DRT_UNMEASURED ? 0 : (double)time_ns;
         counts[is_slowed] += time_ns != DRT_UNMEASURED;
     }

@@ -80,12 +80,15 @@ static inline uint64_t drt_totals_get(const DrtTotals *totals, DrtKind kind)
 #define DRT_FRAME_TRACED (1 << 5)
 G_STATIC_ASSERT(DRT_FRAME_TRACED > DRT_FRAME_FLAGS);
 
+/* Either of these: the profiler made it longer than it would have been. */
+#define DRT_FRAME_SLOWED (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED)
+
 /* The part of a frame that is kept in memory for all frames. */
 typedef struct {
     int64_t start_ns; /* on the CPU; never before the previous frame's start */
     int64_t end_ns;
     int64_t gpu_busy_ns; /* may be unmeasured */
-    uint8_t flags;       /* DrtFrameFlags, and the three above */
+    uint8_t flags;       /* DrtFrameFlags, and those above */
     uint8_t mode;        /* DrtMode */
 } DrtFrameTime;
 

@@ -2,6 +2,7 @@
 
 #include "engine/session/trace-files.h"
 
+#include "engine/session/inputs.h"
 #include "engine/session/rows.h"
 
 #include <glib/gi18n-lib.h>
@@ -25,11 +26,7 @@ void drt_writer_add_trace_file(DrtWriter *self, const DrtTraceFile *file)
 
 static void set_name(DrtTraceFile *file, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_strlcpy(file->name, *valid ? valid : "trace", sizeof file->name);
-    const char *whole_end = NULL;
-    g_utf8_validate(file->name, -1, &whole_end);
-    file->name[whole_end - file->name] = '\0';
+    drt_copy_valid_text(file->name, *text ? text : "trace", sizeof file->name);
     for (char *at = file->name; *at; at++) {
         if (*at == '/' || g_ascii_iscntrl(*at) || (*at == '.' && at == file->name))
             *at = '_';

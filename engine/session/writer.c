@@ -113,8 +113,7 @@ static void unlock(DrtWriter *self)
 
 void drt_writer_free(DrtWriter *self)
 {
-    if (self->database.handle)
-        drt_file_seal(&self->database);
+    drt_file_seal(&self->database);
     unlock(self);
     drt_database_clear(&self->database);
     g_hash_table_unref(self->streams);
