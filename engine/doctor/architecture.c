@@ -64,14 +64,13 @@ static void take_line(Examination *self, const char *line)
 static void run_checkup(Examination *self, const char *path, GStrv environment,
                         GCancellable *cancellable)
 {
-    g_autoptr(GByteArray) output = g_byte_array_new();
     g_autoptr(GError) error = NULL;
+    g_autofree char *text = drt_helper_dup_text((const char *const[]){path, NULL}, environment,
+                                                &self->end, cancellable, &error);
     /* A machine without the architecture's C library cannot even start it. */
-    if (!drt_helper_run((const char *const[]){path, NULL}, environment, output, &self->end,
-                        cancellable, &error))
+    if (error)
         self->loader_fault = g_strdup(error->message);
-    g_byte_array_append(output, (const guint8 *)"", 1);
-    g_auto(GStrv) lines = g_strsplit((const char *)output->data, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (GStrv line = lines; *line; line++)
         take_line(self, *line);
 }

@@ -39,9 +39,8 @@ static gboolean is_relative(const DrtSupply *self, pid_t pid)
     if (drt_process_has_variable(pid, self->marker))
         return TRUE;
     /* Once the program has ended, its pid may pass to a stranger. */
-    DrtProcessState state;
     g_autofree char *marker =
-        drt_process_read_state(self->program.pid, &state) ? dup_marker(self->program.pid) : NULL;
+        drt_process_is_alive(self->program.pid) ? dup_marker(self->program.pid) : NULL;
     return (!marker || g_str_equal(marker, self->marker)) &&
            drt_process_descends_from(pid, self->program.pid);
 }
@@ -65,8 +64,7 @@ static gboolean prepare_attached(DrtSupply *self, const DrtTarget *target, GErro
 {
     pid_t pid = 0;
     uid_t user = 0;
-    DrtProcessState state;
-    if (!drt_process_read_owner(target->pid, &pid, &user) || !drt_process_read_state(pid, &state)) {
+    if (!drt_process_read_owner(target->pid, &pid, &user) || !drt_process_is_alive(pid)) {
         g_propagate_error(error, drt_attach_error_new(
                                      target->pid, _("no such process is running. \"drawtime list\" "
                                                     "shows those that can be attached to.")));
@@ -102,7 +100,6 @@ static void do_without_agent(DrtSupply *self)
     const pid_t pid = self->program.pid;
     DrtSink *sink = self->agents->sink;
     g_autoptr(GArray) uses = drt_find_gpu_uses(pid);
-    g_autofree char *note = NULL;
     /* Launchers and splash screens use the GPU too, before the game that has an agent does. */
     const gboolean may_come = may_get_agent(self);
     if (uses->len > 0 && sink->frame_limit && !may_come) {
@@ -113,7 +110,8 @@ static void do_without_agent(DrtSupply *self)
             self->name);
     } else if (uses->len > 0 && !sink->frame_limit) {
         self->gpu_uses = g_steal_pointer(&uses);
-        note = g_strdup_printf(
+        drt_sink_print_note(
+            sink, 0,
             may_come
                 ? _("\"%s\" had opened no device with the agent, so until it did, only "
                     "device and process counters were recorded. If it was already drawing, "
@@ -132,13 +130,12 @@ static void do_without_agent(DrtSupply *self)
             pid, _("it is in a sandbox without the network, which only its maker may enter. Let "
                    "the sandbox share the network, or launch it with \"drawtime record\"."));
     } else {
-        note = g_strdup_printf(_("\"%s\" had opened no device with the agent, so the "
-                                 "recording waited for one. If it was already drawing, "
-                                 "start it with \"drawtime run -- %s\"."),
-                               self->name, self->name);
+        drt_sink_print_note(sink, 0,
+                            _("\"%s\" had opened no device with the agent, so the "
+                              "recording waited for one. If it was already drawing, "
+                              "start it with \"drawtime run -- %s\"."),
+                            self->name, self->name);
     }
-    if (note)
-        drt_sink_add_note(sink, 0, note);
 }
 
 static void start_counters(DrtSupply *self)
@@ -240,8 +237,7 @@ static void update_awaited(DrtSupply *self, gint64 now_us)
     if (!self->is_patient) {
         end_if_lost(self);
     } else if (self->agents->sink->has_work) {
-        DrtProcessState state;
-        if (worker != self->program.pid && drt_process_read_state(worker, &state))
+        if (worker != self->program.pid && drt_process_is_alive(worker))
             adopt_awaited(self, worker);
         drt_program_adopt(&self->program, worker);
         drt_agents_keep_only(self->agents, worker);

@@ -6,10 +6,11 @@
 
 typedef struct DrtClockKeeper DrtClockKeeper;
 
-/* The sink is borrowed. The environment is the program's. */
+/* The sink is borrowed. */
 DrtClockKeeper *drt_clock_keeper_new(DrtSink *sink, gboolean is_wanted);
-/* Gives the clocks back. */
+/* The program's. */
 void drt_clock_keeper_set_environment(DrtClockKeeper *self, GStrv environment);
+/* Gives the clocks back. */
 void drt_clock_keeper_free(DrtClockKeeper *self);
 
 /* For these running meters. Unless it is urgent, it does nothing if it did so a moment ago. */

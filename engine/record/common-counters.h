@@ -12,5 +12,5 @@
 #define DRT_GROUP_TEMPERATURE N_("Temperature")
 #define DRT_GROUP_THROTTLING N_("Throttling")
 
-/* The whole description of a source's row, translated. Its texts are the row's, or static. */
+/* The whole description of a source's row. Its texts are untranslated, and the row's or static. */
 DrtCounter drt_source_describe(const DrtSource *source, const DrtSourceCounter *row);

@@ -1,6 +1,7 @@
 #include "engine/record/connection.h"
 
 #include "engine/record/greeting.h"
+#include "engine/record/messages.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

@@ -90,21 +90,6 @@ const char *drt_check_rows(DrtCounterChecker *self, const DrtEventsMessage *mess
                                                                                       : BAD_ROWS;
 }
 
-bool drt_message_split_texts(const DrtMessageHeader *header, size_t body_bytes, const char **texts,
-                             int count)
-{
-    const char *at = (const char *)(header + 1) + body_bytes;
-    const char *end = (const char *)header + header->size_bytes;
-    for (int i = 0; i < count; i++) {
-        const char *nul = memchr(at, '\0', MIN((size_t)(end - at), DRT_MAX_TEXT_BYTES));
-        if (!nul)
-            return false;
-        texts[i] = at;
-        at = nul + 1;
-    }
-    return true;
-}
-
 void drt_catalogue_add_message(DrtCatalogue *catalogue, const DrtCounterMessage *message,
                                const char *const texts[DRT_COUNTER_TEXTS])
 {

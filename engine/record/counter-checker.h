@@ -31,10 +31,6 @@ static inline double *drt_values_get_columns(const DrtValuesMessage *message)
     return (double *)(message + 1) + (message->counter_count + 1) / 2;
 }
 
-/* Finds the texts after a message's fixed part. False if one has no end, or is too long. */
-bool drt_message_split_texts(const DrtMessageHeader *header, size_t body_bytes, const char **texts,
-                             int count);
-
 /* Of a checked COUNTER message. */
 void drt_catalogue_add_message(DrtCatalogue *catalogue, const DrtCounterMessage *message,
                                const char *const texts[DRT_COUNTER_TEXTS]);

@@ -6,6 +6,7 @@
 #include "engine/record/counter-checker.h"
 #include "engine/record/error.h"
 #include "engine/record/greeting.h"
+#include "engine/record/messages.h"
 #include "engine/record/meters.h"
 #include "engine/session/counter-writer.h"
 

@@ -31,6 +31,8 @@ DrtRunningProgram *drt_find_running_program(const GPtrArray *programs, pid_t pid
 /* An array of DrtRunningProgram: those with agents first, then by name and pid. It blocks, for up
  * to a second if a program does not answer. Any thread. */
 GPtrArray *drt_discover(void);
+/* The same from the agents' sockets and an array of DrtGpuUse that were found already. */
+GPtrArray *drt_list_running_programs(GStrv sockets, const GArray *uses);
 
 /* The one that a player most likely means: it has an agent that nobody records, and presents if any
  * does; of several, the one that started last. NULL if there is none. */

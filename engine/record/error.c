@@ -1,6 +1,6 @@
 #include "engine/record/error.h"
 
-G_DEFINE_QUARK(drt - record - error, drt_record_error)
+G_DEFINE_QUARK(drt_record_error, drt_record_error)
 
 void drt_keep_first_error(GError **first, GError *error)
 {

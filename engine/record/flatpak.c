@@ -108,14 +108,13 @@ static GKeyFile *read_permissions(const char *file, GStrv words, GStrv environme
 {
     while (*words && (**words == '-' || !strchr(*words, '.')))
         words++;
-    g_autoptr(GByteArray) output = g_byte_array_new();
     GKeyFile *permissions = g_key_file_new();
-    DrtHelperEnd end;
-    if (*words &&
-        drt_helper_run((const char *const[]){file, "info", "--show-permissions", *words, NULL},
-                       environment, output, &end, NULL, NULL) &&
-        output->len > 0)
-        g_key_file_load_from_data(permissions, (const char *)output->data, output->len, 0, NULL);
+    if (*words) {
+        g_autofree char *text = drt_helper_dup_text(
+            (const char *const[]){file, "info", "--show-permissions", *words, NULL}, environment,
+            NULL, NULL, NULL);
+        g_key_file_load_from_data(permissions, text, strlen(text), 0, NULL);
+    }
     return permissions;
 }
 

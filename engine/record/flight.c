@@ -1,6 +1,5 @@
 #include "engine/record/flight.h"
 
-#define SLOWED (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED)
 /* Of the second by which the writer is late in letting go. */
 #define SLACK_NS INT64_C(500000000)
 
@@ -16,8 +15,8 @@ static bool is_hitch(const DrtHitchWatch *watch, uint32_t index)
         return false;
     uint8_t left_out = 0;
     for (uint32_t i = 0; i < watch->count && !left_out; i++) {
-        if (!(watch->frames[i].flags & (SLOWED | DRT_FRAME_FIRST)))
-            left_out = SLOWED;
+        if (!(watch->frames[i].flags & (DRT_FRAME_SLOWED | DRT_FRAME_FIRST)))
+            left_out = DRT_FRAME_SLOWED;
     }
     int64_t times_ns[DRT_HITCH_WATCH_FRAMES] = {0};
     for (uint32_t i = 0; i < watch->count; i++) {
@@ -28,16 +27,14 @@ static bool is_hitch(const DrtHitchWatch *watch, uint32_t index)
     return drt_is_hitch(times_ns[index], drt_hitch_get_usual_ns(&around));
 }
 
-static bool hold_if_hitch(const DrtFlight *self, DrtHitchWatch *watch, uint32_t index)
+static void hold_if_hitch(const DrtFlight *self, DrtHitchWatch *watch, uint32_t index)
 {
-    if (!is_hitch(watch, index))
-        return false;
+    if (watch->is_held[index] || !is_hitch(watch, index))
+        return;
     const DrtFrameTime *frame = &watch->frames[index];
-    if (!watch->is_held[index])
-        drt_writer_hold(self->writer, frame->start_ns - get_margin_ns(self),
-                        frame->end_ns + get_margin_ns(self), frame->end_ns - frame->start_ns);
+    drt_writer_hold(self->writer, frame->start_ns - get_margin_ns(self),
+                    frame->end_ns + get_margin_ns(self), frame->end_ns - frame->start_ns);
     watch->is_held[index] = true;
-    return true;
 }
 
 static void make_room(DrtHitchWatch *watch)
@@ -50,7 +47,7 @@ static void make_room(DrtHitchWatch *watch)
     memmove(watch->is_held, watch->is_held + past, watch->count * sizeof *watch->is_held);
 }
 
-void drt_flight_add_frame(DrtFlight *self, DrtHitchWatch *watch, const DrtFrameMessage *frame)
+void drt_flight_add_frame(const DrtFlight *self, DrtHitchWatch *watch, const DrtFrameMessage *frame)
 {
     if (watch->count == DRT_HITCH_WATCH_FRAMES)
         make_room(watch);
@@ -58,7 +55,7 @@ void drt_flight_add_frame(DrtFlight *self, DrtHitchWatch *watch, const DrtFrameM
     watch->frames[watch->count++] =
         (DrtFrameTime){frame->start_ns, frame->end_ns, .flags = frame->flags};
     if (watch->judged + DRT_HITCH_REACH < watch->count)
-        self->hitches += hold_if_hitch(self, watch, watch->judged++);
+        hold_if_hitch(self, watch, watch->judged++);
 
     /* In a slow program or after a long hitch, the later neighbours come too late to wait for. */
     const int64_t oldest_kept_ns = frame->end_ns - self->keep_ns - SLACK_NS;
@@ -69,10 +66,10 @@ void drt_flight_add_frame(DrtFlight *self, DrtHitchWatch *watch, const DrtFrameM
         hold_if_hitch(self, watch, watch->guessed);
 }
 
-void drt_flight_end_stream(DrtFlight *self, DrtHitchWatch *watch)
+void drt_flight_end_stream(const DrtFlight *self, DrtHitchWatch *watch)
 {
     while (watch->judged < watch->count)
-        self->hitches += hold_if_hitch(self, watch, watch->judged++);
+        hold_if_hitch(self, watch, watch->judged++);
 }
 
 void drt_flight_add_mark(const DrtFlight *self, int64_t time_ns)

@@ -14,7 +14,6 @@
 typedef struct {
     DrtWriter *writer; /* borrowed */
     int64_t keep_ns;
-    uint32_t hitches;
 } DrtFlight;
 
 /* One stream's latest frames. Start with zeros. */
@@ -26,8 +25,9 @@ typedef struct {
     uint32_t guessed; /* and how many have been looked at without */
 } DrtHitchWatch;
 
-void drt_flight_add_frame(DrtFlight *self, DrtHitchWatch *watch, const DrtFrameMessage *frame);
+void drt_flight_add_frame(const DrtFlight *self, DrtHitchWatch *watch,
+                          const DrtFrameMessage *frame);
 /* No more frames will come. */
-void drt_flight_end_stream(DrtFlight *self, DrtHitchWatch *watch);
+void drt_flight_end_stream(const DrtFlight *self, DrtHitchWatch *watch);
 
 void drt_flight_add_mark(const DrtFlight *self, int64_t time_ns);

@@ -7,16 +7,6 @@
 
 #include <glib/gi18n-lib.h>
 
-void drt_append_message(GByteArray *to, DrtMessageType type, const void *body, size_t body_bytes)
-{
-    static const guint8 zeros[8];
-    const size_t padding_bytes = -body_bytes % 8;
-    const DrtMessageHeader header = {sizeof header + body_bytes + padding_bytes, type};
-    g_byte_array_append(to, (const guint8 *)&header, sizeof header);
-    g_byte_array_append(to, body ? body : zeros, body_bytes);
-    g_byte_array_append(to, zeros, padding_bytes);
-}
-
 void drt_append_greeting(GByteArray *to, DrtPurpose purpose)
 {
     const DrtGreetingMessage greeting = {DRT_WIRE_MAGIC, DRT_WIRE_VERSION, purpose};

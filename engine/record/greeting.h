@@ -2,13 +2,12 @@
  * See engine/wire/attach.h. Any thread. */
 #pragma once
 
+#include "engine/record/messages.h"
 #include "engine/wire/attach.h"
 
 #include <glib.h>
 #include <sys/types.h>
 
-/* Appends a whole message for stream 0. */
-void drt_append_message(GByteArray *to, DrtMessageType type, const void *body, size_t body_bytes);
 void drt_append_greeting(GByteArray *to, DrtPurpose purpose);
 
 /* "Cannot attach to 4121 (game): " and the reason, as a DRT_RECORD_ERROR_ATTACH. */

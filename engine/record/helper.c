@@ -50,3 +50,12 @@ gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *
     }
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
+
+char *drt_helper_dup_text(const char *const *argv, GStrv environment, DrtHelperEnd *end,
+                          GCancellable *cancellable, GError **error)
+{
+    GByteArray *output = g_byte_array_new();
+    DrtHelperEnd unwanted;
+    drt_helper_run(argv, environment, output, end ? end : &unwanted, cancellable, error);
+    return (char *)g_byte_array_free(g_byte_array_append(output, (const guint8 *)"", 1), FALSE);
+}

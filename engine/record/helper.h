@@ -13,3 +13,7 @@ typedef enum {
 /* Appends its standard output. Returns FALSE if it could not be started or was cancelled. */
 gboolean drt_helper_run(const char *const *argv, GStrv environment, GByteArray *output,
                         DrtHelperEnd *end, GCancellable *cancellable, GError **error);
+
+/* The same for one that writes text, which is empty if it did not run. `end` may be NULL. */
+char *drt_helper_dup_text(const char *const *argv, GStrv environment, DrtHelperEnd *end,
+                          GCancellable *cancellable, GError **error);

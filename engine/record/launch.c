@@ -28,20 +28,6 @@ DrtLaunch *drt_launch_new(const char *program, const char *const *arguments)
     return launch;
 }
 
-DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how)
-{
-    DrtLaunch *launch = drt_launch_new(program, NULL);
-    if (how) {
-        memcpy(launch->settings, how->settings, sizeof launch->settings);
-        launch->counters = g_strdup(how->counters);
-        launch->stable_clocks = how->stable_clocks;
-        launch->thread_traces = how->thread_traces;
-        launch->traced_frame = how->traced_frame;
-        launch->trace_after_ns = how->trace_after_ns;
-    }
-    return launch;
-}
-
 DrtLaunch *drt_launch_copy(const DrtLaunch *launch)
 {
     DrtLaunch *copy = g_memdup2(launch, sizeof *launch);
@@ -112,6 +98,16 @@ gboolean drt_launch_check_variables(const char *const *variables, GError **error
         }
     }
     return TRUE;
+}
+
+GStrv drt_environment_add(GStrv environment, const char *const *variables)
+{
+    for (; variables && *variables; variables++) {
+        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
+        if (parts[0] && parts[1])
+            environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    return environment;
 }
 
 gboolean drt_launch_parse_environment(DrtLaunch *launch, const char *text, GError **error)

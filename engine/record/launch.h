@@ -32,8 +32,6 @@ typedef struct {
 
 /* arguments may be NULL. Every setting starts unset. */
 DrtLaunch *drt_launch_new(const char *program, const char *const *arguments);
-/* With no arguments, and the settings, counters, clocks and traces of `how`, which may be NULL. */
-DrtLaunch *drt_launch_new_like(const char *program, const DrtLaunch *how);
 DrtLaunch *drt_launch_copy(const DrtLaunch *launch);
 void drt_launch_free(DrtLaunch *launch);
 gboolean drt_launch_equal(const DrtLaunch *a, const DrtLaunch *b);
@@ -50,6 +48,8 @@ char *drt_launch_dup_environment_text(const DrtLaunch *launch);
 
 /* Whether each is "NAME=value". */
 gboolean drt_launch_check_variables(const char *const *variables, GError **error);
+/* Sets those that are, in the manner of g_environ_setenv(). The list may be NULL. */
+GStrv drt_environment_add(GStrv environment, const char *const *variables);
 
 /* For display, in UTF-8: "vkcube", and "vkcube --c 100". */
 char *drt_launch_dup_name(const DrtLaunch *launch);

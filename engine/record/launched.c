@@ -32,8 +32,6 @@ static gboolean start(DrtSupply *self, const DrtRecorderOptions *options, GError
     self->marker =
         g_strconcat(DRT_ENV_SOCKET "=", g_environ_getenv(self->environment, DRT_ENV_SOCKET), NULL);
 
-    drt_tracing_set_obstacle(self->agents->sink->tracing, self->trace_obstacle);
-
     int output_fd = -1;
     if (options->capture_output) {
         self->capture = drt_capture_new(&output_fd, error);

@@ -12,16 +12,15 @@
 static char *dup_path(const char *soname, const char *program, GStrv environment)
 {
     g_auto(GStrv) preloading = g_environ_setenv(g_strdupv(environment), "LD_PRELOAD", soname, TRUE);
-    g_autoptr(GByteArray) output = g_byte_array_new();
-    DrtHelperEnd ending;
     Dl_info linker;
-    if (dladdr((const void *)getauxval(AT_BASE), &linker))
-        drt_helper_run((const char *const[]){linker.dli_fname, "--list", program, NULL}, preloading,
-                       output, &ending, NULL, NULL);
-    g_byte_array_append(output, (const guint8 *)"", 1);
+    if (!dladdr((const void *)getauxval(AT_BASE), &linker))
+        return NULL;
+    g_autofree char *list =
+        drt_helper_dup_text((const char *const[]){linker.dli_fname, "--list", program, NULL},
+                            preloading, NULL, NULL, NULL);
 
     g_autofree char *start = g_strconcat("\t", soname, " => /", NULL);
-    const char *line = strstr((const char *)output->data, start);
+    const char *line = strstr(list, start);
     const char *path = line ? line + strlen(start) - 1 : NULL;
     const char *end = path ? strstr(path, " (0x") : NULL;
     return end ? g_strndup(path, end - path) : NULL;

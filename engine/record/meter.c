@@ -89,20 +89,10 @@ static Lane *get_lane(const DrtMeter *self, guint index)
     return &g_array_index(self->lanes, Lane, index);
 }
 
-G_GNUC_PRINTF(2, 3) static void add_note(const DrtMeter *self, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    drt_sink_add_note(self->context->sink, self->facts.stream, text);
-}
-
 static DrtCatalogue *make_catalogue(const DrtMeter *self)
 {
     DrtCatalogue *catalogue = drt_catalogue_new();
-    for (uint32_t i = 0; i < drt_catalogue_get_count(self->discrete); i++)
-        drt_catalogue_add(catalogue, drt_catalogue_get(self->discrete, i));
+    drt_catalogue_add_all(catalogue, self->discrete);
     for (guint i = 0; i < self->lanes->len; i++) {
         const Lane *lane = get_lane(self, i);
         if (lane->offer)
@@ -123,14 +113,16 @@ static void note_what_is_missing(const DrtMeter *self, const DrtCatalogue *catal
         drt_choice_init(&choice, catalogue, *item);
         for (uint32_t i = 0; i < choice.unavailable_count; i++) {
             const DrtCounter *counter = drt_catalogue_get(catalogue, choice.unavailable[i]);
-            add_note(self, _("The counter %s is not recorded on %s. %s"), counter->id,
-                     self->facts.device, counter->unavailable);
+            drt_sink_print_note(self->context->sink, self->facts.stream,
+                                _("The counter %s is not recorded on %s. %s"), counter->id,
+                                self->facts.device, counter->unavailable);
         }
         if (choice.chosen_count == 0 && choice.unavailable_count == 0 && *g_strstrip(*item))
-            add_note(self,
-                     _("“%s” is not recorded: %s has no such counter. “drawtime counters” says "
-                       "what it has, and why not the rest."),
-                     *item, self->facts.device);
+            drt_sink_print_note(
+                self->context->sink, self->facts.stream,
+                _("“%s” is not recorded: %s has no such counter. “drawtime counters” says "
+                  "what it has, and why not the rest."),
+                *item, self->facts.device);
     }
 }
 
@@ -238,15 +230,17 @@ static void write_news(const DrtMeter *self, const Lane *lane, const DrtSamplerN
         drt_writer_add_gap(writer, self->facts.stream, gap->source, gap->start_ns - origin_ns,
                            gap->end_ns == DRT_UNMEASURED ? DRT_UNMEASURED : gap->end_ns - origin_ns,
                            gap->reason);
-        add_note(self, _("The counters from %s have a gap. %s"), gap->source, gap->reason);
+        drt_sink_print_note(self->context->sink, self->facts.stream,
+                            _("The counters from %s have a gap. %s"), gap->source, gap->reason);
     }
     if (news->left_out->len > 0) {
         g_ptr_array_add(news->left_out, NULL);
         g_autofree char *ids = g_strjoinv(", ", (GStrv)news->left_out->pdata);
-        add_note(self,
-                 _("The GPU cannot count all the chosen counters at once, so these are not "
-                   "recorded: %s. Those that are named first get the room."),
-                 ids);
+        drt_sink_print_note(
+            self->context->sink, self->facts.stream,
+            _("The GPU cannot count all the chosen counters at once, so these are not "
+              "recorded: %s. Those that are named first get the room."),
+            ids);
     }
 }
 

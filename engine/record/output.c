@@ -21,7 +21,8 @@ void drt_output_prepare_thread(void)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
-GError *drt_output_convert_error(GError *cause)
+/* Takes a writer's error and gives the DRT_RECORD_ERROR that says the same. */
+static GError *convert_error(GError *cause)
 {
     gboolean exists = g_error_matches(cause, DRT_SESSION_ERROR, DRT_SESSION_ERROR_EXISTS);
     cause->domain = DRT_RECORD_ERROR;
@@ -29,7 +30,7 @@ GError *drt_output_convert_error(GError *cause)
     return cause;
 }
 
-GError *drt_output_new_full_error(const DrtOutput *self)
+static GError *new_full_error(const DrtOutput *self)
 {
     g_autofree char *shown = g_filename_display_name(self->path);
     return g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_OUTPUT,
@@ -105,8 +106,7 @@ gboolean drt_output_open(DrtOutput *self, const char *path, const char *program_
     if (self->writer && !drt_writer_get_usage(self->writer).nearly_full)
         return TRUE;
 
-    g_propagate_error(error,
-                      cause ? drt_output_convert_error(cause) : drt_output_new_full_error(self));
+    g_propagate_error(error, cause ? convert_error(cause) : new_full_error(self));
     if (!path && !self->writer)
         unlink(self->path);
     drt_output_discard(self);
@@ -133,4 +133,37 @@ void drt_output_clear(DrtOutput *self)
     g_clear_pointer(&self->writer, drt_writer_free);
     g_clear_pointer(&self->path, g_free);
     g_clear_pointer(&self->aside_path, g_free);
+}
+
+gboolean drt_output_commit(DrtOutput *self, GError **first)
+{
+    GError *error = NULL;
+    if (drt_writer_commit(self->writer, &error))
+        return TRUE;
+    drt_keep_first_error(first, convert_error(error));
+    return FALSE;
+}
+
+gboolean drt_output_measure(DrtOutput *self, DrtRecorderStatus *status, GError **first)
+{
+    const DrtWriterUsage usage = drt_writer_get_usage(self->writer);
+    status->size_bytes = usage.size_bytes;
+    status->growth_bytes_per_s = usage.growth_bytes_per_s;
+    if (usage.nearly_full && first)
+        drt_keep_first_error(first, new_full_error(self));
+    return !usage.nearly_full;
+}
+
+void drt_output_finish(DrtOutput *self, DrtEnding ending, int ending_status,
+                       DrtRecorderStatus *status, GError **first)
+{
+    GError *error = NULL;
+    if (!status->has_work)
+        drt_output_discard(self);
+    else if (!drt_writer_finish(self->writer, ending, ending_status, &error))
+        drt_keep_first_error(first, convert_error(error));
+    status->size_bytes = self->writer ? drt_writer_get_usage(self->writer).size_bytes : 0;
+    status->growth_bytes_per_s = 0;
+    status->state = DRT_RECORDER_FINISHED;
+    drt_output_clear(self);
 }

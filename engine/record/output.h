@@ -2,7 +2,7 @@
  * aside until there is something better in its place. One thread at a time. */
 #pragma once
 
-#include "engine/session/writer.h"
+#include "engine/record/recorder.h"
 
 typedef struct {
     char *path; /* absolute */
@@ -25,7 +25,14 @@ void drt_output_clear(DrtOutput *self);
 /* For the thread that writes, so that a limit on file size is an error and not the window's end. */
 void drt_output_prepare_thread(void);
 
-/* Takes a writer's error and gives the DRT_RECORD_ERROR that says the same. */
-GError *drt_output_convert_error(GError *cause);
+/* The next three keep the first error in `first`, as drt_keep_first_error() does. */
 
-GError *drt_output_new_full_error(const DrtOutput *self);
+gboolean drt_output_commit(DrtOutput *self, GError **first);
+
+/* Puts the file's size and growth into the status. FALSE if its disk is nearly full, which is an
+ * error unless `first` is NULL. */
+gboolean drt_output_measure(DrtOutput *self, DrtRecorderStatus *status, GError **first);
+
+/* Finishes the session, or discards it if the status has no work. The recorder is then finished. */
+void drt_output_finish(DrtOutput *self, DrtEnding ending, int ending_status,
+                       DrtRecorderStatus *status, GError **first);

@@ -4,6 +4,8 @@
 
 #include "engine/record/error.h"
 #include "engine/record/helper.h"
+#include "engine/record/launch.h"
+#include "engine/record/messages.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -27,18 +29,11 @@ GPtrArray *drt_probed_devices_new(void)
     return g_ptr_array_new_with_free_func(free_device);
 }
 
-static gboolean split(const DrtMessageHeader *header, size_t body_bytes, const char **texts,
-                      int count)
-{
-    return header->size_bytes >= sizeof *header + body_bytes &&
-           drt_message_split_texts(header, body_bytes, texts, count);
-}
-
 static gboolean take_stream(GPtrArray *devices, const DrtMessageHeader *header)
 {
     const char *texts[STREAM_TEXTS];
     if (devices->len == MAX_DEVICES ||
-        !split(header, sizeof(DrtStreamMessage), texts, STREAM_TEXTS))
+        !drt_message_split_texts(header, sizeof(DrtStreamMessage), texts, STREAM_TEXTS))
         return FALSE;
     const DrtProbedDevice device = {
         .message = *(const DrtStreamMessage *)(header + 1),
@@ -58,7 +53,7 @@ static gboolean take_counter(DrtProbedDevice *device, const DrtMessageHeader *he
 {
     const char *texts[DRT_COUNTER_TEXTS];
     const DrtCounterMessage *message = (const void *)(header + 1);
-    if (!split(header, sizeof *message, texts, DRT_COUNTER_TEXTS) ||
+    if (!drt_message_split_texts(header, sizeof *message, texts, DRT_COUNTER_TEXTS) ||
         drt_check_counter(&device->checker, message, texts[0]))
         return FALSE;
     drt_catalogue_add_message(device->counters, message, texts);
@@ -69,7 +64,8 @@ static gboolean take_counter(DrtProbedDevice *device, const DrtMessageHeader *he
 static gboolean take_plan(DrtProbedDevice *device, const DrtMessageHeader *header)
 {
     const DrtCounterPlanMessage *message = (const void *)(header + 1);
-    if (!split(header, sizeof *message, NULL, 0) || drt_check_plan(&device->checker, header))
+    if (!drt_message_split_texts(header, sizeof *message, NULL, 0) ||
+        drt_check_plan(&device->checker, header))
         return FALSE;
     const DrtPlannedCounter *planned = (const void *)(message + 1);
     device->pass_count = message->pass_count;
@@ -89,8 +85,8 @@ static gboolean take_message(GPtrArray *devices, GPtrArray *notes, const DrtMess
     const char *text = NULL;
     switch (header->type) {
     case DRT_MESSAGE_HELLO:
-        return split(header, sizeof *hello, NULL, 0) && hello->magic == DRT_WIRE_MAGIC &&
-               hello->version == DRT_WIRE_VERSION;
+        return drt_message_split_texts(header, sizeof *hello, NULL, 0) &&
+               hello->magic == DRT_WIRE_MAGIC && hello->version == DRT_WIRE_VERSION;
     case DRT_MESSAGE_STREAM:
         return !device && take_stream(devices, header);
     case DRT_MESSAGE_COUNTER:
@@ -98,7 +94,7 @@ static gboolean take_message(GPtrArray *devices, GPtrArray *notes, const DrtMess
     case DRT_MESSAGE_COUNTER_PLAN:
         return device && take_plan(device, header);
     case DRT_MESSAGE_NOTE:
-        if (split(header, 0, &text, 1))
+        if (drt_message_split_texts(header, 0, &text, 1))
             g_ptr_array_add(device ? device->notes : notes, g_utf8_make_valid(text, -1));
         return text != NULL;
     default:
@@ -109,25 +105,12 @@ static gboolean take_message(GPtrArray *devices, GPtrArray *notes, const DrtMess
 gboolean drt_probe_parse(const GByteArray *output, GPtrArray *devices, GPtrArray *notes)
 {
     for (size_t at = 0; at < output->len;) {
-        const DrtMessageHeader *header = (const void *)(output->data + at);
-        if (output->len - at < sizeof *header || header->size_bytes < sizeof *header ||
-            header->size_bytes > output->len - at || header->size_bytes % 8 != 0 ||
-            !take_message(devices, notes, header))
+        const DrtMessageHeader *header = drt_message_at(output, at);
+        if (!header || !take_message(devices, notes, header))
             return FALSE;
         at += header->size_bytes;
     }
     return output->len > 0;
-}
-
-static GStrv dup_environment(const char *const *variables)
-{
-    GStrv environment = g_get_environ();
-    for (; variables && *variables; variables++) {
-        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
-        if (parts[0] && parts[1])
-            environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
-    }
-    return g_environ_setenv(environment, DRT_ENV_DISABLE, "1", TRUE);
 }
 
 GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const char *choice,
@@ -135,7 +118,8 @@ GPtrArray *drt_probe_run(const DrtApi *api, const char *const *variables, const 
 {
     GPtrArray *devices = drt_probed_devices_new();
     g_autofree char *path = api->probe.built ? drt_where_dup_path(&api->probe, error) : NULL;
-    g_auto(GStrv) environment = dup_environment(variables);
+    g_auto(GStrv) environment = g_environ_setenv(drt_environment_add(g_get_environ(), variables),
+                                                 DRT_ENV_DISABLE, "1", TRUE);
     g_autoptr(GByteArray) output = g_byte_array_new();
     DrtHelperEnd end;
     if (!path || !drt_helper_run((const char *const[]){path, choice, NULL}, environment, output,

@@ -60,6 +60,11 @@ gboolean drt_process_read_state(pid_t pid, DrtProcessState *state)
     return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoull(fields[THREADS], NULL, 10) > 1;
 }
 
+gboolean drt_process_is_alive(pid_t pid)
+{
+    return drt_process_read_state(pid, &(DrtProcessState){0});
+}
+
 GArray *drt_list_processes(const char *root)
 {
     GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));

@@ -18,6 +18,7 @@ typedef struct {
 
 /* FALSE if it has ended. */
 gboolean drt_process_read_state(pid_t pid, DrtProcessState *state);
+gboolean drt_process_is_alive(pid_t pid);
 
 /* Every pid, as an array of pid_t. The root is as in DrtGpu. */
 GArray *drt_list_processes(const char *root);

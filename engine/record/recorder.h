@@ -80,12 +80,10 @@ typedef struct {
     gboolean counters_only; /* the program has no agent: the work is counters, with no frames */
     int64_t delay_left_ns;  /* 0 once the recording has begun; or DRT_DELAY_UNTIL_START */
     uint32_t marks;
-    uint32_t hitches;    /* found so far, in a flight recording */
     gboolean can_trace;  /* the driver is set up for thread traces */
     gboolean is_tracing; /* one was asked for, and is not yet in the session */
     uint32_t traces;     /* that are */
-    uint32_t streams;
-    uint32_t frames; /* of the stream with the most, without start-up */
+    uint32_t frames;     /* of the stream with the most, without start-up */
     uint64_t events;
     uint64_t dropped_events;
     int mode; /* the DrtMode of the latest frame, or DRT_SETTING_UNSET before the first */

@@ -1,7 +1,7 @@
 #include "engine/record/roll-call.h"
 
-#include "engine/record/counter-checker.h"
 #include "engine/record/greeting.h"
+#include "engine/record/messages.h"
 #include "engine/record/process.h"
 #include "engine/record/sockets.h"
 
@@ -36,8 +36,7 @@ static gboolean take_presence(DrtRunningProgram *program, const DrtMessageHeader
 {
     const DrtPresenceMessage *presence = (const void *)(header + 1);
     const char *texts[2];
-    if (header->size_bytes < sizeof *header + sizeof *presence ||
-        !drt_message_split_texts(header, sizeof *presence, texts, G_N_ELEMENTS(texts)))
+    if (!drt_message_split_texts(header, sizeof *presence, texts, G_N_ELEMENTS(texts)))
         return FALSE;
 
     const double rate =
@@ -84,10 +83,8 @@ void drt_read_roll_answer(DrtRunningProgram *program, const GByteArray *answer)
     if (answer->len == 0)
         set_problem(program, drt_attach_error_new_silent(program->pid));
     for (guint at = 0; at < answer->len && !program->problem;) {
-        const DrtMessageHeader *header = (const void *)(answer->data + at);
-        const guint left_bytes = answer->len - at;
-        if (left_bytes >= sizeof *header && header->size_bytes <= left_bytes &&
-            header->size_bytes % 8 == 0 &&
+        const DrtMessageHeader *header = drt_message_at(answer, at);
+        if (header &&
             (at == 0 ? take_first(program, header)
                      : header->type == DRT_MESSAGE_PRESENCE && take_presence(program, header)))
             at += header->size_bytes;
@@ -147,8 +144,7 @@ static GStrv call_some(GStrv sockets, GPtrArray *programs)
     listen_to_all(calls, fds, count);
     for (guint i = 0; i < count; i++) {
         g_autoptr(GByteArray) answer = calls[i].answer;
-        DrtProcessState state;
-        if (!drt_process_read_state(calls[i].pid, &state))
+        if (!drt_process_is_alive(calls[i].pid))
             continue;
         /* A process has an agent for each API that it uses. */
         DrtRunningProgram *program = drt_find_running_program(programs, calls[i].pid);

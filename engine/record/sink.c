@@ -53,7 +53,7 @@ void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64
         .streams = g_ptr_array_new_with_free_func(free_stream),
         .serving = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .notes = g_ptr_array_new_with_free_func(g_free),
-        .mode = -1,
+        .mode = DRT_SETTING_UNSET,
     };
 }
 
@@ -349,6 +349,15 @@ void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text)
     if (self->notes->len < MAX_NOTES &&
         !g_ptr_array_find_with_equal_func(self->notes, valid, g_str_equal, NULL))
         g_ptr_array_add(self->notes, g_steal_pointer(&valid));
+}
+
+void drt_sink_print_note(DrtSink *self, uint32_t stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    drt_sink_add_note(self, stream, text);
 }
 
 gboolean drt_sink_is_full(const DrtSink *self, gint64 now_us)

@@ -35,7 +35,7 @@ typedef struct {
     uint32_t frames; /* of the stream with the most, without start-up or inner streams */
     uint64_t events;
     uint64_t dropped_events;
-    int mode; /* of the latest frame, or -1 */
+    int mode; /* of the latest frame, or DRT_SETTING_UNSET */
 } DrtSink;
 
 void drt_sink_init(DrtSink *self, DrtWriter *writer, uint32_t frame_limit, int64_t keep_ns);
@@ -60,6 +60,8 @@ void drt_sink_set_delimiter(DrtSink *self, uint32_t stream, const DrtDelimiterMe
 void drt_sink_add_row(DrtSink *self, uint32_t stream, const DrtRow *row);
 void drt_sink_add_mark(DrtSink *self, int64_t time_ns, const char *text);
 void drt_sink_add_note(DrtSink *self, uint32_t stream, const char *text);
+void drt_sink_print_note(DrtSink *self, uint32_t stream, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* Whether a stream has all its frames, and nothing more about them is to be waited for. */
 gboolean drt_sink_is_full(const DrtSink *self, gint64 now_us);

@@ -3,18 +3,16 @@
 #include "engine/record/source-data.h"
 
 #include "engine/record/backends.h"
+#include "engine/session/inputs.h"
 
-#include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <sys/stat.h>
 
 GBytes *drt_source_data_read(const char *path, GError **error)
 {
     struct stat status;
-    const char *cause = stat(path, &status) != 0 || access(path, R_OK) != 0 ? g_strerror(errno)
-                        : !S_ISREG(status.st_mode)                   ? _("it is not a regular file")
-                        : status.st_size > DRT_MAX_SOURCE_DATA_BYTES ? _("it is larger than 64 MiB")
-                                                                     : NULL;
+    const char *cause = drt_explain_unreadable(path, &status);
+    if (!cause && status.st_size > DRT_MAX_SOURCE_DATA_BYTES)
+        cause = _("it is larger than 64 MiB");
     if (cause) {
         g_set_error(error, DRT_SOURCE_ERROR, DRT_SOURCE_ERROR_FAILED,
                     _("%s. Check the file, or choose another."), cause);

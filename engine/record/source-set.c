@@ -211,10 +211,15 @@ void drt_source_set_choose(DrtSourceSet *self, const char *const *ids, GPtrArray
     }
 }
 
+void drt_catalogue_add_all(DrtCatalogue *catalogue, const DrtCatalogue *measured)
+{
+    for (uint32_t i = 0; i < drt_catalogue_get_count(measured); i++)
+        drt_catalogue_add(catalogue, drt_catalogue_get(measured, i));
+}
+
 void drt_offer_add_to(const DrtOffer *self, DrtCatalogue *catalogue)
 {
-    for (uint32_t i = 0; i < drt_catalogue_get_count(self->counters); i++)
-        drt_catalogue_add(catalogue, drt_catalogue_get(self->counters, i));
+    drt_catalogue_add_all(catalogue, self->counters);
     for (guint i = 0; i < self->constants->len; i++) {
         const DrtConstant *constant = &g_array_index(self->constants, DrtConstant, i);
         drt_catalogue_add_constant(catalogue, constant->id, constant->value, constant->unit);

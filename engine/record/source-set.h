@@ -53,6 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtSourceSet, drt_source_set_free)
  * room after the ones before them are added to left_out. */
 void drt_source_set_choose(DrtSourceSet *self, const char *const *ids, GPtrArray *left_out);
 
+/* Adds the counters alone, and a derived one as if it were measured. */
+void drt_catalogue_add_all(DrtCatalogue *catalogue, const DrtCatalogue *measured);
 void drt_offer_add_to(const DrtOffer *self, DrtCatalogue *catalogue);
 
 /* Stands in for the offer of a batch source that has not been opened. */

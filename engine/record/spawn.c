@@ -55,10 +55,7 @@ GStrv drt_spawn_dup_environment(const DrtLaunch *launch, GError **error)
         g_autofree char *folder = g_canonicalize_filename(launch->folder, NULL);
         environment = g_environ_setenv(environment, "PWD", folder, TRUE);
     }
-    for (GStrv variable = launch->environment; *variable; variable++) {
-        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
-        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
-    }
+    environment = drt_environment_add(environment, (const char *const *)launch->environment);
     for (int id = 0; id < DRT_SETTING_COUNT; id++) {
         if (launch->settings[id] == DRT_SETTING_UNSET)
             continue;

@@ -235,8 +235,7 @@ static gboolean is_program_over(DrtSupply *self, gint64 now_us)
 gboolean drt_supply_update(DrtSupply *self, gint64 now_us)
 {
     begin_if_due(self);
-    if (self->kind->update)
-        self->kind->update(self, now_us);
+    self->kind->update(self, now_us);
     if (now_us >= self->call_at_us && (self->calls_relatives || self->calls_sandboxed ||
                                        (self->begun_us && self->turned_away->len > 0)))
         drt_supply_call_agents(self);

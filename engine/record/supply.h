@@ -13,14 +13,13 @@
 
 typedef struct DrtSupply DrtSupply;
 
-/* Those that are marked may be NULL. */
 typedef struct {
     DrtMeeting meeting; /* with the agents that come to the listener */
     /* All that can fail before there is a session. It leaves no trace. */
     gboolean (*prepare)(DrtSupply *self, const DrtTarget *target, GError **error);
     gboolean (*start)(DrtSupply *self, const DrtRecorderOptions *options, GError **error);
-    void (*admit)(DrtSupply *self, pid_t pid);      /* NULL: a process has come to the listener */
-    void (*update)(DrtSupply *self, gint64 now_us); /* NULL */
+    void (*admit)(DrtSupply *self, pid_t pid); /* one that came to the listener; may be NULL */
+    void (*update)(DrtSupply *self, gint64 now_us);
     gboolean (*is_relative)(const DrtSupply *self, pid_t pid); /* whose agent is to be recorded */
     /* Why the program, when it ended by itself, had done no work; untranslated. It takes its
      * name, and may take the names of the APIs. */

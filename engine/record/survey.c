@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     const DrtFormulaFiles *formulas;
     const char *request; /* or NULL for everything */
-    DrtCatalogue *whole; /* the survey's */
     DrtSurvey *survey;
     GArray *answers;
 } Job;
@@ -73,7 +72,7 @@ static void add_offer(const Job *job, DrtSurveyDevice *device, const DrtSource *
 {
     const DrtSourceSet *set = ask(job, batch, device->gpu);
     drt_offer_add_to(&set->offer, device->catalogue);
-    drt_offer_add_to(&set->offer, job->whole);
+    drt_offer_add_to(&set->offer, job->survey->catalogue);
     if (batch && batch->table.count == 0 && set->offer.failures->len > 0)
         note_failure(job->survey, &g_array_index(set->offer.failures, DrtSourceFailure, 0));
 }
@@ -83,8 +82,7 @@ static gboolean is_needed(const Job *job, const DrtSurveyDevice *device, const D
     if (!job->request || batch->batch->get_formulas)
         return TRUE;
     g_autoptr(DrtCatalogue) presumed = drt_catalogue_new();
-    for (uint32_t i = 0; i < drt_catalogue_get_count(device->catalogue); i++)
-        drt_catalogue_add(presumed, drt_catalogue_get(device->catalogue, i));
+    drt_catalogue_add_all(presumed, device->catalogue);
     drt_source_add_presumed(batch, presumed);
     drt_formula_files_apply(job->formulas, presumed);
     return drt_request_needs_source(job->request, presumed, batch);
@@ -104,10 +102,8 @@ static DrtSurveyDevice *survey_device(const Job *job, const DrtApi *api, guint i
         api,
         index,
     };
-    for (uint32_t i = 0; i < drt_catalogue_get_count(probed->counters); i++) {
-        drt_catalogue_add(device->catalogue, drt_catalogue_get(probed->counters, i));
-        drt_catalogue_add(job->whole, drt_catalogue_get(probed->counters, i));
-    }
+    drt_catalogue_add_all(device->catalogue, probed->counters);
+    drt_catalogue_add_all(job->survey->catalogue, probed->counters);
     add_offer(job, device, NULL);
     drt_sources_add_foreign(device->gpu, device->catalogue);
     for (const DrtSource *const *source = backends->sources; *source; source++) {
@@ -117,7 +113,7 @@ static DrtSurveyDevice *survey_device(const Job *job, const DrtApi *api, guint i
             add_offer(job, device, *source);
         } else {
             drt_source_add_presumed(*source, device->catalogue);
-            drt_source_add_presumed(*source, job->whole);
+            drt_source_add_presumed(*source, job->survey->catalogue);
         }
     }
     drt_formula_files_apply(job->formulas, device->catalogue);
@@ -138,9 +134,9 @@ DrtSurvey *drt_survey_new_empty(const char *const *variables, const DrtFormulaFi
     return self;
 }
 
-static void survey_api(DrtSurvey *self, const Job *job, const DrtApi *api,
-                       GCancellable *cancellable)
+static void survey_api(const Job *job, const DrtApi *api, GCancellable *cancellable)
 {
+    DrtSurvey *self = job->survey;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) probed = drt_probe_run(api, (const char *const *)self->variables, NULL,
                                                 self->notes, cancellable, &error);
@@ -157,9 +153,9 @@ DrtSurvey *drt_survey_new_for(const char *request, const char *const *variables,
     DrtSurvey *self = drt_survey_new_empty(variables, formulas);
     g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(Answer));
     g_array_set_clear_func(answers, clear_answer);
-    const Job job = {formulas, request, self->catalogue, self, answers};
+    const Job job = {formulas, request, self, answers};
     for (const DrtApi *const *api = drt_apis_get(); *api; api++)
-        survey_api(self, &job, *api, cancellable);
+        survey_api(&job, *api, cancellable);
 
     /* What needs no GPU, and then whatever no device has a better word on. */
     g_autoptr(DrtGpu) none = drt_gpu_find(drt_backends_get()->root, &(DrtStreamMessage){0});
@@ -207,78 +203,4 @@ gboolean drt_survey_check(const DrtSurvey *self, const char *request, GError **e
     g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_INVALID,
                 _("%s “drawtime counters” lists them."), text->str);
     return FALSE;
-}
-
-static void plan_streaming(const DrtSurveyDevice *device, const char *request,
-                           const DrtChoice *choice, DrtPlan *plan)
-{
-    g_auto(GStrv) ids = drt_choice_dup_streaming_ids(choice, device->catalogue);
-    for (const DrtSource *const *source = drt_backends_get()->sources; *source; source++) {
-        if ((*source)->batch && drt_source_serves(*source, device->gpu) &&
-            drt_request_needs_source(request, device->catalogue, *source)) {
-            g_autoptr(DrtSourceSet) set = drt_source_set_open(*source, device->gpu, 0);
-            drt_source_set_choose(set, (const char *const *)ids, plan->left_out);
-        }
-    }
-}
-
-static gboolean plan_discrete(const DrtSurvey *self, const DrtSurveyDevice *device,
-                              const DrtChoice *choice, DrtPlan *plan, GCancellable *cancellable,
-                              GError **error)
-{
-    if (!choice->agent_text || !*choice->agent_text)
-        return TRUE;
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    GError *cause = NULL;
-    g_autoptr(GPtrArray) devices = drt_probe_run(device->api, (const char *const *)self->variables,
-                                                 choice->agent_text, notes, cancellable, &cause);
-    const DrtProbedDevice *probed =
-        device->index < devices->len ? devices->pdata[device->index] : NULL;
-    if (!cause && !(probed && g_str_equal(probed->name, device->name)))
-        cause = g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
-                            _("%s is no longer there. List the counters again."), device->name);
-    if (cause || !probed) {
-        g_propagate_error(error, cause);
-        return FALSE;
-    }
-
-    plan->pass_count = MAX(probed->pass_count, g_hash_table_size(probed->planned) > 0);
-    for (uint32_t i = 0; i < choice->measured_count; i++) {
-        const DrtCounter *counter = drt_catalogue_get(device->catalogue, choice->measured[i]);
-        if (counter->traits.sampling == DRT_SAMPLING_DISCRETE &&
-            !g_hash_table_contains(probed->planned, counter->id))
-            g_ptr_array_add(plan->left_out, g_strdup(counter->id));
-    }
-    return TRUE;
-}
-
-static void clear_plan(gpointer data)
-{
-    g_clear_pointer(&((DrtPlan *)data)->left_out, g_ptr_array_unref);
-}
-
-GArray *drt_plans_new(guint count)
-{
-    GArray *plans = g_array_new(FALSE, TRUE, sizeof(DrtPlan));
-    g_array_set_clear_func(plans, clear_plan);
-    g_array_set_size(plans, count);
-    for (guint i = 0; i < count; i++)
-        g_array_index(plans, DrtPlan, i).left_out = g_ptr_array_new_with_free_func(g_free);
-    return plans;
-}
-
-GArray *drt_survey_plan(const DrtSurvey *self, const char *request, GCancellable *cancellable,
-                        GError **error)
-{
-    g_autoptr(GArray) plans = drt_plans_new(self->devices->len);
-    for (guint i = 0; i < self->devices->len; i++) {
-        const DrtSurveyDevice *device = self->devices->pdata[i];
-        DrtPlan *plan = &g_array_index(plans, DrtPlan, i);
-        g_auto(DrtChoice) choice = {0};
-        drt_choice_init(&choice, device->catalogue, request);
-        if (!plan_discrete(self, device, &choice, plan, cancellable, error))
-            return NULL;
-        plan_streaming(device, request, &choice, plan);
-    }
-    return g_steal_pointer(&plans);
 }

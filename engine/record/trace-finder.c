@@ -107,11 +107,6 @@ static Process *find_process(const DrtTraceFinder *self, pid_t pid)
     return NULL;
 }
 
-static gboolean is_alive(pid_t pid)
-{
-    return drt_process_read_state(pid, &(DrtProcessState){0});
-}
-
 /* The path is the program's word, and no file is made elsewhere for it. */
 static gboolean is_in_folder(const char *path, const char *folder)
 {
@@ -123,7 +118,7 @@ static void make_room(DrtTraceFinder *self)
 {
     for (guint i = 0; self->processes->len == MAX_PROCESSES && i < self->processes->len; i++) {
         const Process *process = self->processes->pdata[i];
-        if (process != self->pulled && !is_alive(process->pid))
+        if (process != self->pulled && !drt_process_is_alive(process->pid))
             g_ptr_array_remove_index(self->processes, i);
     }
 }
@@ -145,7 +140,7 @@ gboolean drt_trace_finder_add_process(DrtTraceFinder *self, pid_t pid, const cha
     errno = EMFILE;
     DIR *folder = self->processes->len < MAX_PROCESSES ? opendir(path) : NULL;
     const int cause = errno;
-    if (!folder && cause != EMFILE && !is_alive(pid))
+    if (!folder && cause != EMFILE && !drt_process_is_alive(pid))
         folder = opendir(self->tracer->folder);
     if (!folder) {
         g_set_error(error, DRT_RECORD_ERROR, DRT_RECORD_ERROR_SETUP,
@@ -166,7 +161,7 @@ gboolean drt_trace_finder_add_process(DrtTraceFinder *self, pid_t pid, const cha
 gboolean drt_trace_finder_has_living_process(const DrtTraceFinder *self)
 {
     for (guint i = 0; i < self->processes->len; i++) {
-        if (is_alive(((Process *)self->processes->pdata[i])->pid))
+        if (drt_process_is_alive(((Process *)self->processes->pdata[i])->pid))
             return TRUE;
     }
     return FALSE;

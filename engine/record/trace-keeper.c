@@ -67,10 +67,10 @@ gboolean drt_trace_keeper_step(DrtTraceKeeper *self)
         return FALSE;
     const char *cause = store_part(self->sink->writer, waiting);
     if (cause) {
-        g_autofree char *note = g_strdup_printf(
+        drt_sink_print_note(
+            self->sink, 0,
             _("Thread trace %u is not in the session: %s. It stays as %s/%s; save it from there."),
             waiting->file.number, cause, self->folder, waiting->found->name);
-        drt_sink_add_note(self->sink, 0, note);
     } else if ((uint64_t)waiting->parts * DRT_TRACE_PART_BYTES >= waiting->file.size_bytes) {
         unlinkat(waiting->found->folder_fd, waiting->found->name, 0);
         self->kept++;

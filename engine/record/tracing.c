@@ -74,13 +74,11 @@ char *drt_tracing_find_refused_device(const DrtLaunch *launch, GCancellable *can
     g_autofree char *path = *api ? drt_where_dup_path(&(*api)->checkup, NULL) : NULL;
     g_auto(GStrv) without_agent = g_environ_setenv(set_driver_up(tracer, launch, g_strdupv(plain)),
                                                    DRT_ENV_DISABLE, "1", TRUE);
-    g_autoptr(GByteArray) output = g_byte_array_new();
-    DrtHelperEnd end;
-    if (!path || !drt_helper_run((const char *const[]){path, tracer->driver, NULL}, without_agent,
-                                 output, &end, cancellable, NULL))
+    if (!path)
         return g_strdup("");
-    g_byte_array_append(output, (const guint8 *)"", 1);
-    g_auto(GStrv) lines = g_strsplit((const char *)output->data, "\n", -1);
+    g_autofree char *text = drt_helper_dup_text((const char *const[]){path, tracer->driver, NULL},
+                                                without_agent, NULL, cancellable, NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (GStrv line = lines; *line; line++) {
         if (g_str_has_prefix(*line, "opening\t") && g_strcmp0(line[1], "opened") != 0)
             return g_utf8_make_valid(strchr(*line, '\t') + 1, -1);
@@ -104,7 +102,8 @@ GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, const char
     return environment;
 }
 
-DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment)
+DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment,
+                            const char *obstacle)
 {
     const DrtTracer *tracer = drt_backends_get()->tracer;
     DrtTracing *self = g_new(DrtTracing, 1);
@@ -115,15 +114,11 @@ DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv enviro
         .environment = g_strdupv(environment),
         .finder = drt_trace_finder_new(tracer),
         .keeper = {sink, tracer ? tracer->folder : NULL},
+        .obstacle = g_strdup(obstacle),
         .planned_ns = launch->trace_after_ns,
         .served = g_hash_table_new(NULL, NULL),
     };
     return self;
-}
-
-void drt_tracing_set_obstacle(DrtTracing *self, const char *obstacle)
-{
-    self->obstacle = g_strdup(obstacle);
 }
 
 void drt_tracing_begin(DrtTracing *self, int64_t origin_ns)
@@ -142,15 +137,6 @@ void drt_tracing_free(DrtTracing *self)
     g_free(self);
 }
 
-static G_GNUC_PRINTF(2, 3) void say(DrtTracing *self, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    drt_sink_add_note(self->sink, 0, text);
-}
-
 static char *serve(DrtTracing *self, uint32_t stream, const DrtStreamDescription *about)
 {
     g_autoptr(GError) error = NULL;
@@ -165,7 +151,7 @@ static char *serve(DrtTracing *self, uint32_t stream, const DrtStreamDescription
     g_hash_table_insert(self->served, GUINT_TO_POINTER(stream), GUINT_TO_POINTER(about->pid));
     self->pid = (pid_t)about->pid;
     if (self->launch->counters)
-        say(self, "%s", _(self->tracer->cost));
+        drt_sink_add_note(self->sink, 0, _(self->tracer->cost));
     return NULL;
 }
 
@@ -212,15 +198,18 @@ static void judge(DrtTracing *self, DrtFoundTrace *found)
     if (!is_doubtful)
         add_stall(self, time_ns, end_ns);
     if (!found->size_bytes)
-        say(self, _("The driver could not write a thread trace. Make room in %s."),
-            self->tracer->folder);
+        drt_sink_print_note(self->sink, 0,
+                            _("The driver could not write a thread trace. Make room in %s."),
+                            self->tracer->folder);
     else if (is_doubtful)
-        say(self,
+        drt_sink_print_note(
+            self->sink, 0,
             _("The thread trace %s/%s may be that of another program of the same name, so it stays "
               "there. Close the other program and capture again."),
             self->tracer->folder, found->name);
     else if (!was_asked && !found->is_proven)
-        say(self,
+        drt_sink_print_note(
+            self->sink, 0,
             _("The thread trace %s/%s was not asked for by Drawtime, so it stays there. It can be "
               "opened like a session."),
             self->tracer->folder, found->name);
@@ -266,8 +255,9 @@ static void follow_frame(DrtTracing *self, const DrtFrameMessage *frame, uint32_
     if (self->is_expected && frame->start_ns > self->expected_ns + drt_file_time_get_lag_ns() &&
         !drt_trace_finder_is_writing(self->finder) && ++self->tried_frames > MAX_TRIED_FRAMES) {
         stop_expecting(self, frame->start_ns - 1);
-        say(self, _("No thread trace came, though the driver heard the request. %s"),
-            _(self->tracer->no_file));
+        drt_sink_print_note(self->sink, 0,
+                            _("No thread trace came, though the driver heard the request. %s"),
+                            _(self->tracer->no_file));
     }
 }
 
@@ -276,7 +266,7 @@ gboolean drt_tracing_holds_up(DrtTracing *self, uint32_t stream, const DrtFrameM
 {
     const pid_t pid = GPOINTER_TO_INT(g_hash_table_lookup(self->served, GUINT_TO_POINTER(stream)));
     if (!self->pid && self->obstacle && self->launch->thread_traces && presented == 1)
-        say(self, "%s", self->obstacle);
+        drt_sink_add_note(self->sink, 0, self->obstacle);
     if (!self->pid)
         return FALSE;
     if (pid && presented)
@@ -315,7 +305,7 @@ static void pull_in_turn(DrtTracing *self, gint64 now_us)
     self->pulled_us = now_us;
     g_autoptr(GError) error = NULL;
     if (!drt_trace_finder_pull(self->finder, self->pid, &error)) {
-        say(self, _("No thread trace was captured. %s"), error->message);
+        drt_sink_print_note(self->sink, 0, _("No thread trace was captured. %s"), error->message);
         g_clear_object(&self->turn);
     }
 }
@@ -335,7 +325,8 @@ gboolean drt_tracing_update(DrtTracing *self)
     } else if (self->turn && now_us - self->pulled_us > TURN_US &&
                !drt_trace_finder_is_writing(self->finder)) {
         g_clear_object(&self->turn);
-        say(self, "%s",
+        drt_sink_add_note(
+            self->sink, 0,
             _("A thread trace is waiting for the program to present a frame. The driver traces "
               "from one present to the next, so the window must be drawing."));
     }
@@ -347,25 +338,29 @@ static void explain_lack(DrtTracing *self)
     const gboolean is_planned = awaits_planned_frame(self);
     const gboolean is_owed = self->wanted_us || is_under_way(self);
     if (!self->pid && self->launch->thread_traces && self->sink->has_work)
-        say(self, "%s",
-            self->obstacle
-                ?: _("There can be no thread trace of a program without the agent. "
-                     "Start it with “drawtime run --thread-traces”."));
+        drt_sink_add_note(self->sink, 0,
+                          self->obstacle
+                              ?: _("There can be no thread trace of a program without the agent. "
+                                   "Start it with “drawtime run --thread-traces”."));
     if (!self->pid)
         return;
     if (!self->presented && (is_planned || is_owed || self->planned_ns))
-        say(self, "%s",
+        drt_sink_add_note(
+            self->sink, 0,
             _("No thread trace came: the program presented no frame, and the driver traces from "
               "one present to the next. Run it with a window."));
     else if (is_planned)
-        say(self,
+        drt_sink_print_note(
+            self->sink, 0,
             _("No thread trace came: the recording ended before frame %u. Choose an earlier one."),
             self->launch->traced_frame);
     else if (self->planned_ns)
-        say(self, "%s",
+        drt_sink_add_note(
+            self->sink, 0,
             _("No thread trace came: the recording ended before its time. Choose an earlier one."));
     else if (is_owed)
-        say(self, "%s",
+        drt_sink_add_note(
+            self->sink, 0,
             _("The last thread trace did not come: the program presented no whole frame between "
               "the request and the end. Ask for it earlier."));
 }

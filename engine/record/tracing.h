@@ -18,10 +18,10 @@ char *drt_tracing_find_refused_device(const DrtLaunch *launch, GCancellable *can
 GStrv drt_tracing_prepare(const DrtLaunch *launch, GStrv environment, const char *refused_device,
                           char **obstacle);
 
-/* The sink is borrowed. The environment is a launched program's, or else NULL. */
-DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment);
-/* The one from preparing, which may be NULL. */
-void drt_tracing_set_obstacle(DrtTracing *self, const char *obstacle);
+/* The sink is borrowed. The environment is a launched program's and the obstacle is from preparing
+ * it; both may be NULL. */
+DrtTracing *drt_tracing_new(DrtSink *sink, const DrtLaunch *launch, GStrv environment,
+                            const char *obstacle);
 /* Before any stream is added: the session's start. */
 void drt_tracing_begin(DrtTracing *self, int64_t origin_ns);
 /* Waits some seconds for a trace that is on its way, and keeps all that were found. */

@@ -4,6 +4,19 @@
 
 #include "engine/record/trigger.h"
 
+#include <stdint.h>
+
+/* Of the names of the sockets that this user's recorders listen on. Any thread. */
+char *drt_trigger_dup_socket_prefix(void);
+
+/* Sent in one piece. The answer is a DrtTriggerAnswer in one byte. */
+typedef struct {
+    uint32_t magic;
+    uint32_t trigger;
+    pid_t pid;
+    char text[1024];
+} DrtTriggerRequest;
+
 typedef enum {
     DRT_TRIGGER_NOT_MEANT, /* it names another process */
     DRT_TRIGGER_HEARD,

@@ -33,7 +33,6 @@ static gboolean is_recording(const Worker *self)
 static void publish(Worker *self)
 {
     DrtRecorderStatus *status = &self->status;
-    status->streams = self->sink.streams->len;
     status->frames = self->sink.frames;
     status->events = self->sink.events;
     status->dropped_events = self->sink.dropped_events;
@@ -45,7 +44,6 @@ static void publish(Worker *self)
     status->counters_only = status->has_work && !self->agents.has_greeted;
     status->delay_left_ns = is_recording(self) ? drt_supply_get_delay_left_ns(&self->supply) : 0;
     status->marks = self->sink.marks;
-    status->hitches = self->sink.flight.hitches;
     status->running = self->supply.program.is_running;
     status->pid = self->supply.program.pid;
     status->exited = self->supply.program.exited;
@@ -81,11 +79,8 @@ static void read_output(Worker *self)
 
 static gboolean commit(Worker *self)
 {
-    GError *error = NULL;
-    if (!drt_writer_commit(self->output.writer, &error)) {
-        drt_keep_first_error(&self->error, drt_output_convert_error(error));
+    if (!drt_output_commit(&self->output, &self->error))
         return FALSE;
-    }
     if (self->sink.has_work && !self->status.has_work) {
         self->status.has_work = TRUE;
         self->status.state = DRT_RECORDER_RECORDING;
@@ -99,14 +94,10 @@ static int64_t get_elapsed_ns(const Worker *self)
     return self->supply.begun_us ? (g_get_monotonic_time() - self->supply.begun_us) * 1000 : 0;
 }
 
-static DrtWriterUsage measure(Worker *self)
+static gboolean measure(Worker *self, GError **first)
 {
-    DrtWriterUsage usage = drt_writer_get_usage(self->output.writer);
-    self->status.size_bytes = usage.size_bytes;
-    self->status.growth_bytes_per_s = usage.growth_bytes_per_s;
-    if (is_recording(self))
-        self->status.elapsed_ns = get_elapsed_ns(self);
-    return usage;
+    self->status.elapsed_ns = get_elapsed_ns(self);
+    return drt_output_measure(&self->output, &self->status, first);
 }
 
 static void end_recording(Worker *self, DrtEnding ending)
@@ -127,52 +118,42 @@ static void end_recording(Worker *self, DrtEnding ending)
     self->status.counter_passes = drt_meters_get_pass_count(self->sink.meters);
     g_clear_pointer(&self->sink.meters, drt_meters_free);
     self->ending = commit(self) ? ending : DRT_ENDING_FAILED;
-    measure(self);
+    measure(self, NULL);
     self->status.state = DRT_RECORDER_FINISHING;
     publish(self);
 }
 
 static void save(Worker *self)
 {
-    if (!commit(self)) {
+    if (!commit(self))
         end_recording(self, DRT_ENDING_FAILED);
-    } else if (measure(self).nearly_full) {
-        drt_keep_first_error(&self->error, drt_output_new_full_error(&self->output));
+    else if (!measure(self, &self->error))
         end_recording(self, DRT_ENDING_DISK_FULL);
-    } else {
+    else
         drt_overlays_repaint(self->sink.overlays);
-    }
+}
+
+static void explain_no_work(Worker *self)
+{
+    if (!self->error && !self->supply.trace_obstacle)
+        self->error =
+            drt_tracing_explain_exit(self->supply.launch, self->supply.program.exit_status);
+    const gboolean was_cut_short =
+        self->ending == DRT_ENDING_STOPPED || self->ending == DRT_ENDING_LIMIT;
+    drt_keep_first_error(&self->error, drt_supply_explain_no_work(&self->supply, was_cut_short));
 }
 
 static void finish_session(Worker *self)
 {
     if (self->agents.fault)
         drt_keep_first_error(&self->error, g_error_copy(self->agents.fault));
-
-    if (self->status.has_work) {
-        int status = 0;
-        if (self->ending == DRT_ENDING_EXITED)
-            status = self->supply.program.exit_status;
-        else if (self->ending == DRT_ENDING_SIGNALED)
-            status = self->supply.program.exit_signal;
-        GError *error = NULL;
-        if (!drt_writer_finish(self->output.writer, self->ending, status, &error))
-            drt_keep_first_error(&self->error, drt_output_convert_error(error));
-        measure(self);
-    } else {
-        if (!self->error && !self->supply.trace_obstacle)
-            self->error =
-                drt_tracing_explain_exit(self->supply.launch, self->supply.program.exit_status);
-        drt_keep_first_error(
-            &self->error,
-            drt_supply_explain_no_work(&self->supply, self->ending == DRT_ENDING_STOPPED ||
-                                                          self->ending == DRT_ENDING_LIMIT));
-        drt_output_discard(&self->output);
-        self->status.size_bytes = 0;
-    }
-    drt_output_clear(&self->output);
-    self->status.growth_bytes_per_s = 0;
-    self->status.state = DRT_RECORDER_FINISHED;
+    if (!self->status.has_work)
+        explain_no_work(self);
+    const DrtProgram *program = &self->supply.program;
+    const int status = self->ending == DRT_ENDING_EXITED     ? program->exit_status
+                       : self->ending == DRT_ENDING_SIGNALED ? program->exit_signal
+                                                             : 0;
+    drt_output_finish(&self->output, self->ending, status, &self->status, &self->error);
     publish(self);
 }
 
@@ -365,7 +346,8 @@ static gboolean set_up(Worker *self, const DrtTarget *target, const DrtRecorderO
     self->sink.meters = drt_meters_new(&self->sink, target->launch);
     self->sink.overlays = drt_overlays_new(self->output.path);
     self->sink.tracing = drt_tracing_new(&self->sink, target->launch,
-                                         self->supply.file ? self->supply.environment : NULL);
+                                         self->supply.file ? self->supply.environment : NULL,
+                                         self->supply.trace_obstacle);
     drt_agents_init(&self->agents, &self->sink);
     if (drt_supply_start(&self->supply, &self->agents, options, error))
         return TRUE;

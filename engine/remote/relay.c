@@ -61,22 +61,11 @@ static void stop(Relay *self)
     send_message(self, DRT_LINK_STOP, NULL);
 }
 
-static DrtWriterUsage measure(Relay *self)
-{
-    const DrtWriterUsage usage = drt_writer_get_usage(self->output.writer);
-    self->status.size_bytes = usage.size_bytes;
-    self->status.growth_bytes_per_s = usage.growth_bytes_per_s;
-    return usage;
-}
-
 static void save(Relay *self)
 {
-    GError *error = NULL;
-    const gboolean is_saved = drt_writer_commit(self->output.writer, &error);
-    if (is_saved && !measure(self).nearly_full)
+    const gboolean is_saved = drt_output_commit(&self->output, &self->error);
+    if (is_saved && drt_output_measure(&self->output, &self->status, &self->error))
         return;
-    drt_keep_first_error(&self->error, error ? drt_output_convert_error(error)
-                                             : drt_output_new_full_error(&self->output));
     self->ending = is_saved ? DRT_ENDING_DISK_FULL : DRT_ENDING_FAILED;
     stop(self);
 }
@@ -103,24 +92,14 @@ static void finish_session(Relay *self)
     int status = 0;
     const DrtEnding far_ending = drt_replica_get_ending(self->replica, &status);
     g_clear_pointer(&self->replica, drt_replica_free);
-    if (self->status.has_work) {
-        GError *error = NULL;
-        if (!drt_writer_finish(self->output.writer, self->ending ? self->ending : far_ending,
-                               self->ending ? 0 : status, &error))
-            drt_keep_first_error(&self->error, drt_output_convert_error(error));
-        measure(self);
-    } else {
+    if (!self->status.has_work)
         drt_keep_first_error(
             &self->error, g_error_new(DRT_RECORD_ERROR, DRT_RECORD_ERROR_NO_WORK,
                                       _("Nothing was recorded: the recording ended before %s had "
                                         "answered. Record for longer."),
                                       drt_machine_get_host(self->machine)));
-        drt_output_discard(&self->output);
-        self->status.size_bytes = 0;
-    }
-    drt_output_clear(&self->output);
-    self->status.growth_bytes_per_s = 0;
-    self->status.state = DRT_RECORDER_FINISHED;
+    drt_output_finish(&self->output, self->ending ? self->ending : far_ending,
+                      self->ending ? 0 : status, &self->status, &self->error);
     publish(self);
 }
 

@@ -30,7 +30,7 @@ static void begin(Recording *self, const char *path, uint32_t frame_limit, int64
     drt_sink_init(&self->sink, self->writer, frame_limit, keep_ns);
     self->sink.meters = drt_meters_new(&self->sink, launch);
     self->sink.overlays = drt_overlays_new(path);
-    self->sink.tracing = drt_tracing_new(&self->sink, launch, NULL);
+    self->sink.tracing = drt_tracing_new(&self->sink, launch, NULL, NULL);
     drt_meters_begin(self->sink.meters, 0, environment);
 }
 

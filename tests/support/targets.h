@@ -1,4 +1,4 @@
-/* Short ways to start a recorder on each kind of target. `how` and `name` may be NULL. */
+/* Short ways to start a recorder on each kind of target. `how` may be NULL. */
 #pragma once
 
 #include "engine/record/recorder.h"
@@ -13,13 +13,12 @@ static inline DrtRecorder *drt_test_record_running(pid_t pid, const DrtLaunch *h
                                                    const DrtRecorderOptions *options,
                                                    GError **error)
 {
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like("", how);
+    g_autoptr(DrtLaunch) launch = how ? drt_launch_copy(how) : drt_launch_new("", NULL);
     return drt_recorder_new(&(DrtTarget){DRT_TARGET_ATTACH, launch, pid}, options, error);
 }
 
-static inline DrtRecorder *drt_test_record_next(const char *name, const DrtLaunch *how,
-                                                const DrtRecorderOptions *options, GError **error)
+static inline DrtRecorder *drt_test_record_next(const DrtRecorderOptions *options, GError **error)
 {
-    g_autoptr(DrtLaunch) launch = drt_launch_new_like(name ? name : "", how);
+    g_autoptr(DrtLaunch) launch = drt_launch_new("", NULL);
     return drt_recorder_new(&(DrtTarget){DRT_TARGET_AWAIT, launch}, options, error);
 }

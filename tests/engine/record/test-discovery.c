@@ -196,7 +196,7 @@ static gint64 read_date_s(DrtRecorder *recorder)
 static void test_long_wait(void)
 {
     const DrtRecorderOptions options = {.duration_limit_ns = 100000000};
-    g_autoptr(DrtRecorder) recorder = drt_test_record_next(NULL, NULL, &options, NULL);
+    g_autoptr(DrtRecorder) recorder = drt_test_record_next(&options, NULL);
     const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
     const gint64 made_s = read_date_s(recorder);
     drt_test_wait_until(g_get_real_time() >

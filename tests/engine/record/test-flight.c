@@ -66,7 +66,6 @@ static void test_flat(void)
     g_autoptr(DrtSessionInfo) info = read_session(path);
     const uint32_t hitch = 4 * FRAMES_A_SECOND, frames = 30 * FRAMES_A_SECOND + 1;
     assert_frames(info, 1, frames, (uint64_t)frames * DRAWS);
-    g_assert_cmpuint(drt_recorder_get_status(longer)->hitches, ==, 1);
     g_assert_cmpuint(count_draws(path, hitch), ==, DRAWS);
     g_assert_cmpuint(count_draws(path, hitch - FRAMES_A_SECOND + 1), ==, DRAWS);
     g_assert_cmpuint(count_draws(path, hitch + FRAMES_A_SECOND - 1), ==, DRAWS);
@@ -87,7 +86,6 @@ static void test_long_hitch(void)
     touch("a");
     touch("b");
     wait_until_finished(recorder);
-    g_assert_cmpuint(drt_recorder_get_status(recorder)->hitches, ==, 1);
     g_assert_cmpuint(count_draws(drt_recorder_get_path(recorder), 1990), ==, FAKE_DRAWS);
     g_assert_cmpuint(count_draws(drt_recorder_get_path(recorder), 2000), ==, FAKE_DRAWS);
 }
