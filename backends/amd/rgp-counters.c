@@ -4,7 +4,6 @@
 #include "backends/amd/rgp-import.h"
 #include "backends/amd/spm.h"
 #include "engine/analysis/statistics.h"
-#include "engine/counters/naming.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -117,7 +116,7 @@ void drt_rgp_write_counters(DrtRgpImport *self)
     for (guint i = 0; i < spm.series->len && drt_log_advance(self->log, 0); i++) {
         const DrtSpmSeries *series = &g_array_index(spm.series, DrtSpmSeries, i);
         char id[DRT_MAX_ID_BYTES - SUFFIX_ROOM];
-        drt_counter_make_id("spm.", series->name, id, sizeof id);
+        drt_log_make_counter_id(self->log, "spm.", series->name, id, sizeof id);
         write_series(self, &spm, bounds_ns, series, id, formulas);
         g_string_append_printf(request, "%s%s", i ? "," : "", id);
     }

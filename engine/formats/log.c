@@ -1,13 +1,14 @@
 #include "engine/formats/log.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "engine/counters/naming.h"
+#include "engine/session/inputs.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
-#include <sys/stat.h>
 
 #define BUFFER_BYTES (64u << 10)
 #define READS_IN_COMMIT 256
+#define ID_SUFFIX_BYTES 8
 
 void drt_log_fail(DrtLog *self, const char *format, ...)
 {
@@ -84,17 +85,15 @@ void drt_log_init(DrtLog *self, const char *path, const DrtImportOptions *option
                      .path = path,
                      .options = options,
                      .cancellable = cancellable,
-                     .buffer = g_malloc(BUFFER_BYTES)};
+                     .buffer = g_malloc(BUFFER_BYTES),
+                     .ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     struct stat status;
+    const char *cause = drt_explain_unreadable(path, &status);
+    if (cause) {
+        fail_reading(self, cause);
+        return;
+    }
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
-        fail_reading(self, g_strerror(errno));
-        return;
-    }
-    if (!S_ISREG(status.st_mode)) {
-        fail_reading(self, _("it is not a regular file"));
-        return;
-    }
     self->file = G_INPUT_STREAM(g_file_read(file, NULL, &self->error));
     if (!self->file)
         return;
@@ -118,6 +117,7 @@ void drt_log_clear(DrtLog *self)
     g_free(self->program);
     g_free(self->date);
     g_free(self->buffer);
+    g_hash_table_unref(self->ids);
 }
 
 void drt_log_rewind(DrtLog *self)
@@ -185,6 +185,18 @@ uint32_t drt_log_add_counter(DrtLog *self, uint32_t stream, const char *source,
                                                     ? DRT_AGGREGATE_SUM
                                                     : DRT_AGGREGATE_MEAN,
                                  .flags = DRT_COUNTER_DEFAULT}});
+}
+
+void drt_log_make_counter_id(DrtLog *self, const char *prefix, const char *name, char *id,
+                             size_t id_bytes)
+{
+    drt_counter_make_id(prefix, name, id, id_bytes - ID_SUFFIX_BYTES);
+    if (g_str_equal(id, prefix))
+        g_strlcat(id, "counter", id_bytes - ID_SUFFIX_BYTES);
+    char *suffix = strchr(id, '\0');
+    for (uint32_t number = 2; g_hash_table_contains(self->ids, id); number++)
+        g_snprintf(suffix, ID_SUFFIX_BYTES, "_%u", number);
+    g_hash_table_add(self->ids, g_strdup(id));
 }
 
 void drt_log_add_frame(DrtLog *self, DrtLogFrames *frames, double duration_ns, double clock_ns,

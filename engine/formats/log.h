@@ -31,6 +31,7 @@ typedef struct {
     uint32_t pass;
     uint32_t reads;
     char *buffer;
+    GHashTable *ids; /* that were made of names */
 } DrtLog;
 
 void drt_log_init(DrtLog *self, const char *path, const DrtImportOptions *options,
@@ -65,6 +66,11 @@ typedef struct {
 /* Returns its number for samples. */
 uint32_t drt_log_add_counter(DrtLog *self, uint32_t stream, const char *source,
                              const DrtLogCounter *counter);
+
+/* As drt_counter_make_id(), but always valid and never the same twice: "Hits" and "Hits %" are two
+ * counters, and the second gets "_2". */
+void drt_log_make_counter_id(DrtLog *self, const char *prefix, const char *name, char *id,
+                             size_t id_bytes);
 
 /* The frames of a stream that has only frame times. */
 typedef struct {

@@ -1,7 +1,6 @@
 /* VulkanProfiler's trace. It writes frame after frame, each in the order of its commands, so one
  * pass that holds one submit is enough. */
 #include "engine/analysis/units.h"
-#include "engine/counters/naming.h"
 #include "engine/formats/log-formats.h"
 #include "engine/formats/span-tree.h"
 #include "engine/formats/trace-names.h"
@@ -243,7 +242,7 @@ static Counter *get_counter(Reader *self, const char *name)
     if (counter || g_hash_table_size(self->counters) == DRT_MAX_COUNTERS)
         return counter;
     char id[DRT_MAX_ID_BYTES];
-    drt_counter_make_id("hw.", name, id, sizeof id);
+    drt_log_make_counter_id(self->log, "hw.", name, id, sizeof id);
     counter = g_new(Counter, 1);
     *counter = (Counter){.value = NAN};
     counter->number = drt_writer_add_counter(

@@ -199,6 +199,16 @@ static void test_vulkanprofiler(void)
     assert_note(cut, "cut short");
 }
 
+static void test_namesakes(void)
+{
+    g_autofree char *trace =
+        make_trace("B 1 Frames|Frame #1\nC 2 ||\"args\":{\"Hits\":40,\"Hits %\":5,\"%\":7},\n"
+                   "C 8 ||\"args\":{\"Hits\":0,\"Hits %\":0,\"%\":0},\nE 9 Frames|Frame #1");
+    g_autoptr(DrtSession) session = open_text(trace);
+    assert_cells(session, 0, DRT_CSV_COUNTERS, "counter value",
+                 "hw.hits 40;hw.hits_2 5;hw.counter 7;");
+}
+
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
@@ -300,6 +310,7 @@ int main(int argc, char **argv)
     g_test_add_func("/import/presentmon", test_presentmon);
     g_test_add_func("/import/mean-latency", test_mean_latency);
     g_test_add_func("/import/vulkanprofiler", test_vulkanprofiler);
+    g_test_add_func("/import/namesakes", test_namesakes);
     g_test_add_func("/import/refusals", test_refusals);
     g_test_add_func("/import/damage", test_damage);
     g_test_add_func("/import/real-logs", test_real_logs);
