@@ -3,7 +3,6 @@
 #include "engine/analysis/compare/words.h"
 #include "engine/counters/naming.h"
 #include "engine/formats/json-text.h"
-#include "engine/formats/report-parts.h"
 
 #include <math.h>
 
@@ -16,7 +15,7 @@ static void add_change(JsonBuilder *json, const DrtChange *change)
     json_builder_begin_object(json);
     drt_json_add_text(json, "kind", drt_change_kind_name(change->kind));
     drt_json_add_text(json, "name", change->name);
-    drt_json_add_text(json, "id", *change->id ? change->id : NULL);
+    drt_json_add_known_text(json, "id", change->id);
     drt_json_add_text(json, "unit", is_counter ? drt_unit_name(change->unit) : "ms");
     for (DrtSide side = 0; side < DRT_SIDES; side++)
         drt_json_add_number(json, side_names[side], change->values[side] / scale);

@@ -5,7 +5,8 @@
 
 #include "engine/analysis/compare/outline.h"
 #include "engine/analysis/compare/words.h"
-#include "engine/formats/report-parts.h"
+#include "engine/analysis/units.h"
+#include "engine/formats/plain-text.h"
 
 #include <math.h>
 
@@ -35,11 +36,6 @@ typedef struct {
     bool draws;
 } Style;
 
-static int pad(const char *text, int columns)
-{
-    return MAX(columns - (int)g_utf8_strlen(text, -1), 0);
-}
-
 static void add_plain_headline(GString *out, const char *text)
 {
     drt_append_line(out, "%s", text);
@@ -60,9 +56,10 @@ static void add_plain_row(GString *out, const char *const *cells, const char *na
 {
     const char *interval = cells[CELL_INTERVAL];
     const char *finding = cells[CELL_FINDING];
-    g_autofree char *rest = g_strdup_printf("%*s%s  %s%*s %*s%s", pad(interval, INTERVAL_COLUMNS),
-                                            "", interval, finding, pad(finding, FINDING_COLUMNS),
-                                            "", depth > 1 ? 2 : 0, "", depth ? name : "");
+    g_autofree char *rest =
+        g_strdup_printf("%*s  %-*s %*s%s", drt_text_get_width(interval, INTERVAL_COLUMNS), interval,
+                        drt_text_get_width(finding, FINDING_COLUMNS), finding, depth > 1 ? 2 : 0,
+                        "", depth ? name : "");
     drt_text_add_row(out, DRT_CELLS(cells[0], cells[1], cells[2], cells[3]), rest);
 }
 
@@ -189,7 +186,7 @@ static void add_histogram(GString *out, const DrtOverlaidTimes *histogram)
     drt_text_add_heading(out, heading);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         const char *label = drt_side_get_label(side);
-        g_string_append_printf(out, "  %s%*s|", label, pad(label, SIDE_COLUMNS), "");
+        g_string_append_printf(out, "  %-*s|", drt_text_get_width(label, SIDE_COLUMNS), label);
         for (int bin = 0; bin < DRT_OVERLAID_BINS; bin++)
             g_string_append(out, bars[(int)ceilf(histogram->shares[side][bin] / most * 8)]);
         g_string_append(out, "|\n");

@@ -53,7 +53,7 @@ void drt_export_run(DrtExportJob *self, DrtExportBatch batch, void *data, uint32
 DrtSample *drt_export_read_samples(DrtExportJob *self, uint32_t counter, uint64_t *next,
                                    uint32_t *count);
 
-/* "plain", "detail" or "disturbed" */
+/* "plain", "detail", "disturbed" or "traced" */
 const char *drt_frame_get_timing(const DrtFrameTime *frame);
 
 /* For a command, its function; else the name that the window shows. */

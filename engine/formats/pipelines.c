@@ -44,9 +44,8 @@ static void add_groups_text(GString *out, const DrtFactGroup *groups, uint32_t c
         g_autofree char *title = g_strdup_printf(format, group->title);
         drt_text_add_heading(out, title);
         DRT_FOR_EACH (const DrtFact, fact, group->facts, group->fact_count)
-            drt_append_line(out, "  %s%*s %s", fact->name,
-                            (int)MAX(NAME_COLUMNS - g_utf8_strlen(fact->name, -1), 0), "",
-                            fact->value);
+            drt_append_line(out, "  %-*s %s", drt_text_get_width(fact->name, NAME_COLUMNS),
+                            fact->name, fact->value);
     }
 }
 

@@ -84,8 +84,8 @@ void drt_costs_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *
         drt_json_add_text(json, "name", cost->command);
         drt_json_add_text(json, "kind", drt_kind_name(cost->kind));
         drt_json_add_text(json, "arguments", cost->arguments.plain);
-        drt_json_add_text(json, "pipeline", *cost->pipeline ? cost->pipeline : NULL);
-        drt_json_add_text(json, "pass", *cost->pass ? cost->pass : NULL);
+        drt_json_add_known_text(json, "pipeline", cost->pipeline);
+        drt_json_add_known_text(json, "pass", cost->pass);
         drt_json_add_ms(json, "mean_ms", cost->mean_ns);
         drt_json_add_ms(json, "max_ms", cost->max_ns);
         drt_json_add_integer(json, "max_frame", cost->longest.frame);

@@ -1,4 +1,3 @@
-#include "engine/formats/json-text.h"
 #include "engine/formats/report-parts.h"
 #include "engine/formats/report.h"
 #include "engine/session/events.h"

@@ -140,7 +140,7 @@ static void add_resource(JsonBuilder *json, const DrtResource *resource)
     json_builder_begin_object(json);
     drt_json_add_integer(json, "id", (int64_t)resource->id);
     drt_json_add_text(json, "kind", drt_resource_kind_name(resource->kind));
-    drt_json_add_text(json, "name", *resource->name ? resource->name : NULL);
+    drt_json_add_known_text(json, "name", resource->name);
     drt_json_add_integer(json, "bytes", resource->size_bytes);
     drt_json_add_integer(json, "heap", resource->heap);
     drt_json_add_integer(json, "bound_to",

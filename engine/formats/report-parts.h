@@ -1,4 +1,4 @@
-/* What the sections of a report are written with, as text and as JSON.
+/* The sections of a report, as text and as JSON.
  *
  * To add a section, write its two functions in a file of their own, declare them at the end of this
  * one, and list them in report-sections.c. They run on the session's thread, between
@@ -8,36 +8,18 @@
 
 #include "engine/analysis/report.h"
 #include "engine/analysis/units.h"
-
-#include <json-glib/json-glib.h>
+#include "engine/formats/json-text.h"
+#include "engine/formats/plain-text.h"
 
 #define DRT_REPORT_LISTED 10 /* rows of a ranking in the text */
 
-/* Text. Control characters are escaped; drt_append_line() adds any other line. */
-void drt_text_add_heading(GString *out, const char *heading);
-/* A fact without text is left out. */
-void drt_text_add_fact(GString *out, const char *label, const char *text);
-/* Numbers to the right, and then text of any length. `cells` ends with NULL. */
-void drt_text_add_row(GString *out, const char *const *cells, const char *text);
-#define DRT_CELLS(...) ((const char *const[]){__VA_ARGS__, NULL})
-/* Adds to a list that is separated by commas. */
-void drt_text_add_listed(GString *list, const char *text);
-/* Indented by so many columns, and wrapped at spaces. */
-void drt_text_add_paragraph(GString *out, int indent, const char *text);
 /* Says so if figures come from only some of the frames. */
 void drt_text_add_sample(GString *out, DrtFrameSample sample);
 
-/* JSON. Each adds a member; what is unmeasured, NaN or NULL is null. */
-void drt_json_add_integer(JsonBuilder *json, const char *name, int64_t value);
-void drt_json_add_number(JsonBuilder *json, const char *name, double value);
-void drt_json_add_boolean(JsonBuilder *json, const char *name, bool value);
-void drt_json_add_null(JsonBuilder *json, const char *name);
-void drt_json_add_text(JsonBuilder *json, const char *name, const char *text);
-void drt_json_add_ms(JsonBuilder *json, const char *name, int64_t duration_ns);
 void drt_json_add_distribution(JsonBuilder *json, const char *name, const DrtDistribution *times);
 void drt_json_add_sample(JsonBuilder *json, const char *name, DrtFrameSample sample);
-void drt_json_begin_object(JsonBuilder *json, const char *name);
-void drt_json_begin_array(JsonBuilder *json, const char *name);
+/* The same as two members of the object that is open. */
+void drt_json_add_frames_read(JsonBuilder *json, DrtFrameSample sample);
 
 typedef struct {
     void (*add_text)(GString *out, const DrtReport *report, DrtSession *session);
