@@ -5,6 +5,7 @@
 #include "engine/session/language.h"
 #include "ui/chore.h"
 #include "ui/formula-check.h"
+#include "ui/tab-order.h"
 
 #include <glib/gi18n.h>
 
@@ -457,6 +458,7 @@ static void drt_formula_editor_class_init(DrtFormulaEditorClass *klass)
 static void drt_formula_editor_init(DrtFormulaEditor *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    drt_window_tab_past_lists(self);
     self->closed = g_cancellable_new();
     self->names = g_ptr_array_new_with_free_func(g_free);
     self->buffer = gtk_text_view_get_buffer(self->text);

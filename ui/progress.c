@@ -17,7 +17,11 @@ static gboolean show(gpointer data)
 {
     Progress *self = data;
     if (self->bar && gtk_widget_is_visible(GTK_WIDGET(self->bar))) {
-        gtk_progress_bar_set_fraction(self->bar, (double)g_atomic_int_get(&self->steps) / STEPS);
+        const int steps = g_atomic_int_get(&self->steps);
+        if (steps > 0)
+            gtk_progress_bar_set_fraction(self->bar, (double)steps / STEPS);
+        else
+            gtk_progress_bar_pulse(self->bar);
         return G_SOURCE_CONTINUE;
     }
     g_clear_weak_pointer(&self->bar);

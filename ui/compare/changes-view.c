@@ -45,7 +45,7 @@ enum {
 
 #define FIGURE (DRT_CELLS_NUMBER | DRT_CELLS_FIXED)
 static const DrtTableColumn columns[COLUMNS] = {
-    [COLUMN_NAME] = {N_("Name"), 190, DRT_CELLS_EXPAND | DRT_CELLS_FIXED},
+    [COLUMN_NAME] = {N_("Name"), 160, DRT_CELLS_EXPAND | DRT_CELLS_FIXED},
     [COLUMN_BASELINE] = {N_("Baseline"), 84, FIGURE},
     [COLUMN_CANDIDATE] = {N_("Candidate"), 84, FIGURE},
     [COLUMN_DIFFERENCE] = {N_("Change"), 88, FIGURE},

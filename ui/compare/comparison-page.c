@@ -26,7 +26,6 @@ struct _DrtComparisonPage {
     AdwStatusPage *status;
     GtkLabel *headline;
     GtkLabel *summary;
-    GtkWidget *caution;
     GtkLabel *conditions;
     DrtChangesView *changes;
 
@@ -107,7 +106,7 @@ static void show_cautions(DrtComparisonPage *self, const DrtComparison *comparis
     }
     for (uint32_t i = 0; i < comparison->note_count; i++)
         g_string_append_printf(text, "%s\n", comparison->notes[i].text);
-    gtk_widget_set_visible(self->caution, text->len > 0);
+    gtk_widget_set_visible(GTK_WIDGET(self->conditions), text->len > 0);
     gtk_label_set_text(self->conditions, g_strchomp(text->str));
 }
 
@@ -244,7 +243,6 @@ static void drt_comparison_page_class_init(DrtComparisonPageClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, status);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, headline);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, summary);
-    gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, caution);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, conditions);
     gtk_widget_class_bind_template_child(widget_class, DrtComparisonPage, changes);
     gtk_widget_class_bind_template_callback(widget_class, on_runs_changed);

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* Frame times that may differ by more than this share are not called the same. */
+#define MAX_SAME_MARGIN 0.1
+
 const char *drt_change_kind_name(DrtChangeKind kind)
 {
     return (const char *[]){"frame", "pass", "pipeline", "counter"}[kind];
@@ -147,6 +150,8 @@ char *drt_comparison_dup_headline(const DrtComparison *self)
         return g_strdup_printf(_("Slower: frames take %s longer"), share.text);
     if (self->outcome == DRT_OUTCOME_FASTER)
         return g_strdup_printf(_("Faster: frames take %s less time"), share.text);
+    if (drt_change_get_share(frame, frame->margin) > MAX_SAME_MARGIN)
+        return g_strdup(_("Too noisy to tell"));
     return g_strdup(_("The same frame time, within noise"));
 }
 
