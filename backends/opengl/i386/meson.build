@@ -5,13 +5,9 @@ endif
 opengl_agent_32 = shared_module(
   'drawtime-opengl',
   wire_sources + counters_sources + agent_sources + opengl_sources,
-  c_args: i386_args,
-  link_args: ['-m32', '-Wl,-z,defs', '-Wl,--gc-sections'] + agent_link_args,
   include_directories: root_inc,
   dependencies: [threads_dep, gl_headers_dep],
-  gnu_symbol_visibility: 'hidden',
-  install: true,
-  install_dir: agent_dir / 'i386',
+  kwargs: i386_agent_options,
 )
 
 opengl_preload_32 = shared_module(

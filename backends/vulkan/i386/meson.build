@@ -16,17 +16,20 @@ endif
 # SSE2 arithmetic gives the same numbers as in the 64-bit agent. Wine and old programs call with a
 # stack that is aligned to only 4 bytes.
 i386_args = ['-m32', '-msse2', '-mfpmath=sse', '-mstackrealign', '-Wno-psabi']
+i386_agent_options = {
+  'c_args': i386_args,
+  'link_args': ['-m32', '-Wl,-z,defs', '-Wl,--gc-sections'] + agent_link_args,
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+  'install_dir': agent_dir / 'i386',
+}
 
 vulkan_agent_32 = shared_module(
   'drawtime-vulkan',
   wire_sources + counters_sources + agent_sources + vulkan_sources,
-  c_args: i386_args,
-  link_args: ['-m32', '-Wl,-z,defs', '-Wl,--gc-sections'] + agent_link_args,
   include_directories: [root_inc, include_directories('..')],
   dependencies: [threads_dep, vulkan_headers_dep],
-  gnu_symbol_visibility: 'hidden',
-  install: true,
-  install_dir: agent_dir / 'i386',
+  kwargs: i386_agent_options,
 )
 vulkan_agents += [['_32', vulkan_agent_32, 'i386']]
 
