@@ -4,6 +4,7 @@
 
 #include "engine/session/language.h"
 #include "ui/pane.h"
+#include "ui/tab-order.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 
@@ -156,7 +157,8 @@ static void fill_name(GtkWidget *cell, const Row *row)
     const char *icon = expanded ? "pan-down-symbolic" : expandable ? "pan-end-symbolic" : NULL;
     if (g_strcmp0(icon, gtk_image_get_icon_name(GTK_IMAGE(expander))) != 0) {
         gtk_image_set_from_icon_name(GTK_IMAGE(expander), icon);
-        gtk_accessible_update_state(GTK_ACCESSIBLE(cell), GTK_ACCESSIBLE_STATE_EXPANDED,
+        gtk_accessible_update_state(GTK_ACCESSIBLE(drt_find_row(cell) ?: cell),
+                                    GTK_ACCESSIBLE_STATE_EXPANDED,
                                     expandable ? expanded : GTK_ACCESSIBLE_VALUE_UNDEFINED, -1);
     }
     gtk_widget_set_can_target(expander, expandable);
