@@ -50,6 +50,7 @@ struct DrtVkDevice {
     uint32_t queries_per_mark; /* 1, or 2 where drt_vk_write_mark() needs a spare */
     bool prefers_host;         /* to reset and read the timestamps of newly recorded buffers */
     bool is_group;
+    _Atomic bool splits_buffers; /* it has a secondary, or has suspended a pass */
     DrtVkPhysical physical;
     DrtVkFeatures features;
     VkPhysicalDeviceMemoryProperties memory;
@@ -58,7 +59,6 @@ struct DrtVkDevice {
     DrtVkOffer offer;
     DrtVkPlaceholders placeholders;
     DrtVkProfilingLock profiling;
-    _Atomic bool splits_buffers; /* it has a secondary, or has suspended a pass */
 
     DrtVkBuffer unknown_buffer; /* stands for those that could not be tracked */
     DrtVkSlots slots;
