@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-/* Weston shows on the private X server, through which xdotool gives it a pointer and a keyboard.
+/* With either back end, xdotool gives Weston a pointer and a keyboard through the private X server.
  * Its kiosk shell puts the window at the origin. */
-static void start_compositor(void)
+static void start_compositor(bool is_headless)
 {
     /* Weston adds up motions from where the pointer came in, so it must start outside. */
     g_autoptr(DrtTestRun) move =
@@ -14,10 +14,14 @@ static void start_compositor(void)
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *variable = g_strconcat("XDG_RUNTIME_DIR=", folder, NULL);
     g_autofree char *socket = g_build_filename(folder, "wayland", NULL);
+    g_autofree char *seat =
+        is_headless ? drt_test_dup_built_path("tests/widgets/libweston-seat.so") : NULL;
     static DrtTestRun *weston;
-    weston = drt_test_start(DRT_STRV("weston", "--no-config", "--backend=x11-backend.so",
+    weston = drt_test_start(DRT_STRV("weston", "--no-config", "--backend",
+                                     is_headless ? "headless-backend.so" : "x11-backend.so",
                                      "--shell=kiosk-shell.so", "--use-pixman", "--width=1280",
-                                     "--height=820", "--socket=wayland"),
+                                     "--height=820", "--socket=wayland", seat ? "--modules" : NULL,
+                                     seat),
                             DRT_STRV(variable));
     drt_test_wait_until(g_file_test(socket, G_FILE_TEST_EXISTS) ||
                         !g_subprocess_get_identifier(weston->process));
@@ -29,8 +33,9 @@ void desktop_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
     drt_test_start_display();
-    if (g_getenv("DRT_TEST_WAYLAND"))
-        start_compositor();
+    const char *wayland = g_getenv("DRT_TEST_WAYLAND");
+    if (wayland)
+        start_compositor(g_str_equal(wayland, "headless"));
     gtk_init();
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-font-name",
                  "Cantarell 11", NULL);
