@@ -84,6 +84,23 @@ static GArray *new_nodes(const DrtFrame *frame)
     return nodes;
 }
 
+/* Nodes up to the limit take most of a gigabyte, so a frame that seems past it is counted first. */
+static bool may_fit(DrtSession *session, const DrtStream *stream, const DrtFrame *frame)
+{
+    uint64_t commands = 0;
+    for (uint32_t i = 0; i < DRT_COMMAND_KINDS; i++)
+        commands += MIN(frame->counts.of[i], DRT_MAX_TREE_NODES);
+    uint64_t events = 0;
+    for (uint32_t i = 0; commands >= DRT_MAX_TREE_NODES / 2 && i < stream->track_count; i++) {
+        DrtEventCursor cursor = {session, stream->id, &stream->tracks[i], frame->number,
+                                 .is_passing = true};
+        while (cursor.track->kind == DRT_TRACK_QUEUE && events <= DRT_MAX_TREE_NODES &&
+               drt_event_cursor_next(&cursor))
+            events += cursor.count;
+    }
+    return events <= DRT_MAX_TREE_NODES;
+}
+
 /* Returns false if they are too many. */
 static bool append_events(GArray *nodes, DrtEventCursor cursor)
 {
@@ -173,7 +190,7 @@ DrtTree *drt_tree_load(DrtSession *session, uint32_t stream, uint32_t frame, Drt
     if (has_frame)
         drt_activity_read(session, from, frame, 1, &tree->activity, NULL);
     self->nodes = new_nodes(&tree->frame);
-    bool fits = true;
+    bool fits = side != DRT_TREE_GPU || !has_frame || may_fit(session, from, &tree->frame);
     DrtTrackKind kind = side == DRT_TREE_GPU ? DRT_TRACK_QUEUE : DRT_TRACK_THREAD;
     for (uint32_t i = 0; has_frame && fits && i < from->track_count; i++) {
         if (from->tracks[i].kind == kind)

@@ -1,8 +1,8 @@
 /* What an agent reads inside someone else's process: a settings file, a visitor's greeting, and the
  * messages of its profiler. */
+#include "tests/fuzz/agent.h"
 #include "engine/agent/config.h"
 #include "engine/agent/door.h"
-#include "tests/fuzz/fuzz.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -108,4 +108,5 @@ static void prepare(GPtrArray *seeds)
                               {0}});
 }
 
-const FuzzTarget *const fuzz_targets[] = {&(const FuzzTarget){"agent", prepare, run, 1000}, NULL};
+const FuzzTarget *const fuzz_targets[] = {&(const FuzzTarget){"agent", prepare, run, 1000},
+                                          &fuzz_host, NULL};

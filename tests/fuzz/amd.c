@@ -1,4 +1,5 @@
 /* AMD's thread traces: .rgp files with their counters and code objects, and SQTT streams. */
+#include "backends/amd/sources.h"
 #include "backends/amd/sqtt.h"
 #include "tests/backends/rgp/container.h"
 #include "tests/backends/sqtt/encoder.h"
@@ -6,8 +7,6 @@
 
 #define RDNA2_LEVEL 0x9
 #define STREAM_BYTES 1500
-/* Making a session takes far longer than decoding, so most inputs share one. */
-#define STREAMS_PER_SESSION 100
 
 static GBytes *make_stream(int generation)
 {
@@ -27,7 +26,7 @@ GByteArray *fuzz_make_rgp(int layout)
 
 static bool run_rgp(const uint8_t *bytes, size_t size_bytes)
 {
-    return fuzz_import("game_2026.02.28_01.02.03.rgp", bytes, size_bytes);
+    return fuzz_import(&drt_rgp_format, "game_2026.02.28_01.02.03.rgp", bytes, size_bytes);
 }
 
 static void prepare_rgp(GPtrArray *seeds)
@@ -38,22 +37,7 @@ static void prepare_rgp(GPtrArray *seeds)
 
 static bool run_sqtt(const uint8_t *bytes, size_t size_bytes)
 {
-    static DrtWriter *writer;
-    static uint32_t stream;
-    if (fuzz_is_one_in(16, bytes, size_bytes))
-        return fuzz_import("se0.sqtt", bytes, size_bytes);
-    if (stream++ % STREAMS_PER_SESSION == 0) {
-        g_clear_pointer(&writer, drt_writer_discard);
-        writer = drt_writer_new(fuzz_get_path("traces.drawtime"), &(DrtWriterOptions){0}, NULL);
-        stream = 1;
-    }
-    drt_writer_add_stream(writer, stream, &(DrtStreamDescription){.process = "traced"});
-    const DrtSqttCapture capture = {&(DrtSqttStream){bytes, size_bytes}, 1, DRT_SQTT_RDNA3,
-                                    size_bytes % 2 ? 0 : SHADER_HZ};
-    g_autoptr(GError) error = NULL;
-    drt_sqtt_write(writer, stream, &capture, &error);
-    g_assert_no_error(error);
-    return true;
+    return fuzz_import(&drt_sqtt_log_format, "se0.sqtt", bytes, size_bytes);
 }
 
 static void prepare_sqtt(GPtrArray *seeds)
@@ -71,5 +55,5 @@ static void prepare_sqtt(GPtrArray *seeds)
     }
 }
 
-const FuzzTarget fuzz_rgp = {"rgp", prepare_rgp, run_rgp, 30};
+const FuzzTarget fuzz_rgp = {"rgp", prepare_rgp, run_rgp, 100};
 const FuzzTarget fuzz_sqtt = {"sqtt", prepare_sqtt, run_sqtt, 100};

@@ -2,12 +2,14 @@
 
 #include "tests/support/support.h"
 
+bool fuzz_is_always_deep;
 static char *folder;
 
 void fuzz_init(void)
 {
     folder = drt_test_make_folder();
-    const char *const variables[] = {"XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CONFIG_HOME", "TMPDIR"};
+    const char *const variables[] = {"XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CONFIG_HOME",
+                                     "XDG_RUNTIME_DIR", "TMPDIR"};
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         g_setenv(variables[i], folder, TRUE);
     g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
@@ -63,4 +65,9 @@ bool fuzz_is_one_in(unsigned count, const uint8_t *bytes, size_t size_bytes)
 {
     g_autoptr(GBytes) input = g_bytes_new_static(bytes, size_bytes);
     return (g_bytes_hash(input) * 2654435761u >> 16) % count == 0;
+}
+
+bool fuzz_goes_deep(unsigned count, const uint8_t *bytes, size_t size_bytes)
+{
+    return fuzz_is_always_deep || fuzz_is_one_in(count, bytes, size_bytes);
 }

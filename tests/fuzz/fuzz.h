@@ -39,5 +39,10 @@ const char *fuzz_write(const char *name, const void *bytes, size_t size_bytes);
 /* Up to the first NUL, in memory of just that size. */
 char *fuzz_dup_text(const uint8_t *bytes, size_t size_bytes);
 
-/* True of about one input in so many, and always of the same ones: for checks that are slow. */
+/* True of about one input in so many, and always of the same ones. */
 bool fuzz_is_one_in(unsigned count, const uint8_t *bytes, size_t size_bytes);
+
+/* The same for checks that are slow, but true of all while the variable is set: for seeds, cases
+ * and a finished corpus. */
+bool fuzz_goes_deep(unsigned count, const uint8_t *bytes, size_t size_bytes);
+extern bool fuzz_is_always_deep;

@@ -1,6 +1,6 @@
 /* Usage: PROGRAM TARGET CPU-SECONDS FOLDER [libFuzzer's flags]    fuzzes, with its corpus in there
- *        PROGRAM TARGET 0 FILE...                                 runs those inputs
- *        PROGRAM                                                  lists the targets */
+ *        PROGRAM TARGET 0 FILE...                                 runs those inputs, with all
+ * checks PROGRAM                                                  lists the targets */
 #include "tests/fuzz/fuzz.h"
 
 #include <signal.h>
@@ -34,6 +34,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
                                                (gssize)g_bytes_get_size(seeds->pdata[i]),
                                                G_FILE_SET_CONTENTS_NONE, 0666, NULL));
     }
+    fuzz_is_always_deep = !seconds;
     end_clocks = seconds ? clock() + seconds * CLOCKS_PER_SEC : 0;
     arguments[2] = arguments[0];
     *argv += 2;

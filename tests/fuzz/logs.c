@@ -2,9 +2,21 @@
  * as spreadsheets save it. */
 #include "tests/fuzz/engine.h"
 
-static bool run(const uint8_t *bytes, size_t size_bytes)
+#define NAME "game_2026-03-04_05-06-07.log"
+
+static bool run_mangohud(const uint8_t *bytes, size_t size_bytes)
 {
-    return fuzz_import("game_2026-03-04_05-06-07.log", bytes, size_bytes);
+    return fuzz_import(&drt_mangohud_format, NAME, bytes, size_bytes);
+}
+
+static bool run_presentmon(const uint8_t *bytes, size_t size_bytes)
+{
+    return fuzz_import(&drt_presentmon_format, NAME, bytes, size_bytes);
+}
+
+static bool run_vulkanprofiler(const uint8_t *bytes, size_t size_bytes)
+{
+    return fuzz_import(&drt_vulkanprofiler_format, NAME, bytes, size_bytes);
 }
 
 static void prepare_mangohud(GPtrArray *seeds)
@@ -78,6 +90,7 @@ static void prepare_vulkanprofiler(GPtrArray *seeds)
     fuzz_add_text_seed(seeds, g_string_append(json, "]}\n")->str);
 }
 
-const FuzzTarget fuzz_mangohud = {"mangohud", prepare_mangohud, run, 30};
-const FuzzTarget fuzz_presentmon = {"presentmon", prepare_presentmon, run, 30};
-const FuzzTarget fuzz_vulkanprofiler = {"vulkanprofiler", prepare_vulkanprofiler, run, 30};
+const FuzzTarget fuzz_mangohud = {"mangohud", prepare_mangohud, run_mangohud, 300};
+const FuzzTarget fuzz_presentmon = {"presentmon", prepare_presentmon, run_presentmon, 300};
+const FuzzTarget fuzz_vulkanprofiler = {"vulkanprofiler", prepare_vulkanprofiler,
+                                        run_vulkanprofiler, 300};

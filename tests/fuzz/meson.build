@@ -1,5 +1,10 @@
 fuzz_programs = {
-  'agent': {'sources': ['agent.c'], 'dependencies': [agent_dep]},
+  'agent': {
+    'sources': ['agent.c', 'host.c', gl_dispatch[0]],
+    'objects': opengl_agent.extract_all_objects(recursive: false),
+    'wrapped': ['fopen64', 'open64'],
+    'dependencies': [agent_dep, gl_headers_dep],
+  },
   'engine': {
     'sources': [
       'amd.c',
@@ -13,15 +18,23 @@ fuzz_programs = {
       'reading.c',
       'sensors.c',
       'session.c',
+      'shaders.c',
+      'system.c',
+      'words.c',
+      '../../app/cli.c',
+      '../../app/range.c',
+      '../../app/recording-options.c',
+      '../../app/task.c',
       '../backends/rgp/container.c',
       '../engine/counters/device.c',
     ],
+    'wrapped': ['drt_helper_run', 'drt_listen_at', 'g_file_get_contents', 'g_mapped_file_new'],
     'dependencies': [
       drm_backend_dep,
       formats_dep,
       made_up_oa_dep,
       remote_dep,
-      session_generator_dep,
+      session_fixture_dep,
       sqlite_dep,
       sqtt_encoder_dep,
       dependency('libzstd', include_type: 'system'),
@@ -31,10 +44,12 @@ fuzz_programs = {
 
 foreach name, program : fuzz_programs
   fuzz_deps = program['dependencies'] + test_support_dep
+  fuzz_link_args = ['-Wl,--wrap=' + ',--wrap='.join(program['wrapped'])]
   fuzz_lib = static_library(
     'drt-fuzz-' + name,
     'fuzz.c',
     program['sources'],
+    objects: program.get('objects', []),
     c_args: '-DSAMPLES_FOLDER="@0@"'.format(meson.project_source_root() / 'tests/engine/session/samples'),
     dependencies: fuzz_deps,
   )
@@ -45,6 +60,8 @@ foreach name, program : fuzz_programs
       'quick.c',
       c_args: '-DCASES="@0@"'.format(meson.current_source_dir() / 'cases'),
       link_with: fuzz_lib,
+      link_args: fuzz_link_args,
+      link_depends: catalogues,
       dependencies: fuzz_deps,
     ),
     env: test_env,
@@ -57,7 +74,8 @@ foreach name, program : fuzz_programs
     'fuzz-' + name,
     'libfuzzer.c',
     link_with: fuzz_lib,
-    link_args: '-fsanitize=fuzzer',
+    link_args: fuzz_link_args + '-fsanitize=fuzzer',
+    link_depends: catalogues,
     dependencies: fuzz_deps,
     build_by_default: false,
   )

@@ -95,7 +95,7 @@ static bool run(const uint8_t *bytes, size_t size_bytes)
     static Recording shared;
     if (read_answers(bytes, size_bytes))
         return true;
-    if (fuzz_is_one_in(16, bytes, size_bytes))
+    if (fuzz_goes_deep(16, bytes, size_bytes))
         return run_alone(bytes, size_bytes);
     if (!shared.writer)
         begin(&shared, fuzz_get_path("shared.drawtime"), 0, 0);
@@ -232,4 +232,4 @@ void fuzz_record_messages(const char *path)
     end(&recording);
 }
 
-const FuzzTarget fuzz_messages = {"messages", prepare, run, 200, run_alone};
+const FuzzTarget fuzz_messages = {"messages", prepare, run, 200};

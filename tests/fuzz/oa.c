@@ -2,6 +2,7 @@
  */
 #include "backends/intel/oa-counters.h"
 #include "backends/intel/oa-recording.h"
+#include "backends/intel/sources.h"
 #include "tests/backends/sources/intel/made-up.h"
 #include "tests/fuzz/engine.h"
 
@@ -91,7 +92,7 @@ static bool run_recording(const uint8_t *bytes, size_t size_bytes)
     DrtOaRecording recording;
     return drt_oa_recording_recognise(bytes, size_bytes) &&
            drt_oa_recording_parse(&recording, bytes, size_bytes, NULL) &&
-           fuzz_import("game.i915", bytes, size_bytes);
+           fuzz_import(&drt_i915_perf_format, "game.i915", bytes, size_bytes);
 }
 
 static void prepare_recording(GPtrArray *seeds)
@@ -111,4 +112,4 @@ static void prepare_recording(GPtrArray *seeds)
 }
 
 const FuzzTarget fuzz_oa_sets = {"oa-sets", prepare_sets, run_sets, 300};
-const FuzzTarget fuzz_oa_recording = {"oa-recording", prepare_recording, run_recording, 20};
+const FuzzTarget fuzz_oa_recording = {"oa-recording", prepare_recording, run_recording, 100};

@@ -62,6 +62,7 @@ static void test_target(gconstpointer data)
 {
     const FuzzTarget *target = data;
     g_autoptr(GPtrArray) seeds = fuzz_prepare(target);
+    fuzz_is_always_deep = true;
     for (guint i = 0; i < seeds->len; i++) {
         if (!target->run(g_bytes_get_data(seeds->pdata[i], NULL),
                          g_bytes_get_size(seeds->pdata[i])))
@@ -78,6 +79,7 @@ static void test_target(gconstpointer data)
         g_array_append_vals(input, g_bytes_get_data(seed, NULL), g_bytes_get_size(seed));
         for (int i = 0; i <= run % 4; i++)
             change(input, random);
+        fuzz_is_always_deep = run % 32 == 0;
         /* Of just its size, so that a sanitizer sees a read past its end. */
         g_autofree uint8_t *bytes = g_memdup2(input->data, input->len);
         taken += target->run(bytes, input->len);

@@ -5,6 +5,7 @@
 #include "engine/formats/export.h"
 #include "engine/formats/pipelines.h"
 #include "engine/formats/report.h"
+#include "engine/session/row-blocks.h"
 #include "engine/session/timeline.h"
 #include "engine/session/waves.h"
 #include "tests/fuzz/engine.h"
@@ -44,20 +45,27 @@ static void read_trees(DrtSession *session, const DrtStream *stream, GError **er
     }
 }
 
-static void read_exports(DrtSession *session, const DrtStream *stream, GError **error)
+static void export_as(DrtExportOptions options, DrtSession *session, const DrtStream *stream,
+                      GError **error)
 {
-    static const DrtExportOptions kinds[] = {{DRT_EXPORT_CSV, DRT_CSV_EVENTS},
-                                             {DRT_EXPORT_CSV, DRT_CSV_FRAMES},
-                                             {DRT_EXPORT_CSV, DRT_CSV_COUNTERS},
-                                             {DRT_EXPORT_PERFETTO},
-                                             {DRT_EXPORT_CHROME}};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !*error; i++) {
-        DrtExportOptions options = kinds[i];
-        options.stream = stream->id;
-        options.frame_count = drt_frame_list_get_length(stream->frames) > FEW ? FEW : 0;
-        g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
+    options.stream = stream->id;
+    options.frame_count = drt_frame_list_get_length(stream->frames) > FEW ? FEW : 0;
+    g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
+    if (!*error)
         drt_export(session, &options, out, NULL, error);
-    }
+}
+
+static void read_tables(DrtSession *session, const DrtStream *stream, GError **error)
+{
+    export_as((DrtExportOptions){DRT_EXPORT_CSV, DRT_CSV_EVENTS}, session, stream, error);
+    export_as((DrtExportOptions){DRT_EXPORT_CSV, DRT_CSV_FRAMES}, session, stream, error);
+    export_as((DrtExportOptions){DRT_EXPORT_CSV, DRT_CSV_COUNTERS}, session, stream, error);
+}
+
+static void read_traces(DrtSession *session, const DrtStream *stream, GError **error)
+{
+    export_as((DrtExportOptions){DRT_EXPORT_PERFETTO}, session, stream, error);
+    export_as((DrtExportOptions){DRT_EXPORT_CHROME}, session, stream, error);
 }
 
 static void read_counters(DrtSession *session, const DrtStream *stream, GError **error)
@@ -95,8 +103,8 @@ static void read_waves(DrtSession *session, const DrtStream *stream, GError **er
         if (occupancy)
             drt_occupancy_sum(occupancy, 1, trace->engines[i].end / 2);
     }
-    for (const DrtWaveUnit *unit = trace->units;
-         !*error && unit && unit < trace->units + trace->unit_count; unit++) {
+    for (uint32_t place = 0; place < trace->unit_count && !*error; place++) {
+        const DrtWaveUnit *unit = &trace->units[place];
         g_autoptr(DrtUnitWaves) waves = drt_unit_waves_load(trace, session, unit, error);
         for (uint32_t i = 0; waves && i < MIN(waves->firsts[DRT_UNIT_LANES], 50) && !*error; i++) {
             g_autoptr(DrtWaveInstructions) instructions =
@@ -104,6 +112,21 @@ static void read_waves(DrtSession *session, const DrtStream *stream, GError **er
             g_assert_true(!instructions != !*error);
         }
     }
+}
+
+static void take_row(const int64_t *values, const char *text, void *length)
+{
+    *(size_t *)length += strlen(text);
+}
+
+static void read_row_blocks(DrtSession *session, const DrtStream *stream, GError **error)
+{
+    drt_session_begin(session);
+    for (DrtRowSource source = 0; source < DRT_ROW_SOURCES; source++)
+        drt_row_blocks_visit(session, stream->id, source,
+                             (DrtRowBounds){0, INT64_MAX, 0, INT64_MAX}, true, take_row,
+                             &(size_t){0});
+    drt_session_end(session, error);
 }
 
 /* Of a run with itself, which may well be refused. */
@@ -117,22 +140,29 @@ static void read_comparison(DrtSession *session, const DrtStream *stream, GError
         g_free(drt_comparison_to_text(comparison, NULL, true));
 }
 
-GError *fuzz_read_session(DrtSession *session)
+GError *fuzz_read_parts(DrtSession *session, uint32_t parts)
 {
     static void (*const readers[])(DrtSession *, const DrtStream *, GError **) = {
-        read_report,   read_timeline,  read_trees, read_exports,
-        read_counters, read_pipelines, read_waves, read_comparison,
+        read_report,   read_timeline,  read_trees, read_tables,     read_traces,
+        read_counters, read_pipelines, read_waves, read_comparison, read_row_blocks,
     };
+    G_STATIC_ASSERT(G_N_ELEMENTS(readers) == FUZZ_PARTS);
     GError *first = NULL;
     g_free(drt_session_dup_output(session, &first));
     const DrtSessionInfo *info = drt_session_get_info(session);
     for (uint32_t stream = 0; stream < MIN(info->stream_count, FEW); stream++) {
         for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
             g_autoptr(GError) error = NULL;
-            readers[i](session, &info->streams[stream], &error);
+            if (parts >> i & 1)
+                readers[i](session, &info->streams[stream], &error);
             if (!first && g_error_matches(error, DRT_SESSION_ERROR, DRT_SESSION_ERROR_DAMAGED))
                 first = g_steal_pointer(&error);
         }
     }
     return first;
+}
+
+GError *fuzz_read_session(DrtSession *session)
+{
+    return fuzz_read_parts(session, UINT32_MAX);
 }

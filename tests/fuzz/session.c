@@ -1,6 +1,6 @@
 /* Sessions from strangers: sound databases that hold anything. A few cells of a sample are
  * edited, or a blob's bytes under the compression. A run is too slow for small steps to get far, so
- * the input only seeds the choice, and each run is all new.
+ * the input only seeds the choice, and each run is all new. Most runs read one part of the session.
  *
  * G_MESSAGES_DEBUG=all shows the edits as SQL. A case is the sample's digit, and such SQL. */
 #include "engine/session/copy.h"
@@ -56,11 +56,12 @@ static bool read_edited(const Sample *sample, const char *sql)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(DrtSession) session = drt_session_open(path, &error);
+    const bool is_deep = fuzz_goes_deep(64, (const uint8_t *)sql, strlen(sql));
     if (session)
-        error = fuzz_read_session(session);
+        error = fuzz_read_parts(session, is_deep ? UINT32_MAX : 1u << g_str_hash(sql) % FUZZ_PARTS);
     /* These write what they read. */
     const char *copy = fuzz_get_path("copy.drawtime");
-    const bool copies = fuzz_is_one_in(3, (const uint8_t *)sql, strlen(sql));
+    const bool copies = is_deep || fuzz_is_one_in(23, (const uint8_t *)sql, strlen(sql));
     if (copies && !session)
         drt_session_salvage(path, copy, &(DrtCopyOptions){.replace = true}, NULL, NULL);
     else if (copies)
@@ -166,4 +167,4 @@ static void prepare(GPtrArray *seeds)
     }
 }
 
-const FuzzTarget fuzz_session = {"session", prepare, run, 40, replay};
+const FuzzTarget fuzz_session = {"session", prepare, run, 100, replay};

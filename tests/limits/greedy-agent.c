@@ -102,14 +102,47 @@ static void send_claim(uint32_t size_bytes)
     g_assert_cmpint(write(connection.fd, &header, sizeof header), ==, sizeof header);
 }
 
+static void send_long_note(uint32_t size_bytes)
+{
+    g_autofree char *text = g_malloc0(size_bytes);
+    send_packet((DrtPacket){DRT_MESSAGE_NOTE, 1, text, size_bytes - sizeof(DrtMessageHeader)});
+}
+
+static void send_working_stream(uint32_t id)
+{
+    const DrtTrackMessage track = {1, DRT_TRACK_QUEUE};
+    const DrtEventsMessage submit = {1, 0, 0, 0, now_ns, now_ns + 1, {{1}}};
+    send_stream(id);
+    send_packet((DrtPacket){DRT_MESSAGE_TRACK, id, DRT_BODY(track), .texts = {"Queue"}});
+    send_packet((DrtPacket){DRT_MESSAGE_EVENTS, id, DRT_BODY(submit)});
+}
+
+/* The earlier connections stay open. */
+static void connect_again(uint32_t number)
+{
+    drain();
+    connection = (DrtConnection){-1};
+    drt_connection_open(&connection);
+    send_stream(1);
+}
+
 static const struct {
     const char *name;
     void (*send)(uint32_t number);
     uint32_t first; /* 0 to send only the last */
 } kinds[] = {
-    {"streams", send_ended_stream, 2}, {"open", send_stream, 2}, {"tracks", send_track, 2},
-    {"counters", send_counter, 1},     {"notes", send_note, 1},  {"depths", send_depths},
-    {"pipeline", send_pipeline},       {"cell", send_cell},      {"claim", send_claim},
+    {"streams", send_ended_stream, 2},
+    {"open", send_stream, 2},
+    {"tracks", send_track, 2},
+    {"counters", send_counter, 1},
+    {"notes", send_note, 1},
+    {"depths", send_depths},
+    {"pipeline", send_pipeline},
+    {"cell", send_cell},
+    {"claim", send_claim},
+    {"note", send_long_note},
+    {"working", send_working_stream, 2},
+    {"agents", connect_again, 2},
 };
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/wire/each.h"
 #include "ui/waves/instruction-scene.h"
 
 #include <glib/gi18n.h>
@@ -48,7 +49,7 @@ DrtScene *drt_instruction_scene_new(const DrtWave *wave, const DrtWaveInstructio
     DrtSceneTrack *track = drt_scene_add_track(scene, 1, "", NULL);
     DrtWaveShare shares[DRT_WAVE_SHARES];
     const uint32_t count = drt_wave_costs_rank(&instructions->costs, shares);
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
+    DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         if (share->type != DRT_BETWEEN_INSTRUCTIONS)
             drt_cycle_lane_fill(
                 scene,

@@ -3,6 +3,7 @@
 
 #include "engine/analysis/report.h"
 #include "engine/session/language.h"
+#include "engine/wire/each.h"
 #include "ui/card-list.h"
 #include "ui/pages.h"
 #include "ui/waves/instruction-scene.h"
@@ -40,7 +41,7 @@ static void list_classes(DrtCardList *list, const DrtWaveTrace *trace)
     g_autofree char *sample = drt_wave_trace_dup_sample(trace);
     drt_card_list_begin(list, _("Instructions"), count ? _("share of a wave’s life") : "",
                         DRT_WAVE_SHARES);
-    for (const DrtWaveShare *share = shares; share < shares + count; share++) {
+    DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         const DrtInstructionClassType *type = &drt_instruction_classes[share->type];
         const DrtText value = drt_format_share(share->share);
         drt_card_list_add(list, &(DrtCardRow){_(type->name), value.text, _(type->description),

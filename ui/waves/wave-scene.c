@@ -3,6 +3,7 @@
 #include "ui/waves/wave-scene.h"
 
 #include "engine/session/language.h"
+#include "engine/wire/each.h"
 #include "ui/counter-graphs.h"
 
 #include <glib/gi18n.h>
@@ -80,8 +81,7 @@ static void add_markers(DrtScene *scene, const GArray *all, DrtWaveView view)
         drt_cycle_lane_fill(scene, spans,
                             &(DrtCycleLane){markers, first, end, get_marker_time, describe_marker},
                             view);
-        for (DrtSpan *span = (DrtSpan *)spans->data; span < (DrtSpan *)spans->data + spans->len;
-             span++)
+        DRT_FOR_EACH (DrtSpan, span, (DrtSpan *)spans->data, spans->len)
             span->label = drt_scene_intern(scene, span->label);
     }
 }
@@ -116,8 +116,7 @@ GHashTable *drt_wave_scene_read_figures(DrtSession *session, const DrtWaveTrace 
                                         DrtTimeRange range, GError **error)
 {
     g_autoptr(GHashTable) figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (const DrtWaveEngine *engine = trace->engines;
-         engine < trace->engines + trace->engine_count; engine++) {
+    DRT_FOR_EACH (const DrtWaveEngine, engine, trace->engines, trace->engine_count) {
         const DrtOccupancy *occupancy = drt_wave_trace_get_occupancy(trace, session, engine, error);
         if (!occupancy)
             return NULL;

@@ -5,11 +5,7 @@
  * s.clock. The constant device.units is 4. */
 #pragma once
 
-#include "engine/counters/catalogue.h"
-
-#include <glib.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtCatalogue, drt_catalogue_free)
+#include "engine/session/formula-files.h"
 
 /* Compiled with the formulas, as the user's file "mine.counters". */
 DrtCatalogue *device_new(const char *formulas);
