@@ -1,6 +1,7 @@
 #include "ui/document-private.h"
 
 #include "engine/analysis/slowdowns.h"
+#include "engine/session/events.h"
 
 #define POLL_MS 200
 #define SLOWDOWNS_PERIOD_NS 2000000000LL

@@ -5,7 +5,7 @@
 
 #include <gtk/gtk.h>
 
-/* Shows the bar, which pulses until there is progress. Returns the data for drt_progress_note(), to be released with
- * g_atomic_rc_box_release(). Hiding the bar ends it. */
+/* Shows the bar, which pulses until there is progress. Returns the data for drt_progress_note(), to
+ * be released with g_atomic_rc_box_release(). Hiding the bar ends it. */
 gpointer drt_progress_begin(GtkProgressBar *bar);
 void drt_progress_note(double fraction, void *progress);

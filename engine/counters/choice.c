@@ -18,7 +18,7 @@ typedef struct Walk {
     const DrtCatalogue *catalogue;
     void (*take)(struct Walk *self, const char *item, uint32_t counter);
     void (*end_group)(struct Walk *self);
-    uint8_t *marks; /* one for each counter */
+    uint8_t *marks;               /* one for each counter */
     bool seen_sets[DRT_MAX_SETS]; /* which also bounds the recursion */
     unsigned set_depth;
     bool in_group;
