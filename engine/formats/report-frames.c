@@ -46,8 +46,13 @@ static void add_histogram(GString *out, const DrtHistogram *histogram)
 static void add_rates(GString *out, const DrtDistribution *times)
 {
     drt_text_add_heading(out, _("Frame rate"));
-    /* xgettext:no-c-format */
-    drt_text_add_row(out, DRT_CELLS(_("Average"), _("1 % low"), _("0.1 % low")), "");
+    drt_text_add_row(out,
+                     DRT_CELLS(C_("of frames", "Average"),
+                               /* xgettext:no-c-format */
+                               C_("of frames", "1 % low"),
+                               /* xgettext:no-c-format */
+                               C_("of frames", "0.1 % low")),
+                     "");
     drt_text_add_row(
         out,
         DRT_CELLS(drt_format_rate(times->mean_ns).text,
