@@ -5,6 +5,7 @@
 #include "backends/vulkan/compiling.h"
 #include "backends/vulkan/executables.h"
 #include "backends/vulkan/execution.h"
+#include "engine/agent/library.h"
 #include "engine/agent/text.h"
 
 /* A calibration that was interrupted for longer is tried again. */
@@ -94,6 +95,7 @@ static bool start_stream(DrtVkDevice *device, const VkDeviceCreateInfo *info,
         drt_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     physical->instance->vk.GetPhysicalDeviceMemoryProperties(physical->handle, &device->memory);
     device->is_group = group && group->physicalDeviceCount > 1;
+    device->is_validated = drt_library_is_loaded("libVkLayer_khronos_validation.so");
     device->is_tiled = drt_vk_physical_is_tiler(physical);
     device->queries_per_mark = physical->driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 2 : 1;
     /* Lavapipe waits for the whole device to answer the host. */
@@ -132,6 +134,7 @@ static DrtVkDevice *new_device(void)
             .slots.lock = PTHREAD_MUTEX_INITIALIZER,
             .presenting = DRT_VK_PRESENTING_INIT,
             .profiling.lock = PTHREAD_MUTEX_INITIALIZER,
+            .signal_lock = PTHREAD_MUTEX_INITIALIZER,
             .pools = DRT_MAP_INIT,
             .render_passes = DRT_MAP_INIT,
             .framebuffers = DRT_MAP_INIT,

@@ -50,6 +50,7 @@ struct DrtVkDevice {
     uint32_t queries_per_mark; /* 1, or 2 where drt_vk_write_mark() needs a spare */
     bool prefers_host;         /* to reset and read the timestamps of newly recorded buffers */
     bool is_group;
+    bool is_validated;
     _Atomic bool splits_buffers; /* it has a secondary, or has suspended a pass */
     DrtVkPhysical physical;
     DrtVkFeatures features;
@@ -67,7 +68,7 @@ struct DrtVkDevice {
     struct DrtVkQueue *queues;
     uint32_t queue_count;
     _Atomic uint64_t semaphore_count;
-    _Atomic uint32_t host_signals; /* calls to vkSignalSemaphore in progress */
+    pthread_mutex_t signal_lock; /* see drt_vk_lock_signals() */
 
     DrtShelf shelf;
     VkPipelineCreateFlags capture_flags; /* which the agent adds to every pipeline's */

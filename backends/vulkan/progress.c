@@ -93,14 +93,28 @@ static VkResult poll_timeline(DrtVkDevice *device, DrtVkProgress *progress)
     return VK_SUCCESS;
 }
 
+void drt_vk_lock_signals(DrtVkDevice *device)
+{
+    if (device->is_validated)
+        pthread_mutex_lock(&device->signal_lock);
+}
+
+void drt_vk_unlock_signals(DrtVkDevice *device)
+{
+    if (device->is_validated)
+        pthread_mutex_unlock(&device->signal_lock);
+}
+
 bool drt_vk_progress_poll(DrtVkDevice *device, DrtVkProgress *progress, uint64_t serial)
 {
-    /* Validation 1.3.239 hangs if it hears that work has finished before it has noted the host's
-     * signal that let it start. */
-    if (progress->reached < serial && !progress->is_lost && !device->host_signals &&
-        (device->features.has_timeline ? poll_timeline : poll_fences)(device, progress) ==
-            VK_ERROR_DEVICE_LOST)
-        drt_vk_progress_lose(device, progress);
+    if (progress->reached < serial && !progress->is_lost) {
+        drt_vk_lock_signals(device);
+        VkResult result =
+            (device->features.has_timeline ? poll_timeline : poll_fences)(device, progress);
+        drt_vk_unlock_signals(device);
+        if (result == VK_ERROR_DEVICE_LOST)
+            drt_vk_progress_lose(device, progress);
+    }
     return progress->reached >= serial;
 }
 

@@ -34,3 +34,9 @@ void drt_vk_progress_step(DrtVkDevice *device, DrtVkProgress *progress, VkQueue 
 bool drt_vk_progress_poll(DrtVkDevice *device, DrtVkProgress *progress, uint64_t serial);
 void drt_vk_progress_lose(DrtVkDevice *device, DrtVkProgress *progress);
 void drt_vk_progress_finish(DrtVkDevice *device, DrtVkProgress *progress);
+
+/* Validation 1.3.239 stops the program for ten seconds if it hears that work has finished before it
+ * has noted the host's signal that let it start. So under that layer, and only there, polls and the
+ * host's signals take turns. */
+void drt_vk_lock_signals(DrtVkDevice *device);
+void drt_vk_unlock_signals(DrtVkDevice *device);

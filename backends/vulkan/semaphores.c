@@ -1,6 +1,7 @@
 #include "backends/vulkan/semaphores.h"
 
 #include "backends/vulkan/chain.h"
+#include "backends/vulkan/progress.h"
 
 VkResult drt_vk_CreateSemaphore(VkDevice handle, const VkSemaphoreCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkSemaphore *semaphore)
@@ -32,8 +33,8 @@ VkResult drt_vk_SignalSemaphore(VkDevice handle, const VkSemaphoreSignalInfo *in
     DrtSemaphore *semaphore = drt_vk_find_semaphore(device, info->semaphore);
     if (semaphore)
         drt_semaphore_signal(semaphore, info->value);
-    device->host_signals++;
+    drt_vk_lock_signals(device);
     VkResult result = device->vk.SignalSemaphore(handle, info);
-    device->host_signals--;
+    drt_vk_unlock_signals(device);
     return result;
 }

@@ -1,5 +1,8 @@
-/* Keeps a library in the process for good, whoever closes it. Any thread. */
+/* The libraries of the process. Any thread. */
 #pragma once
 
-/* The one that holds this address. */
+#include <stdbool.h>
+
+/* Keeps the one that holds this address for good, whoever closes it. */
 void drt_library_pin(const void *address);
+bool drt_library_is_loaded(const char *file_name);

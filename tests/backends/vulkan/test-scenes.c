@@ -61,6 +61,10 @@ static const Scene queues[] = {
     {"late-signal"},
     {"last-signal", SCENE_CPU_ONLY},
     {"twin-queues", SCENE_ANY_TIMES, {QUEUES}},
+    {"twin-queues",
+     SCENE_ANY_TIMES,
+     {QUEUES, "DRT_FAULT_PREEMPTED_MS=20"},
+     .test_name = "preempted"},
     /* Reading a query on the host makes lavapipe wait for all its work, even this. */
     {"never-signalled", SCENE_CPU_ONLY, .note = "had not finished"},
 };

@@ -15,8 +15,9 @@
  *   DRT_FAULT_QUERY_POOLS=N    query pools after the first N cannot be made
  *   DRT_FAULT_QUEUES=1         a driver with one queue gains a compute and a transfer family
  *   DRT_FAULT_COUNTERS=HOW     the device has hardware counters: see performance.h
- *   DRT_FAULT_DISPLAY_MS=N     it has VK_KHR_present_wait, and shows an image N ms after its
- * present
+ *   DRT_FAULT_DISPLAY_MS=N     it has VK_KHR_present_wait, and shows an image after N ms
+ *   DRT_FAULT_PREEMPTED_MS=N   a thread stops for N ms before it reads a semaphore's value, and
+ *                              for twice that after it signals one
  *
  * A program loses the device through the extension in tests/workloads/extensions.h. */
 #pragma once
@@ -56,6 +57,7 @@
 #define FAULT_PROMOTED_DEVICE_COMMANDS(X)                                                          \
     X(GetSemaphoreCounterValue)                                                                    \
     X(QueueSubmit2)                                                                                \
+    X(SignalSemaphore)                                                                             \
     X(WaitSemaphores)
 #define FAULT_COMMANDS(X)                                                                          \
     FAULT_INSTANCE_COMMANDS(X)                                                                     \

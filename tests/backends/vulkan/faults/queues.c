@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 /* A dispatchable handle points at the loader's table. */
 typedef struct {
@@ -181,7 +182,22 @@ VkResult fault_GetFenceStatus(VkDevice device, VkFence fence)
     return after_wait(driver.GetFenceStatus(device, fence));
 }
 
+static void be_preempted(int times)
+{
+    const double pause_ms = fault_number("DRT_FAULT_PREEMPTED_MS", 0);
+    if (pause_ms > 0)
+        usleep((useconds_t)(pause_ms * times * 1000));
+}
+
+VkResult fault_SignalSemaphore(VkDevice device, const VkSemaphoreSignalInfo *info)
+{
+    const VkResult result = driver.SignalSemaphore(device, info);
+    be_preempted(2);
+    return result;
+}
+
 VkResult fault_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
 {
+    be_preempted(1);
     return after_wait(driver.GetSemaphoreCounterValue(device, semaphore, value));
 }
