@@ -95,14 +95,16 @@ static void fold_instances(DrtCompiler *self, Fold *fold)
 {
     const char *at = self->token.start;
     uint32_t count = fold->count;
-    char id[DRT_MAX_ID_BYTES + 16];
-    for (unsigned i = 0; i < DRT_MAX_FORMULA_INPUTS; i++) {
-        snprintf(id, sizeof id, "%s%u", self->token.word, i);
-        const DrtCounter *counter =
-            drt_catalogue_get(self->catalogue, drt_catalogue_find_id(self->catalogue, id));
-        if (counter && !counter->formula)
-            fold_in(self, at, fold, drt_compile_name(self, at, id));
+    const size_t length = strlen(self->token.word);
+    for (uint32_t i = 0; i < self->catalogue->count; i++) {
+        const DrtCounter *counter = drt_catalogue_get(self->catalogue, i);
+        if (counter->formula || strncmp(counter->id, self->token.word, length) != 0)
+            continue;
+        const char *number = counter->id + length;
+        if (!number[strspn(number, "0123456789")])
+            fold_in(self, at, fold, drt_compile_name(self, at, counter->id));
     }
+    char id[DRT_MAX_ID_BYTES + 1];
     snprintf(id, sizeof id, "%s*", self->token.word);
     if (fold->count == count)
         fold_in(self, at, fold, drt_compile_lacking(self, at, id));
