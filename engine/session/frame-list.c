@@ -66,8 +66,21 @@ static Chunk *add_chunk(DrtFrameList *self)
     return chunk;
 }
 
+static bool has_too_many(DrtSession *session, uint32_t stream)
+{
+    g_auto(DrtQuery) query =
+        DRT_QUERY(&session->database, "SELECT 1 FROM frame_blocks WHERE stream = ? AND number = ?",
+                  stream, MAX_FRAMES / DRT_BLOCK_FRAMES);
+    return drt_query_step(&query);
+}
+
 static void read_blocks(DrtFrameList *self, DrtSession *session, uint32_t stream)
 {
+    if (has_too_many(session, stream)) {
+        drt_database_fail(&session->database, DRT_SESSION_ERROR_IO,
+                          _("a stream has more than 134 million frames"));
+        return;
+    }
     uint64_t possible = drt_database_read_size(&session->database) / MIN_ROW_BYTES;
     g_auto(DrtQuery) query = DRT_QUERY(
         &session->database,
@@ -79,11 +92,8 @@ static void read_blocks(DrtFrameList *self, DrtSession *session, uint32_t stream
         const void *blob = drt_query_read_blob(&query, &size_bytes);
         Chunk *chunk = add_chunk(self);
         session->block_frames += DRT_BLOCK_FRAMES;
-        if (self->chunks->len > MAX_FRAMES / DRT_BLOCK_FRAMES) {
-            drt_database_fail(&session->database, DRT_SESSION_ERROR_IO,
-                              _("a stream has more than 134 million frames"));
-        } else if (!is_next || session->block_frames > possible ||
-                   !drt_block_unpack_frames(session->unpacker, blob, size_bytes, chunk->frames)) {
+        if (!is_next || session->block_frames > possible ||
+            !drt_block_unpack_frames(session->unpacker, blob, size_bytes, chunk->frames)) {
             drt_session_fail_damaged(session);
         } else {
             for (uint32_t i = 0; i < DRT_BLOCK_FRAMES; i++)

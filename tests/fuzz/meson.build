@@ -28,7 +28,7 @@ fuzz_programs = {
       '../backends/rgp/container.c',
       '../engine/counters/device.c',
     ],
-    'wrapped': ['drt_helper_run', 'drt_listen_at', 'g_file_get_contents', 'g_mapped_file_new'],
+    'wrapped': ['drt_helper_dup_text', 'drt_listen_at', 'g_file_get_contents', 'g_mapped_file_new'],
     'dependencies': [
       drm_backend_dep,
       formats_dep,

@@ -33,7 +33,7 @@ static char *trigger_socket;
 typeof(g_file_get_contents) __real_g_file_get_contents, __wrap_g_file_get_contents;
 typeof(g_mapped_file_new) __real_g_mapped_file_new, __wrap_g_mapped_file_new;
 typeof(drt_listen_at) __real_drt_listen_at, __wrap_drt_listen_at;
-typeof(drt_helper_run) __wrap_drt_helper_run;
+typeof(drt_helper_dup_text) __wrap_drt_helper_dup_text;
 
 gboolean __wrap_g_file_get_contents(const char *path, char **text, gsize *size_bytes,
                                     GError **error)
@@ -57,13 +57,12 @@ GSocket *__wrap_drt_listen_at(const char *address, GUnixSocketAddressType type, 
     return __real_drt_listen_at(address, type, error);
 }
 
-gboolean __wrap_drt_helper_run(const char *const *argv, GStrv environment, GByteArray *output,
-                               DrtHelperEnd *end, GCancellable *cancellable, GError **error)
+char *__wrap_drt_helper_dup_text(const char *const *argv, GStrv environment, DrtHelperEnd *end,
+                                 GCancellable *cancellable, GError **error)
 {
-    *end = DRT_HELPER_ANSWERED;
-    if (is_made_up && input.len)
-        g_byte_array_append(output, input.data, input.len);
-    return TRUE;
+    if (end)
+        *end = DRT_HELPER_ANSWERED;
+    return is_made_up ? g_strndup((const char *)input.data, input.len) : g_strdup("");
 }
 
 static bool read_process(void)

@@ -94,7 +94,7 @@ static void try_output(void)
     g_assert_cmpstr(kept + (1 << 20) - 4, ==, "xend");
 }
 
-/* The last block's number tells, so the others need not be there. */
+/* The block past the limit tells, so the others need not be there. */
 static void try_frames(void)
 {
     g_autoptr(Fixture) fixture = fixture_new();
