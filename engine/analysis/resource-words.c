@@ -37,11 +37,6 @@ const char *drt_resource_kind_get_label(DrtResourceKind kind)
     return _(kinds[kind].label);
 }
 
-const char *drt_resource_kind_get_plural(DrtResourceKind kind)
-{
-    return _(kinds[kind].plural);
-}
-
 const char *drt_fate_name(DrtFate fate)
 {
     return fates[fate].name;

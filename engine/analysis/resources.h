@@ -112,9 +112,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtResources, drt_resources_unref)
 const char *drt_resource_kind_name(DrtResourceKind kind);
 const char *drt_fate_name(DrtFate fate);
 
-/* Translated: "Buffer", "Buffers", "Never freed". */
+/* Translated: "Buffer", "Never freed". */
 const char *drt_resource_kind_get_label(DrtResourceKind kind);
-const char *drt_resource_kind_get_plural(DrtResourceKind kind);
 const char *drt_fate_get_label(DrtFate fate);
 /* Its name, or "Buffer 12". */
 char *drt_resource_dup_title(DrtResourceKind kind, uint64_t id, const char *name);
