@@ -204,6 +204,9 @@ static Outcome check_overdraw(DrtInquiry *inquiry, const DrtFindingFacts *facts,
                               DrtFinding *finding)
 {
     DrtOverdraw overdraw = drt_overdraw_read(inquiry, facts->first, facts->count);
+    /* A compute program could not be given that counter. */
+    if (!overdraw.sample.read && facts->commands->is_complete && facts->commands->draws == 0)
+        return CLEAR;
     if (!overdraw.sample.read)
         return give_up(inquiry, N_("That takes the counter \"overdraw\", and a mode that times "
                                    "passes."));

@@ -128,11 +128,11 @@ char *drt_report_to_json(const DrtReport *report, DrtSession *session, GError **
     add_counts(json, report);
     drt_json_add_distribution(json, "frame_ms", &report->statistics.frame_time);
     drt_json_add_distribution(json, "gpu_ms", &report->statistics.gpu_busy);
+    drt_session_begin(session);
     /* These are there even without a stream. */
     drt_hitches_add_json(json, report, session);
     drt_costs_add_json(json, report, session);
     drt_counters_add_json(json, report);
-    drt_session_begin(session);
     for (const DrtReportSection *section = drt_report_sections; report->stream && section->add_text;
          section++) {
         if (section->add_json)

@@ -4,6 +4,12 @@
 
 #include <glib/gi18n.h>
 
+static void add_figure(GString *out, const char *label, DrtText figure)
+{
+    if (*figure.text)
+        drt_text_add_row(out, DRT_CELLS(figure.text), label);
+}
+
 void drt_overhead_add_text(GString *out, const DrtReport *report, DrtSession *session)
 {
     const DrtOverhead overhead =
@@ -12,11 +18,11 @@ void drt_overhead_add_text(GString *out, const DrtReport *report, DrtSession *se
     if (!sentences)
         return;
     drt_text_add_heading(out, _("Cost of profiling"));
-    drt_text_add_fact(out, _("Overhead"), drt_format_share(overhead.share).text);
+    add_figure(out, _("Overhead"), drt_format_share(overhead.share));
     if (overhead.detail_frames)
-        drt_text_add_fact(out, _("Detail frames"), drt_format_count(overhead.detail_frames).text);
-    drt_text_add_fact(out, _("Dropped events"), drt_format_count(overhead.dropped_events).text);
-    drt_text_add_fact(out, _("Clock error"), drt_format_duration(overhead.clock_error_ns).text);
+        add_figure(out, _("Detail frames"), drt_format_count(overhead.detail_frames));
+    add_figure(out, _("Dropped events"), drt_format_count(overhead.dropped_events));
+    add_figure(out, _("Clock error"), drt_format_duration(overhead.clock_error_ns));
     drt_text_add_paragraph(out, 2, sentences);
 }
 

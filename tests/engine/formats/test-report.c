@@ -2,7 +2,10 @@
 #include "engine/wire/tables.h"
 #include "tests/engine/session/fixture.h"
 
+#include <fcntl.h>
 #include <locale.h>
+#include <sqlite3.h>
+#include <unistd.h>
 
 #define ODD_NAME "<b>\"%s\"\033[2J\x1f\xc2\x9b"
 
@@ -143,12 +146,54 @@ static void test_no_gpu_work(void)
     g_assert_null(drt_report_new(session, 1, NULL, NULL));
 }
 
+static void test_without_draws(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int i = 0; i < 3; i++) {
+        fixture_add(fixture, QUEUE, "0 submit 0 1000\n1 pass 0 1000\n2 dispatch 0 1000 p1");
+        fixture_end_frame(fixture, 10 * MS, 0, 1000);
+    }
+    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
+    g_assert_null(strstr(text, "overdraw"));
+}
+
+static void overwrite_table(const char *path, const char *table)
+{
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = '%s'",
+        table);
+    sqlite3 *database;
+    sqlite3_stmt *query;
+    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_prepare_v2(database, sql, -1, &query, NULL), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_step(query), ==, SQLITE_ROW);
+    off_t offset = sqlite3_column_int64(query, 0);
+    sqlite3_finalize(query);
+    sqlite3_close(database);
+
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    g_assert_cmpint(pwrite(file, "", 1, offset), ==, 1);
+    close(file);
+}
+
+static void test_damaged(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(DrtReport) report = make_report(fixture);
+    overwrite_table(fixture->path, "pipeline_details");
+    g_assert_null(drt_report_to_text(report, fixture->session, NULL));
+    g_assert_null(drt_report_to_json(report, fixture->session, NULL));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/report/json", test_json);
     g_test_add_func("/report/text", test_text);
     g_test_add_func("/report/no-gpu-work", test_no_gpu_work);
+    g_test_add_func("/report/without-draws", test_without_draws);
+    g_test_add_func("/report/damaged", test_damaged);
     g_test_add_func("/report/locale", test_locale);
     return g_test_run();
 }
