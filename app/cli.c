@@ -70,6 +70,14 @@ gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *val
     return TRUE;
 }
 
+gboolean drt_cli_check_session_name(const char *path)
+{
+    if (!path || (*path && !g_str_equal(path, "-")))
+        return TRUE;
+    drt_cli_say(_("A session can only be saved to a file. Give -o a file name."));
+    return FALSE;
+}
+
 GOptionEntry drt_cli_json_option(gboolean *is_given)
 {
     return (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, is_given, N_("Write JSON, for scripts")};

@@ -56,6 +56,9 @@ char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean 
 /* From 1 to UINT32_MAX. Without text, the value stays. */
 gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *value);
 
+/* What -o gave, or NULL. A session cannot go to standard output. */
+gboolean drt_cli_check_session_name(const char *path);
+
 /* The options --json and --force. */
 GOptionEntry drt_cli_json_option(gboolean *is_given);
 GOptionEntry drt_cli_force_option(gboolean *is_given);

@@ -58,15 +58,18 @@ int drt_verb_copy(const DrtVerb *verb, int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
     char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);
-    if (files && !path)
+    if (!files || !drt_cli_check_session_name(path))
+        return DRT_EXIT_ERROR;
+    if (!path) {
         drt_cli_say(_("The copy has no name. Add -o FILE."));
+        return DRT_EXIT_ERROR;
+    }
     DrtTask task;
     DrtCopyOptions options = {.without_shaders = without_shaders, force, drt_task_progress, &task};
     const bool is_whole = !stream_text && !range.frames && !range.seconds;
-    if (files && path && is_whole && g_strv_length(files) == 1 && is_damaged(files[0]))
+    if (is_whole && g_strv_length(files) == 1 && is_damaged(files[0]))
         return salvage(files[0], path, &options, &task);
-    g_autoptr(DrtSession) session =
-        files && path ? drt_cli_open_session(verb, files, stream_text, &options.stream) : NULL;
+    g_autoptr(DrtSession) session = drt_cli_open_session(verb, files, stream_text, &options.stream);
     uint32_t count;
     if (!session ||
         !drt_range_options_resolve(&range, session, options.stream, &options.first_frame, &count))

@@ -27,9 +27,9 @@ int drt_verb_import(const DrtVerb *verb, int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
     char **files = drt_cli_parse(verb, entries, FALSE, argc, argv);
-    if (!files)
+    if (!files || !drt_cli_check_session_name(path))
         return DRT_EXIT_ERROR;
-    if (g_strv_length(files) != 1 || !path || !*path || g_str_equal(path, "-")) {
+    if (g_strv_length(files) != 1 || !path) {
         drt_cli_say(_("\"import\" takes one log, and a file for its session: drawtime import "
                       "game.csv -o game.drawtime"));
         return DRT_EXIT_ERROR;

@@ -179,10 +179,12 @@ static int print_text(DrtSession *session, const DrtStream *stream, const DrtPip
                      choice->count),
             choice->count, options->wanted);
         return DRT_EXIT_ERROR;
+    } else if (!choice->count) {
+        drt_append_line(out, "%s", _("The session holds no pipelines."));
     } else {
         g_autofree char *cover = drt_pipelines_describe(choice->pipelines, stream);
         drt_pipelines_add_table(out, choice);
-        drt_text_add_paragraph(out, 2, choice->count ? cover : _("The program made no pipelines."));
+        drt_text_add_paragraph(out, 2, cover);
     }
     return drt_cli_print(out->str);
 }

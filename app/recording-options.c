@@ -259,13 +259,8 @@ gboolean drt_cli_recording_parse(DrtCliRecording *self, const DrtVerb *verb,
     }
 
     self->words = parse_with_bare_shaders(verb, (const void *)entries->data, starts, argc, argv);
-    if (!self->words)
+    if (!self->words || !drt_cli_check_session_name(self->recorder.path))
         return FALSE;
-    const char *path = self->recorder.path;
-    if (path && (!*path || g_str_equal(path, "-"))) {
-        drt_cli_say(_("A session can only be saved to a file. Give -o a file name."));
-        return FALSE;
-    }
 
     self->launch = starts && self->words[0]
                        ? drt_launch_new(self->words[0], (const char *const *)self->words + 1)

@@ -74,6 +74,11 @@ static const ShellCase session_cases[] = {
      "printf 'fps,frametime,elapsed\\n50,20,0\\n' >log; drawtime import log -o ./log --force", 2,
      "log itself", "grep -q fps log"},
     {"import-session", "drawtime import s -o out", 2, "not a log", NOTHING_NEW},
+    {"import-to-output", "drawtime import log -o -", 2, "only be saved to a file", NOTHING_NEW},
+    {"copy-to-output", "drawtime copy s -o -", 2, "only be saved to a file", NOTHING_NEW},
+    {"log-pipelines",
+     "printf 'fps,frametime,elapsed\\n50,20,0\\n' >log; drawtime pipelines log >out", 0, NULL,
+     "[ \"$(cat out)\" = 'The session holds no pipelines.' ]"},
     {"other-table", EXPORT "--table draws", 2, "\"draws\""},
 };
 
