@@ -126,7 +126,7 @@ static void try_tree(void)
     DrtSession *session = fixture_finish(fixture);
     g_autoptr(GError) error = NULL;
     g_assert_null(drt_tree_load(session, STREAM, 0, DRT_TREE_GPU, &error));
-    drt_test_assert_contains(error->message, "more than 8,000,000 events");
+    drt_test_assert_contains(error->message, "more than 8000000 events");
     g_autoptr(DrtTimeline) timeline =
         drt_timeline_query(session, &(DrtTimelineQuery){STREAM, 0, SUBMITS * MS, 1000}, NULL);
     g_assert_nonnull(find_slice(timeline->tracks, 0, (SUBMITS - 1) * MS, MS / 2));
