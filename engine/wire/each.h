@@ -3,4 +3,4 @@
 #pragma once
 
 #define DRT_FOR_EACH(Type, item, array, count)                                                     \
-    for (typeof(Type) *item = (array); (count) > 0 && (item) < (array) + (count); (item)++)
+    for (typeof(Type) *(item) = (array); (count) > 0 && (item) < (array) + (count); (item)++)
