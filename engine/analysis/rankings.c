@@ -11,7 +11,14 @@ static uint32_t read_first_pipeline(DrtSession *session, uint32_t stream, uint32
     return drt_query_step(&query) ? drt_query_read_count(&query) : 0;
 }
 
-/* Passes without labels can read alike, and then their first pipelines tell them apart. */
+char *drt_pass_dup_full_name(DrtSession *session, uint32_t stream, DrtNames *names, uint32_t pass)
+{
+    const char *name = drt_names_get_pass(names, pass)->name;
+    uint32_t pipeline = read_first_pipeline(session, stream, pass);
+    return pipeline ? g_strdup_printf("%s (%s)", name, drt_names_get_pipeline(names, pipeline))
+                    : g_strdup(name);
+}
+
 static char *dup_pass_name(DrtSession *session, uint32_t stream, DrtNames *names,
                            const DrtCostList *list, uint32_t index)
 {
@@ -20,8 +27,7 @@ static char *dup_pass_name(DrtSession *session, uint32_t stream, DrtNames *names
     for (uint32_t i = 0; i < MIN(list->count, DRT_MAX_RANKED) && !is_alike; i++)
         is_alike =
             i != index && g_str_equal(drt_names_get_pass(names, list->items[i].id)->name, name);
-    uint32_t pipeline = is_alike ? read_first_pipeline(session, stream, list->items[index].id) : 0;
-    return pipeline ? g_strdup_printf("%s (%s)", name, drt_names_get_pipeline(names, pipeline))
+    return is_alike ? drt_pass_dup_full_name(session, stream, names, list->items[index].id)
                     : g_strdup(name);
 }
 

@@ -27,3 +27,7 @@ typedef struct {
 uint32_t drt_rank_costs(DrtSession *session, uint32_t stream, DrtNames *names,
                         const DrtCosts *costs, DrtCostKind kind, GStringChunk *pool,
                         DrtCost *ranked);
+
+/* Passes without labels can read alike, and then their first pipelines tell them apart:
+ * "Render pass 160×120 (Water)". */
+char *drt_pass_dup_full_name(DrtSession *session, uint32_t stream, DrtNames *names, uint32_t pass);

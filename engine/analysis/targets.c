@@ -1,5 +1,6 @@
 #include "engine/analysis/targets.h"
 
+#include "engine/analysis/rankings.h"
 #include "engine/analysis/tree.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
@@ -16,6 +17,7 @@ typedef struct {
     DrtNames *names;
     DrtAttachmentCache *cache;
     GArray *passes;
+    GStringChunk *pool;
 } Targets;
 
 typedef struct {
@@ -84,12 +86,32 @@ static void read_frame(Reader *reader, DrtSession *session, const DrtStream *str
     }
 }
 
+static void tell_apart(Targets *self, DrtSession *session, uint32_t stream)
+{
+    DrtPassTargets *passes = (DrtPassTargets *)self->passes->data;
+    g_autoptr(GHashTable) last_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    DRT_FOR_EACH (DrtPassTargets, pass, passes, self->passes->len) {
+        const DrtPassTargets *namesake = g_hash_table_lookup(last_by_name, pass->name);
+        if (namesake && namesake->pass != pass->pass)
+            g_hash_table_add(shared, (void *)pass->name);
+        g_hash_table_insert(last_by_name, (void *)pass->name, pass);
+    }
+    DRT_FOR_EACH (DrtPassTargets, pass, passes, self->passes->len) {
+        if (!g_hash_table_contains(shared, pass->name))
+            continue;
+        g_autofree char *name = drt_pass_dup_full_name(session, stream, self->names, pass->pass);
+        pass->name = g_string_chunk_insert(self->pool, name);
+    }
+}
+
 static void targets_clear(void *data)
 {
     Targets *self = data;
     drt_names_free(self->names);
     drt_attachment_cache_free(self->cache);
     g_array_unref(self->passes);
+    g_string_chunk_free(self->pool);
 }
 
 void drt_targets_unref(DrtTargets *self)
@@ -107,6 +129,7 @@ DrtTargets *drt_targets_load(DrtSession *session, uint32_t stream, uint32_t firs
     self->names = drt_names_new(session, stream);
     self->cache = drt_attachment_cache_new();
     self->passes = g_array_new(FALSE, FALSE, sizeof(DrtPassTargets));
+    self->pool = g_string_chunk_new(256);
     g_autoptr(DrtTargets) targets = &self->public;
     g_autoptr(GHashTable) entries =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -120,6 +143,7 @@ DrtTargets *drt_targets_load(DrtSession *session, uint32_t stream, uint32_t firs
     while (read < frames->len && g_hash_table_size(sets) < MAX_SETS)
         read_frame(&reader, session, from, g_array_index(frames, uint32_t, read++));
     targets->sample.read = read;
+    tell_apart(self, session, stream);
     drt_names_detach(self->names);
     if (!drt_session_end(session, error))
         return NULL;
