@@ -119,10 +119,20 @@ void drt_gl_begin_first_use(DrtGlContext *context)
 
 void drt_gl_end_first_use(DrtGlContext *context)
 {
-    if (drt_now_ns() - context->first_use_ns >= MIN_COMPILE_NS)
-        drt_stream_end_span(&context->device->stream, context->first_use_ns, DRT_KIND_CPU_COMPILE,
-                            DRT_GL_FIRST_USE, 0);
+    DrtCompiling call = {context->first_use_ns, .count = 1};
     context->first_use_ns = 0;
+    if (drt_now_ns() - call.start_ns < MIN_COMPILE_NS)
+        return;
+    DrtStream *stream = &context->device->stream;
+    drt_compiling_end(stream, &call, DRT_GL_FIRST_USE);
+
+    pthread_mutex_lock(&context->group->lock);
+    const DrtGlObject *program = drt_gl_find_object(context->group, context->program);
+    const DrtPipelineMessage pipeline = program ? program->pipeline : (DrtPipelineMessage){0};
+    pthread_mutex_unlock(&context->group->lock);
+    DrtRow row = drt_compiling_describe(&call, 0, DRT_COMPILED_FIRST_USE, pipeline.shader_hash);
+    drt_row_set(&row, DRT_COMPILE_PIPELINE, pipeline.id);
+    drt_stream_send_row(stream, &row);
 }
 
 /* For a pipeline that no link has made. */

@@ -43,6 +43,7 @@ void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, D
         " FROM compiles WHERE stream = ?1 AND end_ns > ?2 AND end_ns <= ?3 AND start_ns < ?4"
         " AND (?5 = 0 OR thread = ?5)",
         stream, MAX(start_ns, -INT64_MAX), last_end_ns, end_ns, thread);
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     while (drt_query_step(&query)) {
         DrtCompile compile = {.name = ""};
         compile.start_ns = drt_query_read_time(&query);
@@ -58,7 +59,12 @@ void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, D
             int64_t inside_ns = MIN(compile.end_ns, end_ns) - MAX(compile.start_ns, start_ns);
             self->total_ns += CLAMP(inside_ns, 0, INT64_MAX - self->total_ns);
         }
-        *(compile.kind == DRT_COMPILED_SHADER ? &self->shaders : &self->pipelines) += 1;
+        /* A program that is linked and then finished at its first use is one pipeline. */
+        if (compile.kind == DRT_COMPILED_SHADER)
+            self->shaders++;
+        else if (g_hash_table_add(counted, GUINT_TO_POINTER(compile.pipeline)) ||
+                 compile.kind != DRT_COMPILED_FIRST_USE)
+            self->pipelines++;
         self->cache_hits += compile.cache == DRT_CACHE_HIT;
         self->cache_misses += compile.cache == DRT_CACHE_MISS;
         rank(self, &compile);

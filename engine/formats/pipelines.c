@@ -10,7 +10,7 @@
 
 static const char *const kind_names[DRT_PIPELINE_KINDS] = {"graphics", "compute", "raytracing"};
 static const char *const making_names[DRT_COMPILED_KINDS + 1] = {"pipeline", "library", "link",
-                                                                 "shader"};
+                                                                 "shader", "first-use"};
 
 static const DrtPipeline *get_chosen(const DrtPipelineChoice *choice, uint32_t index)
 {

@@ -12,6 +12,7 @@ typedef enum {
     DRT_COMPILED_LIBRARY,
     DRT_COMPILED_LINK,   /* a pipeline from libraries */
     DRT_COMPILED_SHADER, /* a module or a shader object; as a pipeline, shader objects together */
+    DRT_COMPILED_FIRST_USE, /* OpenGL: a slow first draw, in which the driver finishes a program */
     DRT_COMPILED_KINDS
 } DrtCompileKind;
 

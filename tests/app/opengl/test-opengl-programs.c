@@ -126,6 +126,13 @@ static const ShellCase entry_cases[] = {
 static const ShellCase real_cases[] = {
     {"glx", GLMARK("glmark2"), 0, NULL, IS_UNCHANGED("OpenGL")},
     {"es", GLMARK("glmark2-es2"), 0, NULL, IS_UNCHANGED("OpenGL ES")},
+    /* Without its cache, llvmpipe takes far longer over a first draw than over a link. */
+    {"first-draw",
+     "MESA_SHADER_CACHE_DISABLE=true " RECORD
+     "glmark2 -s 64x64 -b build:nframes=3 -b texture:nframes=3",
+     0, NULL,
+     "drawtime report s --json >out; grep '\"first-use\"' out; grep '\"pipelines\" *: 2,' out;"
+     "grep -A 999 '\"render_targets\"' out | grep -c 'Render pass 64.*64 (.*)' | grep -x 2"},
 };
 
 int main(int argc, char **argv)

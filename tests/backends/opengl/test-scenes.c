@@ -191,7 +191,7 @@ static void test_programs(void)
     g_assert_cmpuint(strlen(hash), ==, 16);
     assert_column(take,
                   "SELECT name FROM compiles JOIN pipelines ON pipelines.id = pipeline"
-                  " WHERE compiles.stream = ? ORDER BY compiles.id",
+                  " WHERE compiles.stream = ? AND compiles.kind = 0 ORDER BY compiles.id",
                   "Whole, Deleted, Place, Shade");
     assert_column(take,
                   "SELECT name FROM pipelines WHERE stream = ? AND id NOT IN"
