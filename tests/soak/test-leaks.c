@@ -1,6 +1,7 @@
 /* Memory, descriptors and threads stay flat, in the program and in the recorder: over many
  * attachments from one process, as the window makes them, and over a long recording. Caches fill in
- * the first half of a run, and the second half is judged. */
+ * the first half of a run, and the second half is judged by its lows: the recorder's memory rises
+ * and falls by some MB as its blocks fill and are written. */
 #include "tests/soak/subject.h"
 
 #define SAMPLES 10
@@ -54,8 +55,9 @@ static void assert_flat(const char *who, const Usage *samples)
                 (Usage){MAX(early.memory_kib, now->memory_kib),
                         MAX(early.descriptors, now->descriptors), MAX(early.threads, now->threads)};
         else if (i >= SAMPLES - 3)
-            late = (Usage){late.memory_kib, MIN(late.descriptors, now->descriptors),
-                           MIN(late.threads, now->threads)};
+            late =
+                (Usage){MIN(late.memory_kib, now->memory_kib),
+                        MIN(late.descriptors, now->descriptors), MIN(late.threads, now->threads)};
     }
     g_test_message("%s, KiB/descriptors/threads:%s", who, text->str);
     g_assert_cmpint(late.descriptors, <=, early.descriptors);
