@@ -53,8 +53,9 @@ const DrtRecorderStatus *get_status(void)
 
 uint32_t get_frame(void)
 {
-    const DrtTree *tree = get_document() ? drt_document_get_selection(get_document())->tree : NULL;
-    return tree ? tree->frame.number : DRT_NO_FRAME;
+    const DrtFrame *frame =
+        get_document() ? drt_selection_get_frame(drt_document_get_selection(get_document())) : NULL;
+    return frame ? frame->number : DRT_NO_FRAME;
 }
 
 static GtkWidget *search(GtkWidget *widget, Matcher matches, const char *text)
@@ -175,7 +176,7 @@ void open_session(const char *path)
 {
     drt_window_open(window, path);
     show_page("frames");
-    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    drt_test_wait_until(drt_document_get_selection(get_document())->tree);
     settle();
 }
 
