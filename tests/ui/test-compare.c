@@ -1,4 +1,5 @@
 /* The comparison's tab: from a session's menu, and on to both timelines. */
+#include "engine/session/annotations.h"
 #include "tests/engine/analysis/runs.h"
 #include "tests/support/support.h"
 #include "tests/ui/driver.h"
@@ -19,6 +20,7 @@ static void test_from_session_to_timelines(void)
 {
     g_autofree char *baseline = write_run(&(RunRecipe){.device = "<b>Old"});
     g_autofree char *candidate = write_run(&(RunRecipe){.slowed[3] = 0.75});
+    g_assert_true(drt_session_annotate(baseline, &(DrtAnnotations){"Before the fix"}, NULL));
     open_window();
     open_session(candidate);
     gtk_widget_activate_action(find("DrtMainMenu"), "session.compare", NULL);
@@ -30,6 +32,8 @@ static void test_from_session_to_timelines(void)
     g_signal_emit_by_name(find("DrtSidesEditor"), "changed");
     wait_for_text("DrtComparisonPage", "Slower: frames take 10.0 % longer");
     wait_for_text("DrtComparisonPage", "GPU: <b>Old → Device");
+    wait_for_text("AdwWindowTitle", "Before the fix → ");
+    wait_for_text("DrtSidesEditor", "Before the fix");
     wait_for_text("DrtChangesView", "Shader D");
     visit(tab, "changes.baseline", baseline);
     visit(tab, "changes.candidate", candidate);

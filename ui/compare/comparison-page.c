@@ -38,7 +38,8 @@ G_DEFINE_FINAL_TYPE(DrtComparisonPage, drt_comparison_page, ADW_TYPE_BIN)
 typedef struct {
     GArray *choices;
     gpointer progress;
-    guint steps_done; /* a step opens a run, and the last compares them */
+    GHashTable *titles; /* by path */
+    guint steps_done;   /* a step opens a run, and the last compares them */
     DrtComparison *comparison;
 } Job;
 
@@ -62,6 +63,10 @@ static gboolean run_job(gpointer data, GCancellable *cancellable, GError **error
         if (!choices[i].session)
             return FALSE;
         g_ptr_array_add(sessions, choices[i].session);
+        /* The program's name, which is the default, would not tell two runs apart. */
+        const DrtSessionInfo *info = drt_session_get_info(choices[i].session);
+        if (!g_str_equal(info->title, info->program))
+            g_hash_table_insert(job->titles, g_strdup(choices[i].path), g_strdup(info->title));
         job->steps_done++;
     }
     g_autoptr(DrtFormulaFiles) formulas = drt_formula_files_load();
@@ -74,6 +79,7 @@ static void free_job(gpointer data)
 {
     Job *job = data;
     g_array_unref(job->choices);
+    g_hash_table_unref(job->titles);
     g_atomic_rc_box_release(job->progress);
     g_clear_pointer(&job->comparison, drt_comparison_free);
     g_free(job);
@@ -113,6 +119,7 @@ static void show_cautions(DrtComparisonPage *self, const DrtComparison *comparis
 static void show_result(gpointer owner, gpointer data, const GError *error)
 {
     DrtComparisonPage *self = owner;
+    drt_sides_editor_set_titles(self->editor, ((Job *)data)->titles);
     if (error) {
         show_problem(self, _("Cannot Compare These Runs"), error->message);
         return;
@@ -124,7 +131,8 @@ static void show_result(gpointer owner, gpointer data, const GError *error)
     g_autoptr(GString) names = g_string_new(NULL);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         for (uint32_t i = 0; i < comparison->run_counts[side]; i++) {
-            g_autofree char *name = g_filename_display_basename(comparison->runs[side][i].path);
+            g_autofree char *name =
+                drt_sides_editor_dup_name(self->editor, comparison->runs[side][i].path);
             g_autofree char *range = drt_compared_run_dup_range(&comparison->runs[side][i]);
             g_string_append_printf(runs, "%s: %s · %s\n", drt_side_get_label(side), name, range);
             if (i == 0)
@@ -134,7 +142,6 @@ static void show_result(gpointer owner, gpointer data, const GError *error)
             /* Translators: follows the name of the first of several runs. */
             g_string_append_printf(names, _(" and %u more"), comparison->run_counts[side] - 1);
     }
-    g_string_replace(names, DRT_SESSION_SUFFIX, "", 0);
     GtkWidget *title = adw_header_bar_get_title_widget(ADW_HEADER_BAR(self->header));
     adw_window_title_set_subtitle(ADW_WINDOW_TITLE(title), names->str);
     gtk_widget_set_tooltip_text(title, g_strchomp(runs->str));
@@ -165,7 +172,8 @@ static void compare(gpointer data)
         return;
     }
     self->cancellable = g_cancellable_new();
-    Job job = {g_steal_pointer(&choices), drt_progress_begin(self->progress)};
+    Job job = {g_steal_pointer(&choices), drt_progress_begin(self->progress),
+               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     drt_chore_start(&type, self, g_memdup2(&job, sizeof job), self->cancellable);
 }
 

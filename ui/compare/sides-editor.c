@@ -12,6 +12,7 @@
 struct _DrtSidesEditor {
     GtkBox parent_instance;
     GtkBox *lists[DRT_SIDES];
+    GHashTable *titles; /* by path */
 };
 
 G_DEFINE_FINAL_TYPE(DrtSidesEditor, drt_sides_editor, GTK_TYPE_BOX)
@@ -50,6 +51,30 @@ GArray *drt_sides_editor_dup_choices(DrtSidesEditor *self)
         }
     }
     return choices;
+}
+
+char *drt_sides_editor_dup_name(DrtSidesEditor *self, const char *path)
+{
+    const char *title = g_hash_table_lookup(self->titles, path);
+    if (title && *title)
+        return g_strdup(title);
+    char *name = g_filename_display_basename(path);
+    if (g_str_has_suffix(name, DRT_SESSION_SUFFIX))
+        name[strlen(name) - strlen(DRT_SESSION_SUFFIX)] = 0;
+    return name;
+}
+
+void drt_sides_editor_set_titles(DrtSidesEditor *self, GHashTable *titles)
+{
+    g_hash_table_unref(self->titles);
+    self->titles = g_hash_table_ref(titles);
+    for (DrtSide side = 0; side < DRT_SIDES; side++) {
+        for (GtkWidget *row = gtk_widget_get_first_child(GTK_WIDGET(self->lists[side])); row;
+             row = gtk_widget_get_next_sibling(row)) {
+            g_autofree char *name = drt_sides_editor_dup_name(self, get_choice(row)->path);
+            drt_label_update(GTK_LABEL(gtk_widget_get_first_child(row)), name);
+        }
+    }
 }
 
 static void on_remove(GtkWidget *row)
@@ -112,10 +137,8 @@ void drt_sides_editor_add(DrtSidesEditor *self, const DrtRunChoice *choice)
     own->path = g_strdup(choice->path);
     g_object_set_data_full(G_OBJECT(row), CHOICE_KEY, own, free_choice);
 
-    g_autofree char *name = g_filename_display_basename(choice->path);
+    g_autofree char *name = drt_sides_editor_dup_name(self, choice->path);
     g_autofree char *path = g_filename_display_name(choice->path);
-    if (g_str_has_suffix(name, DRT_SESSION_SUFFIX))
-        name[strlen(name) - strlen(DRT_SESSION_SUFFIX)] = 0;
     gtk_box_append(GTK_BOX(row),
                    g_object_new(GTK_TYPE_LABEL, "label", name, "tooltip-text", path, "xalign", 0.0,
                                 "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
@@ -147,14 +170,22 @@ static void on_picked(gpointer picker, const char *path)
     g_signal_emit_by_name(self, "changed");
 }
 
+static void drt_sides_editor_finalize(GObject *object)
+{
+    g_hash_table_unref(DRT_SIDES_EDITOR(object)->titles);
+    G_OBJECT_CLASS(drt_sides_editor_parent_class)->finalize(object);
+}
+
 static void drt_sides_editor_class_init(DrtSidesEditorClass *klass)
 {
+    G_OBJECT_CLASS(klass)->finalize = drt_sides_editor_finalize;
     g_signal_new("changed", DRT_TYPE_SIDES_EDITOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 0);
 }
 
 static void drt_sides_editor_init(DrtSidesEditor *self)
 {
+    self->titles = g_hash_table_new(g_str_hash, g_str_equal);
     g_object_set(self, "homogeneous", TRUE, "spacing", 24, NULL);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
         GtkBox *column = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 4));

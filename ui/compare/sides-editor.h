@@ -19,3 +19,7 @@ void drt_sides_editor_swap(DrtSidesEditor *self);
 
 /* Of DrtRunChoice, without sessions. It owns their paths. */
 GArray *drt_sides_editor_dup_choices(DrtSidesEditor *self);
+/* What the user has named the runs, by path. It keeps a reference. */
+void drt_sides_editor_set_titles(DrtSidesEditor *self, GHashTable *titles);
+/* A run's title, or else its file's name. */
+char *drt_sides_editor_dup_name(DrtSidesEditor *self, const char *path);
