@@ -302,4 +302,5 @@ static void drt_export_dialog_init(DrtExportDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->cancellable = g_cancellable_new();
+    gtk_widget_grab_focus(self->export_button);
 }

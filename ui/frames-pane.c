@@ -273,7 +273,12 @@ static void on_fit(GtkWidget *widget, const char *name, GVariant *parameter)
 static gboolean drt_frames_pane_grab_focus(GtkWidget *widget)
 {
     DrtFramesPane *self = DRT_FRAMES_PANE(widget);
-    return !self->page->get_type && gtk_widget_grab_focus(GTK_WIDGET(get_view(self)));
+    if (!self->page->get_type)
+        return gtk_widget_grab_focus(GTK_WIDGET(get_view(self)));
+    /* The page is one Tab away from the strip. */
+    return self->page->flags & DRT_PAGE_STRIP &&
+           (drt_has_focus(self->strip) ||
+            gtk_widget_child_focus(GTK_WIDGET(self->strip), GTK_DIR_TAB_FORWARD));
 }
 
 static void drt_frames_pane_class_init(DrtFramesPaneClass *klass)

@@ -148,7 +148,7 @@ static void on_loaded(gpointer owner, gpointer data)
     GtkWidget *left_button =
         gtk_widget_get_last_child(gtk_widget_get_parent(GTK_WIDGET(self->alive_button)));
     gtk_button_set_label(GTK_BUTTON(left_button), self->resources->fate == DRT_FATE_STILL_ALIVE
-                                                      ? _("Still Alive")
+                                                      ? _("Not Yet Freed")
                                                       : _("Never Freed"));
     show_resources(self, job);
 
@@ -234,7 +234,7 @@ static void drt_memory_page_init(DrtMemoryPage *self)
         [DRT_RESOURCES_ALIVE] = N_("Alive"),
         [DRT_RESOURCES_CHANGED] = N_("Changed"),
         [DRT_RESOURCES_SHORT_LIVED] = N_("Short-Lived"),
-        [DRT_RESOURCES_LEFT] = N_("Still Alive"),
+        [DRT_RESOURCES_LEFT] = N_("Not Yet Freed"),
         NULL,
     };
     self->heaps = g_object_new(DRT_TYPE_HEAPS_VIEW, "visible", FALSE, NULL);

@@ -293,7 +293,7 @@ const DrtPage drt_overview_page = {
     "overview",
     N_("Overview"),
     "drawtime-overview-symbolic",
-    '0',
+    '1',
     DRT_PAGE_STRIP,
     drt_overview_page_get_type,
     .add_facts = add_facts,

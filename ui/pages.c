@@ -5,11 +5,11 @@
 #include <glib/gi18n.h>
 
 /* These three have no pane of their own to make. */
-const DrtPage drt_timeline_page = {"frames", N_("Timeline"), DRT_APP_ID "-symbolic", '1',
+const DrtPage drt_timeline_page = {"frames", N_("Timeline"), DRT_APP_ID "-symbolic", '2',
                                    DRT_PAGE_STRIP | DRT_PAGE_SIDE};
-const DrtPage drt_counters_page = {"counters", N_("Counters"), "drawtime-counters-symbolic", '2',
+const DrtPage drt_counters_page = {"counters", N_("Counters"), "drawtime-counters-symbolic", '3',
                                    DRT_PAGE_STRIP | DRT_PAGE_SIDE};
-const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-symbolic", '3'};
+const DrtPage drt_output_page = {"output", N_("Output"), "utilities-terminal-symbolic", '9'};
 
 const DrtPage *const drt_pages[] = {
     &drt_overview_page,

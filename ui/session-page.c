@@ -172,9 +172,12 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
     }
     for (const DrtPage *const *page = drt_pages; *page; page++) {
         if (modifiers == GDK_ALT_MASK && keyval == (guint)(*page)->key &&
-            drt_page_applies(*page, drt_pane_get_document(self)))
-            return gtk_widget_activate_action(GTK_WIDGET(self), "session.show-page", "s",
-                                              (*page)->name);
+            drt_page_applies(*page, drt_pane_get_document(self))) {
+            gtk_widget_activate_action(GTK_WIDGET(self), "session.show-page", "s", (*page)->name);
+            if (gtk_widget_get_mapped(GTK_WIDGET(self->frames)))
+                gtk_widget_grab_focus(GTK_WIDGET(self->frames));
+            return TRUE;
+        }
     }
     if (!gtk_widget_get_mapped(GTK_WIDGET(self->frames)) ||
         (focus && (GTK_IS_EDITABLE(focus) || GTK_IS_PANED(focus) ||

@@ -103,6 +103,14 @@ void drt_tab_show_start(DrtTab *self)
     if (self->comparison)
         gtk_stack_remove(self->stack, GTK_WIDGET(g_steal_pointer(&self->comparison)));
     g_signal_emit_by_name(self, "changed");
+    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+        drt_tab_take_focus(self);
+}
+
+void drt_tab_take_focus(DrtTab *self)
+{
+    if (drt_tab_shows_start(self))
+        drt_start_page_take_focus(self->start);
 }
 
 void drt_tab_show_comparison(DrtTab *self, DrtComparisonPage *page)

@@ -35,6 +35,8 @@ gboolean drt_tab_is_busy(DrtTab *self);
 /* These two are for a tab that is not busy. */
 void drt_tab_open(DrtTab *self, const char *path);
 void drt_tab_show_start(DrtTab *self);
+/* If it shows the start page. A session takes the focus once it has frames. */
+void drt_tab_take_focus(DrtTab *self);
 /* In place of the start page. */
 void drt_tab_show_comparison(DrtTab *self, DrtComparisonPage *page);
 

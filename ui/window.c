@@ -230,7 +230,9 @@ static gboolean on_drop(DrtWindow *self, const GValue *value)
 
 static void on_new_tab(GtkWidget *widget, const char *name, GVariant *parameter)
 {
-    drt_window_show_tab(DRT_WINDOW(widget), drt_window_add_tab(DRT_WINDOW(widget), NULL));
+    DrtTab *tab = drt_window_add_tab(DRT_WINDOW(widget), NULL);
+    drt_window_show_tab(DRT_WINDOW(widget), tab);
+    drt_tab_take_focus(tab);
 }
 
 static void on_close_tab(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -302,7 +304,7 @@ static gboolean drt_window_close_request(GtkWindow *window)
 DrtWindow *drt_window_new(GtkApplication *application, const char *path)
 {
     DrtWindow *self = g_object_new(DRT_TYPE_WINDOW, "application", application, NULL);
-    drt_window_add_tab(self, path);
+    drt_tab_take_focus(drt_window_add_tab(self, path));
     return self;
 }
 

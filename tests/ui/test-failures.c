@@ -51,7 +51,7 @@ static void test_waiting_then_no_vulkan(void)
     drt_recorder_quit_program(drt_document_get_recorder(get_document()));
     find("again_button");
     g_assert_nonnull(find_text(find("DrtOutputPane"), "loading <b>."));
-    press("alt+1");
+    press("alt+2");
     wait_for_text("status", "No GPU Work Was Seen");
     click(find("back_button"));
     find("DrtStartPage");
@@ -109,7 +109,7 @@ static void test_bad_files(void)
     drt_window_open(get_window(), path);
     wait_for_text("status", "Not a Session or a Log");
     g_assert_nonnull(find_text(find("status"), "<b>notes &.drawtime"));
-    press("f Right ctrl+l ctrl+e ctrl+r ctrl+k alt+2 alt+3");
+    press("f Right ctrl+l ctrl+e ctrl+r ctrl+k alt+3 alt+9");
     wait_for_text("DrtOutputPane", "No Output");
     close_window();
 }

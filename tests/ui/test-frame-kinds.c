@@ -179,7 +179,7 @@ static void test_only_counters(void)
     drt_window_open(open_window(), path);
     wait_for_text("banner", "without the agent");
     drt_test_wait_until(get_scene()->tracks->len == 1);
-    press("alt+1 f n m Right shift+f w");
+    press("alt+2 f n m Right shift+f w");
     settle();
     const DrtGraph *graph = ((DrtSceneTrack *)get_scene()->tracks->pdata[0])->graph;
     g_assert_cmpfloat(drt_graph_merge(graph, (DrtTimeRange){0, 100 * MS}).max, ==, 42);

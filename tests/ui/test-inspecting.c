@@ -190,7 +190,7 @@ static void test_sort_and_search(void)
     press("Escape");
     drt_test_wait_until(count_rows() == 8);
 
-    press("alt+3");
+    press("alt+9");
     wait_for_text("DrtOutputPane", "Hello <u>");
     close_window();
 }
@@ -287,6 +287,21 @@ static void test_shortened_list(void)
     close_window();
 }
 
+static void test_keys_follow_the_page(void)
+{
+    open_fixture();
+    press("alt+1");
+    find("DrtOverviewPage");
+    press("Home");
+    drt_test_wait_until(get_frame() == 0);
+    press("alt+9 alt+2");
+    find("DrtTimelineView");
+    settle();
+    press("j");
+    drt_test_wait_until(drt_document_get_node(get_document()));
+    close_window();
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
@@ -300,5 +315,6 @@ int main(int argc, char **argv)
     g_test_add_func("/inspecting/another-recorder", test_another_recorder);
     g_test_add_func("/inspecting/colours", test_colours);
     g_test_add_func("/inspecting/shortened-list", test_shortened_list);
+    g_test_add_func("/inspecting/keys-follow-the-page", test_keys_follow_the_page);
     return g_test_run();
 }

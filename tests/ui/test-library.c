@@ -4,6 +4,7 @@
 #include "tests/engine/session/generate.h"
 #include "tests/ui/driver.h"
 #include "ui/library/copy-dialog.h"
+#include "ui/rows.h"
 
 #include <glib/gstdio.h>
 
@@ -54,6 +55,8 @@ static int count_tabs(void)
 static void test_empty(void)
 {
     open_window();
+    press("g a m e");
+    drt_test_wait_until(g_str_equal(gtk_editable_get_text(find("program")), "game"));
     press("ctrl+f");
     wait_for_text("empty", "No Sessions Yet");
     g_assert_false(gtk_widget_get_sensitive(find("clean_button")));
@@ -131,6 +134,33 @@ static void test_trash_and_clean_up(void)
     close_window();
 }
 
+static void test_keys(void)
+{
+    open_library();
+    press("d e s e r t");
+    wait_for_text("usage", "Found: 1 session,");
+    /* A second search replaces the first. */
+    press("ctrl+f c a v e");
+    drt_test_wait_until(find_text(find("list"), "Cave"));
+    wait_for_redraw(get_window());
+    press("Down F2");
+    GtkWindow *dialog = wait_for_dialog("DrtAboutSession");
+    drt_test_wait_until(g_str_equal(gtk_editable_get_text(find_in(dialog, "name")), "Cave"));
+    gtk_window_destroy(dialog);
+    press("ctrl+f Down Return");
+    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    g_assert_cmpstr(drt_document_get_path(get_document()), ==, paths[2]);
+
+    press("alt+Left");
+    drt_test_wait_until(drt_has_focus(find("search")) && !get_document());
+    wait_for_redraw(get_window());
+    press("Down Delete");
+    wait_for_text("toasts", "1 session moved to the trash");
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        g_assert_cmpint(g_file_test(paths[i], G_FILE_TEST_EXISTS), ==, i != 2);
+    close_window();
+}
+
 static void drop(const char *first, const char *second)
 {
     g_autoptr(GFile) a = g_file_new_for_path(first);
@@ -165,6 +195,7 @@ static void test_tabs_and_copy(void)
     gtk_widget_activate_action(find("DrtSessionPage"), "session.save-copy", NULL);
     DrtCopyDialog *dialog = wait_for_dialog("DrtCopyDialog");
     g_assert_nonnull(find_text(dialog, "Frames 10–14"));
+    g_assert_true(gtk_window_get_focus(GTK_WINDOW(dialog)) == find_in(dialog, "save_button"));
     drt_copy_dialog_save(dialog, "/no/such/folder/part");
     drt_test_wait_until(find_text(dialog, "/no/such/folder/part.drawtime"));
     g_autofree char *part = drt_test_dup_temp_path("part.drawtime");
@@ -189,6 +220,7 @@ int main(int argc, char **argv)
     g_test_add_func("/library/empty", test_empty);
     g_test_add_func("/library/search-sort-and-edit", test_search_sort_and_edit);
     g_test_add_func("/library/trash-and-clean-up", test_trash_and_clean_up);
+    g_test_add_func("/library/keys", test_keys);
     g_test_add_func("/library/tabs-and-copy", test_tabs_and_copy);
     return g_test_run();
 }

@@ -157,4 +157,5 @@ static void drt_copy_dialog_init(DrtCopyDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->cancellable = g_cancellable_new();
+    gtk_widget_grab_focus(self->save_button);
 }

@@ -196,6 +196,7 @@ static void on_setup(DrtLibraryView *self, GtkListItem *item)
     GtkWidget *bin = g_object_new(ADW_TYPE_BIN, "child", row, NULL);
     gtk_widget_set_layout_manager(
         bin, gtk_custom_layout_new(get_request_mode, measure_row, allocate_row));
+    g_object_set_data(G_OBJECT(bin), "item", item);
     gtk_list_item_set_child(item, bin);
 }
 
@@ -305,6 +306,28 @@ static void on_menu_item(GtkWidget *widget, const char *action, GVariant *parame
         drt_trash_sessions(widget, (const char *[]){path, NULL});
 }
 
+/* The arrows bring the focus to a row's tick, which would take Enter for itself. */
+static gboolean on_list_key(DrtLibraryView *self, guint keyval, guint keycode,
+                            GdkModifierType modifiers)
+{
+    GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
+    GtkWidget *row = drt_find_row(focus);
+    GtkListItem *item =
+        row ? g_object_get_data(G_OBJECT(gtk_widget_get_first_child(row)), "item") : NULL;
+    if (!item || !get_session(item) || modifiers & gtk_accelerator_get_default_mod_mask())
+        return GDK_EVENT_PROPAGATE;
+    g_autofree char *path = g_strdup(get_session(item)->path);
+    if (keyval == GDK_KEY_F2)
+        drt_about_session_present(GTK_WIDGET(self), path);
+    else if (keyval == GDK_KEY_Delete)
+        drt_trash_sessions(self, (const char *[]){path, NULL});
+    else if ((keyval == GDK_KEY_Return || keyval == GDK_KEY_KP_Enter) && GTK_IS_CHECK_BUTTON(focus))
+        drt_window_open(drt_window_of(self), path);
+    else
+        return GDK_EVENT_PROPAGATE;
+    return GDK_EVENT_STOP;
+}
+
 static void on_choose(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     DrtLibraryView *self = DRT_LIBRARY_VIEW(widget);
@@ -357,7 +380,9 @@ void drt_library_view_set_shelf(DrtLibraryView *self, DrtShelf *shelf)
 
 static gboolean drt_library_view_grab_focus(GtkWidget *widget)
 {
-    return gtk_widget_grab_focus(GTK_WIDGET(DRT_LIBRARY_VIEW(widget)->search));
+    GtkEditable *search = GTK_EDITABLE(DRT_LIBRARY_VIEW(widget)->search);
+    gtk_editable_select_region(search, 0, -1);
+    return gtk_widget_grab_focus(GTK_WIDGET(search));
 }
 
 static void drt_library_view_dispose(GObject *object)
@@ -439,6 +464,10 @@ static void drt_library_view_init(DrtLibraryView *self)
     self->rows = drt_row_list_new();
     g_autoptr(GtkNoSelection) model = gtk_no_selection_new(G_LIST_MODEL(self->rows));
     gtk_list_view_set_model(self->list, GTK_SELECTION_MODEL(model));
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_list_key), self);
+    gtk_widget_add_controller(GTK_WIDGET(self->list), keys);
     g_signal_connect_after(self, "map", G_CALLBACK(show_sessions), NULL);
     g_signal_connect(self, "unmap", G_CALLBACK(drop_popover), NULL);
 }

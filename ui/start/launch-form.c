@@ -6,6 +6,7 @@
 #include "ui/counter-picker.h"
 #include "ui/spoken-names.h"
 #include "ui/start/options-row.h"
+#include "ui/tab-order.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -190,6 +191,11 @@ static void on_choose_folder(DrtLaunchForm *self)
                                            on_folder_chosen));
 }
 
+static gboolean drt_launch_form_grab_focus(GtkWidget *widget)
+{
+    return gtk_widget_grab_focus(GTK_WIDGET(DRT_LAUNCH_FORM(widget)->program));
+}
+
 static void drt_launch_form_finalize(GObject *object)
 {
     g_free(DRT_LAUNCH_FORM(object)->counters);
@@ -201,6 +207,8 @@ static void drt_launch_form_class_init(DrtLaunchFormClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->finalize = drt_launch_form_finalize;
+    widget_class->grab_focus = drt_launch_form_grab_focus;
+    widget_class->focus = drt_bin_focus_child;
     g_type_ensure(DRT_TYPE_OPTIONS_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/launch-form.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtLaunchForm, program);

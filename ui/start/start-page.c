@@ -104,6 +104,13 @@ void drt_start_page_show_sessions(DrtStartPage *self)
     gtk_widget_grab_focus(GTK_WIDGET(self->library));
 }
 
+void drt_start_page_take_focus(DrtStartPage *self)
+{
+    gtk_widget_grab_focus(g_str_equal(adw_view_stack_get_visible_child_name(self->views), "record")
+                              ? GTK_WIDGET(self->form)
+                              : GTK_WIDGET(self->library));
+}
+
 static void on_show_sessions(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     drt_start_page_show_sessions(DRT_START_PAGE(widget));

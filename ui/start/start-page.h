@@ -19,5 +19,7 @@ void drt_start_page_show_error(DrtStartPage *self, DrtTargetKind kind, const cha
 DrtMachine *drt_start_page_get_machine(DrtStartPage *self);
 /* With the focus on the search. */
 void drt_start_page_show_sessions(DrtStartPage *self);
+/* So that typing names a program, or searches the sessions. */
+void drt_start_page_take_focus(DrtStartPage *self);
 /* After the library has changed. */
 void drt_start_page_reload(DrtStartPage *self);

@@ -172,5 +172,5 @@ static void drt_trace_overview_init(DrtTraceOverview *self)
 }
 
 const DrtPage drt_trace_overview_page = {
-    "trace", N_("Overview"), "drawtime-overview-symbolic", '0', 0, drt_trace_overview_get_type,
+    "trace", N_("Overview"), "drawtime-overview-symbolic", '1', 0, drt_trace_overview_get_type,
 };
