@@ -78,6 +78,8 @@ static void on_startup(GtkApplication *application)
     drt_global_shortcuts_install(application);
     drt_complete_spoken_names();
     gtk_window_set_default_icon_name(DRT_APP_ID);
+    /* The default of later versions. Without it, GTK 4.8 cuts the dots off some labels' i. */
+    g_object_set(gtk_settings_get_default(), "gtk-hint-font-metrics", TRUE, NULL);
 
     /* Drawing on the CPU keeps the window off the GPU that it measures. The choice is made on the
      * display, because the profiled program would inherit it from the environment. */

@@ -12,7 +12,7 @@
 #include <gtk/gtk.h>
 #include <stdint.h>
 
-/* Any text but the title may be NULL. */
+/* Any text may be NULL. */
 typedef struct {
     const char *title;
     const char *value;  /* beside the title */

@@ -33,7 +33,7 @@ void drt_show_findings(DrtCardList *list, const DrtReport *report)
                                         .leads = finding->frame != DRT_NO_FRAME});
     }
     if (!findings->count && findings->unchecked_count < DRT_FINDING_KINDS)
-        drt_card_list_add(list, &(DrtCardRow){_("None of the usual faults was found.")});
+        drt_card_list_add(list, &(DrtCardRow){.body = _("None of the usual faults was found.")});
     g_auto(GStrv) unchecked = drt_report_list_unchecked(report);
     g_autofree char *note = g_strjoinv("\n", unchecked);
     drt_card_list_end(list, note);
@@ -53,7 +53,7 @@ void drt_show_hitches(DrtCardList *list, const DrtReport *report)
         drt_card_list_add(list, &(DrtCardRow){title, value, .body = hitch->detail, .leads = TRUE});
     }
     if (!report->hitch_count && report->statistics.frame_time.samples)
-        drt_card_list_add(list, &(DrtCardRow){summary});
+        drt_card_list_add(list, &(DrtCardRow){.body = summary});
     g_autofree char *note = g_strdup_printf(
         _("Only the worst %u are explained. Select a range in the strip for others."),
         report->hitch_count);

@@ -1,5 +1,6 @@
 /* What the compiler cannot check: templates, the smallest size, and the list for translators. */
 #include "tests/engine/record/fake-agent.h"
+#include "tests/engine/session/fixture.h"
 #include "tests/ui/driver.h"
 #include "ui/counter-picker.h"
 #include "ui/doctor-dialog.h"
@@ -70,6 +71,8 @@ static void test_menu(void)
         g_assert_true(gtk_widget_activate_action(find("DrtMainMenu"), dialogs[i].action, NULL));
         GtkWindow *dialog = wait_for_dialog(dialogs[i].type);
         g_assert_nonnull(find_text(dialog, dialogs[i].text));
+        wait_for_redraw(dialog);
+        g_assert_cmpint(gtk_widget_get_height(GTK_WIDGET(dialog)), <=, 600);
         gtk_window_close(dialog);
     }
     close_window();
@@ -98,7 +101,7 @@ static void test_small_and_dark(void)
     drt_document_set_live(get_document(), FALSE);
     find("notes_button");
     assert_fits_small_screen();
-    press("alt+2");
+    press("alt+3");
     find("graph_list");
     assert_fits_small_screen();
 
@@ -110,6 +113,26 @@ static void test_small_and_dark(void)
     gtk_window_close(GTK_WINDOW(get_window()));
     answer("quit");
     drt_test_wait_until(!get_window());
+}
+
+static void test_opens_small(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_end_frame(fixture, 1000, 0, 0);
+    fixture_finish(fixture);
+    GtkWindow *window =
+        GTK_WINDOW(drt_window_new(GTK_APPLICATION(g_application_get_default()), fixture->path));
+    gtk_window_set_default_size(window, 800, 600);
+    gtk_window_present(window);
+    wait_for_redraw(window);
+    g_assert_cmpint(gtk_widget_get_width(GTK_WIDGET(window)), <=, 800);
+
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.new-tab", NULL);
+    GtkWidget *mode = find_in(window, "mode");
+    wait_for_redraw(window);
+    GtkLabel *value = GTK_LABEL(find_text(mode, "Automatic"));
+    g_assert_false(pango_layout_is_ellipsized(gtk_label_get_layout(value)));
+    gtk_window_destroy(window);
 }
 
 static void test_potfiles(void)
@@ -131,6 +154,7 @@ int main(int argc, char **argv)
     g_test_add_func("/templates/every-one", test_every_template);
     g_test_add_func("/templates/menu", test_menu);
     g_test_add_func("/templates/small-and-dark", test_small_and_dark);
+    g_test_add_func("/templates/opens-small", test_opens_small);
     g_test_add_func("/templates/potfiles", test_potfiles);
     return g_test_run();
 }
