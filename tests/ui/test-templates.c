@@ -117,6 +117,10 @@ static void test_small_and_dark(void)
 
 static void test_opens_small(void)
 {
+    if (g_getenv("DRT_TEST_WAYLAND")) {
+        g_test_skip("Weston's kiosk shell fills the screen with every window");
+        return;
+    }
     g_autoptr(Fixture) fixture = fixture_new();
     fixture_end_frame(fixture, 1000, 0, 0);
     fixture_finish(fixture);
