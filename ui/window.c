@@ -308,6 +308,24 @@ DrtWindow *drt_window_new(GtkApplication *application, const char *path)
     return self;
 }
 
+/* Any earlier, and the construction would reset "maximized". */
+static void drt_window_constructed(GObject *self)
+{
+    G_OBJECT_CLASS(drt_window_parent_class)->constructed(self);
+    int width;
+    int height;
+    gboolean maximized;
+    g_settings_get(drt_preferences_get(), "window-state", "(iib)", &width, &height, &maximized);
+    /* Without a window manager, nothing else keeps the window on a small screen. */
+    g_autoptr(GdkMonitor) monitor =
+        g_list_model_get_item(gdk_display_get_monitors(gdk_display_get_default()), 0);
+    GdkRectangle screen = {0, 0, width, height};
+    if (monitor)
+        gdk_monitor_get_geometry(monitor, &screen);
+    g_object_set(self, "default-width", CLAMP(width, 0, screen.width), "default-height",
+                 CLAMP(height, 0, screen.height), "maximized", maximized, NULL);
+}
+
 static void drt_window_unrealize(GtkWidget *widget)
 {
     int width;
@@ -329,6 +347,7 @@ static void drt_window_unrealize(GtkWidget *widget)
 static void drt_window_class_init(DrtWindowClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->constructed = drt_window_constructed;
     GTK_WINDOW_CLASS(klass)->close_request = drt_window_close_request;
     widget_class->unrealize = drt_window_unrealize;
 
@@ -355,23 +374,10 @@ static void drt_window_class_init(DrtWindowClass *klass)
 
 static void drt_window_init(DrtWindow *self)
 {
-    int width;
-    int height;
-    gboolean maximized;
     gtk_widget_init_template(GTK_WIDGET(self));
     drt_window_tab_past_lists(self);
     drt_window_offer_sort_menu(self);
     GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
-
-    g_settings_get(drt_preferences_get(), "window-state", "(iib)", &width, &height, &maximized);
-    /* Without a window manager, nothing else keeps the window on a small screen. */
-    g_autoptr(GdkMonitor) monitor =
-        g_list_model_get_item(gdk_display_get_monitors(gdk_display_get_default()), 0);
-    GdkRectangle screen = {0, 0, width, height};
-    if (monitor)
-        gdk_monitor_get_geometry(monitor, &screen);
-    g_object_set(self, "default-width", CLAMP(width, 0, screen.width), "default-height",
-                 CLAMP(height, 0, screen.height), "maximized", maximized, NULL);
 }

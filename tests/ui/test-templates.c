@@ -11,6 +11,7 @@
 #include "ui/library/copy-dialog.h"
 #include "ui/pages.h"
 #include "ui/preferences-dialog.h"
+#include "ui/preferences.h"
 
 #define RESOURCES "/org/drawtime/Drawtime/"
 
@@ -139,6 +140,21 @@ static void test_opens_small(void)
     gtk_window_destroy(window);
 }
 
+static void test_remembered_state(void)
+{
+    g_settings_set(drt_preferences_get(), "window-state", "(iib)", 900, 700, TRUE);
+    GtkWindow *window =
+        GTK_WINDOW(drt_window_new(GTK_APPLICATION(g_application_get_default()), NULL));
+    int width;
+    int height;
+    gtk_window_get_default_size(window, &width, &height);
+    g_assert_cmpint(width, ==, 900);
+    g_assert_cmpint(height, ==, 700);
+    g_assert_true(gtk_window_is_maximized(window));
+    gtk_window_destroy(window);
+    g_settings_reset(drt_preferences_get(), "window-state");
+}
+
 static void test_potfiles(void)
 {
     g_autofree char *script = g_test_build_filename(G_TEST_DIST, "po", "list-files", NULL);
@@ -159,6 +175,7 @@ int main(int argc, char **argv)
     g_test_add_func("/templates/menu", test_menu);
     g_test_add_func("/templates/small-and-dark", test_small_and_dark);
     g_test_add_func("/templates/opens-small", test_opens_small);
+    g_test_add_func("/templates/remembered-state", test_remembered_state);
     g_test_add_func("/templates/potfiles", test_potfiles);
     return g_test_run();
 }
