@@ -61,6 +61,25 @@ static void on_about(GSimpleAction *action, GVariant *parameter, gpointer applic
                           "license-type", GTK_LICENSE_MIT_X11, NULL);
 }
 
+static void follow_contrast(AdwStyleManager *manager, GParamSpec *spec, GtkStyleProvider *sheet)
+{
+    GdkDisplay *display = gdk_display_get_default();
+    gtk_style_context_remove_provider_for_display(display, sheet);
+    if (adw_style_manager_get_high_contrast(manager))
+        gtk_style_context_add_provider_for_display(display, sheet,
+                                                   GTK_STYLE_PROVIDER_PRIORITY_APPLICATION + 1);
+}
+
+/* Libadwaita 1.9 warns of a style-hc.css, and GTK 4.8 has no media queries to use instead. */
+static void load_high_contrast_style(void)
+{
+    AdwStyleManager *manager = adw_style_manager_get_default();
+    GtkCssProvider *sheet = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(sheet, DRT_RESOURCES "/high-contrast.css");
+    g_signal_connect(manager, "notify::high-contrast", G_CALLBACK(follow_contrast), sheet);
+    follow_contrast(manager, NULL, GTK_STYLE_PROVIDER(sheet));
+}
+
 static void on_startup(GtkApplication *application)
 {
     static const GActionEntry actions[] = {
@@ -77,6 +96,7 @@ static void on_startup(GtkApplication *application)
                                               accelerators[i].keys);
     drt_global_shortcuts_install(application);
     drt_complete_spoken_names();
+    load_high_contrast_style();
     gtk_window_set_default_icon_name(DRT_APP_ID);
     /* The default of later versions. Without it, GTK 4.8 cuts the dots off some labels' i. */
     g_object_set(gtk_settings_get_default(), "gtk-hint-font-metrics", TRUE, NULL);

@@ -40,7 +40,7 @@
     <file alias="trace-overview.ui">waves/trace-overview.ui</file>
     <file alias="waves-page.ui">waves/waves-page.ui</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
-    <file>style-hc.css</file>
+    <file>high-contrast.css</file>
     <file>style.css</file>
   </gresource>
   <gresource prefix="/org/drawtime/Drawtime/icons/scalable/apps">
