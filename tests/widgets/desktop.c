@@ -1,30 +1,36 @@
 #include "tests/widgets/desktop.h"
 
+#include <gio/gunixsocketaddress.h>
 #include <math.h>
 
-/* With either back end, xdotool gives Weston a pointer and a keyboard through the private X server.
- * Its kiosk shell puts the window at the origin. */
-static void start_compositor(bool is_headless)
+static gboolean is_listening(const char *path)
 {
-    /* Weston adds up motions from where the pointer came in, so it must start outside. */
-    g_autoptr(DrtTestRun) move =
-        drt_test_run(DRT_STRV("xdotool", "mousemove", "1500", "900"), NULL);
-    drt_test_assert_status(move, 0);
+    g_autoptr(GSocketClient) client = g_socket_client_new();
+    g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
+    g_autoptr(GSocketConnection) connection =
+        g_socket_client_connect(client, G_SOCKET_CONNECTABLE(address), NULL, NULL);
+    return connection != NULL;
+}
 
+/* xdotool drives it through weston-seat.c. Its kiosk shell puts the window at the origin. */
+static void start_compositor(void)
+{
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *variable = g_strconcat("XDG_RUNTIME_DIR=", folder, NULL);
     g_autofree char *socket = g_build_filename(folder, "wayland", NULL);
-    g_autofree char *seat =
-        is_headless ? drt_test_dup_built_path("tests/widgets/libweston-seat.so") : NULL;
+    g_autofree char *seat = drt_test_dup_built_path("tests/widgets/libweston-seat.so");
+    if (!g_file_test(seat, G_FILE_TEST_EXISTS))
+        g_error("%s is missing: install weston and libweston-10-dev, then reconfigure", seat);
     static DrtTestRun *weston;
-    weston = drt_test_start(DRT_STRV("weston", "--no-config", "--backend",
-                                     is_headless ? "headless-backend.so" : "x11-backend.so",
+    weston = drt_test_start(DRT_STRV("weston", "--no-config", "--backend=headless-backend.so",
                                      "--shell=kiosk-shell.so", "--use-pixman", "--width=1280",
-                                     "--height=820", "--socket=wayland", seat ? "--modules" : NULL,
-                                     seat),
+                                     "--height=820", "--socket=wayland", "--modules", seat),
                             DRT_STRV(variable));
-    drt_test_wait_until(g_file_test(socket, G_FILE_TEST_EXISTS) ||
-                        !g_subprocess_get_identifier(weston->process));
+    drt_test_wait_until(is_listening(socket) || !g_subprocess_get_identifier(weston->process));
+    if (!is_listening(socket)) {
+        drt_test_finish(weston);
+        g_error("Weston did not start: %s", weston->err);
+    }
     g_setenv("WAYLAND_DISPLAY", socket, TRUE);
     g_setenv("GDK_BACKEND", "wayland", TRUE);
 }
@@ -33,9 +39,8 @@ void desktop_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
     drt_test_start_display();
-    const char *wayland = g_getenv("DRT_TEST_WAYLAND");
-    if (wayland)
-        start_compositor(g_str_equal(wayland, "headless"));
+    if (g_getenv("DRT_TEST_WAYLAND"))
+        start_compositor();
     gtk_init();
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-font-name",
                  "Cantarell 11", NULL);
@@ -53,8 +58,13 @@ void wait_for_redraw(gpointer widget)
     GdkFrameClock *clock = gtk_widget_get_frame_clock(widget);
     gulong handler =
         g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(count_paint), &paints);
-    gtk_widget_queue_draw(widget);
-    drt_test_wait_until(paints > 0);
+    /* A compositor sends no input to a window before it has shown it and asked for a next frame. */
+    const guint needed = g_getenv("DRT_TEST_WAYLAND") ? 2 : 1;
+    while (paints < needed) {
+        const guint before = paints;
+        gtk_widget_queue_draw(widget);
+        drt_test_wait_until(paints > before);
+    }
     g_signal_handler_disconnect(clock, handler);
 }
 

@@ -3,6 +3,7 @@
 #include <libweston/libweston.h>
 #include <linux/input-event-codes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xcb/xcb.h>
 
 /* libweston 10 exports these for its back ends, but installs no header of them. */
@@ -68,6 +69,16 @@ static int on_input(int fd, uint32_t mask, void *connection)
     return 0;
 }
 
+/* Weston refuses a menu that names any but the latest key event, and xdotool releases a key sooner
+ * than a busy window can ask. */
+static void allow_menus(void *unused, enum wl_protocol_logger_type direction,
+                        const struct wl_protocol_logger_message *message)
+{
+    if (strcmp(wl_resource_get_class(message->resource), "xdg_popup") == 0 &&
+        strcmp(message->message->name, "grab") == 0)
+        weston_seat_get_keyboard(&the_seat)->grab_serial = message->arguments[1].u;
+}
+
 int wet_module_init(struct weston_compositor *compositor, int *argc, char **argv)
 {
     xcb_connection_t *x = xcb_connect(NULL, NULL);
@@ -87,5 +98,6 @@ int wet_module_init(struct weston_compositor *compositor, int *argc, char **argv
     weston_seat_init_pointer(&the_seat);
     wl_event_loop_add_fd(wl_display_get_event_loop(compositor->wl_display),
                          xcb_get_file_descriptor(x), WL_EVENT_READABLE, on_input, x);
+    wl_display_add_protocol_logger(compositor->wl_display, allow_menus, NULL);
     return weston_seat_init_keyboard(&the_seat, NULL);
 }
