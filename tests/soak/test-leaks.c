@@ -131,6 +131,9 @@ static void test_long_recording(gconstpointer mode)
 int main(int argc, char **argv)
 {
     subjects_init(&argc, &argv);
+    /* Half of a long run must hold several rises and falls, of about 26,000 frames each. */
+    if (g_test_thorough())
+        g_setenv("DRT_HURRY", "1", TRUE);
     for (int i = 0; i < (g_test_thorough() ? SUBJECT_COUNT : 1); i++) {
         g_autofree char *path = g_strconcat("/attaching/", subjects[i].api, NULL);
         g_test_add_data_func(path, &subjects[i], test_attaching);

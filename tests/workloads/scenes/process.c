@@ -228,6 +228,6 @@ SCENE(steady)
         SUBMIT(stage, {{{stage->commands, old}}}, .fence = stage->fence);
         kit_wait_and_reset(&stage->kit, stage->fence);
         kit_destroy_buffer(&stage->kit, &buffer);
-        usleep(15000);
+        usleep(getenv("DRT_HURRY") ? 1000 : 15000);
     }
 }
