@@ -184,7 +184,7 @@ static guint count_listed(DrtTableView *self)
     return g_list_model_get_n_items(G_LIST_MODEL(self->rows));
 }
 
-static void on_step(gpointer self);
+static void on_step(gpointer data);
 
 /* Never fewer than it has. */
 static void list_rows(DrtTableView *self, guint count, guint next_step_ms)

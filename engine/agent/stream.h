@@ -37,11 +37,11 @@ typedef struct DrtQueue {
     uint64_t name_hash;
     DrtClock clock;
     DrtLabels labels;
-    uint32_t label_frame;
     DrtSubmission *oldest;
     DrtSubmission *newest;
     DrtSyncPoint waits[64]; /* for its next submission */
     uint32_t wait_count;
+    uint32_t label_frame;
     int64_t last_end_ns; /* of the last that was sent, or DRT_UNMEASURED */
 } DrtQueue;
 

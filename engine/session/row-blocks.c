@@ -94,12 +94,13 @@ static void write_block(Output *output, Block *block)
 
     DrtQuery query =
         DRT_QUERY(output->database, "INSERT INTO row_blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  output->stream, output->block_count++, bounds.min_start_ns, bounds.max_start_ns,
+                  output->stream, output->block_count, bounds.min_start_ns, bounds.max_start_ns,
                   bounds.min_end_ns, bounds.max_end_ns);
     drt_query_bind_text(&query, sources[output->source].table);
     drt_query_bind_blob(&query, data->data, data->len);
     drt_query_bind_blob(&query, g_bytes_get_data(texts, NULL), g_bytes_get_size(texts));
     DRT_RUN(query);
+    output->block_count++;
     block->count = block->text_bytes = 0;
 }
 
