@@ -100,11 +100,14 @@ static void show_state(DrtSummaryPane *self, DrtDocument *document)
     if (recording && recorder) {
         const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
         int64_t keep_ns = drt_document_get_recipe(document)->keep_ns;
-        size = keep_ns > 0
-                   ? g_strdup_printf(_("%s · last %d s"), drt_format_size(status->size_bytes).text,
-                                     (int)(keep_ns / 1000000000))
-                   : g_strdup_printf(_("%s · %s/s"), drt_format_size(status->size_bytes).text,
-                                     drt_format_size(status->growth_bytes_per_s).text);
+        const DrtText saved = drt_format_size(status->size_bytes);
+        if (keep_ns > 0)
+            size = g_strdup_printf(_("%s · last %d s"), saved.text, (int)(keep_ns / 1000000000));
+        else if (status->growth_bytes_per_s)
+            size = g_strdup_printf(_("%s · %s/s"), saved.text,
+                                   drt_format_size(status->growth_bytes_per_s).text);
+        else
+            size = g_strdup(saved.text);
     } else if (*info->imported_from) {
         size = g_strdup_printf(_("From %s"), info->imported_from);
     } else {

@@ -123,7 +123,7 @@ static char *describe_slowed(const DrtReport *report)
             ngettext("Frame times and hitches leave out %s frame that timing every command "
                      "slowed: frame %u, which took %s.",
                      "Frame times and hitches leave out %s frames that timing every command "
-                     "slowed. The longest, frame %u, took %s.",
+                     "slowed. The longest of those, frame %u, took %s.",
                      slowed),
             drt_format_count(slowed).text, statistics->longest_slowed,
             drt_format_duration(drt_frame_get_time_ns(&longest)).text);

@@ -28,6 +28,11 @@ static const char *skip_escape(const char *text)
     return text + g_ascii_isgraph(*text);
 }
 
+static bool has_open_line(const GString *text)
+{
+    return text->len && text->str[text->len - 1] != '\n';
+}
+
 char *drt_session_dup_output(DrtSession *self, GError **error)
 {
     g_autoptr(GString) output = g_string_new(NULL);
@@ -43,7 +48,7 @@ char *drt_session_dup_output(DrtSession *self, GError **error)
         at = g_utf8_next_char(at);
         if (character == '\033')
             at = skip_escape(at);
-        else if (character == '\r' && *at != '\n') /* redraws a line of progress */
+        else if (character == '\r' && *at != '\n' && has_open_line(output)) /* redraws progress */
             g_string_append_c(output, '\n');
         else if (!g_unichar_iscntrl(character) || character == '\n' || character == '\t')
             g_string_append_unichar(output, character);

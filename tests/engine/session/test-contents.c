@@ -115,7 +115,7 @@ static void test_late_work(void)
 
 static void test_output(void)
 {
-    static const char start[] = "\033[1;31mred\033[0m\r\n\033]0;title\a1%\r2%\b\t\xc3";
+    static const char start[] = "\033[1;31mred\033[0m\r\n\033]0;title\a\r1%\r\r2%\b\t\xc3";
     g_autoptr(Fixture) fixture = fixture_new();
     drt_writer_add_output(fixture->writer, start, strlen(start));
     fixture_commit(fixture);
