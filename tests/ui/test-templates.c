@@ -73,7 +73,8 @@ static void test_menu(void)
         GtkWindow *dialog = wait_for_dialog(dialogs[i].type);
         g_assert_nonnull(find_text(dialog, dialogs[i].text));
         wait_for_redraw(dialog);
-        g_assert_cmpint(gtk_widget_get_height(GTK_WIDGET(dialog)), <=, 600);
+        if (!g_getenv("DRT_TEST_WAYLAND")) /* whose kiosk shell fills the screen */
+            g_assert_cmpint(gtk_widget_get_height(GTK_WIDGET(dialog)), <=, 600);
         gtk_window_close(dialog);
     }
     close_window();
