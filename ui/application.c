@@ -3,6 +3,7 @@
 #include "ui/application.h"
 
 #include "ui/global-shortcuts.h"
+#include "ui/icon-guard.h"
 #include "ui/resources.h"
 #include "ui/spoken-names.h"
 #include "ui/window.h"
@@ -94,6 +95,7 @@ static void on_startup(GtkApplication *application)
     for (size_t i = 0; i < G_N_ELEMENTS(accelerators); i++)
         gtk_application_set_accels_for_action(application, accelerators[i].action,
                                               accelerators[i].keys);
+    drt_guard_icons();
     drt_global_shortcuts_install(application);
     drt_complete_spoken_names();
     load_high_contrast_style();

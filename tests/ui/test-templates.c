@@ -169,6 +169,24 @@ static void test_potfiles(void)
         g_test_fail_printf("po/POTFILES is out of date. Run: po/list-files > po/POTFILES");
 }
 
+static void note_thread(gpointer thread, GObject *icon)
+{
+    g_atomic_pointer_set((GThread **)thread, g_thread_self());
+}
+
+/* One this large is not among those that GTK keeps, so its loader has the last reference. */
+static void test_icons(void)
+{
+    GThread *freed_on = NULL;
+    GtkIconPaintable *icon = gtk_icon_theme_lookup_icon(
+        gtk_icon_theme_get_for_display(gdk_display_get_default()), "pan-down-symbolic", NULL, 512,
+        1, GTK_TEXT_DIR_LTR, GTK_ICON_LOOKUP_PRELOAD);
+    g_object_weak_ref(G_OBJECT(icon), note_thread, &freed_on);
+    g_object_unref(icon);
+    drt_test_wait_until(g_atomic_pointer_get(&freed_on));
+    g_assert_true(freed_on == g_thread_self());
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
@@ -177,6 +195,7 @@ int main(int argc, char **argv)
     g_test_add_func("/templates/small-and-dark", test_small_and_dark);
     g_test_add_func("/templates/opens-small", test_opens_small);
     g_test_add_func("/templates/remembered-state", test_remembered_state);
+    g_test_add_func("/templates/icons", test_icons);
     g_test_add_func("/templates/potfiles", test_potfiles);
     return g_test_run();
 }
