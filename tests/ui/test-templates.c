@@ -169,22 +169,22 @@ static void test_potfiles(void)
         g_test_fail_printf("po/POTFILES is out of date. Run: po/list-files > po/POTFILES");
 }
 
-static void note_thread(gpointer thread, GObject *icon)
+static gpointer let_go(gpointer icon)
 {
-    g_atomic_pointer_set((GThread **)thread, g_thread_self());
+    g_object_unref(icon);
+    return NULL;
 }
 
-/* One this large is not among those that GTK keeps, so its loader has the last reference. */
+/* One this large is not among those that GTK keeps. The thread stands for GTK's loader. */
 static void test_icons(void)
 {
-    GThread *freed_on = NULL;
-    GtkIconPaintable *icon = gtk_icon_theme_lookup_icon(
-        gtk_icon_theme_get_for_display(gdk_display_get_default()), "pan-down-symbolic", NULL, 512,
-        1, GTK_TEXT_DIR_LTR, GTK_ICON_LOOKUP_PRELOAD);
-    g_object_weak_ref(G_OBJECT(icon), note_thread, &freed_on);
-    g_object_unref(icon);
-    drt_test_wait_until(g_atomic_pointer_get(&freed_on));
-    g_assert_true(freed_on == g_thread_self());
+    GtkIconPaintable *icon =
+        gtk_icon_theme_lookup_icon(gtk_icon_theme_get_for_display(gdk_display_get_default()),
+                                   "pan-down-symbolic", NULL, 512, 1, GTK_TEXT_DIR_LTR, 0);
+    g_object_add_weak_pointer(G_OBJECT(icon), (gpointer *)&icon);
+    g_thread_join(g_thread_new("loader", let_go, icon));
+    g_assert_nonnull(icon);
+    drt_test_wait_until(!icon);
 }
 
 int main(int argc, char **argv)
