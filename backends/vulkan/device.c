@@ -5,8 +5,8 @@
 #include "backends/vulkan/compiling.h"
 #include "backends/vulkan/executables.h"
 #include "backends/vulkan/execution.h"
-#include "engine/agent/library.h"
 #include "engine/agent/text.h"
+#include "engine/wire/loaded.h"
 
 /* A calibration that was interrupted for longer is tried again. */
 #define MAX_DEVIATION_NS 100000

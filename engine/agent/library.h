@@ -1,8 +1,5 @@
-/* The libraries of the process. Any thread. */
+/* Keeps a library in the process for good, whoever closes it. Any thread. */
 #pragma once
 
-#include <stdbool.h>
-
-/* Keeps the one that holds this address for good, whoever closes it. */
+/* The one that holds this address. */
 void drt_library_pin(const void *address);
-bool drt_library_is_loaded(const char *file_name);

@@ -18,8 +18,9 @@
  * thread. */
 #pragma once
 
+#include "engine/wire/loaded.h"
+
 #include <dlfcn.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,14 +34,9 @@ static inline void drt_checkup_put_text(FILE *out, const char *text)
         fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
 }
 
-static inline int drt_checkup_is_named(struct dl_phdr_info *library, size_t size_bytes, void *name)
-{
-    return strstr(library->dlpi_name, name) != NULL;
-}
-
 static inline void drt_checkup_put_agent(FILE *out, const char *file_name)
 {
-    fprintf(out, "agent\t%d\n", dl_iterate_phdr(drt_checkup_is_named, (void *)file_name));
+    fprintf(out, "agent\t%d\n", drt_library_is_loaded(file_name));
 }
 
 /* The whole of main(). `examine` is called if the loader opens and has that function. */
