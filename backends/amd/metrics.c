@@ -15,6 +15,8 @@
 #define POWER_BITS (UINT64_C(0xff) | UINT64_C(1) << 56)
 #define CURRENT_BITS (UINT64_C(0xff) << 16)
 #define THERMAL_BITS (UINT64_C(0xffff) << 32)
+/* EDC_CPU, TEMP_CORE and PROCHOT_CPU slow only the CPU beside the GPU. */
+#define CPU_BITS (UINT64_C(1) << 21 | UINT64_C(1) << 33 | UINT64_C(1) << 46)
 #define HOTSPOT_BIT (UINT64_C(1) << 36)
 /* RDNA 3 sets that bit when cool and idle. No chip has its limit below this. */
 #define LEAST_HOTSPOT_LIMIT_CELSIUS 80
@@ -206,6 +208,7 @@ static void read_throttle_bits(const guint8 *bytes, double *values)
     uint64_t bits = 0;
     if (!get_bits(bytes, sizeof bits, &bits))
         return;
+    bits &= ~CPU_BITS;
     if (values[DRT_AMD_HOTSPOT_TEMPERATURE] < LEAST_HOTSPOT_LIMIT_CELSIUS)
         bits &= ~HOTSPOT_BIT;
     values[DRT_AMD_THROTTLED] = bits & (POWER_BITS | CURRENT_BITS | THERMAL_BITS) ? 100 : 0;

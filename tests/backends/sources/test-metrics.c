@@ -159,7 +159,11 @@ static void test_throttling(void)
                  {16, 60, 0, 0, 100},
                  {34, 60, 0, 100, 0},
                  {36, 110, 0, 100, 0},
-                 {36, 54, 0, 0, 0}};
+                 {36, 54, 0, 0, 0},
+                 /* The limits of the CPU beside it. */
+                 {21, 60, 0, 0, 0},
+                 {33, 60, 0, 0, 0},
+                 {46, 60, 0, 0, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Table table = make_table(1, 3, 120);
         put(&table, 6, cases[i].hotspot_celsius, 2);
@@ -168,6 +172,8 @@ static void test_throttling(void)
         assert_close("power", metrics.values[DRT_AMD_THROTTLED_POWER], cases[i].power);
         assert_close("thermal", metrics.values[DRT_AMD_THROTTLED_THERMAL], cases[i].thermal);
         assert_close("current", metrics.values[DRT_AMD_THROTTLED_CURRENT], cases[i].current);
+        assert_close("any", metrics.values[DRT_AMD_THROTTLED],
+                     cases[i].power + cases[i].thermal + cases[i].current);
     }
 
     Table table = make_table(3, 0, 264);
