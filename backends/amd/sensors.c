@@ -22,12 +22,13 @@ static const struct {
     Query query;
     unsigned what;
     double scale;
+    gboolean zero_is_none;
 } rows[] = {
     {{"gpu.busy"}, SENSOR, AMDGPU_INFO_SENSOR_GPU_LOAD, 1},
     {{"gpu.clock"}, SENSOR, AMDGPU_INFO_SENSOR_GFX_SCLK, 1e6},
     {{"gpu.memory_clock"}, SENSOR, AMDGPU_INFO_SENSOR_GFX_MCLK, 1e6},
     {{"gpu.power"}, SENSOR, AMDGPU_INFO_SENSOR_GPU_AVG_POWER, 1},
-    {{"gpu.voltage"}, SENSOR, AMDGPU_INFO_SENSOR_VDDGFX, 1e-3},
+    {{"gpu.voltage"}, SENSOR, AMDGPU_INFO_SENSOR_VDDGFX, 1e-3, .zero_is_none = TRUE},
     {{"gpu.temperature"}, SENSOR, AMDGPU_INFO_SENSOR_GPU_TEMP, 1e-3},
     {{"gpu.memory_used"}, TOTAL, AMDGPU_INFO_VRAM_USAGE, 1},
     {{"amd.moved_bytes", N_("Memory moved"), DRT_GROUP_MEMORY,
@@ -63,8 +64,9 @@ static int query(const DrtAmdDevice *self, size_t row, double *value)
         result = self->amdgpu_query_gpu_info(self->handle, &facts);
         small = G_STRUCT_MEMBER(uint32_t, &facts, what);
     }
-    if (result == 0 && (small != UINT32_MAX || large != UINT64_MAX))
-        *value = (double)(small != UINT32_MAX ? small : large) * rows[row].scale;
+    const uint64_t number = small != UINT32_MAX ? small : large;
+    if (result == 0 && number != UINT64_MAX && (number || !rows[row].zero_is_none))
+        *value = (double)number * rows[row].scale;
     return result;
 }
 

@@ -92,9 +92,11 @@ gboolean drt_sensor_files_read(void *data, const gboolean *wanted, double *value
     const SensorFiles *self = data;
     GError *first = NULL;
     for (guint row = 0; row < self->paths->len; row++) {
-        if (wanted[row])
-            values[row] = read_largest(self->paths->pdata[row], first ? NULL : &first) *
-                          self->rows[row].scale;
+        if (!wanted[row])
+            continue;
+        const double number = read_largest(self->paths->pdata[row], first ? NULL : &first);
+        if (number != 0 || !self->rows[row].zero_is_none)
+            values[row] = number * self->rows[row].scale;
     }
     if (first)
         g_propagate_error(error, first);

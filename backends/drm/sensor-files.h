@@ -11,6 +11,7 @@ typedef struct {
     /* Within the card's folder; "hwmon/" is the device's hwmon folder. The value is the largest of
      * those in the files that exist. */
     const char *files[DRT_MAX_SENSOR_FILES];
+    gboolean zero_is_none; /* the kernel gives 0 where it has no value */
 } DrtSensorFile;
 
 /* For a source's `open`; its `close` and `read` are the next two. */

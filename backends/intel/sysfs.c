@@ -31,7 +31,7 @@ static const DrtSensorFile rows[] = {
     /* With xe, channel 1 is the card and channel 2 the chip. */
     {{"gpu.power", .reading = DRT_READING_TOTAL}, 1e-6, {"hwmon/energy1_input"}},
     {{"gpu.power", .reading = DRT_READING_TOTAL}, 1e-6, {"hwmon/energy2_input"}},
-    {{"gpu.power_limit"}, 1e-6, {"hwmon/power1_max", "hwmon/power2_max"}},
+    {{"gpu.power_limit"}, 1e-6, {"hwmon/power1_max", "hwmon/power2_max"}, .zero_is_none = TRUE},
     {{"gpu.voltage"}, 1e-3, {"hwmon/in0_input", "hwmon/in1_input"}},
     {{"gpu.temperature"}, 1e-3, {"hwmon/temp1_input", "hwmon/temp2_input"}},
     {{"gpu.memory_temperature"}, 1e-3, {"hwmon/temp3_input"}},

@@ -73,6 +73,7 @@ static const Recorded recorded[] = {
      {{"gpu.power", 9.087},
       {"amd.graphics_power", 1.536},
       {"amd.soc_temperature", 40.62},
+      {"gpu.voltage", NO_VALUE},
       {"gpu.throttled_power", 0}}},
     {"a380-i915",
      0x0b,
@@ -153,11 +154,15 @@ static void test_amd(void)
     put_file(CARD "device/mem_busy_percent", "N/A\n");
     put_file(CARD "device/hwmon/hwmon7/power1_input", "212500000\n");
     put_file(CARD "device/hwmon/hwmon7/temp1_input", "-5000\n");
+    put_file(CARD "device/hwmon/hwmon7/in0_input", "0\n");
+    put_file(CARD "device/hwmon/hwmon7/fan1_input", "0\n");
     const DrtStreamMessage device = at_pci(AMD, 3, 0);
     g_autoptr(Machine) machine = machine_open(&device, NULL, 0);
     assert_readings(machine, (Expected[]){{"gpu.busy", 97},
                                           {"gpu.power", 212.5},
                                           {"gpu.temperature", -5},
+                                          {"gpu.fan", 0},
+                                          {"gpu.voltage", NO_VALUE},
                                           {"gpu.memory_busy", NO_VALUE},
                                           {"gpu.clock", NO_VALUE},
                                           {NULL}});
@@ -178,6 +183,7 @@ static void test_intel(void)
 {
     put_file(CARD "device/uevent", "DRIVER=i915\nPCI_SLOT_NAME=0000:00:02.0\n");
     put_file(CARD "gt_act_freq_mhz", "1350\n");
+    put_file(CARD "device/hwmon/hwmon2/power1_max", "0\n");
     put_file(CARD "gt/gt0/throttle_reason_pl1", "0\n");
     put_file(CARD "gt/gt0/throttle_reason_pl2", "1\n");
     put_file(CARD "gt/gt0/throttle_reason_thermal", "0\n");
@@ -187,6 +193,7 @@ static void test_intel(void)
                                           {"gpu.throttled_power", 100},
                                           {"gpu.throttled_thermal", 0},
                                           {"gpu.power", NO_VALUE},
+                                          {"gpu.power_limit", NO_VALUE},
                                           {"amd.gtt_used", NO_VALUE},
                                           {NULL}});
 }
