@@ -25,8 +25,7 @@ static GStrv prepare(GStrv environment)
 static char *explain_driver_hold(const char *driver, GStrv environment,
                                  gboolean has_hardware_counters)
 {
-    g_autofree char *lower = g_ascii_strdown(driver, -1);
-    if (!strstr(lower, "radv") ||
+    if (!strcasestr(driver, "radv") ||
         !(has_hardware_counters || drt_radv_tracer.is_set_up(environment)))
         return NULL;
     const char *level = g_environ_getenv(environment, RADV_LEVEL);

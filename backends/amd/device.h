@@ -23,4 +23,3 @@ gboolean drt_amd_has_render_node(const DrtGpu *gpu);
 
 DrtAmdDevice *drt_amd_device_open(const DrtGpu *gpu, GError **error);
 void drt_amd_device_close(DrtAmdDevice *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtAmdDevice, drt_amd_device_close)

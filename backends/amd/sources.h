@@ -6,6 +6,12 @@
 
 #define DRT_AMD_VENDOR_ID 0x1002
 #define DRT_AMD_SCOPE N_("It needs an AMD GPU with the kernel driver amdgpu.")
+/* A DrtSourceCounter that two of the sources have. */
+#define DRT_AMD_HOTSPOT_COUNTER                                                                    \
+    {                                                                                              \
+        "amd.hotspot_temperature", N_("Hot spot temperature"), DRT_GROUP_TEMPERATURE,              \
+            N_("At the hottest of the chip’s sensors"), DRT_UNIT_CELSIUS                           \
+    }
 
 extern const DrtSource drt_amd_sysfs_source;
 extern const DrtSource drt_amd_metrics_source;

@@ -4,7 +4,6 @@
 #include "backends/intel/oa-records.h"
 #include "engine/agent/clock.h"
 
-#include <time.h>
 #include <unistd.h>
 
 typedef struct {

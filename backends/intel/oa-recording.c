@@ -3,6 +3,7 @@
 #include "backends/intel/oa-recording.h"
 
 #include "backends/intel/oa-records.h"
+#include "engine/analysis/statistics.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
@@ -128,7 +129,7 @@ typedef struct {
     bool has_stamp;
     uint32_t stamp;
     uint32_t count;
-    uint32_t ticks[MAX_STEPS];
+    int64_t ticks[MAX_STEPS];
 } Steps;
 
 static void add_step(Steps *self, uint32_t stamp)
@@ -139,16 +140,9 @@ static void add_step(Steps *self, uint32_t stamp)
     self->stamp = stamp;
 }
 
-static int compare_ticks(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static uint32_t get_median(Steps *self)
 {
-    qsort(self->ticks, self->count, sizeof *self->ticks, compare_ticks);
-    return self->count ? self->ticks[(self->count - 1) / 2] : 0;
+    return self->count ? drt_select_rank(self->ticks, self->count, (self->count - 1) / 2) : 0;
 }
 
 static void count_records(DrtOaRecording *self, const uint8_t *bytes, size_t size_bytes)

@@ -74,7 +74,6 @@ static void read_set(Parser *self)
     const DrtOaSet set = {
         keep(self, "symbol_name", TRUE),
         keep(self, "underscore_name", TRUE),
-        keep(self, "name", TRUE),
         keep(self, "chipset", TRUE),
         keep(self, "hw_config_guid", TRUE),
         keep(self, "oa_format", FALSE),
@@ -173,9 +172,8 @@ static GBytes *decode(const char *bytes, size_t size_bytes)
     const char *end = bytes + size_bytes;
     if (size_bytes >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
         bytes += 3;
-    const gboolean is_wide =
-        size_bytes >= 2 && (memcmp(bytes, "\xff\xfe", MIN(end - bytes, 2)) == 0 ||
-                            memcmp(bytes, "\xfe\xff", MIN(end - bytes, 2)) == 0);
+    const gboolean is_wide = end - bytes >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 ||
+                                                  memcmp(bytes, "\xfe\xff", 2) == 0);
     gsize length = 0;
     char *text =
         is_wide ? g_convert(bytes, end - bytes, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;

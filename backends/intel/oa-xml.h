@@ -45,7 +45,6 @@ typedef struct {
 typedef struct {
     const char *symbol;
     const char *key;
-    const char *name;
     const char *chipset;
     const char *guid; /* valid */
     const char *format;
