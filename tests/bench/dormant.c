@@ -4,13 +4,13 @@
  * One process has a bare device and one with the agent. They take turns at recording a short run of
  * the command, and the quickest run of each counts, which leaves out all that the machine does
  * beside. */
+#include "engine/agent/clock.h"
 #include "engine/wire/message.h"
 #include "tests/bench/rig.h"
 
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define RUN 250
 #define TURNS 400
@@ -88,13 +88,6 @@ static const struct Case {
     {"begin pass, end pass", pass, 2},
 };
 
-static int64_t now_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 static int64_t time_run(const Side *side, const struct Case *what, uint32_t count)
 {
     KIT_CHECK(vkResetCommandPool(side->kit.device, side->pool, 0));
@@ -108,10 +101,10 @@ static int64_t time_run(const Side *side, const struct Case *what, uint32_t coun
     if (what->is_in_pass)
         rig_begin_pass(&side->graphics, side->commands);
 
-    int64_t start_ns = now_ns();
+    int64_t start_ns = drt_now_ns();
     for (uint32_t i = 0; i < count; i++)
         what->record(side, i);
-    int64_t duration_ns = now_ns() - start_ns;
+    int64_t duration_ns = drt_now_ns() - start_ns;
 
     if (what->is_in_pass)
         vkCmdEndRenderPass(side->commands);

@@ -1,5 +1,6 @@
 #include "tests/bench/load.h"
 
+#include "engine/agent/clock.h"
 #include "engine/wire/each.h"
 #include "tests/bench/median.h"
 #include "tests/bench/rig.h"
@@ -109,11 +110,11 @@ static void record_buffer(const Load *load, uint32_t buffer)
 static void record_share(Worker *worker)
 {
     const Load *load = worker->load;
-    int64_t start_ns = workload_now_ns();
+    int64_t start_ns = drt_now_ns();
     KIT_CHECK(vkResetCommandPool(load->kit->device, worker->pools[load->current], 0));
     for (uint32_t i = 0; i < worker->buffer_count; i++)
         record_buffer(load, worker->first_buffer + i);
-    worker->busy_ns = workload_now_ns() - start_ns;
+    worker->busy_ns = drt_now_ns() - start_ns;
 }
 
 static void meet(Load *load)
@@ -168,12 +169,12 @@ static int64_t draw_frame(Load *load, bool measured)
     record_share(&load->workers[0]);
     meet(load);
 
-    int64_t start_ns = workload_now_ns();
+    int64_t start_ns = drt_now_ns();
     uint32_t each = shape->buffers / shape->submits;
     for (uint32_t i = 0; i < shape->submits; i++)
         kit_submit(load->kit->queue, each, &slot->buffers[i * each],
                    i + 1 == shape->submits ? slot->done : VK_NULL_HANDLE);
-    int64_t busy_ns = workload_now_ns() - start_ns;
+    int64_t busy_ns = drt_now_ns() - start_ns;
     if (load->screen)
         screen_present(load->screen);
     load->frame++;
@@ -193,14 +194,14 @@ LoadTimes load_run(Load *load, uint32_t cost, uint32_t warm_up, uint32_t frames)
         draw_frame(load, false);
 
     /* As much work is in flight when the clock starts as when it stops. */
-    int64_t start_ns = workload_now_ns(), busy_ns = 0;
+    int64_t start_ns = drt_now_ns(), busy_ns = 0;
     double early_rss_bytes = NAN;
     for (uint32_t i = 0; i < frames; i++) {
         if (i == frames / 10 && frames >= LONG_RUN_FRAMES)
             early_rss_bytes = workload_get_peak_rss_bytes();
         busy_ns += draw_frame(load, true);
     }
-    int64_t elapsed_ns = workload_now_ns() - start_ns;
+    int64_t elapsed_ns = drt_now_ns() - start_ns;
 
     for (int i = 0; i < WORKLOAD_FRAMES_IN_FLIGHT; i++)
         retire(load, &load->slots[i]);

@@ -75,7 +75,7 @@ foreach name, programs : {'demo': [demo_exe], 'bench': [bench_exe, bench_opengl_
       link_with: bench_common,
       dependencies: [m_dep, test_support_dep, xcb_dep],
     ),
-    depends: programs + [drawtime_exe, vulkan_agent],
+    depends: programs + [drawtime_exe, vulkan_agent, vulkan_manifest],
     env: test_env,
     protocol: 'tap',
     suite: 'bench',

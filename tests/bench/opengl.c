@@ -1,5 +1,6 @@
 /* The workload on OpenGL, through EGL and with no display. It draws what load.c does, into a
  * framebuffer of its own, and ends each frame by swapping a pbuffer. */
+#include "engine/agent/clock.h"
 #include "tests/bench/median.h"
 #include "tests/bench/workload.h"
 
@@ -156,7 +157,7 @@ static int64_t draw_frame(uint32_t cost, bool is_measured)
     Slot *slot = &self.slots[self.frame % WORKLOAD_FRAMES_IN_FLIGHT];
     retire(slot);
 
-    const int64_t start_ns = workload_now_ns();
+    const int64_t start_ns = drt_now_ns();
     glBindFramebuffer(GL_FRAMEBUFFER, self.framebuffer);
     if (slot->queries)
         glQueryCounter(slot->queries[0], GL_TIMESTAMP);
@@ -177,7 +178,7 @@ static int64_t draw_frame(uint32_t cost, bool is_measured)
     *slot = (Slot){slot->queries, glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), is_measured};
     glFlush();
     self.frame++;
-    return workload_now_ns() - start_ns;
+    return drt_now_ns() - start_ns;
 }
 
 LoadTimes workload_run(uint32_t cost, uint32_t warm_up, uint32_t frames)
@@ -187,10 +188,10 @@ LoadTimes workload_run(uint32_t cost, uint32_t warm_up, uint32_t frames)
         draw_frame(cost, false);
 
     /* As much work is in flight when the clock starts as when it stops. */
-    int64_t start_ns = workload_now_ns(), busy_ns = 0;
+    int64_t start_ns = drt_now_ns(), busy_ns = 0;
     for (uint32_t i = 0; i < frames; i++)
         busy_ns += draw_frame(cost, true);
-    const int64_t elapsed_ns = workload_now_ns() - start_ns;
+    const int64_t elapsed_ns = drt_now_ns() - start_ns;
 
     for (int i = 0; i < WORKLOAD_FRAMES_IN_FLIGHT; i++)
         retire(&self.slots[i]);

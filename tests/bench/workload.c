@@ -22,13 +22,6 @@ void workload_fail(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
-int64_t workload_now_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 double workload_get_peak_rss_bytes(void)
 {
     static const char key[] = "VmHWM:";

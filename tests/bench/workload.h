@@ -32,7 +32,6 @@ void workload_close(void);
 
 /* They share these. */
 G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) void workload_fail(const char *format, ...);
-int64_t workload_now_ns(void);
 /* Unlike getrusage(), this leaves out the peak of the process that started this one. */
 double workload_get_peak_rss_bytes(void);
 

@@ -221,6 +221,15 @@ Stage *stage_open(const StageOptions *options)
     return stage;
 }
 
+/* FNV-1a */
+static uint64_t hash_bytes(const uint8_t *bytes, size_t size_bytes)
+{
+    uint64_t hash = 0xcbf29ce484222325u;
+    for (size_t i = 0; i < size_bytes; i++)
+        hash = (hash ^ bytes[i]) * 0x100000001b3u;
+    return hash;
+}
+
 void stage_print_output(Stage *stage)
 {
     const KitImage *target = &stage->target;
@@ -237,8 +246,8 @@ void stage_print_output(Stage *stage)
     note(commands, "command\tbarrier\tvkCmdPipelineBarrier");
     kit_barrier(commands->vk, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT);
     end_and_run(commands);
-    print_fact("picture", kit_hash(pixels.mapped, pixels.size_bytes));
-    print_fact("results", kit_hash(stage->results.mapped, RESULTS_BYTES));
+    print_fact("picture", hash_bytes(pixels.mapped, pixels.size_bytes));
+    print_fact("results", hash_bytes(stage->results.mapped, RESULTS_BYTES));
 }
 
 void stage_close(Stage *stage)

@@ -145,13 +145,3 @@ KitBuffer kit_read_image(const Kit *kit, const KitImage *image, VkImageLayout la
     kit_once_finish(kit, &once);
     return pixels;
 }
-
-/* FNV-1a */
-uint64_t kit_hash(const void *data, size_t size_bytes)
-{
-    const uint8_t *bytes = data;
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (size_t i = 0; i < size_bytes; i++)
-        hash = (hash ^ bytes[i]) * 0x100000001b3u;
-    return hash;
-}

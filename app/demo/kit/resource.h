@@ -52,4 +52,3 @@ VkImageView kit_create_view(const Kit *kit, const KitImage *image, uint32_t firs
 /* Every layer of an image with four bytes a texel and TRANSFER_SRC usage, tightly packed in a
  * mapped buffer. It costs one submit. The image is in `layout` before and after. */
 KitBuffer kit_read_image(const Kit *kit, const KitImage *image, VkImageLayout layout);
-uint64_t kit_hash(const void *data, size_t size_bytes);

@@ -1,10 +1,9 @@
 /* VK_KHR_performance_query on the real RADV, over Mesa's stand-in for an RX 6800 and under the
  * validation layer. Nothing executes there, so every counter reads 0. */
 #include "tests/backends/counters/counted.h"
+#include "tests/backends/counters/shim.h"
 
 #include <math.h>
-
-#define RADV_ICD "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"
 
 /* The shim answers with rubbish when asked for a timeline semaphore's value. */
 #define ON_SHIM                                                                                    \
@@ -12,16 +11,14 @@
         "DRT_FAULT_COUNTERS=watch", "DRT_FAULT_HIDE=_timeline_semaphore"                           \
     }
 
-static char *shim;
-
-static bool has_shim(void)
+static bool can_run(void)
 {
     if (IS_SANITIZED) {
         g_test_skip("With a sanitizer, RADV finds no device on the shim");
         return false;
     }
-    if (!g_file_test(shim, G_FILE_TEST_EXISTS) || !g_file_test(RADV_ICD, G_FILE_TEST_EXISTS)) {
-        g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
+    if (!has_shim()) {
+        skip_for_lack_of_shim();
         return false;
     }
     return true;
@@ -55,7 +52,7 @@ static void check_traits(const DrtCatalogue *catalogue, const Take *take)
 
 static Take *play(const Case *self)
 {
-    if (!has_shim())
+    if (!can_run())
         return NULL;
     g_autoptr(Take) bare = take_start(&self->scene, BARE, false);
     g_autoptr(Take) take = counted_start(self, &self->scene, DRT_MODE_DRAWCALL);
@@ -102,7 +99,7 @@ static void test_probe(void)
         {"hw.l1_cache_hit_ratio", "percent real none"},
         {"hw.l2_cache_hit_ratio", "percent real none"},
     };
-    if (!has_shim())
+    if (!can_run())
         return;
     g_autoptr(JsonObject) device = counted_list(&(Scene){""}, "hw.*");
     g_assert_cmpint(json_object_get_int_member(device, "passes"), ==, 2);
@@ -129,7 +126,7 @@ static char *dup_pipeline(const Take *take, const char *name, const char *option
 static void test_pipeline_cache(void)
 {
     static const Scene scene = {"pipeline-states", SCENE_NO_VALIDATION, ON_SHIM};
-    g_autoptr(Take) take = has_shim() ? take_play(&scene, DRT_MODE_PIPELINE) : NULL;
+    g_autoptr(Take) take = can_run() ? take_play(&scene, DRT_MODE_PIPELINE) : NULL;
     if (!take)
         return;
     g_autofree char *second = dup_pipeline(take, "paint.vert + paint .frag", "--json");
@@ -141,7 +138,7 @@ static void test_executables(void)
 {
     Scene scene = {"known", 0, ON_SHIM};
     scene.environment[2] = "DRAWTIME_SHADERS=isa";
-    g_autoptr(Take) bare = has_shim() ? take_play(&scene, BARE) : NULL;
+    g_autoptr(Take) bare = can_run() ? take_play(&scene, BARE) : NULL;
     g_autoptr(Take) take = bare ? take_play(&scene, DRT_MODE_PIPELINE) : NULL;
     if (!take)
         return;
@@ -156,11 +153,10 @@ static void test_executables(void)
 
 int main(int argc, char **argv)
 {
-    shim = dup_built_path("drm-shim/libamdgpu_noop_drm_shim.so");
-    g_setenv("DRT_TEST_ICD", RADV_ICD, TRUE);
+    g_setenv("DRT_TEST_ICD", get_radv_icd(), TRUE);
     g_setenv("AMDGPU_GPU_ID", "navi21", TRUE);
-    g_setenv("LD_PRELOAD", shim, TRUE);
     counted_init(&argc, &argv);
+    g_setenv("LD_PRELOAD", get_shim(), TRUE);
     g_test_add_func("/radv/probe", test_probe);
     g_test_add_func("/radv/agent", test_agent);
     g_test_add_func("/radv/secondaries", test_secondaries);

@@ -1,8 +1,7 @@
 /* Capturing thread traces from the real RADV, over Mesa's stand-in for a GPU. Nothing executes
- * there, so the traces hold pipelines, but no waves. DRT_TEST_RADV_ICD names another RADV. */
+ * there, so the traces hold pipelines, but no waves. */
 #include "tests/app/cli-harness.h"
-
-#define RADV_ICD "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json"
+#include "tests/backends/counters/shim.h"
 
 /* RADV's files are named after the program, so each test's has a name of its own. */
 #define PREPARATION                                                                                \
@@ -100,24 +99,16 @@ static const ShellCase cases[] = {
     {"past-the-limit", RECORD "--trace-frame 9 --frames 8 -- ./cube", 125, "would end before"},
 };
 
-static void skip(void)
-{
-    g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-    g_autofree char *shim =
-        g_test_build_filename(G_TEST_BUILT, "drm-shim", "libamdgpu_noop_drm_shim.so", NULL);
-    const char *icd = g_getenv("DRT_TEST_RADV_ICD") ?: RADV_ICD;
-    g_setenv("SHIM", shim, TRUE);
-    g_setenv("ICD", icd, TRUE);
+    g_setenv("SHIM", get_shim(), TRUE);
+    g_setenv("ICD", get_radv_icd(), TRUE);
     drt_test_start_display();
     enter_own_namespaces();
-    if (g_file_test(shim, G_FILE_TEST_EXISTS) && g_file_test(icd, G_FILE_TEST_EXISTS))
+    if (has_shim())
         add_shell_cases("/radv-traces", PREPARATION, cases, G_N_ELEMENTS(cases));
     else
-        g_test_add_func("/radv-traces/all", skip);
+        g_test_add_func("/radv-traces/all", skip_for_lack_of_shim);
     return g_test_run();
 }

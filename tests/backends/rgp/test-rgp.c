@@ -8,6 +8,8 @@
 #include "engine/session/waves.h"
 #include "engine/wire/each.h"
 #include "tests/backends/rgp/container.h"
+#include "tests/backends/sources/fixtures.h"
+#include "tests/backends/sources/notes.h"
 #include "tests/support/support.h"
 
 #include <unistd.h>
@@ -41,15 +43,6 @@ static DrtSession *open_part(const GByteArray *file, size_t size_bytes)
     DrtSession *session = drt_open_any(path, NULL, &error);
     g_assert_no_error(error);
     return session;
-}
-
-static char *dup_notes(DrtSession *session)
-{
-    const DrtSessionInfo *info = drt_session_get_info(session);
-    GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < info->note_count; i++)
-        g_string_append_printf(text, "%s\n", info->notes[i].text);
-    return g_string_free(text, FALSE);
 }
 
 static void test_device(void)
@@ -164,12 +157,12 @@ static void test_counters(gconstpointer data)
 static gint64 splice_streams(GByteArray *file, const char *folder, const char *gpu, int engines)
 {
     g_autoptr(JsonParser) parser = json_parser_new();
-    g_autofree char *expected = g_build_filename(folder, "sqtt", "expected.json", NULL);
+    g_autofree char *expected = g_build_filename(folder, "expected.json", NULL);
     g_assert_true(json_parser_load_from_file(parser, expected, NULL));
     gint64 waves = 0;
     for (int engine = 0; engine < engines; engine++) {
         g_autofree char *name = g_strdup_printf("%s/gemm_%02d_se%d.sqtt", gpu, engine, engine);
-        g_autofree char *path = g_build_filename(folder, "sqtt", name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *bytes = NULL;
         size_t size_bytes = 0;
         g_assert_true(g_file_get_contents(path, &bytes, &size_bytes, NULL));
@@ -188,9 +181,7 @@ static void test_real_streams(void)
         uint32_t level;
         int engines;
     } gpus[] = {{"gfx1100", 0xc, 6}, {"gfx1200", 0x10, 4}};
-    const char *folder = g_getenv("DRT_FIXTURES");
-    if (!folder)
-        g_test_skip("DRT_FIXTURES names no folder of recorded data");
+    g_autofree char *folder = dup_fixture_path("sqtt");
     for (size_t i = 0; folder && i < G_N_ELEMENTS(gpus); i++) {
         g_autoptr(GByteArray) file = container_new(gpus[i].level);
         container_add_queues(file);

@@ -24,15 +24,6 @@ void put_link(const char *path, const char *target)
     g_assert_no_errno(symlink(target, whole));
 }
 
-char *dup_fixture_path(const char *name)
-{
-    const char *folder = g_getenv("DRT_FIXTURES");
-    if (folder)
-        return g_build_filename(folder, name, NULL);
-    g_test_skip("DRT_FIXTURES names no folder of recorded data");
-    return NULL;
-}
-
 Machine *machine_open(const DrtStreamMessage *device, const DrtSource *batch, pid_t pid)
 {
     drt_backends_set(&drt_app_backends);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/record/source-set.h"
+#include "tests/backends/sources/fixtures.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -13,9 +14,6 @@
 /* Makes the folders too. With NULL, it removes the file. */
 void put_file(const char *path, const char *text);
 void put_link(const char *path, const char *target);
-
-/* A file among the recorded data; or NULL, and then the test is marked as skipped. */
-char *dup_fixture_path(const char *name);
 
 typedef struct {
     DrtGpu *gpu;

@@ -5,7 +5,6 @@ machine_dep = declare_dependency(
 )
 
 clock_spy = shared_module('clock-spy', 'clock-spy.c', dependencies: amdgpu_headers_dep)
-radv_icd = lavapipe_icd.replace('lvp_icd', 'radeon_icd')
 
 fake_nvidia = [
   shared_library('cuda', 'fake-cuda.c', soversion: '1'),
@@ -32,9 +31,8 @@ foreach name, needs : source_tests
     executable(
       'test-' + name,
       'test-@0@.c'.format(name),
-      c_args: '-DRADV_ICD="@0@"'.format(radv_icd),
       link_with: needs.get('link_with', []),
-      dependencies: [machine_dep, record_harness_dep],
+      dependencies: [machine_dep, radv_shim_dep, record_harness_dep],
     ),
     depends: needs.get('depends', []),
     env: test_env,

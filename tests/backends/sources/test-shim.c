@@ -1,5 +1,6 @@
 /* Stable clocks and the survey, with the real RADV and libdrm_amdgpu over Mesa's stand-in for the
  * kernel. Nothing runs on a GPU, and no clock changes. */
+#include "tests/backends/counters/shim.h"
 #include "tests/support/support.h"
 
 #define HELD "drawtime set 1\ndrawtime free 0\n"
@@ -9,22 +10,21 @@ static char *spy_log;
 /* "$demo" is a short run of the demo. Returns NULL after skipping the test. */
 static DrtTestRun *run_on_shim(const char *script)
 {
-    g_autofree char *build = drt_test_dup_built_path(".");
-    g_autofree char *shim = g_build_filename(build, "drm-shim/libamdgpu_noop_drm_shim.so", NULL);
-    if (!g_file_test(shim, G_FILE_TEST_EXISTS) || !g_file_test(RADV_ICD, G_FILE_TEST_EXISTS)) {
-        g_test_skip("RADV or mesa-drm-shim is missing; \"./dev test\" gets both where apt can");
+    if (!has_shim()) {
+        skip_for_lack_of_shim();
         return NULL;
     }
+    g_autofree char *build = drt_test_dup_built_path(".");
     g_autofree char *folder = drt_test_dup_temp_path("");
     g_autofree char *whole =
         g_strconcat("cd \"$1\" && touch log || exit; PATH=\"$2/app:$2/app/demo:$PATH\"; "
                     "demo='drawtime-demo --headless --draws 100 --frames 300'; "
-                    "export LD_PRELOAD=\"$2/tests/backends/sources/libclock-spy.so:$3\"; ",
+                    "export LD_PRELOAD=\"$2/tests/backends/sources/libclock-spy.so:$3\"; "
+                    "export VK_ICD_FILENAMES=\"$4\" VK_DRIVER_FILES=\"$4\"; ",
                     script, NULL);
     DrtTestRun *run =
-        drt_test_run(DRT_STRV("sh", "-c", whole, "sh", folder, build, shim),
-                     DRT_STRV("AMDGPU_GPU_ID=navi21", "DRT_SPY_LOG=log", "RADV_PROFILE_PSTATE",
-                              "VK_ICD_FILENAMES=" RADV_ICD, "VK_DRIVER_FILES=" RADV_ICD));
+        drt_test_run(DRT_STRV("sh", "-c", whole, "sh", folder, build, get_shim(), get_radv_icd()),
+                     DRT_STRV("AMDGPU_GPU_ID=navi21", "DRT_SPY_LOG=log", "RADV_PROFILE_PSTATE"));
     g_autofree char *path = drt_test_dup_temp_path("log");
     g_clear_pointer(&spy_log, g_free);
     g_assert_true(g_file_get_contents(path, &spy_log, NULL, NULL));

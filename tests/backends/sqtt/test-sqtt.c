@@ -3,6 +3,8 @@
 #include "engine/analysis/counters.h"
 #include "engine/analysis/wave-summary.h"
 #include "engine/wire/each.h"
+#include "tests/backends/sources/fixtures.h"
+#include "tests/backends/sources/notes.h"
 #include "tests/backends/sqtt/encoder.h"
 #include "tests/backends/sqtt/traces.h"
 #include "tests/support/support.h"
@@ -10,14 +12,14 @@
 typedef struct {
     DrtSession *session;
     DrtWaveTrace *trace;
-    GString *notes;
+    char *notes;
 } Opened;
 
 static void opened_clear(Opened *self)
 {
     drt_wave_trace_unref(self->trace);
     drt_session_free(self->session);
-    g_string_free(self->notes, TRUE);
+    g_free(self->notes);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)
 
@@ -27,11 +29,9 @@ static Opened open_bytes(GBytes *bytes, uint64_t clock_hz)
     g_autofree char *path = drt_test_dup_temp_path("trace" DRT_SESSION_SUFFIX);
     write_trace(path, &bytes, 1, clock_hz);
     g_bytes_unref(bytes);
-    Opened self = {drt_session_open(path, NULL), .notes = g_string_new(NULL)};
+    Opened self = {drt_session_open(path, NULL)};
     self.trace = drt_wave_trace_load(self.session, 1, NULL);
-    const DrtSessionInfo *info = drt_session_get_info(self.session);
-    for (uint32_t i = 0; i < info->note_count; i++)
-        g_string_append_printf(self.notes, "%s\n", info->notes[i].text);
+    self.notes = dup_notes(self.session);
     return self;
 }
 
@@ -75,7 +75,7 @@ static void test_waves(gconstpointer generation)
     encode_start(&encoder, 1005000, b, 32);
     encode_end(&encoder, 1005010, b);
     g_auto(Opened) opened = open_bytes(encoder_finish(&encoder), 2000000000);
-    g_assert_cmpstr(opened.notes->str, ==, "");
+    g_assert_cmpstr(opened.notes, ==, "");
     g_assert_cmpint(opened.trace->format[strlen("RDNA ")] - '0', ==, GPOINTER_TO_INT(generation));
     assert_figures(&opened, (double[]){4, 212, 400.0 / 212, 2, 100, 190});
 
@@ -105,7 +105,7 @@ static void test_long_starts(void)
         encode_bits(&encoder, 0x1c | 32 << 25 | UINT64_C(0x777e) << 32, mode == 3 ? 40 : 48);
         encode_end(&encoder, 7, (Place){0});
         g_auto(Opened) opened = open_bytes(encoder_finish(&encoder), 0);
-        g_assert_cmpstr(opened.notes->str, ==, "");
+        g_assert_cmpstr(opened.notes, ==, "");
         assert_figures(&opened, (double[]){1, 7, 1, 1, 7, 7});
     }
 }
@@ -142,7 +142,7 @@ static void test_instructions(gconstpointer data)
     encode_end(&encoder, 700, traced);
     encode_end(&encoder, 700, beside);
     g_auto(Opened) opened = open_bytes(encoder_finish(&encoder), 0);
-    drt_test_assert_contains(opened.notes->str, "such as 0x7e, count as “Other”: 1.");
+    drt_test_assert_contains(opened.notes, "such as 0x7e, count as “Other”: 1.");
 
     g_autoptr(DrtUnitWaves) unit = load_unit(&opened, 0);
     g_assert_cmpuint(unit->waves[0].instruction_count, ==, 0);
@@ -199,7 +199,7 @@ static void test_markers(gconstpointer generation)
                     "0 draw 30-40 vkCmdDrawIndexed · 0123456789abcdef\n"
                     "0 barrier 40-90 Barrier\n"
                     "1 dispatch 31-200 vkCmdDispatch 8×4×1\n");
-    drt_test_assert_contains(opened.notes->str, "marker 0x0000000f at cycle 96 is not known");
+    drt_test_assert_contains(opened.notes, "marker 0x0000000f at cycle 96 is not known");
 }
 
 static void test_partial_waves(gconstpointer generation)
@@ -217,9 +217,9 @@ static void test_partial_waves(gconstpointer generation)
     g_auto(Opened) opened = open_bytes(encoder_finish(&encoder), 0);
     assert_figures(&opened, (double[]){5, 40, 60.0 / 40, 3, 10, 10});
     g_assert_cmpfloat(drt_occupancy_sum(get_occupancy(&opened), 0, 10).sum, ==, 1);
-    drt_test_assert_contains(opened.notes->str, "dropped tokens, first at cycle 20.");
-    drt_test_assert_contains(opened.notes->str, "Unmatched tokens: 1.");
-    drt_test_assert_contains(opened.notes->str, "Waves without an end: 1.");
+    drt_test_assert_contains(opened.notes, "dropped tokens, first at cycle 20.");
+    drt_test_assert_contains(opened.notes, "Unmatched tokens: 1.");
+    drt_test_assert_contains(opened.notes, "Waves without an end: 1.");
 }
 
 static Encoder encode_one_wave(int generation)
@@ -235,7 +235,7 @@ static void assert_damage(GBytes *bytes, const char *note)
 {
     g_auto(Opened) opened = open_bytes(bytes, 0);
     assert_figures(&opened, (double[]){1, 7, 1, 1, 7, 7});
-    drt_test_assert_contains(opened.notes->str, note);
+    drt_test_assert_contains(opened.notes, note);
 }
 
 static void test_damage(void)
@@ -263,7 +263,7 @@ static void test_workload(void)
 {
     uint32_t waves;
     g_auto(Opened) opened = open_bytes(encode_workload(4, 7, 1500000, 400, &waves), 0);
-    g_assert_cmpstr(opened.notes->str, ==, "");
+    g_assert_cmpstr(opened.notes, ==, "");
     g_assert_cmpuint(opened.trace->engines->whole_waves, ==, waves);
     const int64_t end = opened.trace->engines->end;
     g_autofree int *levels = g_new0(int, end + 1);
@@ -353,11 +353,11 @@ static void assert_moments(GArray *found, JsonArray *list, int processor_bits)
 
 static void check_real_trace(JsonObject *all, const char *name, JsonNode *node, gpointer folder)
 {
-    g_autofree char *path = g_build_filename(folder, "sqtt", name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GFile) file = g_file_new_for_path(path);
     g_auto(Opened) opened = open_bytes(g_file_load_bytes(file, NULL, NULL, NULL), 0);
     g_test_message("%s", name);
-    g_assert_cmpstr(opened.notes->str, ==, "");
+    g_assert_cmpstr(opened.notes, ==, "");
     g_assert_cmpuint(opened.trace->markers[DRT_KIND_DISPATCH], ==, 1);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -377,17 +377,15 @@ static void check_real_trace(JsonObject *all, const char *name, JsonNode *node, 
 
 static void test_real_traces(void)
 {
-    const char *folder = g_getenv("DRT_FIXTURES");
-    if (!folder) {
-        g_test_skip("DRT_FIXTURES names no folder of recorded data");
+    g_autofree char *folder = dup_fixture_path("sqtt");
+    if (!folder)
         return;
-    }
-    g_autofree char *path = g_build_filename(folder, "sqtt", "expected.json", NULL);
+    g_autofree char *path = g_build_filename(folder, "expected.json", NULL);
     g_autoptr(JsonParser) parser = json_parser_new();
     g_assert_true(json_parser_load_from_file(parser, path, NULL));
     JsonObject *all = json_node_get_object(json_parser_get_root(parser));
     g_assert_cmpuint(json_object_get_size(all), >, 0);
-    json_object_foreach_member(all, check_real_trace, (char *)folder);
+    json_object_foreach_member(all, check_real_trace, folder);
 }
 
 int main(int argc, char **argv)

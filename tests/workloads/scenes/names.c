@@ -167,17 +167,12 @@ SCENE(reused_handles)
 {
     Stage *stage = STAGE_OPEN(0);
     Commands *commands = stage->commands;
-    VkPipeline seen[16];
-    uint32_t reuses = 0;
-    for (uint32_t frame = 0; frame < KIT_COUNT(seen); frame++) {
+    for (uint32_t frame = 0; frame < 16; frame++) {
         char name[32];
         snprintf(name, sizeof name, "Generation %u", frame);
         KitGraphicsInfo info = stage_describe_pipeline(stage, frame % 2 ? NULL : name);
         Pipeline pipeline = {kit_create_graphics_pipeline(&stage->kit, &info),
                              frame % 2 ? "?" : name};
-        seen[frame] = pipeline.handle;
-        for (uint32_t i = 0; i < frame; i++)
-            reuses += seen[i] == pipeline.handle;
         begin(commands, ONCE);
         begin_pass(commands, 0);
         draws(commands, pipeline, frame, 1);
@@ -185,6 +180,5 @@ SCENE(reused_handles)
         end_and_run(commands);
         vkDestroyPipeline(stage->kit.device, pipeline.handle, NULL);
     }
-    print_value("reuses", reuses);
     stage_finish(stage);
 }

@@ -1,6 +1,7 @@
 #include "tests/backends/sources/intel/kernel.h"
 
 #include "backends/intel/sources.h"
+#include "engine/agent/clock.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
@@ -98,13 +99,6 @@ int64_t kernel_get_report_ns(int number)
     return self.boot_ns + (int64_t)((double)ticks * 1e9 / self.gpu->tick_hz);
 }
 
-static int64_t get_time_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 static uint64_t get_engine_ticks(int64_t time_ns)
 {
     return to_ticks(time_ns) / (self.gpu->tick_hz / self.gpu->engine_hz);
@@ -151,7 +145,7 @@ static int open_stream(const uint64_t *values, uint64_t format, int flags)
     if (g_atomic_int_get(&kernel.is_busy))
         return -EBUSY;
     self.period_ticks = UINT64_C(2) << values[EXPONENT];
-    self.first_ticks = (to_ticks(get_time_ns()) / self.period_ticks + 1) * self.period_ticks;
+    self.first_ticks = (to_ticks(drt_now_ns()) / self.period_ticks + 1) * self.period_ticks;
     self.totals = make_late_totals(self.first_ticks);
     g_atomic_int_inc(&kernel.streams);
     return self.stream = eventfd(0, flags);
@@ -218,7 +212,7 @@ static int call_i915(unsigned long request, void *argument)
     case DRM_IOCTL_I915_PERF_OPEN:
         return open_i915(argument);
     case DRM_IOCTL_I915_REG_READ:
-        reading->val = get_engine_ticks(get_time_ns());
+        reading->val = get_engine_ticks(drt_now_ns());
         return reading->offset == (0x2358 | I915_REG_READ_8B_WA) ? 0 : -EINVAL;
     default:
         return -EINVAL;
@@ -249,7 +243,7 @@ static int query_xe(uint64_t *query)
 {
     const Gpu *gpu = self.gpu;
     const uint64_t cores = (1u << gpu->slice_cores) - 1, eus = (1u << gpu->core_eus) - 1;
-    const int64_t now_ns = get_time_ns();
+    const int64_t now_ns = drt_now_ns();
     uint64_t *cycles = to_pointer(query[2]);
     g_assert_true(!query[0] && !query[3] && !query[4]);
     switch ((uint32_t)query[1]) {
@@ -336,7 +330,7 @@ static int read_reports(uint8_t *buffer, size_t size_bytes)
                    overruns ? DRM_I915_PERF_RECORD_OA_BUFFER_LOST
                             : DRM_I915_PERF_RECORD_OA_REPORT_LOST,
                    NULL, 0);
-    const uint64_t now_ticks = to_ticks(get_time_ns());
+    const uint64_t now_ticks = to_ticks(drt_now_ns());
     for (; self.totals.ticks <= now_ticks && bytes->len + MAX_REPORT_BYTES <= size_bytes;
          advance(&self.totals, self.period_ticks)) {
         uint8_t report[MAX_REPORT_BYTES];

@@ -16,7 +16,7 @@ Reading open_reading(const char *path)
 void clear_reading(Reading *self)
 {
     drt_counters_unref(self->counters);
-    G_GNUC_UNUSED g_autoptr(DrtSession) session = self->session;
+    drt_session_free(self->session);
 }
 
 static DrtCounterReader *begin(const Reading *self, const char *id)
@@ -59,13 +59,4 @@ double attribute(const Reading *self, const char *id, int64_t start_ns, int64_t 
     const double value = drt_counter_reader_attribute(reader, start_ns, end_ns);
     end(self, reader);
     return value;
-}
-
-char *dup_notes(const Reading *self)
-{
-    const DrtSessionInfo *info = drt_session_get_info(self->session);
-    GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < info->note_count; i++)
-        g_string_append_printf(text, "%s\n", info->notes[i].text);
-    return g_string_free(text, FALSE);
 }

@@ -20,6 +20,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
 GArray *read_samples(const Reading *self, const char *id);
 double read_mean(const Reading *self, const char *id);
 double attribute(const Reading *self, const char *id, int64_t start_ns, int64_t end_ns);
-
-/* All of them, a line each. */
-char *dup_notes(const Reading *self);

@@ -5,6 +5,7 @@
 #include "engine/counters/naming.h"
 #include "tests/backends/sources/intel/made-up.h"
 #include "tests/backends/sources/intel/reading.h"
+#include "tests/backends/sources/notes.h"
 #include "tests/support/support.h"
 
 #define PERIOD 16384
@@ -55,7 +56,7 @@ static void test_values(void)
         const DrtSample last = g_array_index(samples, DrtSample, 9);
         g_assert_cmpfloat(last.value, ==, 108 * PERIOD);
         g_assert_cmpint(last.end_ns, ==, llround(10e9 * PERIOD / tick_hz));
-        g_autofree char *notes = dup_notes(&reading);
+        g_autofree char *notes = dup_notes(reading.session);
         g_assert_cmpstr(notes, ==, "");
     }
 }
@@ -101,7 +102,7 @@ static void test_damage(void)
     g_assert_cmpint(gap.start_ns, ==, g_array_index(samples, DrtSample, 3).end_ns);
     g_assert_cmpint(gap.end_ns, ==, llround(15e9 * PERIOD / tiger_lake.tick_hz));
     g_assert_true(isnan(attribute(&reading, BASIC "gpu_busy", 0, gap.end_ns + 1000000)));
-    g_autofree char *notes = dup_notes(&reading);
+    g_autofree char *notes = dup_notes(reading.session);
     g_autofree char *place =
         g_strdup_printf("byte %u is cut", recording->len + 100 - REPORT_RECORD_BYTES);
     drt_test_assert_contains(notes, place);
@@ -111,7 +112,7 @@ static void test_damage(void)
 
     g_autoptr(GByteArray) slow = make_recording(&haswell, &totals, 3, haswell.tick_hz / 4);
     g_auto(Reading) doubtful = open_recording(slow);
-    g_autofree char *warning = dup_notes(&doubtful);
+    g_autofree char *warning = dup_notes(doubtful.session);
     drt_test_assert_contains(warning, "wrap more than once");
 }
 

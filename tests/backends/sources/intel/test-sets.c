@@ -215,7 +215,7 @@ static void test_install(void)
     g_assert_cmpstr(kept, ==, marked);
 }
 
-/* All of a published file compiles, but for equations that need the numbers of pipes. */
+/* All of a published file compiles. */
 static void check_published(const char *path, guint least_in_preset)
 {
     g_autofree char *text = NULL;
@@ -236,7 +236,7 @@ static void check_published(const char *path, guint least_in_preset)
     g_assert_cmpuint(drt_catalogue_get_count(catalogue), ==, expected);
     for (uint32_t i = 0; i < expected; i++) {
         const DrtCounter *counter = drt_catalogue_get(catalogue, i);
-        if (counter->unavailable && !strstr(counter->unavailable, "pipetotalcount"))
+        if (counter->unavailable)
             g_error("%s: %s: %s", path, counter->id, counter->unavailable);
     }
     drt_catalogue_add_shipped(catalogue);

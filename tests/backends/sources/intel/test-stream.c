@@ -5,6 +5,7 @@
 #include "engine/remote/protocol.h"
 #include "tests/backends/sources/intel/kernel.h"
 #include "tests/backends/sources/intel/reading.h"
+#include "tests/backends/sources/notes.h"
 #include "tests/engine/record/harness.h"
 #include "tests/support/targets.h"
 
@@ -188,7 +189,7 @@ static void test_recording(void)
     g_assert_cmpint(
         ABS(reading.counters->gaps->end_ns - reading.counters->gaps->start_ns - 11 * 426667), <,
         2 * CLOCK_MARGIN_NS);
-    g_autofree char *notes = dup_notes(&reading);
+    g_autofree char *notes = dup_notes(reading.session);
     drt_test_assert_contains(notes, "not recorded: intel.oa.other.raw.");
     drt_test_assert_contains(notes, "Samples were lost");
 
