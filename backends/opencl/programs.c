@@ -112,6 +112,7 @@ static DrtClProgram begin_build(cl_program handle, const char *options)
     if (!program)
         return (DrtClProgram){0};
     program->options_hash = options && *options ? drt_hash_bytes(0, options, strlen(options)) : 0;
+    program->build_ns = 0;
     return *program;
 }
 

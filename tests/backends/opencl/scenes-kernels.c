@@ -78,6 +78,11 @@ void play_programs(Lab *lab)
     for (size_t i = 0; i < COUNT(parts); i++)
         CHECK(clReleaseProgram(parts[i]));
     run_once(lab, queue, reload(lab, lab->program), "stir");
+    cl_program rebuilt = make_program(lab, "kernel void tuned(global uint *words, uint rounds)\n"
+                                           "{ words[get_global_id(0)] = rounds + TUNE; }\n");
+    CHECK(clBuildProgram(rebuilt, 0, NULL, "-DTUNE=1", NULL, NULL));
+    CHECK(clBuildProgram(rebuilt, 0, NULL, "-DTUNE=2", NULL, NULL));
+    run_once(lab, queue, rebuilt, "tuned");
 
     cl_kernel all[2];
     CHECK(clCreateKernelsInProgram(lab->program, COUNT(all), all, NULL));

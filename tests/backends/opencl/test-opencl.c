@@ -110,8 +110,13 @@ static void test_programs(void)
         play,
         "SELECT name, length(stages) - length(replace(stages, 'OpenCL C', 'OpenCL ')),"
         " compile_ns > 0 FROM pipelines JOIN pipeline_details USING (stream, id)",
-        3, "stir|1|1\ngrind|1|1\nlinked|2|1\nstir|0|1");
-    play_assert_query(play, "SELECT count(*) FROM compiles WHERE duration_ns > 0", 1, "5");
+        3, "stir|1|1\ngrind|1|1\nlinked|2|1\nstir|0|1\ntuned|1|1");
+    play_assert_query(play, "SELECT count(*) FROM compiles WHERE duration_ns > 0", 1, "7");
+    /* A program that is built again has the time of its last build. */
+    play_assert_query(play,
+                      "SELECT compile_ns <= (SELECT duration_ns FROM compiles ORDER BY id DESC)"
+                      " FROM pipeline_details ORDER BY id DESC LIMIT 1",
+                      1, "1");
 }
 
 static void test_transfers(void)
