@@ -27,11 +27,11 @@ static GLenum get_binding(GLenum target)
     return 0;
 }
 
-static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image, bool is_view)
+static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image, bool has_storage)
 {
     pthread_mutex_lock(&group->lock);
     DrtGlImage *known = drt_map_get_pointer(&group->images, key);
-    if (known && level) {
+    if (known && known->width && level) {
         known->levels = DRT_MAX(known->levels, image->levels);
     } else if (known) {
         image->resource = known->resource;
@@ -39,9 +39,17 @@ static void keep(DrtGlGroup *group, uint64_t key, GLint level, DrtGlImage *image
     } else {
         known = drt_map_set_copy(&group->images, key, image, sizeof *image);
     }
-    if (known && !is_view)
+    if (known && has_storage)
         known->resource = drt_gl_list_image(group, key, known);
     pthread_mutex_unlock(&group->lock);
+}
+
+void drt_gl_create_textures(DrtGlContext *context, GLenum target, GLsizei count,
+                            const GLuint *names)
+{
+    /* With another target, the call may have failed and left the names as they were. */
+    for (GLsizei i = 0; names && get_binding(target) && i < count; i++)
+        keep(context->group, names[i], 0, &(DrtGlImage){.target = target}, false);
 }
 
 void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLint level,
@@ -49,6 +57,7 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
 {
     if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
         target = GL_TEXTURE_CUBE_MAP;
+    target = target ?: drt_gl_get_image(context->group, name, 0).target;
     if (!name && get_binding(target) && context->hold != DRT_GL_IN_PRIMITIVE)
         name = drt_gl_get_integer(context, get_binding(target));
     if (!name || level < 0 || level > MAX_LEVEL)
@@ -67,7 +76,7 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
     image.is_immutable = image.levels > 0;
     image.levels = DRT_MAX(image.levels, (uint32_t)level + 1);
     image.samples = DRT_MAX(image.samples, 1);
-    keep(context->group, drt_gl_image_key(target, name), level, &image, false);
+    keep(context->group, drt_gl_image_key(target, name), level, &image, true);
     context->has_new_image = true;
 }
 
@@ -84,7 +93,7 @@ void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name)
     const uint32_t sides = image.width | (image.target == GL_TEXTURE_1D_ARRAY ? 0 : image.height) |
                            (image.target == GL_TEXTURE_3D ? image.depth : 0);
     image.levels = 32 - __builtin_clz(sides);
-    keep(context->group, name, 1, &image, false);
+    keep(context->group, name, 1, &image, true);
 }
 
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
@@ -97,7 +106,7 @@ void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuin
     image.target = target;
     image.resource = 0;
     if (name)
-        keep(context->group, name, 0, &image, true);
+        keep(context->group, name, 0, &image, false);
 }
 
 void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names)

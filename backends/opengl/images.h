@@ -13,7 +13,7 @@ typedef struct {
     uint32_t depth; /* or layers, or faces */
     uint32_t levels;
     uint32_t samples;
-    GLenum target;     /* 0 if the call did not say */
+    GLenum target;     /* 0 if no call said */
     uint64_t resource; /* its id on the Memory page, or 0 */
     bool is_immutable;
 } DrtGlImage;
@@ -24,7 +24,10 @@ static inline uint64_t drt_gl_image_key(GLenum target, GLuint name)
     return (uint64_t)(target == GL_RENDERBUFFER) << 32 | name;
 }
 
-/* Without a name it is the one bound to the target. `image` is the shape of that level. */
+void drt_gl_create_textures(DrtGlContext *context, GLenum target, GLsizei count,
+                            const GLuint *names);
+/* Without a name it is the one bound to the target, and without a target it has the one that it was
+ * created with. `image` is the shape of that level. */
 void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLint level,
                          DrtGlImage image);
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
@@ -34,5 +37,5 @@ void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuin
 void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name);
 void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names);
 
-/* The shape of one level, or all 0 if the image is not known. */
+/* The shape of one level, with a width of 0 if it is not known. */
 DrtGlImage drt_gl_get_image(DrtGlGroup *group, uint64_t key, uint32_t level);

@@ -218,6 +218,16 @@ static void test_programs(void)
     assert_column(other, hashes, hash);
 }
 
+static void test_textures(void)
+{
+    g_autoptr(GlTake) take = play("textures", "drawcall");
+    assert_column(take,
+                  "SELECT printf('%dx%dx%d %d %d', width, height, depth, layers, size_bytes)"
+                  " FROM resources WHERE stream = ? AND width ORDER BY id",
+                  "16x16x1 6 6144, 8x8x8 1 2304, 8x4x1 1 192, 4x4x1 1 80");
+    assert_outline(take, 0, 3, "glTexImage2D 4 4 RGBA8 0\nglClear COLOR\n");
+}
+
 static void test_legacy(void)
 {
     g_autoptr(GlTake) take = play("legacy", "drawcall");
@@ -464,6 +474,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trees/modes", test_modes);
     g_test_add_func("/trees/auto", test_auto);
     g_test_add_func("/trees/programs", test_programs);
+    g_test_add_func("/trees/textures", test_textures);
     g_test_add_func("/trees/legacy", test_legacy);
     g_test_add_func("/trees/split-list", test_split_list);
     g_test_add_data_func("/times/heavy", "heavy", test_heavy);

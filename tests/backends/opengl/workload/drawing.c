@@ -193,6 +193,35 @@ void scene_programs(void)
     stage_close(&stage);
 }
 
+static GLuint create_texture(GLenum target)
+{
+    GLuint texture;
+    GL(CreateTextures)(target, 1, &texture);
+    return texture;
+}
+
+/* Calls that do not say all: storage with no target, and pixels at the start of a buffer. */
+void scene_textures(void)
+{
+    Stage stage = stage_open(PROFILE_CORE, NULL);
+    GL(TextureStorage2D)(create_texture(GL_TEXTURE_CUBE_MAP), 1, GL_RGBA8, 16, 16);
+    GL(TextureStorage3D)(create_texture(GL_TEXTURE_3D), 2, GL_RGBA8, 8, 8, 8);
+    GL(TextureStorage2D)(create_texture(GL_TEXTURE_1D_ARRAY), 2, GL_RGBA8, 8, 4);
+    create_texture(GL_TEXTURE_2D);
+
+    GL(BindTexture)(GL_TEXTURE_2D, create_texture(GL_TEXTURE_2D));
+    GL(TexImage2D)(GL_TEXTURE_2D, 1, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    GLuint buffer;
+    GL(GenBuffers)(1, &buffer);
+    GL(BindBuffer)(GL_PIXEL_UNPACK_BUFFER, buffer);
+    GL(BufferData)(GL_PIXEL_UNPACK_BUFFER, 64, NULL, GL_STREAM_DRAW);
+    GL(TexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA8, 4, 4, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    GL(Clear)(GL_COLOR_BUFFER_BIT);
+    stage_swap(&stage);
+    print_picture();
+    stage_close(&stage);
+}
+
 void scene_legacy(void)
 {
     Stage stage = stage_open(PROFILE_COMPATIBLE, NULL);

@@ -10,6 +10,7 @@
     X(heavy)                                                                                       \
     X(heavy_immediate)                                                                             \
     X(programs)                                                                                    \
+    X(textures)                                                                                    \
     X(legacy)                                                                                      \
     X(split_list)                                                                                  \
     X(queries)                                                                                     \
