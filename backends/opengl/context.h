@@ -126,8 +126,8 @@ typedef struct DrtGlContext {
         GLuint uniform;
         GLuint unpack;
         GLuint storage;
-    } buffers;          /* that are bound, or 0 where that is not known */
-    bool has_new_image; /* since mipmaps were last generated */
+    } buffers;           /* that are bound, or 0 where that is not known */
+    uint32_t new_images; /* that may yet have mipmaps generated */
 
     struct {
         DrtRecord *record; /* of the primitive or list that holds it, or NULL */

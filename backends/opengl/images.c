@@ -77,14 +77,14 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
     image.levels = DRT_MAX(image.levels, (uint32_t)level + 1);
     image.samples = DRT_MAX(image.samples, 1);
     keep(context->group, drt_gl_image_key(target, name), level, &image, true);
-    context->has_new_image = true;
+    context->new_images += !image.is_immutable && !level && target != GL_RENDERBUFFER;
 }
 
 void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name)
 {
-    if (!name && context->has_new_image && get_binding(target) && !context->hold) {
+    if (!name && context->new_images && get_binding(target) && !context->hold) {
         name = drt_gl_get_integer(context, get_binding(target));
-        context->has_new_image = false;
+        context->new_images--;
     }
     DrtGlImage image = name ? drt_gl_get_image(context->group, name, 0) : (DrtGlImage){0};
     /* Immutable storage was given its levels, and a view has no storage. */

@@ -32,8 +32,8 @@ void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLin
                          DrtGlImage image);
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,
                         GLuint level, DrtGlImage view);
-/* After mipmaps were generated. To spare a question, an unnamed texture is taken to have had them
- * already unless some image was defined since the last time. */
+/* After mipmaps were generated. Which texture is bound is asked only as often as textures were
+ * defined, since some programs generate them in every frame. */
 void drt_gl_complete_levels(DrtGlContext *context, GLenum target, GLuint name);
 void drt_gl_delete_images(DrtGlContext *context, GLenum target, GLsizei count, const GLuint *names);
 

@@ -200,7 +200,8 @@ static GLuint create_texture(GLenum target)
     return texture;
 }
 
-/* Calls that do not say all: storage with no target, and pixels at the start of a buffer. */
+/* Calls that do not say all: storage with no target, mipmaps with no name, and pixels at the start
+ * of a buffer. */
 void scene_textures(void)
 {
     Stage stage = stage_open(PROFILE_CORE, NULL);
@@ -208,6 +209,17 @@ void scene_textures(void)
     GL(TextureStorage3D)(create_texture(GL_TEXTURE_3D), 2, GL_RGBA8, 8, 8, 8);
     GL(TextureStorage2D)(create_texture(GL_TEXTURE_1D_ARRAY), 2, GL_RGBA8, 8, 4);
     create_texture(GL_TEXTURE_2D);
+
+    /* Both are loaded before either gets its mipmaps. */
+    GLuint pair[2];
+    GL(GenTextures)(2, pair);
+    for (int i = 0; i < 4; i++) {
+        GL(BindTexture)(GL_TEXTURE_2D, pair[i % 2]);
+        if (i < 2)
+            GL(TexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+        else
+            GL(GenerateMipmap)(GL_TEXTURE_2D);
+    }
 
     GL(BindTexture)(GL_TEXTURE_2D, create_texture(GL_TEXTURE_2D));
     GL(TexImage2D)(GL_TEXTURE_2D, 1, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
