@@ -121,20 +121,58 @@ Take *take_new(const Scene *scene, int mode)
     return take;
 }
 
+/* The scene, after a command that may have no words. */
+static void start_under(Take *take, GStrvBuilder *command, bool has_gates)
+{
+    g_auto(GStrv) workload = scene_dup_argv(take->scene, has_gates ? take->folder : NULL);
+    g_strv_builder_addv(command, (const char **)workload);
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    g_auto(GStrv) environment = scene_dup_environment(take->scene);
+    take->run = drt_test_start((const char *const *)argv, (const char *const *)environment);
+}
+
 Take *take_start(const Scene *scene, int mode, bool has_gates)
 {
     Take *take = take_new(scene, mode);
     g_autofree char *drawtime = dup_built_path("app/drawtime");
-    g_auto(GStrv) workload = scene_dup_argv(scene, has_gates ? take->folder : NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     if (mode != BARE)
-        g_strv_builder_add_many(builder, drawtime, "record", "-o", take->path, "--mode",
+        g_strv_builder_add_many(command, drawtime, "record", "-o", take->path, "--mode",
                                 drt_mode_name(mode), "--", NULL);
-    g_strv_builder_addv(builder, (const char **)workload);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_auto(GStrv) environment = scene_dup_environment(scene);
-    take->run = drt_test_start((const char *const *)argv, (const char *const *)environment);
+    start_under(take, command, has_gates);
     return take;
+}
+
+Take *take_start_dormant(const Scene *scene, const char *option)
+{
+    Take *take = take_new(scene, DRT_MODE_AUTO);
+    g_autofree char *drawtime = dup_built_path("app/drawtime");
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, drawtime, "run", option, NULL);
+    g_strv_builder_add(command, "--");
+    start_under(take, command, true);
+    return take;
+}
+
+static bool has_stream(const char *path)
+{
+    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
+    return session && drt_session_get_info(session)->stream_count > 0;
+}
+
+bool take_attach_at(Take *take, const char *gate)
+{
+    g_autofree char *line = g_strconcat("gate\t", gate, NULL);
+    script_free(take_wait_for(take, line));
+    g_autofree char *drawtime = dup_built_path("app/drawtime");
+    g_autofree char *pid = g_strdup_printf("%d", take->run->pid);
+    g_autoptr(DrtTestRun) recorder =
+        drt_test_start(DRT_STRV(drawtime, "attach", pid, "-o", take->path), NULL);
+    drt_test_wait_until(has_stream(take->path));
+    take_open_gate(take, gate);
+    drt_test_finish(recorder);
+    drt_test_assert_status(recorder, 0);
+    return take_finish(take);
 }
 
 static DrtTree *load_tree(const Take *take, uint32_t stream, uint32_t frame, DrtTreeSide side)

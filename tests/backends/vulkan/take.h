@@ -87,6 +87,10 @@ Take *take_play(const Scene *scene, int mode);
 /* Its halves. With has_gates, the scene waits at each gate until it is opened. */
 Take *take_start(const Scene *scene, int mode, bool has_gates);
 bool take_finish(Take *take);
+/* Starts it with gates under `drawtime run`, with an option or NULL. */
+Take *take_start_dormant(const Scene *scene, const char *option);
+/* Records such a take from that gate on, and finishes it. */
+bool take_attach_at(Take *take, const char *gate);
 /* The parts of those, for a test that starts or ends the process in its own way. */
 Take *take_new(const Scene *scene, int mode);
 void take_load(Take *take);

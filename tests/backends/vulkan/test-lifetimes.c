@@ -101,15 +101,10 @@ static bool check_late_frame(const Take *take, const DrtTree *tree)
 
 static void test_late(gconstpointer scene)
 {
-    g_autoptr(Take) game = take_new(scene, BARE);
-    g_autofree char *drawtime = dup_built_path("app/drawtime");
-    g_auto(GStrv) workload = scene_dup_argv(scene, game->folder);
-    g_auto(GStrv) environment = scene_dup_environment(scene);
-    game->run = drt_test_start(DRT_STRV(drawtime, "run", "--", workload[0], workload[1],
-                                        workload[2], workload[3], workload[4]),
-                               (const char *const *)environment);
+    g_autoptr(Take) game = take_start_dormant(scene, NULL);
     script_free(take_wait_for(game, "fact\trecorded"));
 
+    g_autofree char *drawtime = dup_built_path("app/drawtime");
     g_autofree char *pid = g_strdup_printf("%d", game->run->pid);
     for (int round = 0; round < 2; round++) {
         g_autoptr(Take) take = take_new(scene, DRT_MODE_DRAWCALL);

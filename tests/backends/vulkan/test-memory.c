@@ -122,33 +122,11 @@ static void test_resources(void)
     check_allocation_span(take);
 }
 
-static bool has_stream(const char *path)
-{
-    g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    return session && drt_session_get_info(session)->stream_count > 0;
-}
-
 static void test_late_attach(void)
 {
     static const Scene scene = {"resources", SCENE_NO_VALIDATION};
-    g_autoptr(Take) take = take_new(&scene, DRT_MODE_AUTO);
-    g_autofree char *drawtime = dup_built_path("app/drawtime");
-    g_auto(GStrv) workload = scene_dup_argv(&scene, take->folder);
-    g_auto(GStrv) environment = scene_dup_environment(&scene);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, drawtime, "run", "--", NULL);
-    g_strv_builder_addv(builder, (const char **)workload);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    take->run = drt_test_start((const char *const *)argv, (const char *const *)environment);
-    script_free(take_wait_for(take, "gate\tattached"));
-    g_autofree char *pid = g_strdup_printf("%d", take->run->pid);
-    g_autoptr(DrtTestRun) attach =
-        drt_test_start(DRT_STRV(drawtime, "attach", pid, "-o", take->path), NULL);
-    drt_test_wait_until(has_stream(take->path));
-    take_open_gate(take, "attached");
-    drt_test_finish(attach);
-    drt_test_assert_status(attach, 0);
-    if (!take_finish(take))
+    g_autoptr(Take) take = take_start_dormant(&scene, NULL);
+    if (!take_attach_at(take, "attached"))
         return;
 
     g_autoptr(DrtResources) alive = load(take, DRT_RESOURCES_ALIVE, 0);
@@ -236,7 +214,7 @@ static char *dup_attachments(const DrtAttachments *attachments)
     "Depth Depth D32_SFLOAT_S8_UINT 48×32, 4 samples Clear → Store\n"                           \
     "Stencil Depth D32_SFLOAT_S8_UINT 48×32, 4 samples Load → Don’t care\n"
 
-/* The formats are part of a pass's identity, and have been so in every version. */
+/* The formats are part of a pass's identity, by which sessions are compared. */
 static void check_tree_targets(const Take *take, const DrtTargets *targets)
 {
     static const char *const formats[] = {"B8G8R8A8_UNORM, B8G8R8A8_UNORM, D32_SFLOAT_S8_UINT",

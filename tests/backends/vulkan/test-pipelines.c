@@ -171,29 +171,8 @@ static void test_attaching(gconstpointer data)
     g_autoptr(Take) bare = take_play(&scene, BARE);
     if (!bare)
         return;
-    g_autoptr(Take) take = take_new(&scene, DRT_MODE_PIPELINE);
-    g_autofree char *drawtime = dup_built_path("app/drawtime");
-    g_auto(GStrv) workload = scene_dup_argv(&scene, take->folder);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, drawtime, "run", attaching->setting, "--", NULL);
-    g_strv_builder_addv(words, (const char **)workload);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    take->run = drt_test_start((const char *const *)argv, NULL);
-    script_free(take_wait_for(take, "gate\tmade"));
-
-    g_autofree char *pid = g_strdup_printf("%d", take->run->pid);
-    g_autoptr(DrtTestRun) recorder =
-        drt_test_start(DRT_STRV(drawtime, "attach", pid, "-o", take->path), NULL);
-    bool has_stream = false;
-    for (gint64 since_us = g_get_monotonic_time(); !has_stream;
-         drt_test_wait_step(since_us, "the stream")) {
-        g_autoptr(DrtSession) session = drt_session_open(take->path, NULL);
-        has_stream = session && drt_session_get_info(session)->stream_count;
-    }
-    take_open_gate(take, "made");
-    drt_test_finish(recorder);
-    drt_test_assert_status(recorder, 0);
-    if (!take_finish(take))
+    g_autoptr(Take) take = take_start_dormant(&scene, attaching->setting);
+    if (!take_attach_at(take, "made"))
         return;
     check_stages(take, "Glass", attaching->stages);
     check_state(take, "Glass", GLASS_STATE);
