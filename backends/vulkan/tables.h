@@ -25,7 +25,8 @@ extern const size_t drt_vk_extension_count;
 
 extern const DrtCommand drt_vk_commands[];
 
-/* Those that may extend the create-info of a device, a pipeline or a buffer, or a submit. */
+/* Those that may extend the create-info of a device, a pipeline or a buffer, a submit or a present.
+ */
 extern const DrtVkStructure drt_vk_structures[];
 extern const size_t drt_vk_structure_count;
 

@@ -61,8 +61,9 @@ typedef struct {
     uint8_t op;
     uint8_t command;
     uint8_t kind;
-    uint8_t flags; /* of a pass, DrtEventFlags; of a label, whether it is a sample; of work,
- whether a reading begins with it */
+    /* Of a pass, DrtEventFlags. Of a label, whether it is a sample. Of work, whether a reading
+     * begins with it. */
+    uint8_t flags;
     union {
         uint32_t slot;         /* of the mark that follows it, or DRT_NO_SLOT */
         uint32_t labels_ended; /* by a pass, of those that were open before it */

@@ -1,6 +1,7 @@
 /* A layer below the agent that makes PoCL act as other drivers do. DRT_FAULT chooses how:
  *
  *   zeros       every time is 0, as on rusticl 22
+ *   idle        so are those of a migration, and no others
  *   counting    the four times are 0, 1, 2 and 3
  *   far         its clock is days away from the CPU's
  *   early       commands of one queue overlap, since each starts when it was queued

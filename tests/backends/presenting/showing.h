@@ -5,7 +5,6 @@
 #include "engine/record/recorder.h"
 #include "tests/backends/vulkan/take.h"
 
-/* Its name is the presenter's options. */
 typedef struct {
     DrtTestRun *run;
     uint32_t window;
@@ -15,7 +14,7 @@ typedef struct {
 
 void showings_init(int *argc, char ***argv);
 
-/* Returns once the program has its swapchains. */
+/* The scene's name is the presenter's options. Returns once the program has its swapchains. */
 Showing showing_start(const Scene *scene);
 void showing_attach(Showing *self, bool has_overlay);
 void showing_detach(Showing *self);
