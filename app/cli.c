@@ -47,8 +47,8 @@ char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean 
         return NULL;
     }
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        /* What scripts read is the same in every locale. */
-        if (g_str_equal(entry->long_name, "json") && *(gboolean *)entry->arg_data) {
+        /* What scripts read or publish is the same in every locale. */
+        if (drt_is_among(entry->long_name, "json markdown") && *(gboolean *)entry->arg_data) {
             setlocale(LC_MESSAGES, "C");
             setlocale(LC_NUMERIC, "C");
         }

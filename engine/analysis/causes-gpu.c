@@ -70,11 +70,11 @@ static void describe_command(const DrtInquiry *inquiry, const DrtEvent *command)
 {
     const char *name = drt_names_get_command(inquiry->names, command->command)->name;
     if (command->pipeline)
-        DRT_SAY(inquiry->saying, N_("One %s with the pipeline \"%s\" took %s."), name,
+        drt_say(inquiry->saying, _("One %s with the pipeline \"%s\" took %s."), name,
                 drt_names_get_pipeline(inquiry->names, command->pipeline),
                 drt_format_duration(command->duration_ns).text);
     else
-        DRT_SAY(inquiry->saying, N_("One %s took %s."), name,
+        drt_say(inquiry->saying, _("One %s took %s."), name,
                 drt_format_duration(command->duration_ns).text);
 }
 
@@ -103,10 +103,10 @@ static void describe_passes(DrtInquiry *inquiry, uint32_t frame, uint32_t usual_
     *culprit = now->run.ref;
     const char *name = drt_names_get_pass(inquiry->names, grown)->name;
     if (grown && usual->total_ns)
-        DRT_SAY(inquiry->saying, N_("The pass \"%s\" grew from %s to %s."), name,
+        drt_say(inquiry->saying, _("The pass \"%s\" grew from %s to %s."), name,
                 drt_format_duration(usual->total_ns).text, drt_format_duration(now->total_ns).text);
     else if (grown)
-        DRT_SAY(inquiry->saying, N_("The pass \"%s\", which frame %u lacks, took %s."), name,
+        drt_say(inquiry->saying, _("The pass \"%s\", which frame %u lacks, took %s."), name,
                 usual_frame, drt_format_duration(now->total_ns).text);
 
     /* No command of the pass is usually longer than the longest there, or than all of it. */
@@ -155,7 +155,7 @@ static bool blame_throttle(const DrtInquiry *inquiry, const Sensor *sensor, cons
     double lost_ns = (double)frame->time.gpu_busy_ns * (1 - clock_hz / before.mean);
     if (!(lost_ns >= (double)enough_ns))
         return false;
-    DRT_SAY(inquiry->saying, sensor->evidence, drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
+    drt_say(inquiry->saying, _(sensor->evidence), drt_format_counter(clock_hz, DRT_UNIT_HERTZ).text,
             drt_format_counter(before.mean, DRT_UNIT_HERTZ).text);
     return true;
 }
@@ -205,7 +205,7 @@ DrtCause drt_blame_gpu(DrtInquiry *inquiry, const DrtSlowFrame *slow, DrtEventRe
     int64_t enough_ns = drt_slow_frame_get_enough_ns(slow);
     if (!worst || total_ns < enough_ns)
         return DRT_CAUSE_UNKNOWN;
-    DRT_SAY(inquiry->saying, N_("The GPU worked %s for frame %u, against a usual %s."),
+    drt_say(inquiry->saying, _("The GPU worked %s for frame %u, against a usual %s."),
             drt_format_duration(worst->time.gpu_busy_ns).text, worst->number,
             drt_format_duration(slow->usual_busy_ns).text);
     for (size_t i = 0; worst->gpu_start_ns != DRT_UNMEASURED && i < G_N_ELEMENTS(sensors); i++) {

@@ -81,13 +81,13 @@ static bool blame_compiling(const Case *self, DrtHitch *hitch)
     if (!has_grown(self, calls->total_ns, self->usual.compiling.total_ns) || !calls->longest.track)
         return false;
     hitch->culprit = calls->longest;
-    DRT_SAY(inquiry->saying, N_("Creating pipelines took %s."),
+    drt_say(inquiry->saying, _("Creating pipelines took %s."),
             drt_format_duration(calls->total_ns).text);
     DrtCompiles compiles = drt_compiles_read(inquiry->session, inquiry->stream->id, inquiry->names,
                                              self->frame.start_ns, self->frame.end_ns,
                                              get_track(self, calls->longest.track)->number);
     if (compiles.longest_count)
-        DRT_SAY(inquiry->saying, N_("It made %s."),
+        drt_say(inquiry->saying, _("It made %s."),
                 drt_pool_take(inquiry->saying->pool, drt_compiles_describe(&compiles)));
     return true;
 }
@@ -99,17 +99,17 @@ static bool blame_allocating(const Case *self, DrtHitch *hitch)
     if (!has_grown(self, calls->total_ns, self->usual.allocating.total_ns))
         return false;
     hitch->culprit = calls->longest;
-    DRT_SAY(inquiry->saying, N_("Allocating and freeing memory took %s."),
+    drt_say(inquiry->saying, _("Allocating and freeing memory took %s."),
             drt_format_duration(calls->total_ns).text);
     DrtTurnover turnover = drt_turnover_read(inquiry->session, inquiry->stream->id,
                                              self->frame.start_ns, self->frame.end_ns);
     const DrtAmount *created = &turnover.created[DRT_RESOURCE_ALLOCATION];
     const DrtAmount *freed = &turnover.destroyed[DRT_RESOURCE_ALLOCATION];
     if (created->count || freed->count)
-        DRT_SAY(inquiry->saying, N_("The frame allocated %s and freed %s."),
+        drt_say(inquiry->saying, _("The frame allocated %s and freed %s."),
                 drt_format_size(created->size_bytes).text, drt_format_size(freed->size_bytes).text);
     if (*turnover.largest_name)
-        DRT_SAY(inquiry->saying, N_("The largest allocation was for \"%s\", of %s."),
+        drt_say(inquiry->saying, _("The largest allocation was for \"%s\", of %s."),
                 turnover.largest_name, drt_format_size(turnover.largest_bytes).text);
     return true;
 }
@@ -125,8 +125,8 @@ static const DrtThreadTime *find_ending_thread(const Case *self)
 
 static void describe_thread(const Case *self, const DrtThreadTime *thread)
 {
-    DRT_SAY(self->inquiry->saying,
-            N_("Of %s, the thread \"%s\" (%u) ran for %s, waited %s for a core, and slept for %s."),
+    drt_say(self->inquiry->saying,
+            _("Of %s, the thread \"%s\" (%u) ran for %s, waited %s for a core, and slept for %s."),
             drt_format_duration(thread->span_ns).text, thread->name, thread->id,
             drt_format_duration(thread->running_ns).text,
             drt_format_duration(thread->waiting_ns).text,
@@ -153,7 +153,7 @@ static bool blame_cores(const Case *self)
     if (!own || own->waiting_ns - MAX(own->span_ns - self->slow->duration_ns, 0) <
                     drt_slow_frame_get_enough_ns(self->slow))
         return false;
-    drt_say(self->inquiry->saying, N_("Other threads or programs took the cores."));
+    drt_say(self->inquiry->saying, _("Other threads or programs took the cores."));
     describe_thread(self, own);
     return true;
 }
@@ -187,7 +187,7 @@ static DrtCause blame_calls(const Case *self, DrtHitch *hitch)
         const DrtCalls *calls = drt_activity_get_calls(&self->now, suspects[i].kind);
         const DrtCalls *others = drt_activity_get_calls(&self->now, suspects[i].other_kind);
         hitch->culprit = (others->longest_ns > calls->longest_ns ? others : calls)->longest;
-        DRT_SAY(self->inquiry->saying, suspects[i].format, drt_format_duration(now_ns).text,
+        drt_say(self->inquiry->saying, _(suspects[i].format), drt_format_duration(now_ns).text,
                 drt_format_duration(usual_ns).text);
         return suspects[i].cause;
     }
@@ -206,8 +206,8 @@ static bool blame_program(const Case *self)
     int64_t usual_ns = get_outside_ns(&self->usual, self->slow->usual_ns);
     if (!has_grown(self, now_ns, usual_ns))
         return false;
-    DRT_SAY(self->inquiry->saying,
-            N_("The program spent %s neither submitting nor waiting for the GPU or the display, "
+    drt_say(self->inquiry->saying,
+            _("The program spent %s neither submitting nor waiting for the GPU or the display, "
                "against a usual %s."),
             drt_format_duration(now_ns).text, drt_format_duration(MAX(usual_ns, 0)).text);
     describe_threads(self);
@@ -239,18 +239,18 @@ static DrtCause explain(Case *self, DrtHitch *hitch)
 
     cause = blame_cpu(self, hitch);
     if (cause == DRT_CAUSE_UNKNOWN) {
-        DRT_SAY(saying, N_("No single thing that was measured accounts for the delay of %s."),
+        drt_say(saying, _("No single thing that was measured accounts for the delay of %s."),
                 drt_format_duration(self->slow->duration_ns - self->slow->usual_ns).text);
         if (self->frame.flags & DRT_FRAME_TRIMMED)
-            drt_say(saying, N_("The recording did not keep this frame's events."));
+            drt_say(saying, _("The recording did not keep this frame's events."));
         else if (!was_read)
-            drt_say(saying, N_("Its threads were not examined: choose a shorter range."));
+            drt_say(saying, _("Its threads were not examined: choose a shorter range."));
         else if (!self->now.thread)
-            drt_say(saying, N_("The session holds nothing on the program's threads."));
+            drt_say(saying, _("The session holds nothing on the program's threads."));
         describe_threads(self);
     }
     if (has_grown(self, self->now.background_compile_ns, self->usual.background_compile_ns))
-        DRT_SAY(saying, N_("Meanwhile another thread spent %s creating pipelines."),
+        drt_say(saying, _("Meanwhile another thread spent %s creating pipelines."),
                 drt_format_duration(self->now.background_compile_ns).text);
     return cause;
 }
@@ -260,8 +260,6 @@ DrtHitch drt_explain_slow_frame(DrtInquiry *inquiry, const DrtSlowFrame *slow)
     DrtHitch hitch = {slow->frame, slow->duration_ns, slow->usual_ns};
     Case self = {inquiry, slow, drt_frame_list_get(inquiry->stream->frames, slow->frame)};
     hitch.cause = explain(&self, &hitch);
-    DrtPhrase detail = drt_saying_take(inquiry->saying);
-    hitch.detail = detail.text;
-    hitch.plain_detail = detail.plain;
+    hitch.detail = hitch.evidence = drt_saying_take(inquiry->saying).text;
     return hitch;
 }

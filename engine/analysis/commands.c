@@ -203,9 +203,8 @@ static char *join_arguments(DrtNames *names, const DrtEvent *event)
     return g_string_free(text, FALSE);
 }
 
-static void rank(const Survey *survey, DrtSaying *saying)
+static void rank(const Survey *survey, GStringChunk *pool)
 {
-    GStringChunk *pool = saying->pool;
     DrtCommands *self = survey->commands;
     DrtNames *names = survey->names;
     g_autoptr(GList) calls = g_list_sort(g_hash_table_get_keys(survey->calls), compare_means);
@@ -213,10 +212,9 @@ static void rank(const Survey *survey, DrtSaying *saying)
         const Call *call = link->data;
         const DrtEvent *event = &call->longest.event;
         const DrtPassName *pass = drt_names_get_pass(names, call->longest.pass);
-        DRT_SAY(saying, "%s", drt_pool_take(saying->pool, join_arguments(names, event)));
         self->costliest[self->count++] = (DrtCommandCost){
             g_string_chunk_insert(pool, drt_names_get_command(names, event->command)->name),
-            drt_saying_take(saying),
+            {drt_pool_take(pool, join_arguments(names, event))},
             g_string_chunk_insert(pool, drt_names_get_pipeline(names, event->pipeline) ?: ""),
             g_string_chunk_insert(pool, pass->name),
             pass->colour,
@@ -296,7 +294,7 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
         for (uint32_t i = 0; i < costliest->len; i++)
             read_frame(&survey, session, stream, g_array_index(costliest, uint32_t, i));
     }
-    rank(&survey, inquiry->saying);
+    rank(&survey, inquiry->saying->pool);
     name_places(&survey, inquiry->saying->pool);
 
     self->is_complete =

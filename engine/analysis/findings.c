@@ -34,16 +34,16 @@ typedef Outcome (*Check)(DrtInquiry *inquiry, const DrtFindingFacts *facts, DrtF
 
 static Outcome give_up(DrtInquiry *inquiry, const char *reason)
 {
-    drt_say(inquiry->saying, reason);
+    drt_say(inquiry->saying, "%s", reason);
     return UNCHECKED;
 }
 
 static Outcome lack_commands(DrtInquiry *inquiry, const DrtFindingFacts *facts)
 {
     if (facts->commands->sample.is_unusual)
-        return give_up(inquiry, N_("The detail frames here have far more commands than the "
+        return give_up(inquiry, _("The detail frames here have far more commands than the "
                                    "others, as while loading. Record for longer."));
-    return give_up(inquiry, N_("None of these frames lists every command. That takes a detail "
+    return give_up(inquiry, _("None of these frames lists every command. That takes a detail "
                                "frame of auto mode, or drawcall mode."));
 }
 
@@ -51,10 +51,10 @@ static Outcome lack_commands(DrtInquiry *inquiry, const DrtFindingFacts *facts)
 static Outcome check_submits_known(DrtInquiry *inquiry, const DrtFindingFacts *facts)
 {
     if (inquiry->stream->delimiter == DRT_DELIMITER_SUBMIT)
-        return give_up(inquiry, N_("Each submit is a frame of its own here, since the program "
+        return give_up(inquiry, _("Each submit is a frame of its own here, since the program "
                                    "neither presents nor marks its frames."));
     if (!facts->queues->sample.read)
-        return give_up(inquiry, N_("None of these frames lists its submits. That takes any mode "
+        return give_up(inquiry, _("None of these frames lists its submits. That takes any mode "
                                    "but frame mode."));
     return CLEAR;
 }
@@ -73,7 +73,7 @@ static int64_t take_share(int64_t time_ns, double share)
 static Outcome found_in_sample(DrtInquiry *inquiry, DrtFrameSample sample)
 {
     if (drt_frame_sample_is_partial(sample))
-        DRT_SAY(inquiry->saying, "%s",
+        drt_say(inquiry->saying, "%s",
                 drt_pool_take(inquiry->saying->pool, drt_frame_sample_describe(sample)));
     return FOUND;
 }
@@ -94,8 +94,8 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
         return CLEAR;
 
     finding->stake_ns = take_share(facts->statistics->gpu_busy.mean_ns, share);
-    DRT_SAY(inquiry->saying,
-            N_("%s of the %s barriers in a frame let no later work start until all earlier work "
+    drt_say(inquiry->saying,
+            _("%s of the %s barriers in a frame let no later work start until all earlier work "
                "has ended."),
             format_mean(draining).text, format_mean(all).text);
     for (uint32_t i = 0; i < barriers->group_count && !finding->event.track; i++) {
@@ -104,10 +104,10 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
             continue;
         finding->event = group->longest;
         if (*group->from && *group->to)
-            DRT_SAY(inquiry->saying, N_("The costliest are from %s to %s."), group->from,
+            drt_say(inquiry->saying, _("The costliest are from %s to %s."), group->from,
                     group->to);
     }
-    drt_say(inquiry->saying, N_("The overlap that they prevent comes on top of their own time."));
+    drt_say(inquiry->saying, _("The overlap that they prevent comes on top of their own time."));
     return found_in_sample(inquiry, barriers->sample);
 }
 
@@ -124,13 +124,13 @@ static Outcome check_gaps(DrtInquiry *inquiry, const DrtFindingFacts *facts, Drt
         return CLEAR;
     finding->stake_ns = queues->gaps_ns;
     finding->event = queues->after_longest_gap;
-    DRT_SAY(inquiry->saying,
-            N_("Between a frame's %s submits, every queue stands idle for %s. The longest gap is "
+    drt_say(inquiry->saying,
+            _("Between a frame's %s submits, every queue stands idle for %s. The longest gap is "
                "%s."),
             format_mean(queues->submits).text, drt_format_duration(queues->gaps_ns).text,
             drt_format_duration(queues->longest_gap_ns).text);
     if (facts->bounds->wait_ns >= LONG_GAPS_NS)
-        DRT_SAY(inquiry->saying, N_("The program also waits %s a frame for the GPU."),
+        drt_say(inquiry->saying, _("The program also waits %s a frame for the GPU."),
                 drt_format_duration(facts->bounds->wait_ns).text);
     return found_in_sample(inquiry, queues->sample);
 }
@@ -147,11 +147,11 @@ static Outcome check_tiny_draws(DrtInquiry *inquiry, const DrtFindingFacts *fact
         MAX(commands->tiny_ns,
             take_share(facts->bounds->recording_ns, commands->tiny_draws / commands->commands));
     finding->event = commands->tiny_pass.event;
-    DRT_SAY(inquiry->saying, N_("%s of the %s draws in a frame have at most %d vertices."),
+    drt_say(inquiry->saying, _("%s of the %s draws in a frame have at most %d vertices."),
             format_mean(commands->tiny_draws).text, format_mean(commands->draws).text,
             DRT_TINY_DRAW_VERTICES);
     if (*commands->tiny_pass.name)
-        DRT_SAY(inquiry->saying, N_("The pass \"%s\" has the most."), commands->tiny_pass.name);
+        drt_say(inquiry->saying, _("The pass \"%s\" has the most."), commands->tiny_pass.name);
     return found_in_sample(inquiry, commands->sample);
 }
 
@@ -166,12 +166,12 @@ static Outcome check_tiny_submits(DrtInquiry *inquiry, const DrtFindingFacts *fa
     finding->stake_ns =
         take_share(facts->bounds->submitting_ns, queues->tiny_submits / queues->submits);
     finding->event = queues->tiny_submit;
-    DRT_SAY(inquiry->saying,
-            N_("%s of the %s submits in a frame hold less than %s, or %d %%, of its GPU work."),
+    drt_say(inquiry->saying,
+            _("%s of the %s submits in a frame hold less than %s, or %d %%, of its GPU work."),
             format_mean(queues->tiny_submits).text, format_mean(queues->submits).text,
             drt_format_duration(DRT_TINY_SUBMIT_NS).text, DRT_TINY_SUBMIT_PERCENT);
     if (facts->bounds->submitting_ns != DRT_UNMEASURED)
-        DRT_SAY(inquiry->saying, N_("Submitting takes the CPU %s a frame."),
+        drt_say(inquiry->saying, _("Submitting takes the CPU %s a frame."),
                 drt_format_duration(facts->bounds->submitting_ns).text);
     return found_in_sample(inquiry, queues->sample);
 }
@@ -182,7 +182,7 @@ static Outcome check_binds(DrtInquiry *inquiry, const DrtFindingFacts *facts, Dr
     if (!commands->is_complete)
         return lack_commands(inquiry, facts);
     if (commands->binds == 0 && commands->draws > 0)
-        return give_up(inquiry, N_("The session holds no counts of binds."));
+        return give_up(inquiry, _("The session holds no counts of binds."));
     if (commands->redundant_binds <
         MAX(MANY_REDUNDANT_BINDS, commands->binds * REDUNDANT_BINDS_SHARE))
         return CLEAR;
@@ -190,12 +190,12 @@ static Outcome check_binds(DrtInquiry *inquiry, const DrtFindingFacts *facts, Dr
         take_share(facts->bounds->recording_ns,
                    commands->redundant_binds / (commands->binds + commands->commands));
     finding->event = commands->redundant_buffer.event;
-    DRT_SAY(inquiry->saying,
-            N_("%s of the %s binds in a frame name the pipeline, descriptor sets or buffers that "
+    drt_say(inquiry->saying,
+            _("%s of the %s binds in a frame name the pipeline, descriptor sets or buffers that "
                "are bound already."),
             format_mean(commands->redundant_binds).text, format_mean(commands->binds).text);
     if (*commands->redundant_buffer.name)
-        DRT_SAY(inquiry->saying, N_("The command buffer \"%s\" has the most."),
+        drt_say(inquiry->saying, _("The command buffer \"%s\" has the most."),
                 commands->redundant_buffer.name);
     return found_in_sample(inquiry, commands->sample);
 }
@@ -208,18 +208,18 @@ static Outcome check_overdraw(DrtInquiry *inquiry, const DrtFindingFacts *facts,
     if (!overdraw.sample.read && facts->commands->is_complete && facts->commands->draws == 0)
         return CLEAR;
     if (!overdraw.sample.read)
-        return give_up(inquiry, N_("That takes the counter \"overdraw\", and a mode that times "
+        return give_up(inquiry, _("That takes the counter \"overdraw\", and a mode that times "
                                    "passes."));
     if (!overdraw.heavy_passes)
         return CLEAR;
     finding->stake_ns = overdraw.excess_ns;
     finding->event = overdraw.event;
-    DRT_SAY(inquiry->saying,
-            N_("The pass \"%s\" shades each pixel %.0f times, and takes %s a frame."),
+    drt_say(inquiry->saying,
+            _("The pass \"%s\" shades each pixel %.0f times, and takes %s a frame."),
             drt_names_get_pass(inquiry->names, overdraw.pass)->name, overdraw.ratio,
             drt_format_duration(overdraw.pass_ns).text);
     if (overdraw.heavy_passes > 1)
-        DRT_SAY(inquiry->saying, N_("In all, %u passes shade each pixel at least %d times."),
+        drt_say(inquiry->saying, _("In all, %u passes shade each pixel at least %d times."),
                 overdraw.heavy_passes, DRT_HEAVY_OVERDRAW);
     return found_in_sample(inquiry, overdraw.sample);
 }
@@ -262,10 +262,10 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
     const DrtStream *stream = inquiry->stream;
     const DrtBounds *bounds = facts->bounds;
     if (!bounds->render_thread_count)
-        return give_up(inquiry, N_("The session holds nothing on the program's threads."));
+        return give_up(inquiry, _("The session holds nothing on the program's threads."));
     bool was_running = stream->about.flags & DRT_STREAM_ATTACHED;
     if (!was_running && !stream->trim_count && !has_compiles(inquiry))
-        return give_up(inquiry, N_("The session holds nothing on compiling."));
+        return give_up(inquiry, _("The session holds nothing on compiling."));
     uint32_t first = MAX(facts->first, stream->startup_frames);
     int64_t opening;
     if (!was_running &&
@@ -287,15 +287,15 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
         return CLEAR;
     finding->stake_ns = worst.total_ns / MAX(facts->statistics->frames, 1);
     finding->frame = drt_frame_list_find(stream->frames, worst.longest[0].start_ns);
-    DRT_SAY(inquiry->saying,
-            N_("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
+    drt_say(inquiry->saying,
+            _("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
             g_array_index(play, DrtPlay, 0).first, thread->name,
             drt_format_duration(worst.total_ns).text,
             drt_pool_take(inquiry->saying->pool, drt_compiles_describe(&worst)));
     if (play->len > 1)
-        drt_say(inquiry->saying, N_("Loading screens are left out."));
+        drt_say(inquiry->saying, _("Loading screens are left out."));
     if (worst.cache_hits)
-        DRT_SAY(inquiry->saying, N_("Hits in the program's cache: %s of %s."),
+        drt_say(inquiry->saying, _("Hits in the program's cache: %s of %s."),
                 drt_format_count(worst.cache_hits).text,
                 drt_format_count(worst.cache_hits + worst.cache_misses).text);
     return FOUND;
@@ -306,9 +306,9 @@ static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, D
     const DrtFrameList *frames = inquiry->stream->frames;
     const DrtHeaps *heaps = facts->heaps;
     if (!heaps || !heaps->count)
-        return give_up(inquiry, N_("The session holds nothing on memory."));
+        return give_up(inquiry, _("The session holds nothing on memory."));
     if (heaps->count == 1 && heaps->at[0].size_bytes == DRT_UNMEASURED)
-        return give_up(inquiry, N_("The driver does not say how much memory there is."));
+        return give_up(inquiry, _("The driver does not say how much memory there is."));
     DrtHeapSummary worst = {.fullness = FULL_HEAP};
     const DrtHeap *fullest = NULL;
     int64_t start_ns = drt_frame_list_get(frames, facts->first).start_ns;
@@ -325,9 +325,9 @@ static Outcome check_memory(DrtInquiry *inquiry, const DrtFindingFacts *facts, D
     if (!fullest)
         return CLEAR;
     finding->frame = drt_frame_list_find(frames, MAX(worst.fullest_ns, start_ns));
-    DRT_SAY(inquiry->saying,
-            worst.has_budget ? N_("Heap %u held %s in frame %u: %s of its budget of %s.")
-                             : N_("Heap %u held %s in frame %u: %s of its size of %s."),
+    drt_say(inquiry->saying,
+            worst.has_budget ? _("Heap %u held %s in frame %u: %s of its budget of %s.")
+                             : _("Heap %u held %s in frame %u: %s of its size of %s."),
             fullest->number, drt_format_size(worst.fullest_used_bytes).text, finding->frame,
             drt_format_share(worst.fullness).text, drt_format_size(worst.fullest_limit_bytes).text);
     return FOUND;
@@ -387,12 +387,12 @@ const DrtFindingText *drt_finding_get_text(DrtFindingKind kind)
 static const char *find_lack(const DrtStream *stream, const DrtFindingFacts *facts)
 {
     if (!facts->count || !stream->track_count)
-        return N_("The session holds nothing of the program's own work.");
+        return _("The session holds nothing of the program's own work.");
     for (uint32_t i = facts->first; i < facts->first + facts->count; i++) {
         if (!(drt_frame_list_get(stream->frames, i).flags & DRT_FRAME_TRIMMED))
             return NULL;
     }
-    return N_("The recording did not keep the events of these frames.");
+    return _("The recording did not keep the events of these frames.");
 }
 
 void drt_findings_find(DrtFindings *self, DrtInquiry *inquiry, const DrtFindingFacts *facts)

@@ -29,8 +29,8 @@ typedef struct {
     int64_t duration_ns;
     int64_t usual_ns; /* that median */
     DrtCause cause;
-    const char *detail;       /* the evidence, translated; empty if a log shows no cause */
-    const char *plain_detail; /* in the C locale, for files; never empty */
+    const char *evidence; /* never empty */
+    const char *detail;   /* the same, to show: empty if a log shows no cause */
     DrtEventRef culprit;      /* the pass, command or call that grew; or no event */
 } DrtHitch;
 

@@ -2,15 +2,12 @@
 
 void drt_saying_init(DrtSaying *self, GStringChunk *pool)
 {
-    *self = (DrtSaying){pool, g_string_new(NULL), g_string_new(NULL),
-                        newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    *self = (DrtSaying){pool, g_string_new(NULL)};
 }
 
 void drt_saying_clear(DrtSaying *self)
 {
-    g_string_free(self->translated, TRUE);
-    g_string_free(self->plain, TRUE);
-    freelocale(self->plain_locale);
+    g_string_free(self->text, TRUE);
 }
 
 GString *drt_begin_sentence(GString *text)
@@ -18,10 +15,12 @@ GString *drt_begin_sentence(GString *text)
     return text->len ? g_string_append_c(text, ' ') : text;
 }
 
-void drt_say(DrtSaying *self, const char *sentence)
+void drt_say(DrtSaying *self, const char *format, ...)
 {
-    g_string_append(drt_begin_sentence(self->translated), _(sentence));
-    g_string_append(drt_begin_sentence(self->plain), sentence);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(drt_begin_sentence(self->text), format, arguments);
+    va_end(arguments);
 }
 
 const char *drt_pool_take(GStringChunk *pool, char *text)
@@ -32,9 +31,7 @@ const char *drt_pool_take(GStringChunk *pool, char *text)
 
 DrtPhrase drt_saying_take(DrtSaying *self)
 {
-    DrtPhrase phrase = {g_string_chunk_insert(self->pool, self->translated->str),
-                        g_string_chunk_insert(self->pool, self->plain->str)};
-    g_string_truncate(self->translated, 0);
-    g_string_truncate(self->plain, 0);
+    DrtPhrase phrase = {g_string_chunk_insert(self->pool, self->text->str)};
+    g_string_truncate(self->text, 0);
     return phrase;
 }

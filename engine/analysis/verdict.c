@@ -55,23 +55,23 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
 {
     const DrtThreadTime *busiest = report->threads;
     if (is_asleep(report)) {
-        DRT_SAY(saying,
-                N_("The busiest thread needs a core for only %s of the time, so the program "
+        drt_say(saying,
+                _("The busiest thread needs a core for only %s of the time, so the program "
                    "sleeps: on a timer or a frame limiter, or waiting for input."),
                 drt_format_share(get_activity(busiest)).text);
         return;
     }
-    DRT_SAY(saying, N_("The program spends %s a frame without waiting for the GPU or the display."),
+    drt_say(saying, _("The program spends %s a frame without waiting for the GPU or the display."),
             drt_format_duration(report->bounds.own_ns).text);
     if (!report->thread_count)
         return;
     if (get_activity(busiest) < BUSY_THREAD_SHARE)
-        drt_say(saying, N_("No one thread is busy, so they sleep or wait for each other."));
-    DRT_SAY(saying, N_("The busiest thread, \"%s\", runs for %s of the time."), busiest->name,
+        drt_say(saying, _("No one thread is busy, so they sleep or wait for each other."));
+    drt_say(saying, _("The busiest thread, \"%s\", runs for %s of the time."), busiest->name,
             drt_format_share(drt_thread_get_share(busiest, busiest->running_ns)).text);
     double waiting = drt_thread_get_share(busiest, busiest->waiting_ns);
     if (waiting >= STARVED_SHARE)
-        DRT_SAY(saying, N_("For another %s it waits for a core."), drt_format_share(waiting).text);
+        drt_say(saying, _("For another %s it waits for a core."), drt_format_share(waiting).text);
 }
 
 /* The shares of frames stand beside the verdict, and would seem to deny it. */
@@ -79,7 +79,7 @@ static void say_long_frames(const DrtBounds *bounds, DrtSaying *saying)
 {
     uint32_t frames = bounds->frames[bounds->verdict];
     if (frames < bounds->sample.read / 2.0 && get_verdict_share(bounds) >= 0.5)
-        DRT_SAY(saying, N_("This is so in only %s of the frames, but they take %s of the time."),
+        drt_say(saying, _("This is so in only %s of the frames, but they take %s of the time."),
                 drt_format_share((double)frames / bounds->sample.read).text,
                 drt_format_share(get_verdict_share(bounds)).text);
 }
@@ -89,25 +89,25 @@ void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
     const DrtBounds *bounds = &report->bounds;
     report->headline = choose_headline(report);
     if (bounds->gpu_ns != DRT_UNMEASURED)
-        DRT_SAY(saying, N_("The GPU works for %s of a frame's %s."),
+        drt_say(saying, _("The GPU works for %s of a frame's %s."),
                 drt_format_duration(bounds->gpu_ns).text,
                 drt_format_duration(bounds->frame_ns).text);
     if (!report->statistics.frame_time.samples)
-        drt_say(saying, N_("A frame time takes two frames, since the first has no start."));
+        drt_say(saying, _("A frame time takes two frames, since the first has no start."));
     else if (bounds->verdict == DRT_BOUND_GPU && bounds->own_ns != DRT_UNMEASURED)
-        DRT_SAY(saying, N_("The thread that ends frames spends %s outside waiting and presenting."),
+        drt_say(saying, _("The thread that ends frames spends %s outside waiting and presenting."),
                 drt_format_duration(bounds->own_ns).text);
     else if (bounds->verdict == DRT_BOUND_CPU)
         say_cpu(report, saying);
     else if (bounds->verdict == DRT_BOUND_PRESENT)
-        DRT_SAY(saying,
-                N_("The program waits %s a frame for the display: for its refresh, the compositor "
+        drt_say(saying,
+                _("The program waits %s a frame for the display: for its refresh, the compositor "
                    "or a copy."),
                 drt_format_duration(bounds->held_ns).text);
     else if (bounds->verdict == DRT_BOUND_UNKNOWN)
         drt_say(saying, bounds->gpu_ns == DRT_UNMEASURED
-                            ? N_("The session holds no GPU times for these frames.")
-                            : N_("Most of these frames hold nothing on the program's threads."));
+                            ? _("The session holds no GPU times for these frames.")
+                            : _("Most of these frames hold nothing on the program's threads."));
     say_long_frames(bounds, saying);
     report->verdict = drt_saying_take(saying);
 }

@@ -81,7 +81,7 @@ void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession
     const DrtBounds *bounds = &report->bounds;
     drt_json_begin_object(json, "bound");
     drt_json_add_text(json, "by", drt_bound_name(bounds->verdict));
-    drt_json_add_text(json, "detail", report->verdict.plain);
+    drt_json_add_text(json, "detail", report->verdict.text);
     add_bound_frames(json, bounds->frames);
     drt_json_add_ms(json, "gpu_ms", bounds->gpu_ns);
     drt_json_add_ms(json, "cpu_ms", bounds->own_ns);

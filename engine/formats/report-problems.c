@@ -49,7 +49,7 @@ void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSessio
         drt_json_add_text(json, "title", text->title);
         drt_json_add_ms(json, "stake_ms", finding->stake_ns);
         drt_json_add_number(json, "stake_share", get_stake_share(report, finding));
-        drt_json_add_text(json, "evidence", finding->evidence.plain);
+        drt_json_add_text(json, "evidence", finding->evidence.text);
         drt_json_add_text(json, "advice", text->advice);
         drt_json_add_integer(json, "frame",
                              finding->frame == DRT_NO_FRAME ? DRT_UNMEASURED : finding->frame);
@@ -61,7 +61,7 @@ void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSessio
     for (uint32_t i = 0; i < findings->unchecked_count; i++) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "id", drt_finding_get_text(findings->unchecked[i].kind)->id);
-        drt_json_add_text(json, "reason", findings->unchecked[i].reason.plain);
+        drt_json_add_text(json, "reason", findings->unchecked[i].reason.text);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -103,7 +103,7 @@ void drt_hitches_add_json(JsonBuilder *json, const DrtReport *report, DrtSession
         drt_json_add_ms(json, "ms", hitch->duration_ns);
         drt_json_add_ms(json, "usual_ms", hitch->usual_ns);
         drt_json_add_text(json, "cause", drt_cause_name(hitch->cause));
-        drt_json_add_text(json, "detail", hitch->plain_detail);
+        drt_json_add_text(json, "detail", hitch->evidence);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);

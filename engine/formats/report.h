@@ -8,5 +8,6 @@
 /* UTF-8 that is safe to print on a terminal. */
 char *drt_report_to_text(const DrtReport *report, DrtSession *session, GError **error);
 
-/* What was not measured is null. docs/json.md lists the members. */
+/* What was not measured is null. docs/json.md lists the members. Its sentences are in the locale
+ * in which the report was made. */
 char *drt_report_to_json(const DrtReport *report, DrtSession *session, GError **error);

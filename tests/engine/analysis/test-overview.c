@@ -157,10 +157,10 @@ static void test_long_frames(void)
     g_autoptr(DrtReport) with = drt_report_new_for_frames(session, 0, 5, 20, NULL, NULL);
     g_assert_cmpint(with->bounds.verdict, ==, DRT_BOUND_GPU);
     g_assert_cmpstr(with->headline, ==, "Mostly bound by the GPU");
-    g_assert_true(g_str_has_suffix(with->verdict.plain,
+    g_assert_true(g_str_has_suffix(with->verdict.text,
                                    "only 5.0 % of the frames, but they take 75.0 % of the time."));
     g_autoptr(DrtReport) without = drt_report_new_for_frames(session, 0, 5, 8, NULL, NULL);
-    g_assert_null(strstr(without->verdict.plain, "in only"));
+    g_assert_null(strstr(without->verdict.text, "in only"));
 }
 
 static void test_own_pace(void)

@@ -3,7 +3,6 @@
 #include "tests/engine/session/fixture.h"
 
 #include <fcntl.h>
-#include <locale.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -95,41 +94,6 @@ static void test_text(void)
         drt_test_assert_contains(text, parts[i]);
 }
 
-/* Compiles a locale that has only a decimal comma, since the machine may have none. */
-static void use_decimal_comma(void)
-{
-    g_autofree char *folder = drt_test_make_folder();
-    g_autofree char *source = g_build_filename(folder, "source", NULL);
-    g_autofree char *charmap = g_build_filename(folder, "charmap", NULL);
-    g_autofree char *compiled = g_build_filename(folder, "comma", NULL);
-    g_file_set_contents(
-        source,
-        "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n",
-        -1, NULL);
-    g_file_set_contents(charmap,
-                        "<code_set_name> ANSI_X3.4-1968\n<escape_char> "
-                        "/\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n",
-                        -1, NULL);
-    /* It complains of the missing categories, and compiles the locale all the same. */
-    drt_test_run_free(
-        drt_test_run(DRT_STRV("localedef", "-c", "-i", source, "-f", charmap, compiled), NULL));
-    g_setenv("LOCPATH", folder, TRUE);
-    g_assert_nonnull(setlocale(LC_NUMERIC, "comma"));
-}
-
-static void test_locale(void)
-{
-    use_decimal_comma();
-    g_autoptr(Fixture) fixture = fixture_new();
-    g_autoptr(DrtReport) report = make_report(fixture);
-    g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
-    g_autofree char *json = drt_report_to_json(report, fixture->session, NULL);
-    setlocale(LC_NUMERIC, "C");
-    drt_test_assert_contains(text, "delay of 40,0 ms");
-    drt_test_assert_contains(json, "delay of 40.0 ms");
-    drt_test_assert_contains(json, "\"mean_ms\" : 1.5,");
-}
-
 static void test_no_gpu_work(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("empty.drawtime");
@@ -194,6 +158,5 @@ int main(int argc, char **argv)
     g_test_add_func("/report/no-gpu-work", test_no_gpu_work);
     g_test_add_func("/report/without-draws", test_without_draws);
     g_test_add_func("/report/damaged", test_damaged);
-    g_test_add_func("/report/locale", test_locale);
     return g_test_run();
 }
