@@ -39,7 +39,7 @@ void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, D
     int64_t last_end_ns = MIN(end_ns, INT64_MAX - longest_ns) + longest_ns;
     g_auto(DrtQuery) query = DRT_SELECT(
         session,
-        "SELECT start_ns, end_ns, duration_ns, thread, kind, pipeline, hash, cache_hit, position"
+        "SELECT start_ns, end_ns, duration_ns, kind, pipeline, hash, cache_hit, position"
         " FROM compiles WHERE stream = ?1 AND end_ns > ?2 AND end_ns <= ?3 AND start_ns < ?4"
         " AND (?5 = 0 OR thread = ?5)",
         stream, MAX(start_ns, -INT64_MAX), last_end_ns, end_ns, thread);
@@ -49,7 +49,6 @@ void drt_compiles_add(DrtCompiles *self, DrtSession *session, uint32_t stream, D
         compile.start_ns = drt_query_read_time(&query);
         compile.end_ns = drt_query_read_time(&query);
         compile.duration_ns = drt_query_read_time(&query);
-        compile.thread = drt_query_read_count(&query);
         compile.kind = drt_query_read_count(&query) % DRT_COMPILED_KINDS;
         compile.pipeline = drt_query_read_count(&query);
         compile.hash = drt_query_read_integer(&query);

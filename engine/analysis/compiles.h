@@ -22,7 +22,6 @@ typedef struct {
     int64_t start_ns; /* of the call, which may have made others too */
     int64_t end_ns;
     int64_t duration_ns; /* its own; unmeasured if it shared a call and the driver did not say */
-    uint32_t thread;
     DrtCacheResult cache;
 } DrtCompile;
 

@@ -143,9 +143,6 @@ static SortKey get_sort_key(const DrtTreeView *self, uint32_t node)
         return (SortKey){.text = from->name, .node = node};
     case DRT_SORT_PIPELINE:
         return (SortKey){.text = from->pipeline, .node = node, .is_missing = !from->pipeline};
-    case DRT_SORT_KIND:
-        number = from->event.kind;
-        break;
     case DRT_SORT_START:
         number = from->event.start_ns;
         break;

@@ -13,7 +13,6 @@ typedef struct DrtTreeView DrtTreeView;
 typedef enum {
     DRT_SORT_ORDER, /* as executed */
     DRT_SORT_NAME,
-    DRT_SORT_KIND,
     DRT_SORT_PIPELINE,
     DRT_SORT_START,
     DRT_SORT_DURATION, /* and so by share */

@@ -130,9 +130,7 @@ void drt_counters_add_text(GString *out, const DrtReport *report, DrtSession *se
 
 static void add_value(JsonBuilder *json, const char *name, double value)
 {
-    if (isnan(value))
-        drt_json_add_null(json, name);
-    else if (fabs(value) < 0x1p53 && value == floor(value))
+    if (fabs(value) < 0x1p53 && value == floor(value))
         drt_json_add_integer(json, name, (int64_t)value);
     else
         drt_json_add_number(json, name, value);
