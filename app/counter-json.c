@@ -2,7 +2,6 @@
 
 #include "engine/counters/naming.h"
 #include "engine/formats/json-text.h"
-#include "engine/formats/report-parts.h"
 
 static void add_texts(JsonBuilder *json, const char *name, const GPtrArray *texts)
 {
@@ -89,6 +88,5 @@ char *drt_counter_listing_dup_json(const DrtCounterListing *listing)
     json_builder_end_array(json);
     add_sets(json, listing->survey->catalogue);
     add_texts(json, "notes", listing->survey->notes);
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
-    return drt_json_dup_text(root);
+    return drt_json_dup_text(json_builder_end_object(json));
 }

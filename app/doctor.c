@@ -4,13 +4,13 @@
 #include "app/cli.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/json-text.h"
-#include "engine/formats/report-parts.h"
+#include "engine/formats/plain-text.h"
 #include "engine/record/source-data.h"
 
 #include <glib/gi18n.h>
 
+#define LABEL_START 2
 #define INDENT 11
-#define LINE_WIDTH 100
 
 static const struct {
     const char *name; /* for scripts */
@@ -22,19 +22,13 @@ static const struct {
     {"broken", N_("BROKEN")},
 };
 
-static void add_paragraph(GString *text, const char *label, const char *paragraph)
+/* The label takes the place of some of the first line's indent. */
+static void add_finding(GString *text, const char *label, const char *paragraph)
 {
-    g_auto(GStrv) words = g_strsplit(paragraph, " ", -1);
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (GStrv word = words; *word; word++) {
-        g_string_append_printf(line, line->len ? " %s" : "%s", *word);
-        if (!word[1] ||
-            INDENT + g_utf8_strlen(line->str, -1) + g_utf8_strlen(word[1], -1) >= LINE_WIDTH) {
-            drt_append_line(text, "  %-*s %s", INDENT - 3, label, line->str);
-            g_string_truncate(line, 0);
-            label = "";
-        }
-    }
+    const gssize at = (gssize)text->len + LABEL_START;
+    drt_text_add_paragraph(text, INDENT, paragraph);
+    g_string_erase(text, at, MIN(g_utf8_strlen(label, -1), INDENT - LABEL_START - 1));
+    g_string_insert(text, at, label);
 }
 
 static char *dup_text(const GPtrArray *checks)
@@ -49,8 +43,8 @@ static char *dup_text(const GPtrArray *checks)
         }
         group = check->group;
         g_autofree char *finding = g_strdup_printf(_("%s: %s"), check->title, check->detail);
-        add_paragraph(text, _(healths[check->health].label), finding);
-        add_paragraph(text, "", check->remedy);
+        add_finding(text, _(healths[check->health].label), finding);
+        drt_text_add_paragraph(text, INDENT, check->remedy);
         if (*check->command)
             drt_append_line(text, "%*s%s", INDENT + 2, "", check->command);
     }
@@ -76,8 +70,7 @@ static char *dup_json(const GPtrArray *checks)
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
-    return drt_json_dup_text(root);
+    return drt_json_dup_text(json_builder_end_object(json));
 }
 
 static int install(const char *path, const DrtMachine *machine)

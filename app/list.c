@@ -4,16 +4,14 @@
 #include "app/cli.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/json-text.h"
-#include "engine/formats/report-parts.h"
+#include "engine/formats/plain-text.h"
 #include "engine/record/discovery.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-static void add_text(JsonBuilder *json, const char *name, const char *text)
-{
-    drt_json_add_text(json, name, text && *text ? text : NULL);
-}
+#define MAX_NAME_COLUMNS 40
+#define STATE_COLUMNS 14
 
 static char *dup_json(const GPtrArray *programs)
 {
@@ -23,16 +21,15 @@ static char *dup_json(const GPtrArray *programs)
         json_builder_begin_object(json);
         drt_json_add_integer(json, "pid", program->pid);
         drt_json_add_text(json, "name", program->name);
-        add_text(json, "api", program->api);
+        drt_json_add_known_text(json, "api", program->api);
         drt_json_add_boolean(json, "agent", program->has_agent);
-        add_text(json, "gpu", program->device);
+        drt_json_add_known_text(json, "gpu", program->device);
         drt_json_add_number(json, "fps", program->frames_per_s);
         drt_json_add_boolean(json, "recorded", program->is_recorded);
-        add_text(json, "problem", program->problem);
+        drt_json_add_known_text(json, "problem", program->problem);
         json_builder_end_object(json);
     }
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_array(json));
-    return drt_json_dup_text(root);
+    return drt_json_dup_text(json_builder_end_array(json));
 }
 
 static const char *describe_state(const DrtRunningProgram *program)
@@ -45,34 +42,33 @@ static const char *describe_state(const DrtRunningProgram *program)
     return program->is_recorded ? _("being recorded") : _("ready");
 }
 
-static char *dup_padded(const char *text, long width)
+static void add_row(GString *text, int name_width, const char *const *cells)
 {
-    g_autofree char *safe = drt_escape_controls(text);
-    return g_strdup_printf("%s%*s", safe, (int)MAX(width - g_utf8_strlen(safe, -1), 0), "");
+    drt_append_line(text, "%7s  %-*s  %-9s  %8s  %-*s  %s", cells[0],
+                    drt_text_get_width(cells[1], name_width), cells[1], cells[2], cells[3],
+                    drt_text_get_width(cells[4], STATE_COLUMNS), cells[4], cells[5]);
 }
 
 static char *dup_table(const GPtrArray *programs)
 {
-    long name_width = g_utf8_strlen(_("Name"), -1);
+    int name_width = (int)g_utf8_strlen(_("Name"), -1);
     for (guint i = 0; i < programs->len; i++) {
         g_autofree char *name =
-            dup_padded(((const DrtRunningProgram *)programs->pdata[i])->name, 0);
-        name_width = MAX(name_width, MIN(g_utf8_strlen(name, -1), 40));
+            drt_escape_controls(((const DrtRunningProgram *)programs->pdata[i])->name);
+        name_width = MAX(name_width, (int)MIN(g_utf8_strlen(name, -1), MAX_NAME_COLUMNS));
     }
 
-    static const char format[] = "%7s  %s  %-9s  %8s  %-14s  %s";
     GString *text = g_string_new(NULL);
-    g_autofree char *heading = dup_padded(_("Name"), name_width);
-    drt_append_line(text, format, _("PID"), heading, _("API"), _("Frames/s"), _("State"), _("GPU"));
+    add_row(text, name_width,
+            DRT_CELLS(_("PID"), _("Name"), _("API"), _("Frames/s"), _("State"), _("GPU")));
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];
         g_autofree char *pid = g_strdup_printf("%d", program->pid);
-        g_autofree char *name = dup_padded(program->name, name_width);
+        g_autofree char *name = drt_escape_controls(program->name);
         g_autofree char *rate = isnan(program->frames_per_s)
                                     ? g_strdup("")
                                     : g_strdup_printf("%.1f", program->frames_per_s);
-        drt_append_line(text, format, pid, name, program->api, rate, describe_state(program),
-                        program->device);
+        add_row(text, name_width, DRT_CELLS(pid, name, program->api, rate, describe_state(program), program->device));
     }
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];

@@ -8,7 +8,7 @@
 #include "app/range.h"
 #include "engine/analysis/code-text.h"
 #include "engine/formats/json-text.h"
-#include "engine/formats/report-parts.h"
+#include "engine/formats/plain-text.h"
 #include "engine/wire/each.h"
 
 #include <glib/gi18n.h>
@@ -153,8 +153,7 @@ static int print_json(DrtSession *session, const DrtPipelineChoice *choice, bool
     drt_pipelines_add_array(json, choice, has_details ? session : NULL);
     if (!drt_session_end(session, &error))
         return drt_cli_fail(error);
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
-    g_autofree char *text = drt_json_dup_text(root);
+    g_autofree char *text = drt_json_dup_text(json_builder_end_object(json));
     return drt_cli_print(text);
 }
 

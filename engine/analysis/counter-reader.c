@@ -1,6 +1,7 @@
 #include "engine/analysis/counter-reader.h"
 
 #include "engine/counters/formula.h"
+#include "engine/session/query.h"
 #include "engine/session/values.h"
 #include "engine/wire/each.h"
 
@@ -191,9 +192,8 @@ uint32_t drt_counter_reader_read(DrtCounterReader *self, uint64_t first, uint32_
 
 DrtTimeParts drt_time_parts_make(int64_t start_ns, int64_t end_ns, uint32_t count)
 {
-    const int64_t limit_ns = INT64_C(1) << 56;
-    start_ns = CLAMP(start_ns, -limit_ns, limit_ns);
-    return (DrtTimeParts){start_ns, CLAMP(end_ns, start_ns, limit_ns), count};
+    start_ns = drt_clamp_time(start_ns);
+    return (DrtTimeParts){start_ns, MAX(drt_clamp_time(end_ns), start_ns), count};
 }
 
 void drt_counter_reader_summarise(DrtCounterReader *self, int64_t start_ns, int64_t end_ns,

@@ -8,7 +8,7 @@
 /* Whether per-draw timing made its frame time longer than the program's own. */
 static inline bool drt_frame_is_slowed(const DrtFrameTime *frame)
 {
-    return frame->flags & (DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED);
+    return frame->flags & DRT_FRAME_SLOWED;
 }
 
 /* The first from `from` towards `to`, with both, as far as they exist. */

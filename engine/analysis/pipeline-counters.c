@@ -88,7 +88,7 @@ static void choose_columns(Loader *self)
         uint32_t index = counters->recorded[i], count;
         const DrtCounter *counter = drt_catalogue_get(counters->catalogue, index);
         if (counter->traits.sampling != DRT_SAMPLING_DISCRETE ||
-            !drt_counter_is_listed(counter, drt_counters_is_chosen(counters, index)))
+            !drt_counters_is_listed(counters, index))
             continue;
         columns[result->column_count++] = index;
         const uint32_t *inputs = drt_catalogue_get_inputs(counters->catalogue, index, &count);

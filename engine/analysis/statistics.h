@@ -28,7 +28,7 @@ typedef struct {
 } DrtFrameFilter;
 
 #define DRT_PLAIN_FRAMES                                                                           \
-    ((DrtFrameFilter){DRT_FRAME_DETAIL | DRT_FRAME_DISTURBED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
+    ((DrtFrameFilter){DRT_FRAME_SLOWED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
 
 typedef struct {
     uint32_t frames;         /* the counted ones, so the first too */

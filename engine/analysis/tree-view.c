@@ -389,7 +389,9 @@ void drt_tree_view_set_sort_values(DrtTreeView *self, const double *values, bool
 void drt_tree_view_set_search(DrtTreeView *self, const char *text)
 {
     g_free(self->search);
-    self->search = text && *text ? g_utf8_casefold(text, -1) : NULL;
+    self->search = drt_text_dup_needle(text ?: "");
+    if (!*self->search)
+        g_clear_pointer(&self->search, g_free);
     search(self);
     number_rows(self);
 }

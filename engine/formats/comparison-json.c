@@ -123,7 +123,5 @@ char *drt_comparison_to_json(const DrtComparison *comparison, const DrtGate *gat
     json_builder_end_array(json);
     add_changes(json, comparison);
     add_histogram(json, &comparison->histograms[DRT_FIGURE_FRAME_TIME]);
-    json_builder_end_object(json);
-    g_autoptr(JsonNode) root = json_builder_get_root(json);
-    return drt_json_dup_text(root);
+    return drt_json_dup_text(json_builder_end_object(json));
 }

@@ -40,7 +40,7 @@ void drt_json_add_text(JsonBuilder *json, const char *name, const char *text)
 
 void drt_json_add_known_text(JsonBuilder *json, const char *name, const char *text)
 {
-    drt_json_add_text(json, name, *text ? text : NULL);
+    drt_json_add_text(json, name, text && *text ? text : NULL);
 }
 
 void drt_json_add_ms(JsonBuilder *json, const char *name, int64_t duration_ns)
@@ -74,8 +74,9 @@ static char *escape_remaining_controls(const char *text)
     return g_string_free(g_string_append_c(escaped, '\n'), FALSE);
 }
 
-char *drt_json_dup_text(JsonNode *root)
+char *drt_json_dup_text(JsonBuilder *json)
 {
+    g_autoptr(JsonNode) root = json_builder_get_root(json);
     g_autofree char *text = json_to_string(root, TRUE);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return escape_remaining_controls(valid);

@@ -16,5 +16,5 @@ void drt_json_add_ms(JsonBuilder *json, const char *name, int64_t duration_ns);
 void drt_json_begin_object(JsonBuilder *json, const char *name);
 void drt_json_begin_array(JsonBuilder *json, const char *name);
 
-/* It ends with a newline. */
-char *drt_json_dup_text(JsonNode *root);
+/* Of a builder whose root has been ended. It ends with a newline. */
+char *drt_json_dup_text(JsonBuilder *json);

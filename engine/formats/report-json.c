@@ -56,8 +56,7 @@ static void add_streams(JsonBuilder *json, const DrtSessionInfo *info)
         drt_json_add_text(json, "api_version", stream->about.api_version);
         drt_json_add_text(json, "device", stream->about.device);
         drt_json_add_text(json, "driver", stream->about.driver);
-        json_builder_add_boolean_value(json_builder_set_member_name(json, "inner"),
-                                       (stream->about.flags & DRT_STREAM_INNER) != 0);
+        drt_json_add_boolean(json, "inner", stream->about.flags & DRT_STREAM_INNER);
         drt_json_add_integer(json, "frames", drt_frame_list_get_counted(stream->frames));
         drt_json_add_ms(json, "gpu_total_ms",
                         stream->gpu_busy_ns ? stream->gpu_busy_ns : DRT_UNMEASURED);
@@ -141,8 +140,5 @@ char *drt_report_to_json(const DrtReport *report, DrtSession *session, GError **
     if (!drt_session_end(session, error))
         return NULL;
     add_notes(json, report);
-    json_builder_end_object(json);
-
-    g_autoptr(JsonNode) root = json_builder_get_root(json);
-    return drt_json_dup_text(root);
+    return drt_json_dup_text(json_builder_end_object(json));
 }

@@ -161,7 +161,7 @@ static void test_search(void)
 {
     g_autoptr(DrtTree) tree = load(0, DRT_TREE_GPU);
     g_autoptr(DrtTreeView) view = drt_tree_view_new(tree, NULL);
-    drt_tree_view_set_search(view, "gLASS");
+    drt_tree_view_set_search(view, " gLASS ");
     assert_rows(view, SUBMIT, FRAME, POST, POST_DRAW);
     g_assert_cmpuint(drt_tree_view_get_match_count(view), ==, 1);
     g_assert_cmpuint(drt_tree_view_reveal(view, LONG_DRAW), ==, DRT_NO_ROW);
