@@ -1,7 +1,7 @@
 /* A stream's tables as CSV. */
 #include "engine/analysis/units.h"
 #include "engine/counters/naming.h"
-#include "engine/formats/csv-counters.h"
+#include "engine/formats/export-counters.h"
 #include "engine/formats/export-job.h"
 #include "engine/session/events.h"
 #include "engine/session/names.h"
@@ -262,7 +262,7 @@ void drt_csv_write(DrtExportJob *job)
     DrtCsvTable table = job->options->table;
     if (!drt_export_next_stream(job) && job->error)
         return;
-    g_autoptr(GArray) columns = drt_csv_choose_counters(job->counters, tables[table].samplings);
+    g_autoptr(GArray) columns = drt_export_choose_counters(job->counters, tables[table].samplings);
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GHashTable) fields = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Export self = {job, scratch, .fields = fields, .columns = columns};

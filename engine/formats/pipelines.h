@@ -22,3 +22,8 @@ void drt_pipeline_add_text(GString *out, const DrtPipeline *pipeline,
  * is left for drt_session_end(). */
 void drt_pipelines_add_array(JsonBuilder *json, const DrtPipelineChoice *choice,
                              DrtSession *session);
+
+/* Members that a pipeline and a compile both have. */
+void drt_json_add_hash(JsonBuilder *json, const char *name, uint64_t hash);
+void drt_json_add_made_as(JsonBuilder *json, DrtCompileKind kind);
+void drt_json_add_cache_hit(JsonBuilder *json, DrtCacheResult cache);

@@ -1,7 +1,7 @@
 #include "engine/formats/trace.h"
 
 #include "engine/counters/naming.h"
-#include "engine/formats/csv-counters.h"
+#include "engine/formats/export-counters.h"
 #include "engine/session/arguments.h"
 #include "engine/session/rows.h"
 #include "engine/wire/each.h"
@@ -311,8 +311,8 @@ static void add_stream(Trace *self)
 {
     DrtExportJob *job = self->job;
     g_autoptr(GArray) discrete =
-        drt_csv_choose_counters(job->counters, 1u << DRT_SAMPLING_DISCRETE);
-    g_autoptr(GArray) graphed = drt_csv_choose_counters(job->counters, ~0u);
+        drt_export_choose_counters(job->counters, 1u << DRT_SAMPLING_DISCRETE);
+    g_autoptr(GArray) graphed = drt_export_choose_counters(job->counters, ~0u);
     g_autofree Lanes *lanes = g_new0(Lanes, job->stream->track_count + 1);
     g_autofree DrtTraceValue *values = g_new(DrtTraceValue, 1 + DRT_EVENT_ARGS + discrete->len);
     *self = (Trace){job,

@@ -401,7 +401,6 @@ static void test_unlisted(void)
     drt_test_assert_contains(note, "Only 1 of a frame's 100 commands");
 }
 
-/* Too many frames to read: the figures say so, and are still right. */
 /* Three frames of 20,000 have a heavy command each, and a spread takes a third of the frames. */
 static void test_rare_commands(void)
 {
@@ -425,6 +424,7 @@ static void test_rare_commands(void)
     g_assert_cmpfloat(commands->commands, ==, 1);
 }
 
+/* Too many frames to read: the figures say so, and are still right. */
 static void test_sample(void)
 {
     g_autofree char *path = drt_test_dup_temp_path("long.drawtime");

@@ -1,4 +1,4 @@
-#include "engine/formats/csv-counters.h"
+#include "engine/formats/export-counters.h"
 
 #include "engine/analysis/counter-reader.h"
 #include "engine/counters/formula.h"
@@ -16,7 +16,7 @@ struct DrtEventValues {
     double values[];
 };
 
-GArray *drt_csv_choose_counters(const DrtCounters *counters, unsigned samplings)
+GArray *drt_export_choose_counters(const DrtCounters *counters, unsigned samplings)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; counters && i < drt_catalogue_get_count(counters->catalogue); i++) {

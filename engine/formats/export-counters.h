@@ -8,7 +8,7 @@
 
 /* The measured counters that have values or were chosen, then the derived ones that were chosen.
  * `samplings` has a bit for each DrtSampling wanted. Gives indices in the catalogue. */
-GArray *drt_csv_choose_counters(const DrtCounters *counters, unsigned samplings);
+GArray *drt_export_choose_counters(const DrtCounters *counters, unsigned samplings);
 
 /* Discrete counters' values for stretches of events, as measured in the events' own frames. */
 typedef struct DrtEventValues DrtEventValues;
