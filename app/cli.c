@@ -53,9 +53,16 @@ char **drt_cli_parse(const DrtVerb *verb, const GOptionEntry *entries, gboolean 
             setlocale(LC_NUMERIC, "C");
         }
     }
-    /* GOption leaves the separator in if something after it looks like an option. */
+    /* GOption leaves the separator in if something after it looks like an option. After a wrapper's
+     * program, it is the program's own. */
     argv[argc] = NULL;
-    return argv + (g_strcmp0(argv[1], "--") == 0 ? 2 : 1);
+    for (int i = 1; i < (is_wrapper ? MIN(argc, 2) : argc); i++) {
+        if (g_str_equal(argv[i], "--")) {
+            memmove(argv + i, argv + i + 1, (argc - i) * sizeof *argv);
+            break;
+        }
+    }
+    return argv + 1;
 }
 
 gboolean drt_cli_parse_count(const char *option, const char *text, uint32_t *value)

@@ -41,8 +41,12 @@ static int open_draft(DrtOutfile *self, const char *path, const struct stat *old
         return -1;
     g_autofree char *folder = g_path_get_dirname(self->path);
     self->draft_path = g_build_filename(folder, ".drawtime-XXXXXX", NULL);
-    return g_mkstemp_full(self->draft_path, O_WRONLY | O_CLOEXEC,
-                          old ? (int)(old->st_mode & ACCESSPERMS) : DEFFILEMODE);
+    const mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE;
+    const int fd = g_mkstemp_full(self->draft_path, O_WRONLY | O_CLOEXEC, (int)mode);
+    /* The umask is for new files. Some file systems have no modes to set. */
+    if (fd >= 0 && old)
+        fchmod(fd, mode);
+    return fd;
 }
 
 static void clear(DrtOutfile *self)

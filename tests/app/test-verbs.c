@@ -27,6 +27,7 @@ static const ShellCase plain_cases[] = {
 static const ShellCase session_cases[] = {
     {"report-text", "drawtime report s >out", 0, NULL, "grep 'Fake GPU' out;" UNHARMED},
     {"report-two-files", "drawtime report s copy", 2, "one session file"},
+    {"separator", "cp s ./-s; drawtime compare s -- -s >out", 0, NULL, "grep 'Candidate: -s' out"},
     {"report-no-stream", "drawtime report s --stream 3", 2, "3"},
     {"report-bad-stream", "drawtime report s --stream x", 2, "--stream"},
     {"report-frames", "drawtime report s --frames ' 2 – 4' >out", 0, NULL,
@@ -43,9 +44,11 @@ static const ShellCase session_cases[] = {
     {"report-full", "drawtime report s >/dev/full", 2, "No space"},
 
     {"to-file", EXPORT "-o out", 0, NULL, EXPORT "| cmp - out"},
-    {"to-device", EXPORT "-o /dev/null", 0, NULL, "[ -c /dev/null ]"},
+    {"to-pipe", "mkfifo out; cat out >got & " EXPORT "-o out && wait", 0, NULL,
+     "[ -p out ];" EXPORT "| cmp - got"},
     {"exists", "echo old >out; " EXPORT "-o out", 2, "--force", "[ $(cat out) = old ]"},
-    {"force", "echo old >out; " EXPORT "-o out --force", 0, NULL, EXPORT "| cmp - out"},
+    {"force", "echo old >out; chmod 660 out; umask 22; " EXPORT "-o out --force", 0, NULL,
+     EXPORT "| cmp - out; [ $(stat -c %a out) = 660 ]"},
     {"onto-input", EXPORT "-o ./s --force", 2, "session itself", UNHARMED},
     {"onto-link", "ln s out; " EXPORT "-o out --force", 2, "session itself", UNHARMED},
     {"append-to-input", EXPORT ">>s", 2, "session itself", UNHARMED},
