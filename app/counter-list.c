@@ -139,7 +139,8 @@ static void add_sets(GString *text, const DrtCatalogue *catalogue)
     drt_append_line(text, _("Sets, each for those of its counters that the device has"));
     for (uint32_t i = 0; i < count; i++)
         drt_append_line(text, "    %-14s %s", sets[i].id,
-                        *sets[i].description ? drt_translate(sets[i].description) : sets[i].counters);
+                        *sets[i].description ? drt_translate(sets[i].description)
+                                             : sets[i].counters);
 }
 
 char *drt_counter_listing_dup_text(const DrtCounterListing *listing)

@@ -68,7 +68,8 @@ static char *dup_table(const GPtrArray *programs)
         g_autofree char *rate = isnan(program->frames_per_s)
                                     ? g_strdup("")
                                     : g_strdup_printf("%.1f", program->frames_per_s);
-        add_row(text, name_width, DRT_CELLS(pid, name, program->api, rate, describe_state(program), program->device));
+        add_row(text, name_width,
+                DRT_CELLS(pid, name, program->api, rate, describe_state(program), program->device));
     }
     for (guint i = 0; i < programs->len; i++) {
         const DrtRunningProgram *program = programs->pdata[i];

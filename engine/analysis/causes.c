@@ -208,7 +208,7 @@ static bool blame_program(const Case *self)
         return false;
     drt_say(self->inquiry->saying,
             _("The program spent %s neither submitting nor waiting for the GPU or the display, "
-               "against a usual %s."),
+              "against a usual %s."),
             drt_format_duration(now_ns).text, drt_format_duration(MAX(usual_ns, 0)).text);
     describe_threads(self);
     return true;

@@ -42,9 +42,9 @@ static Outcome lack_commands(DrtInquiry *inquiry, const DrtFindingFacts *facts)
 {
     if (facts->commands->sample.is_unusual)
         return give_up(inquiry, _("The detail frames here have far more commands than the "
-                                   "others, as while loading. Record for longer."));
+                                  "others, as while loading. Record for longer."));
     return give_up(inquiry, _("None of these frames lists every command. That takes a detail "
-                               "frame of auto mode, or drawcall mode."));
+                              "frame of auto mode, or drawcall mode."));
 }
 
 /* Gives CLEAR if the submits can be judged. */
@@ -52,10 +52,10 @@ static Outcome check_submits_known(DrtInquiry *inquiry, const DrtFindingFacts *f
 {
     if (inquiry->stream->delimiter == DRT_DELIMITER_SUBMIT)
         return give_up(inquiry, _("Each submit is a frame of its own here, since the program "
-                                   "neither presents nor marks its frames."));
+                                  "neither presents nor marks its frames."));
     if (!facts->queues->sample.read)
         return give_up(inquiry, _("None of these frames lists its submits. That takes any mode "
-                                   "but frame mode."));
+                                  "but frame mode."));
     return CLEAR;
 }
 
@@ -96,7 +96,7 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
     finding->stake_ns = take_share(facts->statistics->gpu_busy.mean_ns, share);
     drt_say(inquiry->saying,
             _("%s of the %s barriers in a frame let no later work start until all earlier work "
-               "has ended."),
+              "has ended."),
             format_mean(draining).text, format_mean(all).text);
     for (uint32_t i = 0; i < barriers->group_count && !finding->event.track; i++) {
         const DrtBarrierGroup *group = &barriers->groups[i];
@@ -104,8 +104,7 @@ static Outcome check_barriers(DrtInquiry *inquiry, const DrtFindingFacts *facts,
             continue;
         finding->event = group->longest;
         if (*group->from && *group->to)
-            drt_say(inquiry->saying, _("The costliest are from %s to %s."), group->from,
-                    group->to);
+            drt_say(inquiry->saying, _("The costliest are from %s to %s."), group->from, group->to);
     }
     drt_say(inquiry->saying, _("The overlap that they prevent comes on top of their own time."));
     return found_in_sample(inquiry, barriers->sample);
@@ -126,7 +125,7 @@ static Outcome check_gaps(DrtInquiry *inquiry, const DrtFindingFacts *facts, Drt
     finding->event = queues->after_longest_gap;
     drt_say(inquiry->saying,
             _("Between a frame's %s submits, every queue stands idle for %s. The longest gap is "
-               "%s."),
+              "%s."),
             format_mean(queues->submits).text, drt_format_duration(queues->gaps_ns).text,
             drt_format_duration(queues->longest_gap_ns).text);
     if (facts->bounds->wait_ns >= LONG_GAPS_NS)
@@ -192,7 +191,7 @@ static Outcome check_binds(DrtInquiry *inquiry, const DrtFindingFacts *facts, Dr
     finding->event = commands->redundant_buffer.event;
     drt_say(inquiry->saying,
             _("%s of the %s binds in a frame name the pipeline, descriptor sets or buffers that "
-               "are bound already."),
+              "are bound already."),
             format_mean(commands->redundant_binds).text, format_mean(commands->binds).text);
     if (*commands->redundant_buffer.name)
         drt_say(inquiry->saying, _("The command buffer \"%s\" has the most."),
@@ -209,7 +208,7 @@ static Outcome check_overdraw(DrtInquiry *inquiry, const DrtFindingFacts *facts,
         return CLEAR;
     if (!overdraw.sample.read)
         return give_up(inquiry, _("That takes the counter \"overdraw\", and a mode that times "
-                                   "passes."));
+                                  "passes."));
     if (!overdraw.heavy_passes)
         return CLEAR;
     finding->stake_ns = overdraw.excess_ns;
@@ -287,8 +286,7 @@ static Outcome check_compiling(DrtInquiry *inquiry, const DrtFindingFacts *facts
         return CLEAR;
     finding->stake_ns = worst.total_ns / MAX(facts->statistics->frames, 1);
     finding->frame = drt_frame_list_find(stream->frames, worst.longest[0].start_ns);
-    drt_say(inquiry->saying,
-            _("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
+    drt_say(inquiry->saying, _("From frame %u on, the rendering thread \"%s\" spent %s making %s."),
             g_array_index(play, DrtPlay, 0).first, thread->name,
             drt_format_duration(worst.total_ns).text,
             drt_pool_take(inquiry->saying->pool, drt_compiles_describe(&worst)));

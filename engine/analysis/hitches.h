@@ -31,7 +31,7 @@ typedef struct {
     DrtCause cause;
     const char *evidence; /* never empty */
     const char *detail;   /* the same, to show: empty if a log shows no cause */
-    DrtEventRef culprit;      /* the pass, command or call that grew; or no event */
+    DrtEventRef culprit;  /* the pass, command or call that grew; or no event */
 } DrtHitch;
 
 typedef struct {

@@ -27,8 +27,7 @@ typedef struct {
     uint8_t not_for_gpu;
 } DrtFrameFilter;
 
-#define DRT_PLAIN_FRAMES                                                                           \
-    ((DrtFrameFilter){DRT_FRAME_SLOWED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
+#define DRT_PLAIN_FRAMES ((DrtFrameFilter){DRT_FRAME_SLOWED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
 
 typedef struct {
     uint32_t frames;         /* the counted ones, so the first too */

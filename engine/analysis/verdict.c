@@ -57,7 +57,7 @@ static void say_cpu(const DrtReport *report, DrtSaying *saying)
     if (is_asleep(report)) {
         drt_say(saying,
                 _("The busiest thread needs a core for only %s of the time, so the program "
-                   "sleeps: on a timer or a frame limiter, or waiting for input."),
+                  "sleeps: on a timer or a frame limiter, or waiting for input."),
                 drt_format_share(get_activity(busiest)).text);
         return;
     }
@@ -102,7 +102,7 @@ void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
     else if (bounds->verdict == DRT_BOUND_PRESENT)
         drt_say(saying,
                 _("The program waits %s a frame for the display: for its refresh, the compositor "
-                   "or a copy."),
+                  "or a copy."),
                 drt_format_duration(bounds->held_ns).text);
     else if (bounds->verdict == DRT_BOUND_UNKNOWN)
         drt_say(saying, bounds->gpu_ns == DRT_UNMEASURED

@@ -136,9 +136,10 @@ static void add_change(GString *out, const Style *style, const DrtOutlineNode *n
     const char *cells[CELLS] = {[CELL_FINDING] = drt_change_get_finding(change)};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         cells[i] = texts[i].text;
-    g_autofree char *name = change->kind == DRT_CHANGE_COUNTER
-                                ? g_strdup_printf("%s (%s)", drt_change_get_title(change), change->id)
-                                : g_strdup(drt_change_get_title(change));
+    g_autofree char *name =
+        change->kind == DRT_CHANGE_COUNTER
+            ? g_strdup_printf("%s (%s)", drt_change_get_title(change), change->id)
+            : g_strdup(drt_change_get_title(change));
     style->add_row(out, cells, name, node->depth, change->is_significant);
 }
 

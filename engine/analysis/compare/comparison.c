@@ -320,18 +320,18 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
     if (is_on_both_sides(rows, rows->timed_runs[DRT_CHANGE_PIPELINE]) &&
         rows->wave_counts[DRT_CHANGE_PIPELINE] < DRT_WAVES / 2 && count == DRT_SIDES) {
         drt_say(&saying, _("Few frames timed every pipeline, so little can be said of those. "
-                            "Record for longer, or in the mode “pipeline”."));
+                           "Record for longer, or in the mode “pipeline”."));
         end_note(self, &saying);
     }
     if (rows->traced_engines & (rows->traced_engines - 1)) {
         drt_say(&saying, _("The traces cover different numbers of shader engines, so their "
-                            "counts of waves are not comparable."));
+                           "counts of waves are not comparable."));
         end_note(self, &saying);
     }
     if (rows->starved > NOTABLE_STARVING) {
         drt_say(&saying,
                 _("A thread waited for a core for %.0f %% of a run, so the intervals are wider. "
-                   "Record on a quieter machine, or repeat the runs."),
+                  "Record on a quieter machine, or repeat the runs."),
                 rows->starved * 100);
         end_note(self, &saying);
     }
@@ -340,7 +340,7 @@ static void add_notes(Comparison *self, const DrtRunReading *runs, uint32_t coun
         if (run->kept_count < run->about.count) {
             drt_say(&saying,
                     _("%s lacks some events: its passes, pipelines and counters are from the "
-                       "last frames that it kept whole, %u in all."),
+                      "last frames that it kept whole, %u in all."),
                     name, run->kept_count);
             end_note(self, &saying);
         }
