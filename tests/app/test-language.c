@@ -48,8 +48,11 @@ static const ShellCase cases[] = {
      "grep '§Fragment shader invocations for each pixel' out; grep 'geometry  *§' all;" //
      SAME("counters --json")},
     /* What these two tell of may change between two runs. */
-    {"machine", "$GERMAN doctor --json >doctor && $GERMAN list --json >list", 0, NULL,
-     IS_ENGLISH("doctor") IS_ENGLISH("list")},
+    {"doctor", "$GERMAN doctor --json >out", 0, NULL, IS_ENGLISH("out")},
+    {"list",
+     "agent door touch=ready version=99 refuse=1 & trap 'kill $!' EXIT; "
+     "until [ -e ready ]; do sleep 0.02; done; $GERMAN list --json >out",
+     0, NULL, "grep '\"problem\" : \"' out;" IS_ENGLISH("out")},
     {"program-untouched",
      "$GERMAN record -o s.drawtime -- sh -c 'env >env; exec agent stream frames=2'", 0, NULL,
      "test \"$(grep -E '^(LC_|LANGUAGE)' env | sort | xargs)\" = 'LANGUAGE=de LC_ALL=de_DE.UTF-8'"},
@@ -57,6 +60,7 @@ static const ShellCase cases[] = {
 
 int main(int argc, char **argv)
 {
+    try_own_namespaces();
     g_test_init(&argc, &argv, NULL);
     g_autofree char *tree = g_dir_make_tmp("drawtime-language-XXXXXX", NULL);
     g_autofree char *script =
