@@ -32,9 +32,9 @@ typedef struct {
     DrtRgpImport *import;
     GPtrArray *submits;
     GArray *links;
-    GHashTable *signals;               /* the Submit that signalled each semaphore last */
-    Submit *latest[MAX_QUEUES];        /* these three by the queue's number */
-    const Submit *awaited[MAX_QUEUES]; /* by its next submit */
+    GHashTable *signals;         /* the Submit that signalled each semaphore last */
+    Submit *latest[MAX_QUEUES];  /* these three by the queue's number */
+    GSList *awaited[MAX_QUEUES]; /* the Submits for which its next one waits */
     uint32_t tracks[MAX_QUEUES];
     uint32_t track_count;
     uint32_t presents;
@@ -69,9 +69,9 @@ static Submit *begin_submit(Queues *self, const DrtRgpEvent *event)
                        g_array_new(FALSE, TRUE, sizeof(DrtEvent))};
     g_array_set_size(submit->events, 1);
     g_ptr_array_add(self->submits, submit);
-    const Link link = {g_steal_pointer(&self->awaited[event->queue]), submit};
-    if (link.signal)
-        g_array_append_val(self->links, link);
+    g_autoptr(GSList) awaited = g_steal_pointer(&self->awaited[event->queue]);
+    for (const GSList *each = awaited; each; each = each->next)
+        g_array_append_vals(self->links, &(Link){each->data, submit}, 1);
     return self->latest[event->queue] = submit;
 }
 
@@ -107,7 +107,7 @@ static bool gather(Queues *self, const DrtRgpEvent *event)
 {
     if (event->queue >= MAX_QUEUES || event->kind > DRT_RGP_PRESENT)
         return false;
-    const Submit *signal = g_hash_table_lookup(self->signals, &event->object);
+    Submit *signal = g_hash_table_lookup(self->signals, &event->object);
     if (event->kind == DRT_RGP_SUBMIT)
         add_buffer(self, event);
     else if (event->kind == DRT_RGP_PRESENT)
@@ -115,7 +115,7 @@ static bool gather(Queues *self, const DrtRgpEvent *event)
     else if (event->kind == DRT_RGP_SIGNAL)
         g_hash_table_insert(self->signals, (gpointer)&event->object, self->latest[event->queue]);
     else if (signal && signal->queue != event->queue)
-        self->awaited[event->queue] = signal;
+        self->awaited[event->queue] = g_slist_prepend(self->awaited[event->queue], signal);
     return true;
 }
 
@@ -244,6 +244,8 @@ void drt_rgp_write_queues(DrtRgpImport *import, DrtFrameMessage *frame)
     uint32_t unknown = 0;
     for (guint i = 0; i < import->rgp->events->len; i++)
         unknown += !gather(&self, &g_array_index(import->rgp->events, DrtRgpEvent, i));
+    for (uint32_t queue = 0; queue < MAX_QUEUES; queue++)
+        g_slist_free(self.awaited[queue]);
     if (unknown)
         drt_rgp_add_fault(import->rgp,
                           _("Of the queue timings, %u are of an unknown kind or queue, and were "

@@ -98,22 +98,25 @@ void container_add_pipeline(GByteArray *file)
 }
 
 static void put_event(GByteArray *to, uint32_t kind, uint32_t queue, uint32_t position,
-                      uint64_t start_ticks, uint64_t end_ticks)
+                      uint64_t object, uint64_t start_ticks, uint64_t end_ticks)
 {
     PUT(to, uint32_t, kind, 0, 0, 0, queue, position);
-    PUT(to, uint64_t, 0xabc, CALIBRATED_NS + 3000, start_ticks, end_ticks);
+    PUT(to, uint64_t, object, CALIBRATED_NS + 3000, start_ticks, end_ticks);
 }
 
 void container_add_queues(GByteArray *file)
 {
-    GByteArray *body = PUT(fresh(), uint32_t, 2, 2 * 24, 6, 6 * 56);
-    PUT(body, uint64_t, 1, 1, 0x0101, 2, 2, 0x0202);
-    put_event(body, 0, 0, 0, TICKS(10), TICKS(30));
-    put_event(body, 0, 0, 1, TICKS(25), TICKS(50));
-    put_event(body, 1, 0, 0, 0, 0);
-    put_event(body, 2, 1, 0, 0, 0);
-    put_event(body, 0, 1, 0, TICKS(60), TICKS(70));
-    put_event(body, 3, 0, 0, TICKS(80), 0);
+    GByteArray *body = PUT(fresh(), uint32_t, 3, 3 * 24, 9, 9 * 56);
+    PUT(body, uint64_t, 1, 1, 0x0101, 2, 2, 0x0202, 3, 3, 0x0303);
+    put_event(body, 0, 0, 0, 0xa, TICKS(10), TICKS(30));
+    put_event(body, 0, 0, 1, 0xb, TICKS(25), TICKS(50));
+    put_event(body, 1, 0, 0, 0x51, 0, 0);
+    put_event(body, 0, 2, 0, 0xc, TICKS(20), TICKS(40));
+    put_event(body, 1, 2, 0, 0x52, 0, 0);
+    put_event(body, 2, 1, 0, 0x51, 0, 0);
+    put_event(body, 2, 1, 0, 0x52, 0, 0);
+    put_event(body, 0, 1, 0, 0xd, TICKS(60), TICKS(70));
+    put_event(body, 3, 0, 0, 0, TICKS(80), 0);
     container_add(file, 5, 1, body);
     container_add(file, 6, 0, PUT(fresh(), uint64_t, CALIBRATED_NS, CALIBRATED_TICKS, 0));
 }

@@ -29,8 +29,9 @@ void container_add(GByteArray *file, uint8_t type, uint16_t major, GByteArray *b
 
 /* "Terrain", whose vertex and geometry shaders run as one. */
 void container_add_pipeline(GByteArray *file);
-/* On the graphics queue, buffers at 10 to 30 and 25 to 50 µs; on the compute queue, after a
- * semaphore, one at 60 to 70; and a present at 80. */
+/* On the graphics queue, buffers at 10 to 30 and 25 to 50 µs; on the transfer queue, one at 20 to
+ * 40; on the compute queue, after a semaphore from each of those, one at 60 to 70; and a present
+ * at 80. */
 void container_add_queues(GByteArray *file);
 /* The first sample ends 6 µs after the calibration. */
 void container_add_counters(GByteArray *file, CounterLayout layout);

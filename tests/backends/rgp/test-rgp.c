@@ -66,8 +66,9 @@ static void test_queues(void)
         const char *kind;
         int queue, start_us, duration_us;
     } rows[] = {
-        {"submit", 0, 10, 40}, {"commandbuffer", 0, 10, 20}, {"commandbuffer", 0, 30, 20},
-        {"submit", 1, 60, 10}, {"commandbuffer", 1, 60, 10},
+        {"submit", 0, 10, 40},        {"commandbuffer", 0, 10, 20}, {"commandbuffer", 0, 30, 20},
+        {"submit", 2, 20, 20},        {"commandbuffer", 2, 20, 20}, {"submit", 1, 60, 10},
+        {"commandbuffer", 1, 60, 10},
     };
     g_autoptr(GByteArray) file = make_whole(RAW_2);
     g_autofree char *path = save(file, file->len);
@@ -87,10 +88,12 @@ static void test_queues(void)
     g_assert_cmpint(drt_frame_get_time_ns(&frame), ==, DRT_UNMEASURED);
     g_assert_cmpint(info->marks->time_ns / US, ==, 80);
     drt_session_begin(session);
-    DrtQuery link = DRT_SELECT(session, "SELECT signal_ns, wait_ns FROM links");
-    g_assert_true(drt_query_step(&link));
-    g_assert_cmpint(drt_query_read_integer(&link) / US, ==, 50);
-    g_assert_cmpint(drt_query_read_integer(&link) / US, ==, 60);
+    DrtQuery link = DRT_SELECT(session, "SELECT signal_ns, wait_ns FROM links ORDER BY signal_ns");
+    for (int signal_us = 40; signal_us <= 50; signal_us += 10) {
+        g_assert_true(drt_query_step(&link));
+        g_assert_cmpint(drt_query_read_integer(&link) / US, ==, signal_us);
+        g_assert_cmpint(drt_query_read_integer(&link) / US, ==, 60);
+    }
     drt_query_clear(&link);
     g_assert_true(drt_session_end(session, NULL));
 }
