@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A buffer that grew past this, for a replay or a stalled recorder, is given back once empty. */
@@ -64,6 +65,25 @@ void drt_connection_refuse(DrtConnection *connection, DrtRefusal reason)
     drt_connection_send(connection, &(DrtPacket){DRT_MESSAGE_REFUSAL, DRT_BODY(refusal)});
     drt_connection_flush(connection);
     drt_connection_close(connection);
+}
+
+static ino_t read_inode(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+void drt_connection_shelve(DrtConnection *connection)
+{
+    connection->shelved_inode = read_inode(connection->fd);
+}
+
+void drt_connection_unshelve(DrtConnection *connection)
+{
+    if (connection->shelved_inode && connection->shelved_inode != read_inode(connection->fd)) {
+        connection->fd = -1;
+        drt_connection_close(connection);
+    }
 }
 
 void drt_connection_send(DrtConnection *connection, const DrtPacket *packet)

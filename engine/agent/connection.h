@@ -11,6 +11,7 @@
 #include "engine/wire/settings.h"
 
 #include <poll.h>
+#include <sys/types.h>
 
 typedef struct {
     int fd; /* -1 without a recorder */
@@ -18,6 +19,7 @@ typedef struct {
     size_t sent_bytes;     /* of `out` */
     size_t replayed_bytes; /* of definitions for a late recorder, until it has caught up */
     DrtBytes in;
+    ino_t shelved_inode; /* of the socket, once it has been shelved */
 } DrtConnection;
 
 /* Connects to the recorder named in the environment, or else to one that waits for this process,
@@ -27,6 +29,11 @@ void drt_connection_say_hello(DrtConnection *connection);
 void drt_connection_close(DrtConnection *connection);
 /* Says why, as far as the socket takes it, and closes. */
 void drt_connection_refuse(DrtConnection *connection, DrtRefusal reason);
+
+/* While a program has no device, it may close all descriptors and use their numbers again. So the
+ * connection is shelved when the last stream ends, and forgotten if it is not found as it was. */
+void drt_connection_shelve(DrtConnection *connection);
+void drt_connection_unshelve(DrtConnection *connection);
 
 void drt_connection_send(DrtConnection *connection, const DrtPacket *packet);
 /* Writes what the socket takes. */

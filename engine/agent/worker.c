@@ -189,6 +189,7 @@ bool drt_worker_is_exiting(void)
 /* The child has no worker, and must not keep the recorder waiting on the parent's socket. */
 static void handle_fork_child(void)
 {
+    drt_connection_unshelve(&worker.profiler.connection);
     if (drt_connection_is_open(&worker.profiler.connection))
         close(worker.profiler.connection.fd);
     drt_door_close(&worker.profiler.door);
@@ -211,6 +212,7 @@ static bool start(void)
         return false;
     if (worker.is_running)
         return true;
+    drt_connection_unshelve(&worker.profiler.connection);
     if (worker.wake_fd < 0)
         worker.wake_fd = drt_fd_move_past_standard(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (worker.wake_fd < 0)
@@ -229,7 +231,9 @@ static void stop_if_unused(void)
     worker.is_stopping = true;
     eventfd_write(worker.wake_fd, 1);
     pthread_join(worker.thread, NULL);
+    close(atomic_exchange(&worker.wake_fd, -1));
     drt_door_close(&worker.profiler.door);
+    drt_connection_shelve(&worker.profiler.connection);
 }
 
 bool drt_worker_add(DrtStream *stream, const DrtStreamInfo *info)

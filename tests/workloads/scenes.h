@@ -42,7 +42,7 @@
     /* frames */                                                                                   \
     X(marked_frames) X(presenting) X(presenting_beside)                                            \
     /* process */                                                                                  \
-    X(abrupt_exit) X(reload) X(forking) X(guest) X(flood) X(endless) X(spent) X(steady)
+    X(abrupt_exit) X(reload) X(sweep) X(forking) X(guest) X(flood) X(endless) X(spent) X(steady)
 // clang-format on
 
 #define SCENE(name) void scene_##name(void)

@@ -11,6 +11,7 @@ static const Scene guests[] = {
     {"guest", SCENE_NO_VALIDATION},
     {"forking", SCENE_NO_VALIDATION, {"MESA_SHADER_CACHE_DISABLE=true"}},
     {"reload", SCENE_NO_VALIDATION},
+    {"sweep", SCENE_NO_VALIDATION, {"MESA_SHADER_CACHE_DISABLE=true"}},
 };
 
 static void test_guest(gconstpointer scene)

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -121,6 +122,28 @@ SCENE(reload)
     }
     print_fact("threads gained", count_entries("/proc/self/task", NULL) > threads);
     print_fact("descriptors gained", count_entries("/proc/self/fd", NULL) - descriptors);
+}
+
+/* Probes for a GPU, closes all descriptors as a daemon does, and gives their numbers to sockets
+ * that each hold a byte. */
+SCENE(sweep)
+{
+    Stage *stage = STAGE_OPEN(0);
+    stage_require_software(stage);
+    run_frames(stage, 2);
+    stage_finish(stage);
+    closefrom(STDERR_FILENO + 1);
+    int pairs[32][2];
+    for (uint32_t i = 0; i < KIT_COUNT(pairs); i++) {
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pairs[i]) != 0 ||
+            write(pairs[i][0], "x", 1) != 1 || write(pairs[i][1], "x", 1) != 1)
+            kit_fail("cannot make sockets");
+    }
+    scene_plain();
+    int touched = 0;
+    for (uint32_t i = 0; i < 2 * KIT_COUNT(pairs); i++)
+        touched += read(pairs[i / 2][i % 2], (char[2]){0}, 2) != 1;
+    print_fact("sockets read, written or closed", touched);
 }
 
 /* Children that exit through their parent's exit handlers, between its frames. */
