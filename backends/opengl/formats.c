@@ -78,7 +78,7 @@ int64_t drt_gl_get_image_bytes(const DrtGlImage *image)
     const Block block = strstr(name, "COMPRESSED") || strstr(name, "ETC1")
                             ? get_compressed_block(name)
                             : (Block){*name == '0' ? 0 : count_bits(name), 1, 1};
-    if ((image->width | image->height | image->depth) >= 2 * MAX_SIDE ||
+    if (!image->target || (image->width | image->height | image->depth) >= 2 * MAX_SIDE ||
         image->samples > MAX_SAMPLES)
         return 0;
     uint64_t blocks = 0;

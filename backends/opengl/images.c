@@ -52,12 +52,26 @@ void drt_gl_create_textures(DrtGlContext *context, GLenum target, GLsizei count,
         keep(context->group, names[i], 0, &(DrtGlImage){.target = target}, false);
 }
 
+/* Asking a texture for its target is an error in some profiles, but it may still be bound. Every
+ * context that defines textures by name has these targets. */
+static GLenum find_target(DrtGlContext *context, GLuint name)
+{
+    static const GLenum targets[] = {GL_TEXTURE_2D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_2D_ARRAY,
+                                     GL_TEXTURE_3D, GL_TEXTURE_1D,       GL_TEXTURE_1D_ARRAY};
+    for (size_t i = 0; name && context->hold != DRT_GL_IN_PRIMITIVE && i < DRT_COUNT(targets);
+         i++) {
+        if ((GLuint)drt_gl_get_integer(context, get_binding(targets[i])) == name)
+            return targets[i];
+    }
+    return 0;
+}
+
 void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLint level,
                          DrtGlImage image)
 {
     if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
         target = GL_TEXTURE_CUBE_MAP;
-    target = target ?: drt_gl_get_image(context->group, name, 0).target;
+    target = target ?: drt_gl_get_image(context->group, name, 0).target ?: find_target(context, name);
     if (!name && get_binding(target) && context->hold != DRT_GL_IN_PRIMITIVE)
         name = drt_gl_get_integer(context, get_binding(target));
     if (!name || level < 0 || level > MAX_LEVEL)

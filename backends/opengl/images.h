@@ -27,7 +27,7 @@ static inline uint64_t drt_gl_image_key(GLenum target, GLuint name)
 void drt_gl_create_textures(DrtGlContext *context, GLenum target, GLsizei count,
                             const GLuint *names);
 /* Without a name it is the one bound to the target, and without a target it has the one that it was
- * created with. `image` is the shape of that level. */
+ * created with or is bound to. `image` is the shape of that level. */
 void drt_gl_define_image(DrtGlContext *context, GLenum target, GLuint name, GLint level,
                          DrtGlImage image);
 void drt_gl_define_view(DrtGlContext *context, GLenum target, GLuint name, GLuint original,

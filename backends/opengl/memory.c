@@ -172,8 +172,10 @@ uint64_t drt_gl_list_image(DrtGlGroup *group, uint64_t key, const DrtGlImage *im
     const bool is_volume = image->target == GL_TEXTURE_3D;
     drt_row_set(&row, DRT_RESOURCE_WIDTH, image->width);
     drt_row_set(&row, DRT_RESOURCE_HEIGHT, image->height);
-    drt_row_set(&row, DRT_RESOURCE_DEPTH, is_volume ? image->depth : 1);
-    drt_row_set(&row, DRT_RESOURCE_LAYERS, is_volume ? 1 : image->depth);
+    if (image->target) {
+        drt_row_set(&row, DRT_RESOURCE_DEPTH, is_volume ? image->depth : 1);
+        drt_row_set(&row, DRT_RESOURCE_LAYERS, is_volume ? 1 : image->depth);
+    }
     drt_row_set(&row, DRT_RESOURCE_SAMPLES, image->samples);
     list(resource, DRT_RESOURCE_IMAGE,
          get_type(resource->inventory, image->target, 0, image->format), size_bytes, &row);
@@ -193,10 +195,14 @@ static void free_resource(void *data)
 void drt_gl_delete_resources(DrtGlContext *context, GLenum kind, GLsizei count, const GLuint *names)
 {
     DrtGlGroup *group = context->group;
+    /* The others may be asked for, but only this tells an upload from an empty image. */
+    const GLuint unpack = context->buffers.unpack;
     if (kind == GL_BUFFER)
-        drt_gl_forget_buffers(context);
+        context->buffers = (typeof(context->buffers)){.unpack = unpack};
     pthread_mutex_lock(&group->lock);
     for (GLsizei i = 0; names && i < count; i++) {
+        if (kind == GL_BUFFER && names[i] == unpack)
+            context->buffers.unpack = 0;
         if (names[i])
             free_resource(drt_map_remove_pointer(&group->resources, get_key(kind, names[i])));
     }

@@ -210,6 +210,14 @@ void scene_textures(void)
     GL(TextureStorage2D)(create_texture(GL_TEXTURE_1D_ARRAY), 2, GL_RGBA8, 8, 4);
     create_texture(GL_TEXTURE_2D);
 
+    /* Only a binding gives these their targets, and the second is no longer bound. */
+    GLuint cubes[2];
+    GL(GenTextures)(2, cubes);
+    GL(BindTexture)(GL_TEXTURE_CUBE_MAP, cubes[1]);
+    GL(BindTexture)(GL_TEXTURE_CUBE_MAP, cubes[0]);
+    GL(TextureStorage2D)(cubes[0], 1, GL_RGBA8, 4, 4);
+    GL(TextureStorage2D)(cubes[1], 1, GL_RGBA8, 4, 4);
+
     /* Both are loaded before either gets its mipmaps. */
     GLuint pair[2];
     GL(GenTextures)(2, pair);
@@ -223,10 +231,11 @@ void scene_textures(void)
 
     GL(BindTexture)(GL_TEXTURE_2D, create_texture(GL_TEXTURE_2D));
     GL(TexImage2D)(GL_TEXTURE_2D, 1, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    GLuint buffer;
-    GL(GenBuffers)(1, &buffer);
-    GL(BindBuffer)(GL_PIXEL_UNPACK_BUFFER, buffer);
+    GLuint buffers[2];
+    GL(GenBuffers)(2, buffers);
+    GL(BindBuffer)(GL_PIXEL_UNPACK_BUFFER, buffers[0]);
     GL(BufferData)(GL_PIXEL_UNPACK_BUFFER, 64, NULL, GL_STREAM_DRAW);
+    GL(DeleteBuffers)(1, &buffers[1]);
     GL(TexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA8, 4, 4, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
     GL(Clear)(GL_COLOR_BUFFER_BIT);
     stage_swap(&stage);
