@@ -227,6 +227,20 @@ const DrtSelection *drt_document_get_selection(DrtDocument *self)
     return &self->selection;
 }
 
+uint32_t drt_document_get_wanted_frame(DrtDocument *self)
+{
+    /* What a live view has asked for by itself, the user has not seen. */
+    const DrtFrame *shown = drt_selection_get_frame(&self->selection);
+    return self->following && shown ? shown->number : self->wanted_frame;
+}
+
+DrtFrameRange drt_document_get_wanted_frames(DrtDocument *self)
+{
+    const uint32_t frame = drt_document_get_wanted_frame(self);
+    return self->wanted_range.count || frame == DRT_NO_FRAME ? self->wanted_range
+                                                             : (DrtFrameRange){frame, 1};
+}
+
 const DrtNode *drt_document_get_node(DrtDocument *self)
 {
     const DrtSelection *selection = &self->selection;

@@ -126,6 +126,11 @@ void drt_document_set_live(DrtDocument *self, gboolean live);
 void drt_document_set_stream(DrtDocument *self, uint32_t id);
 
 const DrtSelection *drt_document_get_selection(DrtDocument *self);
+/* The range, or else the frame, that a next step counts from: the latest that the user asked for,
+ * even if it is yet to come. Empty without one. */
+DrtFrameRange drt_document_get_wanted_frames(DrtDocument *self);
+/* Likewise the frame to inspect, or DRT_NO_FRAME. */
+uint32_t drt_document_get_wanted_frame(DrtDocument *self);
 /* A saved session reads no tree until this is called, or a frame is chosen. */
 void drt_document_need_trees(DrtDocument *self);
 /* The selected node, or NULL. */

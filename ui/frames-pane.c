@@ -3,7 +3,6 @@
 #include "ui/frames-pane.h"
 
 #include "ui/details-pane.h"
-#include "ui/frame-range.h"
 #include "ui/marks-pane.h"
 #include "ui/pane-sizes.h"
 #include "ui/paragraphs.h"
@@ -62,7 +61,7 @@ static void step(DrtFramesPane *self, double frames)
 static void extend_range(DrtFramesPane *self, double amount)
 {
     DrtDocument *document = drt_pane_get_document(self);
-    DrtFrameRange range = drt_selection_get_frames(drt_document_get_selection(document));
+    DrtFrameRange range = drt_document_get_wanted_frames(document);
     if (!range.count)
         return;
     uint32_t more = ABS(amount) > 1 ? range.count : 1;

@@ -80,13 +80,13 @@ static void go_to_frame(gpointer pane, uint32_t frame)
 void drt_pane_step_to_mark(gpointer pane, int direction)
 {
     DrtDocument *document = drt_pane_get_document(pane);
-    const DrtTree *tree = drt_document_get_selection(document)->tree;
+    const uint32_t from = drt_document_get_wanted_frame(document);
     const DrtSessionInfo *info = drt_document_get_info(document);
-    for (uint32_t i = 0; tree && i < info->mark_count; i++) {
+    for (uint32_t i = 0; from != DRT_NO_FRAME && i < info->mark_count; i++) {
         const DrtMark *mark = &info->marks[direction > 0 ? i : info->mark_count - 1 - i];
         int64_t frame =
             drt_frame_list_find(drt_document_get_stream(document)->frames, mark->time_ns);
-        if ((frame - tree->frame.number) * direction > 0) {
+        if ((frame - from) * direction > 0) {
             go_to_frame(pane, frame);
             return;
         }

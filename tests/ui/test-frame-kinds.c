@@ -114,6 +114,32 @@ static void test_marks(void)
     close_window();
 }
 
+/* The main loop does not run between the presses, so no frame has come when the next one does. */
+static void press_at_once(int times, guint keyval, GdkModifierType modifiers)
+{
+    for (int i = 0; i < times; i++)
+        g_assert_true(drt_tab_handle_key(drt_window_get_tab(get_window()), keyval, modifiers));
+    settle();
+}
+
+static void test_quick_keys(void)
+{
+    open_auto_session();
+    for (uint32_t i = 1; i <= 3; i++) {
+        select_frame(10 + 5 * i);
+        press_at_once(1, GDK_KEY_m, 0);
+        drt_test_wait_until(drt_document_get_info(get_document())->mark_count == i);
+    }
+    select_frame(5);
+    press_at_once(3, GDK_KEY_bracketright, 0);
+    g_assert_cmpuint(get_frame(), ==, 25);
+    press_at_once(2, GDK_KEY_bracketleft, 0);
+    g_assert_cmpuint(get_frame(), ==, 15);
+    press_at_once(3, GDK_KEY_Right, GDK_CONTROL_MASK);
+    g_assert_cmpuint(drt_document_get_selection(get_document())->range.count, ==, 4);
+    close_window();
+}
+
 /* The GPU is two frames behind, so the view of a detail frame shows those that follow it. */
 static void test_live_view_fills(void)
 {
@@ -121,7 +147,7 @@ static void test_live_view_fills(void)
     fixture_commit(fixture);
     drt_window_open(open_window(), fixture->path);
     wait_for_text("status", "Waiting for the First Frame");
-    show_page("timeline");
+    show_page("frames");
     for (uint32_t i = 0; i < 3; i++) {
         const int64_t start_ns = i * FRAME_NS;
         fixture->boundary_ns = start_ns;
@@ -191,6 +217,7 @@ int main(int argc, char **argv)
     driver_init(&argc, &argv);
     g_test_add_func("/frame-kinds/detail", test_detail_frames);
     g_test_add_func("/frame-kinds/marks", test_marks);
+    g_test_add_func("/frame-kinds/quick-keys", test_quick_keys);
     g_test_add_func("/frame-kinds/live-view-fills", test_live_view_fills);
     g_test_add_func("/frame-kinds/trimmed", test_trimmed);
     g_test_add_func("/frame-kinds/only-counters", test_only_counters);
