@@ -1,6 +1,7 @@
 #include "tests/ui/driver.h"
 
 #include "ui/application.h"
+#include "ui/pages.h"
 #include "ui/text-cell.h"
 
 typedef gboolean (*Matcher)(GtkWidget *widget, const char *text);
@@ -134,6 +135,32 @@ const char *get_fact(const char *name)
     return label ? gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(label))) : NULL;
 }
 
+gboolean cuts_no_column(GtkColumnView *view)
+{
+    GListModel *columns = gtk_column_view_get_columns(view);
+    int left_px = gtk_widget_get_width(GTK_WIDGET(view));
+    for (guint i = 0; i < g_list_model_get_n_items(columns) && left_px > 0; i++) {
+        g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+        if (gtk_column_view_column_get_visible(column))
+            left_px -= gtk_column_view_column_get_fixed_width(column);
+    }
+    return left_px >= 0;
+}
+
+static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer text)
+{
+    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
+}
+
+char *paste(void)
+{
+    char *text = NULL;
+    gdk_clipboard_read_text_async(gtk_widget_get_clipboard(GTK_WIDGET(window)), NULL, on_pasted,
+                                  (gpointer)&text);
+    drt_test_wait_until(text);
+    return text;
+}
+
 void settle(void)
 {
     DrtWorker *worker = drt_document_get_worker(get_document());
@@ -166,8 +193,20 @@ void launch_built(const char *relative_path, const char *arguments)
     g_assert_nonnull(get_document());
 }
 
+char *record_workload(const char *scene)
+{
+    g_autofree char *workload = drt_test_dup_built_path("tests/workloads/workload");
+    char *path = drt_test_dup_temp_path("scene" DRT_SESSION_SUFFIX);
+    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(
+        DRT_STRV("record", "--force", "-o", path, "--mode", "drawcall", "--", workload, scene),
+        NULL);
+    drt_test_assert_status(run, 0);
+    return path;
+}
+
 void show_page(const char *name)
 {
+    g_assert_nonnull(drt_page_find(name));
     g_assert_true(
         gtk_widget_activate_action(find("DrtSessionPage"), "session.show-page", "s", name));
 }

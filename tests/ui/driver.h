@@ -27,6 +27,10 @@ GtkWidget *find_text(gpointer parent, const char *text);
 #define wait_for_text(name, text) drt_test_wait_until(find_text(find(name), text))
 /* The value beside a name in the details; NULL if there is none. */
 const char *get_fact(const char *name);
+/* Whether the table's right edge falls between columns. */
+gboolean cuts_no_column(GtkColumnView *view);
+/* The clipboard's text. */
+char *paste(void);
 
 /* Until the worker has nothing left to do and the window has been drawn. */
 void settle(void);
@@ -36,6 +40,8 @@ void press(const char *keys);
 /* Fills in the form and clicks Record. */
 void launch(const char *program, const char *arguments);
 void launch_built(const char *relative_path, const char *arguments);
+/* In draw-call mode, without the window. Returns the session's path. */
+char *record_workload(const char *scene);
 /* By its name in ui/pages.c. */
 void show_page(const char *name);
 /* On the Timeline page. */

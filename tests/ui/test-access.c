@@ -87,18 +87,6 @@ static void check_window(gpointer window, const char *what)
     check_tab_order(window, GTK_DIR_TAB_BACKWARD);
 }
 
-static char *record(void)
-{
-    g_autofree char *workload = drt_test_dup_built_path("tests/workloads/workload");
-    char *path = drt_test_dup_temp_path("scene" DRT_SESSION_SUFFIX);
-    g_autoptr(DrtTestRun) run =
-        drt_test_run_drawtime(DRT_STRV("record", "--force", "-o", path, "--mode", "drawcall", "--",
-                                       workload, "resources"),
-                              NULL);
-    drt_test_assert_status(run, 0);
-    return path;
-}
-
 static void test_every_page(void)
 {
     const char *const dialogs[][2] = {
@@ -107,7 +95,7 @@ static void test_every_page(void)
         {"session.save-copy", "DrtCopyDialog"},
         {"session.export", "DrtExportDialog"},
     };
-    g_autofree char *path = record();
+    g_autofree char *path = record_workload("resources");
     open_window();
     check_window(get_window(), "the start page");
     open_session(path);

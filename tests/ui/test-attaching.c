@@ -169,19 +169,11 @@ static void test_another_machine(void)
     close_window();
 }
 
-static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer text)
-{
-    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
-}
-
 static void test_ways_to_attach(void)
 {
-    g_autofree char *pasted = NULL;
     open_window();
     g_signal_emit_by_name(find_in(find("steam_row"), "GtkButton"), "clicked");
-    gdk_clipboard_read_text_async(gtk_widget_get_clipboard(find("steam_row")), NULL, on_pasted,
-                                  &pasted);
-    drt_test_wait_until(pasted);
+    g_autofree char *pasted = paste();
     g_assert_true(g_str_has_suffix(pasted, "/drawtime run -- %command%"));
 
     gtk_widget_activate_action(GTK_WIDGET(get_window()), "win.preferences", NULL);

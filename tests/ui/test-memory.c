@@ -4,12 +4,7 @@
 
 static void open_scene(const char *scene, const char *page)
 {
-    g_autofree char *workload = drt_test_dup_built_path("tests/workloads/workload");
-    g_autofree char *path = drt_test_dup_temp_path("scene" DRT_SESSION_SUFFIX);
-    g_autoptr(DrtTestRun) run = drt_test_run_drawtime(
-        DRT_STRV("record", "--force", "-o", path, "--mode", "drawcall", "--", workload, scene),
-        NULL);
-    drt_test_assert_status(run, 0);
+    g_autofree char *path = record_workload(scene);
     open_window();
     open_session(path);
     show_page(page);

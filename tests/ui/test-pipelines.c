@@ -96,11 +96,6 @@ static void test_live(void)
     close_window();
 }
 
-static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer text)
-{
-    *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
-}
-
 static void assert_saves(const char *action, const void *expected, size_t expected_bytes)
 {
     g_autofree char *folder = drt_test_make_folder();
@@ -125,11 +120,8 @@ static void test_copy_and_save(void)
     open_page(fixture);
     choose(1, "Glass");
     show_tab("code", "sparkle = 0.5;");
-    g_autofree char *text = NULL;
     gtk_widget_activate_action(find("DrtCodePane"), "code.copy", NULL);
-    gdk_clipboard_read_text_async(gtk_widget_get_clipboard(find("DrtCodePane")), NULL, on_pasted,
-                                  (gpointer)&text);
-    drt_test_wait_until(text);
+    g_autofree char *text = paste();
     drt_test_assert_contains(text, "sparkle = 0.5;");
     assert_saves("code.save-text", text, strlen(text));
     assert_saves("code.save-spirv", glass_spirv, glass_spirv_bytes);
@@ -156,17 +148,6 @@ static void test_many(void)
     gtk_editable_set_text(filter, "");
     drt_test_wait_until(g_list_model_get_n_items(rows) == 500);
     close_window();
-}
-
-static gboolean cuts_no_column(GtkColumnView *view)
-{
-    GListModel *columns = gtk_column_view_get_columns(view);
-    int left_px = gtk_widget_get_width(GTK_WIDGET(view));
-    for (guint i = 0; i < g_list_model_get_n_items(columns) && left_px > 0; i++) {
-        g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
-        left_px -= gtk_column_view_column_get_fixed_width(column);
-    }
-    return left_px == 0;
 }
 
 static void test_whole_columns(void)
