@@ -28,6 +28,7 @@ ui_dep = declare_dependency(
     'code-layout.c',
     'code-pane.c',
     'code-view.c',
+    'columns.c',
     'compare/changes-view.c',
     'compare/comparison-page.c',
     'compare/run-picker.c',

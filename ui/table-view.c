@@ -4,6 +4,7 @@
 
 #include "engine/analysis/units.h"
 #include "engine/wire/event.h"
+#include "ui/columns.h"
 #include "ui/row-list.h"
 #include "ui/text-cell.h"
 #include "widgets/share-bar.h"
@@ -19,13 +20,9 @@
 #define STEP_MS 25
 #define STEP_ROWS 32
 
-/* Less of a column of text than this is not worth showing. */
-#define LEGIBLE_PX 120
-
 typedef struct {
     DrtTableView *table;
     guint index;
-    GtkColumnViewColumn *widget;
 } Column;
 
 typedef struct {
@@ -42,9 +39,7 @@ struct _DrtTableView {
     const DrtTableSource *source;
     gpointer data;
     Column *columns;
-    const Column *asked; /* the column whose sorter was last consulted */
-    GHashTable *bound;   /* GtkListItem to its Column */
-    GArray *order;       /* the row at each position */
+    GArray *order; /* the row at each position */
     GString *text;
     uint64_t selected_key;
     gboolean has_selected_key;
@@ -52,8 +47,6 @@ struct _DrtTableView {
     guint frames_to_wait; /* before it scrolls to the selected row; or 0 */
     guint tick;
     guint step_source;
-    guint fit_source;
-    int fitted_px; /* the first column's width, unless the user has set another */
 };
 
 G_DEFINE_FINAL_TYPE(DrtTableView, drt_table_view, ADW_TYPE_BIN)
@@ -85,17 +78,15 @@ static DrtTableCell read_cell(const Column *column, guint row)
     return cell;
 }
 
-static void on_setup(Column *column, GtkListItem *item)
+static GtkWidget *create_cell(GtkListItem *item, gpointer column)
 {
     DrtCellFlags flags = get_flags(column);
     GtkWidget *text = drt_text_cell_new(flags & DRT_CELLS_BAR ? 7 : 3, is_numeric(column));
     gtk_widget_set_hexpand(text, !(flags & DRT_CELLS_BAR));
     if (flags & DRT_CELLS_DIM)
         gtk_widget_add_css_class(text, "secondary");
-    if (!(flags & (DRT_CELLS_SWATCH | DRT_CELLS_BAR))) {
-        gtk_list_item_set_child(item, text);
-        return;
-    }
+    if (!(flags & (DRT_CELLS_SWATCH | DRT_CELLS_BAR)))
+        return text;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     GtkWidget *bar = g_object_new(DRT_TYPE_SHARE_BAR, "hexpand", (flags & DRT_CELLS_BAR) != 0,
                                   "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
@@ -103,11 +94,12 @@ static void on_setup(Column *column, GtkListItem *item)
         gtk_widget_add_css_class(bar, "swatch");
     gtk_box_append(GTK_BOX(box), bar);
     gtk_box_append(GTK_BOX(box), text);
-    gtk_list_item_set_child(item, box);
+    return box;
 }
 
-static void fill_item(GtkListItem *item, const Column *column)
+static void fill_cell(GtkListItem *item, gpointer data)
 {
+    const Column *column = data;
     guint row = get_row(column->table, gtk_list_item_get_position(item));
     if (row == DRT_NO_ROW)
         return;
@@ -123,25 +115,6 @@ static void fill_item(GtkListItem *item, const Column *column)
     (cell.warns ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(text, "warning");
 }
 
-static void on_bind(Column *column, GtkListItem *item)
-{
-    g_hash_table_insert(column->table->bound, item, column);
-    fill_item(item, column);
-}
-
-static void on_unbind(Column *column, GtkListItem *item)
-{
-    g_hash_table_remove(column->table->bound, item);
-}
-
-/* GTK 4.8 does not say which title was clicked, but a comparison shows it. */
-static int note_sorter(gconstpointer a, gconstpointer b, gpointer data)
-{
-    const Column *column = data;
-    column->table->asked = column;
-    return is_numeric(column) ? 1 : -1;
-}
-
 static int compare_keys(gconstpointer a, gconstpointer b, gpointer sign)
 {
     const SortKey *first = a, *second = b;
@@ -153,22 +126,22 @@ static int compare_keys(gconstpointer a, gconstpointer b, gpointer sign)
 
 static void sort_rows(DrtTableView *self, guint count)
 {
-    GtkSorter *sorter = gtk_column_view_get_sorter(self->view);
-    self->asked = NULL;
-    int sign = gtk_sorter_compare(sorter, sorter, self) == GTK_ORDERING_LARGER ? -1 : 1;
+    gboolean descending;
+    const Column *sorted = drt_columns_get_sorted(self->view, &descending);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
     g_autofree SortKey *keys = g_new(SortKey, count);
     for (guint row = 0; row < count; row++) {
         keys[row] = (SortKey){row};
-        if (!self->asked)
+        if (!sorted)
             continue;
-        DrtTableCell cell = read_cell(self->asked, row);
-        keys[row].number = is_numeric(self->asked) ? cell.number : cell.text->len ? 0 : NAN;
-        if (!is_numeric(self->asked))
+        DrtTableCell cell = read_cell(sorted, row);
+        keys[row].number = is_numeric(sorted) ? cell.number : cell.text->len ? 0 : NAN;
+        if (!is_numeric(sorted))
             keys[row].text = g_string_chunk_insert(texts, cell.text->str);
     }
-    if (self->asked)
-        g_qsort_with_data(keys, (int)count, sizeof *keys, compare_keys, GINT_TO_POINTER(sign));
+    if (sorted)
+        g_qsort_with_data(keys, (int)count, sizeof *keys, compare_keys,
+                          GINT_TO_POINTER(descending ? -1 : 1));
     g_array_set_size(self->order, count);
     for (guint i = 0; i < count; i++)
         g_array_index(self->order, guint, i) = keys[i].row;
@@ -235,11 +208,7 @@ void drt_table_view_set_rows(DrtTableView *self, guint count)
     select_position(self, position);
     self->is_changing = FALSE;
 
-    GHashTableIter iter;
-    gpointer item, column;
-    g_hash_table_iter_init(&iter, self->bound);
-    while (g_hash_table_iter_next(&iter, &item, &column))
-        fill_item(item, column);
+    drt_columns_refill(self->view);
     g_signal_emit(self, selected_signal, 0, drt_table_view_get_selected(self));
 }
 
@@ -309,60 +278,15 @@ static void on_activate(DrtTableView *self, guint position)
     g_signal_emit(self, activated_signal, 0, get_row(self, position));
 }
 
-/* Where not all columns fit, the first takes the room of the one that the edge would cut. */
-static void fit_columns(gpointer data)
-{
-    DrtTableView *self = data;
-    self->fit_source = 0;
-    if (gtk_column_view_column_get_fixed_width(self->columns->widget) != self->fitted_px)
-        return;
-    int left_px = gtk_widget_get_width(GTK_WIDGET(self->view)) - self->source->columns->width_px;
-    int spare_px = 0;
-    for (guint i = 1; i < self->source->column_count && left_px > 0; i++) {
-        int width_px = gtk_column_view_column_get_fixed_width(self->columns[i].widget);
-        if (width_px > left_px && (left_px < LEGIBLE_PX || is_numeric(&self->columns[i])))
-            spare_px = left_px;
-        left_px -= width_px;
-    }
-    self->fitted_px = self->source->columns->width_px + spare_px;
-    gtk_column_view_column_set_fixed_width(self->columns->widget, self->fitted_px);
-}
-
-/* It is told during the layout, which is no time to change that. */
-static void on_resized(DrtTableView *self)
-{
-    if (!self->fit_source)
-        self->fit_source = g_idle_add_once(fit_columns, self);
-}
-
 static void append_column(DrtTableView *self, Column *column)
 {
     const DrtTableColumn *type = &self->source->columns[column->index];
-    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-    g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
-    g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
-    g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
-
-    g_autoptr(GtkCustomSorter) sorter =
-        type->flags & DRT_CELLS_FIXED ? NULL : gtk_custom_sorter_new(note_sorter, column, NULL);
-    g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(type->title), factory);
-    g_object_set(added, "sorter", sorter, "fixed-width", type->width_px, "resizable", TRUE,
-                 "expand", (type->flags & DRT_CELLS_EXPAND) != 0, NULL);
-    gtk_column_view_append_column(self->view, added);
-    column->widget = added;
-    if (column->index == 0)
-        gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                       _(type->title), -1);
-
-    /* Titles have no API: the view's first child is its header, and each button has a box. */
-    GtkWidget *title =
-        gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
-    if (is_numeric(column))
-        gtk_widget_add_css_class(title, "longest-first");
-    if (type->flags & DRT_CELLS_NUMBER) {
-        gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
-        gtk_widget_add_css_class(title, "number");
-    }
+    const DrtColumnFlags flags = (type->flags & DRT_CELLS_EXPAND ? DRT_COLUMN_EXPANDS : 0) |
+                                 (type->flags & DRT_CELLS_FIXED ? 0 : DRT_COLUMN_SORTS) |
+                                 (is_numeric(column) ? DRT_COLUMN_NUMERIC : 0) |
+                                 (type->flags & DRT_CELLS_NUMBER ? DRT_COLUMN_AT_END : 0);
+    drt_columns_insert(self->view, column->index, _(type->title), type->width_px,
+                       &(DrtColumnSource){create_cell, fill_cell, column, flags});
 }
 
 void drt_table_view_set_source(DrtTableView *self, const DrtTableSource *source, gpointer data)
@@ -376,11 +300,8 @@ void drt_table_view_set_source(DrtTableView *self, const DrtTableSource *source,
     }
     g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed",
                              G_CALLBACK(on_sorted), self);
-    self->fitted_px = source->columns->width_px;
-    if (source->columns->flags & DRT_CELLS_EXPAND)
-        g_signal_connect_object(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view)),
-                                "notify::page-size", G_CALLBACK(on_resized), self,
-                                G_CONNECT_SWAPPED);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _(source->columns->title), -1);
 }
 
 static void set_cell(DrtTableCell *cell, double number, DrtText text)
@@ -423,13 +344,11 @@ static void drt_table_view_dispose(GObject *object)
     }
     G_OBJECT_CLASS(drt_table_view_parent_class)->dispose(object);
     g_clear_handle_id(&self->step_source, g_source_remove);
-    g_clear_handle_id(&self->fit_source, g_source_remove);
 }
 
 static void drt_table_view_finalize(GObject *object)
 {
     DrtTableView *self = DRT_TABLE_VIEW(object);
-    g_hash_table_unref(self->bound);
     g_array_unref(self->order);
     g_string_free(self->text, TRUE);
     g_free(self->columns);
@@ -448,7 +367,6 @@ static void drt_table_view_class_init(DrtTableViewClass *klass)
 
 static void drt_table_view_init(DrtTableView *self)
 {
-    self->bound = g_hash_table_new(NULL, NULL);
     self->order = g_array_new(FALSE, FALSE, sizeof(guint));
     self->text = g_string_new(NULL);
     self->rows = drt_row_list_new();

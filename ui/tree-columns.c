@@ -3,6 +3,7 @@
 #include "ui/tree-columns.h"
 
 #include "engine/session/language.h"
+#include "ui/columns.h"
 #include "ui/pane.h"
 #include "ui/tab-order.h"
 #include "ui/wording.h"
@@ -31,7 +32,7 @@ typedef struct {
     const char *title;
     int width_px;
     DrtSortColumn sort;
-    gboolean longest_first; /* at the first click */
+    DrtColumnFlags flags;
     GtkWidget *(*create)(GtkListItem *item);
     void (*fill)(GtkWidget *cell, const Row *row);
 } ColumnType;
@@ -47,12 +48,10 @@ typedef struct {
 struct DrtTreeColumns {
     GtkColumnView *table;
     Column *columns;
-    GHashTable *bound; /* GtkListItem to its Column */
     DrtDocument *document;
     const DrtTreeView *view;
     const DrtTreeCounters *values;
     GPtrArray *counters; /* of Column. One that is no longer wanted stays, hidden. */
-    const Column *asked; /* the column whose sorter was last consulted */
 };
 
 static GtkWidget *create_text(GtkListItem *item)
@@ -239,21 +238,24 @@ static void fill_counter(GtkWidget *cell, const Row *row)
     }
 }
 
-static const ColumnType counter_type = {NULL, MIN_COUNTER_WIDTH_PX, DRT_SORT_VALUES,
-                                        TRUE, create_number,        fill_counter};
+#define FIGURE (DRT_COLUMN_NUMERIC | DRT_COLUMN_AT_END)
+
+static const ColumnType counter_type = {NULL,   MIN_COUNTER_WIDTH_PX, DRT_SORT_VALUES,
+                                        FIGURE, create_number,        fill_counter};
 
 static const ColumnType column_types[] = {
-    {N_("Name"), 300, DRT_SORT_NAME, FALSE, create_name, fill_name},
-    {N_("Time"), 78, DRT_SORT_DURATION, TRUE, create_number, fill_time},
-    {N_("Share"), 146, DRT_SORT_DURATION, TRUE, create_share, fill_share},
-    {N_("Self"), 78, DRT_SORT_SELF, TRUE, create_dim_number, fill_self},
-    {N_("Start"), 88, DRT_SORT_START, FALSE, create_dim_number, fill_start},
-    {N_("Pipeline"), 170, DRT_SORT_PIPELINE, FALSE, create_dim_text, fill_pipeline},
-    {N_("Track"), 130, DRT_SORT_ORDER, FALSE, create_dim_text, fill_track},
+    {N_("Name"), 300, DRT_SORT_NAME, DRT_COLUMN_EXPANDS, create_name, fill_name},
+    {N_("Time"), 78, DRT_SORT_DURATION, FIGURE, create_number, fill_time},
+    {N_("Share"), 146, DRT_SORT_DURATION, DRT_COLUMN_NUMERIC, create_share, fill_share},
+    {N_("Self"), 78, DRT_SORT_SELF, FIGURE, create_dim_number, fill_self},
+    {N_("Start"), 88, DRT_SORT_START, DRT_COLUMN_AT_END, create_dim_number, fill_start},
+    {N_("Pipeline"), 170, DRT_SORT_PIPELINE, 0, create_dim_text, fill_pipeline},
+    {N_("Track"), 130, DRT_SORT_ORDER, 0, create_dim_text, fill_track},
 };
 
-static void fill_cell(GtkListItem *item, const Column *column)
+static void fill_cell(GtkListItem *item, gpointer data)
 {
+    const Column *column = data;
     const DrtTreeColumns *self = column->all;
     Row row = {self->document, self->view, .values = self->values, .counter = column->counter};
     row.index = drt_tree_view_get_node(self->view, gtk_list_item_get_position(item));
@@ -268,70 +270,25 @@ static void fill_cell(GtkListItem *item, const Column *column)
     column->type->fill(gtk_list_item_get_child(item), &row);
 }
 
-static void on_setup(Column *column, GtkListItem *item)
+static GtkWidget *create_cell(GtkListItem *item, gpointer column)
 {
-    gtk_list_item_set_child(item, column->type->create(item));
+    return ((Column *)column)->type->create(item);
 }
 
-static void on_bind(Column *column, GtkListItem *item)
-{
-    g_hash_table_insert(column->all->bound, item, column);
-    fill_cell(item, column);
-}
-
-static void on_unbind(Column *column, GtkListItem *item)
-{
-    g_hash_table_remove(column->all->bound, item);
-}
-
-static int note_sorter(gconstpointer a, gconstpointer b, gpointer data)
-{
-    Column *column = data;
-    column->all->asked = column;
-    return column->type->longest_first ? 1 : -1;
-}
-
-/* The engine sorts. GTK 4.8 does not say which header was clicked, but a comparison shows it. */
 DrtSortColumn drt_tree_columns_get_sort(DrtTreeColumns *self, gboolean *descending,
                                         const char **counter_id)
 {
-    GtkSorter *sorter = gtk_column_view_get_sorter(self->table);
-    self->asked = NULL;
-    *descending = gtk_sorter_compare(sorter, sorter, self->table) == GTK_ORDERING_LARGER;
-    *counter_id = self->asked ? self->asked->counter_id : NULL;
-    return self->asked ? self->asked->type->sort : DRT_SORT_ORDER;
-}
-
-/* Titles have no API: the table's first child is its header, and each of its buttons has a box. */
-static void style_new_title(GtkColumnView *table, const ColumnType *type)
-{
-    GtkWidget *button = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(table)));
-    while (gtk_widget_has_css_class(button, "styled"))
-        button = gtk_widget_get_prev_sibling(button);
-    gtk_widget_add_css_class(button, "styled");
-    if (type->longest_first)
-        gtk_widget_add_css_class(button, "longest-first");
-    if (type->create == create_number || type->create == create_dim_number) {
-        gtk_widget_set_halign(gtk_widget_get_first_child(button), GTK_ALIGN_END);
-        gtk_widget_add_css_class(button, "number");
-    }
+    const Column *sorted = drt_columns_get_sorted(self->table, descending);
+    *counter_id = sorted ? sorted->counter_id : NULL;
+    return sorted ? sorted->type->sort : DRT_SORT_ORDER;
 }
 
 static void insert_column(Column *column, guint position)
 {
-    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-    g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
-    g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
-    g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
-
-    g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(note_sorter, column, NULL);
-    g_autoptr(GtkColumnViewColumn) added =
-        gtk_column_view_column_new(column->type->title ? _(column->type->title) : "", factory);
-    g_object_set(added, "sorter", sorter, "fixed-width", column->type->width_px, "resizable", TRUE,
-                 "expand", position == 0, NULL);
-    gtk_column_view_insert_column(column->all->table, position, added);
-    column->widget = added;
-    style_new_title(column->all->table, column->type);
+    const ColumnType *type = column->type;
+    column->widget = drt_columns_insert(
+        column->all->table, position, type->title ? _(type->title) : "", type->width_px,
+        &(DrtColumnSource){create_cell, fill_cell, column, type->flags | DRT_COLUMN_SORTS});
 }
 
 static Column *ensure_counter_column(DrtTreeColumns *self, const char *id)
@@ -385,19 +342,13 @@ static void show_counter_columns(DrtTreeColumns *self)
 void drt_tree_columns_show(DrtTreeColumns *self, DrtDocument *document, const DrtTreeView *view,
                            const DrtTreeCounters *values)
 {
-    GHashTableIter iter;
-    gpointer item;
-    gpointer column;
     self->document = document;
     self->view = view;
     self->values = values;
     show_counter_columns(self);
     /* An empty table is out of sight, and hiding its rows would only cost showing them again. */
-    if (drt_tree_view_get_row_count(view) == 0)
-        return;
-    g_hash_table_iter_init(&iter, self->bound);
-    while (g_hash_table_iter_next(&iter, &item, &column))
-        fill_cell(item, column);
+    if (drt_tree_view_get_row_count(view) > 0)
+        drt_columns_refill(self->table);
 }
 
 static void counter_column_free(gpointer data)
@@ -412,7 +363,6 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
     self->table = table;
     self->columns = g_new(Column, G_N_ELEMENTS(column_types));
     self->counters = g_ptr_array_new_with_free_func(counter_column_free);
-    self->bound = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(column_types); i++) {
         self->columns[i] = (Column){self, &column_types[i]};
         insert_column(&self->columns[i], i);
@@ -422,7 +372,6 @@ DrtTreeColumns *drt_tree_columns_new(GtkColumnView *table)
 
 void drt_tree_columns_free(DrtTreeColumns *self)
 {
-    g_hash_table_unref(self->bound);
     g_ptr_array_unref(self->counters);
     g_free(self->columns);
     g_free(self);

@@ -283,6 +283,22 @@ static void test_tree(void)
     close_window();
 }
 
+static void test_whole_columns(void)
+{
+    g_autoptr(Fixture) fixture = write_session();
+    open_window();
+    open_session(fixture->path);
+    GtkColumnView *table = find("table");
+    for (int width_px = 1000; width_px > 600; width_px -= 110) {
+        gtk_paned_set_position(find_in(find("DrtFramesPane"), "GtkPaned"), width_px);
+        drt_test_wait_until(gtk_widget_get_width(GTK_WIDGET(table)) == width_px &&
+                            cuts_no_column(table));
+    }
+    drt_document_show_counter(get_document(), VERTICES_ID, DRT_SHOWN_AS_COLUMN, FALSE);
+    drt_test_wait_until(!find_text(table, VERTICES_ID) && cuts_no_column(table));
+    close_window();
+}
+
 static void test_graphs(void)
 {
     g_autoptr(Fixture) fixture = write_session();
@@ -336,6 +352,7 @@ int main(int argc, char **argv)
     drt_backends_set(&backends);
     driver_init(&argc, &argv);
     g_test_add_func("/counters/tree", test_tree);
+    g_test_add_func("/counters/whole-columns", test_whole_columns);
     g_test_add_func("/counters/graphs", test_graphs);
     g_test_add_func("/counters/stable-clocks", test_stable_clocks);
     g_test_add_func("/counters/whole-job", test_whole_job);
