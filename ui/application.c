@@ -7,6 +7,7 @@
 #include "ui/resources.h"
 #include "ui/spoken-names.h"
 #include "ui/window.h"
+#include "widgets/unit-breaks.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
@@ -96,6 +97,7 @@ static void on_startup(GtkApplication *application)
         gtk_application_set_accels_for_action(application, accelerators[i].action,
                                               accelerators[i].keys);
     drt_guard_icons();
+    drt_keep_units_in_labels();
     drt_global_shortcuts_install(application);
     drt_complete_spoken_names();
     load_high_contrast_style();

@@ -1,5 +1,7 @@
 #include "widgets/column-chart.h"
 
+#include "widgets/unit-breaks.h"
+
 #include <math.h>
 
 #define MIN_HEIGHT_PX 2 /* so that one rare frame can be seen */
@@ -104,6 +106,9 @@ static void show_tooltip(DrtColumnChart *self, GtkSnapshot *snapshot)
     const DrtPalette palette = drt_widget_get_palette(widget);
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(
         widget, g_array_index(self->columns, DrtChartColumn, self->hovered - 1).tooltip);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    drt_keep_units(attributes, pango_layout_get_text(layout));
+    pango_layout_set_attributes(layout, attributes);
     const int room = gtk_widget_get_width(widget);
     int width;
     int height;

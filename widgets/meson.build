@@ -17,6 +17,7 @@ widgets_dep = declare_dependency(
     'share-bar.c',
     'sparkline.c',
     'timeline-view.c',
+    'unit-breaks.c',
     c_args: '-DG_LOG_DOMAIN="Drawtime"',
     dependencies: [gtk_dep, paint_dep],
   ),

@@ -117,6 +117,49 @@ static void test_small_and_dark(void)
     drt_test_wait_until(!get_window());
 }
 
+/* Libadwaita follows the desktop's setting, which in tests is this process's own. */
+static void test_high_contrast(void)
+{
+    g_autoptr(GSettingsSchema) schema = g_settings_schema_source_lookup(
+        g_settings_schema_source_get_default(), "org.gnome.desktop.a11y.interface", TRUE);
+    if (!schema) {
+        g_test_skip("Install gsettings-desktop-schemas");
+        return;
+    }
+    g_autoptr(GSettings) desktop = g_settings_new_full(schema, NULL, NULL);
+    GtkWidget *dimmed = find_text(open_window(), "See where");
+    for (gboolean is_on = TRUE; is_on >= FALSE; is_on--) {
+        g_settings_set_boolean(desktop, "high-contrast", is_on);
+        drt_test_wait_until(drt_widget_get_palette(dimmed).is_high_contrast == is_on);
+        wait_for_redraw(dimmed);
+        GdkRGBA own;
+        GdkRGBA plain;
+        gtk_style_context_get_color(gtk_widget_get_style_context(dimmed), &own);
+        gtk_style_context_get_color(gtk_widget_get_style_context(gtk_widget_get_parent(dimmed)),
+                                    &plain);
+        g_assert_cmpint(gdk_rgba_equal(&own, &plain), ==, is_on);
+    }
+    close_window();
+}
+
+static void test_units_stay_with_numbers(void)
+{
+    static const char text[] = "It is 59.1 % or 1.88 ms, at 12 GB/s and 70 °C.";
+    GtkLabel *label =
+        g_object_ref_sink(g_object_new(GTK_TYPE_LABEL, "label", "1 s", "wrap", TRUE, NULL));
+    gtk_label_set_text(label, text);
+    g_autoptr(PangoLayout) layout = pango_layout_copy(gtk_label_get_layout(label));
+    pango_layout_set_width(layout, 1);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (const GSList *link = pango_layout_get_lines_readonly(layout); link; link = link->next) {
+        const PangoLayoutLine *line = link->data;
+        g_string_append_printf(lines, "%.*s|", line->length, text + line->start_index);
+    }
+    g_assert_cmpstr(lines->str, ==, "It |is |59.1 % |or |1.88 ms, |at |12 GB/s |and |70 °C.|");
+    g_assert_cmpstr(gtk_label_get_text(label), ==, text);
+    g_object_unref(label);
+}
+
 static void test_opens_small(void)
 {
     if (g_getenv("DRT_TEST_WAYLAND")) {
@@ -193,6 +236,8 @@ int main(int argc, char **argv)
     g_test_add_func("/templates/every-one", test_every_template);
     g_test_add_func("/templates/menu", test_menu);
     g_test_add_func("/templates/small-and-dark", test_small_and_dark);
+    g_test_add_func("/templates/high-contrast", test_high_contrast);
+    g_test_add_func("/templates/units", test_units_stay_with_numbers);
     g_test_add_func("/templates/opens-small", test_opens_small);
     g_test_add_func("/templates/remembered-state", test_remembered_state);
     g_test_add_func("/templates/icons", test_icons);
