@@ -9,6 +9,7 @@
 #include <glib/gstdio.h>
 
 static const char *const titles[] = {"Harbour <b>&", "Desert", "Cave"};
+static const char *const stems[] = {"harbour", "game-2020-01-02-030405", "cave"};
 static char *paths[G_N_ELEMENTS(titles)];
 
 static void open_library(void)
@@ -17,7 +18,7 @@ static void open_library(void)
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
         g_free(paths[i]);
-        paths[i] = g_strdup_printf("%s/%zu.drawtime", folder, i);
+        paths[i] = g_strdup_printf("%s/%s.drawtime", folder, stems[i]);
         drt_generate_session(paths[i], &(DrtGenerateOptions){.frames = 20 + 40 * i, .draws = 8});
         g_assert_true(drt_session_annotate(paths[i], &(DrtAnnotations){titles[i]}, NULL));
     }
@@ -68,8 +69,6 @@ static void test_search_sort_and_edit(void)
     open_library();
     gtk_drop_down_set_selected(find("order"), 2);
     g_assert_true(is_first("Cave"));
-    gtk_drop_down_set_selected(find("order"), 4);
-    g_assert_true(is_first("Cave"));
 
     choose_in_menu("Desert", "library.edit");
     GtkWindow *dialog = wait_for_dialog("DrtAboutSession");
@@ -80,8 +79,9 @@ static void test_search_sort_and_edit(void)
                              -1);
     g_signal_emit_by_name(find_in(dialog, "save_button"), "clicked");
     g_assert_nonnull(find_text(get_row("Atoll"), "<i>rain"));
-    gtk_drop_down_set_selected(find("order"), 2);
     g_assert_true(is_first("Atoll"));
+    gtk_drop_down_set_selected(find("order"), 4);
+    g_assert_true(is_first("Cave"));
 
     gtk_editable_set_text(find("search"), "fix NIGHT");
     wait_for_text("usage", "Found: 1 session,");
@@ -121,7 +121,10 @@ static void test_trash_and_clean_up(void)
     undo();
     wait_for_text("usage", "3 sessions");
 
-    g_assert_true(drt_session_annotate(paths[1], &(DrtAnnotations){""}, NULL));
+    /* The first still has the name that someone gave its file. */
+    for (size_t i = 0; i < 2; i++)
+        g_assert_true(drt_session_annotate(paths[i], &(DrtAnnotations){""}, NULL));
+    drt_test_wait_until(!find_text(find("list"), titles[0]) && !find_text(find("list"), titles[1]));
     g_signal_emit_by_name(find("clean_button"), "clicked");
     GtkWindow *dialog = wait_for_dialog("DrtCleanUp");
     g_assert_false(gtk_widget_get_sensitive(find_in(dialog, "trash_button")));

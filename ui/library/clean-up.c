@@ -2,6 +2,7 @@
 
 #include "ui/library/clean-up.h"
 
+#include "engine/record/library.h"
 #include "ui/library/files.h"
 #include "ui/pane.h"
 #include "ui/rows.h"
@@ -39,8 +40,9 @@ static int64_t get_typed(GtkSpinButton *button)
 static gboolean is_to_go(DrtCleanUp *self, const DrtListedSession *session)
 {
     int64_t age_s = g_get_real_time() / G_USEC_PER_SEC - session->time_s;
-    gboolean may_be_annotated = session->problem || *session->title || *session->comment ||
-                                (session->tags && *session->tags);
+    g_autofree char *file_name = drt_library_dup_given_name(session->path);
+    gboolean may_be_annotated = session->problem || *session->title || file_name ||
+                                *session->comment || (session->tags && *session->tags);
     return !session->is_pending && (session->problem || session->state != DRT_SESSION_RECORDING) &&
            age_s >= get_typed(self->days) * DAY_S &&
            (int64_t)session->size_bytes >= get_typed(self->megabytes) * MEGABYTE &&
