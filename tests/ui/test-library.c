@@ -4,7 +4,7 @@
 #include "tests/engine/session/generate.h"
 #include "tests/ui/driver.h"
 #include "ui/library/copy-dialog.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 
 #include <glib/gstdio.h>
 
@@ -144,7 +144,7 @@ static void test_keys(void)
     wait_for_text("usage", "Found: 1 session,");
     /* A second search replaces the first. */
     press("ctrl+f c a v e");
-    drt_test_wait_until(find_text(find("list"), "Cave"));
+    drt_test_wait_until(find_text(find("usage"), "Found: 1 session,") && is_first("Cave"));
     wait_for_redraw(get_window());
     press("Down F2");
     GtkWindow *dialog = wait_for_dialog("DrtAboutSession");
