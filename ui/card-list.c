@@ -2,7 +2,7 @@
 
 #include "ui/card-list.h"
 
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "widgets/share-bar.h"
 
 #include <glib/gi18n.h>
@@ -69,20 +69,14 @@ static void build_row(DrtCardList *self, Row *row)
     gtk_list_box_append(GTK_LIST_BOX(self->list), row->widget);
 }
 
-static void show_text(GtkLabel *label, const char *text)
-{
-    drt_label_update(label, text ? text : "");
-    gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
-}
-
 static void fill_row(const Row *row)
 {
     const DrtCardRow *given = &row->given;
-    show_text(row->title, given->title);
-    show_text(row->value, given->value);
-    show_text(row->detail, given->detail);
-    show_text(row->body, given->body);
-    show_text(row->advice, given->advice);
+    drt_label_show(row->title, given->title);
+    drt_label_show(row->value, given->value);
+    drt_label_show(row->detail, given->detail);
+    drt_label_show(row->body, given->body);
+    drt_label_show(row->advice, given->advice);
     (given->body ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(row->title),
                                                                            "heading");
     gtk_widget_set_tooltip_text(GTK_WIDGET(row->title), given->body ? NULL : given->title);

@@ -1,7 +1,6 @@
 #include "ui/code-layout.h"
 
-/* Pango's time for a line grows faster than its length. */
-#define MAX_LINE_CHARACTERS 1000
+#include "ui/long-lines.h"
 
 #define NUMBER "(?<![\\w%.])-?(?:0x[[:xdigit:]]+|\\d+\\.?\\d*(?:e[-+]?\\d+)?)[ulf]*\\b"
 #define STRING "\"[^\"\n]*\""
@@ -21,22 +20,6 @@ static const char *const patterns[] = {
         "((?:;|//).*|/\\*.*?\\*/)|(?:^[ \t]+|= )(@?[a-z]\\w+)(?![\\w:]| +[%\\d]\\S* *=| ssa_\\d+ =)"
         "|^(\\w+:)|(" NUMBER ")",
 };
-
-static void take_text(DrtCodeLayout *self, const char *text)
-{
-    guint column = 0;
-    for (const char *at = text; *at && !self->is_cut; at++) {
-        gboolean starts_character = (*at & 0xc0) != 0x80;
-        column = *at == '\n' ? 0 : column + starts_character;
-        if (column > MAX_LINE_CHARACTERS) {
-            g_string_append_c(self->text, '\n');
-            column = 1;
-        }
-        self->is_cut = starts_character && self->text->len >= DRT_CODE_SHOWN_MB << 20;
-        if (!self->is_cut)
-            g_string_append_c(self->text, *at);
-    }
-}
 
 /* Turns byte offsets that only grow into characters. */
 typedef struct {
@@ -78,7 +61,7 @@ DrtCodeLayout *drt_code_layout_new(const char *text, DrtCodeForm form)
     DrtCodeLayout *self = g_new0(DrtCodeLayout, 1);
     self->text = g_string_new(NULL);
     self->tokens = g_array_new(FALSE, FALSE, sizeof(DrtToken));
-    take_text(self, text);
+    self->is_cut = !drt_append_in_lines(self->text, text, DRT_CODE_SHOWN_MB << 20);
     self->folded = g_ascii_strdown(self->text->str, (gssize)self->text->len);
     find_tokens(self, form);
     return self;

@@ -7,6 +7,7 @@
 #include "ui/chooser.h"
 #include "ui/chore.h"
 #include "ui/code-view.h"
+#include "ui/parts.h"
 
 #include <glib/gi18n.h>
 
@@ -56,12 +57,6 @@ static void show_status(DrtCodePane *self, const char *title, const char *descri
     gtk_stack_set_visible_child_name(self->stack, "status");
 }
 
-static void show_notice(DrtCodePane *self, const char *text)
-{
-    gtk_label_set_text(self->notice, text);
-    gtk_widget_set_visible(GTK_WIDGET(self->notice), *text != '\0');
-}
-
 static void enable_actions(DrtCodePane *self)
 {
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "code.find", self->text != NULL);
@@ -100,7 +95,7 @@ static void on_text(gpointer pane, gpointer data, const GError *error)
     }
     g_autofree char *cut = g_strdup_printf(
         _("These are the first %d MB. Save the text to see the rest."), DRT_CODE_SHOWN_MB);
-    show_notice(self, job->layout->is_cut ? cut : "");
+    drt_label_show(self->notice, job->layout->is_cut ? cut : "");
     size_t size_bytes = strlen(job->text);
     self->text = g_bytes_new_take(g_steal_pointer(&job->text), size_bytes);
     enable_actions(self);
@@ -154,7 +149,7 @@ static void reload(DrtCodePane *self)
 {
     forget_text(self);
     enable_actions(self);
-    show_notice(self, "");
+    drt_label_show(self->notice, "");
     load(self);
 }
 

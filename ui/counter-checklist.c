@@ -4,7 +4,7 @@
 
 #include "engine/analysis/text-search.h"
 #include "engine/session/language.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/row-list.h"
 #include "ui/wording.h"
 
@@ -47,12 +47,6 @@ static const Row *get_row(const Cell *cell)
     return &g_array_index(cell->list->rows, Row, gtk_list_item_get_position(cell->item));
 }
 
-static void show_text(GtkLabel *label, const char *text)
-{
-    gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
-    drt_label_update(label, text ?: "");
-}
-
 static char *dup_facts(const DrtCounter *counter)
 {
     if (counter->unavailable)
@@ -67,8 +61,8 @@ static void fill_cell(const Cell *cell)
 {
     const Row *row = get_row(cell);
     const DrtCounter *counter = row->counter;
-    show_text(cell->heading, row->heading);
-    show_text(cell->note, drt_translate_message(row->note));
+    drt_label_show(cell->heading, row->heading);
+    drt_label_show(cell->note, drt_translate_message(row->note));
     gtk_widget_set_visible(GTK_WIDGET(cell->check), counter != NULL);
     if (!counter)
         return;
@@ -77,10 +71,10 @@ static void fill_cell(const Cell *cell)
     gboolean is_fixed = drt_counter_is_always_on(counter);
     g_autofree char *facts = dup_facts(counter);
     g_autofree char *tooltip = g_strjoin(" = ", counter->id, counter->formula, NULL);
-    show_text(cell->name, drt_translate(counter->name));
-    show_text(cell->facts, facts);
-    show_text(cell->description,
-              drt_translate_message(counter->unavailable) ?: drt_translate(counter->description));
+    drt_label_show(cell->name, drt_translate(counter->name));
+    drt_label_show(cell->facts, facts);
+    drt_label_show(cell->description, drt_translate_message(counter->unavailable)
+                                          ?: drt_translate(counter->description));
     gtk_accessible_update_property(GTK_ACCESSIBLE(cell->check), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    drt_translate(counter->name), -1);
     cell->list->updating = TRUE;

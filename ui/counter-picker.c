@@ -3,11 +3,13 @@
 #include "ui/counter-picker.h"
 
 #include "engine/record/backends.h"
+#include "engine/session/language.h"
 #include "ui/chore.h"
 #include "ui/counter-checklist.h"
 #include "ui/counter-sets.h"
 #include "ui/formula-editor.h"
 #include "ui/install-button.h"
+#include "ui/parts.h"
 #include "ui/tab-order.h"
 
 #include <glib/gi18n.h>
@@ -79,12 +81,6 @@ static void show_passes(DrtCounterPicker *self, int pass_count)
     drt_label_update(self->passes, count > 0 ? text : _("Only those that are always on"));
 }
 
-static void show_warning(DrtCounterPicker *self, const char *text)
-{
-    drt_label_update(self->left_out, text);
-    gtk_widget_set_visible(GTK_WIDGET(self->left_out), *text != '\0');
-}
-
 static void plan_job_free(gpointer data)
 {
     PlanJob *job = data;
@@ -115,7 +111,7 @@ static void on_plan(gpointer owner, gpointer data, const GError *error)
         return;
     }
     if (!plans) {
-        show_warning(self, error->message);
+        drt_label_show(self->left_out, error->message);
         return;
     }
 
@@ -131,7 +127,7 @@ static void on_plan(gpointer owner, gpointer data, const GError *error)
                                    (const char *)device_plan->left_out->pdata[j]);
     }
     show_passes(self, (int)most);
-    show_warning(self, text->str);
+    drt_label_show(self->left_out, text->str);
 }
 
 static void show_recorders_passes(DrtCounterPicker *self)
@@ -144,7 +140,7 @@ static void show_recorders_passes(DrtCounterPicker *self)
 static void plan(DrtCounterPicker *self)
 {
     show_passes(self, -1);
-    show_warning(self, "");
+    drt_label_show(self->left_out, "");
     if (self->recorder || self->is_planning || self->chosen->len == 0)
         return;
     self->is_planning = TRUE;
@@ -269,7 +265,7 @@ static void on_survey(gpointer owner, gpointer data, const GError *error)
     drt_counter_sets_fill(self->sets, survey->catalogue);
     filter(self);
     show_devices(self);
-    drt_label_update(self->file_note, survey->file_note ?: "");
+    drt_label_update(self->file_note, drt_translate_message(survey->file_note) ?: "");
     gtk_widget_set_visible(GTK_WIDGET(self->file_bar), survey->file_note != NULL);
     show_choice(self);
     show_recorders_passes(self);
@@ -294,7 +290,7 @@ static void survey(DrtCounterPicker *self)
 static void finish_change(DrtCounterPicker *self, const GError *error, const char *success)
 {
     if (error) {
-        show_warning(self, error->message);
+        drt_label_show(self->left_out, error->message);
         return;
     }
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(success));

@@ -6,7 +6,7 @@
 #include "engine/session/formula-files.h"
 #include "engine/session/language.h"
 #include "ui/counter-checklist.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 
 #include <glib/gi18n.h>
 

@@ -2,6 +2,8 @@
 
 #include "ui/detail-bar.h"
 
+#include "ui/parts.h"
+
 #include <glib/gi18n.h>
 
 struct _DrtDetailBar {

@@ -7,6 +7,7 @@
 #include "engine/session/language.h"
 #include "ui/fact-list.h"
 #include "ui/pages.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 
@@ -66,8 +67,7 @@ static void set_heading(DrtDetailsPane *self, const char *title, const char *sub
 {
     drt_label_update(self->title, title);
     drt_label_update(self->subtitle, subtitle);
-    drt_label_update(self->explanation, explanation);
-    gtk_widget_set_visible(GTK_WIDGET(self->explanation), *explanation != '\0');
+    drt_label_show(self->explanation, explanation);
 }
 
 static void add_ancestors(DrtDetailsPane *self, const DrtTree *tree, uint32_t index)

@@ -5,7 +5,7 @@
 #include "ui/chore.h"
 #include "ui/install-button.h"
 #include "ui/pane.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 
 #include <glib/gi18n.h>
 

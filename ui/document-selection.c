@@ -78,9 +78,7 @@ static const DrtJobType values_job = {run_values, on_values, select_job_free};
 
 static void submit_with_board(DrtDocument *self, const DrtJobType *type, SelectJob job)
 {
-    job.board = drt_document_get_board(self);
-    if (job.board)
-        drt_counter_board_ref(job.board);
+    job.board = drt_counter_board_ref(drt_document_get_board(self));
     self->values_end_ns = drt_document_get_stream(self)->end_ns;
     drt_worker_submit(self->worker, type, self, g_memdup2(&job, sizeof job));
 }

@@ -9,8 +9,8 @@
 #include "ui/chooser.h"
 #include "ui/chore.h"
 #include "ui/frame-range.h"
+#include "ui/parts.h"
 #include "ui/progress.h"
-#include "ui/rows.h"
 #include "ui/session-picture.h"
 #include "ui/window.h"
 #include "ui/wording.h"
@@ -109,8 +109,7 @@ static void on_choice(DrtExportDialog *self)
     DrtExportOptions options = get_options(self);
     g_auto(GStrv) notes = drt_export_dup_notes(self->info, &options);
     g_autofree char *text = g_strjoinv("\n", notes);
-    gtk_label_set_text(self->note, text);
-    gtk_widget_set_visible(GTK_WIDGET(self->note), *text && !kind->is_picture);
+    drt_label_show(self->note, kind->is_picture ? NULL : text);
 }
 
 static gboolean run_export(gpointer data, GCancellable *cancellable, GError **error)
@@ -144,7 +143,7 @@ static void on_exported(gpointer owner, gpointer data, const GError *error)
 {
     DrtExportDialog *self = owner;
     set_busy(self, FALSE);
-    drt_error_label_show(self->error, error ? error->message : NULL);
+    drt_label_show(self->error, error ? error->message : NULL);
     if (error)
         return;
     g_autofree char *name = g_filename_display_basename(((Export *)data)->to);

@@ -1,7 +1,7 @@
 #include "ui/fact-list.h"
 
-#include "ui/pane.h"
 #include "ui/paragraphs.h"
+#include "ui/parts.h"
 
 #define MAX_LINES 6
 #define MAX_CHARACTERS_BESIDE 27 /* of a name and its value; a longer value goes below */

@@ -5,6 +5,7 @@
 #include "engine/session/language.h"
 #include "ui/chore.h"
 #include "ui/formula-check.h"
+#include "ui/parts.h"
 #include "ui/tab-order.h"
 
 #include <glib/gi18n.h>

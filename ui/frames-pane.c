@@ -6,7 +6,7 @@
 #include "ui/marks-pane.h"
 #include "ui/pane-sizes.h"
 #include "ui/paragraphs.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/strip-pane.h"
 #include "ui/summary-pane.h"

@@ -4,6 +4,8 @@
 
 #include "engine/analysis/units.h"
 #include "engine/wire/each.h"
+#include "ui/frame-range.h"
+#include "ui/parts.h"
 #include "widgets/budget-graph.h"
 
 #include <glib/gi18n.h>
@@ -71,11 +73,10 @@ static void on_picked(DrtHeapsView *self, gint64 start_ns, gint64 end_ns)
 {
     DrtDocument *document = drt_pane_get_document(self);
     const DrtStream *stream = drt_document_get_stream(document);
-    if (!drt_stream_has_frames(stream))
-        return;
-    uint32_t first = drt_frame_list_find(stream->frames, start_ns);
-    uint32_t last = drt_frame_list_find(stream->frames, end_ns);
-    drt_document_select_frames(document, (DrtFrameRange){first, last - first + 1}, DRT_REVEAL_FIT);
+    if (drt_stream_has_frames(stream))
+        drt_document_select_frames(document,
+                                   drt_frames_in(stream->frames, (DrtTimeRange){start_ns, end_ns}),
+                                   DRT_REVEAL_FIT);
 }
 
 static void make_row(DrtHeapsView *self, HeapRow *row)

@@ -2,6 +2,8 @@
 
 #include "ui/list-page.h"
 
+#include "ui/parts.h"
+
 #include <glib/gi18n.h>
 
 #define GROWTH_PERIOD_MS 1000

@@ -4,6 +4,7 @@
 
 #include "engine/session/annotations.h"
 #include "ui/chore.h"
+#include "ui/parts.h"
 #include "ui/row-list.h"
 #include "ui/wording.h"
 

@@ -103,9 +103,7 @@ static void show_resources(DrtMemoryPage *self, const Job *job)
 {
     const DrtResources *resources = self->resources;
     if (!job->heaps->count) {
-        drt_list_page_show(self, 0,
-                           _("This session holds nothing on memory. It was imported, or recorded "
-                             "by an older Drawtime: record the program again."),
+        drt_list_page_show(self, 0, _("The program reported no memory heap on this device."),
                            _("No Memory Data"));
         return;
     }

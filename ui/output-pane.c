@@ -2,13 +2,14 @@
 
 #include "ui/output-pane.h"
 
+#include "ui/long-lines.h"
+#include "ui/parts.h"
+
 #include <glib/gi18n.h>
 
 /* A talkative program would have the view lay out a megabyte five times a second. */
 #define LIVE_BYTES (64 << 10)
 #define LIVE_LINES 500
-/* Pango's time for a paragraph grows faster than its length. */
-#define MAX_LINE_CHARACTERS 2000
 
 typedef struct {
     gboolean recording;
@@ -32,15 +33,7 @@ G_DEFINE_FINAL_TYPE(DrtOutputPane, drt_output_pane, DRT_TYPE_PANE)
 static char *dup_broken_into_lines(const char *text)
 {
     GString *result = g_string_new(NULL);
-    guint column = 0;
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        column = *at == '\n' ? 0 : column + 1;
-        if (column > MAX_LINE_CHARACTERS) {
-            g_string_append_c(result, '\n');
-            column = 1;
-        }
-        g_string_append_len(result, at, g_utf8_next_char(at) - at);
-    }
+    drt_append_in_lines(result, text, SIZE_MAX);
     return g_string_free(result, FALSE);
 }
 

@@ -3,6 +3,7 @@
 #include "ui/overhead-pane.h"
 
 #include "ui/fact-list.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>

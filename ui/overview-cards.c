@@ -3,7 +3,7 @@
 #include "ui/overview-cards.h"
 
 #include "engine/analysis/verdict.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>

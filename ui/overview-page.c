@@ -4,6 +4,7 @@
 #include "engine/analysis/verdict.h"
 #include "ui/overview-cards.h"
 #include "ui/pages.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"
 

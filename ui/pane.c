@@ -1,7 +1,6 @@
 #include "ui/pane.h"
 
 #include "ui/pages.h"
-#include "ui/paragraphs.h"
 
 typedef enum {
     MISSED_CHANGE = 1 << 0,
@@ -111,40 +110,6 @@ void drt_pane_go_to_costliest(gpointer pane, DrtKind kind, uint32_t id, uint32_t
 {
     drt_pane_go_to_page(pane, drt_timeline_page.name, 0);
     drt_document_select_costliest(drt_pane_get_document(pane), kind, id, frame);
-}
-
-void drt_label_update(GtkLabel *label, const char *text)
-{
-    if (!g_str_equal(gtk_label_get_text(label), text))
-        gtk_label_set_text(label, text);
-}
-
-void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description)
-{
-    g_autofree char *markup = g_markup_escape_text(description, -1);
-    adw_status_page_set_title(page, title);
-    adw_status_page_set_description(page, markup);
-}
-
-GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
-{
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
-    gtk_widget_add_css_class(label, style_class);
-    drt_simplify_paragraphs(label);
-    return label;
-}
-
-GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip)
-{
-    /* Giving a visible widget a tooltip asks the X server where the pointer is. */
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "visible", FALSE, "icon-name", icon,
-                                     "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
-    gtk_widget_set_tooltip_text(button, tooltip);
-    gtk_widget_set_visible(button, TRUE);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
-                                   -1);
-    return button;
 }
 
 static void drt_pane_map(GtkWidget *widget)

@@ -41,12 +41,3 @@ void drt_pane_go_to_page(gpointer pane, const char *name, uint64_t item);
 void drt_pane_go_to_frames(gpointer pane, DrtFrameRange frames);
 void drt_pane_go_to_event(gpointer pane, DrtEventRef event);
 void drt_pane_go_to_costliest(gpointer pane, DrtKind kind, uint32_t id, uint32_t frame);
-
-/* Leaves a label alone, and so the layout and any selection in it, if the text is the same. */
-void drt_label_update(GtkLabel *label, const char *text);
-/* The description is plain text. */
-void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description);
-/* A label of plain text that wraps. */
-GtkWidget *drt_paragraph_new(const char *text, const char *style_class);
-/* A flat one. */
-GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip);

@@ -1,9 +1,49 @@
-#include "ui/rows.h"
+#include "ui/parts.h"
 
-#include "ui/pane.h"
+#include "ui/paragraphs.h"
 
 #define COPY_ICON "edit-copy-symbolic"
 #define COPIED_MS 1500
+
+void drt_label_update(GtkLabel *label, const char *text)
+{
+    if (!g_str_equal(gtk_label_get_text(label), text))
+        gtk_label_set_text(label, text);
+}
+
+void drt_label_show(GtkLabel *label, const char *text)
+{
+    drt_label_update(label, text ?: "");
+    gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
+}
+
+void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description)
+{
+    g_autofree char *markup = g_markup_escape_text(description, -1);
+    adw_status_page_set_title(page, title);
+    adw_status_page_set_description(page, markup);
+}
+
+GtkWidget *drt_paragraph_new(const char *text, const char *style_class)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
+                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    gtk_widget_add_css_class(label, style_class);
+    drt_simplify_paragraphs(label);
+    return label;
+}
+
+GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip)
+{
+    /* Giving a visible widget a tooltip asks the X server where the pointer is. */
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "visible", FALSE, "icon-name", icon,
+                                     "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_widget_set_tooltip_text(button, tooltip);
+    gtk_widget_set_visible(button, TRUE);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
+                                   -1);
+    return button;
+}
 
 void drt_row_set_words(gpointer row, const char *title, const char *subtitle)
 {
@@ -46,12 +86,6 @@ void drt_list_box_clear(GtkListBox *list)
 {
     for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
         gtk_list_box_remove(list, GTK_WIDGET(row));
-}
-
-void drt_error_label_show(GtkLabel *label, const char *message)
-{
-    drt_label_update(label, message ?: "");
-    gtk_widget_set_visible(GTK_WIDGET(label), message != NULL);
 }
 
 gpointer drt_dialog_present(GType type, gpointer parent)

@@ -1,7 +1,17 @@
-/* Small parts of lists and dialogs, all of which take plain text. Main thread. */
+/* Small parts of pages, lists and dialogs, all of which take plain text. Main thread. */
 #pragma once
 
 #include <adwaita.h>
+
+/* Leaves a label alone, and so the layout and any selection in it, if the text is the same. */
+void drt_label_update(GtkLabel *label, const char *text);
+/* Likewise, and hides the label for a text that is NULL or empty. */
+void drt_label_show(GtkLabel *label, const char *text);
+void drt_status_page_update(AdwStatusPage *page, const char *title, const char *description);
+/* A label that wraps. */
+GtkWidget *drt_paragraph_new(const char *text, const char *style_class);
+/* A flat one. */
+GtkWidget *drt_icon_button_new(const char *icon, const char *tooltip);
 
 /* The subtitle may be NULL. Nothing is laid out again if the text is the same. */
 void drt_row_set_words(gpointer row, const char *title, const char *subtitle);
@@ -11,8 +21,6 @@ AdwActionRow *drt_row_new(const char *title, const char *subtitle);
 GtkWidget *drt_copy_button_new(const char *text, const char *tooltip);
 
 void drt_list_box_clear(GtkListBox *list);
-/* Shows a message in a label of the class "error", or hides that for NULL. */
-void drt_error_label_show(GtkLabel *label, const char *message);
 
 /* Shows a new dialog over the window of any widget. Escape closes it. */
 gpointer drt_dialog_present(GType type, gpointer parent);

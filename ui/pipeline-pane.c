@@ -5,6 +5,7 @@
 #include "engine/analysis/pipeline-summary.h"
 #include "ui/card-flow.h"
 #include "ui/code-pane.h"
+#include "ui/parts.h"
 
 #include <glib/gi18n.h>
 

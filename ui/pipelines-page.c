@@ -6,6 +6,7 @@
 #include "engine/session/language.h"
 #include "ui/pages.h"
 #include "ui/pane-sizes.h"
+#include "ui/parts.h"
 #include "ui/pipeline-pane.h"
 #include "ui/table-view.h"
 

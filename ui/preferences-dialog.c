@@ -4,8 +4,8 @@
 
 #include "engine/record/everywhere.h"
 #include "ui/global-shortcuts.h"
+#include "ui/parts.h"
 #include "ui/preferences.h"
-#include "ui/rows.h"
 
 #include <glib/gi18n.h>
 
@@ -63,7 +63,7 @@ static void on_everywhere(DrtPreferencesDialog *self)
         return;
     if (!drt_everywhere_set(is_wanted, &error))
         gtk_switch_set_active(self->everywhere, drt_everywhere_is_on());
-    drt_error_label_show(self->error, error ? error->message : NULL);
+    drt_label_show(self->error, error ? error->message : NULL);
 }
 
 static void drt_preferences_dialog_class_init(DrtPreferencesDialogClass *klass)

@@ -11,6 +11,7 @@
 #include "ui/library/copy-dialog.h"
 #include "ui/library/files.h"
 #include "ui/output-pane.h"
+#include "ui/parts.h"
 #include "ui/preferences.h"
 #include "ui/session-header.h"
 #include "ui/session-status.h"

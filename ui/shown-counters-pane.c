@@ -3,6 +3,7 @@
 #include "ui/shown-counters-pane.h"
 
 #include "engine/session/language.h"
+#include "ui/parts.h"
 
 #include <glib/gi18n.h>
 

@@ -3,6 +3,7 @@
 #include "ui/summary-pane.h"
 
 #include "ui/overhead-pane.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -75,9 +76,8 @@ static void show_statistics(DrtSummaryPane *self, DrtDocument *document)
     if (!summary)
         return;
     int64_t mean_ns = summary->statistics.frame_time.mean_ns;
-    g_autofree char *rate_text = drt_rate_dup_text(drt_rate_of(mean_ns));
     show_figure(self->overhead, drt_format_share(summary->overhead.share).text);
-    show_figure(self->rate, mean_ns > 0 ? rate_text : "");
+    show_figure(self->rate, drt_format_rate(mean_ns).text);
     show_figure(self->frame_time, drt_format_duration(mean_ns).text);
     show_figure(self->gpu_time, drt_format_duration(summary->statistics.gpu_busy.mean_ns).text);
 
@@ -133,8 +133,8 @@ static void drt_summary_pane_changed(DrtPane *pane)
     drt_label_update(self->program, *stream->about.process ? stream->about.process : info->program);
     const DrtRecipe *recipe = drt_document_get_recipe(document);
     g_autofree char *device =
-        g_strjoin(" · ", stream->about.device,
-                  recipe && recipe->machine ? drt_machine_get_host(recipe->machine) : NULL, NULL);
+        DRT_JOIN_FACTS(stream->about.device,
+                       recipe && recipe->machine ? drt_machine_get_host(recipe->machine) : NULL);
     drt_label_update(self->device, device);
     gtk_widget_set_sensitive(self->overhead_button,
                              drt_stream_has_frames(stream) && !*info->imported_from);

@@ -7,7 +7,7 @@
 #include "engine/session/trace-files.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/window.h"
 
 #include <glib/gi18n.h>
@@ -71,7 +71,8 @@ static void free_saving(gpointer data)
     g_free(saving);
 }
 
-static const DrtChoreType saving_chore = {run_saving, on_saved, free_saving};
+/* It changes no session, but Drawtime must not exit and leave its draft behind. */
+static const DrtChoreType saving_chore = {run_saving, on_saved, free_saving, TRUE};
 
 static void start_saving(DrtTracesButton *self, const char *path, gboolean opens)
 {
@@ -172,8 +173,7 @@ static void update(DrtTracesButton *self)
         hint = _("Capturing…");
     else if (offers && !self->listed)
         hint = _("Traces every wave of the next frame, which stalls the program for a moment.");
-    drt_label_update(self->hint, hint);
-    gtk_widget_set_visible(GTK_WIDGET(self->hint), *hint != '\0');
+    drt_label_show(self->hint, hint);
     gtk_widget_set_visible(self->capture_button, offers);
     gtk_widget_set_visible(self->scroller, self->listed > 0);
     gtk_widget_set_visible(GTK_WIDGET(self->button), offers || self->listed > 0);

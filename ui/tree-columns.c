@@ -5,6 +5,7 @@
 #include "engine/session/language.h"
 #include "ui/columns.h"
 #include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/tab-order.h"
 #include "ui/wording.h"
 #include "widgets/share-bar.h"

@@ -4,6 +4,7 @@
 
 #include "ui/detail-bar.h"
 #include "ui/marks-pane.h"
+#include "ui/parts.h"
 #include "ui/row-list.h"
 #include "ui/shown-counters-pane.h"
 #include "ui/tree-columns.h"

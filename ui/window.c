@@ -4,9 +4,9 @@
 
 #include "ui/chooser.h"
 #include "ui/doctor-dialog.h"
+#include "ui/parts.h"
 #include "ui/preferences-dialog.h"
 #include "ui/preferences.h"
-#include "ui/rows.h"
 #include "ui/sort-menu.h"
 #include "ui/tab-order.h"
 

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "engine/analysis/units.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -181,11 +180,6 @@ DrtText drt_format_slowdown(double slowdown)
     else if (slowdown > 0)
         g_strlcpy(text.text, _("No slower"), sizeof text.text);
     return text;
-}
-
-char *drt_rate_dup_text(double frames_per_s)
-{
-    return g_strdup(drt_format_fps(frames_per_s).text);
 }
 
 char *drt_join_facts(const char *const *facts, size_t count)

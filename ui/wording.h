@@ -32,8 +32,6 @@ const char *drt_event_get_badge(uint8_t flags);
 DrtText drt_format_offset(int64_t time_ns, int64_t origin_ns);
 /* "+12.0 %", "3.4 ×", "No slower". Empty for 0. */
 DrtText drt_format_slowdown(double slowdown);
-/* "59.9 fps". */
-char *drt_rate_dup_text(double frames_per_s);
 /* Those that are neither NULL nor empty, with " · " between them. */
 #define DRT_JOIN_FACTS(...)                                                                        \
     drt_join_facts((const char *[]){__VA_ARGS__}, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))

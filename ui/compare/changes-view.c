@@ -7,7 +7,7 @@
 #include "ui/compare/visit.h"
 #include "ui/counter-graphs.h"
 #include "ui/pane-sizes.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/tab-order.h"
 #include "ui/table-view.h"
 #include "widgets/duo-chart.h"

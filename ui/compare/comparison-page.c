@@ -9,7 +9,7 @@
 #include "ui/compare/changes-view.h"
 #include "ui/compare/sides-editor.h"
 #include "ui/main-menu.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/progress.h"
 #include "ui/window.h"
 
@@ -112,8 +112,7 @@ static void show_cautions(DrtComparisonPage *self, const DrtComparison *comparis
     }
     for (uint32_t i = 0; i < comparison->note_count; i++)
         g_string_append_printf(text, "%s\n", comparison->notes[i].text);
-    gtk_widget_set_visible(GTK_WIDGET(self->conditions), text->len > 0);
-    gtk_label_set_text(self->conditions, g_strchomp(text->str));
+    drt_label_show(self->conditions, g_strchomp(text->str));
 }
 
 static void show_result(gpointer owner, gpointer data, const GError *error)

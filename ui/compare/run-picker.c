@@ -5,6 +5,7 @@
 #include "engine/record/library.h"
 #include "engine/session/listing.h"
 #include "ui/chore.h"
+#include "ui/library/session-row.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>
@@ -62,8 +63,8 @@ static void offer_library(gpointer picker, gpointer job, const GError *error)
         if (session->problem || session->is_pending || !time)
             continue;
         g_autofree char *date = drt_date_dup_text(time);
-        g_autofree char *text =
-            g_strdup_printf("%s · %s", *session->title ? session->title : session->program, date);
+        g_autofree char *title = drt_listed_session_dup_title(session);
+        g_autofree char *text = DRT_JOIN_FACTS(title, date);
         prepend_offer(picker, text, session->path);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "engine/analysis/compare/words.h"
 #include "ui/compare/run-picker.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 
 #define CHOICE_KEY "drt-choice"
 #define MAX_LIST_PX 150

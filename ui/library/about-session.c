@@ -4,7 +4,7 @@
 
 #include "engine/session/annotations.h"
 #include "ui/chore.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/spoken-names.h"
 #include "ui/window.h"
 
@@ -62,7 +62,7 @@ static void on_read(gpointer owner, gpointer data, const GError *error)
 {
     DrtAboutSession *self = owner;
     const Words *words = data;
-    drt_error_label_show(self->error, error ? error->message : NULL);
+    drt_label_show(self->error, error ? error->message : NULL);
     if (error)
         return;
     g_autofree char *tags = g_strjoinv(", ", words->tags);
@@ -88,7 +88,7 @@ static void on_written(gpointer owner, gpointer data, const GError *error)
     DrtAboutSession *self = owner;
     set_editable(self, TRUE);
     if (error)
-        drt_error_label_show(self->error, error->message);
+        drt_label_show(self->error, error->message);
     else
         gtk_window_destroy(owner);
 }

@@ -4,8 +4,7 @@
 
 #include "engine/record/library.h"
 #include "ui/library/files.h"
-#include "ui/pane.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>

@@ -6,8 +6,8 @@
 #include "engine/session/copy.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
+#include "ui/parts.h"
 #include "ui/progress.h"
-#include "ui/rows.h"
 #include "ui/window.h"
 #include "ui/wording.h"
 
@@ -57,7 +57,7 @@ static void on_copied(gpointer owner, gpointer data, const GError *error)
     DrtCopyDialog *self = owner;
     const Copy *copy = data;
     set_busy(self, FALSE);
-    drt_error_label_show(self->error, error ? error->message : NULL);
+    drt_label_show(self->error, error ? error->message : NULL);
     if (error)
         return;
     g_autofree char *name = g_filename_display_basename(copy->to);

@@ -9,7 +9,7 @@
 #include "ui/library/files.h"
 #include "ui/library/order.h"
 #include "ui/library/session-row.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/row-list.h"
 #include "ui/tab-order.h"
 #include "ui/window.h"
@@ -58,7 +58,8 @@ static const DrtListedSession *get_session(GtkListItem *item)
     return position < shown->len ? shown->pdata[position] : NULL;
 }
 
-GStrv drt_library_view_dup_chosen(DrtLibraryView *self)
+/* The paths of the ticked sessions, in the order shown. */
+static GStrv dup_chosen(DrtLibraryView *self)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     for (guint i = 0; i < self->shown->len; i++) {
@@ -241,7 +242,7 @@ static void explain_empty(DrtLibraryView *self)
 /* What a search hides is chosen no longer: nothing out of sight can be removed. */
 static void keep_chosen_among_shown(DrtLibraryView *self)
 {
-    g_auto(GStrv) paths = drt_library_view_dup_chosen(self);
+    g_auto(GStrv) paths = dup_chosen(self);
     g_hash_table_remove_all(self->chosen);
     for (char **path = paths; *path; path++)
         g_hash_table_add(self->chosen, g_strdup(*path));
@@ -339,7 +340,7 @@ static void on_choose(GtkWidget *widget, const char *action, GVariant *parameter
 
 static void on_open_chosen(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    g_auto(GStrv) paths = drt_library_view_dup_chosen(DRT_LIBRARY_VIEW(widget));
+    g_auto(GStrv) paths = dup_chosen(DRT_LIBRARY_VIEW(widget));
     on_choose(widget, action, NULL);
     for (char **path = paths; *path; path++)
         drt_window_open(drt_window_of(widget), *path);
@@ -363,7 +364,7 @@ static void on_compare_chosen(GtkWidget *widget, const char *action, GVariant *p
 
 static void on_trash_chosen(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    g_auto(GStrv) paths = drt_library_view_dup_chosen(DRT_LIBRARY_VIEW(widget));
+    g_auto(GStrv) paths = dup_chosen(DRT_LIBRARY_VIEW(widget));
     drt_trash_sessions(widget, (const char *const *)paths);
 }
 

@@ -10,5 +10,3 @@ G_DECLARE_FINAL_TYPE(DrtLibraryView, drt_library_view, DRT, LIBRARY_VIEW, AdwBin
 
 /* Once. */
 void drt_library_view_set_shelf(DrtLibraryView *self, DrtShelf *shelf);
-/* The paths of the ticked sessions, in the order shown. */
-GStrv drt_library_view_dup_chosen(DrtLibraryView *self);

@@ -4,6 +4,7 @@
 
 #include "ui/chooser.h"
 #include "ui/counter-picker.h"
+#include "ui/parts.h"
 #include "ui/spoken-names.h"
 #include "ui/start/options-row.h"
 #include "ui/tab-order.h"
@@ -32,8 +33,7 @@ G_DEFINE_FINAL_TYPE(DrtLaunchForm, drt_launch_form, ADW_TYPE_BIN)
 
 void drt_launch_form_show_error(DrtLaunchForm *self, const char *message)
 {
-    gtk_label_set_text(self->error, message);
-    gtk_widget_set_visible(GTK_WIDGET(self->error), TRUE);
+    drt_label_show(self->error, message);
 }
 
 static void clear_error(DrtLaunchForm *self)

@@ -2,9 +2,8 @@
 
 #include "ui/start/machine-button.h"
 
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/preferences.h"
-#include "ui/rows.h"
 
 #include <glib/gi18n.h>
 
@@ -31,7 +30,7 @@ static void choose(DrtMachineButton *self, const char *host)
 {
     g_autoptr(GError) error = NULL;
     DrtMachine *machine = *host ? drt_machine_new(host, &error) : NULL;
-    drt_error_label_show(self->error, error ? error->message : NULL);
+    drt_label_show(self->error, error ? error->message : NULL);
     if (error)
         return;
     drt_machine_unref(self->machine);

@@ -2,7 +2,7 @@
 
 #include "ui/start/options-row.h"
 
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/wording.h"
 
 #include <glib/gi18n.h>

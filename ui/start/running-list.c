@@ -3,8 +3,7 @@
 #include "ui/start/running-list.h"
 
 #include "engine/record/run.h"
-#include "ui/pane.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/spoken-names.h"
 #include "ui/wording.h"
 
@@ -116,7 +115,7 @@ static void watch(DrtRunningList *self)
         return;
     self->discovery = drt_machine_watch(self->machine);
     g_signal_connect_swapped(self->discovery, "changed", G_CALLBACK(show_programs), self);
-    drt_error_label_show(self->error, NULL);
+    drt_label_show(self->error, NULL);
     show_programs(self);
 }
 
@@ -132,7 +131,7 @@ void drt_running_list_set_machine(DrtRunningList *self, DrtMachine *machine)
 
 void drt_running_list_show_error(DrtRunningList *self, const char *message)
 {
-    drt_error_label_show(self->error, message);
+    drt_label_show(self->error, message);
 }
 
 static void on_await(DrtRunningList *self)

@@ -3,7 +3,7 @@
 #include "ui/waves/instruction-view.h"
 
 #include "ui/pane-sizes.h"
-#include "ui/pane.h"
+#include "ui/parts.h"
 #include "ui/table-view.h"
 #include "ui/waves/instruction-scene.h"
 

@@ -6,6 +6,7 @@
 #include "engine/wire/each.h"
 #include "ui/card-list.h"
 #include "ui/pages.h"
+#include "ui/parts.h"
 #include "ui/waves/instruction-scene.h"
 
 #include <glib/gi18n.h>

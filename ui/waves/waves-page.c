@@ -4,7 +4,7 @@
 
 #include "ui/pages.h"
 #include "ui/pane-sizes.h"
-#include "ui/rows.h"
+#include "ui/parts.h"
 #include "ui/table-view.h"
 #include "ui/waves/instruction-view.h"
 
