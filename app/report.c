@@ -30,8 +30,7 @@ int drt_verb_report(const DrtVerb *verb, int argc, char **argv)
 
     g_autoptr(DrtFormulaFiles) formulas = drt_cli_load_formulas(session, stream);
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtReport) report =
-        drt_report_new_for_frames(session, stream, first, count, formulas, &error);
+    g_autoptr(DrtReport) report = drt_report_new(session, stream, first, count, formulas, &error);
     g_autofree char *text =
         report ? (as_json ? drt_report_to_json : drt_report_to_text)(report, session, &error)
                : NULL;

@@ -29,7 +29,7 @@ void drt_show_findings(DrtCardList *list, const DrtReport *report)
         g_autofree char *advice = g_strdup_printf(_("Try: %s"), _(text->advice));
         drt_card_list_add(list,
                           &(DrtCardRow){_(text->title), drt_format_duration(finding->stake_ns).text,
-                                        .body = finding->evidence.text, .advice = advice,
+                                        .body = finding->evidence, .advice = advice,
                                         .leads = finding->frame != DRT_NO_FRAME});
     }
     if (!findings->count && findings->unchecked_count < DRT_FINDING_KINDS)
@@ -130,7 +130,7 @@ void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues
         DrtText bandwidth = drt_format_counter(cost->bytes_per_s, DRT_UNIT_BYTES_PER_SECOND);
         g_autofree char *detail =
             DRT_JOIN_FACTS(g_str_equal(cost->pass, cost->pipeline) ? NULL : cost->pass,
-                           bandwidth.text, cost->arguments.text);
+                           bandwidth.text, cost->arguments);
         drt_card_list_add(
             list,
             &(DrtCardRow){title, drt_format_duration(cost->mean_ns).text, detail, .has_bar = TRUE,

@@ -112,7 +112,7 @@ static void show_report(DrtOverviewPage *self, const DrtOverhead *overhead)
     DrtHues *hues = drt_document_get_hues(drt_pane_get_document(self));
     g_autofree char *range = drt_frames_dup_title(report->first_frame, report->frame_count);
     drt_label_update(self->headline, report->headline);
-    drt_label_update(self->verdict, report->verdict.text);
+    drt_label_update(self->verdict, report->verdict);
     drt_label_update(self->scope,
                      report->is_whole ? _("All frames. Drag in the strip for a range.") : range);
     gtk_widget_set_visible(self->all_button, !report->is_whole);
@@ -135,8 +135,8 @@ static gboolean run_report(gpointer data, DrtSession *session, GError **error)
     ReportJob *job = data;
     DrtFrameRange range = job->subject.range;
     int64_t start_us = g_get_monotonic_time();
-    job->report = drt_report_new_for_frames(session, job->subject.stream, range.first,
-                                            range.count ? range.count : UINT32_MAX, NULL, error);
+    job->report = drt_report_new(session, job->subject.stream, range.first,
+                                 range.count ? range.count : UINT32_MAX, NULL, error);
     const DrtReport *report = job->report;
     if (!report)
         return FALSE;

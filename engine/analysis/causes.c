@@ -260,6 +260,6 @@ DrtHitch drt_explain_slow_frame(DrtInquiry *inquiry, const DrtSlowFrame *slow)
     DrtHitch hitch = {slow->frame, slow->duration_ns, slow->usual_ns};
     Case self = {inquiry, slow, drt_frame_list_get(inquiry->stream->frames, slow->frame)};
     hitch.cause = explain(&self, &hitch);
-    hitch.detail = hitch.evidence = drt_saying_take(inquiry->saying).text;
+    hitch.detail = hitch.evidence = drt_saying_take(inquiry->saying);
     return hitch;
 }

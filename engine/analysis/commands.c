@@ -214,7 +214,7 @@ static void rank(const Survey *survey, GStringChunk *pool)
         const DrtPassName *pass = drt_names_get_pass(names, call->longest.pass);
         self->costliest[self->count++] = (DrtCommandCost){
             g_string_chunk_insert(pool, drt_names_get_command(names, event->command)->name),
-            {drt_pool_take(pool, join_arguments(names, event))},
+            drt_pool_take(pool, join_arguments(names, event)),
             g_string_chunk_insert(pool, drt_names_get_pipeline(names, event->pipeline) ?: ""),
             g_string_chunk_insert(pool, pass->name),
             pass->colour,

@@ -15,7 +15,7 @@
 /* The calls of one command with the same pass, pipeline and arguments. Text may be empty. */
 typedef struct {
     const char *command;
-    DrtPhrase arguments; /* "vertexCount 3, instanceCount 1" */
+    const char *arguments; /* "vertexCount 3, instanceCount 1" */
     const char *pipeline;
     const char *pass;
     DrtColourKey colour;

@@ -38,14 +38,14 @@ typedef struct {
     /* The mean for a frame of the time that goes into it, not all of which can be won. Unmeasured
      * where that is no time. */
     int64_t stake_ns;
-    DrtPhrase evidence;
+    const char *evidence;
     DrtEventRef event; /* an example, or no event */
     uint32_t frame;    /* where to look, or DRT_NO_FRAME */
 } DrtFinding;
 
 typedef struct {
     DrtFindingKind kind;
-    DrtPhrase reason;
+    const char *reason;
 } DrtUnchecked;
 
 typedef struct {

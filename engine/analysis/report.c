@@ -163,15 +163,8 @@ static void draw_conclusions(Report *self, DrtInquiry *inquiry)
     drt_report_give_verdict(report, inquiry->saying);
 }
 
-DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
-                          GError **error)
-{
-    return drt_report_new_for_frames(session, stream, 0, UINT32_MAX, formulas, error);
-}
-
-DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint32_t first,
-                                     uint32_t count, const DrtFormulaFiles *formulas,
-                                     GError **error)
+DrtReport *drt_report_new(DrtSession *session, uint32_t stream, uint32_t first, uint32_t count,
+                          const DrtFormulaFiles *formulas, GError **error)
 {
     DrtSessionInfo *info = drt_session_get_info(session);
     const DrtStream *chosen = stream ? drt_session_get_stream(session, stream, error)

@@ -37,7 +37,7 @@ typedef struct {
     DrtDistribution latency; /* from a frame's last submit to the display */
     DrtBounds bounds;
     const char *headline; /* translated: "Bound by the GPU" */
-    DrtPhrase verdict;    /* the evidence for it */
+    const char *verdict;  /* the evidence for it */
     DrtQueues queues;
     DrtThreadTime threads[DRT_MAX_THREADS]; /* the busiest first */
     uint32_t thread_count;
@@ -61,13 +61,10 @@ typedef struct {
     uint32_t total_count;
 } DrtReport;
 
-/* Stream 0 is the default stream. The formulas are as for drt_counters_load(), and may be NULL. */
-DrtReport *drt_report_new(DrtSession *session, uint32_t stream, const DrtFormulaFiles *formulas,
-                          GError **error);
-/* Of `count` frames from `first`, as far as they exist. */
-DrtReport *drt_report_new_for_frames(DrtSession *session, uint32_t stream, uint32_t first,
-                                     uint32_t count, const DrtFormulaFiles *formulas,
-                                     GError **error);
+/* Of `count` frames from `first`, as far as they exist: 0 and UINT32_MAX give all. Stream 0 is the
+ * default stream. The formulas are as for drt_counters_load(), and may be NULL. */
+DrtReport *drt_report_new(DrtSession *session, uint32_t stream, uint32_t first, uint32_t count,
+                          const DrtFormulaFiles *formulas, GError **error);
 void drt_report_unref(DrtReport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtReport, drt_report_unref)
 

@@ -29,9 +29,9 @@ const char *drt_pool_take(GStringChunk *pool, char *text)
     return g_string_chunk_insert(pool, taken ? taken : "");
 }
 
-DrtPhrase drt_saying_take(DrtSaying *self)
+const char *drt_saying_take(DrtSaying *self)
 {
-    DrtPhrase phrase = {g_string_chunk_insert(self->pool, self->text->str)};
+    const char *phrase = g_string_chunk_insert(self->pool, self->text->str);
     g_string_truncate(self->text, 0);
     return phrase;
 }

@@ -6,10 +6,6 @@
 #include <glib/gi18n.h>
 
 typedef struct {
-    const char *text;
-} DrtPhrase;
-
-typedef struct {
     GStringChunk *pool;
     GString *text;
 } DrtSaying;
@@ -27,4 +23,4 @@ GString *drt_begin_sentence(GString *text);
 const char *drt_pool_take(GStringChunk *pool, char *text);
 
 /* All that was said since the last call. It lasts as long as the pool. */
-DrtPhrase drt_saying_take(DrtSaying *self);
+const char *drt_saying_take(DrtSaying *self);

@@ -217,39 +217,26 @@ static void merge_passes(Loader *self)
     }
 }
 
-static void note_frame(DrtCounterColumn *column, uint32_t frame)
-{
-    uint32_t at = 0;
-    while (at < column->frame_count && column->frames[at] < frame)
-        at++;
-    if (at == DRT_MAX_SOURCE_FRAMES || (at < column->frame_count && column->frames[at] == frame))
-        return;
-    column->frame_count = MIN(column->frame_count + 1, DRT_MAX_SOURCE_FRAMES);
-    memmove(column->frames + at + 1, column->frames + at,
-            (column->frame_count - at - 1) * sizeof frame);
-    column->frames[at] = frame;
-}
-
 static void note_frames(const Loader *self, TreeCounters *result, DrtCounterColumn *column,
-                        const Input *input)
+                        const uint32_t *counters, uint32_t count)
 {
-    uint32_t own_frame = self->tree->frame.number;
-    DrtSourceFrames *ranges = (DrtSourceFrames *)column->value_frames;
-    if (input->frames && !ranges) {
-        /* The inputs before this one, if any, were all the tree's own. */
-        DrtSourceFrames before = column->frame_count ? (DrtSourceFrames){own_frame, own_frame}
-                                                     : (DrtSourceFrames){UINT32_MAX, 0};
-        column->value_frames = ranges =
-            own(result->owned, g_new(DrtSourceFrames, self->tree->node_count));
-        for (uint32_t i = 0; i < self->tree->node_count; i++)
-            ranges[i] = before;
-    }
-    for (uint32_t i = 0; i < self->tree->node_count; i++) {
-        uint32_t frame = input->frames ? input->frames[i] : own_frame;
-        if (ranges)
-            ranges[i] = (DrtSourceFrames){MIN(ranges[i].first, frame), MAX(ranges[i].last, frame)};
-        if (!isnan(column->values[i]))
-            note_frame(column, frame);
+    bool is_borrowed = false;
+    for (uint32_t i = 0; i < count; i++)
+        is_borrowed |= find_input(self, counters[i])->frames != NULL;
+    if (!is_borrowed)
+        return;
+    const DrtTree *tree = self->tree;
+    DrtSourceFrames *ranges = own(result->owned, g_new(DrtSourceFrames, tree->node_count));
+    column->value_frames = ranges;
+    for (uint32_t node = 0; node < tree->node_count; node++)
+        ranges[node] = (DrtSourceFrames){UINT32_MAX, 0};
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *frames = find_input(self, counters[i])->frames;
+        for (uint32_t node = 0; node < tree->node_count; node++) {
+            const uint32_t frame = frames ? frames[node] : tree->frame.number;
+            ranges[node].first = MIN(ranges[node].first, frame);
+            ranges[node].last = MAX(ranges[node].last, frame);
+        }
     }
 }
 
@@ -266,21 +253,18 @@ static void evaluate(Loader *self, TreeCounters *result, DrtCounterColumn *colum
                                  lead->frames ? lead->pixels : self->pixels,
                                  self->tree->node_count};
     drt_catalogue_evaluate(self->counters->catalogue, column->counter, &columns, values);
-    for (uint32_t i = 0; i < MAX(count, 1); i++)
-        note_frames(self, result, column, i ? find_input(self, counters[i]) : lead);
+    note_frames(self, result, column, counters, count);
 }
 
-static void attribute(Loader *self, DrtCounterColumn *column, double *values)
+static void attribute(Loader *self, uint32_t counter, double *values)
 {
     g_autoptr(DrtCounterReader) reader =
-        drt_counter_reader_new(self->counters, self->session, column->counter);
+        drt_counter_reader_new(self->counters, self->session, counter);
     for (uint32_t i = 0; i < self->tree->node_count; i++) {
         const DrtEvent *event = &self->tree->nodes[i].event;
         if (event->kind <= DRT_KIND_PASS && event->start_ns != DRT_UNMEASURED)
             values[i] = drt_counter_reader_attribute(reader, event->start_ns,
                                                      event->start_ns + event->duration_ns);
-        if (!isnan(values[i]))
-            note_frame(column, self->tree->frame.number);
     }
 }
 
@@ -313,7 +297,7 @@ DrtTreeCounters *drt_tree_counters_load(DrtSession *session, DrtCounters *counte
         columns[i] = (DrtCounterColumn){wanted[i], values,
                                         read_frame_value(&loader, wanted[i], &tree->frame)};
         if (is_streaming(counters, wanted[i]))
-            attribute(&loader, &columns[i], values);
+            attribute(&loader, wanted[i], values);
         else
             evaluate(&loader, self, &columns[i], values);
     }

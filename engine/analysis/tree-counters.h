@@ -11,8 +11,6 @@
 #include "engine/analysis/counters.h"
 #include "engine/analysis/tree.h"
 
-#define DRT_MAX_SOURCE_FRAMES 8
-
 typedef struct {
     uint32_t first;
     uint32_t last;
@@ -22,10 +20,6 @@ typedef struct {
     uint32_t counter;     /* in the catalogue */
     const double *values; /* one for each node; NaN is no value */
     double frame_value;   /* of the whole frame, in frame mode too; never from another frame */
-    /* The frames in which the values were measured, ascending, up to DRT_MAX_SOURCE_FRAMES. None
-     * if no node has a value. */
-    uint32_t frames[DRT_MAX_SOURCE_FRAMES];
-    uint32_t frame_count;
     /* For each node that has a value, its frame, or the first and last of its inputs' frames. NULL
      * if all are of the tree's own frame. */
     const DrtSourceFrames *value_frames;

@@ -190,10 +190,10 @@ GStrv drt_report_list_unchecked(const DrtReport *report)
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     uint32_t listed = 0;
     for (uint32_t i = 0; i < findings->unchecked_count; i++) {
-        const char *reason = findings->unchecked[i].reason.text;
+        const char *reason = findings->unchecked[i].reason;
         g_autoptr(GString) line = g_string_new(NULL);
         for (uint32_t j = i; j < findings->unchecked_count; j++) {
-            if (listed & 1u << j || !g_str_equal(findings->unchecked[j].reason.text, reason))
+            if (listed & 1u << j || !g_str_equal(findings->unchecked[j].reason, reason))
                 continue;
             listed |= 1u << j;
             g_string_append_printf(line, "%s%s", line->len ? ", " : "",

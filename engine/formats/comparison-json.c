@@ -119,7 +119,7 @@ char *drt_comparison_to_json(const DrtComparison *comparison, const DrtGate *gat
     add_conditions(json, comparison);
     drt_json_begin_array(json, "notes");
     for (uint32_t i = 0; i < comparison->note_count; i++)
-        json_builder_add_string_value(json, comparison->notes[i].text);
+        json_builder_add_string_value(json, comparison->notes[i]);
     json_builder_end_array(json);
     add_changes(json, comparison);
     add_histogram(json, &comparison->histograms[DRT_FIGURE_FRAME_TIME]);

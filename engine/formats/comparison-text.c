@@ -228,7 +228,7 @@ static char *set(const Style *style, const DrtComparison *comparison, const DrtG
         }
     }
     for (uint32_t i = 0; i < comparison->note_count; i++)
-        style->add_item(out, _("Note"), comparison->notes[i].text);
+        style->add_item(out, _("Note"), comparison->notes[i]);
     return g_string_free(out, FALSE);
 }
 

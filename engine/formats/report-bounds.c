@@ -53,7 +53,7 @@ void drt_verdict_add_text(GString *out, const DrtReport *report, DrtSession *ses
     if (!report->frame_count)
         return;
     drt_text_add_heading(out, report->headline);
-    drt_text_add_paragraph(out, 2, report->verdict.text);
+    drt_text_add_paragraph(out, 2, report->verdict);
     if (bounds->frames[DRT_BOUND_UNKNOWN] == bounds->sample.read)
         return;
     g_autoptr(GString) shares = g_string_new(NULL);
@@ -81,7 +81,7 @@ void drt_verdict_add_json(JsonBuilder *json, const DrtReport *report, DrtSession
     const DrtBounds *bounds = &report->bounds;
     drt_json_begin_object(json, "bound");
     drt_json_add_text(json, "by", drt_bound_name(bounds->verdict));
-    drt_json_add_text(json, "detail", report->verdict.text);
+    drt_json_add_text(json, "detail", report->verdict);
     add_bound_frames(json, bounds->frames);
     drt_json_add_ms(json, "gpu_ms", bounds->gpu_ns);
     drt_json_add_ms(json, "cpu_ms", bounds->own_ns);

@@ -83,7 +83,7 @@ void drt_costs_add_json(JsonBuilder *json, const DrtReport *report, DrtSession *
         json_builder_begin_object(json);
         drt_json_add_text(json, "name", cost->command);
         drt_json_add_text(json, "kind", drt_kind_name(cost->kind));
-        drt_json_add_text(json, "arguments", cost->arguments.text);
+        drt_json_add_text(json, "arguments", cost->arguments);
         drt_json_add_known_text(json, "pipeline", cost->pipeline);
         drt_json_add_known_text(json, "pass", cost->pass);
         drt_json_add_ms(json, "mean_ms", cost->mean_ns);

@@ -30,7 +30,7 @@ void drt_findings_add_text(GString *out, const DrtReport *report, DrtSession *se
             drt_append_line(out, _("  %u. %s: %s a frame at stake"), i + 1, _(text->title),
                             drt_format_duration(finding->stake_ns).text);
         g_autofree char *advice = g_strdup_printf(_("Try: %s"), _(text->advice));
-        drt_text_add_paragraph(out, 5, finding->evidence.text);
+        drt_text_add_paragraph(out, 5, finding->evidence);
         drt_text_add_paragraph(out, 5, advice);
     }
     g_auto(GStrv) unchecked = drt_report_list_unchecked(report);
@@ -49,7 +49,7 @@ void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSessio
         drt_json_add_text(json, "title", text->title);
         drt_json_add_ms(json, "stake_ms", finding->stake_ns);
         drt_json_add_number(json, "stake_share", get_stake_share(report, finding));
-        drt_json_add_text(json, "evidence", finding->evidence.text);
+        drt_json_add_text(json, "evidence", finding->evidence);
         drt_json_add_text(json, "advice", text->advice);
         drt_json_add_integer(json, "frame",
                              finding->frame == DRT_NO_FRAME ? DRT_UNMEASURED : finding->frame);
@@ -61,7 +61,7 @@ void drt_findings_add_json(JsonBuilder *json, const DrtReport *report, DrtSessio
     for (uint32_t i = 0; i < findings->unchecked_count; i++) {
         json_builder_begin_object(json);
         drt_json_add_text(json, "id", drt_finding_get_text(findings->unchecked[i].kind)->id);
-        drt_json_add_text(json, "reason", findings->unchecked[i].reason.text);
+        drt_json_add_text(json, "reason", findings->unchecked[i].reason);
         json_builder_end_object(json);
     }
     json_builder_end_array(json);

@@ -15,7 +15,7 @@
 
 static void read_report(DrtSession *session, const DrtStream *stream, GError **error)
 {
-    g_autoptr(DrtReport) report = drt_report_new(session, stream->id, NULL, error);
+    g_autoptr(DrtReport) report = drt_report_new(session, stream->id, 0, UINT32_MAX, NULL, error);
     g_autofree char *text = report ? drt_report_to_text(report, session, error) : NULL;
     g_autofree char *json = text ? drt_report_to_json(report, session, error) : NULL;
     g_assert_true(!json || (g_utf8_validate(text, -1, NULL) && !strchr(text, '\033') &&

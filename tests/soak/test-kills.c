@@ -96,7 +96,7 @@ static void assert_reads_whole(const char *path)
     g_autoptr(DrtSession) session = drt_session_open(path, &error);
     g_assert_no_error(error);
     g_assert_cmpint(drt_session_get_info(session)->state, !=, DRT_SESSION_RECORDING);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, &error);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, &error);
     g_assert_no_error(error);
     g_free(drt_report_to_json(report, session, &error));
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();

@@ -111,7 +111,7 @@ static void show_cautions(DrtComparisonPage *self, const DrtComparison *comparis
         g_string_append_c(text, '\n');
     }
     for (uint32_t i = 0; i < comparison->note_count; i++)
-        g_string_append_printf(text, "%s\n", comparison->notes[i].text);
+        g_string_append_printf(text, "%s\n", comparison->notes[i]);
     drt_label_show(self->conditions, g_strchomp(text->str));
 }
 

@@ -296,7 +296,7 @@ static int compare_changes(const void *first, const void *second)
 
 static void end_note(Comparison *self, DrtSaying *saying)
 {
-    DrtPhrase note = drt_saying_take(saying);
+    const char *note = drt_saying_take(saying);
     g_array_append_val(self->notes, note);
 }
 
@@ -368,7 +368,7 @@ static void publish(Comparison *self, const DrtRunReading *runs, uint32_t count)
     result->conditions = (const DrtCondition *)self->conditions->data;
     result->condition_count = self->conditions->len;
     add_notes(self, runs, count);
-    result->notes = (const DrtPhrase *)self->notes->data;
+    result->notes = (const char *const *)self->notes->data;
     result->note_count = self->notes->len;
 }
 
@@ -405,7 +405,7 @@ DrtComparison *drt_comparison_new(const DrtRunChoice *choices, uint32_t count,
     g_autoptr(DrtComparison) result = &self->result;
     drt_change_rows_init(&self->rows, counts);
     self->changes = g_ptr_array_new();
-    self->notes = g_array_new(FALSE, FALSE, sizeof(DrtPhrase));
+    self->notes = g_array_new(FALSE, FALSE, sizeof(const char *));
 
     g_autofree DrtRunReading *runs = g_new0(DrtRunReading, count);
     bool are_whole[DRT_SIDES * DRT_MAX_SIDE_RUNS] = {0};

@@ -134,7 +134,7 @@ typedef struct {
 
     const DrtCondition *conditions;
     uint32_t condition_count;
-    const DrtPhrase *notes; /* on what could not be compared */
+    const char *const *notes; /* on what could not be compared */
     uint32_t note_count;
 } DrtComparison;
 

@@ -126,7 +126,8 @@ static void test_refused_lock(void)
     for (guint frame = 0; take && frame < take->trees->len; frame++) {
         g_autoptr(DrtTreeCounters) values =
             counted_load(take, take->trees->pdata[frame], "hw.ticks");
-        EXPECT_EQUAL(take, values->columns->frame_count, 0);
+        for (uint32_t node = 0; node < values->tree->node_count; node++)
+            EXPECT(take, isnan(values->columns->values[node]), "frame %u has a value", frame);
         EXPECT(take, isnan(values->columns->frame_value), "frame %u has a value", frame);
     }
 }

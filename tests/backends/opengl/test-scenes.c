@@ -388,7 +388,8 @@ static void test_crowded(void)
             drt_frame_list_get(take->stream->frames, frame).flags & DRT_FRAME_DETAIL ? 'D' : '.');
     g_assert_cmpstr(kinds->str, ==, "D..D....");
 
-    g_autoptr(DrtReport) report = drt_report_new(take->session, take->stream->id, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(take->session, take->stream->id, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpfloat(report->commands.tiny_draws, ==, CROWD_DRAWS);
 }
 

@@ -163,7 +163,7 @@ static void test_flight(void)
     assert_values(comparison, "Pass A", RUN_PASS_NS(0), 2 * RUN_PASS_NS(0));
     assert_values(comparison, "Shader B", RUN_PASS_NS(1), RUN_PASS_NS(1));
     g_assert_cmpuint(comparison->note_count, ==, 1);
-    g_assert_nonnull(strstr(comparison->notes->text, "lacks some events"));
+    g_assert_nonnull(strstr(*comparison->notes, "lacks some events"));
 }
 
 static void test_conditions(void)
@@ -193,7 +193,7 @@ static void test_busy_machine(void)
     g_assert_cmpint(comparison->outcome, ==, DRT_OUTCOME_SAME);
     g_assert_true(find(comparison, "Pass D")->is_significant);
     g_assert_cmpuint(comparison->note_count, ==, 1);
-    g_assert_nonnull(strstr(comparison->notes->text, "50 % of a run"));
+    g_assert_nonnull(strstr(*comparison->notes, "50 % of a run"));
 }
 
 static void test_gate(void)

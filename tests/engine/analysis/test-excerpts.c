@@ -114,7 +114,7 @@ static Fixture *make_run(GRand *random)
 
 static JsonNode *dup_report(DrtSession *session, uint32_t first, uint32_t count)
 {
-    g_autoptr(DrtReport) report = drt_report_new_for_frames(session, 0, first, count, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, first, count, NULL, NULL);
     g_autofree char *text = drt_report_to_json(report, session, NULL);
     return json_from_string(text, NULL);
 }
@@ -260,7 +260,7 @@ static void assert_busy(const DrtWriterOptions *options, uint32_t stream_flags, 
     g_assert_true(drt_writer_finish(part.writer, DRT_ENDING_STOPPED, 0, NULL));
     drt_writer_free(part.writer);
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->stream->trim_count, ==, options->keep_ns != 0);
     g_assert_cmpint(report->bounds.gpu_ns, ==, 100 * MS);
 }

@@ -66,7 +66,8 @@ static void test_causes(void)
         add_frame(fixture, cases[i].before);
         add_frame(fixture, cases[i].extra);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->hitch_count, ==, G_N_ELEMENTS(cases));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const DrtHitch *hitch = &report->hitches[i];
@@ -86,7 +87,8 @@ static void test_startup(void)
         add_usual_frames(fixture, 1);
         add_frame(fixture, (Extra){.wait = 285 + work});
         add_usual_frames(fixture, 20);
-        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_autoptr(DrtReport) report =
+            drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
         g_assert_cmpuint(report->hitches_found, ==, work > 0);
         g_assert_true(!work || report->hitches[0].cause == DRT_CAUSE_WAIT);
     }
@@ -99,7 +101,8 @@ static void test_usual_pass(void)
     for (int i = 0; i < 41; i++)
         add_frame(fixture, i == 20 ? (Extra){.wait = 90, .gpu = 90}
                                    : (Extra){.work = i % 3, .gpu = i % 3 == 1});
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     drt_test_assert_contains(report->hitches[0].detail,
                              "usual 4.00 ms. The pass \"Post\" grew from 1.00 ms");
 }
@@ -132,7 +135,8 @@ static void test_throttle(void)
             drt_writer_add_sample(fixture->writer, STREAM, clock, at_ns, at_ns + 4 * MS,
                                   is_slow ? cases[i].clock_hz : 2e9);
         }
-        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_autoptr(DrtReport) report =
+            drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
         g_assert_cmpuint(report->hitch_count, ==, 1);
         g_assert_cmpint(report->hitches[0].cause, ==, cases[i].cause);
         drt_test_assert_contains(report->hitches[0].detail, cases[i].detail);
@@ -161,7 +165,8 @@ static void test_threads(void)
         fixture_time_thread(fixture, 77, "loader", 100 * MS, 90 * MS, 0);
         add_frame(fixture, cases[i].extra);
         add_usual_frames(fixture, 20);
-        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_autoptr(DrtReport) report =
+            drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
         g_assert_cmpint(report->hitches[0].cause, ==, cases[i].cause);
         drt_test_assert_contains(report->hitches[0].detail, cases[i].detail);
     }
@@ -174,7 +179,8 @@ static void test_log(void)
     for (int i = 0; i < 60; i++)
         fixture_end_frame_as(fixture, (i == 21 || i == 40 || i == 42 ? 90 : 10) * MS + 100 - i,
                              DRT_UNMEASURED, (i == 20 || i == 40 ? 84 : 4) * MS, DRT_MODE_FRAME, 0);
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->hitch_count, ==, 3);
     drt_test_assert_contains(report->hitches[0].detail, "84.0 ms for frame 20");
     drt_test_assert_contains(report->hitches[1].detail, "84.0 ms for frame 40");
@@ -186,7 +192,7 @@ static DrtReport *report_on_times(int64_t (*get_time_ns)(uint32_t frame))
     g_autoptr(Fixture) fixture = fixture_new();
     for (uint32_t i = 0; i < 3000; i++)
         fixture_end_frame(fixture, get_time_ns(i), 0, DRT_UNMEASURED);
-    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    return drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
 }
 
 static int64_t slow_first_frame(uint32_t frame)

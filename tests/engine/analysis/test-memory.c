@@ -162,7 +162,7 @@ static void test_search(void)
     g_assert_cmpuint(pools->listed[0].contents.size_bytes, ==, 30);
     g_assert_cmpuint(pools->listed[0].created_frame, ==, DRT_NO_FRAME);
 
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_autofree char *text = drt_report_to_text(report, session, NULL);
     drt_test_assert_contains(text, "Ärger (\\x1b[31m");
     g_assert_null(strstr(text, "Never freed"));
@@ -304,7 +304,7 @@ static void test_only_formats(void)
     g_assert_cmpstr(attachments->at[1].format, ==, "D16_UNORM");
     g_assert_cmpstr(drt_attachment_format_role(&attachments->at[1]).text, ==, "Attachment 1");
 
-    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, 0, UINT32_MAX, NULL, NULL);
     g_autofree char *json = drt_report_to_json(report, fixture->session, NULL);
     g_autoptr(JsonNode) root = json_from_string(json, NULL);
     g_assert_true(json_object_get_null_member(json_node_get_object(root), "memory"));

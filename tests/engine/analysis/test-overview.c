@@ -34,7 +34,7 @@ static const Shape cpu_bound = {10000, 9900, "cpu-wait", 9900, 4000};
 
 static DrtReport *finish(Fixture *fixture)
 {
-    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    return drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
 }
 
 static const DrtFinding *find(const DrtReport *report, DrtFindingKind kind)
@@ -85,7 +85,7 @@ static void test_log(void)
     drt_writer_finish(log.writer, DRT_ENDING_EXITED, 0, NULL);
     drt_writer_free(log.writer);
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
 
     g_assert_cmpstr(drt_format_rate(report->statistics.frame_time.mean_ns).text, ==, "40.0 fps");
     g_assert_cmpstr(drt_format_rate(report->statistics.frame_time.worst_percent_ns).text, ==,
@@ -109,7 +109,7 @@ static void test_copied_range(void)
     const DrtCopyOptions range = {.stream = STREAM, .first_frame = 10, .frame_count = 5};
     g_assert_true(drt_session_save_copy(fixture_finish(fixture), path, &range, NULL, NULL));
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpint(report->bounds.gpu_ns, ==, gpu_bound.gpu * US);
 }
 
@@ -135,8 +135,7 @@ static void test_bounds(void)
         g_autoptr(Fixture) fixture = fixture_new();
         for (int frame = 0; frame < 30; frame++)
             add_frame(fixture, cases[i].shape);
-        g_autoptr(DrtReport) report =
-            drt_report_new_for_frames(fixture_finish(fixture), 0, 5, 20, NULL, NULL);
+        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, 5, 20, NULL, NULL);
         g_assert_cmpuint(report->bounds.frames[cases[i].bound], ==, 20);
         g_assert_cmpint(report->bounds.verdict, ==, cases[i].bound);
         g_assert_cmpint(report->bounds.gpu_ns, ==, cases[i].shape.gpu * US);
@@ -154,13 +153,13 @@ static void test_long_frames(void)
         add_frame(fixture,
                   frame == 15 ? (Shape){570000, 3000, "cpu-wait", 3000, 560000} : cpu_bound);
     DrtSession *session = fixture_finish(fixture);
-    g_autoptr(DrtReport) with = drt_report_new_for_frames(session, 0, 5, 20, NULL, NULL);
+    g_autoptr(DrtReport) with = drt_report_new(session, 0, 5, 20, NULL, NULL);
     g_assert_cmpint(with->bounds.verdict, ==, DRT_BOUND_GPU);
     g_assert_cmpstr(with->headline, ==, "Mostly bound by the GPU");
-    g_assert_true(g_str_has_suffix(with->verdict.text,
+    g_assert_true(g_str_has_suffix(with->verdict,
                                    "only 5.0 % of the frames, but they take 75.0 % of the time."));
-    g_autoptr(DrtReport) without = drt_report_new_for_frames(session, 0, 5, 8, NULL, NULL);
-    g_assert_null(strstr(without->verdict.text, "in only"));
+    g_autoptr(DrtReport) without = drt_report_new(session, 0, 5, 8, NULL, NULL);
+    g_assert_null(strstr(without->verdict, "in only"));
 }
 
 static void test_own_pace(void)
@@ -200,14 +199,14 @@ static void test_range(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(DrtReport) report =
-            drt_report_new_for_frames(session, 0, cases[i].first, cases[i].count, NULL, NULL);
+            drt_report_new(session, 0, cases[i].first, cases[i].count, NULL, NULL);
         g_assert_cmpuint(drt_totals_get(&report->counts, DRT_KIND_DRAW), ==, cases[i].draws);
         g_assert_cmpuint(report->hitches_found, ==, cases[i].hitches);
         g_assert_cmpint(report->hitches_lost_ns, ==, 40 * MS * cases[i].hitches);
         g_assert_cmpint(report->bounds.verdict, ==, cases[i].bound);
         g_assert_cmpint(report->passes[0].mean_ns, ==, cases[i].pass_ns);
     }
-    g_autoptr(DrtReport) empty = drt_report_new_for_frames(session, 0, 500, 5, NULL, NULL);
+    g_autoptr(DrtReport) empty = drt_report_new(session, 0, 500, 5, NULL, NULL);
     g_assert_cmpuint(empty->statistics.frames + empty->pass_count + empty->findings.count, ==, 0);
 }
 
@@ -243,7 +242,7 @@ static void test_detail_frames(void)
             (of_gpu ? report->statistics.gpu_busy : report->statistics.frame_time).samples);
     }
 
-    g_autoptr(DrtReport) slowed = drt_report_new_for_frames(fixture->session, 0, 10, 2, NULL, NULL);
+    g_autoptr(DrtReport) slowed = drt_report_new(fixture->session, 0, 10, 2, NULL, NULL);
     g_autofree char *warning = drt_report_describe_frames(slowed);
     g_assert_cmpint(slowed->statistics.frame_time.mean_ns, ==, 45 * MS);
     g_assert_cmpuint(slowed->hitches_found, ==, 0);
@@ -266,9 +265,9 @@ static void test_loading(void)
     }
     g_autoptr(DrtReport) all = finish(fixture);
     g_assert_cmpfloat(all->commands.commands, ==, 1);
-    g_autoptr(DrtReport) early = drt_report_new_for_frames(fixture->session, 0, 0, 40, NULL, NULL);
-    drt_test_assert_contains(early->findings.unchecked[0].reason.text, "as while loading");
-    g_autoptr(DrtReport) alone = drt_report_new_for_frames(fixture->session, 0, 1, 1, NULL, NULL);
+    g_autoptr(DrtReport) early = drt_report_new(fixture->session, 0, 0, 40, NULL, NULL);
+    drt_test_assert_contains(early->findings.unchecked[0].reason, "as while loading");
+    g_autoptr(DrtReport) alone = drt_report_new(fixture->session, 0, 1, 1, NULL, NULL);
     g_assert_cmpfloat(alone->commands.commands, ==, 101);
     g_assert_true(alone->commands.is_complete);
 }
@@ -431,7 +430,7 @@ static void test_sample(void)
     drt_generate_session(path, &(DrtGenerateOptions){
                                    .frames = 50000, .passes = 1, .draws = 2, .hitch_frame = 31234});
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->bounds.sample.eligible, ==, 49999);
     g_assert_cmpuint(report->bounds.sample.read, <, 49999);
     g_assert_cmpuint(report->bounds.sample.read, >, 5000);
@@ -461,7 +460,7 @@ static void test_flight(void)
         }
         g_assert_true(drt_writer_finish(writer, DRT_ENDING_STOPPED, 0, NULL));
         g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-        g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+        g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
         g_assert_cmpuint(report->statistics.frame_time.samples, ==, 1999);
         g_assert_cmpuint(report->bounds.sample.read, <, 1000);
         g_assert_cmpuint(report->bounds.sample.read, >=, 40);
@@ -472,10 +471,10 @@ static void test_flight(void)
         g_assert_cmpint(report->hitches[0].cause, ==, DRT_CAUSE_GPU);
         g_assert_cmpint(strstr(report->hitches[0].detail, "\"Post\" grew") != NULL, ==, is_held);
 
-        g_autoptr(DrtReport) gone = drt_report_new_for_frames(session, 0, 700, 100, NULL, NULL);
+        g_autoptr(DrtReport) gone = drt_report_new(session, 0, 700, 100, NULL, NULL);
         g_assert_cmpint(gone->bounds.verdict, ==, DRT_BOUND_UNKNOWN);
         g_assert_cmpuint(drt_totals_get(&gone->counts, DRT_KIND_DRAW), ==, 10000);
-        drt_test_assert_contains(gone->findings.unchecked[0].reason.text, "did not keep");
+        drt_test_assert_contains(gone->findings.unchecked[0].reason, "did not keep");
     }
 }
 

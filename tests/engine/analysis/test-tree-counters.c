@@ -130,7 +130,6 @@ static void test_changing_scene(void)
     const DrtCounterColumn *column = reuse->columns;
     g_assert_cmpfloat(column->values[3], ==, 6.0 / 605);
     g_assert_true(column->value_frames[3].first == 3 && column->value_frames[3].last == 4);
-    g_assert_true(column->frame_count == 2 && column->frames[0] == 3 && column->frames[1] == 4);
 }
 
 static void test_streaming(void)
@@ -183,7 +182,8 @@ static void test_large_submits(void)
     g_assert_cmpmem(whole->columns->values, rows * sizeof(double), values, rows * sizeof(double));
     g_assert_cmpmem(real->columns->values, rows * sizeof(double), values + rows,
                     rows * sizeof(double));
-    g_assert_cmpuint(none->columns->frame_count, ==, 0);
+    for (uint32_t i = 0; i < rows; i++)
+        g_assert_true(isnan(none->columns->values[i]));
 }
 
 int main(int argc, char **argv)

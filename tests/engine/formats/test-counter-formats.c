@@ -54,7 +54,7 @@ static void test_csv(void)
 static void test_report(void)
 {
     g_autoptr(Fixture) fixture = record();
-    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(fixture->session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpint(report->passes[0].mean_ns, ==, 8);
 
     g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);

@@ -24,7 +24,7 @@ static DrtReport *make_report(Fixture *fixture)
     drt_writer_add_note(fixture->writer, STREAM, "Ours");
     drt_writer_add_stream(fixture->writer, 2, &(DrtStreamDescription){"helper"});
     drt_writer_add_note(fixture->writer, 2, "Theirs");
-    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    return drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
 }
 
 static void assert_no_controls(const char *text)
@@ -100,14 +100,14 @@ static void test_no_gpu_work(void)
     g_autoptr(DrtWriter) writer = drt_writer_new(path, &(DrtWriterOptions){0}, NULL);
     g_assert_true(drt_writer_finish(writer, DRT_ENDING_EXITED, 0, NULL));
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_autoptr(JsonObject) json = parse_report(report, session);
     g_assert_cmpint(json_object_get_int_member(json, "frames"), ==, 0);
     g_assert_true(
         json_object_get_null_member(json_object_get_object_member(json, "frame_ms"), "mean"));
     g_autofree char *text = drt_report_to_text(report, session, NULL);
     drt_test_assert_contains(text, "no GPU work");
-    g_assert_null(drt_report_new(session, 1, NULL, NULL));
+    g_assert_null(drt_report_new(session, 1, 0, UINT32_MAX, NULL, NULL));
 }
 
 static void test_without_draws(void)
@@ -117,7 +117,8 @@ static void test_without_draws(void)
         fixture_add(fixture, QUEUE, "0 submit 0 1000\n1 pass 0 1000\n2 dispatch 0 1000 p1");
         fixture_end_frame(fixture, 10 * MS, 0, 1000);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_autofree char *text = drt_report_to_text(report, fixture->session, NULL);
     g_assert_null(strstr(text, "overdraw"));
 }

@@ -266,7 +266,7 @@ static void test_flipped_bits(void)
     const DrtSessionInfo *info = drt_session_get_info(session);
     g_assert_cmpuint(info->stream_count, >=, AGENTS);
     for (uint32_t id = 1; id <= info->stream_count; id++) {
-        g_autoptr(DrtReport) report = drt_report_new(session, id, NULL, &error);
+        g_autoptr(DrtReport) report = drt_report_new(session, id, 0, UINT32_MAX, NULL, &error);
         g_assert_no_error(error);
         for (uint32_t frame = 0; frame < MIN(drt_frame_list_get_length(report->stream->frames), 20);
              frame++) {

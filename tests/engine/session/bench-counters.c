@@ -37,7 +37,7 @@ static DrtSession *finish(DrtWriter *writer, const char *path)
 static void time_formats(DrtSession *session, DrtCsvTable table, double rows)
 {
     double clock_ms = get_ms();
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_free(drt_report_to_json(report, session, NULL));
     show("  report", lap(&clock_ms), "ms");
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);

@@ -112,7 +112,7 @@ static void time_costs(DrtSession *session, uint32_t frames)
 static void time_formats(DrtSession *session, const DrtStream *stream)
 {
     double clock_ms = get_ms();
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_free(drt_report_to_json(report, session, NULL));
     printf(" %7.1f", lap(&clock_ms));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(open("/dev/null", O_WRONLY), TRUE);

@@ -41,7 +41,8 @@ static GError *read_everything(const char *path)
 {
     GError *error = NULL;
     g_autoptr(DrtSession) session = drt_session_open(path, &error);
-    g_autoptr(DrtReport) report = session ? drt_report_new(session, 0, NULL, &error) : NULL;
+    g_autoptr(DrtReport) report =
+        session ? drt_report_new(session, 0, 0, UINT32_MAX, NULL, &error) : NULL;
     if (!report || !report->stream)
         return error;
     g_free(drt_report_to_text(report, session, NULL));

@@ -76,7 +76,7 @@ static void record_and_die(const char *path)
 static void check_killed_session(const char *path)
 {
     g_autoptr(DrtSession) session = open_session(path);
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, NULL);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpint(report->info->state, ==, DRT_SESSION_INTERRUPTED);
     g_assert_cmpuint(report->statistics.frames, ==, 20);
     g_assert_cmpuint(drt_totals_get(&report->stream->counts, DRT_KIND_DRAW), ==, 20 * 2000 + 7);

@@ -70,7 +70,7 @@ static void check_timeline(DrtSession *session, const DrtStream *stream)
 static void check_report(DrtSession *session, const Sample *sample)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(DrtReport) report = drt_report_new(session, 0, NULL, &error);
+    g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, &error);
     g_assert_no_error(error);
     g_assert_cmpstr(report->passes[0].name, ==, sample->pass);
     g_assert_cmpint(report->passes[0].total_ns, ==, sample->pass_ns);

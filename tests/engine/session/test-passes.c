@@ -26,7 +26,7 @@ static DrtReport *record_cascades(Fixture *fixture, uint32_t first_number, uint3
         fixture_end_frame(fixture, 1000, 0, 1000);
         fixture_commit(fixture);
     }
-    return drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    return drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
 }
 
 static void test_numbers(void)
@@ -53,7 +53,8 @@ static void test_numbered_pipelines(void)
         fixture_add(fixture, QUEUE, "0 submit 0 30\n1 pass 0 %u p%u =%s", id, id, name);
         fixture_end_frame(fixture, 30, 0, 30);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->pass_count, ==, 5);
     assert_cost(&report->passes[0], "stage9", 9, 1, 1);
 }
@@ -68,7 +69,8 @@ static void test_steady_number(void)
                         100 + i);
             fixture_end_frame(fixture, 30, 0, 30);
         }
-        g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+        g_autoptr(DrtReport) report =
+            drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
         g_assert_cmpuint(report->pass_count, ==, 1);
         uint32_t ranked = MAX(frames - 1, 1); /* the first counts only when it is alone */
         assert_cost(&report->passes[0], "Cascade 2", 30, ranked, 2 * ranked);
@@ -106,7 +108,8 @@ static void test_unlabelled(void)
     fixture_add(fixture, QUEUE,
                 "0 submit 0 100\n1 pass 0 30 w8 p1\n1 pass 30 20 w8 p3\n1 pass 50 5 w8 p1\n"
                 "1 pass 55 10 w4 p1");
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->pass_count, ==, 3);
     assert_cost(&report->passes[0], "Render pass 8×8 (Opaque)", 35, 1, 2);
     assert_cost(&report->passes[1], "Render pass 8×8 (Glass)", 20, 1, 1);
@@ -136,7 +139,8 @@ static void test_modes(void)
     }
     drt_writer_add_pipeline(fixture->writer, STREAM, &(DrtPipelineMessage){0xa, 1}, "Renamed");
 
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->pass_count, ==, 1);
     assert_cost(&report->passes[0], "Main", 100, 3, 3);
     g_assert_cmpuint(report->pipeline_count, ==, 2);
@@ -152,7 +156,8 @@ static void test_queues_out_of_step(void)
         fixture_add(fixture, i % 2 ? OTHER_QUEUE : QUEUE, "0 submit %u 6\n1 pass %u 6 =Both",
                     i * 10, i * 10);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     assert_cost(&report->passes[0], "Both", 10, 12, 20);
 }
 
@@ -165,7 +170,8 @@ static void test_endless_names(void)
             name[letter] = (char)('a' + (i >> 4 * letter & 15));
         fixture_add(fixture, QUEUE, "0 submit %u 1\n1 pass %u 1 =%s", i, i, name);
     }
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     assert_cost(&report->passes[0], "Other passes", 1000, 1, 1000);
 }
 
@@ -174,7 +180,8 @@ static void test_endless_numbers(void)
     g_autoptr(Fixture) fixture = fixture_new();
     for (uint32_t i = 0; i < 20000; i++)
         fixture_add(fixture, QUEUE, "0 submit %u 1\n1 pass %u 1 =Job %u", i, i, i);
-    g_autoptr(DrtReport) report = drt_report_new(fixture_finish(fixture), 0, NULL, NULL);
+    g_autoptr(DrtReport) report =
+        drt_report_new(fixture_finish(fixture), 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpuint(report->pass_count, ==, 1);
     assert_cost(&report->passes[0], "Job # / Render pass", 20000, 1, 20000);
 }
