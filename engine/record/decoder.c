@@ -26,7 +26,7 @@ typedef struct {
     gboolean has_yielded;
     DrtChecker checker;
     DrtCounterChecker counters;
-    DrtMeters *meters;
+    DrtSink *sink;         /* once it has an id */
     DrtOverlays *overlays; /* once it has asked for one */
 } Stream;
 
@@ -40,8 +40,8 @@ typedef struct {
 static void free_stream(gpointer data)
 {
     Stream *stream = data;
-    if (stream->meters)
-        drt_meters_end_stream(stream->meters, stream->id);
+    if (stream->sink)
+        drt_sink_leave_stream(stream->sink, stream->id);
     if (stream->overlays)
         drt_overlays_set_canvas(stream->overlays, stream->id, (DrtOverlayAddress){0},
                                 (DrtCanvas){0});
@@ -121,8 +121,8 @@ static const char *take_stream(DrtDecoder *self, const Message *message)
         .flags = body->flags,
     };
     stream->id = drt_sink_add_stream(self->sink, &about);
-    stream->meters = self->sink->meters;
-    drt_meters_add_stream(stream->meters, stream->id, body, &about);
+    stream->sink = self->sink;
+    drt_meters_add_stream(self->sink->meters, stream->id, body, &about);
     return NULL;
 }
 
@@ -223,7 +223,7 @@ static const char *take_counter(DrtDecoder *self, const Message *message)
     drt_writer_add_agent_counter(self->sink->writer, stream->id, message->body, texts[0], texts[1],
                                  texts[2], texts[3]);
     if (!drt_sink_is_inner(self->sink, stream->id))
-        drt_meter_add_counter(drt_meters_get(stream->meters, stream->id), message->body, texts);
+        drt_meter_add_counter(drt_meters_get(self->sink->meters, stream->id), message->body, texts);
     return NULL;
 }
 
@@ -236,7 +236,7 @@ static const char *take_plan(DrtDecoder *self, const Message *message)
         return fault;
     drt_writer_add_plan(self->sink->writer, stream->id, body, (const void *)(body + 1));
     if (!drt_sink_is_inner(self->sink, stream->id))
-        drt_meter_set_plan(drt_meters_get(stream->meters, stream->id), body);
+        drt_meter_set_plan(drt_meters_get(self->sink->meters, stream->id), body);
     return NULL;
 }
 

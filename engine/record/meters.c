@@ -97,6 +97,11 @@ static void stop_meter(DrtMeters *self, guint index)
     g_ptr_array_add(self->stopping, meter);
 }
 
+static void end_samples(DrtMeters *self, const DrtMeter *meter)
+{
+    drt_sink_end_samples(self->context.sink, drt_meter_get_facts(meter)->stream);
+}
+
 void drt_meters_free(DrtMeters *self)
 {
     drt_clock_keeper_free(self->clocks);
@@ -106,6 +111,7 @@ void drt_meters_free(DrtMeters *self)
     for (guint i = 0; i < self->stopping->len; i++) {
         drt_meter_wait(self->stopping->pdata[i], until_us);
         drt_meter_update(self->stopping->pdata[i]);
+        end_samples(self, self->stopping->pdata[i]);
     }
 
     g_hash_table_unref(self->idle);
@@ -145,8 +151,10 @@ DrtMeter *drt_meters_get(const DrtMeters *self, uint32_t stream)
 static void write_last_samples(DrtMeters *self)
 {
     for (guint i = self->stopping->len; i-- > 0;) {
-        if (!drt_meter_update(self->stopping->pdata[i]))
-            g_ptr_array_remove_index(self->stopping, i);
+        if (drt_meter_update(self->stopping->pdata[i]))
+            continue;
+        end_samples(self, self->stopping->pdata[i]);
+        g_ptr_array_remove_index(self->stopping, i);
     }
 }
 
@@ -182,6 +190,9 @@ void drt_meters_end_stream(DrtMeters *self, uint32_t stream)
     guint index = 0;
     if (find_running(self, stream, &index))
         stop_meter(self, index);
+    else if (!g_ptr_array_find_with_equal_func(self->stopping, GUINT_TO_POINTER(stream),
+                                               is_of_stream, NULL))
+        drt_sink_end_samples(self->context.sink, stream);
     g_hash_table_remove(self->idle, GUINT_TO_POINTER(stream));
 }
 

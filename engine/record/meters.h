@@ -26,6 +26,7 @@ void drt_meters_add_stream(DrtMeters *self, uint32_t stream, const DrtStreamMess
 DrtMeter *drt_meters_get(const DrtMeters *self, uint32_t stream);
 /* At its first GPU work, so that a device that the program only looks at is left alone. */
 void drt_meters_start_stream(DrtMeters *self, uint32_t stream);
+/* drt_sink_end_samples() follows: at once, or when its last samples are written. */
 void drt_meters_end_stream(DrtMeters *self, uint32_t stream);
 
 /* Reads the user's formulas again. Returns the text for DRT_MESSAGE_CHOOSE_COUNTERS, or NULL if

@@ -27,6 +27,8 @@ struct DrtSinkStream {
     gboolean is_settled; /* its start-up will grow no longer */
     gboolean is_past;    /* GPU work past the limit has come */
     gboolean has_work;
+    gboolean has_ended;
+    gboolean is_left;
     uint32_t startup_frames;
     uint32_t frames;
     gint64 full_at_us; /* or 0 */
@@ -156,12 +158,6 @@ static void stop_watching(DrtSink *self, DrtSinkStream *stream)
     g_clear_pointer(&stream->watch, g_free);
 }
 
-void drt_sink_close(DrtSink *self)
-{
-    for (uint32_t id = 1; id <= self->streams->len; id++)
-        stop_watching(self, get_stream(self, id));
-}
-
 static void stop_waiting(DrtSinkStream *stream)
 {
     stream->is_settled = TRUE;
@@ -173,9 +169,25 @@ static void stop_waiting(DrtSinkStream *stream)
 void drt_sink_end_stream(DrtSink *self, uint32_t stream)
 {
     get_stream(self, stream)->api_hash = 0;
+    get_stream(self, stream)->has_ended = TRUE;
     stop_waiting(get_stream(self, stream));
-    stop_watching(self, get_stream(self, stream));
-    drt_writer_end_stream(self->writer, stream);
+}
+
+void drt_sink_leave_stream(DrtSink *self, uint32_t stream)
+{
+    DrtSinkStream *state = get_stream(self, stream);
+    state->is_left = TRUE;
+    g_clear_pointer(&state->held, g_byte_array_unref);
+    stop_watching(self, state);
+    drt_meters_end_stream(self->meters, stream);
+}
+
+void drt_sink_end_samples(DrtSink *self, uint32_t stream)
+{
+    const DrtSinkStream *state = get_stream(self, stream);
+    if (state->is_left)
+        (state->has_ended ? drt_writer_end_stream : drt_writer_abandon_stream)(self->writer,
+                                                                               stream);
 }
 
 static gboolean is_past_limit(const DrtSink *self, const DrtSinkStream *stream, uint32_t frame)

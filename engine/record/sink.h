@@ -45,12 +45,15 @@ void drt_sink_finish(DrtSink *self);
 uint32_t drt_sink_add_stream(DrtSink *self, const DrtStreamDescription *about);
 /* As DRT_STREAM_INNER, which it can become whenever a stream is added. */
 gboolean drt_sink_is_inner(const DrtSink *self, uint32_t stream);
+/* The agent says that all of it was sent. */
 void drt_sink_end_stream(DrtSink *self, uint32_t stream);
+/* No more of its messages will come, whether or not it ended. Its meter is stopped. */
+void drt_sink_leave_stream(DrtSink *self, uint32_t stream);
+/* For the meters: no more of its samples will come. The writer has it until both are so. */
+void drt_sink_end_samples(DrtSink *self, uint32_t stream);
 /* One without an agent, whose only work is its streaming counters. */
 void drt_sink_add_counter_stream(DrtSink *self, const DrtStreamMessage *device,
                                  const DrtStreamDescription *about);
-/* Nothing more will come, also of the streams that did not end. */
-void drt_sink_close(DrtSink *self);
 
 /* A whole VALUES, EVENTS, LINK or FRAME message, checked and in the session's time. For EVENTS, the
  * header's `reserved` holds the track's DrtTrackKind. */

@@ -107,7 +107,6 @@ static void end_recording(Worker *self, DrtEnding ending)
     drt_supply_close(&self->supply);
     drt_agents_drain(&self->agents);
     g_clear_pointer(&self->sink.overlays, drt_overlays_free);
-    drt_sink_close(&self->sink);
     commit(self);
     drt_tracing_close(self->sink.tracing);
     drt_tracing_fill_status(self->sink.tracing, &self->status);

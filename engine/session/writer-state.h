@@ -1,4 +1,4 @@
-/* What the writer's two faces, writer.c and counter-writer.c, share.
+/* What writer.c shares with the other files that write a session.
  *
  * Private to engine/session. The writer's thread. */
 #pragma once
@@ -15,7 +15,6 @@ DrtValueWriter *drt_stream_counters_get_values(DrtStreamCounters *self);
 int64_t drt_stream_counters_get_end(const DrtStreamCounters *self); /* of its last sample */
 void drt_stream_counters_save(DrtStreamCounters *self, bool with_opening);
 
-/* Both give NULL once writing has failed; the second also for a stream that has ended, whose last
- * samples may come after it. */
+/* Both give NULL once writing has failed; the second also for a stream that is over. */
 DrtDatabase *drt_writer_change(DrtWriter *self);
 DrtStreamCounters *drt_writer_change_counters(DrtWriter *self, uint32_t stream);

@@ -37,6 +37,7 @@ typedef struct {
     bool opens_untimed; /* its opening frame has no frame time; a copied range's has one */
     bool drops_opening; /* since a later frame has ended, which has one */
     bool changed;
+    bool is_abandoned; /* the next commit is its last */
 } Stream;
 
 typedef struct {
@@ -251,6 +252,13 @@ void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
     g_hash_table_remove(self->streams, GUINT_TO_POINTER(stream));
 }
 
+void drt_writer_abandon_stream(DrtWriter *self, uint32_t stream)
+{
+    Stream *to = change_stream(self, stream);
+    if (to)
+        to->is_abandoned = true;
+}
+
 void drt_writer_add_track(DrtWriter *self, uint32_t stream, const DrtTrackMessage *track,
                           const char *name)
 {
@@ -436,6 +444,11 @@ static void trim(DrtWriter *self)
     }
 }
 
+static gboolean is_abandoned(void *id, void *stream, void *unused)
+{
+    return ((Stream *)stream)->is_abandoned;
+}
+
 static void commit(DrtWriter *self, bool is_last)
 {
     if (!self->in_transaction || self->database.error)
@@ -444,10 +457,12 @@ static void commit(DrtWriter *self, bool is_last)
     void *stream;
     g_hash_table_iter_init(&iter, self->streams);
     while (g_hash_table_iter_next(&iter, NULL, &stream))
-        save_stream(self, stream, is_last);
+        save_stream(self, stream, is_last || ((Stream *)stream)->is_abandoned);
     drt_row_writer_save(self->rows);
     if (self->trimmer)
         trim(self);
+    self->last_stream = NULL;
+    g_hash_table_foreach_remove(self->streams, is_abandoned, NULL);
     save_output(self);
     DRT_RUN(DRT_QUERY(&self->database,
                       "UPDATE session SET revision = revision + 1, output_bytes = ?",

@@ -52,7 +52,11 @@ void drt_writer_hold(DrtWriter *self, int64_t start_ns, int64_t end_ns, int64_t 
 /* The caller numbers streams from 1, over all processes. */
 void drt_writer_add_stream(DrtWriter *self, uint32_t stream, const DrtStreamDescription *about);
 void drt_writer_set_stream_flags(DrtWriter *self, uint32_t stream, uint32_t flags);
+
+/* After either, the stream takes only rows and notes, and its memory is freed. The first says that
+ * all of it was recorded; the second is for one whose program was killed or was let go. */
 void drt_writer_end_stream(DrtWriter *self, uint32_t stream);
+void drt_writer_abandon_stream(DrtWriter *self, uint32_t stream);
 
 /* A track or a pipeline that is added again is renamed. */
 void drt_writer_add_track(DrtWriter *self, uint32_t stream, const DrtTrackMessage *track,

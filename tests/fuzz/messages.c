@@ -48,7 +48,6 @@ static bool feed(Recording *self, const uint8_t *bytes, size_t size_bytes)
 static void end(Recording *self)
 {
     drt_overlays_free(self->sink.overlays);
-    drt_sink_close(&self->sink);
     drt_tracing_free(self->sink.tracing);
     drt_meters_free(self->sink.meters);
     drt_sink_finish(&self->sink);

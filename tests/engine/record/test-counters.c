@@ -2,6 +2,7 @@
 #include "engine/analysis/counters.h"
 #include "engine/record/backends.h"
 #include "tests/engine/record/harness.h"
+#include "tests/support/sessions.h"
 #include "tests/support/targets.h"
 
 #include <math.h>
@@ -18,6 +19,7 @@ static struct {
     int batch_opens;
     int batch_rows;
     int batches;
+    int batch_samples;
     int holds;
 } seen;
 
@@ -97,8 +99,10 @@ static gboolean start_batch(void *self, const uint32_t *chosen, uint32_t count, 
 static gboolean collect(void *self, DrtSampleFunc take, void *data, GError **error)
 {
     int64_t *end_ns = self;
-    for (; *end_ns + 1000000 < g_get_monotonic_time() * 1000; *end_ns += 1000000)
+    for (; *end_ns + 1000000 < g_get_monotonic_time() * 1000; *end_ns += 1000000) {
         take(*end_ns, *end_ns + 1000000, (double[]){1, 2}, data);
+        g_atomic_int_inc(&seen.batch_samples);
+    }
     g_atomic_int_inc(&seen.batches);
     return TRUE;
 }
@@ -172,8 +176,7 @@ typedef struct {
 static void clear_result(Result *result)
 {
     drt_counters_unref(result->counters);
-    g_autoptr(DrtSession) session = result->session;
-    g_assert_nonnull(session);
+    drt_session_free(result->session);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Result, clear_result)
@@ -305,6 +308,19 @@ static void test_batch(void)
     g_assert_cmpuint(count_notes(&result, ""), ==, 1);
 }
 
+/* A source hands over its last samples only after the program has destroyed its device. */
+static void test_last_samples(void)
+{
+    g_autoptr(DrtRecorder) recorder = start("agent " STAY " end", "test.hw.a", FALSE);
+    drt_test_wait_until(GET(batches) >= 1);
+    g_auto(Result) result = finish(recorder);
+    g_assert_true(drt_session_get_info(result.session)->streams->ended);
+    g_assert_cmpint(drt_test_select(result.session,
+                                    "SELECT total(samples) FROM series JOIN counters"
+                                    " ON number = counter WHERE id = 'test.hw.a'"),
+                    ==, GET(batch_samples));
+}
+
 static void test_raw_counter_in_set(void)
 {
     g_assert_true(drt_counter_set_save("rare", DRT_STRV("test.hw.raw"), NULL));
@@ -376,18 +392,6 @@ static void test_stable_clocks(void)
     g_assert_cmpuint(count_notes(&result, "The driver has the clocks."), ==, 0);
 }
 
-static void test_saved_launch(void)
-{
-    g_autoptr(DrtLaunch) launch = drt_launch_new("game", NULL);
-    launch->counters = g_strdup("overdraw,gpu.*");
-    launch->stable_clocks = TRUE;
-    g_autoptr(DrtLaunch) copy = drt_launch_copy(launch);
-    g_autoptr(GVariant) saved = g_variant_ref_sink(drt_launch_to_variant(copy));
-    g_autoptr(DrtLaunch) restored = drt_launch_new_from_variant(saved);
-    g_assert_cmpstr(restored->counters, ==, "overdraw,gpu.*");
-    g_assert_true(restored->stable_clocks);
-}
-
 int main(int argc, char **argv)
 {
     g_autofree char *settings = drt_test_make_folder();
@@ -403,11 +407,11 @@ int main(int argc, char **argv)
     g_test_add_func("/counters/chosen", test_chosen);
     g_test_add_func("/counters/gap", test_gap);
     g_test_add_func("/counters/batch", test_batch);
+    g_test_add_func("/counters/last-samples", test_last_samples);
     g_test_add_func("/counters/raw-counter-in-set", test_raw_counter_in_set);
     g_test_add_func("/counters/change", test_change);
     g_test_add_func("/counters/too-many", test_too_many);
     g_test_add_func("/counters/stable-clocks", test_stable_clocks);
-    g_test_add_func("/counters/saved-launch", test_saved_launch);
     /* Last, since it leaves a thread behind for a moment. */
     g_test_add_func("/counters/stuck-source", test_stuck_source);
     return g_test_run();

@@ -7,13 +7,18 @@ static void test_saved(void)
 {
     g_autoptr(DrtLaunch) launch = drt_launch_new("/opt/g\xff", DRT_STRV("", "a b", "\xfe"));
     launch->folder = g_strdup("/opt");
+    launch->counters = g_strdup("overdraw,gpu.*");
+    launch->stable_clocks = TRUE;
     launch->settings[DRT_SETTING_SAMPLING_MODE] = DRT_MODE_DRAWCALL;
     g_assert_true(drt_launch_parse_environment(launch, "A=1 B='x y'", NULL));
 
-    g_autoptr(GVariant) saved = g_variant_ref_sink(drt_launch_to_variant(launch));
+    g_autoptr(DrtLaunch) copy = drt_launch_copy(launch);
+    g_autoptr(GVariant) saved = g_variant_ref_sink(drt_launch_to_variant(copy));
     g_autoptr(DrtLaunch) restored = drt_launch_new_from_variant(saved);
     g_assert_cmpstr(restored->program, ==, "/opt/g\xff");
     g_assert_cmpstr(restored->folder, ==, "/opt");
+    g_assert_cmpstr(restored->counters, ==, "overdraw,gpu.*");
+    g_assert_true(restored->stable_clocks);
     g_assert_cmpstrv(restored->arguments, DRT_STRV("", "a b", "\xfe"));
     g_assert_cmpstrv(restored->environment, DRT_STRV("A=1", "B=x y"));
     g_assert_cmpint(restored->settings[DRT_SETTING_SAMPLING_MODE], ==, DRT_MODE_DRAWCALL);

@@ -1,5 +1,6 @@
 /* A recording's life: limits, settings, processes, output, stopping and quitting. */
 #include "tests/engine/record/harness.h"
+#include "tests/support/sessions.h"
 #include "tests/support/targets.h"
 
 typedef struct {
@@ -67,6 +68,20 @@ static void test_processes_at_once(void)
                      wait_for_pid("a") + wait_for_pid("b"));
     g_assert_cmpint(info->ending, ==, DRT_ENDING_EXITED);
     g_assert_cmpint(info->status, ==, 6);
+}
+
+/* The writer stores a stream's last sums when it frees its memory. */
+static void test_killed_process(void)
+{
+    g_autoptr(DrtRecorder) recorder =
+        start_script("agent stream frames=3 raise=9; agent await=go", NO_OPTIONS);
+    g_autoptr(DrtSession) session = drt_test_open_session(drt_recorder_get_path(recorder));
+    drt_test_wait_until(drt_test_select(session, "SELECT count(*) FROM cost_batches"));
+    touch("go");
+    wait_until_finished(recorder);
+    g_autoptr(DrtSessionInfo) info = read_session(drt_recorder_get_path(recorder));
+    assert_frames(info, 1, 3, 3 * FAKE_DRAWS);
+    g_assert_false(info->streams[0].ended);
 }
 
 static void test_launcher_leaves(gconstpointer script)
@@ -226,6 +241,7 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/recorder/frame-limit/one-stream", test_limit_is_for_one_stream);
     g_test_add_func("/recorder/processes-at-once", test_processes_at_once);
+    g_test_add_func("/recorder/killed-process", test_killed_process);
     g_test_add_data_func("/recorder/child-lives-on",
                          "agent stream frames=3 touch=a await=go frames=5 & agent await=a",
                          test_launcher_leaves);
