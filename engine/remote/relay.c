@@ -4,6 +4,7 @@
 
 #include "engine/record/output.h"
 #include "engine/remote/connections.h"
+#include "engine/session/language.h"
 #include "engine/session/mirror.h"
 
 #include <glib/gi18n-lib.h>
@@ -70,9 +71,17 @@ static void save(Relay *self)
     stop(self);
 }
 
-/* Takes the error. What becomes of the program is unknown from here on. */
-static void lose_link(Relay *self, GError *error)
+/* In English, since the session keeps it. */
+static GError *explain_loss(Relay *self, DrtLinkResult result)
 {
+    DRT_IN_ENGLISH(NULL);
+    return drt_ssh_explain(self->ssh, result);
+}
+
+/* What becomes of the program is unknown from here on. */
+static void lose_link(Relay *self, DrtLinkResult result)
+{
+    GError *error = explain_loss(self, result);
     g_clear_pointer(&self->ssh, drt_ssh_free);
     self->status.running = FALSE;
     if (is_recording(self)) {
@@ -187,9 +196,9 @@ static gboolean receive(Relay *self)
     if (body && !take_message(self, type, body))
         result = DRT_LINK_GOT_NONSENSE;
     if (result >= DRT_LINK_GOT_END)
-        lose_link(self, drt_ssh_explain(self->ssh, result));
+        lose_link(self, result);
     else if (is_overdue(self))
-        lose_link(self, drt_ssh_explain(self->ssh, DRT_LINK_GOT_NOTHING));
+        lose_link(self, DRT_LINK_GOT_NOTHING);
     return body != NULL;
 }
 

@@ -22,6 +22,15 @@ foreach name : ['counters', 'discovery', 'flight', 'launch', 'mirror', 'protocol
   )
 endforeach
 
+test(
+  'stored-language',
+  executable('test-language', 'test-language.c', dependencies: [record_harness_dep, remote_dep]),
+  depends: catalogues,
+  env: test_env,
+  protocol: 'tap',
+  suite: 'record',
+)
+
 benchmark(
   'recorder',
   executable('bench-recorder', 'bench-recorder.c', dependencies: record_harness_dep),
