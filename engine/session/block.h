@@ -1,8 +1,9 @@
 /* Blocks of events and of frame times: what they hold, and their coding as columns.
  *
  * A block decodes alone. All but the last of a track or a stream are full (or, in a flight
- * recording, leave indices unused), so an event's index or
- * a frame's number gives its block. Private to engine/session. Pure functions: any thread. */
+ * recording, leave indices unused), so an event's index or a frame's number gives its block.
+ *
+ * Private to engine/session. Pure functions: any thread. */
 #pragma once
 
 #include "engine/session/columns.h"

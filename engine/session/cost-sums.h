@@ -84,8 +84,8 @@ typedef struct {
 
 typedef struct {
     GArray *sums;
-    uint32_t
-        *slots; /* positions in `sums`, from 1, by hash: a GHashTable took a tenth of writing */
+    /* Positions in `sums`, from 1, by hash. A GHashTable would cost a tenth of writing. */
+    uint32_t *slots;
     uint32_t slot_bits;
     uint32_t last;                     /* the position that was last added to */
     uint32_t filled;                   /* how many have had runs since they were emptied */

@@ -344,13 +344,13 @@ GMappedFile *drt_file_connect_to_remains(DrtDatabase *database, const char *path
     header[HEADER_PAGES] = GUINT32_TO_BE(size_bytes / page_bytes);
     drt_database_connect(database, "/remains", "mode=memory");
     /* Otherwise one table that begins past the end spoils the whole schema. It stays read-only. */
-    if (database->handle)
+    if (database->handle) {
         sqlite3_db_config(database->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
-    if (database->handle)
         drt_database_check_result(database,
                                   sqlite3_deserialize(database->handle, "main", (uint8_t *)header,
                                                       (int64_t)size_bytes, (int64_t)size_bytes,
                                                       SQLITE_DESERIALIZE_READONLY));
+    }
     check_format(database);
     return mapped;
 }

@@ -203,14 +203,6 @@ uint32_t drt_frame_list_find(const DrtFrameList *self, int64_t time_ns)
     return low;
 }
 
-static inline void widen(int64_t *min_ns, int64_t *max_ns, int64_t value_ns)
-{
-    if (value_ns == DRT_UNMEASURED)
-        return;
-    *min_ns = *min_ns == DRT_UNMEASURED ? value_ns : MIN(*min_ns, value_ns);
-    *max_ns = MAX(*max_ns, value_ns);
-}
-
 static DrtFrameBucket fill_bucket(const DrtFrameList *self, uint32_t first, uint32_t end,
                                   uint8_t left_out)
 {
@@ -218,9 +210,7 @@ static DrtFrameBucket fill_bucket(const DrtFrameList *self, uint32_t first, uint
         .first = first,
         .count = end - first,
         .longest = first,
-        .min_ns = DRT_UNMEASURED,
         .max_ns = DRT_UNMEASURED,
-        .gpu_min_ns = DRT_UNMEASURED,
         .gpu_max_ns = DRT_UNMEASURED,
     };
     for (uint32_t number = first; number < end; number++) {
@@ -231,8 +221,8 @@ static DrtFrameBucket fill_bucket(const DrtFrameList *self, uint32_t first, uint
             continue;
         if (time_ns > bucket.max_ns)
             bucket.longest = number;
-        widen(&bucket.min_ns, &bucket.max_ns, time_ns);
-        widen(&bucket.gpu_min_ns, &bucket.gpu_max_ns, frame.gpu_busy_ns);
+        bucket.max_ns = MAX(bucket.max_ns, time_ns);
+        bucket.gpu_max_ns = MAX(bucket.gpu_max_ns, frame.gpu_busy_ns);
     }
     return bucket;
 }

@@ -29,12 +29,10 @@ uint32_t drt_frame_list_find(const DrtFrameList *self, int64_t time_ns);
 typedef struct {
     uint32_t first;
     uint32_t count;
-    uint32_t longest; /* the frame that has max_ns; `first` if none has */
-    uint8_t flags;    /* those of any of its frames */
-    int64_t min_ns;   /* of frame times; unmeasured if none of its frames has one */
-    int64_t max_ns;
-    int64_t gpu_min_ns; /* of GPU busy times; likewise */
-    int64_t gpu_max_ns;
+    uint32_t longest;   /* the frame that has max_ns; `first` if none has */
+    uint8_t flags;      /* those of any of its frames */
+    int64_t max_ns;     /* of frame times; unmeasured if none of its frames has one */
+    int64_t gpu_max_ns; /* of GPU busy times; likewise */
 } DrtFrameBucket;
 
 /* Shares `count` frames from `first` evenly among at most bucket_count buckets, and returns how

@@ -283,7 +283,7 @@ static Pass *add_pass(DrtPasses *self, const char *path, char *look, char *look_
     return pass;
 }
 
-static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting)
+uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting)
 {
     /* Merging visits every pass, so it waits for the next frame. */
     if (self->must_merge && frame > self->merged_in_frame) {
@@ -296,13 +296,13 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
         append_look(self->identity, sighting);
     Pass *pass = g_hash_table_lookup(self->by_identity, self->identity->str);
     if (pass)
-        return pass;
+        return pass->id;
 
     if (self->passes->len == DRT_MAX_PASSES)
-        return self->passes->pdata[DRT_MAX_PASSES - 1];
+        return DRT_MAX_PASSES;
     if (self->passes->len == DRT_MAX_PASSES - 1) {
         g_string_assign(self->identity, "others");
-        return add_pass(self, "", g_strdup("others"), g_strdup("Other passes"));
+        return add_pass(self, "", g_strdup("others"), g_strdup("Other passes"))->id;
     }
     GString *look = g_string_new(NULL);
     append_look(look, sighting);
@@ -312,12 +312,7 @@ static Pass *identify(DrtPasses *self, uint32_t frame, const DrtPassSighting *si
     pass->first_pipeline = sighting->event->args[DRT_PASS_FIRST_PIPELINE];
     /* From here on numbers are left out, so the passes known so far must lose theirs. */
     self->must_merge |= self->passes->len == DRT_MAX_PASSES / 2;
-    return pass;
-}
-
-uint32_t drt_passes_add(DrtPasses *self, uint32_t frame, const DrtPassSighting *sighting)
-{
-    return identify(self, frame, sighting)->id;
+    return pass->id;
 }
 
 uint32_t drt_passes_count(const DrtPasses *self)

@@ -24,9 +24,9 @@ typedef struct {
     const DrtEvent *events;
     const uint32_t *passes;
     uint64_t first_index;
-    uint32_t
-        opening_frame; /* counts only while no later one has ended; earlier ones are start-up */
-    bool is_late;      /* its frame has ended */
+    /* It counts only while no later one has ended. Earlier ones are start-up. */
+    uint32_t opening_frame;
+    bool is_late; /* its frame has ended */
 } DrtSubmit;
 
 void drt_value_writer_add_events(DrtValueWriter *self, const DrtSubmit *submit);

@@ -1,6 +1,6 @@
 /* Usage: PROGRAM TARGET CPU-SECONDS FOLDER [libFuzzer's flags]    fuzzes, with its corpus in there
- *        PROGRAM TARGET 0 FILE...                                 runs those inputs, with all
- * checks PROGRAM                                                  lists the targets */
+ *        PROGRAM TARGET 0 FILE...                                 runs those, with all checks
+ *        PROGRAM                                                  lists the targets */
 #include "tests/fuzz/fuzz.h"
 
 #include <signal.h>

@@ -8,29 +8,18 @@
 #include "engine/remote/link.h"
 #include "engine/session/annotations.h"
 #include "engine/session/counter-writer.h"
-#include "engine/session/rows.h"
 #include "engine/session/wave-model.h"
 #include "engine/wire/attach.h"
 #include "tests/backends/sqtt/encoder.h"
 #include "tests/backends/sqtt/traces.h"
 #include "tests/engine/counters/device.h"
 #include "tests/engine/session/fixture.h"
+#include "tests/support/sessions.h"
 
 #include <glib-unix.h>
 #include <malloc.h>
 #include <sqlite3.h>
 #include <sys/resource.h>
-
-static int64_t count_rows(DrtSession *session, const char *sql)
-{
-    drt_session_begin(session);
-    DrtQuery query = DRT_SELECT(session, sql);
-    g_assert_true(drt_query_step(&query));
-    const int64_t count = drt_query_read_integer(&query);
-    drt_query_clear(&query);
-    g_assert_true(drt_session_end(session, NULL));
-    return count;
-}
 
 static void edit(const char *path, const char *sql)
 {
@@ -54,8 +43,8 @@ static void try_counters_and_gaps(void)
             drt_writer_add_gap(fixture->writer, STREAM, "Source", i, i + 1, "Why");
     }
     DrtSession *session = fixture_finish(fixture);
-    g_assert_cmpint(count_rows(session, "SELECT count(*) FROM counters"), ==, 4096);
-    g_assert_cmpint(count_rows(session, "SELECT count(*) FROM source_gaps"), ==, 1000);
+    g_assert_cmpint(drt_test_select(session, "SELECT count(*) FROM counters"), ==, 4096);
+    g_assert_cmpint(drt_test_select(session, "SELECT count(*) FROM source_gaps"), ==, 1000);
 }
 
 static void try_annotations(void)
@@ -139,7 +128,7 @@ static void assert_trace(Encoder *encoder, const char *note, const char *sql, in
     write_trace(path, &stream, 1, 0);
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
     drt_test_assert_contains(drt_session_get_info(session)->notes->text, note);
-    g_assert_cmpint(count_rows(session, sql), ==, count);
+    g_assert_cmpint(drt_test_select(session, sql), ==, count);
 }
 
 static void try_waves(void)

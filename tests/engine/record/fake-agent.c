@@ -426,7 +426,6 @@ static void step_jitter(const char *value)
 static void step_batch(const char *value)
 {
     batch = g_byte_array_new();
-    g_socket_set_option(peer, SOL_SOCKET, SO_SNDBUF, 4 << 20, NULL);
     atexit(flush_batch);
 }
 

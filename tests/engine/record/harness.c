@@ -1,4 +1,5 @@
 #include "tests/engine/record/harness.h"
+#include "tests/support/sessions.h"
 #include "tests/support/targets.h"
 
 DrtLaunch *make_script_launch(const char *script)
@@ -44,9 +45,7 @@ void quit_and_wait(DrtRecorder *recorder)
 
 DrtSessionInfo *read_session(const char *path)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(DrtSession) session = drt_session_open(path, &error);
-    g_assert_no_error(error);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     return drt_session_info_ref(drt_session_get_info(session));
 }
 

@@ -85,8 +85,7 @@ static void test_frames(void)
     g_assert_cmpuint(drt_frame_list_fill_buckets(frames, 0, UINT32_MAX, buckets, 7), ==, 7);
     g_assert_cmpuint(buckets[3].longest, ==, 2500);
     g_assert_cmpint(buckets[3].max_ns, ==, 9000);
-    g_assert_cmpint(buckets[3].min_ns, ==, 1000);
-    g_assert_cmpint(buckets[0].gpu_min_ns, ==, 1);
+    g_assert_cmpint(buckets[0].gpu_max_ns, ==, 713);
     g_assert_cmpuint(buckets[6].first + buckets[6].count, ==, 5001);
     g_assert_cmpuint(drt_frame_list_fill_buckets(frames, 4999, 10, buckets, 7), ==, 2);
     g_assert_cmpint(buckets[1].max_ns, ==, DRT_UNMEASURED);

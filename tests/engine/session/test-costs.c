@@ -2,10 +2,10 @@
 #include "engine/session/copy.h"
 #include "engine/session/costs.h"
 #include "engine/session/names.h"
-#include "engine/session/rows.h"
 #include "engine/wire/each.h"
 #include "tests/engine/session/fixture.h"
 #include "tests/engine/session/generate.h"
+#include "tests/support/sessions.h"
 
 static DrtCosts *read_costs(DrtSession *session, uint32_t first, uint32_t count)
 {
@@ -15,17 +15,6 @@ static DrtCosts *read_costs(DrtSession *session, uint32_t first, uint32_t count)
     drt_session_end(session, &error);
     g_assert_no_error(error);
     return costs;
-}
-
-static int64_t select_integer(DrtSession *session, const char *sql)
-{
-    drt_session_begin(session);
-    DrtQuery query = DRT_SELECT(session, sql);
-    g_assert_true(drt_query_step(&query));
-    int64_t value = drt_query_read_integer(&query);
-    drt_query_clear(&query);
-    g_assert_true(drt_session_end(session, NULL));
-    return value;
 }
 
 static void add_auto_frame(Fixture *fixture, uint8_t flags, const char *events)
@@ -80,8 +69,8 @@ static void test_auto(void)
     fixture_commit(fixture);
     check_auto(fixture_read(fixture));
     check_auto(fixture_finish(fixture));
-    g_assert_cmpint(select_integer(fixture->session, "SELECT sum(total_ns) FROM passes"), ==, 340);
-    g_assert_cmpint(select_integer(fixture->session, "SELECT sum(total_ns) FROM pipelines"), ==,
+    g_assert_cmpint(drt_test_select(fixture->session, "SELECT sum(total_ns) FROM passes"), ==, 340);
+    g_assert_cmpint(drt_test_select(fixture->session, "SELECT sum(total_ns) FROM pipelines"), ==,
                     120);
 }
 
@@ -130,7 +119,7 @@ static void test_ranges(void)
     g_autofree char *path = drt_test_dup_temp_path("ranges.drawtime");
     drt_generate_session(path, &(DrtGenerateOptions){FRAMES, .draws = 2000, .hitch_frame = 200});
     g_autoptr(DrtSession) session = drt_session_open(path, NULL);
-    g_assert_cmpint(select_integer(session, "SELECT count(*) FROM cost_batches"), >, 20);
+    g_assert_cmpint(drt_test_select(session, "SELECT count(*) FROM cost_batches"), >, 20);
     DrtCosts *frames[FRAMES];
     for (uint32_t i = 0; i < FRAMES; i++)
         frames[i] = read_costs(session, i, 1);
@@ -208,7 +197,7 @@ static void check_frame_sums(DrtSession *session)
         g_assert_cmpmem(&sums, sizeof sums, &(DrtFrameSums){0}, sizeof sums);
     }
     g_assert_true(drt_session_end(session, NULL));
-    g_assert_cmpint(select_integer(session, "SELECT count(*) FROM frame_totals"), ==, 2);
+    g_assert_cmpint(drt_test_select(session, "SELECT count(*) FROM frame_totals"), ==, 2);
 }
 
 /* Each frame has work in time, and more after its end. */

@@ -4,6 +4,7 @@
 #include "engine/session/timeline.h"
 #include "tests/engine/session/fixture.h"
 #include "tests/engine/session/generate.h"
+#include "tests/support/sessions.h"
 
 #include <glib/gstdio.h>
 #include <linux/capability.h>
@@ -21,17 +22,9 @@ static uint32_t count_files_beside(const char *path)
     return count;
 }
 
-static DrtSession *open_session(const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    DrtSession *session = drt_session_open(path, &error);
-    g_assert_no_error(error);
-    return session;
-}
-
 static uint32_t count_frames(const char *path)
 {
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     const DrtStream *stream = drt_session_info_get_default_stream(drt_session_get_info(session));
     return stream ? drt_frame_list_get_counted(stream->frames) : 0;
 }
@@ -75,7 +68,7 @@ static void record_and_die(const char *path)
 
 static void check_killed_session(const char *path)
 {
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     g_autoptr(DrtReport) report = drt_report_new(session, 0, 0, UINT32_MAX, NULL, NULL);
     g_assert_cmpint(report->info->state, ==, DRT_SESSION_INTERRUPTED);
     g_assert_cmpuint(report->statistics.frames, ==, 20);
@@ -312,7 +305,7 @@ static void test_busy_reader(void)
         drt_generator_new(writer, &(DrtGenerateOptions){.draws = 3000});
     drt_generator_add_frame(generator);
     drt_writer_commit(writer, NULL);
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     GThread *reader = g_thread_new("reader", read_until_finished, session);
     for (int i = 1; i < 200; i++) {
         drt_generator_add_frame(generator);

@@ -7,6 +7,7 @@
 #include "engine/session/rows.h"
 #include "engine/session/trash.h"
 #include "tests/engine/session/fixture.h"
+#include "tests/support/sessions.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -14,14 +15,6 @@
 #include <sys/wait.h>
 
 #define SECRET "A shader's entry point"
-
-static DrtSession *open_session(const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    DrtSession *session = drt_session_open(path, &error);
-    g_assert_no_error(error);
-    return session;
-}
 
 static char *copy_sample(const char *folder, const char *name)
 {
@@ -52,7 +45,7 @@ static void test_annotations(void)
 {
     g_autofree char *folder = drt_test_make_folder();
     g_autofree char *path = copy_sample(folder, "old.drawtime");
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     g_autofree char *before = export(session, DRT_CSV_EVENTS);
 
     g_autoptr(GError) error = NULL;
@@ -100,7 +93,7 @@ static void test_killed_edit(void)
         _exit(0);
     }
     waitpid(child, NULL, 0);
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     g_assert_cmpuint(drt_frame_list_get_counted(drt_session_get_info(session)->streams->frames), ==,
                      12);
 }
@@ -122,7 +115,7 @@ static DrtSession *save_copy(DrtSession *session, const char *name, const DrtCop
     g_autoptr(GError) error = NULL;
     drt_session_save_copy(session, path, options, NULL, &error);
     g_assert_no_error(error);
-    return open_session(path);
+    return drt_test_open_session(path);
 }
 
 static GBytes *dup_shader(DrtSession *session, uint32_t *blobs)
@@ -181,7 +174,7 @@ static char *cut_rows(const char *csv, uint32_t first, uint32_t count)
 
 static void test_copies(void)
 {
-    g_autoptr(DrtSession) session = open_session(SAMPLES "/format-1.drawtime");
+    g_autoptr(DrtSession) session = drt_test_open_session(SAMPLES "/format-1.drawtime");
     g_autoptr(DrtSession) whole = save_copy(session, "whole", &(DrtCopyOptions){0});
     g_autoptr(DrtSession) part = save_copy(session, "part", &(DrtCopyOptions){STREAM, 4, 6});
     for (DrtCsvTable table = 0; table < DRT_CSV_TABLE_COUNT; table++) {
@@ -223,7 +216,7 @@ static void test_refused_copies(void)
     g_autofree char *path = copy_sample(folder, "a.drawtime");
     g_autofree char *other = g_build_filename(folder, "b.drawtime", NULL);
     g_assert_true(g_file_set_contents(other, "Precious", -1, NULL));
-    g_autoptr(DrtSession) session = open_session(path);
+    g_autoptr(DrtSession) session = drt_test_open_session(path);
     g_autoptr(GCancellable) cancelled = g_cancellable_new();
     g_cancellable_cancel(cancelled);
 
