@@ -81,7 +81,7 @@ static void check_starving(DrtGlContext *context, const DrtGlBatch *batch)
     context->pending.starved = is_starved ? context->pending.starved + 1 : 0;
     if (context->pending.starved == STARVED_BATCHES)
         drt_stream_note_incident(&context->device->stream,
-                                 "The GPU kept pace with the program as that issued its commands, "
+                                 "The GPU kept pace with the program's commands, "
                                  "so the CPU may be the limit: the times of passes and frames "
                                  "include whatever time the GPU spent waiting for more.");
 }

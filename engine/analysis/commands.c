@@ -1,5 +1,6 @@
 #include "engine/analysis/commands.h"
 
+#include "engine/analysis/rankings.h"
 #include "engine/analysis/tree.h"
 #include "engine/analysis/units.h"
 #include "engine/session/arguments.h"
@@ -203,8 +204,10 @@ static char *join_arguments(DrtNames *names, const DrtEvent *event)
     return g_string_free(text, FALSE);
 }
 
-static void rank(const Survey *survey, GStringChunk *pool)
+static void rank(const Survey *survey, const DrtInquiry *inquiry)
 {
+    GStringChunk *pool = inquiry->saying->pool;
+    DrtPassName passes[DRT_MAX_COSTLY_COMMANDS];
     DrtCommands *self = survey->commands;
     DrtNames *names = survey->names;
     g_autoptr(GList) calls = g_list_sort(g_hash_table_get_keys(survey->calls), compare_means);
@@ -212,11 +215,12 @@ static void rank(const Survey *survey, GStringChunk *pool)
         const Call *call = link->data;
         const DrtEvent *event = &call->longest.event;
         const DrtPassName *pass = drt_names_get_pass(names, call->longest.pass);
+        passes[self->count] = *pass;
         self->costliest[self->count++] = (DrtCommandCost){
             g_string_chunk_insert(pool, drt_names_get_command(names, event->command)->name),
             drt_pool_take(pool, join_arguments(names, event)),
             g_string_chunk_insert(pool, drt_names_get_pipeline(names, event->pipeline) ?: ""),
-            g_string_chunk_insert(pool, pass->name),
+            pass->name,
             pass->colour,
             event->kind,
             call->seen,
@@ -227,6 +231,9 @@ static void rank(const Survey *survey, GStringChunk *pool)
                                     call->total_ns / (double)call->count),
         };
     }
+    drt_tell_passes_apart(inquiry->session, inquiry->stream->id, names, pool, passes, self->count);
+    for (uint32_t i = 0; i < self->count; i++)
+        self->costliest[i].pass = passes[i].name;
 }
 
 static void name_places(const Survey *survey, GStringChunk *pool)
@@ -294,7 +301,7 @@ void drt_commands_read(DrtCommands *self, const DrtInquiry *inquiry, uint32_t fi
         for (uint32_t i = 0; i < costliest->len; i++)
             read_frame(&survey, session, stream, g_array_index(costliest, uint32_t, i));
     }
-    rank(&survey, inquiry->saying->pool);
+    rank(&survey, inquiry);
     name_places(&survey, inquiry->saying->pool);
 
     self->is_complete =

@@ -92,7 +92,7 @@ static DrtFrameFilter choose_filter(const DrtInquiry *inquiry, int64_t base, uin
     const uint32_t first = MAX(base, 0);
     const DrtFrameFilter own =
         drt_frame_filter(inquiry->stream->frames, first, base + length - first);
-    for (int64_t number = base; own.not_for_time == 0 && number < base + length; number++) {
+    for (int64_t number = base; !own && number < base + length; number++) {
         const DrtFrameTime frame = get_frame(inquiry, number);
         if (drt_filter_get_time_ns(DRT_PLAIN_FRAMES, &frame) != DRT_UNMEASURED)
             return DRT_PLAIN_FRAMES;

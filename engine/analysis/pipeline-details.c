@@ -286,8 +286,8 @@ const char *drt_pipeline_explain_no_code(const DrtPipelineDetails *self, const D
     for (uint32_t i = 0; i < self->stage_count; i++)
         has_code |= self->stages[i].hash != 0;
     if (stream->about.flags & DRT_STREAM_TRACED_FRAME)
-        return _("A thread trace has only machine code. Record with “--shaders=isa” to read that "
-                 "and the source.");
+        return _("A thread trace has only machine code. To read that and the source, record with "
+                 "Shaders set to Machine Code (“--shaders=isa”).");
     if (!self->is_described)
         return explain_undescribed();
     if (is_fixed_function(self))
@@ -314,8 +314,9 @@ const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self)
 {
     const Details *private = (const Details *)self;
     if (self->executable_count)
-        return _("The driver gave statistics and no listings. Either they were not asked for, with "
-                 "“--shaders=isa”, or it has none, as NVIDIA’s has not.");
+        return _(
+            "The driver gave statistics and no listings. Either Shaders was not set to Machine "
+            "Code (“--shaders=isa”), or it has none, as NVIDIA’s has not.");
     if (is_fixed_function(self))
         return _("Drivers give no statistics for what is drawn with no shader program.");
     if (self->stage_count && *self->stages->language)
@@ -325,6 +326,6 @@ const char *drt_pipeline_explain_no_statistics(const DrtPipelineDetails *self)
     if (private->made_as == DRT_COMPILED_LIBRARY)
         return _("A library has none of its own. See a pipeline that was made from it.");
     return _(
-        "Record with “--shaders=statistics”, or with “--shaders=isa” for the machine code too, "
-        "on a driver that has them. Both make it compile what it has in a cache.");
+        "Record with Shaders set to Driver’s Statistics or Machine Code (“--shaders=statistics” or "
+        "“=isa”), on a driver that has them. It then compiles even what it has in its cache.");
 }

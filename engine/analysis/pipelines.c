@@ -113,6 +113,16 @@ static void add_details(const int64_t *values, void *data)
     item->cache = drt_cache_result_of(values[3]);
 }
 
+static void add_first_use(const int64_t *values, void *data)
+{
+    Pipelines *self = data;
+    uint32_t place = find_place(self, MAX(values[0], 0));
+    if (!place || values[1] == DRT_UNMEASURED)
+        return;
+    int64_t *compile_ns = &g_array_index(self->items, DrtPipeline, place - 1).compile_ns;
+    *compile_ns = drt_clamp_time(MAX(*compile_ns, 0) + drt_clamp_time(values[1]));
+}
+
 DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t first,
                                  uint32_t count, GError **error)
 {
@@ -135,6 +145,12 @@ DrtPipelines *drt_pipelines_load(DrtSession *session, uint32_t stream, uint32_t 
                                " FROM pipeline_details WHERE stream = ?",
                                stream),
                     add_details, self);
+    drt_query_visit(
+        DRT_SELECT(
+            session,
+            "SELECT visit(pipeline, duration_ns) FROM compiles WHERE stream = ? AND kind = ?",
+            stream, DRT_COMPILED_FIRST_USE),
+        add_first_use, self);
     result->count = self->items->len;
     result->items = (const DrtPipeline *)self->items->data;
     return drt_session_end(session, error) ? g_steal_pointer(&result) : NULL;
@@ -233,10 +249,10 @@ char *drt_pipelines_describe(const DrtPipelines *self, const DrtStream *stream)
                           "driver’s own, with their registers. It does not time them."));
     if (self->frames && self->slowdown >= SLOWED_NOTABLY)
         return g_strdup_printf(
-            ngettext("Means for a frame, from %s detail frame. Timing every command made the "
-                     "passes take %.1f times as long, and slows small draws most.",
-                     "Means for a frame, from %s detail frames. Timing every command made the "
-                     "passes take %.1f times as long, and slows small draws most.",
+            ngettext("Means for a frame, from %s detail frame, whose passes took %.1f times as "
+                     "long as usual. Timing every command slows small draws most.",
+                     "Means for a frame, from %s detail frames, whose passes took %.1f times as "
+                     "long as usual. Timing every command slows small draws most.",
                      self->frames),
             frames.text, self->slowdown);
     if (self->frames && mode == DRT_MODE_AUTO)

@@ -13,7 +13,7 @@ typedef struct {
     DrtCacheResult cache;
     uint64_t hash; /* of its shaders; 0 if they are not known */
     const char *name;
-    int64_t compile_ns; /* may be unmeasured */
+    int64_t compile_ns; /* with a slow first draw's; may be unmeasured */
 
     /* If it was not timed in the range, the tally is all 0 and the rest is unmeasured or NaN. */
     DrtCostTally tally;

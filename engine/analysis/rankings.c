@@ -1,6 +1,7 @@
 #include "engine/analysis/rankings.h"
 
 #include "engine/session/rows.h"
+#include "engine/wire/each.h"
 
 #include <math.h>
 
@@ -11,24 +12,26 @@ static uint32_t read_first_pipeline(DrtSession *session, uint32_t stream, uint32
     return drt_query_step(&query) ? drt_query_read_count(&query) : 0;
 }
 
-char *drt_pass_dup_full_name(DrtSession *session, uint32_t stream, DrtNames *names, uint32_t pass)
+void drt_tell_passes_apart(DrtSession *session, uint32_t stream, DrtNames *names,
+                           GStringChunk *pool, DrtPassName *passes, uint32_t count)
 {
-    const char *name = drt_names_get_pass(names, pass)->name;
-    uint32_t pipeline = read_first_pipeline(session, stream, pass);
-    return pipeline ? g_strdup_printf("%s (%s)", name, drt_names_get_pipeline(names, pipeline))
-                    : g_strdup(name);
-}
-
-static char *dup_pass_name(DrtSession *session, uint32_t stream, DrtNames *names,
-                           const DrtCostList *list, uint32_t index)
-{
-    const char *name = drt_names_get_pass(names, list->items[index].id)->name;
-    bool is_alike = false;
-    for (uint32_t i = 0; i < MIN(list->count, DRT_MAX_RANKED) && !is_alike; i++)
-        is_alike =
-            i != index && g_str_equal(drt_names_get_pass(names, list->items[i].id)->name, name);
-    return is_alike ? drt_pass_dup_full_name(session, stream, names, list->items[index].id)
-                    : g_strdup(name);
+    g_autoptr(GHashTable) last_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    DRT_FOR_EACH (DrtPassName, pass, passes, count) {
+        const DrtPassName *namesake = g_hash_table_lookup(last_by_name, pass->name);
+        if (namesake && namesake->id != pass->id)
+            g_hash_table_add(shared, (void *)pass->name);
+        g_hash_table_insert(last_by_name, (void *)pass->name, pass);
+    }
+    DRT_FOR_EACH (DrtPassName, pass, passes, count) {
+        const uint32_t pipeline = g_hash_table_contains(shared, pass->name)
+                                      ? read_first_pipeline(session, stream, pass->id)
+                                      : 0;
+        g_autofree char *name = pipeline ? g_strdup_printf("%s (%s)", pass->name,
+                                                           drt_names_get_pipeline(names, pipeline))
+                                         : NULL;
+        pass->name = g_string_chunk_insert(pool, name ?: pass->name);
+    }
 }
 
 uint32_t drt_rank_costs(DrtSession *session, uint32_t stream, DrtNames *names,
@@ -37,17 +40,21 @@ uint32_t drt_rank_costs(DrtSession *session, uint32_t stream, DrtNames *names,
 {
     const DrtCostList *list = &costs->of[kind];
     uint32_t count = MIN(list->count, DRT_MAX_RANKED);
+    const bool is_pass = kind == DRT_COSTS_OF_PASSES;
+    DrtPassName passes[DRT_MAX_RANKED];
+    for (uint32_t i = 0; is_pass && i < count; i++)
+        passes[i] = *drt_names_get_pass(names, list->items[i].id);
+    drt_tell_passes_apart(session, stream, names, pool, passes, is_pass ? count : 0);
     for (uint32_t i = 0; i < count; i++) {
         const DrtItemCost *item = &list->items[i];
         const DrtCostTally *tally = &item->tally;
-        bool is_pass = kind == DRT_COSTS_OF_PASSES;
-        g_autofree char *name = is_pass ? dup_pass_name(session, stream, names, list, i)
-                                        : g_strdup(drt_names_get_pipeline(names, item->id));
         double slowdown = drt_item_cost_get_slowdown(item);
         ranked[i] = (DrtCost){
             .id = item->id,
-            .name = g_string_chunk_insert(pool, name ? name : ""),
-            .colour = is_pass ? drt_names_get_pass(names, item->id)->colour : DRT_NO_COLOUR,
+            .name = is_pass ? passes[i].name
+                            : g_string_chunk_insert(pool,
+                                                    drt_names_get_pipeline(names, item->id) ?: ""),
+            .colour = is_pass ? passes[i].colour : DRT_NO_COLOUR,
             .total_ns = tally->total_ns,
             .mean_ns = tally->total_ns / tally->frames,
             .max_ns = tally->max_ns,

@@ -87,16 +87,12 @@ static uint32_t get_end(const DrtFrameList *frames, uint32_t first, uint32_t cou
 
 DrtFrameFilter drt_frame_filter(const DrtFrameList *frames, uint32_t first, uint32_t count)
 {
-    const DrtFrameFilter strict = DRT_PLAIN_FRAMES;
-    DrtFrameFilter filter = {0};
     for (uint32_t i = first, end = get_end(frames, first, count); i < end; i++) {
         DrtFrameTime frame = drt_frame_list_get(frames, i);
-        if (drt_filter_get_time_ns(strict, &frame) != DRT_UNMEASURED)
-            return strict;
-        if (drt_filter_get_gpu_ns(strict, &frame) != DRT_UNMEASURED)
-            filter.not_for_gpu = strict.not_for_gpu;
+        if (drt_filter_get_time_ns(DRT_PLAIN_FRAMES, &frame) != DRT_UNMEASURED)
+            return DRT_PLAIN_FRAMES;
     }
-    return filter;
+    return 0;
 }
 
 DrtFrameStatistics drt_frame_statistics(const DrtFrameList *frames, uint32_t first, uint32_t count)

@@ -22,12 +22,9 @@ typedef struct {
 } DrtDistribution;
 
 /* Which frames of a range stand for the program: those that have none of these flags. */
-typedef struct {
-    uint8_t not_for_time;
-    uint8_t not_for_gpu;
-} DrtFrameFilter;
+typedef uint8_t DrtFrameFilter;
 
-#define DRT_PLAIN_FRAMES ((DrtFrameFilter){DRT_FRAME_SLOWED, DRT_FRAME_DETAIL | DRT_FRAME_TRACED})
+#define DRT_PLAIN_FRAMES DRT_FRAME_SLOWED
 
 typedef struct {
     uint32_t frames;         /* the counted ones, so the first too */
@@ -51,14 +48,13 @@ char *drt_frame_statistics_dup_modes(const DrtFrameStatistics *self);
 /* The frame's time, or its GPU time, as statistics take it: unmeasured if it is left out. */
 static inline int64_t drt_filter_get_time_ns(DrtFrameFilter filter, const DrtFrameTime *frame)
 {
-    return frame->flags & filter.not_for_time ? DRT_UNMEASURED : drt_frame_get_time_ns(frame);
+    return frame->flags & filter ? DRT_UNMEASURED : drt_frame_get_time_ns(frame);
 }
 
 static inline int64_t drt_filter_get_gpu_ns(DrtFrameFilter filter, const DrtFrameTime *frame)
 {
-    return frame->flags & filter.not_for_gpu || drt_frame_get_time_ns(frame) == DRT_UNMEASURED
-               ? DRT_UNMEASURED
-               : frame->gpu_busy_ns;
+    return drt_filter_get_time_ns(filter, frame) == DRT_UNMEASURED ? DRT_UNMEASURED
+                                                                   : frame->gpu_busy_ns;
 }
 
 /* Of the frame times, or the GPU times, of the frames that touch a span of time. */

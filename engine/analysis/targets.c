@@ -25,6 +25,8 @@ typedef struct {
     guint index;
     int64_t total_ns;
     int64_t max_ns;
+    uint32_t frames; /* in which it was measured */
+    uint32_t last_frame;
 } Entry;
 
 typedef struct {
@@ -64,8 +66,11 @@ static void add_pass(Reader *reader, const DrtEventCursor *cursor, uint32_t inde
     for (uint32_t i = 0; i < MIN(MIN(attachments->count, pass->attachments->count), 64); i++)
         pass->varying |= (uint64_t)(attachments->at[i].image != pass->attachments->at[i].image)
                          << i;
-    if (event->duration_ns != DRT_UNMEASURED)
+    if (event->duration_ns != DRT_UNMEASURED) {
         entry->total_ns = CLAMP(entry->total_ns, 0, INT64_MAX / 2) + event->duration_ns;
+        entry->frames += !entry->frames || entry->last_frame != cursor->frame;
+        entry->last_frame = cursor->frame;
+    }
     if (event->duration_ns > entry->max_ns) {
         entry->max_ns = event->duration_ns;
         pass->longest = ref;
@@ -89,20 +94,12 @@ static void read_frame(Reader *reader, DrtSession *session, const DrtStream *str
 static void tell_apart(Targets *self, DrtSession *session, uint32_t stream)
 {
     DrtPassTargets *passes = (DrtPassTargets *)self->passes->data;
-    g_autoptr(GHashTable) last_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
-    DRT_FOR_EACH (DrtPassTargets, pass, passes, self->passes->len) {
-        const DrtPassTargets *namesake = g_hash_table_lookup(last_by_name, pass->name);
-        if (namesake && namesake->pass != pass->pass)
-            g_hash_table_add(shared, (void *)pass->name);
-        g_hash_table_insert(last_by_name, (void *)pass->name, pass);
-    }
-    DRT_FOR_EACH (DrtPassTargets, pass, passes, self->passes->len) {
-        if (!g_hash_table_contains(shared, pass->name))
-            continue;
-        g_autofree char *name = drt_pass_dup_full_name(session, stream, self->names, pass->pass);
-        pass->name = g_string_chunk_insert(self->pool, name);
-    }
+    g_autofree DrtPassName *named = g_new(DrtPassName, self->passes->len);
+    for (guint i = 0; i < self->passes->len; i++)
+        named[i] = (DrtPassName){passes[i].pass, passes[i].name};
+    drt_tell_passes_apart(session, stream, self->names, self->pool, named, self->passes->len);
+    for (guint i = 0; i < self->passes->len; i++)
+        passes[i].name = named[i].name;
 }
 
 static void targets_clear(void *data)
@@ -150,10 +147,10 @@ DrtTargets *drt_targets_load(DrtSession *session, uint32_t stream, uint32_t firs
 
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, entries);
-    for (void *data; read && g_hash_table_iter_next(&iter, &data, NULL);) {
+    for (void *data; g_hash_table_iter_next(&iter, &data, NULL);) {
         const Entry *entry = data;
         g_array_index(self->passes, DrtPassTargets, entry->index).frame_ns =
-            entry->total_ns == DRT_UNMEASURED ? DRT_UNMEASURED : entry->total_ns / read;
+            entry->frames ? entry->total_ns / entry->frames : DRT_UNMEASURED;
     }
     targets->passes = (const DrtPassTargets *)self->passes->data;
     targets->pass_count = self->passes->len;

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t varying; /* a bit for each of the first 64 whose image was another in a later run */
 
     uint64_t runs;    /* in the frames that were read */
-    int64_t frame_ns; /* the mean GPU time for one of those frames; may be unmeasured */
+    int64_t frame_ns; /* the mean GPU time for one that had it; may be unmeasured */
     DrtEventRef longest;
 } DrtPassTargets;
 

@@ -8,6 +8,7 @@
 #define BUSY_THREAD_SHARE 0.5
 #define BUSY_PROCESS_SHARE 0.75 /* of one core */
 #define STARVED_SHARE 0.25
+#define SATURATED_SHARE 0.9
 
 static double get_activity(const DrtThreadTime *thread)
 {
@@ -32,6 +33,13 @@ static double get_verdict_share(const DrtBounds *bounds)
     return total_ns > 0 ? (double)bounds->time_ns[bounds->verdict] / total_ns : 1;
 }
 
+/* OpenGL may count the GPU's waiting as its work, and may make a draw wait for the GPU. */
+static bool are_both_busy(const DrtBounds *bounds)
+{
+    return bounds->verdict == DRT_BOUND_GPU &&
+           (double)bounds->own_ns >= SATURATED_SHARE * (double)bounds->frame_ns;
+}
+
 static const char *choose_headline(const DrtReport *report)
 {
     static const char *const headlines[DRT_BOUNDS][2] = {
@@ -46,6 +54,8 @@ static const char *choose_headline(const DrtReport *report)
         return _("No frame times");
     if (get_verdict_share(bounds) < 0.5)
         return _("Bound by different things in turn");
+    if (are_both_busy(bounds))
+        return _("Bound by the GPU or the CPU");
     if (bounds->verdict == DRT_BOUND_CPU && is_asleep(report))
         return _("The program sets its own pace");
     return _(headlines[bounds->verdict][get_verdict_share(bounds) >= CLEAR_SHARE]);
@@ -89,13 +99,16 @@ void drt_report_give_verdict(DrtReport *report, DrtSaying *saying)
     const DrtBounds *bounds = &report->bounds;
     report->headline = choose_headline(report);
     if (bounds->gpu_ns != DRT_UNMEASURED)
-        drt_say(saying, _("The GPU works for %s of a frame's %s."),
-                drt_format_duration(bounds->gpu_ns).text,
-                drt_format_duration(bounds->frame_ns).text);
+        drt_say(saying, _("The GPU works for %s of the time."),
+                drt_format_share((double)bounds->gpu_ns / (double)MAX(bounds->frame_ns, 1)).text);
     if (!report->statistics.frame_time.samples)
         drt_say(saying, _("A frame time takes two frames, since the first has no start."));
+    else if (are_both_busy(bounds))
+        drt_say(saying, _("The thread that ends frames is hardly ever seen to wait either. If a "
+                          "lower resolution does not raise the rate, the CPU is the limit."));
     else if (bounds->verdict == DRT_BOUND_GPU && bounds->own_ns != DRT_UNMEASURED)
-        drt_say(saying, _("The thread that ends frames spends %s outside waiting and presenting."),
+        drt_say(saying,
+                _("The thread that ends frames spends %s a frame outside waiting and presenting."),
                 drt_format_duration(bounds->own_ns).text);
     else if (bounds->verdict == DRT_BOUND_CPU)
         say_cpu(report, saying);
@@ -128,8 +141,8 @@ static char *describe_slowed(const DrtReport *report)
             drt_format_count(slowed).text, statistics->longest_slowed,
             drt_format_duration(drt_frame_get_time_ns(&longest)).text);
     }
-    bool all_slowed = statistics->detail_frames && statistics->frame_time.samples &&
-                      !statistics->filter.not_for_time;
+    bool all_slowed =
+        statistics->detail_frames && statistics->frame_time.samples && !statistics->filter;
     return g_strdup(all_slowed ? _("Timing every command slowed all of these frames.") : "");
 }
 
@@ -163,7 +176,8 @@ char *drt_report_describe_pacing(const DrtReport *report)
 char *drt_report_describe_hitches(const DrtReport *report)
 {
     if (!report->hitches_found)
-        return g_strdup(_("No frame takes about twice as long as its neighbours."));
+        return g_strdup(
+            _("No frame takes both about twice as long as its neighbours and 4 ms more."));
     GString *text = g_string_new(NULL);
     g_string_printf(
         text, ngettext("%s hitch cost %s.", "%s hitches cost %s in all.", report->hitches_found),

@@ -38,6 +38,11 @@ void drt_json_add_text(JsonBuilder *json, const char *name, const char *text)
         drt_json_add_null(json, name);
 }
 
+void drt_json_add_nonzero(JsonBuilder *json, const char *name, uint64_t value)
+{
+    drt_json_add_integer(json, name, value ? (int64_t)value : DRT_UNMEASURED);
+}
+
 void drt_json_add_known_text(JsonBuilder *json, const char *name, const char *text)
 {
     drt_json_add_text(json, name, text && *text ? text : NULL);

@@ -11,6 +11,7 @@ void drt_json_add_number(JsonBuilder *json, const char *name, double value);
 void drt_json_add_boolean(JsonBuilder *json, const char *name, bool value);
 void drt_json_add_null(JsonBuilder *json, const char *name);
 void drt_json_add_text(JsonBuilder *json, const char *name, const char *text);
+void drt_json_add_nonzero(JsonBuilder *json, const char *name, uint64_t value);      /* 0 too */
 void drt_json_add_known_text(JsonBuilder *json, const char *name, const char *text); /* empty too */
 void drt_json_add_ms(JsonBuilder *json, const char *name, int64_t duration_ns);
 void drt_json_begin_object(JsonBuilder *json, const char *name);

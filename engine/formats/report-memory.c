@@ -153,8 +153,8 @@ static void add_resource(JsonBuilder *json, const DrtResource *resource)
         drt_json_add_text(json, "format", resource->format);
         drt_json_add_integer(json, "width", resource->width);
         drt_json_add_integer(json, "height", resource->height);
-        drt_json_add_integer(json, "depth", resource->depth);
-        drt_json_add_integer(json, "layers", resource->layers);
+        drt_json_add_nonzero(json, "depth", resource->depth);
+        drt_json_add_nonzero(json, "layers", resource->layers);
         drt_json_add_integer(json, "levels", resource->levels);
         drt_json_add_integer(json, "samples", resource->samples);
     }

@@ -49,25 +49,20 @@ void drt_targets_add_text(GString *out, const DrtReport *report, DrtSession *ses
     drt_text_add_paragraph(out, 2, origin);
 }
 
-static void add_known(JsonBuilder *json, const char *name, uint64_t value)
-{
-    drt_json_add_integer(json, name, value ? (int64_t)value : DRT_UNMEASURED);
-}
-
 static void add_attachment(JsonBuilder *json, const DrtPassTargets *pass, uint32_t index)
 {
     const DrtAttachment *attachment = &pass->attachments->at[index];
     json_builder_begin_object(json);
     drt_json_add_text(json, "role", drt_role_name(attachment->role));
-    add_known(json, "image", attachment->image);
+    drt_json_add_nonzero(json, "image", attachment->image);
     drt_json_add_known_text(json, "name", attachment->name);
     drt_json_add_boolean(json, "image_varies", drt_pass_target_varies(pass, index));
     drt_json_add_text(json, "format", attachment->format);
-    add_known(json, "width", attachment->width);
-    add_known(json, "height", attachment->height);
-    add_known(json, "layers", attachment->layers);
+    drt_json_add_nonzero(json, "width", attachment->width);
+    drt_json_add_nonzero(json, "height", attachment->height);
+    drt_json_add_nonzero(json, "layers", attachment->layers);
     drt_json_add_integer(json, "level", attachment->image ? attachment->level : DRT_UNMEASURED);
-    add_known(json, "samples", attachment->samples);
+    drt_json_add_nonzero(json, "samples", attachment->samples);
     drt_json_add_text(json, "load", drt_load_name(attachment->load));
     drt_json_add_text(json, "store", drt_store_name(attachment->store));
     json_builder_end_object(json);

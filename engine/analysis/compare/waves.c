@@ -37,12 +37,12 @@ static void add_classes(DrtChangeRows *rows, const DrtRunReading *run, const Drt
     DRT_FOR_EACH (const DrtWaveShare, share, shares, count) {
         const DrtInstructionClassType *type = &drt_instruction_classes[share->type];
         g_autofree char *id = g_strconcat(type->id, "_cycles", NULL);
-        g_autofree char *name = g_strconcat(type->name, ", cycles a wave", NULL);
+        g_autofree char *name = g_strdup_printf(N_("%s, cycles per wave"), type->name);
         add_row(rows, run, id, name, DRT_UNIT_CYCLES, of_part,
                 (double)share->total.cycles / (double)costs->waves);
         instructions += (double)share->total.instructions;
     }
-    add_row(rows, run, "instructions", N_("Instructions a wave"), DRT_UNIT_COUNT, of_whole,
+    add_row(rows, run, "instructions", N_("Instructions per wave"), DRT_UNIT_COUNT, of_whole,
             instructions / (double)costs->waves);
 }
 

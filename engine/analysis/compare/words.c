@@ -32,7 +32,7 @@ const char *drt_side_get_label(DrtSide side)
 const char *drt_change_get_title(const DrtChange *change)
 {
     return change->kind == DRT_CHANGE_FRAME || change->kind == DRT_CHANGE_COUNTER
-               ? drt_translate(change->name)
+               ? drt_translate_message(change->name)
                : change->name;
 }
 

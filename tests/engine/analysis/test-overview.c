@@ -1,5 +1,6 @@
 /* The overview and the findings, on sessions whose every value is known. */
 #include "engine/analysis/pipelines.h"
+#include "engine/analysis/targets.h"
 #include "engine/analysis/verdict.h"
 #include "engine/session/copy.h"
 #include "tests/engine/analysis/facts.h"
@@ -178,6 +179,42 @@ static void test_own_pace(void)
     }
 }
 
+static void test_both_busy(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 60; frame++)
+        add_frame(fixture, frame < 30 ? gpu_bound : (Shape){10000, 9900, "cpu-wait", 12000, 9800});
+    DrtSession *session = fixture_finish(fixture);
+    g_autoptr(DrtReport) waiting = drt_report_new(session, 0, 5, 20, NULL, NULL);
+    g_assert_cmpstr(waiting->headline, ==, "Bound by the GPU");
+    drt_test_assert_contains(waiting->verdict, "The GPU works for 98.0 % of the time.");
+    g_autoptr(DrtReport) busy = drt_report_new(session, 0, 35, 20, NULL, NULL);
+    g_assert_cmpstr(busy->headline, ==, "Bound by the GPU or the CPU");
+}
+
+/* Two passes without labels take turns. Every list gives them the same names and times. */
+static void test_namesakes(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    for (int frame = 0; frame < 21; frame++) {
+        const int pipeline = frame % 2 ? 1 : 3;
+        fixture_add(fixture, QUEUE, "0 submit 0 9000\n1 pass 0 %d000 w640 p%d\n2 draw 0 %d000 p2",
+                    pipeline, pipeline, pipeline);
+        fixture_end_frame(fixture, 10 * MS, 0, 9 * US);
+    }
+    g_autoptr(DrtReport) report = finish(fixture);
+    g_autoptr(DrtTargets) targets = drt_targets_load(fixture->session, STREAM, 2, 10, NULL);
+    g_assert_cmpuint(targets->pass_count, ==, 2);
+    for (int i = 0; i < 2; i++) {
+        const DrtCost *pass = &report->passes[i];
+        g_assert_true(g_str_has_suffix(pass->name, i ? " (Opaque)" : " (Glass)"));
+        g_assert_cmpint(pass->mean_ns, ==, i ? US : 3 * US);
+        g_assert_cmpstr(targets->passes[i].name, ==, pass->name);
+        g_assert_cmpint(targets->passes[i].frame_ns, ==, pass->mean_ns);
+        g_assert_cmpstr(report->commands.costliest[i].pass, ==, pass->name);
+    }
+}
+
 static void test_range(void)
 {
     g_autoptr(Fixture) fixture = fixture_new();
@@ -217,7 +254,7 @@ static void test_detail_frames(void)
         if (frame % 20 == 10)
             add_frame(fixture, (Shape){60000, 9900, "cpu-wait", 9900, 50000, DRT_FRAME_DETAIL});
         else if (frame % 20 == 11)
-            add_frame(fixture, (Shape){30000, 9900, "cpu-wait", 9900, 4000, DRT_FRAME_DISTURBED});
+            add_frame(fixture, (Shape){30000, 9900, "cpu-wait", 9900, 5000, DRT_FRAME_DISTURBED});
         else
             add_frame(fixture, cpu_bound);
     }
@@ -382,7 +419,7 @@ static void test_tiny_draws(void)
     g_autoptr(DrtPipelines) pipelines =
         drt_pipelines_load(fixture->session, STREAM, 0, UINT32_MAX, NULL);
     g_autofree char *cover = drt_pipelines_describe(pipelines, report->stream);
-    drt_test_assert_contains(cover, "take 3.0 times as long");
+    drt_test_assert_contains(cover, "took 3.0 times as long");
 }
 
 static void test_unlisted(void)
@@ -487,6 +524,8 @@ int main(int argc, char **argv)
     g_test_add_func("/overview/bounds", test_bounds);
     g_test_add_func("/overview/long-frames", test_long_frames);
     g_test_add_func("/overview/own-pace", test_own_pace);
+    g_test_add_func("/overview/both-busy", test_both_busy);
+    g_test_add_func("/overview/namesakes", test_namesakes);
     g_test_add_func("/overview/range", test_range);
     g_test_add_func("/overview/detail-frames", test_detail_frames);
     g_test_add_func("/overview/loading", test_loading);

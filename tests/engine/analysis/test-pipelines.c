@@ -142,6 +142,19 @@ static void test_compiles(void)
     g_assert_true(drt_session_end(session, NULL));
 }
 
+static void test_first_use(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new_with_pipelines();
+    add_compile(fixture, 1,
+                (int64_t[]){0, 7 * MS, 7, 0, DRT_COMPILED_PIPELINE, GLASS, 3, 7 * MS, -1});
+    add_compile(fixture, 2,
+                (int64_t[]){10 * MS, 40 * MS, 7, 0, DRT_COMPILED_FIRST_USE, GLASS, 3, 30 * MS, -1});
+    fixture_finish(fixture);
+    g_autoptr(DrtPipelines) all = load(fixture, 0, UINT32_MAX);
+    g_assert_cmpstr(all->items[1].name, ==, "Glass");
+    g_assert_cmpint(all->items[1].compile_ns, ==, 37 * MS);
+}
+
 static const DrtShaderStage fragment = {"FRAGMENT", .entry = "main", .language = ""};
 
 static char *dup_text(DrtCodeForm form, const void *code, size_t size_bytes, GError **error)
@@ -270,6 +283,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pipelines/search", test_search);
     g_test_add_func("/pipelines/counters", test_counters);
     g_test_add_func("/pipelines/compiles", test_compiles);
+    g_test_add_func("/pipelines/first-use", test_first_use);
     g_test_add_func("/pipelines/code", test_code);
     g_test_add_func("/pipelines/damaged-code", test_damaged_code);
     g_test_add_func("/pipelines/greedy-code", test_greedy_code);
