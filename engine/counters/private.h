@@ -97,12 +97,6 @@ typedef struct {
     uint32_t input_count;
 } DrtEntry;
 
-typedef struct {
-    const char *id;
-    double value;
-    DrtUnit unit;
-} DrtConstant;
-
 /* Blocks that are freed together. */
 typedef union DrtPool {
     union DrtPool *next;

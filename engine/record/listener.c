@@ -3,6 +3,7 @@
 #include "engine/record/listener.h"
 
 #include "engine/record/error.h"
+#include "engine/record/folders.h"
 #include "engine/record/sockets.h"
 #include "engine/wire/attach.h"
 
@@ -25,11 +26,6 @@ struct DrtListener {
     char *path;
 };
 
-static int open_folder(const char *path)
-{
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
 /* Those of recorders that were killed. A live one has locked its folder before there is a socket.
  */
 static void remove_stale_folders(void)
@@ -37,7 +33,7 @@ static void remove_stale_folders(void)
     glob_t found = {0};
     glob(FOLDER_PREFIX "??????", GLOB_NOSORT, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        const int fd = open_folder(found.gl_pathv[i]);
+        const int fd = drt_open_folder(found.gl_pathv[i]);
         if (fd < 0)
             continue;
         struct stat status;
@@ -90,7 +86,7 @@ DrtListener *drt_listener_new(GError **error)
     g_autofree char *folder = g_strdup(FOLDER_PREFIX "XXXXXX");
     if (g_mkdtemp(folder)) {
         self->folder = g_steal_pointer(&folder);
-        self->folder_fd = open_folder(self->folder);
+        self->folder_fd = drt_open_folder(self->folder);
         if (self->folder_fd >= 0)
             flock(self->folder_fd, LOCK_EX | LOCK_NB);
         self->path = g_build_filename(self->folder, SOCKET_NAME, NULL);

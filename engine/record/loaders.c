@@ -60,7 +60,7 @@ char *drt_loader_dup_complaint(const DrtApi *api, const char *program, GStrv env
     g_autofree char *shown = g_filename_display_name(path);
     return g_strdup_printf(
         _("The %s loader %s takes no layers, so the agent cannot get in. Install "
-          "one that does (%s), and start the program with LD_PRELOAD set to the "
+          "one that does (on Debian, %s), and start the program with LD_PRELOAD set to the "
           "full path of that one’s %s."),
         api->name, shown, api->loader_packages[DRT_DEBIAN], strrchr(path, '/') + 1);
 }

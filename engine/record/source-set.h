@@ -8,12 +8,6 @@
 #include "engine/record/source.h"
 
 typedef struct {
-    const char *id;
-    double value;
-    DrtUnit unit;
-} DrtConstant;
-
-typedef struct {
     const char *source; /* translated, as in DrtCounter */
     char *reason;
     gboolean needs_file;

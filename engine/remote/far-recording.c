@@ -2,6 +2,8 @@
 
 #include "engine/remote/far-recording.h"
 
+#include "engine/record/folders.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
@@ -19,32 +21,17 @@ struct DrtFarRecording {
     DrtLaunch *told_launch;
 };
 
-static int open_folder(const char *path)
-{
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(folder);
-}
-
 /* Those that were left by a kill or a loss of power. */
 static void remove_stale_folders(const char *cache)
 {
     g_autoptr(GDir) entries = g_dir_open(cache, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(cache, name, NULL);
-        const int fd = g_str_has_prefix(name, FOLDER_PREFIX) ? open_folder(path) : -1;
+        const int fd = g_str_has_prefix(name, FOLDER_PREFIX) ? drt_open_folder(path) : -1;
         if (fd < 0)
             continue;
         if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-            remove_folder(path);
+            drt_remove_folder(path);
         close(fd);
     }
 }
@@ -61,7 +48,7 @@ static gboolean make_folder(DrtFarRecording *self, GError **error)
     if (cache_fd >= 0) {
         flock(cache_fd, LOCK_EX);
         remove_stale_folders(cache);
-        self->folder_fd = g_mkdtemp(folder) ? open_folder(folder) : -1;
+        self->folder_fd = g_mkdtemp(folder) ? drt_open_folder(folder) : -1;
     }
     if (self->folder_fd >= 0) {
         flock(self->folder_fd, LOCK_EX);
@@ -80,7 +67,7 @@ static void drop_folder(DrtFarRecording *self)
 {
     if (!self->folder)
         return;
-    remove_folder(self->folder);
+    drt_remove_folder(self->folder);
     close(self->folder_fd);
     g_clear_pointer(&self->folder, g_free);
 }

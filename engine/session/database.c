@@ -100,7 +100,7 @@ void drt_database_check_result(DrtDatabase *self, int result)
         drt_database_fail(self, DRT_SESSION_ERROR_IO, cause);
 }
 
-static void finalize_statement(void *statement)
+void drt_statement_free(void *statement)
 {
     sqlite3_finalize(statement);
 }
@@ -134,7 +134,7 @@ void drt_database_connect(DrtDatabase *self, const char *path, const char *param
         drt_database_disconnect(self);
         return;
     }
-    self->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+    self->statements = g_hash_table_new_full(NULL, NULL, NULL, drt_statement_free);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);

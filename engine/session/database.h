@@ -57,3 +57,6 @@ void drt_query_bind_blob(DrtQuery *self, const void *bytes, size_t size_bytes);
 void drt_query_run(DrtQuery query, const char *const *texts, size_t count);
 
 const void *drt_query_read_blob(DrtQuery *self, size_t *size_bytes); /* until the next step */
+
+/* For containers of sqlite3_stmt. */
+void drt_statement_free(void *statement);

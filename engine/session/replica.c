@@ -9,11 +9,6 @@ struct DrtReplica {
     GPtrArray *statements; /* by the number of a change; NULL for one that makes no sense */
 };
 
-static void finalize_statement(void *statement)
-{
-    sqlite3_finalize(statement);
-}
-
 G_GNUC_PRINTF(3, 4)
 static void prepare(DrtReplica *self, DrtDatabase *database, const char *format, ...)
 {
@@ -29,7 +24,7 @@ static void prepare(DrtReplica *self, DrtDatabase *database, const char *format,
 DrtReplica *drt_replica_new(DrtWriter *writer)
 {
     DrtReplica *self = g_new(DrtReplica, 1);
-    *self = (DrtReplica){writer, g_ptr_array_new_with_free_func(finalize_statement)};
+    *self = (DrtReplica){writer, g_ptr_array_new_with_free_func(drt_statement_free)};
     DrtDatabase *database = drt_writer_change(writer);
     if (!database)
         return self;

@@ -23,6 +23,13 @@ typedef enum {
     DRT_UNITS
 } DrtUnit;
 
+/* A fact about a device that formulas may use. */
+typedef struct {
+    const char *id;
+    double value;
+    DrtUnit unit;
+} DrtConstant;
+
 typedef enum {
     DRT_COUNTER_INTEGER,
     DRT_COUNTER_REAL,
