@@ -96,7 +96,7 @@ static void tell_apart(Targets *self, DrtSession *session, uint32_t stream)
     DrtPassTargets *passes = (DrtPassTargets *)self->passes->data;
     g_autofree DrtPassName *named = g_new(DrtPassName, self->passes->len);
     for (guint i = 0; i < self->passes->len; i++)
-        named[i] = (DrtPassName){passes[i].pass, passes[i].name};
+        named[i] = (DrtPassName){passes[i].pass, .name = passes[i].name};
     drt_tell_passes_apart(session, stream, self->names, self->pool, named, self->passes->len);
     for (guint i = 0; i < self->passes->len; i++)
         passes[i].name = named[i].name;

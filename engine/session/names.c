@@ -155,7 +155,7 @@ const DrtCommandName *drt_names_get_command(DrtNames *self, uint8_t id)
 
 const DrtPassName *drt_names_get_pass(DrtNames *self, uint32_t id)
 {
-    static const DrtPassName unknown = {0, "", DRT_NO_COLOUR};
+    static const DrtPassName unknown = {0, DRT_NO_COLOUR, ""};
     if (self->last_pass && self->last_pass_id == id)
         return self->last_pass;
     DrtPassName *pass = id ? g_hash_table_lookup(self->passes, GUINT_TO_POINTER(id)) : NULL;

@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     uint32_t id; /* the one that stands for all that proved to be the same pass */
-    const char *name;
     DrtColourKey colour;
+    const char *name;
 } DrtPassName;
 
 DrtNames *drt_names_new(DrtSession *session, uint32_t stream);
