@@ -68,6 +68,8 @@ static GtkWidget *make_row(DrtDoctorDialog *self, const DrtCheck *check)
     if (*check->command)
         g_string_append_printf(text, "\n$ %s", check->command);
     AdwActionRow *row = drt_row_new(check->title, text->str);
+    if (*check->remedy)
+        gtk_widget_add_css_class(GTK_WIDGET(row), "remedy");
     GtkWidget *icon = gtk_image_new();
     show_health(GTK_IMAGE(icon), check->health);
     adw_action_row_add_prefix(row, icon);

@@ -142,6 +142,7 @@ static gboolean add_frame_work(const Builder *builder, DrtSession *session, GErr
         if (first.gpu_start_ns == DRT_UNMEASURED || last.gpu_end_ns < first.gpu_start_ns)
             continue;
 
+        span.frame_end_ns = span.time.end_ns;
         span.time = (DrtTimeRange){first.gpu_start_ns, last.gpu_end_ns};
         span.hue = FRAME_WORK_HUE;
         span.tone = DRT_TONE_STRONG;
@@ -163,6 +164,7 @@ static void add_track(const Builder *builder, const DrtTrack *about, const DrtTi
     DrtSceneTrack *track = drt_scene_add_track(builder->scene, about->id, about->name, caption);
     drt_scene_track_get_lane(track, MAX(about->depths, 1) - 1);
 
+    const DrtFrameList *frames = builder->stream->frames;
     for (uint32_t i = 0; i < source->slice_count; i++) {
         const DrtSlice *slice = &source->slices[i];
         DrtSpan span = {
@@ -172,6 +174,9 @@ static void add_track(const Builder *builder, const DrtTrack *about, const DrtTi
             .hue = drt_hues_get(builder->hues, slice->colour, slice->kind),
             .tone = kind_tones[slice->kind],
         };
+        if (about->kind == DRT_TRACK_QUEUE && slice->depth == 0 &&
+            slice->event.frame < drt_frame_list_get_length(frames))
+            span.frame_end_ns = drt_frame_list_get(frames, slice->event.frame).end_ns;
         if (span.hue == DRT_HUE_NONE)
             span.tone = MIN(span.tone, DRT_TONE_SOFT);
         if (has_room_for_text(builder, &span))

@@ -8,10 +8,10 @@
  * Main thread. */
 #pragma once
 
+#include "engine/analysis/tree-view.h"
+
 #include <adwaita.h>
 #include <stdint.h>
-
-#define DRT_NO_ROW G_MAXUINT
 
 typedef enum {
     DRT_CELLS_NUMBER = 1 << 0, /* to the right, and sorted by `number`, largest first */

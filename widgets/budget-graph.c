@@ -102,9 +102,9 @@ static void paint_times(const Plot *plot, DrtPainter *painter, cairo_t *cr)
         int width = drt_painter_measure(painter, text);
         drt_color_fill_rectangle(cr, painter->palette.foreground, 0.08, x, MARGIN, 1,
                                  plot->bottom - MARGIN);
-        if (x + 4 + width < plot->axis.x + plot->axis.width)
-            drt_painter_text(painter, cr, text, 0.5, x + 4, plot->bottom - painter->line_height / 2,
-                             width);
+        if (x + width / 2 < plot->axis.x + plot->axis.width)
+            drt_painter_text(painter, cr, text, 0.6, x - width / 2,
+                             plot->bottom + painter->line_height / 2 + 1, width);
     }
 }
 
@@ -133,7 +133,8 @@ static void drt_budget_graph_paint(DrtPaintedWidget *widget, DrtPainter *painter
         most = (DrtBudgetLevels){fmax(most.own, pixels[i].own), fmax(most.total, pixels[i].total),
                                  fmax(most.limit, pixels[i].limit)};
     }
-    Plot plot = {axis, pixels, choose_top(most), gtk_widget_get_height(GTK_WIDGET(self)) - MARGIN};
+    Plot plot = {axis, pixels, choose_top(most),
+                 gtk_widget_get_height(GTK_WIDGET(self)) - painter->line_height};
     const DrtPalette *palette = &painter->palette;
     paint_level(&plot, painter, cr, plot.top_bytes, painter->line_height / 4);
     paint_level(&plot, painter, cr, 0, -painter->line_height / 4);

@@ -156,6 +156,40 @@ static void test_gaps_and_arrows(Easel *easel, gconstpointer data)
     g_assert_cmphex(get_pixel(easel->image, x, layout.tracks_y + 10), !=, 0);
 }
 
+static void test_work_in_flight(Easel *easel, gconstpointer data)
+{
+    g_autoptr(DrtScene) scene = drt_scene_new();
+    GArray *lane = drt_scene_track_get_lane(drt_scene_add_track(scene, 1, "Queue", NULL), 0);
+    for (int64_t end_ns = 100; end_ns <= 500; end_ns += 100)
+        g_array_append_val(
+            lane, ((DrtSpan){{end_ns + 100, end_ns + 190}, .count = 1, .frame_end_ns = end_ns}));
+    DrtTimelineLayout layout = drt_timeline_layout(scene, (DrtTimeRange){0, 1000}, WIDTH, HEIGHT,
+                                                   easel->painter->line_height, 0);
+    drt_paint_timeline(easel->painter, easel->cr, &layout, (DrtTimeRange){200, 300});
+    for (guint i = 0; i < lane->len; i++) {
+        cairo_rectangle_int_t box;
+        g_assert_true(drt_timeline_layout_locate(
+            &layout, &(DrtTimelinePlace){1, 0, g_array_index(lane, DrtSpan, i).time}, &box));
+        g_assert_cmpint(
+            has_color(easel, box.x + 5, box.y + box.height - 1, easel->painter->palette.accent), ==,
+            i == 2);
+    }
+}
+
+static void test_strip_in_the_dark(Easel *easel, gconstpointer data)
+{
+    DrtStripColumn column = {{0, 1}, 16000000, 8000000};
+    const DrtStrip strip = {&column, 1, WIDTH, HEIGHT};
+    easel->painter->palette = drt_palette_new(TRUE);
+    drt_paint_strip(easel->painter, easel->cr, &strip);
+    cairo_rectangle_int_t box;
+    g_assert_true(drt_strip_locate(&strip, column.frames, &box));
+    const guint32 frame_green = get_pixel(easel->image, box.x, box.y + box.height / 3) & 0xff00;
+    const guint32 gpu_green = get_pixel(easel->image, box.x, box.y + box.height - 2) & 0xff00;
+    g_assert_cmphex(frame_green, >, gpu_green);
+    g_assert_cmphex(gpu_green, >, 0x8000);
+}
+
 static void test_strip(Easel *easel, gconstpointer data)
 {
     DrtStripColumn columns[100];
@@ -188,5 +222,7 @@ int main(int argc, char **argv)
     g_test_add("/paint/spike", Easel, NULL, set_up, test_spike_among_small_spans, tear_down);
     g_test_add("/paint/gaps-and-arrows", Easel, NULL, set_up, test_gaps_and_arrows, tear_down);
     g_test_add("/paint/strip", Easel, NULL, set_up, test_strip, tear_down);
+    g_test_add("/paint/strip-in-the-dark", Easel, NULL, set_up, test_strip_in_the_dark, tear_down);
+    g_test_add("/paint/work-in-flight", Easel, NULL, set_up, test_work_in_flight, tear_down);
     return g_test_run();
 }

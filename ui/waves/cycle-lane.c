@@ -3,6 +3,7 @@
 #include "ui/waves/cycle-lane.h"
 
 #include "engine/analysis/units.h"
+#include "engine/session/timeline.h"
 
 #include <glib/gi18n.h>
 
@@ -26,7 +27,7 @@ static guint search(const DrtCycleLane *lane, guint index, int64_t time, gboolea
 void drt_cycle_lane_fill(DrtScene *scene, GArray *spans, const DrtCycleLane *lane, DrtWaveView view)
 {
     const double pixel = (double)(view.range.end_ns - view.range.start_ns) / view.width_px;
-    const int64_t fold = (int64_t)(DRT_FOLD_WIDTH * pixel);
+    const int64_t fold = (int64_t)(DRT_FOLD_PX * pixel);
     for (guint i = search(lane, lane->first, view.range.start_ns, TRUE), next; i < lane->end;
          i = next) {
         const int64_t start = lane->get_time(lane->items, i).start_ns - lane->origin;

@@ -47,8 +47,8 @@ gboolean drt_picture_write(const DrtPicture *self, GOutputStream *out, GCancella
     pango_font_description_free(font);
     g_autoptr(DrtPainter) painter = drt_painter_new(context, self->palette);
     g_object_unref(context);
-    DrtTimelineLayout layout = drt_timeline_layout(self->scene, self->range, DRT_PICTURE_WIDTH, 0,
-                                                   painter->line_height, 0);
+    DrtTimelineLayout layout = drt_timeline_layout(self->scene, self->range, DRT_PICTURE_WIDTH,
+                                                   G_MAXINT, painter->line_height, 0);
     layout.height = layout.tracks_y + drt_timeline_layout_content_height(&layout);
     layout.figures = self->figures;
     if (!self->is_svg && layout.height > MAX_PNG_HEIGHT) {

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t count;     /* more than 1: a run of things too small to tell apart */
     uint32_t hue;
     DrtTone tone;
+    int64_t frame_end_ns; /* of the frame that it is marked with, or 0 */
 } DrtSpan;
 
 typedef struct {

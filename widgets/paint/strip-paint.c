@@ -138,8 +138,10 @@ static void paint_column(const DrtPalette *palette, cairo_t *cr, const DrtStripC
         return;
     }
     uint32_t hue = column->is_slowed ? DRT_HUE_DETAIL : FRAME_HUE;
-    DrtColor frame_color =
-        drt_palette_fill(palette, hue, column->is_trimmed ? DRT_TONE_FAINT : DRT_TONE_SOFT);
+    /* A frame's bar is lighter than the GPU's on a dark ground too. */
+    const DrtPalette light = drt_palette_new(FALSE);
+    DrtColor frame_color = column->is_trimmed ? drt_palette_fill(palette, hue, DRT_TONE_FAINT)
+                                              : drt_palette_fill(&light, hue, DRT_TONE_SOFT);
     DrtColor gpu_color = drt_color_mix(frame_color, drt_palette_fill(palette, hue, DRT_TONE_SOLID),
                                        column->is_trimmed || column->is_slowed ? 0.2 : 0.7);
     paint_bar(cr, frame_color, box, column->frame_ns, scale_ns);

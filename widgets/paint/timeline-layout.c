@@ -4,12 +4,14 @@
 
 #define TRACK_PADDING 5
 #define PICK_TOLERANCE 2
+/* In a lower picture the lanes close up, so that more tracks show. */
+#define MIN_ROOMY_HEIGHT 250
 
 DrtTimelineLayout drt_timeline_layout(const DrtScene *scene, DrtTimeRange view, int width,
                                       int height, int line_height, int scroll_y)
 {
-    int gutter_width = line_height * (width < 700 ? 6 : 8);
-    int lane_height = line_height + 5;
+    int gutter_width = line_height * (width < 700 && !scene->cycles_name ? 6 : 8);
+    int lane_height = line_height + (height < MIN_ROOMY_HEIGHT ? 1 : 5);
     return (DrtTimelineLayout){
         .scene = scene,
         .axis = {view, gutter_width, MAX(width - gutter_width, 1)},

@@ -8,8 +8,6 @@
 
 /* The track id of the row of frames. */
 #define DRT_FRAMES_TRACK 0u
-/* Whatever is narrower is folded into a run. */
-#define DRT_FOLD_WIDTH 3
 
 typedef struct {
     const DrtScene *scene;

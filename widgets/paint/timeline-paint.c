@@ -8,6 +8,8 @@
 #define TICK_SPACING 84
 #define TEXT_PADDING 5
 #define MIN_TEXT_WIDTH 30
+/* So narrow a box has no pixel to spare for a gap. */
+#define SLIVER_WIDTH 3
 #define MIN_BOUNDARY_SPACING 12
 #define HATCH_SPACING 7
 #define GUTTER_PADDING 12
@@ -25,6 +27,7 @@ typedef struct {
     const DrtTimelineLayout *layout;
     const DrtAxis *axis;
     int right;
+    DrtTimeRange selected_frames;
 } Picture;
 
 /* Whole pixels: Cairo fills them much faster, and edges stay sharp. */
@@ -112,7 +115,7 @@ static void paint_box(const Picture *picture, const DrtSpan *span, gboolean is_r
 {
     int height = picture->layout->lane_height - 1;
     int inset = is_run ? height / 5 : 0;
-    int width = MAX(right - left - (right - left > DRT_FOLD_WIDTH && !is_run), 1);
+    int width = MAX(right - left - (right - left > SLIVER_WIDTH && !is_run), 1);
     DrtTone tone = is_run ? MAX(span->tone, DRT_TONE_SOFT) : span->tone;
     drt_color_fill_rectangle(picture->cr, drt_palette_fill(picture->palette, span->hue, tone), 1,
                              left, y + inset, width, height - 2 * inset);
@@ -123,6 +126,15 @@ static void paint_box(const Picture *picture, const DrtSpan *span, gboolean is_r
         drt_color_use(picture->cr, picture->palette->foreground, 0.7);
         cairo_stroke(picture->cr);
     }
+}
+
+/* The selected frames have this in their row, and so has their GPU work, which may run frames
+ * later. */
+static void paint_selected(const Picture *picture, int x, int y, int width)
+{
+    int height = picture->layout->lane_height - 1;
+    drt_color_fill_rectangle(picture->cr, picture->palette->accent, 0.14, x, y, width, height);
+    drt_color_fill_rectangle(picture->cr, picture->palette->accent, 1, x, y + height - 2, width, 2);
 }
 
 static void paint_lane(const Picture *picture, const GArray *lane, int y)
@@ -138,12 +150,15 @@ static void paint_lane(const Picture *picture, const GArray *lane, int y)
         int right = MAX(to_x(picture, span->time.end_ns), left + 1);
         if (right > painted_x) {
             paint_box(picture, span, span->count > 1, left, right, y);
+            if (span->frame_end_ns > MAX(picture->selected_frames.start_ns, 0) &&
+                span->frame_end_ns <= picture->selected_frames.end_ns)
+                paint_selected(picture, left, y, right - left);
             if (span->count == 1)
                 paint_label(picture, span, left, right, middle_y);
             painted_x = right;
         }
         /* Skip whatever else ends within the pixels already filled. */
-        if (right - left < DRT_FOLD_WIDTH)
+        if (right - left < SLIVER_WIDTH)
             i = MAX(i, drt_lane_find(lane, drt_axis_to_time(picture->axis, painted_x)));
     }
 }
@@ -212,8 +227,9 @@ static void paint_track(const Picture *picture, const DrtSceneTrack *track, int 
     cairo_restore(picture->cr);
 }
 
-static void paint_frames(const Picture *picture, DrtTimeRange selected)
+static void paint_frames(const Picture *picture)
 {
+    const DrtTimeRange selected = picture->selected_frames;
     const DrtTimelineLayout *layout = picture->layout;
     const GArray *frames = layout->scene->frames;
     int below = layout->height - layout->tracks_y;
@@ -227,11 +243,9 @@ static void paint_frames(const Picture *picture, DrtTimeRange selected)
     clip(picture, picture->axis->x, 0);
     paint_lane(picture, frames, box.y);
     if (selected.end_ns > selected.start_ns) {
-        DrtColor accent = picture->palette->accent;
-        drt_color_fill_rectangle(picture->cr, accent, 0.14, box.x, box.y, box.width, box.height);
-        drt_color_fill_rectangle(picture->cr, accent, 1, box.x, box.y + box.height, box.width, 2);
-        drt_color_fill_rectangle(picture->cr, accent, 0.035, box.x, layout->tracks_y, box.width,
-                                 below);
+        paint_selected(picture, box.x, box.y, box.width);
+        drt_color_fill_rectangle(picture->cr, picture->palette->accent, 0.035, box.x,
+                                 layout->tracks_y, box.width, below);
     }
     for (guint i = drt_lane_find(frames, picture->axis->range.start_ns); i < frames->len; i++) {
         const DrtSpan *frame = &g_array_index(frames, DrtSpan, i);
@@ -333,12 +347,13 @@ void drt_paint_timeline(DrtPainter *painter, cairo_t *cr, const DrtTimelineLayou
         .layout = layout,
         .axis = &layout->axis,
         .right = layout->axis.x + layout->axis.width,
+        .selected_frames = selected_frames,
     };
     cairo_set_line_width(cr, 1);
     shade(&picture, LINE_ALPHA, layout->axis.x - 1, 0, 1, layout->height);
     shade(&picture, LINE_ALPHA, 0, layout->tracks_y - 1, picture.right, 1);
     paint_ruler(&picture);
-    paint_frames(&picture, selected_frames);
+    paint_frames(&picture);
     paint_trims(&picture);
 
     clip(&picture, 0, layout->tracks_y);
