@@ -50,6 +50,7 @@ ui_dep = declare_dependency(
     'formula-editor.c',
     'frames-pane.c',
     'global-shortcuts.c',
+    'growth.c',
     'heaps-view.c',
     'hues.c',
     'icon-guard.c',

@@ -19,6 +19,8 @@ struct _DrtPageSwitcher {
     GtkLabel *menu_title;
     GSimpleAction *action;
     guint hidden; /* a bit for each page */
+    Look look;
+    int bar_width; /* when that look was chosen */
 };
 
 G_DEFINE_FINAL_TYPE(DrtPageSwitcher, drt_page_switcher, GTK_TYPE_WIDGET)
@@ -32,6 +34,7 @@ void drt_page_switcher_set_page(DrtPageSwitcher *self, const DrtPage *page)
 static void show_pages(DrtPageSwitcher *self, guint hidden)
 {
     self->hidden = hidden;
+    self->bar_width = 0;
     g_autoptr(GMenu) menu = g_menu_new();
     for (guint i = 0; drt_pages[i]; i++) {
         g_autofree char *target = g_strconcat("switcher.page::", drt_pages[i]->name, NULL);
@@ -49,10 +52,13 @@ static void show_pages(DrtPageSwitcher *self, guint hidden)
 void drt_page_switcher_suit(DrtPageSwitcher *self, DrtDocument *document)
 {
     guint hidden = 0;
-    for (guint i = 0; drt_pages[i]; i++)
-        hidden |= (guint)!drt_page_applies(drt_pages[i], document) << i;
+    guint count = 0;
+    for (; drt_pages[count]; count++)
+        hidden |= (guint)!drt_page_applies(drt_pages[count], document) << count;
+    const gboolean has_pages = hidden != (1U << count) - 1;
     if (hidden != self->hidden)
         show_pages(self, hidden);
+    gtk_widget_set_visible(GTK_WIDGET(self), has_pages);
 }
 
 static void on_chosen(GtkWidget *widget, GVariant *name)
@@ -77,15 +83,26 @@ static void drt_page_switcher_measure(GtkWidget *widget, GtkOrientation orientat
         *minimum = get_width(self->looks[LOOK_MENU]);
 }
 
+/* Buttons come and go beside it. It then stays in the middle of the bar, and does not grow. */
 static void drt_page_switcher_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     DrtPageSwitcher *self = DRT_PAGE_SWITCHER(widget);
-    Look chosen = 0;
+    GtkWidget *bar = gtk_widget_get_ancestor(widget, ADW_TYPE_HEADER_BAR) ?: widget;
+    Look chosen = gtk_widget_get_width(bar) == self->bar_width ? self->look : LOOK_FULL;
     while (chosen < LOOK_MENU && get_width(self->looks[chosen]) > width)
         chosen++;
     for (Look look = 0; look < LOOK_COUNT; look++)
         gtk_widget_set_child_visible(self->looks[look], look == chosen);
-    gtk_widget_allocate(self->looks[chosen], width, height, -1, NULL);
+    self->look = chosen;
+    self->bar_width = gtk_widget_get_width(bar);
+
+    graphene_point_t middle;
+    if (!gtk_widget_compute_point(bar, widget, &GRAPHENE_POINT_INIT(self->bar_width / 2.0F, 0),
+                                  &middle))
+        middle.x = 0;
+    const int look_width = chosen == LOOK_MENU ? width : get_width(self->looks[chosen]);
+    const int x = CLAMP((int)middle.x - look_width / 2, 0, width - look_width);
+    gtk_widget_size_allocate(self->looks[chosen], &(GtkAllocation){x, 0, look_width, height}, -1);
 }
 
 static void drt_page_switcher_dispose(GObject *object)

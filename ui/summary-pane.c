@@ -2,6 +2,7 @@
 
 #include "ui/summary-pane.h"
 
+#include "ui/growth.h"
 #include "ui/overhead-pane.h"
 #include "ui/parts.h"
 #include "ui/wording.h"
@@ -26,6 +27,7 @@ struct _DrtSummaryPane {
     GtkLabel *size;
     GSimpleAction *stream_action;
     uint32_t stream_count; /* in the menu */
+    DrtGrowth growth;
 };
 
 G_DEFINE_FINAL_TYPE(DrtSummaryPane, drt_summary_pane, DRT_TYPE_PANE)
@@ -101,11 +103,12 @@ static void show_state(DrtSummaryPane *self, DrtDocument *document)
         const DrtRecorderStatus *status = drt_recorder_get_status(recorder);
         int64_t keep_ns = drt_document_get_recipe(document)->keep_ns;
         const DrtText saved = drt_format_size(status->size_bytes);
+        const uint64_t bytes_per_s =
+            drt_growth_measure(&self->growth, g_get_monotonic_time(), status->size_bytes);
         if (keep_ns > 0)
             size = g_strdup_printf(_("%s · last %d s"), saved.text, (int)(keep_ns / 1000000000));
-        else if (status->growth_bytes_per_s)
-            size = g_strdup_printf(_("%s · %s/s"), saved.text,
-                                   drt_format_size(status->growth_bytes_per_s).text);
+        else if (bytes_per_s)
+            size = g_strdup_printf(_("%s · %s/s"), saved.text, drt_format_size(bytes_per_s).text);
         else
             size = g_strdup(saved.text);
     } else if (*info->imported_from) {
@@ -130,14 +133,16 @@ static void drt_summary_pane_changed(DrtPane *pane)
     if (!stream)
         return;
     const DrtSessionInfo *info = drt_document_get_info(document);
-    drt_label_update(self->program, *stream->about.process ? stream->about.process : info->program);
+    const char *process = *stream->about.process ? stream->about.process : info->program;
+    const gboolean is_named = *info->title && !g_str_equal(info->title, info->program);
+    drt_label_update(self->program, is_named ? info->title : process);
     const DrtRecipe *recipe = drt_document_get_recipe(document);
     g_autofree char *device =
-        DRT_JOIN_FACTS(stream->about.device,
+        DRT_JOIN_FACTS(is_named ? process : NULL, stream->about.device,
                        recipe && recipe->machine ? drt_machine_get_host(recipe->machine) : NULL);
     drt_label_update(self->device, device);
-    gtk_widget_set_sensitive(self->overhead_button,
-                             drt_stream_has_frames(stream) && !*info->imported_from);
+    gtk_widget_set_visible(self->overhead_button,
+                           drt_stream_has_frames(stream) && !*info->imported_from);
     show_streams(self, info, stream->id);
     show_statistics(self, document);
     show_state(self, document);

@@ -153,6 +153,14 @@ static void test_keys(void)
     press("ctrl+f Down Return");
     drt_test_wait_until(get_frame() != DRT_NO_FRAME);
     g_assert_cmpstr(drt_document_get_path(get_document()), ==, paths[2]);
+    wait_for_text("DrtSummaryPane", "Cave");
+    gtk_widget_activate_action(find("DrtMainMenu"), "session.edit", NULL);
+    dialog = wait_for_dialog("DrtAboutSession");
+    drt_test_wait_until(gtk_widget_is_sensitive(find_in(dialog, "save_button")));
+    gtk_editable_set_text(find_in(dialog, "name"), "Cavern");
+    g_signal_emit_by_name(find_in(dialog, "save_button"), "clicked");
+    wait_for_text("DrtSummaryPane", "Cavern");
+    g_assert_cmpstr(gtk_window_get_title(GTK_WINDOW(get_window())), ==, "Cavern");
 
     press("alt+Left");
     drt_test_wait_until(drt_has_focus(find("search")) && !get_document());

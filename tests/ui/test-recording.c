@@ -1,6 +1,7 @@
 /* The window from launch to reopening, on the real demo, agent and driver. */
 #include "tests/engine/record/fake-agent.h"
 #include "tests/ui/driver.h"
+#include "ui/growth.h"
 #include "ui/preferences.h"
 
 #include <signal.h>
@@ -67,8 +68,12 @@ static void test_whole_job(void)
     wait_for_text("DrtSummaryPane", "Saved");
     g_assert_true(get_status()->running);
     uint32_t frames = get_status()->frames;
+    wait_for_redraw(get_window());
+    GtkWidget *title = find_text(find("switcher"), "Timeline");
     click(find("quit_button"));
     wait_for_text("again_button", "Record Again");
+    wait_for_redraw(get_window());
+    g_assert_true(gtk_widget_get_mapped(title));
 
     press("alt+Left");
     wait_for_text("recordings", "drawtime-demo");
@@ -189,10 +194,29 @@ static void test_recent_launches(void)
     close_window();
 }
 
+/* 8 kB every 8 s, then nothing, then 1 MB/s. */
+static void test_growth(void)
+{
+    DrtGrowth growth = {0};
+    uint64_t size_bytes = 700000;
+    for (int64_t tenth = 0; tenth < 2000; tenth++) {
+        size_bytes += tenth > 1500 ? 100000 : tenth && tenth <= 800 && tenth % 80 == 0 ? 8000 : 0;
+        const uint64_t bytes_per_s = drt_growth_measure(&growth, tenth * 100000, size_bytes);
+        g_assert_cmpint(bytes_per_s > 0, ==, tenth >= 80);
+        if (tenth >= 80 && tenth <= 800)
+            g_assert_cmpuint(bytes_per_s, ==, 1000);
+        if (tenth == 1500)
+            g_assert_cmpuint(bytes_per_s, <, 150);
+        if (tenth > 1750)
+            g_assert_cmpuint(bytes_per_s, ==, 1000000);
+    }
+}
+
 int main(int argc, char **argv)
 {
     driver_init(&argc, &argv);
     g_test_add_func("/recording/whole-job", test_whole_job);
+    g_test_add_func("/recording/growth", test_growth);
     g_test_add_func("/recording/demo-button", test_demo_button);
     g_test_add_func("/recording/earlier-mode", test_earlier_mode_is_explained);
     g_test_add_func("/recording/closing", test_closing_spares_the_program);
