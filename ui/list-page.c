@@ -31,7 +31,6 @@ typedef struct {
 
     Subject subject;
     guint growth_source;
-    gboolean is_loading;
 } DrtListPagePrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(DrtListPage, drt_list_page, DRT_TYPE_PANE)
@@ -76,7 +75,6 @@ void drt_list_page_reload(gpointer page)
     if (!document || !drt_stream_has_frames(drt_document_get_stream(document)))
         return;
     priv->subject = get_subject(page, document);
-    priv->is_loading = TRUE;
     DRT_LIST_PAGE_GET_CLASS(page)->load(page, drt_document_get_stream(document),
                                         priv->subject.range);
 }
@@ -96,7 +94,7 @@ static void update(DrtPane *pane)
     Subject subject = get_subject(DRT_LIST_PAGE(pane), document);
     if (memcmp(&subject, &priv->subject, sizeof subject) != 0)
         drt_list_page_reload(pane);
-    else if (subject.is_recording && !priv->growth_source && !priv->is_loading)
+    else if (subject.is_recording && !priv->growth_source && !drt_pane_is_waiting(pane))
         priv->growth_source = g_timeout_add_once(GROWTH_PERIOD_MS, on_growth, pane);
 }
 
@@ -109,7 +107,6 @@ void drt_list_page_show(gpointer page, guint row_count, const char *summary,
                         const char *empty_title)
 {
     DrtListPagePrivate *priv = get_private(page);
-    priv->is_loading = FALSE;
     drt_table_view_set_rows(priv->table, row_count);
     drt_label_update(priv->summary, summary);
     if (!row_count)
@@ -194,6 +191,10 @@ static void drt_list_page_constructed(GObject *object)
     G_OBJECT_CLASS(drt_list_page_parent_class)->constructed(object);
     drt_table_view_set_source(get_private(object)->table, DRT_LIST_PAGE_GET_CLASS(object)->source,
                               object);
+    for (const DrtPage *const *page = drt_pages; *page; page++) {
+        if ((*page)->get_type && (*page)->get_type() == G_OBJECT_TYPE(object))
+            adw_status_page_set_icon_name(get_private(object)->empty, (*page)->icon);
+    }
 }
 
 static void drt_list_page_dispose(GObject *object)

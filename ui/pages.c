@@ -37,6 +37,9 @@ gboolean drt_page_applies(const DrtPage *page, DrtDocument *document)
 {
     const DrtStream *stream = drt_document_get_stream(document);
     const gboolean has_waves = stream && stream->has_waves;
+    if (drt_document_get_error(document) && !drt_document_get_info(document) &&
+        !drt_document_get_recorder(document))
+        return FALSE;
     if (page == &drt_trace_overview_page || page == &drt_waves_page)
         return has_waves;
     if (has_waves && (page == &drt_overview_page || !drt_stream_has_frames(stream)))

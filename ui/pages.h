@@ -40,5 +40,5 @@ extern const DrtPage *const drt_pages[];
 const DrtPage *drt_page_find(const char *name);
 
 /* False where the session cannot hold what the page shows: a log, a thread trace, or a program
- * without an agent. */
+ * without an agent. A file that does not open has no page. */
 gboolean drt_page_applies(const DrtPage *page, DrtDocument *document);

@@ -89,6 +89,12 @@ void drt_pane_submit(gpointer pane, const DrtJobType *type, gpointer job)
         type->free(job);
 }
 
+gboolean drt_pane_is_waiting(gpointer pane)
+{
+    DrtWorker *worker = drt_document_get_worker(drt_pane_get_document(pane));
+    return worker && drt_worker_is_busy_for(worker, pane);
+}
+
 void drt_pane_go_to_page(gpointer pane, const char *name, uint64_t item)
 {
     gtk_widget_activate_action(pane, "session.show-item", "(st)", name, item);

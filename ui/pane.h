@@ -33,6 +33,8 @@ DrtDocument *drt_pane_get_document(gpointer pane);
 
 /* Runs a job on the document's worker, with the pane as its owner. */
 void drt_pane_submit(gpointer pane, const DrtJobType *type, gpointer job);
+/* Whether such a job has yet to end, well or badly. */
+gboolean drt_pane_is_waiting(gpointer pane);
 
 /* Shows a page of ui/pages.c, and there the item, unless that is 0. */
 void drt_pane_go_to_page(gpointer pane, const char *name, uint64_t item);

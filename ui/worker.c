@@ -50,6 +50,21 @@ gboolean drt_worker_is_busy(DrtWorker *self)
     return busy;
 }
 
+static int compare_owner(gconstpointer task, gconstpointer owner)
+{
+    return ((const Task *)task)->owner != owner;
+}
+
+gboolean drt_worker_is_busy_for(DrtWorker *self, gconstpointer owner)
+{
+    g_mutex_lock(&self->lock);
+    gboolean busy = g_queue_find_custom(&self->waiting, owner, compare_owner) ||
+                    (self->running && self->running->owner == owner) ||
+                    g_queue_find_custom(&self->finished, owner, compare_owner);
+    g_mutex_unlock(&self->lock);
+    return busy;
+}
+
 /* One task a call, and nothing is touched after its callback, which may free the worker. */
 static gboolean deliver(gpointer data)
 {

@@ -29,6 +29,7 @@ void drt_worker_free(DrtWorker *self);
 void drt_worker_submit(DrtWorker *self, const DrtJobType *type, gpointer owner, gpointer job);
 /* Whether any job has yet to be delivered. */
 gboolean drt_worker_is_busy(DrtWorker *self);
+gboolean drt_worker_is_busy_for(DrtWorker *self, gconstpointer owner);
 /* How much of a log has been read, from 0 to 1. It stays 0 for a session. */
 double drt_worker_get_opened_share(DrtWorker *self);
 

@@ -2,6 +2,7 @@
 #include "engine/record/library.h"
 #include "tests/engine/record/fake-agent.h"
 #include "tests/ui/driver.h"
+#include "ui/list-page.h"
 
 #include <glib/gstdio.h>
 
@@ -110,7 +111,58 @@ static void test_bad_files(void)
     wait_for_text("status", "Not a Session or a Log");
     g_assert_nonnull(find_text(find("status"), "<b>notes &.drawtime"));
     press("f Right ctrl+l ctrl+e ctrl+r ctrl+k alt+3 alt+9");
-    wait_for_text("DrtOutputPane", "No Output");
+    wait_for_redraw(get_window());
+    g_assert_nonnull(find_text(get_window(), "Not a Session or a Log"));
+    g_assert_null(find_text(get_window(), "Timeline"));
+    close_window();
+}
+
+#define TEST_TYPE_FAILING_PAGE (test_failing_page_get_type())
+G_DECLARE_FINAL_TYPE(TestFailingPage, test_failing_page, TEST, FAILING_PAGE, DrtListPage)
+
+struct _TestFailingPage {
+    DrtListPage parent_instance;
+    guint loads;
+};
+
+G_DEFINE_FINAL_TYPE(TestFailingPage, test_failing_page, DRT_TYPE_LIST_PAGE)
+
+static gboolean fail_to_read(gpointer job, DrtSession *session, GError **error)
+{
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, "Unreadable");
+    return FALSE;
+}
+
+static void load_in_vain(DrtListPage *page, const DrtStream *stream, DrtFrameRange range)
+{
+    static const DrtJobType type = {fail_to_read, NULL, g_free};
+    TEST_FAILING_PAGE(page)->loads++;
+    drt_pane_submit(page, &type, NULL);
+}
+
+static void test_failing_page_class_init(TestFailingPageClass *klass)
+{
+    static const DrtTableColumn column = {"Name", 100};
+    static const DrtTableSource source = {&column, 1};
+    DRT_LIST_PAGE_CLASS(klass)->source = &source;
+    DRT_LIST_PAGE_CLASS(klass)->load = load_in_vain;
+}
+
+static void test_failing_page_init(TestFailingPage *self)
+{
+}
+
+static void test_list_loads_again(void)
+{
+    open_window();
+    launch_built(FAKE_AGENT, "stream endless");
+    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    TestFailingPage *page = g_object_new(TEST_TYPE_FAILING_PAGE, NULL);
+    gtk_box_append(find_in(find("DrtSummaryPane"), "GtkBox"), GTK_WIDGET(page));
+    drt_pane_set_document(page, get_document());
+    drt_test_wait_until(page->loads > 1);
+    drt_recorder_quit_program(drt_document_get_recorder(get_document()));
+    find("again_button");
     close_window();
 }
 
@@ -132,6 +184,7 @@ int main(int argc, char **argv)
     g_test_add_func("/failures/crash-before-work", test_crash_before_work);
     g_test_add_func("/failures/crash-keeps-frames", test_crash_keeps_frames);
     g_test_add_func("/failures/bad-files", test_bad_files);
+    g_test_add_func("/failures/list-loads-again", test_list_loads_again);
     g_test_add_func("/failures/no-display", test_no_display);
     return g_test_run();
 }
