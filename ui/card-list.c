@@ -177,6 +177,8 @@ static void drt_card_list_init(DrtCardList *self)
 
     self->list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "overflow",
                               GTK_OVERFLOW_HIDDEN, NULL);
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(self->list), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                   self->title, NULL, -1);
     g_signal_connect_swapped(self->list, "row-activated", G_CALLBACK(on_row_activated), self);
     gtk_box_append(GTK_BOX(self), self->list);
 

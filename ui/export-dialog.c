@@ -266,6 +266,7 @@ void drt_export_dialog_present(GtkWidget *parent, DrtDocument *document, DrtTime
     list_ranges(self, stream, view);
     self->info = drt_session_info_ref(drt_document_get_info(document));
     on_choice(self);
+    gtk_widget_grab_focus(self->export_button);
 }
 
 static void drt_export_dialog_dispose(GObject *object)
@@ -301,5 +302,4 @@ static void drt_export_dialog_init(DrtExportDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->cancellable = g_cancellable_new();
-    gtk_widget_grab_focus(self->export_button);
 }

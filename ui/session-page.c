@@ -162,6 +162,15 @@ static const struct {
     {GDK_KEY_F9, 0, "session.side-panel"},
 };
 
+/* So that a screen reader tells of the new page, even one without the strip. */
+static void take_focus(DrtSessionPage *self)
+{
+    GtkWidget *frames = GTK_WIDGET(self->frames);
+    if (!(gtk_widget_get_mapped(frames) && gtk_widget_grab_focus(frames)) &&
+        !drt_has_focus(self->views))
+        gtk_widget_child_focus(GTK_WIDGET(self->views), GTK_DIR_TAB_FORWARD);
+}
+
 gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModifierType modifiers)
 {
     GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
@@ -175,8 +184,7 @@ gboolean drt_session_page_handle_key(DrtSessionPage *self, guint keyval, GdkModi
         if (modifiers == GDK_ALT_MASK && keyval == (guint)(*page)->key &&
             drt_page_applies(*page, drt_pane_get_document(self))) {
             gtk_widget_activate_action(GTK_WIDGET(self), "session.show-page", "s", (*page)->name);
-            if (gtk_widget_get_mapped(GTK_WIDGET(self->frames)))
-                gtk_widget_grab_focus(GTK_WIDGET(self->frames));
+            take_focus(self);
             return TRUE;
         }
     }

@@ -49,6 +49,28 @@ static void name_after(GtkWidget *widget, GtkWidget *other)
                                    other, NULL, -1);
 }
 
+/* GTK has no other way to ask. */
+static gboolean has_name(gpointer accessible)
+{
+    return gtk_test_accessible_has_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL);
+}
+
+/* An empty name is passed over, whereas a missing one is spoken as that of the class. */
+static void silence(gpointer accessible)
+{
+    if (!has_name(accessible))
+        gtk_accessible_update_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL, "", -1);
+}
+
+static void silence_container(GtkWidget *widget)
+{
+    GtkWidget *parent = gtk_widget_get_parent(widget);
+    if (GTK_IS_STACK(parent))
+        silence(gtk_stack_get_page(GTK_STACK(parent), widget));
+    if (GTK_IS_LIST_BOX(widget) || g_str_equal(G_OBJECT_TYPE_NAME(widget), "AdwGizmo"))
+        silence(widget);
+}
+
 static void name_button(GtkWidget *button)
 {
     GtkWidget *parent = gtk_widget_get_parent(button);
@@ -57,8 +79,9 @@ static void name_button(GtkWidget *button)
         tell(button, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, dup_words(button, 0));
     } else if (GTK_IS_MENU_BUTTON(parent)) {
         tell(parent, GTK_ACCESSIBLE_PROPERTY_LABEL, dup_words(button, 0));
-    } else if (gtk_button_get_label(GTK_BUTTON(button)) &&
-               tell(button, GTK_ACCESSIBLE_PROPERTY_LABEL, dup_words(button, 0))) {
+    } else if (gtk_button_get_label(GTK_BUTTON(button))
+                   ? tell(button, GTK_ACCESSIBLE_PROPERTY_LABEL, dup_words(button, 0))
+                   : has_name(button)) {
         gtk_accessible_reset_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
     }
 }
@@ -106,6 +129,8 @@ static void on_focus(GtkWindow *window)
     else if (GTK_IS_TEXT(focus) && ADW_IS_ENTRY_ROW(row))
         gtk_accessible_update_property(GTK_ACCESSIBLE(focus), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                        gtk_editable_get_text(GTK_EDITABLE(focus)), -1);
+    else if (!GTK_IS_BUTTON(focus) && gtk_widget_get_ancestor(focus, ADW_TYPE_TAB_BAR))
+        tell(focus, GTK_ACCESSIBLE_PROPERTY_LABEL, dup_words(focus, 0));
     else if (GTK_IS_LABEL(focus) && GTK_IS_LABEL(caption))
         tell(focus, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, dup_words(caption, 0));
 }
@@ -114,6 +139,7 @@ static gboolean on_map(GSignalInvocationHint *hint, guint count, const GValue *v
                        gpointer data)
 {
     GtkWidget *widget = g_value_get_object(&values[0]);
+    silence_container(widget);
     if (GTK_IS_BUTTON(widget)) {
         name_button(widget);
     } else if (GTK_IS_CHECK_BUTTON(widget) &&

@@ -57,6 +57,32 @@ static void check_names(GtkWidget *widget, const char *owner)
         check_names(child, owner);
 }
 
+static void check_named(gpointer accessible, GtkWidget *focus)
+{
+    if (gtk_test_accessible_has_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL))
+        return;
+    g_test_message("The class %s is spoken at a %s", G_OBJECT_TYPE_NAME(accessible),
+                   G_OBJECT_TYPE_NAME(focus));
+    g_test_fail();
+}
+
+/* Where Orca 43 would speak the name of a class: a button's image, and what holds the focus. */
+static void check_speech(GtkWidget *focus)
+{
+    if (GTK_IS_BUTTON(focus) && gtk_button_get_icon_name(GTK_BUTTON(focus)))
+        g_assert_false(gtk_test_accessible_has_relation(GTK_ACCESSIBLE(focus),
+                                                        GTK_ACCESSIBLE_RELATION_LABELLED_BY));
+    if (focus && gtk_widget_get_ancestor(focus, ADW_TYPE_TAB_BAR))
+        g_assert_true(has_words(focus));
+    for (GtkWidget *widget = focus; widget; widget = gtk_widget_get_parent(widget)) {
+        GtkWidget *parent = gtk_widget_get_parent(widget);
+        if (GTK_IS_STACK(parent))
+            check_named(gtk_stack_get_page(GTK_STACK(parent), widget), focus);
+        if (GTK_IS_LIST_BOX(widget) || g_str_equal(G_OBJECT_TYPE_NAME(widget), "AdwGizmo"))
+            check_named(widget, focus);
+    }
+}
+
 /* Tab must come round to where it began, in either direction. */
 static void check_tab_order(GtkWindow *window, GtkDirectionType direction)
 {
@@ -70,6 +96,7 @@ static void check_tab_order(GtkWindow *window, GtkDirectionType direction)
         if (focus && focus == first)
             return;
         first = first ? first : focus;
+        check_speech(focus);
         g_string_append_printf(way, " %s", focus ? G_OBJECT_TYPE_NAME(focus) : "nothing");
         if (focus && !g_hash_table_add(seen, focus))
             break;

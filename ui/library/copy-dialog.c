@@ -124,8 +124,9 @@ void drt_copy_dialog_present(GtkWidget *parent, const char *path, uint32_t strea
     adw_window_title_set_subtitle(self->heading, file);
     drt_row_set_words(self->range_row, _("Only the Selected Range"),
                       frames ?: _("Drag over the frame strip of an open session to select one"));
-    gtk_widget_set_sensitive(GTK_WIDGET(self->range_row), range.count > 0);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->only_range), range.count > 0);
     gtk_switch_set_active(self->only_range, range.count > 0);
+    gtk_widget_grab_focus(self->save_button);
 }
 
 static void drt_copy_dialog_dispose(GObject *object)
@@ -157,5 +158,4 @@ static void drt_copy_dialog_init(DrtCopyDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->cancellable = g_cancellable_new();
-    gtk_widget_grab_focus(self->save_button);
 }
