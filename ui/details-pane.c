@@ -195,8 +195,7 @@ static void add_session(DrtDetailsPane *self, DrtDocument *document)
     g_autofree char *command = drt_launch_dup_command_text(launch);
     g_autofree char *api = g_strdup_printf("%s %s", about->api, about->api_version);
     g_autofree char *file = g_filename_display_name(info->path);
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);
-    g_autofree char *when = date ? drt_date_dup_text(date) : NULL;
+    g_autofree char *when = drt_session_dup_date(info);
     g_autofree char *ending =
         drt_document_is_recording(document) ? NULL : drt_describe_ending(info);
 

@@ -286,7 +286,7 @@ static void show_file(DrtFormulaEditor *self)
     const char *text = _("# A formula makes a counter out of others. For example:\n"
                          "#\n"
                          "# [vertices_per_primitive]\n"
-                         "# name = Vertices a primitive\n"
+                         "# name = Vertices per primitive\n"
                          "# formula = pipeline.input_vertices / pipeline.input_primitives\n"
                          "#\n"
                          "# Use + - * /, comparisons, if(condition, a, b), min, max, sum,\n"

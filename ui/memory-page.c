@@ -73,7 +73,7 @@ static void follow(DrtListPage *page, guint row, guint link)
     drt_pane_go_to_frames(page, (DrtFrameRange){frame, 1});
 }
 
-static char *dup_subject(const Job *job, DrtFate fate)
+static char *dup_summary(const Job *job, const DrtResources *resources)
 {
     static const char *const fates[] = {
         [DRT_FATE_STILL_ALIVE] = N_("Still alive when last seen, which need not be a leak"),
@@ -86,16 +86,24 @@ static char *dup_subject(const Job *job, DrtFate fate)
     g_autofree char *span = !job->frames.count ? g_strdup(_("after the first frame"))
                             : first == last    ? g_strdup_printf(_("in frame %u"), first)
                                             : g_strdup_printf(_("in frames %u–%u"), first, last);
+    g_autofree char *totals = drt_resources_dup_totals(resources);
     switch (job->query.set) {
     case DRT_RESOURCES_ALIVE:
-        return job->frames.count ? g_strdup_printf(_("Alive at the end of frame %u"), last)
-                                 : g_strdup(_("Alive at the end of the last frame"));
+        if (!resources->count)
+            return g_strdup(_("No resource is alive at the end of these frames."));
+        return job->frames.count
+                   ? g_strdup_printf(_("Alive at the end of frame %u: %s."), last, totals)
+                   : g_strdup_printf(_("Alive at the end of the last frame: %s."), totals);
     case DRT_RESOURCES_CHANGED:
-        return g_strdup_printf(_("Lasting changes %s"), span);
+        return resources->count ? g_strdup_printf(_("Lasting changes %s: %s."), span, totals)
+                                : g_strdup_printf(_("There is no lasting change %s."), span);
     case DRT_RESOURCES_SHORT_LIVED:
-        return g_strdup_printf(_("Both created and destroyed %s"), span);
+        return resources->count
+                   ? g_strdup_printf(_("Both created and destroyed %s: %s."), span, totals)
+                   : g_strdup_printf(_("No resource was both created and destroyed %s."), span);
     default:
-        return g_strdup(_(fates[fate]));
+        return resources->count ? g_strdup_printf("%s: %s.", _(fates[resources->fate]), totals)
+                                : g_strdup(_("No resource was left over."));
     }
 }
 
@@ -107,10 +115,8 @@ static void show_resources(DrtMemoryPage *self, const Job *job)
                            _("No Memory Data"));
         return;
     }
-    g_autofree char *subject = dup_subject(job, resources->fate);
-    g_autofree char *totals = drt_resources_dup_totals(resources);
-    g_autoptr(GString) summary = g_string_new(NULL);
-    g_string_printf(summary, "%s: %s.", subject, totals);
+    g_autofree char *sentence = dup_summary(job, resources);
+    g_autoptr(GString) summary = g_string_new(sentence);
     if (resources->has_more)
         g_string_append_printf(drt_begin_sentence(summary),
                                _("The largest %s are listed; search to find others."),

@@ -21,7 +21,7 @@ static char *dup_sample_note(DrtFrameSample sample)
 void drt_show_findings(DrtCardList *list, const DrtReport *report)
 {
     const DrtFindings *findings = &report->findings;
-    drt_card_list_begin(list, _("Findings"), findings->count ? _("Time at stake in a frame") : "",
+    drt_card_list_begin(list, _("Findings"), findings->count ? _("Time at stake per frame") : "",
                         DRT_FINDING_KINDS);
     for (uint32_t i = 0; i < findings->count; i++) {
         const DrtFinding *finding = &findings->found[i];
@@ -69,7 +69,7 @@ static char *dup_cost_detail(const DrtCost *cost, uint64_t most_frames)
     if (cost->executions > cost->frames)
         g_string_append_printf(
             /* Translators: how many times it runs in a frame. */
-            text, _(" · %s runs a frame"),
+            text, _(" · %s runs per frame"),
             drt_format_counter((double)cost->executions / (double)cost->frames, DRT_UNIT_COUNT)
                 .text);
     g_string_append_printf(text, _(" · longest %s"), drt_format_duration(cost->max_ns).text);
@@ -102,18 +102,18 @@ static const char *explain_lack(const DrtReport *report, uint32_t count, const c
 
 void drt_show_passes(DrtCardList *list, const DrtReport *report, DrtHues *hues)
 {
-    drt_card_list_begin(list, _("Costliest Passes"), report->pass_count ? _("For a frame") : "",
+    drt_card_list_begin(list, _("Costliest Passes"), report->pass_count ? _("Per frame") : "",
                         SHOWN_ROWS);
     add_costs(list, report->passes, report->pass_count, DRT_KIND_PASS, hues);
-    drt_card_list_end(list, explain_lack(report, report->pass_count,
-                                         _("These frames list no passes. That takes auto mode, or "
-                                           "one at least as fine as render passes.")));
+    drt_card_list_end(
+        list,
+        explain_lack(report, report->pass_count,
+                     _("These frames list no passes. Record in Automatic or Render Passes mode.")));
 }
 
 void drt_show_pipelines(DrtCardList *list, const DrtReport *report, DrtHues *hues)
 {
-    const char *remark =
-        report->statistics.detail_frames ? _("For a detail frame") : _("For a frame");
+    const char *remark = report->statistics.detail_frames ? _("Per detail frame") : _("Per frame");
     drt_card_list_begin(list, _("Costliest Pipelines"), remark, SHOWN_ROWS);
     add_costs(list, report->pipelines, report->pipeline_count, DRT_KIND_PIPELINE, hues);
     drt_card_list_end(list, "");
@@ -122,7 +122,7 @@ void drt_show_pipelines(DrtCardList *list, const DrtReport *report, DrtHues *hue
 void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues)
 {
     const DrtCommands *commands = &report->commands;
-    drt_card_list_begin(list, _("Costliest Commands"), commands->count ? _("For one call") : "",
+    drt_card_list_begin(list, _("Costliest Commands"), commands->count ? _("Per call") : "",
                         SHOWN_ROWS);
     for (uint32_t i = 0; i < commands->count; i++) {
         const DrtCommandCost *cost = &commands->costliest[i];
@@ -139,11 +139,11 @@ void drt_show_commands(DrtCardList *list, const DrtReport *report, DrtHues *hues
                           .hue = drt_hues_get(hues, cost->colour, cost->kind), .leads = TRUE});
     }
     g_autofree char *note = drt_commands_describe(commands);
-    drt_card_list_end(list, commands->count ? note
-                                            : explain_lack(report, 0,
-                                                           _("These frames time no single command. "
-                                                             "That takes a detail frame of auto "
-                                                             "mode, or drawcall mode.")));
+    drt_card_list_end(list, commands->count
+                                ? note
+                                : explain_lack(report, 0,
+                                               _("These frames time no single command. Choose a "
+                                                 "detail frame, or record in Draw Calls mode.")));
 }
 
 void drt_show_queues(DrtCardList *list, const DrtReport *report)
@@ -155,7 +155,7 @@ void drt_show_queues(DrtCardList *list, const DrtReport *report)
         const DrtQueueTime *queue = &queues->queues[i];
         double share = drt_queue_get_busy_share(queue);
         g_autofree char *title = drt_queue_dup_title(queue);
-        g_autofree char *detail = g_strdup_printf(_("Busy for %s and idle for %s a frame"),
+        g_autofree char *detail = g_strdup_printf(_("Busy for %s and idle for %s per frame"),
                                                   drt_format_duration(queue->busy_ns).text,
                                                   drt_format_duration(queue->idle_ns).text);
         drt_card_list_add(list, &(DrtCardRow){title, drt_format_share(share).text, detail,
@@ -185,7 +185,7 @@ void drt_show_threads(DrtCardList *list, const DrtReport *report)
 
 void drt_show_counts(DrtCardList *list, const DrtReport *report)
 {
-    drt_card_list_begin(list, _("Commands"), _("For a frame"), DRT_COMMAND_KINDS);
+    drt_card_list_begin(list, _("Commands"), _("Per frame"), DRT_COMMAND_KINDS);
     for (DrtKind kind = DRT_KIND_DRAW; drt_kind_is_command(kind); kind++) {
         uint64_t total = drt_totals_get(&report->counts, kind);
         double mean = drt_report_get_mean_count(report, kind);
@@ -218,8 +218,10 @@ void drt_show_setup(GtkGrid *grid, const DrtReport *report, const DrtOverhead *o
 {
     int row = 0;
     g_auto(GStrv) facts = drt_report_list_setup(report);
+    g_autofree char *when = drt_session_dup_date(report->info);
     for (GStrv fact = facts; *fact; fact += 2)
-        show_fact(grid, &row, fact[0], fact[1]);
+        show_fact(grid, &row, fact[0],
+                  when && g_str_equal(fact[1], report->info->date) ? when : fact[1]);
     g_autofree char *cost = drt_overhead_describe(overhead);
     show_fact(grid, &row, _("Overhead"), cost);
     show_fact(grid, &row, _("Clock error"), drt_format_duration(overhead->clock_error_ns).text);

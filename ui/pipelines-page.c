@@ -468,7 +468,7 @@ static void add_indirect_arguments(DrtFactList *card, DrtDocument *document, con
         drt_fact_list_add(card, pair[0], pair[1]);
     if (!tree->indirect && drt_indirect_can_be_read(drt_tree_get_command(tree, node)))
         drt_fact_list_add(card, _("Not recorded"),
-                          _("Record with “--indirect-arguments” to see them."));
+                          _("Record with the option Indirect Arguments to see them."));
 }
 
 const DrtPage drt_pipelines_page = {

@@ -168,7 +168,7 @@ static char *dup_summary(const DrtTargets *targets)
 {
     if (!targets->sample.read)
         return g_strdup(_("These frames were recorded in a mode that lists no passes. Choose "
-                          "renderpass mode or a finer one."));
+                          "Render Passes mode or a finer one."));
     g_autofree char *origin = drt_frame_sample_describe(targets->sample);
     if (!targets->pass_count)
         return g_strdup_printf(_("No render pass was listed. %s"), origin);

@@ -99,7 +99,7 @@ static void explain_empty(DrtTreePane *self, const DrtTree *tree)
     } else if (tree->frame.time.flags & DRT_FRAME_TRIMMED) {
         drt_status_page_update(self->empty, _("Not Kept"),
                                _("Only the times of this frame were kept. Choose "
-                                 "one that is not pale in the strip."));
+                                 "one that is not faded in the strip."));
     } else if (*drt_document_get_info(drt_pane_get_document(self))->imported_from) {
         drt_status_page_update(self->empty, _("Not in This Log"),
                                _("The log holds nothing of what this frame did. Record the program "

@@ -138,6 +138,12 @@ char *drt_date_dup_text(GDateTime *date)
     return g_date_time_format(local, today ? _("Today %H:%M") : _("%-e %b %Y %H:%M"));
 }
 
+char *drt_session_dup_date(const DrtSessionInfo *info)
+{
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);
+    return date ? drt_date_dup_text(date) : NULL;
+}
+
 char *drt_describe_counters(const char *request, gboolean stable_clocks)
 {
     g_auto(GStrv) items = g_strsplit(request ?: "", ",", -1);

@@ -41,6 +41,8 @@ char *drt_join_facts(const char *const *facts, size_t count);
 char *drt_sessions_dup_text(guint count, uint64_t size_bytes);
 /* "Today 08:15", "2 Jan 2027 08:15", in local time. */
 char *drt_date_dup_text(GDateTime *date);
+/* Likewise, when it was recorded; or NULL. */
+char *drt_session_dup_date(const DrtSessionInfo *info);
 
 /* A file's name without its folder and its ending, to make another of. */
 GString *drt_file_name_stem(const char *path);

@@ -37,6 +37,9 @@ static void test_memory(void)
     wait_for_text(page, "Vertices");
     click_label(page, "Never Freed");
     wait_for_text(page, "Everything Was Freed");
+    wait_for_text(page, "No resource was left over.");
+    g_assert_cmpstr(adw_status_page_get_icon_name(find_in(find(page), "empty")), ==,
+                    drt_memory_page.icon);
 
     click_label(page, "Short-Lived");
     wait_for_text(page, "Scratch");

@@ -42,6 +42,7 @@ static void test_range(void)
 {
     open_fixture();
     wait_for_text("figure_box", "96.7 fps");
+    g_assert_null(find_text(find(PAGE), drt_document_get_info(get_document())->date));
     wait_for_text("figure_box", "20.0 fps");
     wait_for_text("hitches", "The pass \"<b>Sky & sea\" grew from 9.50 ms to 49.5 ms");
 

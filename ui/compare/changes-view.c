@@ -14,10 +14,14 @@
 
 #include <math.h>
 
+/* In a lower window the charts would leave the table only a few rows. */
+#define MIN_HEIGHT_FOR_CHARTS_PX 700
+
 struct _DrtChangesView {
     AdwBin parent_instance;
     GtkSearchEntry *search;
     GtkCheckButton *only_news;
+    GtkToggleButton *charts_button;
     DrtTableView *table;
     GtkLabel *spread_title;
     DrtDuoChart *spread;
@@ -157,7 +161,8 @@ static void on_selected(DrtChangesView *self)
         .names = {drt_side_get_label(DRT_BASELINE), drt_side_get_label(DRT_CANDIDATE)},
         .ends = {_("Start"), _("End")},
         .format = drt_graph_format_counter,
-        .empty = change ? _("A percentile has no course.") : _("Select a row to see its course."),
+        .empty = change ? _("A percentile has one value for a whole run.")
+                        : _("Select a row to see it over time."),
     };
     show_spread(self, change, duo);
     for (DrtSide side = 0; side < DRT_SIDES; side++) {
@@ -195,6 +200,11 @@ static void on_activated(DrtChangesView *self, guint row)
 
 void drt_changes_view_show(DrtChangesView *self, DrtComparison *comparison)
 {
+    if (!self->comparison) {
+        GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
+        gtk_toggle_button_set_active(self->charts_button,
+                                     gtk_widget_get_height(window) >= MIN_HEIGHT_FOR_CHARTS_PX);
+    }
     g_clear_pointer(&self->comparison, drt_comparison_free);
     self->comparison = comparison;
     g_hash_table_remove_all(self->toggled);
@@ -239,6 +249,7 @@ static void drt_changes_view_class_init(DrtChangesViewClass *klass)
     gtk_widget_class_set_template_from_resource(widget_class, DRT_RESOURCES "/changes-view.ui");
     gtk_widget_class_bind_template_child(widget_class, DrtChangesView, search);
     gtk_widget_class_bind_template_child(widget_class, DrtChangesView, only_news);
+    gtk_widget_class_bind_template_child(widget_class, DrtChangesView, charts_button);
     gtk_widget_class_bind_template_child(widget_class, DrtChangesView, table);
     gtk_widget_class_bind_template_child(widget_class, DrtChangesView, spread_title);
     gtk_widget_class_bind_template_child(widget_class, DrtChangesView, spread);

@@ -151,8 +151,8 @@ void drt_sides_editor_add(DrtSidesEditor *self, const DrtRunChoice *choice)
             ? g_strdup_printf("%u-", choice->first)
             : g_strdup_printf("%u-%u", choice->first, choice->first + choice->count - 1);
     GtkWidget *entry =
-        g_object_new(GTK_TYPE_ENTRY, "text", range, "placeholder-text", _("All frames"),
-                     "width-chars", 11, "max-width-chars", 11, "tooltip-text", hint, NULL);
+        g_object_new(GTK_TYPE_ENTRY, "text", range, "placeholder-text", _("After warm-up"),
+                     "width-chars", 13, "max-width-chars", 13, "tooltip-text", hint, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL, hint, -1);
     g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_range_changed), row);
     gtk_box_append(GTK_BOX(row), entry);
