@@ -36,7 +36,8 @@ static void start_server(char *number, int size_bytes)
     g_assert_no_error(error);
 
     FILE *answer = fdopen(fd, "r");
-    g_assert_nonnull(fgets(number, size_bytes, answer));
+    if (!fgets(number, size_bytes, answer))
+        g_error("Xvfb ended at once. Run \"Xvfb -displayfd 1\" to see why.");
     fclose(answer);
 }
 
