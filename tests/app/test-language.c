@@ -55,7 +55,9 @@ static const ShellCase cases[] = {
      0, NULL, "grep '\"problem\" : \"' out;" IS_ENGLISH("out")},
     {"program-untouched",
      "$GERMAN record -o s.drawtime -- sh -c 'env >env; exec agent stream frames=2'", 0, NULL,
-     "test \"$(grep -E '^(LC_|LANGUAGE)' env | sort | xargs)\" = 'LANGUAGE=de LC_ALL=de_DE.UTF-8'"},
+     "test \"$(grep -E '^(LC_ALL|LANGUAGE)=' env | sort | xargs)\" = 'LANGUAGE=de "
+     "LC_ALL=de_DE.UTF-8';"
+     "test \"$(grep -c ^LC_ env)\" = \"$(env | grep -c ^LC_)\""},
 };
 
 int main(int argc, char **argv)

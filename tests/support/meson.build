@@ -13,6 +13,7 @@ test_env = environment({
   'G_DEBUG': 'fatal-warnings',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'LC_ALL': 'C.UTF-8',
+  'LANGUAGE': '',
   'VK_ICD_FILENAMES': lavapipe_icd,
   'VK_DRIVER_FILES': lavapipe_icd,
   'NODEVICE_SELECT': '1',
