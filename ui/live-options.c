@@ -24,6 +24,13 @@ static void on_overlay(DrtLiveOptions *self)
     set_setting(self, DRT_SETTING_OVERLAY, gtk_switch_get_active(self->overlay));
 }
 
+/* The row takes the clicks. A GtkSwitch loses one that slips on its handle, and changes only after
+ * its animation, which closing the popover can cut short. */
+static void toggle_overlay(DrtLiveOptions *self)
+{
+    gtk_switch_set_active(self->overlay, !gtk_switch_get_active(self->overlay));
+}
+
 static void on_budget(DrtLiveOptions *self)
 {
     if (drt_pane_get_document(self))
@@ -46,6 +53,7 @@ static void drt_live_options_class_init(DrtLiveOptionsClass *klass)
     gtk_widget_class_bind_template_child(widget_class, DrtLiveOptions, overlay);
     gtk_widget_class_bind_template_child(widget_class, DrtLiveOptions, budget);
     gtk_widget_class_bind_template_callback(widget_class, on_overlay);
+    gtk_widget_class_bind_template_callback(widget_class, toggle_overlay);
     gtk_widget_class_bind_template_callback(widget_class, on_budget);
     gtk_widget_class_bind_template_callback(widget_class, on_map);
 }

@@ -142,6 +142,27 @@ static void test_closing_spares_the_program(void)
     g_assert_cmpint(kill(pid, SIGKILL), ==, 0);
 }
 
+/* A click must reach the row, and not the switch, which may lose it. */
+static void test_overlay_row(void)
+{
+    open_window();
+    launch_built(FAKE_AGENT, "stream endless");
+    drt_test_wait_until(get_frame() != DRT_NO_FRAME);
+    GtkMenuButton *options = find("options_button");
+    gtk_menu_button_popup(options);
+    GtkWidget *overlay = find_in(options, "overlay");
+    wait_for_redraw(overlay);
+    GtkWidget *row = gtk_widget_get_ancestor(overlay, GTK_TYPE_LIST_BOX_ROW);
+    g_assert_null(gtk_widget_pick(overlay, 8, 10, GTK_PICK_DEFAULT));
+    g_signal_emit_by_name(row, "activate");
+    g_assert_true(drt_launch_get_setting(drt_document_get_recipe(get_document())->launch,
+                                         DRT_SETTING_OVERLAY));
+    gtk_menu_button_popdown(options);
+    drt_recorder_quit_program(drt_document_get_recorder(get_document()));
+    find("again_button");
+    close_window();
+}
+
 static void test_streams_and_notes(void)
 {
     open_window();
@@ -220,6 +241,7 @@ int main(int argc, char **argv)
     g_test_add_func("/recording/demo-button", test_demo_button);
     g_test_add_func("/recording/earlier-mode", test_earlier_mode_is_explained);
     g_test_add_func("/recording/closing", test_closing_spares_the_program);
+    g_test_add_func("/recording/overlay-row", test_overlay_row);
     g_test_add_func("/recording/streams-and-notes", test_streams_and_notes);
     g_test_add_func("/recording/recent-launches", test_recent_launches);
     return g_test_run();
