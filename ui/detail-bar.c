@@ -31,7 +31,7 @@ static void update(DrtPane *pane)
     drt_label_update(self->text,
                      is_early ? _("Timed whole. To see inside, record the program from its start.")
                      : is_detail ? _("Detail frame: every command was timed, which slows it")
-                                 : _("Plain frame: not every draw was timed"));
+                                 : _("Plain frame: timed by pass"));
     (is_detail ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->bar, "detail");
     gtk_widget_set_visible(self->nearest_button, is_plain);
     gtk_widget_set_visible(self->take_button, is_auto && drt_document_get_recorder(document) &&

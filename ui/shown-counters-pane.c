@@ -85,7 +85,10 @@ static void fill(DrtShownCountersPane *self, const DrtCounterBoard *board)
         gtk_box_append(box, create_row(self, counter));
     }
     if (board->count == 0)
-        gtk_box_append(box, drt_paragraph_new(_("No counter has values."), "secondary"));
+        gtk_box_append(box,
+                       drt_paragraph_new(
+                           _("No counter has values. Choose counters before or while recording."),
+                           "secondary"));
     for (uint32_t i = 0; i < board->counters->gap_count && !self->for_columns; i++) {
         const DrtCounterGap *gap = &board->counters->gaps[i];
         g_autofree char *text =

@@ -28,7 +28,7 @@ int drt_timeline_layout_track_height(const DrtTimelineLayout *layout, const DrtS
         return track->graph->lanes * layout->lane_height;
     /* A single lane is lower than the name with its caption. */
     return MAX((int)track->lanes->len * layout->lane_height + 2 * TRACK_PADDING,
-               track->lane_names->len ? 0 : 2 * layout->lane_height + 2);
+               track->lane_names->len ? 0 : 2 * layout->lane_height + TRACK_PADDING);
 }
 
 int drt_timeline_layout_content_height(const DrtTimelineLayout *layout)
