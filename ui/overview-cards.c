@@ -80,9 +80,8 @@ static char *dup_cost_detail(const DrtCost *cost, uint64_t most_frames)
 }
 
 static void add_costs(DrtCardList *list, const DrtCost *costs, uint32_t count, DrtKind kind,
-                      DrtHues *hues)
+                      uint64_t most_frames, DrtHues *hues)
 {
-    uint64_t most_frames = 0;
     for (uint32_t i = 0; i < count; i++)
         most_frames = MAX(most_frames, costs[i].frames);
     for (const DrtCost *cost = costs; cost < costs + count; cost++) {
@@ -104,7 +103,8 @@ void drt_show_passes(DrtCardList *list, const DrtReport *report, DrtHues *hues)
 {
     drt_card_list_begin(list, _("Costliest Passes"), report->pass_count ? _("Per frame") : "",
                         SHOWN_ROWS);
-    add_costs(list, report->passes, report->pass_count, DRT_KIND_PASS, hues);
+    add_costs(list, report->passes, report->pass_count, DRT_KIND_PASS,
+              report->statistics.gpu_busy.samples, hues);
     drt_card_list_end(
         list,
         explain_lack(report, report->pass_count,
@@ -115,7 +115,7 @@ void drt_show_pipelines(DrtCardList *list, const DrtReport *report, DrtHues *hue
 {
     const char *remark = report->statistics.detail_frames ? _("Per detail frame") : _("Per frame");
     drt_card_list_begin(list, _("Costliest Pipelines"), remark, SHOWN_ROWS);
-    add_costs(list, report->pipelines, report->pipeline_count, DRT_KIND_PIPELINE, hues);
+    add_costs(list, report->pipelines, report->pipeline_count, DRT_KIND_PIPELINE, 0, hues);
     drt_card_list_end(list, "");
 }
 

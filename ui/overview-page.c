@@ -277,7 +277,9 @@ static void add_facts(DrtFactList *card, DrtDocument *document, const DrtTree *t
         return;
     drt_fact_list_begin(card, _("Where Its Time Went"));
     drt_fact_list_add(card, _("Bound by"), drt_bound_get_label(activity->bound));
-    drt_fact_list_add(card, _("GPU working"), drt_format_duration(activity->gpu_ns).text);
+    drt_fact_list_add_explained(
+        card, _("GPU working"), drt_format_duration(activity->gpu_ns).text,
+        _("While this frame lasted on the CPU, so also on the work of earlier frames"));
     if (!activity->thread)
         return;
     int64_t blocked_ns = drt_activity_get_blocked_ns(activity);

@@ -30,11 +30,14 @@ static int64_t get_lifetime_ns(const DrtResource *resource)
                : MAX(resource->destroyed_ns - resource->created_ns, 0);
 }
 
-static void fill_moment(DrtTableCell *cell, int64_t time_ns, uint32_t frame)
+static void fill_moment(DrtTableCell *cell, const DrtResources *all, int64_t time_ns,
+                        uint32_t frame)
 {
     cell->number = (double)time_ns;
     if (frame == DRT_NO_FRAME)
         g_string_assign(cell->text, _("Earlier"));
+    else if (frame > all->last_frame)
+        g_string_assign(cell->text, _("At the end"));
     else
         g_string_printf(cell->text, _("Frame %u"), frame);
 }
@@ -80,14 +83,14 @@ void drt_resource_fill_cell(const DrtResources *all, guint row, guint column, Dr
         fill_place(cell, resource);
         break;
     case DRT_RESOURCE_COLUMN_CREATED:
-        fill_moment(cell, resource->created_ns, resource->created_frame);
+        fill_moment(cell, all, resource->created_ns, resource->created_frame);
         break;
     case DRT_RESOURCE_COLUMN_DESTROYED:
         cell->warns = resource->destroyed_ns == DRT_UNMEASURED && all->fate == DRT_FATE_NEVER_FREED;
         if (resource->destroyed_ns == DRT_UNMEASURED)
             g_string_assign(cell->text, drt_fate_get_label(all->fate));
         else
-            fill_moment(cell, resource->destroyed_ns, resource->destroyed_frame);
+            fill_moment(cell, all, resource->destroyed_ns, resource->destroyed_frame);
         break;
     default:
         drt_table_cell_set_duration(cell, get_lifetime_ns(resource));

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/units.h"
 #include "engine/formats/outfile.h"
+#include "engine/record/folders.h"
 #include "engine/session/trace-files.h"
 #include "ui/chooser.h"
 #include "ui/chore.h"
@@ -103,16 +104,6 @@ static void on_save(GtkWidget *button)
                             (DrtChosen)drt_traces_button_save);
 }
 
-static void remove_folder(gpointer path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        g_unlink(file);
-    }
-    g_rmdir(path);
-}
-
 /* A tab stands for a file, so the trace is one until Drawtime ends. */
 static void on_open(GtkWidget *button)
 {
@@ -123,7 +114,7 @@ static void on_open(GtkWidget *button)
     if (!folder && (folder = g_dir_make_tmp("drawtime-XXXXXX", &error))) {
         g_object_set_data(row, FOLDER_KEY, folder);
         g_signal_connect_data(gtk_window_get_application(GTK_WINDOW(drt_window_of(self))),
-                              "shutdown", G_CALLBACK(remove_folder), folder,
+                              "shutdown", G_CALLBACK(drt_remove_folder), folder,
                               (GClosureNotify)(GCallback)g_free, G_CONNECT_SWAPPED);
     }
     g_autofree char *path = folder ? g_build_filename(folder, self->chosen.name, NULL) : NULL;

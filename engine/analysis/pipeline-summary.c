@@ -35,17 +35,17 @@ static void add_cost(Summary *self, const DrtPipeline *pipeline)
     const DrtCostTally *tally = &pipeline->tally;
     if (!tally->frames)
         return;
-    add(self, _("Time a frame"), drt_format_duration(pipeline->frame_ns).text,
+    add(self, _("Time per frame"), drt_format_duration(pipeline->frame_ns).text,
         _("The mean over the frames that timed pipelines"));
     if (tally->total_ns / tally->frames != pipeline->frame_ns)
         add(self, _("Time when used"), drt_format_duration(tally->total_ns / tally->frames).text,
             _("The mean over the frames in which it ran"));
     add(self, _("Share"), drt_format_share(pipeline->share).text,
         _("Of the time of all pipelines"));
-    add(self, _("Calls a frame"), drt_format_counter(pipeline->frame_calls, DRT_UNIT_COUNT).text,
+    add(self, _("Calls per frame"), drt_format_counter(pipeline->frame_calls, DRT_UNIT_COUNT).text,
         _("Draws, dispatches and ray traces"));
     if (tally->commands)
-        add(self, _("Time a call"),
+        add(self, _("Time per call"),
             drt_format_duration(tally->total_ns / (int64_t)MIN(tally->commands, INT64_MAX)).text,
             "");
     add(self, C_("uses of a pipeline", "Runs"), drt_format_count(tally->executions).text,

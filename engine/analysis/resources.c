@@ -459,6 +459,7 @@ DrtResources *drt_resources_load(DrtSession *session, uint32_t stream,
     drt_session_begin(session);
     resources->set = query->set;
     resources->fate = read_fate(session, from);
+    resources->last_frame = drt_frame_list_get_latest(from->frames);
     reader.has_blocks = drt_row_blocks_exist(session, stream, DRT_ROWS_OF_RESOURCES);
     if (query->search && *query->search)
         reader.search = drt_resource_search_new(session, stream, query->search);

@@ -94,6 +94,7 @@ typedef enum {
 typedef struct {
     DrtResourceSet set;
     DrtFate fate;
+    uint32_t last_frame;                  /* that ended; teardown comes after it */
     uint64_t count;                       /* of the whole set */
     bool is_partial;                      /* the sums lack some, past DRT_MAX_SHORT_LIVED */
     DrtAmount totals[DRT_RESOURCE_KINDS]; /* of the whole set; of the changed, the new ones */

@@ -11,9 +11,10 @@
 #include <sys/statvfs.h>
 
 /* A card is what was read of one session: its problem, date, state, title, notes, tags, program,
- * length, device, frames, mean frame time and sparkline. The cache has an entry for each file: its
- * name, its stamp and its card. */
-#define CARD "(sxussassxsuxad)"
+ * arguments, length, device, frames, mean frame time and sparkline. The cache has an entry for each
+ * file: its name, its stamp and its card. */
+#define CARD "(sxussasssxsuxad)"
+#define MAX_ARGUMENT_BYTES 256
 #define ENTRY "(ay(ttx)" CARD ")"
 
 typedef struct {
@@ -96,9 +97,12 @@ static GVariant *make_card(const DrtSessionInfo *info, const char *problem, int6
 {
     const DrtStream *stream = drt_session_info_get_default_stream(info);
     g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(info->date, NULL);
+    g_autofree char *joined = g_strjoinv(" ", (char **)info->argv + (*info->argv != NULL));
+    g_autofree char *arguments =
+        g_utf8_make_valid(joined, (gssize)strnlen(joined, MAX_ARGUMENT_BYTES));
     return g_variant_ref_sink(g_variant_new(
-        "(sxuss^assxsux@ad)", problem, date ? g_date_time_to_unix(date) : time_s, info->state,
-        info->title, info->comment, info->tags, info->program, get_length_ns(info),
+        "(sxuss^asssxsux@ad)", problem, date ? g_date_time_to_unix(date) : time_s, info->state,
+        info->title, info->comment, info->tags, info->program, arguments, get_length_ns(info),
         stream ? stream->about.device : "", stream ? drt_frame_list_get_counted(stream->frames) : 0,
         stream ? get_mean_frame_ns(stream->frames) : DRT_UNMEASURED, draw_sparkline(stream)));
 }
@@ -108,6 +112,7 @@ static GVariant *make_empty_card(const char *problem, const File *file)
     const DrtSessionInfo nothing = {
         .state = DRT_SESSION_FINISHED,
         .program = "",
+        .argv = (const char *const[]){NULL},
         .date = "",
         .title = "",
         .comment = "",
@@ -133,10 +138,10 @@ static void add_session(Listing *self, char *path, const File *file, GVariant *c
                                 .is_pending = is_pending};
     g_autoptr(GVariant) sparkline = NULL;
     g_variant_get_data(card); /* so that it will not move what is pointed to */
-    g_variant_get(card, "(&sxu&s&s^a&s&sx&sux@ad)", &session.problem, &session.time_s,
+    g_variant_get(card, "(&sxu&s&s^a&s&s&sx&sux@ad)", &session.problem, &session.time_s,
                   &session.state, &session.title, &session.comment, &session.tags, &session.program,
-                  &session.length_ns, &session.device, &session.frames, &session.mean_frame_ns,
-                  &sparkline);
+                  &session.arguments, &session.length_ns, &session.device, &session.frames,
+                  &session.mean_frame_ns, &sparkline);
     session.problem = *session.problem ? session.problem : NULL;
     session.state = MIN(session.state, DRT_SESSION_INTERRUPTED);
     size_t count;
@@ -324,8 +329,8 @@ bool drt_listed_session_matches(const DrtListedSession *self, const char *words)
 {
     g_autofree char *tags = g_strjoinv("\n", (char **)self->tags);
     g_autofree char *name = g_filename_display_basename(self->path);
-    g_autofree char *all =
-        g_strjoin("\n", self->title, self->program, self->device, tags, self->comment, name, NULL);
+    g_autofree char *all = g_strjoin("\n", self->title, self->program, self->arguments,
+                                     self->device, tags, self->comment, name, NULL);
     g_autofree char *text = dup_folded(all);
     g_autofree char *wanted = dup_folded(words);
     g_auto(GStrv) parts = g_strsplit_set(wanted, " \t\n", -1);

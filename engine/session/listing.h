@@ -23,6 +23,7 @@ typedef struct {
     const char *comment;
     const char *const *tags;
     const char *program;
+    const char *arguments; /* between spaces, and cut if they are long */
     int64_t length_ns;
 
     /* Of its default stream. */
@@ -49,5 +50,5 @@ DrtListing *drt_listing_ref(DrtListing *self);
 void drt_listing_unref(DrtListing *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DrtListing, drt_listing_unref)
 
-/* Whether each word is in its title, program, device, tags, notes or file name, in any case. */
+/* Whether each word is in its title, command, device, tags, notes or file name, in any case. */
 bool drt_listed_session_matches(const DrtListedSession *self, const char *words);

@@ -76,6 +76,7 @@ void drt_session_row_show(DrtSessionRow *self, const DrtListedSession *session)
         self->size && !g_str_equal(name, session->program) ? session->program : NULL,
         self->size ? session->device : size.text,
         self->size ? session->comment : NULL,
+        self->size ? session->arguments : NULL,
     };
     g_autofree char *subtitle = drt_join_facts(parts, G_N_ELEMENTS(parts));
     show_title(self, session, name);

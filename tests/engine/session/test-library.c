@@ -258,6 +258,7 @@ static void test_listing(void)
         }
         g_assert_null(at->problem);
         g_assert_cmpstr(at->program, ==, "drawtime-demo");
+        g_assert_cmpstr(at->arguments, ==, "--headless --size 160x120 --draws 150");
         g_assert_cmpuint(at->frames, ==, 12);
         g_assert_cmpint(at->mean_frame_ns, ==, 29255898);
         g_assert_cmpuint(at->sparkline_count, ==, 12);
