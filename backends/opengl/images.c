@@ -4,25 +4,30 @@
 
 #define MAX_LEVEL 16
 
+static const struct {
+    GLenum target;
+    GLenum binding;
+    uint32_t version; /* of desktop OpenGL, which alone defines textures by name */
+} targets[] = {
+    {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+    {GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING},
+    {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
+    {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+    {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY, 30},
+    {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY, 30},
+    {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE, 31},
+    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
+    {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY, 40},
+    {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE, 32},
+    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY, 32},
+};
+
 /* 0 for a proxy, which makes no image. */
 static GLenum get_binding(GLenum target)
 {
-    static const GLenum bindings[][2] = {
-        {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
-        {GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING},
-        {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
-        {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
-        {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY},
-        {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
-        {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
-        {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
-        {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY},
-        {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
-        {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY},
-    };
-    for (size_t i = 0; i < DRT_COUNT(bindings); i++) {
-        if (bindings[i][0] == target)
-            return bindings[i][1];
+    for (size_t i = 0; i < DRT_COUNT(targets); i++) {
+        if (targets[i].target == target)
+            return targets[i].binding;
     }
     return 0;
 }
@@ -52,16 +57,14 @@ void drt_gl_create_textures(DrtGlContext *context, GLenum target, GLsizei count,
         keep(context->group, names[i], 0, &(DrtGlImage){.target = target}, false);
 }
 
-/* Asking a texture for its target is an error in some profiles, but it may still be bound. Every
- * context that defines textures by name has these targets. */
+/* Asking a texture for its target is an error in some profiles, but it may still be bound. */
 static GLenum find_target(DrtGlContext *context, GLuint name)
 {
-    static const GLenum targets[] = {GL_TEXTURE_2D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_2D_ARRAY,
-                                     GL_TEXTURE_3D, GL_TEXTURE_1D,       GL_TEXTURE_1D_ARRAY};
-    for (size_t i = 0; name && context->hold != DRT_GL_IN_PRIMITIVE && i < DRT_COUNT(targets);
-         i++) {
-        if ((GLuint)drt_gl_get_integer(context, get_binding(targets[i])) == name)
-            return targets[i];
+    const bool may_ask = name && context->hold != DRT_GL_IN_PRIMITIVE;
+    for (size_t i = 0; may_ask && i < DRT_COUNT(targets); i++) {
+        if (targets[i].target != GL_RENDERBUFFER && context->can.version >= targets[i].version &&
+            (GLuint)drt_gl_get_integer(context, targets[i].binding) == name)
+            return targets[i].target;
     }
     return 0;
 }

@@ -224,7 +224,7 @@ static void test_textures(void)
     assert_column(take,
                   "SELECT printf('%dx%dx%d %d %d', width, height, depth, layers, size_bytes)"
                   " FROM resources WHERE stream = ? AND width ORDER BY id",
-                  "16x16x1 6 6144, 8x8x8 1 2304, 8x4x1 1 192, 4x4x1 6 384, 4x4x0 0 0, "
+                  "16x16x1 6 6144, 8x8x8 1 2304, 8x4x1 1 192, 4x4x1 6 384, 4x4x0 0 0, 4x4x1 1 256, "
                   "2x2x1 1 20, 2x2x1 1 20, 4x4x1 1 80");
     assert_outline(take, 0, 3,
                    "glGenerateMipmap TEXTURE_2D\nglGenerateMipmap TEXTURE_2D\nglTexImage2D 4 4 "

@@ -217,6 +217,10 @@ void scene_textures(void)
     GL(BindTexture)(GL_TEXTURE_CUBE_MAP, cubes[0]);
     GL(TextureStorage2D)(cubes[0], 1, GL_RGBA8, 4, 4);
     GL(TextureStorage2D)(cubes[1], 1, GL_RGBA8, 4, 4);
+    GLuint sampled;
+    GL(GenTextures)(1, &sampled);
+    GL(BindTexture)(GL_TEXTURE_2D_MULTISAMPLE, sampled);
+    GL(TextureStorage2DMultisample)(sampled, 4, GL_RGBA8, 4, 4, GL_TRUE);
 
     /* Both are loaded before either gets its mipmaps. */
     GLuint pair[2];
