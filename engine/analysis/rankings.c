@@ -5,32 +5,46 @@
 
 #include <math.h>
 
-static uint32_t read_first_pipeline(DrtSession *session, uint32_t stream, uint32_t pass)
+typedef struct {
+    uint32_t first_pipeline;
+    uint32_t position; /* from 1, among those with that pipeline too */
+} Namesake;
+
+/* By the pass's id. */
+static GHashTable *read_namesakes(DrtSession *session, uint32_t stream)
 {
+    GHashTable *namesakes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_auto(DrtQuery) query = DRT_SELECT(
-        session, "SELECT first_pipeline FROM passes WHERE stream = ? AND id = ?", stream, pass);
-    return drt_query_step(&query) ? drt_query_read_count(&query) : 0;
+        session,
+        "SELECT id, first_pipeline, row_number() OVER (PARTITION BY name, first_pipeline ORDER BY "
+        "id)"
+        " FROM passes WHERE stream = ?1 AND NOT merged_into AND name IN (SELECT name FROM passes"
+        " WHERE stream = ?1 AND NOT merged_into GROUP BY name HAVING count(*) > 1)",
+        stream);
+    while (drt_query_step(&query)) {
+        const uint32_t id = drt_query_read_count(&query);
+        Namesake *namesake = g_new(Namesake, 1);
+        namesake->first_pipeline = drt_query_read_count(&query);
+        namesake->position = drt_query_read_count(&query);
+        g_hash_table_insert(namesakes, GUINT_TO_POINTER(id), namesake);
+    }
+    return namesakes;
 }
 
 void drt_tell_passes_apart(DrtSession *session, uint32_t stream, DrtNames *names,
                            GStringChunk *pool, DrtPassName *passes, uint32_t count)
 {
-    g_autoptr(GHashTable) last_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) namesakes = count ? read_namesakes(session, stream) : NULL;
+    g_autoptr(GString) name = g_string_new(NULL);
     DRT_FOR_EACH (DrtPassName, pass, passes, count) {
-        const DrtPassName *namesake = g_hash_table_lookup(last_by_name, pass->name);
-        if (namesake && namesake->id != pass->id)
-            g_hash_table_add(shared, (void *)pass->name);
-        g_hash_table_insert(last_by_name, (void *)pass->name, pass);
-    }
-    DRT_FOR_EACH (DrtPassName, pass, passes, count) {
-        const uint32_t pipeline = g_hash_table_contains(shared, pass->name)
-                                      ? read_first_pipeline(session, stream, pass->id)
-                                      : 0;
-        g_autofree char *name = pipeline ? g_strdup_printf("%s (%s)", pass->name,
-                                                           drt_names_get_pipeline(names, pipeline))
-                                         : NULL;
-        pass->name = g_string_chunk_insert(pool, name ?: pass->name);
+        const Namesake *namesake = g_hash_table_lookup(namesakes, GUINT_TO_POINTER(pass->id));
+        g_string_assign(name, pass->name);
+        if (namesake && namesake->first_pipeline)
+            g_string_append_printf(name, " (%s)",
+                                   drt_names_get_pipeline(names, namesake->first_pipeline));
+        if (namesake && namesake->position > 1)
+            g_string_append_printf(name, " #%u", namesake->position);
+        pass->name = g_string_chunk_insert(pool, name->str);
     }
 }
 

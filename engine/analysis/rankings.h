@@ -29,6 +29,7 @@ uint32_t drt_rank_costs(DrtSession *session, uint32_t stream, DrtNames *names,
                         DrtCost *ranked);
 
 /* Passes without labels can read alike, and then their first pipelines tell them apart:
- * "Render pass 160×120 (Water)". Afterwards all their names are in the pool. */
+ * "Render pass 160×120 (Water)", and "#2" after that if need be. Afterwards all their names are in
+ * the pool. */
 void drt_tell_passes_apart(DrtSession *session, uint32_t stream, DrtNames *names,
                            GStringChunk *pool, DrtPassName *passes, uint32_t count);

@@ -213,6 +213,8 @@ static void test_namesakes(void)
         g_assert_cmpint(targets->passes[i].frame_ns, ==, pass->mean_ns);
         g_assert_cmpstr(report->commands.costliest[i].pass, ==, pass->name);
     }
+    g_autoptr(DrtReport) one = drt_report_new(fixture->session, 0, 2, 1, NULL, NULL);
+    g_assert_cmpstr(one->commands.costliest[0].pass, ==, report->passes[0].name);
 }
 
 static void test_range(void)
