@@ -44,7 +44,7 @@ static bool is_near(int value, double fraction)
 
 static Sight judge(const uint32_t *pixels, int width, int height)
 {
-    const DrtPalette palette = drt_palette_new(TRUE);
+    const DrtPalette palette = drt_palette_new(FALSE); /* whose bars are light on any ground */
     const DrtColor bar = drt_palette_fill(&palette, FRAME_HUE, DRT_TONE_SOFT);
     Sight sight = {true, width, height};
     int right = -1;
