@@ -111,8 +111,9 @@ static void show_resources(DrtMemoryPage *self, const Job *job)
 {
     const DrtResources *resources = self->resources;
     if (!job->heaps->count) {
-        drt_list_page_show(self, 0, _("The program reported no memory heap on this device."),
-                           _("No Memory Data"));
+        drt_list_page_show(
+            self, 0, _("This session holds nothing on memory. Record the program again to see it."),
+            _("No Memory Data"));
         return;
     }
     g_autofree char *sentence = dup_summary(job, resources);

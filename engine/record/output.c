@@ -148,7 +148,6 @@ gboolean drt_output_measure(DrtOutput *self, DrtRecorderStatus *status, GError *
 {
     const DrtWriterUsage usage = drt_writer_get_usage(self->writer);
     status->size_bytes = usage.size_bytes;
-    status->growth_bytes_per_s = usage.growth_bytes_per_s;
     if (usage.nearly_full && first)
         drt_keep_first_error(first, new_full_error(self));
     return !usage.nearly_full;
@@ -163,7 +162,6 @@ void drt_output_finish(DrtOutput *self, DrtEnding ending, int ending_status,
     else if (!drt_writer_finish(self->writer, ending, ending_status, &error))
         drt_keep_first_error(first, convert_error(error));
     status->size_bytes = self->writer ? drt_writer_get_usage(self->writer).size_bytes : 0;
-    status->growth_bytes_per_s = 0;
     status->state = DRT_RECORDER_FINISHED;
     drt_output_clear(self);
 }

@@ -29,7 +29,7 @@ void drt_output_prepare_thread(void);
 
 gboolean drt_output_commit(DrtOutput *self, GError **first);
 
-/* Puts the file's size and growth into the status. FALSE if its disk is nearly full, which is an
+/* Puts the file's size into the status. FALSE if its disk is nearly full, which is an
  * error unless `first` is NULL. */
 gboolean drt_output_measure(DrtOutput *self, DrtRecorderStatus *status, GError **first);
 

@@ -92,7 +92,6 @@ typedef struct {
     uint32_t counter_passes;
     int64_t elapsed_ns;
     uint64_t size_bytes;
-    uint64_t growth_bytes_per_s; /* over the last few seconds */
 
     int pid;          /* of the program; 0 while it is awaited */
     gboolean running; /* it, or a process with an agent, is still there to be quit */

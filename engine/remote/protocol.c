@@ -58,7 +58,7 @@ typedef struct {
 #define STATUS(member, least, most) FIELD(DrtRecorderStatus, member, least, most)
 #define OPTION(member, most) FIELD(DrtRecorderOptions, member, 0, most)
 
-/* The file's size and growth are the near end's own. */
+/* The file's size is the near end's own. */
 static const Field status_fields[] = {
     STATUS(state, 0, DRT_RECORDER_FINISHED),
     STATUS(has_work, 0, 1),

@@ -120,7 +120,6 @@ static void take_status(Relay *self, GVariant *body)
     *status = drt_decode_status(body);
     const gboolean is_over = status->state == DRT_RECORDER_FINISHED;
     status->size_bytes = ours.size_bytes;
-    status->growth_bytes_per_s = ours.growth_bytes_per_s;
     status->state = ours.state;
     status->has_work = ours.has_work || (status->has_work && is_recording(self) &&
                                          self->ending != DRT_ENDING_FAILED);

@@ -254,7 +254,9 @@ void drt_writer_end_stream(DrtWriter *self, uint32_t stream)
 
 void drt_writer_abandon_stream(DrtWriter *self, uint32_t stream)
 {
-    Stream *to = change_stream(self, stream);
+    Stream *to = g_hash_table_contains(self->streams, GUINT_TO_POINTER(stream))
+                     ? change_stream(self, stream)
+                     : NULL;
     if (to)
         to->is_abandoned = true;
 }
@@ -506,17 +508,16 @@ DrtWriterUsage drt_writer_get_usage(DrtWriter *self)
     DrtWriterUsage usage = {.size_bytes = self->size_bytes};
     const SizeSample *oldest = &self->samples[GROWTH_SAMPLES - 1];
     int64_t elapsed_us = MAX(g_get_monotonic_time() - oldest->time_us, CHECKPOINT_US);
-    if (self->size_bytes > oldest->size_bytes)
-        usage.growth_bytes_per_s =
-            (self->size_bytes - oldest->size_bytes) * G_USEC_PER_SEC / elapsed_us;
+    const uint64_t growth_bytes_per_s =
+        (self->size_bytes - MIN(oldest->size_bytes, self->size_bytes)) * G_USEC_PER_SEC /
+        elapsed_us;
 
     struct statvfs disk;
     /* Some network and virtual file systems report no size at all. */
     if (statvfs(self->path, &disk) == 0 && disk.f_blocks) {
         uint64_t reserve_bytes = MIN(RESERVE_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / 8);
         usage.free_bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
-        usage.nearly_full =
-            usage.free_bytes < reserve_bytes + RESERVE_SECONDS * usage.growth_bytes_per_s;
+        usage.nearly_full = usage.free_bytes < reserve_bytes + RESERVE_SECONDS * growth_bytes_per_s;
     }
     return usage;
 }

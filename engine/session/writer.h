@@ -96,10 +96,9 @@ bool drt_writer_finish(DrtWriter *self, DrtEnding ending, int status, GError **e
 void drt_writer_discard(DrtWriter *self);
 
 typedef struct {
-    uint64_t size_bytes;         /* as of the last commit */
-    uint64_t growth_bytes_per_s; /* over the last few seconds */
-    uint64_t free_bytes;         /* on the file's disk */
-    bool nearly_full;            /* time to finish, while there is room for that */
+    uint64_t size_bytes; /* as of the last commit */
+    uint64_t free_bytes; /* on the file's disk */
+    bool nearly_full;    /* time to finish, while there is room for that */
 } DrtWriterUsage;
 
 DrtWriterUsage drt_writer_get_usage(DrtWriter *self);

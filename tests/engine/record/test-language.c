@@ -16,6 +16,10 @@ static void read_while_there(DrtRecorder *recorder, DrtSessionInfo **info)
 
 static void test_lost_link(void)
 {
+    if (!*dgettext(GETTEXT_PACKAGE, "")) {
+        g_test_skip("From glibc 2.39 on, the tests' locale translates nothing");
+        return;
+    }
     g_autofree char *ssh =
         g_strdup_printf("sh -c 'echo \"" DRT_GREETING_START "%s\"'", drt_protocol_get_identity());
     g_setenv("DRAWTIME_SSH", ssh, TRUE);
@@ -36,8 +40,6 @@ int main(int argc, char **argv)
     g_autofree char *catalogues = drt_test_dup_built_path("po");
     drt_language_init(catalogues);
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-    /* From glibc 2.39 on, the tests' locale translates nothing. */
-    if (*dgettext(GETTEXT_PACKAGE, ""))
-        g_test_add_func("/language/lost-link", test_lost_link);
+    g_test_add_func("/language/lost-link", test_lost_link);
     return g_test_run();
 }

@@ -318,6 +318,20 @@ static void test_busy_reader(void)
     g_assert_cmpuint(count_frames(path), ==, 200);
 }
 
+/* A stream may lose its process, and then its place to a stream of another API. */
+static void test_abandoned_twice(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    fixture_end_frame(fixture, MS, 0, MS);
+    for (int i = 0; i < 2; i++) {
+        drt_writer_abandon_stream(fixture->writer, STREAM);
+        fixture_commit(fixture);
+    }
+    fixture_finish(fixture);
+    g_assert_false(fixture_get_stream(fixture)->ended);
+    g_assert_cmpuint(drt_frame_list_get_length(fixture_get_stream(fixture)->frames), ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -327,6 +341,7 @@ int main(int argc, char **argv)
     g_test_add_func("/file/stale-log", test_stale_log);
     g_test_add_func("/file/in-use", test_in_use);
     g_test_add_func("/file/unwritable", test_unwritable);
+    g_test_add_func("/file/abandoned-twice", test_abandoned_twice);
     g_test_add_func("/file/discard", test_discard);
     g_test_add_func("/file/no-room", test_no_room);
     g_test_add_func("/file/refresh", test_refresh);
