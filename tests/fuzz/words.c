@@ -118,6 +118,7 @@ static bool search_library(const char *text)
                                                           .comment = "",
                                                           .tags = DRT_STRV("v2"),
                                                           .program = "game",
+                                                          .arguments = "--level 2",
                                                           .device = "GPU"},
                                       valid);
 }
