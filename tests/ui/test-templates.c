@@ -195,6 +195,8 @@ static void test_remembered_state(void)
     g_assert_cmpint(width, ==, 900);
     g_assert_cmpint(height, ==, 700);
     g_assert_true(gtk_window_is_maximized(window));
+    /* On Wayland, GTK 4.22 cannot destroy an application's window that never had a surface. */
+    gtk_widget_realize(GTK_WIDGET(window));
     gtk_window_destroy(window);
     g_settings_reset(drt_preferences_get(), "window-state");
 }
