@@ -195,8 +195,9 @@ static void test_remembered_state(void)
     g_assert_cmpint(width, ==, 900);
     g_assert_cmpint(height, ==, 700);
     g_assert_true(gtk_window_is_maximized(window));
-    /* On Wayland, GTK 4.22 cannot destroy an application's window that never had a surface. */
-    gtk_widget_realize(GTK_WIDGET(window));
+    /* On Wayland, GTK 4.22 cannot destroy an application's window that was never shown. */
+    gtk_window_present(window);
+    wait_for_redraw(window);
     gtk_window_destroy(window);
     g_settings_reset(drt_preferences_get(), "window-state");
 }
