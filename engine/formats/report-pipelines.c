@@ -79,7 +79,7 @@ static void add_compiles_json(JsonBuilder *json, const DrtCompiles *compiles)
     DRT_FOR_EACH (const DrtCompile, compile, compiles->longest, compiles->longest_count) {
         json_builder_begin_object(json);
         drt_json_add_made_as(json, compile->kind);
-        drt_json_add_integer(json, "id", compile->pipeline ? compile->pipeline : DRT_UNMEASURED);
+        drt_json_add_nonzero(json, "id", compile->pipeline);
         drt_json_add_text(json, "name", compile->name);
         drt_json_add_hash(json, "hash", compile->hash);
         drt_json_add_ms(json, "start_ms", compile->start_ns);
